@@ -1,0 +1,33 @@
+"""A debugger for perceptron training, in the terminal."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from perceptron_tui.analysis.diagnosis import diagnose
+    from perceptron_tui.data.dataset import Dataset
+    from perceptron_tui.data.errors import PerceptronError
+    from perceptron_tui.data.loading import load
+    from perceptron_tui.training.fitting import fit, train
+    from perceptron_tui.training.rule import Rule
+    from perceptron_tui.tui.launch import debug
+
+__all__ = ["Dataset", "PerceptronError", "Rule", "debug", "diagnose", "fit", "load", "train"]
+
+# Imported on first use, so that a command pays only for the libraries it needs.
+_HOMES = {
+    "Dataset": "data.dataset",
+    "PerceptronError": "data.errors",
+    "Rule": "training.rule",
+    "debug": "tui.launch",
+    "diagnose": "analysis.diagnosis",
+    "fit": "training.fitting",
+    "load": "data.loading",
+    "train": "training.fitting",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,4 @@
+from perceptron_tui.cli.main import run
+
+if __name__ == "__main__":
+    run()

@@ -1,0 +1,1 @@
+"""Files and arrays to a Dataset, and text back out."""

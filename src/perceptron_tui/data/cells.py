@@ -1,0 +1,88 @@
+"""What one cell's text means. pandas converts the ordinary numbers; this sees the rest."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+MISSING = ("", "?", "NA", "NaN", "nan", "na", "NAN", "Nan", "Na")
+TRUTH = {"true": 1.0, "false": 0.0}
+
+_EXPONENT = r"([eE][-+]?\d+)?"
+_DECIMAL = {mark: re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+){_EXPONENT}") for mark in ".,"}
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other}]\d{{3}})+([{mark}]\d*)?")
+    for mark, other in (".,", ",.")
+}
+_SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([ ']\d{3})+([.,]\d*)?")
+_INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
+_DECORATED = re.compile(r"[-+(<>$€£¥ ]*[\d.,]*\d[\d.,]* ?[-)%$€£¥]?")
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    """The decimal mark, and whether it is certain. If not, `1,234` is not taken for a number."""
+
+    mark: str = "."
+    certain: bool = False
+
+    def number(self, cell: str) -> float:
+        """The cell's value, or NaN."""
+        readings = _readings(cell)
+        values = set(readings.values())
+        if len(values) == 1:
+            return values.pop()
+        # pandas reads a plain number with our mark, so the same text must mean the same here.
+        if readings and (self.certain or self.mark in cell):
+            return readings[self.mark]
+        return math.nan
+
+
+@lru_cache(4096)
+def _readings(cell: str) -> dict[str, float]:
+    """The cell's value under each decimal mark with which it is a number."""
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-").strip()
+    text = text.removeprefix("'")  # How a spreadsheet marks a number stored as text.
+    if text.casefold() in TRUTH:
+        return dict.fromkeys(".,", TRUTH[text.casefold()])
+    if _INFINITY.fullmatch(text):
+        return dict.fromkeys(".,", float(text))
+    if len(text) > 400:
+        return {}
+    if _SPACED.fullmatch(text):
+        text = text.replace(" ", "").replace("'", "")
+    return {
+        mark: float(text.replace(other, "").replace(mark, "."))
+        for mark, other in (".,", ",.")
+        if _DECIMAL[mark].fullmatch(text) or _GROUPED[mark].fullmatch(text)
+    }
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number in any style."""
+    return bool(_readings(cell))
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip() in MISSING
+
+
+def resembles_number(cell: str) -> bool:
+    """True also of `12%` and `$5`: a column of those is faulty numbers, not free text."""
+    return len(cell) < 40 and bool(_DECORATED.fullmatch(cell))
+
+
+def choose_style(cells: Iterable[str], separator: str, decimal: str | None) -> NumberStyle:
+    """Go by the cells that can be read in only one way, such as `0,5` or `1,234.5`."""
+    if decimal:
+        return NumberStyle("," if decimal == "comma" else ".", certain=True)
+    readings = {cell: _readings(cell) for cell in cells if "," in cell or "." in cell}
+    proven = {mark for marks in readings.values() if len(marks) == 1 for mark in marks}
+    if len(proven) == 1:
+        return NumberStyle(proven.pop(), certain=True)
+    # Spreadsheets separate with semicolons where the comma is taken by the decimals.
+    if separator == ";" and not proven and any("," in cell for cell in readings if readings[cell]):
+        return NumberStyle(",", certain=True)
+    return NumberStyle()

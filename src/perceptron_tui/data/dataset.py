@@ -1,0 +1,81 @@
+"""Rows of features in two classes: what everything else works on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.features import Features, Ints
+from perceptron_tui.data.transform import Transform, fit_transform
+
+Labels = NDArray[np.int8]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """An `index` counts the rows held here from 0; a `row` is the number that users see."""
+
+    name: str
+    columns: Features = field(repr=False)
+    """The features as the user gave them."""
+    features: Features = field(repr=False)
+    """The features to train on: `columns` after `transform`."""
+    labels: Labels = field(repr=False)
+    """+1 or -1."""
+    rows: Ints = field(repr=False)
+    positive: str = "1"
+    negative: str = "-1"
+    transform: Transform = field(default=Transform(), repr=False)
+    line_of: Callable[[int], int] | None = field(default=None, repr=False)
+    """A row's line in its file."""
+    id_of: Callable[[int], str] | None = field(default=None, repr=False)
+    """A row's cell in the file's id column."""
+    notices: tuple[str, ...] = ()
+    """What of the file was left out or skipped."""
+
+    @staticmethod
+    def from_arrays(
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        feature_names: Sequence[str] | None = None,
+        positive: Any = None,
+        negative: Any = None,
+    ) -> "Dataset":
+        """Copy arrays, lists or a DataFrame. Classes are chosen as they are for a file.
+
+        >>> Dataset.from_arrays([[0, 0], [1, 1]], ["no", "yes"]).labels.tolist()
+        [-1, 1]
+        """
+        from perceptron_tui.data.arrays import dataset_from_arrays
+
+        return dataset_from_arrays(X, y, feature_names, positive, negative)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def transformed(self, *, degree: int = 1, standardize: bool = False) -> Self:
+        """The same rows with polynomial or standardized features."""
+        transform, features = fit_transform(self.columns, degree, standardize)
+        return replace(self, features=features, transform=transform)
+
+    def class_of(self, label: int) -> str:
+        return self.positive if label > 0 else self.negative
+
+    def find(self, row: int) -> int | None:
+        """The index of a row, if it is in use."""
+        if not 1 <= row <= self.rows[-1]:
+            return None
+        index = int(np.searchsorted(self.rows, row))
+        return index if self.rows[index] == row else None
+
+    def index_of(self, row: int) -> int:
+        index = self.find(row)
+        if index is None:
+            raise PerceptronError(
+                f"Row {row} is not in use. The rows run from {self.rows[0]} to {self.rows[-1]}."
+            )
+        return index

@@ -1,0 +1,93 @@
+"""A matrix of features, and its exact form in whole numbers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Matrix = NDArray[np.floating[Any]]
+
+EXACT_RANGE = 2**53
+"""float64 holds every whole number below this."""
+
+# A decimal of up to 15 digits can be recovered from its float; 10**22 is the last exact power.
+_RECOVERABLE = 1e15
+_MOST_PLACES = 22
+_CACHE_CELLS = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """`values` are the user's numbers. Where `whole` is set, `whole / scale` is them exactly."""
+
+    values: Floats
+    names: tuple[str, ...]
+    reach: Floats
+    """The largest magnitude in each column."""
+    whole: Matrix | None = None
+    scale: int = 1
+
+    @classmethod
+    def from_values(cls, values: Floats, names: Sequence[str], decimal: bool = True) -> Self:
+        """With `decimal`, a value means the short decimal that it is the nearest float to."""
+        reach = column_reach(values)
+        whole, scale = _to_whole(values, float(reach.max())) if decimal else (None, 1)
+        return cls(values, tuple(names), reach, whole, scale)
+
+    @property
+    def count(self) -> int:
+        return len(self.names)
+
+    @property
+    def stored(self) -> Matrix:
+        """The numbers that training uses: each is exactly `scale` times the feature."""
+        return self.values if self.whole is None else self.whole
+
+    def exact_row(self, index: int) -> list[Fraction]:
+        return [Fraction(value) / self.scale for value in self.stored[index].tolist()]
+
+
+def slices(rows: int, columns: int, cells: int = _CACHE_CELLS) -> Iterator[slice]:
+    """Runs of rows small enough that temporary arrays stay in the processor's cache."""
+    height = max(1, cells // max(1, columns))
+    return (slice(start, min(rows, start + height)) for start in range(0, rows, height))
+
+
+def column_reach(values: Floats) -> Floats:
+    rows, columns = values.shape
+    # NumPy reduces long rows far quicker than short ones, so fold many rows into one.
+    fold = max(1, 512 // columns)
+    body = rows - rows % fold
+    folded = values[:body].reshape(-1, fold * columns)
+    extremes = [
+        folded.max(axis=0, initial=0).reshape(fold, columns),
+        folded.min(axis=0, initial=0).reshape(fold, columns),
+        values[body:],
+    ]
+    return np.asarray(np.abs(np.vstack(extremes)).max(axis=0))
+
+
+def _to_whole(values: Floats, largest: float) -> tuple[Matrix | None, int]:
+    """Scale by the least power of ten that makes every value whole, if there is one."""
+    parts = list(slices(*values.shape))
+    for places in range(_MOST_PLACES + 1):
+        scale = 10.0**places
+        if not largest * scale < _RECOVERABLE:
+            break
+        # Half the bytes make the loop quicker, and float32 is exact on small whole numbers.
+        whole = np.empty(values.shape, np.float32 if largest * scale < 2**24 else np.float64)
+        for place, part in enumerate(parts):
+            rounded = np.rint(values[part] * scale)
+            if not np.array_equal(rounded / scale, values[part]):
+                parts.insert(0, parts.pop(place))  # It is the likeliest to fail again.
+                break
+            whole[part] = rounded
+        else:
+            return whole, 10**places
+    return None, 1

@@ -1,0 +1,181 @@
+"""Tables with a row to a line. pandas splits and converts the cells, in blocks and threads."""
+
+import csv
+import io
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from perceptron_tui.data.cells import MISSING, NumberStyle, choose_style
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.features import Ints
+from perceptron_tui.data.formats.dialect import SEPARATORS, Dialect, choose_dialect, opening
+from perceptron_tui.data.formats.layout import find_layout
+from perceptron_tui.data.limits import MAX_FEATURES, check_shape
+from perceptron_tui.data.source import Block
+from perceptron_tui.data.table import Table, TableBuilder
+from perceptron_tui.data.text import counted
+
+Parsed = tuple[pd.DataFrame, Ints]
+
+_THREADS = min(4, os.cpu_count() or 1)
+# As numbers these would lose their leading zeros or last digits, which matters in an id.
+_SPELLED_OUT = re.compile(r"0\d+|\d{16,}").fullmatch
+
+
+def read_table(name: str, blocks: Iterator[Block], decimal: str | None) -> Table:
+    first = next(blocks)
+    head = opening(first)
+    for line in head.text.split("\n"):
+        # Decimal commas or padding can double the count, so only a surely wider file stops here.
+        if (separators := max(len(line.split()) - 1, *map(line.count, ",;|"))) > 2 * MAX_FEATURES:
+            check_shape(name, 1, separators)
+    dialect, records, width = choose_dialect(name, head)
+    if width == 1 and len(records) > 1:
+        raise PerceptronError(
+            f"{name} has only one column. Each row needs its features and a label, separated by "
+            "commas, tabs, semicolons, bars or spaces."
+        )
+    layout = find_layout(name, head, dialect, records, width)
+    if layout.counts:
+        check_shape(name, layout.counts[0], (layout.counts[1:] or [width - 1])[0])
+    rows = [cells for line, cells in records if line >= layout.first_line]
+    style = choose_style(chain.from_iterable(rows), dialect.separator, decimal)
+    spelled = {c for cells in rows for c, cell in enumerate(cells[:width]) if _SPELLED_OUT(cell)}
+    padded = not any("".join(cells[width - 1 :]).strip() for cells in rows)
+    padded &= not (layout.header and layout.header[-1])
+    parser = RowParser(name, dialect, width, style, frozenset(spelled), width - padded)
+
+    table = parser.read(chain([from_line(first, layout.first_line)], blocks), layout.header)
+    if layout.counts:
+        _check_counts(table, layout.counts, width - padded)
+    table.format = f"{SEPARATORS[dialect.separator]}-separated"
+    table.format += ", decimal commas" * (style.mark == ",") + ", header" * bool(layout.header)
+    if len(layout.counts) == 2 and dialect.separator == " " and not layout.header:
+        table.format, table.label = "counts format", width - 1
+    if layout.titles:
+        lines = ", ".join(map(str, layout.titles[:8]))
+        table.notes.append(f"Passed over {counted(len(layout.titles), 'title line')} ({lines}).")
+    return table
+
+
+def _check_counts(table: Table, counts: list[int], width: int) -> None:
+    rows, features = [*counts, width - 1][:2]
+    if rows != table.height or features != width - 1 or len(counts) > 3:
+        raise PerceptronError(
+            f"{table.name}: the numbers above the rows declare {counted(rows, 'row')} of "
+            f"{counted(features, 'feature')}, but there are {counted(table.height, 'row')} of "
+            f"{width - 1}. Correct those counts; or, if that line is a row, it has too few cells."
+        )
+
+
+def from_line(block: Block, line: int) -> Block:
+    skipped = line - block.first_line
+    return Block(line, block.text.split("\n", skipped)[-1], block.lines - skipped)
+
+
+@dataclass(frozen=True)
+class RowParser:
+    name: str
+    dialect: Dialect
+    width: int
+    style: NumberStyle
+    verbatim: frozenset[int] = frozenset()
+    least_width: int = 0
+    """Rows may leave out a last column that is only a trailing separator."""
+
+    def read(self, blocks: Iterable[Block], header: list[str] | None) -> Table:
+        builder = TableBuilder(self.name, self.width, self.style, self.verbatim)
+        pending: deque[Future[Parsed]] = deque()
+        with ThreadPoolExecutor(_THREADS) as pool:
+            for block in self._with_quotes_closed(blocks):
+                pending.append(pool.submit(self._parse, block))
+                if len(pending) > _THREADS:
+                    builder.add(*pending.popleft().result())
+            for parsed in pending:
+                builder.add(*parsed.result())
+        return builder.finish(header)
+
+    def _with_quotes_closed(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """Join blocks that were cut inside a quoted cell."""
+        quote, held, quotes = self.dialect.quote, [], 0
+        for block in blocks:
+            held.append(block)
+            quotes += block.text.count(quote) if quote in block.text else 0
+            if quotes % 2 == 0:
+                yield _joined(held)
+                held = []
+        if held:
+            yield _joined(held)
+
+    def _parse(self, block: Block) -> Parsed:
+        frame = self._parse_regular(block)
+        if frame is not None:
+            return frame, np.arange(block.first_line, block.first_line + block.lines)
+        # pandas pads short rows in silence and knows no line numbers, so check row by row.
+        lines, text = [], io.StringIO()
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        for line, cells in self.dialect.records(self.name, block):
+            if len(cells) != self.width:
+                cells = self._fitted(line, cells)
+            lines.append(line)
+            writer.writerow(cells)
+        if not lines:
+            return pd.DataFrame(np.empty((0, self.width))), np.empty(0, np.int64)
+        return self._convert(text.getvalue(), "\t", '"'), np.array(lines)
+
+    def _fitted(self, line: int, cells: list[str]) -> list[str]:
+        if len(cells) < (self.least_width or self.width) or "".join(cells[self.width :]).strip():
+            raise PerceptronError(
+                f"{self.name}, line {line}: {counted(len(cells), 'cell')}, where other rows have "
+                f"{self.width}. Mend or remove the line; write ? for a missing value."
+            )
+        return [*cells, ""][: self.width]
+
+    def _parse_regular(self, block: Block) -> pd.DataFrame | None:
+        """The quick way, for a block in which every line is one whole row."""
+        text, separator, quote = block.text, self.dialect.separator, self.dialect.quote
+        mark = self.dialect.comment[0]
+        if mark in text and re.search(rf"^[ \t]*(?:{self.dialect.comment})", text, re.MULTILINE):
+            return None
+        try:
+            frame = self._convert(text, separator, quote)
+        except (pd.errors.ParserError, pd.errors.EmptyDataError):
+            return None
+        if frame.shape != (block.lines, self.width):
+            return None
+        gaps = frame.iloc[:, -1].isna()
+        if gaps.any():
+            counted_right = separator != " " and quote not in text
+            if not counted_right or text.count(separator) != block.lines * (self.width - 1):
+                return None
+            if frame[gaps].isna().all(axis=1).any():
+                return None
+        return frame
+
+    def _convert(self, text: str, separator: str, quote: str) -> pd.DataFrame:
+        return pd.read_csv(
+            io.BytesIO(text.encode(errors="replace")),
+            sep=r"\s+" if separator == " " else separator,
+            quotechar=quote,
+            decimal=self.style.mark if self.style.mark != separator else "\0",
+            header=None,
+            dtype=dict.fromkeys(self.verbatim, "str") or None,
+            na_values=MISSING,
+            keep_default_na=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,
+        )
+
+
+def _joined(blocks: list[Block]) -> Block:
+    text = "".join(block.text for block in blocks)
+    return Block(blocks[0].first_line, text, sum(block.lines for block in blocks))

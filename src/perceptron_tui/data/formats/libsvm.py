@@ -1,0 +1,71 @@
+"""LIBSVM's sparse format: a label, then index:value for each feature that is not zero."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.source import Block
+from perceptron_tui.data.table import Table
+from perceptron_tui.data.text import clipped
+
+FORMAT = "LIBSVM"
+
+_IGNORED = re.compile(r"#.*|\bqid:\d+")
+_NUMBER = r"[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+"
+_ROW = re.compile(rf"\s*+{_NUMBER}(?:\s++\d++:{_NUMBER})*+\s*+", re.ASCII).fullmatch
+
+
+def looks_like_libsvm(head: Block) -> bool:
+    lines = [line for line in _IGNORED.sub("", head.text).split("\n") if line.strip()]
+    fitting = [line for line in lines if _ROW(line)]
+    return any(":" in line for line in fitting) and 2 * len(fitting) >= len(lines)
+
+
+def read_libsvm(name: str, blocks: Iterable[Block]) -> Table:
+    pieces: list[tuple[Floats, Ints, Ints, Floats]] = []
+    lines: list[int] = []
+    lowest, highest = 1, 1
+    for block in blocks:
+        text = (
+            _IGNORED.sub("", block.text) if "#" in block.text or "q" in block.text else block.text
+        )
+        pairs = []
+        for number, line in enumerate(text.split("\n"), block.first_line):
+            if _ROW(line):
+                lines.append(number)
+                pairs.append(line.count(":"))
+            elif line.strip():
+                wrong = next((cell for cell in line.split()[1:] if not _ROW(f"0 {cell}")), line)
+                raise PerceptronError(
+                    f"{name}, line {number}: '{clipped(wrong.strip())}' does not fit a LIBSVM "
+                    "row, which is a label and then index:value pairs of numbers."
+                )
+        if not pairs:
+            continue
+        numbers = np.fromstring(text.replace(":", " "), sep=" ")
+        sizes = 2 * np.array(pairs) + 1
+        is_label = np.zeros(len(numbers), bool)
+        is_label[np.cumsum(sizes) - sizes] = True
+        columns, values = numbers[~is_label].reshape(-1, 2).T
+        highest = max(highest, int(min(columns.max(initial=1), 1e18)))
+        lowest = min(lowest, int(columns.min(initial=1)))
+        check_shape(name, len(lines), highest + 1 - lowest)
+        rows = np.repeat(np.arange(len(lines) - len(pairs), len(lines), dtype=np.int32), pairs)
+        keys = np.sort(rows * (highest + 1.0) + columns)
+        if len(twice := keys[1:][keys[1:] == keys[:-1]]):
+            row, column = divmod(int(twice[0]), highest + 1)
+            raise PerceptronError(
+                f"{name}, line {lines[row]}: index {column} comes twice. Remove one of the two."
+            )
+        pieces.append((numbers[is_label], rows, columns.astype(np.int32), values.copy()))
+
+    cells = np.zeros((len(lines), highest + 2 - lowest))
+    cells[:, 0] = np.concatenate([labels for labels, *_ in pieces])
+    for _, indices, places, values in pieces:
+        cells[indices, places + 1 - lowest] = values
+    header = ["label", *(f"x{index}" for index in range(lowest, highest + 1))]
+    return Table(name, header, cells, {}, np.array(lines), FORMAT, label=0)

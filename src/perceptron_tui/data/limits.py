@@ -1,0 +1,25 @@
+"""The sizes past which input is refused."""
+
+from perceptron_tui.data.errors import PerceptronError
+
+MAX_BYTES = 4_000_000_000
+MAX_WORKBOOK_BYTES = 1_000_000_000
+MAX_FEATURES = 20_000
+MAX_CELLS = 250_000_000
+MAX_DEGREE = 20
+# A score multiplies two such values, and a long run adds up many; all that must fit float64.
+MAX_VALUE = 1e100
+
+
+def check_shape(name: str, rows: int, features: int) -> None:
+    """Refuse a table of this shape before memory is taken for it."""
+    if features > MAX_FEATURES:
+        raise PerceptronError(
+            f"{name}: {features:,} features are past the limit of {MAX_FEATURES:,}. "
+            "Use fewer features."
+        )
+    if rows * features > MAX_CELLS:
+        raise PerceptronError(
+            f"{name}: {rows:,} rows of {features:,} features are past the limit of "
+            f"{MAX_CELLS:,} cells. Use fewer rows or features."
+        )

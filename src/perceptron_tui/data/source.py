@@ -1,0 +1,179 @@
+"""A file or piped bytes, unpacked and decoded, a block of lines at a time."""
+
+import gzip
+import io
+import os
+import re
+import stat
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, NamedTuple, cast
+
+from perceptron_tui.data import limits
+from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
+
+_BLOCK = 1 << 22
+_SAMPLE = 200_000
+_SURVEY_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where bytes come from. What can be read only once, such as a pipe, is held in `data`."""
+
+    name: str
+    path: Path | None = None
+    data: bytes = field(default=b"", repr=False)
+
+    @staticmethod
+    def at(place: str | os.PathLike[str]) -> "Source":
+        """A path, or - for standard input."""
+        name = os.fspath(place)
+        if name == "-":
+            return Source("standard input", data=_drain("standard input", sys.stdin.buffer))
+        path = Path(os.path.expanduser(name))
+        with _explained(name):
+            if stat.S_ISREG(path.stat().st_mode):
+                return Source(name, path.absolute())
+            with path.open("rb") as pipe:
+                return Source(name, data=_drain(name, pipe))
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The bytes, with gzip undone."""
+        with (
+            _explained(self.name),
+            self.path.open("rb") if self.path else io.BytesIO(self.data) as file,
+        ):
+            packed = file.read(2) == b"\x1f\x8b"
+            if file.seek(0, os.SEEK_END) > limits.MAX_BYTES:
+                raise _too_large(self.name)
+            file.seek(0)
+            yield cast("IO[bytes]", gzip.GzipFile(fileobj=file)) if packed else file
+
+
+class Survey(NamedTuple):
+    size: int
+    fingerprint: str
+    """Changes when the contents do."""
+    sample: bytes
+    """The part that tells most about the encoding."""
+
+
+def survey(source: Source, progress: Progress = unwatched) -> Survey:
+    """One quick pass over the bytes, which refuses too many before any are kept."""
+    size, checksum, sample = 0, 0, b""
+    with source.open() as file:
+        while block := file.read(_BLOCK):
+            if not size:
+                sample = block[:_SAMPLE]
+            if sample.isascii() and not block.isascii() and b"\0" not in sample:
+                first = next(re.finditer(rb"[\x80-\xff]", block)).start()
+                sample = block[max(block.rfind(b"\n", 0, first) + 1, first - 1000) :][:_SAMPLE]
+            size, checksum = size + len(block), zlib.crc32(block, checksum)
+            if size > limits.MAX_BYTES:
+                raise _too_large(source.name)
+            progress(_SURVEY_SHARE * size / (size + 25 * _BLOCK))
+    if not size:
+        raise PerceptronError(f"{source.name} is empty. Choose a file with rows of numbers.")
+    return Survey(size, f"{size}-{checksum:08x}", sample)
+
+
+class Block(NamedTuple):
+    first_line: int
+    text: str
+    """Whole lines, each ending in a newline."""
+    lines: int
+
+
+class Text:
+    """A source as text."""
+
+    def __init__(
+        self, source: Source, found: Survey, encoding: str | None, progress: Progress = unwatched
+    ) -> None:
+        import chardet
+
+        self.name, self._source, self._size, self._progress = (
+            source.name,
+            source,
+            found.size,
+            progress,
+        )
+        encoding = encoding or chardet.detect(found.sample, prefer_superset=True)["encoding"]
+        if encoding is None:
+            raise self._binary()
+        self.encoding = (
+            "ascii" if found.sample.isascii() and encoding == "Windows-1252" else encoding
+        )
+
+    def _binary(self) -> PerceptronError:
+        return PerceptronError(
+            f"{self.name} is not text or a workbook: it looks binary or damaged. "
+            "Save the data as CSV or xlsx; if it is text, give --encoding."
+        )
+
+    def blocks(self) -> Iterator[Block]:
+        line = 1
+        try:
+            with self._source.open() as file:
+                reader = io.TextIOWrapper(file, self.encoding)
+                while text := reader.read(_BLOCK):
+                    text = _tidy(text + reader.readline())
+                    if "\0" in text:
+                        raise self._binary()
+                    block = Block(line, text, text.count("\n"))
+                    yield block
+                    line += block.lines
+                    self._progress(_SURVEY_SHARE + (1 - _SURVEY_SHARE) * file.tell() / self._size)
+        except LookupError as error:
+            raise PerceptronError(
+                f"--encoding {self.encoding} is not known. Try utf-8, utf-16 or cp1252."
+            ) from error
+        except UnicodeError as error:
+            raise PerceptronError(
+                f"{self.name} is not valid {self.encoding} text. Give the right --encoding."
+            ) from error
+
+
+def _tidy(text: str) -> str:
+    """Undo what word processors do to spaces and minus signs."""
+    if not text.isascii():
+        for fancy, plain in (("\ufeff", ""), ("−", "-"), ("\xa0", " "), ("\u3000", " ")):
+            text = text.replace(fancy, plain)
+    text = text.removesuffix("\x1a")
+    return text if text.endswith("\n") else text + "\n"
+
+
+def _drain(name: str, stream: IO[bytes]) -> bytes:
+    kept = io.BytesIO()
+    while block := stream.read(_BLOCK):
+        if kept.write(block) and kept.tell() > limits.MAX_BYTES:
+            raise _too_large(name)
+    return kept.getvalue()
+
+
+def _too_large(name: str) -> PerceptronError:
+    return PerceptronError(
+        f"{name} is past the limit of {limits.MAX_BYTES / 1e9:g} GB, unpacked. Use a part of it."
+    )
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise PerceptronError(f"{name} is a damaged gzip file. Copy it again.") from error
+    except IsADirectoryError as error:
+        raise PerceptronError(f"{name} is a folder. Choose a file inside it.") from error
+    except FileNotFoundError as error:
+        raise PerceptronError(f"{name}: no such file. Check the path.") from error
+    except OSError as error:
+        raise PerceptronError(
+            f"{name} cannot be read: {str(error.strerror).lower()}. Check the file and its path."
+        ) from error

@@ -1,0 +1,184 @@
+"""A file's cells, before any column has a role."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from perceptron_tui.data.cells import TRUTH, NumberStyle, is_missing, resembles_number
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.features import Floats, Ints, Mask
+from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.text import clipped, listed, plain_number
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class Words:
+    """A column's cells whose spelling matters. A code of -1 marks a plain number or a gap."""
+
+    codes: Ints
+    texts: list[str]
+
+
+@dataclass(eq=False)
+class Table:
+    name: str
+    header: list[str] | None
+    numbers: Floats
+    """NaN where a cell is missing or is not a number."""
+    words: dict[int, Words]
+    lines: Ints
+    format: str = ""
+    label: int | None = None
+    """The label's column, where the format fixes it."""
+    notes: list[str] = field(default_factory=list)
+    fingerprint: str = ""
+
+    @property
+    def height(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def width(self) -> int:
+        return int(self.numbers.shape[1])
+
+    def heading(self, column: int) -> str:
+        return self.header[column] if self.header else ""
+
+    def title(self, column: int) -> str:
+        """How a message names the column."""
+        heading = clipped(self.heading(column))
+        return f"column {column + 1} ({heading})" if heading else f"column {column + 1}"
+
+    def place(self, index: int, column: int) -> str:
+        return f"{self.name}, line {self.lines[index]}, {self.title(column)}"
+
+    def cell(self, index: int, column: int) -> str:
+        words = self.words.get(column)
+        if words and words.codes[index] >= 0:
+            return words.texts[words.codes[index]]
+        number = float(self.numbers[index, column])
+        return "" if math.isnan(number) else str(plain_number(number))
+
+    def preview(self, rows: int = 4) -> list[list[str]]:
+        """The column names and first rows. Of many columns, the first and last few."""
+        every = list(range(self.width))
+        columns = every if self.width <= 12 else every[:6] + every[-6:]
+        names = [self.heading(column) or f"column {column + 1}" for column in columns]
+        cells = [[self.cell(i, c) for c in columns] for i in range(min(rows, self.height))]
+        return [names, *cells]
+
+    @cached_property
+    def unconverted(self) -> Ints:
+        """For each column, how many cells are missing or not numbers."""
+        gaps = np.isnan(self.numbers)
+        return gaps.sum(axis=0) if gaps.any() else np.zeros(self.width, np.int64)
+
+    def text_cells(self, column: int) -> Mask:
+        """The cells that are there but are not numbers."""
+        if column not in self.words:
+            return np.zeros(self.height, bool)
+        return np.asarray(np.isnan(self.numbers[:, column]) & (self.words[column].codes >= 0))
+
+    def missing_cells(self, column: int) -> Mask:
+        return np.asarray(np.isnan(self.numbers[:, column]) & ~self.text_cells(column))
+
+    def is_empty(self, column: int) -> bool:
+        return column not in self.words and bool(self.unconverted[column] == self.height)
+
+    def is_text(self, column: int) -> bool:
+        """Whether most of the column is words. A few words among numbers are faults instead."""
+        if column not in self.words:
+            return False
+        words = self.words[column]
+        codes = words.codes[self.text_cells(column)]
+        numbers = self.height - int(self.unconverted[column])
+        if len(codes) <= numbers:
+            return False
+        sample = codes[:: max(1, len(codes) // 200)].tolist()
+        return 2 * sum(resembles_number(words.texts[code]) for code in sample) < len(sample)
+
+    def find_column(self, wanted: str, option: str) -> int:
+        """A column by its name, or by its number from 1."""
+        wanted = wanted.strip()
+        names = self.header or []
+        if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= self.width:
+            return int(wanted) - 1
+        found = [column for column, name in enumerate(names) if name == wanted] or [
+            column for column, name in enumerate(names) if name.casefold() == wanted.casefold()
+        ]
+        if len(found) == 1:
+            return found[0]
+        problem = "several columns are" if found else "no column is"
+        known = f", or one of: {listed(map(clipped, names), len(names), 12)}" if names else ""
+        raise PerceptronError(
+            f"{self.name}: {problem} called '{clipped(wanted)}'. "
+            f"Give {option} a number from 1 to {self.width}{known}."
+        )
+
+
+class TableBuilder:
+    """Gathers parsed blocks into one Table, without ever holding the numbers twice."""
+
+    def __init__(
+        self, name: str, width: int, style: NumberStyle, verbatim: frozenset[int] = frozenset()
+    ) -> None:
+        """`verbatim` columns keep their spelling even where they are numbers."""
+        check_shape(name, 0, width - 1)
+        self._name, self._style, self._verbatim = name, style, verbatim
+        self._numbers = np.empty((0, width))
+        self._lines: list[Ints] = []
+        self._codes: dict[int, list[tuple[int, Ints]]] = {}
+        self._texts: dict[int, dict[str, int]] = {}
+
+    def add(self, frame: "pd.DataFrame", lines: Ints) -> None:
+        start, width = self._numbers.shape
+        check_shape(self._name, start + len(frame), width - 1)
+        self._numbers.resize((start + len(frame), width), refcheck=False)
+        self._lines.append(lines)
+        kinds = [dtype.kind for dtype in frame.dtypes]
+        plain = [column for column, kind in enumerate(kinds) if kind in "fiu"]
+        if len(plain) == width:
+            self._numbers[start:] = frame.to_numpy(np.float64, na_value=np.nan)
+            return
+        self._numbers[start:, plain] = frame.iloc[:, plain].to_numpy(np.float64, na_value=np.nan)
+        for column in sorted(set(range(width)).difference(plain)):
+            self._add_words(start, column, frame.iloc[:, column])
+
+    def _add_words(self, start: int, column: int, cells: "pd.Series[str]") -> None:
+        places, distinct = cells.factorize()
+        known = self._texts.setdefault(column, {})
+        # factorize marks a gap with -1, which picks these last entries.
+        numbers, codes = np.full(len(distinct) + 1, np.nan), np.full(len(distinct) + 1, -1, "i4")
+        for place, cell in enumerate(distinct.tolist()):
+            text = str(cell).strip()
+            if is_missing(text):
+                continue
+            number = numbers[place] = self._style.number(text)
+            if math.isnan(number) or column in self._verbatim or text.casefold() in TRUTH:
+                codes[place] = known.setdefault(text, len(known))
+        self._numbers[start:, column] = numbers[places]
+        if known:
+            self._codes.setdefault(column, []).append((start, codes[places]))
+
+    def finish(self, header: list[str] | None) -> Table:
+        if not len(self._numbers):
+            raise no_rows(self._name)
+        words = {}
+        for column, pieces in self._codes.items():
+            codes = np.full(len(self._numbers), -1, np.int32)
+            for start, piece in pieces:
+                codes[start : start + len(piece)] = piece
+            words[column] = Words(codes, list(self._texts[column]))
+        return Table(self._name, header, self._numbers, words, np.concatenate(self._lines))
+
+
+def no_rows(name: str) -> PerceptronError:
+    return PerceptronError(
+        f"{name} has no rows of numbers. Each row needs its features and a label."
+    )

@@ -1,0 +1,92 @@
+"""Polynomial features and standardizing, in that order."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from math import comb
+
+import numpy as np
+
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.features import EXACT_RANGE, Features, Floats, Matrix, column_reach
+from perceptron_tui.data.limits import MAX_DEGREE, MAX_VALUE, check_shape
+
+
+@dataclass(frozen=True)
+class Transform:
+    """How a file's columns become the features that are trained on."""
+
+    degree: int = 1
+    means: tuple[float, ...] | None = None
+    deviations: tuple[float, ...] | None = None
+
+    def apply(self, columns: Features) -> Features:
+        features = expand(columns, self.degree)
+        if self.means is None or self.deviations is None:
+            return features
+        values = features.values - np.array(self.means)
+        values /= np.array(self.deviations)
+        return Features.from_values(values, features.names, decimal=False)
+
+
+def fit_transform(columns: Features, degree: int, standardize: bool) -> tuple[Transform, Features]:
+    features = expand(columns, degree)
+    if not standardize:
+        return Transform(degree), features
+    values = features.values
+    constant = (values == values[0]).all(axis=0)
+    # Rounding in the mean of a constant column must not be blown up into a feature.
+    means = np.where(constant, values[0], values.mean(axis=0))
+    deviations = values.std(axis=0)
+    deviations[constant | (deviations == 0)] = 1
+    scaling = tuple(means.tolist()), tuple(deviations.tolist())
+    return Transform(degree, *scaling), Transform(1, *scaling).apply(features)
+
+
+def monomials(columns: int, degree: int) -> list[tuple[int, ...]]:
+    """Which columns each feature multiplies.
+
+    >>> monomials(2, 2)
+    [(0,), (1,), (0, 0), (0, 1), (1, 1)]
+    """
+    return [
+        factors
+        for power in range(1, degree + 1)
+        for factors in combinations_with_replacement(range(columns), power)
+    ]
+
+
+def expand(columns: Features, degree: int) -> Features:
+    if degree == 1:
+        return columns
+    if not 1 <= degree <= MAX_DEGREE:
+        raise PerceptronError(f"--degree must be from 1 to {MAX_DEGREE}, not {degree}.")
+    check_shape(f"--degree {degree}", len(columns.values), comb(columns.count + degree, degree) - 1)
+    largest = float(columns.reach.max())
+    if largest > MAX_VALUE ** (1 / degree):
+        raise PerceptronError(
+            f"--degree {degree} would overflow on values as large as {largest:g}. "
+            "Use a lower degree or smaller values."
+        )
+    terms = monomials(columns.count, degree)
+    names = tuple(_name(factors, columns.names) for factors in terms)
+    if columns.whole is None or (max(largest, 1) * columns.scale) >= EXACT_RANGE ** (1 / degree):
+        return Features.from_values(_products(columns.values, terms), names, decimal=False)
+    whole = _products(columns.whole, terms)
+    whole *= [float(columns.scale ** (degree - len(factors))) for factors in terms]
+    scale = columns.scale**degree
+    values = whole / scale
+    return Features(values, names, column_reach(values), whole, scale)
+
+
+def _products(columns: Matrix, terms: list[tuple[int, ...]]) -> Floats:
+    products = np.ones((len(columns), len(terms)))
+    for position in range(len(terms[-1])):
+        first = next(place for place, factors in enumerate(terms) if len(factors) > position)
+        products[:, first:] *= columns[:, [factors[position] for factors in terms[first:]]]
+    return products
+
+
+def _name(factors: tuple[int, ...], names: tuple[str, ...]) -> str:
+    powers = Counter(factors).items()
+    return "*".join(names[column] + (f"^{power}" if power > 1 else "") for column, power in powers)

@@ -1,0 +1,1 @@
+"""Position in the run, breakpoints, edits and saved state. Knows no terminal."""

@@ -1,0 +1,1 @@
+"""The rule, the scan loop, the generator and the history."""
