@@ -1,6 +1,6 @@
 """Draining the generator: a whole run, its result, and the Python functions `train` and `fit`."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -29,7 +29,7 @@ class Update(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """The fields of `train --json`, with the reported weights as exact numbers in `line`."""
+    """The fields of `train --json`."""
 
     stop: str
     updates: int
@@ -38,8 +38,13 @@ class Result:
     weights: tuple[float, ...]
     wrong: int
     arithmetic: str
-    line: Line = field(repr=False)
     ending: Stop = field(repr=False)
+    _line: Callable[[], Line] = field(repr=False, compare=False)
+
+    @property
+    def line(self) -> Line:
+        """The reported weights as fractions."""
+        return self._line()
 
     def as_json(self) -> dict[str, Any]:
         names = ("stop", "updates", "epochs", "bias", "weights", "wrong", "arithmetic")
@@ -92,23 +97,25 @@ class Run:
         problem, latest = self.problem, self.latest
         epoch = problem.epoch_of(latest.visit)
         stop = latest.stop or Stop("interrupted", latest.updates, latest.visit, epoch)
-        if self.pocket:
-            line = problem.line(self.pocket.best(latest.updates).weights)
-        elif self._average:
-            line = self._average.line(latest.weights, latest.visit)
+        weights = self.pocket.best(latest.updates).weights if self.pocket else latest.weights
+        mean = self._average.line(weights, latest.visit) if self._average else None
+        if mean:
+            bias, *rest = map(plain_number, (mean.bias, *mean.weights))
+            scores = Scores(mean, problem.dataset.features)
+            wrong = np.count_nonzero(scores.wrong(problem.dataset.labels, problem.rule))
         else:
-            line = problem.line(latest.weights)
-        wrong = Scores(line, problem.dataset.features).wrong(problem.dataset.labels, problem.rule)
+            bias, *rest = problem.plain_numbers(weights[None])[0]
+            wrong = 0 if stop.clean else problem.wrong_counts(weights[None])[0]
         return Result(
             stop=stop.reason,
             updates=stop.updates,
             epochs=stop.epochs,
-            bias=plain_number(line.bias),
-            weights=tuple(plain_number(weight) for weight in line.weights),
-            wrong=int(np.count_nonzero(wrong)),
+            bias=bias,
+            weights=tuple(rest),
+            wrong=int(wrong),
             arithmetic="exact" if latest.exact else "float64",
-            line=line,
             ending=stop,
+            _line=lambda: mean or problem.line(weights),
         )
 
 
@@ -148,16 +155,13 @@ def train(
     while not run.latest.stop:
         # Work ahead by as much as has been taken, so that a few updates stay cheap.
         stretch = run.advance(min(run.latest.updates + 1, 1024))
-        trail = problem.floats(problem.replay(stretch.before, stretch.indices)[1:])
-        numbers = trail.astype(object)
-        whole = (trail == np.rint(trail)) & (np.abs(trail) <= 2**53)
-        numbers[whole] = trail[whole].astype(np.int64).astype(object)
+        trail = problem.plain_numbers(problem.replay(stretch.before, stretch.indices)[1:])
         yield from map(
             Update,
             range(stretch.first + 1, stretch.updates + 1),
             (stretch.visits // problem.rows + 1).tolist(),
             dataset.rows[stretch.indices].tolist(),
-            numbers[:, 0].tolist(),
-            map(tuple, numbers[:, 1:].tolist()),
+            [weights.pop(0) for weights in trail],
+            map(tuple, trail),
         )
     return run.result()

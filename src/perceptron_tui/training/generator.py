@@ -23,6 +23,7 @@ class Stretch(NamedTuple):
     weights: Floats
     visits: Ints
     indices: Ints
+    """The visit and the row of each update. The next stretch overwrites both."""
     exact: bool
     stop: Stop | None
 
@@ -40,17 +41,18 @@ def stretches(problem: Problem, limits: Limits) -> Generator[Stretch, int | None
     the caller may go on past it.
     """
     rule, rows = problem.rule, problem.rows
-    chooser = LoopChooser(problem.matrix.dtype.name, rows, problem.width)
+    chooser = LoopChooser(problem)
     watch = _Watch(problem, limits)
     order = problem.file_order()
     constants = (
-        *(problem.matrix, problem.dataset.labels, order),
+        *(problem.matrix, problem.dataset.labels, order, problem.ahead),
         *(rule.seed if rule.order == "shuffle" else -1, rule.order == "restart"),
         *(problem.bias_input, problem.bias_step, problem.step, problem.limits),
     )
     weights, exact = problem.start, problem.whole
     updates, visit, last_update, known_wrong = 0, 0, -1, -1
-    nothing = np.empty(0, np.int64), np.empty(0, np.int32)
+    noted_visits, noted_indices = np.empty(problem.batch, np.int64), np.empty(problem.batch, np.int32)
+    nothing = noted_visits[:0], noted_indices[:0]
     stretch = Stretch(0, 0, weights, weights, *nothing, exact, None)
 
     while True:
@@ -63,12 +65,13 @@ def stretches(problem: Problem, limits: Limits) -> Generator[Stretch, int | None
             continue
         scan, visits_allowed = chosen
         room = min(wanted, problem.batch, watch.update_limit - updates)
-        visits, indices = np.empty(room, np.int64), np.empty(room, np.int32)
+        visits, indices = noted_visits[:room], noted_indices[:room]
         before, weights, began = weights, weights.copy(), visit
         end = min(visit + visits_allowed, watch.next_look * rows)
+        doubt = problem.doubt(weights, room)
         visit, made, in_doubt = scan(
             *constants,
-            *(weights, watch.anchor, problem.doubt(weights, room)),
+            *(weights, watch.anchor, doubt),
             *(visit, end, last_update, known_wrong, visits, indices),
         )
         chooser.spent(visit - began + made)
@@ -117,10 +120,10 @@ class _Watch:
         if place == 0:
             clean = last_update < visit - rows
             if clean and not asked:
-                return Stop("converged", updates, visit, epochs)
+                return Stop("converged", updates, visit, epochs, clean=True)
             if asked and (epochs == asked or (clean and asked <= self.epoch_limit)):
                 # After one clean epoch every later one is clean, so none need be run.
-                return Stop("epochs", updates, asked * rows, asked)
+                return Stop("epochs", updates, asked * rows, asked, clean=clean)
             stop = self._cycle(updates, visit, weights)
             if epochs == self.epoch_limit:
                 self.epoch_limit += self._limits.epoch_limit
@@ -137,7 +140,7 @@ class _Watch:
         epochs = visit // self._problem.rows
         if self.anchor is self._never:
             return None
-        if np.array_equal(weights, self.anchor):
+        if (weights == self.anchor).all():
             self.anchor = self._never
             period = epochs - self._anchor_epochs, updates - self._anchor_updates
             return Stop("cycle", updates, visit, epochs, *period)

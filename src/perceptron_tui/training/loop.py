@@ -13,6 +13,7 @@ def scan(
     features: Matrix,
     labels: Labels,
     order: Ints,
+    ahead: int | None,
     seed: int,
     restart: bool,
     bias_input: float,
@@ -38,48 +39,46 @@ def scan(
     """
     rows, width = features.shape
     made = 0
-    epoch, first_place = divmod(visit, rows)
     while True:
+        epoch, first_place = divmod(visit, rows)
         epoch_start = epoch * rows
         if seed >= 0 and first_place == 0:
             shuffle(order, seed, epoch)
+        full = made + 1 if restart else len(update_rows)
+        visit = min(end, epoch_start + rows)
 
-        for place in range(first_place, min(rows, end - epoch_start)):
+        for place in range(first_place, visit - epoch_start):
+            if ahead is not None:
+                prefetch(features, order[min(place + ahead, rows - 1)])
             row = order[place]
             y = float(labels[row])
-            score = weights[0] * bias_input
+            score = 0.0
             for j in range(width):
                 score += weights[j + 1] * features[row, j]
-
-            gap = y * score - limits[int(y > 0)]
+            gap = y * (score + weights[0] * bias_input) - limits[int(y > 0)]
             if gap > doubt:
                 continue  # The row is right.
-            visit = epoch_start + place
-            if gap >= -doubt and visit != known_wrong:
-                return visit, made, True
+            if gap >= -doubt and epoch_start + place != known_wrong:
+                return epoch_start + place, made, True
 
             weights[0] += y * bias_step
             push = np.float64(y * step)
             for j in range(width):
                 weights[j + 1] += push * features[row, j]
 
-            update_visits[made] = last_update = visit
-            update_rows[made] = row
+            update_visits[made], update_rows[made] = epoch_start + place, row
             made += 1
-            if made == len(update_rows) or restart:
+            if made == full:
+                visit = epoch_start + (rows if restart else place + 1)
                 break
 
-        epoch_end = epoch_start + rows
-        if restart and last_update >= epoch_start:
-            visit = epoch_end
-        elif made == len(update_rows):
-            visit += 1
-        else:
-            visit = min(end, epoch_end)
-        finished = visit >= end or made == len(update_rows)
-        if finished or last_update < epoch_start or same(weights, anchor):
+        clean = (update_visits[made - 1] if made else last_update) < epoch_start
+        if visit >= end or made == len(update_rows) or clean or same(weights, anchor):
             return visit, made, False
-        epoch, first_place = epoch + 1, 0
+
+
+def prefetch(features: Matrix, row: int) -> None:
+    """Compiled, this has the processor fetch a row that it will soon need."""
 
 
 def same(weights: Floats, anchor: Floats) -> bool:

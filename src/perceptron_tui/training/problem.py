@@ -34,7 +34,7 @@ class Problem:
         """An update moves the bias by rate × y × this."""
         bias_move, weight_move = rule.rate * (gain or 1), rule.rate / scale
         bias, *weights = _start(rule, self.width)
-        moves = [bias / bias_move, *(weight / weight_move if weight else 0 for weight in weights)]
+        moves = [bias / bias_move, *(weight / weight_move for weight in weights)]
         # One update is `step` units, fine enough that the start is whole too.
         step = lcm(*(move.denominator for move in moves))
         largest = max(int(reach.max()), 1, *map(abs, moves))
@@ -43,7 +43,8 @@ class Problem:
 
         self.bias_unit, self.weight_unit = bias_move / step, weight_move / step
         self.score_unit = self.weight_unit / scale
-        self.start = np.array([float(move * step) for move in moves])
+        self.start = np.zeros(self.width + 1)
+        self.start[: len(moves)] = [float(move * step) for move in moves]
         self.step, self.bias_step = float(step), float(step if gain else 0)
         self.bias_input = float(self.bias_unit / self.score_unit)
         self.limits = np.array([self._limit(-1), self._limit(1)])
@@ -59,6 +60,10 @@ class Problem:
         """Updates per yield at full speed."""
         self.pass_batch = min(self.batch, max(1, 2**24 // (self.rows * (self.width + 16))))
         """The same, when each update costs a pass over the rows."""
+        # The processor foresees only short rows taken in order.
+        unforeseen = rule.order == "shuffle" or self.width >= 128
+        self.ahead = 2 + 512 // self.width if unforeseen and self.matrix.nbytes > 2**20 else None
+        """How many rows ahead the loop should fetch."""
         self._first_index = _first_index(dataset, rule.first_row)
         self._latest_order: tuple[int, Ints] | None = None
 
@@ -81,11 +86,18 @@ class Problem:
 
     def floats(self, weights: Floats) -> Floats:
         """Rows of loop weights in the user's numbers, each the float nearest to it."""
-        units = (self.bias_unit, self.weight_unit)
-        counts = (1, self.width)
-        numerators = np.repeat([float(unit.numerator) for unit in units], counts)
-        denominators = np.repeat([float(unit.denominator) for unit in units], counts)
-        return np.asarray(weights * numerators / denominators)
+        floats = weights * float(self.weight_unit.numerator) / float(self.weight_unit.denominator)
+        floats[..., 0] = weights[..., 0] * float(self.bias_unit.numerator)
+        floats[..., 0] /= float(self.bias_unit.denominator)
+        return floats
+
+    def plain_numbers(self, trail: Floats) -> list[list[float]]:
+        """As `floats`, but in lists and with whole numbers as ints."""
+        floats = self.floats(trail)
+        whole = (floats == np.rint(floats)) & (np.abs(floats) <= EXACT_RANGE)
+        numbers = floats.astype(object)
+        numbers[whole] = floats[whole].astype(np.int64)
+        return list(numbers.tolist())
 
     def score(self, index: int, weights: Floats) -> Fraction:
         """One row's exact score, in the user's numbers."""
@@ -102,15 +114,16 @@ class Problem:
     def wrong_counts(self, weights: Floats) -> Ints:
         """How many rows are wrong under each row of `weights`."""
         counts = np.zeros(len(weights), np.int64)
-        doubt = self.doubt(weights)
-        for part in slices(self.rows, max(self.width, len(weights)), 1 << 18):
-            labels = self.dataset.labels[part]
-            gaps = weights[:, 1:] @ self.matrix[part].T.astype(np.float64, copy=False)
-            gaps += weights[:, :1] * self.bias_input
+        doubt, features = self.doubt(weights), self.dataset.features
+        scaled = weights[:, 1:] * float(features.scale)
+        for part in slices(self.rows, len(weights)):
+            labels = self.dataset.labels[part].astype(np.float64)
+            gaps = scaled @ features.values[part].T
+            gaps += weights[:, :1] * self.bias_input - (self.limits[1] - self.limits[0]) / 2
             gaps *= labels
-            gaps -= self.limits[(labels > 0).view(np.int8)]
-            wrong = np.count_nonzero(gaps < -doubt, axis=1)
-            for which in np.flatnonzero(np.count_nonzero(gaps <= doubt, axis=1) > wrong):
+            gaps -= self.limits.sum() / 2
+            wrong = _row_counts(gaps < -doubt)
+            for which in np.flatnonzero(_row_counts(gaps <= doubt) > wrong):
                 doubtful = part.start + np.flatnonzero(np.abs(gaps[which]) <= doubt)
                 wrong[which] += self._settle(doubtful, weights[which]).sum()
             counts += wrong
@@ -145,7 +158,8 @@ class Problem:
         return max(0, visits_done - 1) // self.rows + 1
 
     def file_order(self) -> Ints:
-        return np.roll(np.arange(self.rows, dtype=np.uint32), -self._first_index)
+        order = np.arange(self.rows, dtype=np.uint32)
+        return np.roll(order, -self._first_index) if self._first_index else order
 
     def order(self, visit: int) -> Ints:
         """The indices of the rows, as the epoch of this visit takes them."""
@@ -163,6 +177,13 @@ class Problem:
         return int(self.order(visit)[visit % self.rows])
 
 
+def _row_counts(mask: Mask) -> Ints:
+    # Counting along an axis is slow, unless the rows are short.
+    if mask.shape[1] < 2000:
+        return np.asarray(mask.sum(axis=1))
+    return np.array([np.count_nonzero(row) for row in mask])
+
+
 def squared_radius(features: Features) -> Fraction:
     """The largest ‖x‖², exactly where the features are exact."""
     squares = np.einsum("ij,ij->i", features.values, features.values)
@@ -175,8 +196,9 @@ def squared_radius(features: Features) -> Fraction:
 
 
 def _start(rule: Rule, width: int) -> list[Fraction]:
+    """The bias, and the weights unless they are all zero."""
     if rule.start is None:
-        return [Fraction(0)] * (width + 1)
+        return [Fraction(0)]
     if len(rule.start) != width + rule.has_bias:
         parts = f"{'the bias, then ' * rule.has_bias}{counted(width, 'weight')}"
         raise PerceptronError(

@@ -16,6 +16,8 @@ class Stop:
     period_updates: int = 0
     limit: str = ""
     """Which limit was reached."""
+    clean: bool = False
+    """Whether the last epoch made no update."""
 
     @property
     def final(self) -> bool:
