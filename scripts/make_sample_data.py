@@ -26,7 +26,7 @@ def main():
 
     random = np.random.RandomState(7)
     labels = random.choice([-1, 1], 80)
-    points = random.normal(scale=0.8, size=(80, 2)) + [4, 3] + np.outer(labels, [1.5, 1.1])
+    points = random.normal([4, 3], 0.75, (80, 2)) + np.outer(labels, [1.7, 1.3])
     write_points("separable.csv", points, labels)
     labels[np.array(FLIPPED_ROWS) - 1] *= -1
     write_points("noisy.csv", points, labels)

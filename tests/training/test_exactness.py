@@ -21,9 +21,7 @@ from tests.support import AND, FIRST_EIGHT, XOR, needs_real_files, real, sample
 def use_loop(monkeypatch):
     def use_loop(kind):
         def choose(self):
-            return loop.scan if kind == "plain" else compiler.start_compiling(
-                self._dtype
-            ).result(), 997
+            return loop.scan if kind == "plain" else self.compile().result(), 997
 
         monkeypatch.setattr(compiler.LoopChooser, "choose", choose)
 

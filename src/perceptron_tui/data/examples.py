@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.source import Source
 
 EXAMPLES = {
     "and": ("and.txt", "The AND gate: 18 updates you can check by hand"),
@@ -14,6 +15,11 @@ EXAMPLES = {
     "ring": ("ring.csv", "A ring round a blob: needs --degree 2"),
     "iris": ("iris.csv", "Fisher's irises: three classes, four features"),
 }
+
+
+def example_source(name: str) -> Source:
+    path = example_path(name)
+    return Source(path.name, path)
 
 
 def example_path(name: str) -> Path:

@@ -1,7 +1,7 @@
 """A matrix of features, and its exact form in whole numbers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
@@ -29,7 +29,7 @@ class Features:
     values: Floats
     names: tuple[str, ...]
     reach: Floats
-    """The largest magnitude in each column."""
+    """No magnitude in a column is larger than this."""
     whole: Matrix | None = None
     scale: int = 1
 
@@ -48,6 +48,10 @@ class Features:
     def stored(self) -> Matrix:
         """The numbers that training uses: each is exactly `scale` times the feature."""
         return self.values if self.whole is None else self.whole
+
+    def take(self, indices: Ints) -> Self:
+        whole = None if self.whole is None else self.whole[indices]
+        return replace(self, values=self.values[indices], whole=whole)
 
     def exact_row(self, index: int) -> list[Fraction]:
         return [Fraction(value) / self.scale for value in self.stored[index].tolist()]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.data.cells import is_number
-from perceptron_tui.data.classes import Classes, Split
+from perceptron_tui.data.classes import Classes, Split, choose_split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Choice, PerceptronError, Question
 from perceptron_tui.data.features import Features, Floats, Ints, Mask
@@ -41,6 +41,11 @@ class Reading:
     @property
     def skipped(self) -> int:
         return self.table.height - len(self.classes.codes)
+
+    def check_classes(self, options: DataOptions) -> None:
+        """Refuse what no choice of classes could mend, without asking for that choice."""
+        if len(self.classes.names) == 1 or options.positive or options.negative:
+            choose_split(self.table, self.classes, options.positive, options.negative)
 
     def dataset(self, split: Split) -> Dataset:
         table, id_column = self.table, self.roles.id
@@ -170,7 +175,7 @@ def features_of(table: Table, columns: Sequence[int], indices: Ints) -> Features
 
 def _values(table: Table, columns: Sequence[int], indices: Ints) -> Floats:
     if len(indices) < table.height:
-        return table.numbers[np.ix_(indices, columns)]
+        return table.numbers[indices[:, None], columns]
     if list(columns) == list(range(columns[0], columns[-1] + 1)):
         return table.numbers[:, columns[0] : columns[-1] + 1].copy()
     return table.numbers.take(columns, axis=1)

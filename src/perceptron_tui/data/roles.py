@@ -8,7 +8,7 @@ import numpy as np
 
 from perceptron_tui.data.errors import Choice, PerceptronError, Question
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.table import Table
+from perceptron_tui.data.table import COUNTS, Table
 from perceptron_tui.data.text import clipped, listed
 
 LABEL_NAMES = frozenset(
@@ -33,6 +33,11 @@ class Roles:
 
 
 def assign_roles(table: Table, options: DataOptions) -> Roles:
+    if table.width == 1:
+        raise PerceptronError(
+            f"{table.name} has only one column. Each row needs its features and a label, "
+            "separated by commas, tabs, semicolons, bars or spaces."
+        )
     label = table.label if options.label is None else table.find_column(options.label, "--label")
     chosen = [table.find_column(wanted, "--features") for wanted in options.features or ()]
     if len(set(chosen)) < len(chosen):
@@ -90,7 +95,7 @@ def _is_index(table: Table, column: int) -> bool:
     heading = table.heading(column)
     if table.header and not heading:
         return True
-    if table.format == "counts format":
+    if table.format.startswith(COUNTS):
         return False
     numbers = table.numbers[:, column]
     if (numbers[:100] != np.rint(numbers[:100])).any():

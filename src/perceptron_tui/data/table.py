@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+COUNTS, LIBSVM = "counts format", "LIBSVM"
+
+
 @dataclass
 class Words:
     """A column's cells whose spelling matters. A code of -1 marks a plain number or a gap."""
@@ -61,7 +64,7 @@ class Table:
     def cell(self, index: int, column: int) -> str:
         words = self.words.get(column)
         if words and words.codes[index] >= 0:
-            return words.texts[words.codes[index]]
+            return words.texts[int(words.codes[index])]
         number = float(self.numbers[index, column])
         return "" if math.isnan(number) else str(plain_number(number))
 

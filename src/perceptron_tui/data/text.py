@@ -31,7 +31,8 @@ def exact_text(number: Fraction) -> str:
 
 def plain_number(number: Fraction | float) -> int | float:
     """An int if the number is whole and float64 holds it exactly, else the nearest float."""
-    return int(number) if abs(number) <= 2**53 and number == int(number) else float(number)
+    whole = -(2**53) <= number <= 2**53 and number == int(number)
+    return int(number) if whole else float(number)
 
 
 def short_text(number: Fraction | float, width: int = 10) -> str:

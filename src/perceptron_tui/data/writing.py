@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from perceptron_tui.data.errors import PerceptronError
@@ -26,7 +26,7 @@ def inert(text: str) -> str:
     return "'" + text if starts_formula and not _NUMBER.fullmatch(text) else text
 
 
-def csv_text(rows: Iterable[Sequence[object]]) -> str:
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """Rows as CSV. Pass users' text through `inert` first."""
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(rows)

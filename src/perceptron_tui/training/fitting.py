@@ -102,7 +102,7 @@ class Run:
         if mean:
             bias, *rest = map(plain_number, (mean.bias, *mean.weights))
             scores = Scores(mean, problem.dataset.features)
-            wrong = np.count_nonzero(scores.wrong(problem.dataset.labels, problem.rule))
+            wrong = int(scores.wrong(problem.dataset.labels, problem.rule).sum())
         else:
             bias, *rest = problem.plain_numbers(weights[None])[0]
             wrong = 0 if stop.clean else problem.wrong_counts(weights[None])[0]

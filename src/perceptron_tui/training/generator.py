@@ -51,7 +51,10 @@ def stretches(problem: Problem, limits: Limits) -> Generator[Stretch, int | None
     )
     weights, exact = problem.start, problem.whole
     updates, visit, last_update, known_wrong = 0, 0, -1, -1
-    noted_visits, noted_indices = np.empty(problem.batch, np.int64), np.empty(problem.batch, np.int32)
+    noted_visits, noted_indices = (
+        np.empty(problem.batch, np.int64),
+        np.empty(problem.batch, np.int32),
+    )
     nothing = noted_visits[:0], noted_indices[:0]
     stretch = Stretch(0, 0, weights, weights, *nothing, exact, None)
 

@@ -69,8 +69,7 @@ class History:
 
     def weights(self, update: int) -> Floats:
         """The loop's weights after this update."""
-        place = bisect_right(self._checkpoints, update, key=lambda checkpoint: checkpoint[0])
-        (start, weights), recent = self._checkpoints[place - 1], self._recent
+        (start, weights), recent = self._checkpoints[self._place(update) - 1], self._recent
         if start < recent[0] <= update:
             start, weights = recent
         indices = self.indices[start:update]
@@ -89,13 +88,29 @@ class History:
     def visit_after(self, update: int) -> int:
         return self.problem.visit_after(int(self.visits[update - 1])) if update else 0
 
-    def spans(self, first: int, last: int, most: int) -> Iterator[tuple[int, int]]:
-        """Cut a range of updates into pieces of at most so many."""
-        return ((start, min(last, start + most)) for start in range(first, last, most))
+    def checkpoint_before(self, update: int) -> int:
+        """The latest update before this one whose weights cost nothing to find."""
+        return self._checkpoints[max(0, self._place(update - 1) - 1)][0]
+
+    def checkpoint_after(self, update: int) -> int:
+        """The next such update, or else the last one."""
+        place = self._place(update)
+        return self._checkpoints[place][0] if place < len(self._checkpoints) else self.updates
+
+    def _place(self, update: int) -> int:
+        return bisect_right(self._checkpoints, update, key=lambda checkpoint: checkpoint[0])
+
+    def spans(self, updates: int) -> Iterator[tuple[int, int]]:
+        """The first so many updates, cut at the checkpoints."""
+        first = 0
+        while first < updates:
+            last = min(updates, self.checkpoint_after(first))
+            yield first, last
+            first = last
 
     def stretches(self, updates: int) -> Iterator[Stretch]:
         """The first so many updates again, as the generator gave them."""
-        for first, last in self.spans(0, updates, self.problem.batch):
+        for first, last in self.spans(updates):
             yield Stretch(
                 *(last, self.visit_after(last), self.weights(first), self.weights(last)),
                 *(self.visits[first:last], self.indices[first:last], self.is_exact(last), None),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
-from math import lcm
+from math import ceil, lcm, log10
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,7 +75,7 @@ class Scores:
         terms = [(line.bias - cut) * features.scale, *(line.weights[column] for column in used)]
         common = lcm(*(term.denominator for term in terms))
         offset, *weights = (int(term * common) for term in terms)
-        stored = features.stored[np.ix_(indices, used)].astype(np.float64)
+        stored = features.stored[indices[:, None], used].astype(np.float64)
         largest = abs(offset) + sum(map(abs, weights)) * (int(np.abs(stored).max()) + 1)
         if features.whole is not None and largest < EXACT_RANGE:
             return np.asarray(np.sign(stored @ np.array(weights, float) + offset), np.int8)
@@ -85,6 +85,13 @@ class Scores:
             for row in distinct.tolist()
         ]
         return np.array([(gap > 0) - (gap < 0) for gap in gaps], np.int8)[places.ravel()]
+
+    def tidy(self, indices: Ints | slice = slice(None)) -> Floats:
+        """The scores without the digits that are only rounding: 0.3, not 0.30000000000000004."""
+        doubt = rounding_bound(self._features.count, self._size)
+        places = -ceil(log10(2 * doubt))
+        values = self.values[indices]
+        return (values.round(places) if abs(places) <= 22 else values) + 0.0
 
     def predicted(self, threshold: Fraction, tie: str) -> Labels:
         sides = self.sides(threshold)
@@ -110,19 +117,20 @@ class Standing(IntEnum):
     INSIDE_THE_MARGIN = 3
 
     @classmethod
-    def of(cls, label: int, score: Fraction, rule: Rule) -> "Standing":
-        if not rule.is_wrong(label, score):
+    def of(cls, wrong: bool, lead: Fraction | int) -> "Standing":
+        """`lead` has the sign of label × (score − threshold)."""
+        if not wrong:
             return cls.RIGHT
-        if score == rule.threshold:
+        if lead == 0:
             return cls.ON_THE_LINE
-        return cls.MISCLASSIFIED if label * (score - rule.threshold) < 0 else cls.INSIDE_THE_MARGIN
+        return cls.MISCLASSIFIED if lead < 0 else cls.INSIDE_THE_MARGIN
 
     @property
     def words(self) -> str:
         return self.name.lower().replace("_", " ")
 
 
-def error_rate(line: Line, dataset: Dataset, rule: Rule) -> float:
-    """The share of rows whose predicted class is not their own."""
+def count_errors(line: Line, dataset: Dataset, rule: Rule) -> int:
+    """How many rows are predicted to be of the other class."""
     predicted = Scores(line, dataset.features).predicted(rule.threshold, rule.tie)
-    return int(np.count_nonzero(predicted != dataset.labels)) / len(dataset)
+    return int(np.count_nonzero(predicted != dataset.labels))

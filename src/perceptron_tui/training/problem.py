@@ -25,7 +25,7 @@ class Problem:
         self.dataset, self.rule = dataset, rule
         features = dataset.features
         self.matrix = features.stored
-        self.rows, self.width = self.matrix.shape
+        self.rows, self.width = len(dataset), features.count
         scale = features.scale
         reach = features.reach if features.whole is None else np.rint(features.reach * scale)
 
@@ -37,7 +37,7 @@ class Problem:
         moves = [bias / bias_move, *(weight / weight_move for weight in weights)]
         # One update is `step` units, fine enough that the start is whole too.
         step = lcm(*(move.denominator for move in moves))
-        largest = max(int(reach.max()), 1, *map(abs, moves))
+        largest = max(Fraction(reach.max()), Fraction(1), *map(abs, moves))
         self.whole = features.whole is not None and step * largest < EXACT_RANGE
         step = step if self.whole else 1
 
@@ -107,6 +107,11 @@ class Problem:
         exact = int if self.whole else Fraction
         total = sum(exact(w) * exact(x) for w, x in pairs)
         return Fraction(weights[0]) * self.bias_unit + total * self.score_unit
+
+    def float_scores(self, indices: Ints, weights: Floats) -> Floats:
+        """Each row's score under its own row of weights, in loop units and to within `doubt`."""
+        products = np.einsum("ij,ij->i", weights[:, 1:], self.matrix[indices])
+        return np.asarray(products + weights[:, 0] * self.bias_input)
 
     def is_wrong(self, index: int, weights: Floats) -> bool:
         return self.rule.is_wrong(int(self.dataset.labels[index]), self.score(index, weights))

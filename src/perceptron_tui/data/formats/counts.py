@@ -13,7 +13,7 @@ from perceptron_tui.data.formats.delimited import RowParser
 from perceptron_tui.data.formats.dialect import Dialect
 from perceptron_tui.data.limits import check_shape
 from perceptron_tui.data.source import Block
-from perceptron_tui.data.table import Table
+from perceptron_tui.data.table import COUNTS, Table
 from perceptron_tui.data.text import counted
 
 _COMMENT = re.compile(r"#.*")
@@ -89,5 +89,5 @@ def read_counts(name: str, blocks: Iterator[Block], decimal: str | None) -> Tabl
     style = choose_style(opening[:-1], " ", decimal)
     # Nothing is quoted in this format, so the quote is a character that text never holds.
     table = RowParser(name, Dialect(" ", quote="\x01"), width, style).read(a_row_to_a_line(), None)
-    table.lines, table.format, table.label = np.concatenate(lines), "counts format", features
+    table.lines, table.format, table.label = np.concatenate(lines), COUNTS, features
     return table

@@ -20,7 +20,7 @@ from perceptron_tui.data.formats.dialect import SEPARATORS, Dialect, choose_dial
 from perceptron_tui.data.formats.layout import find_layout
 from perceptron_tui.data.limits import MAX_FEATURES, check_shape
 from perceptron_tui.data.source import Block
-from perceptron_tui.data.table import Table, TableBuilder
+from perceptron_tui.data.table import COUNTS, Table, TableBuilder
 from perceptron_tui.data.text import counted
 
 Parsed = tuple[pd.DataFrame, Ints]
@@ -38,11 +38,6 @@ def read_table(name: str, blocks: Iterator[Block], decimal: str | None) -> Table
         if (separators := max(len(line.split()) - 1, *map(line.count, ",;|"))) > 2 * MAX_FEATURES:
             check_shape(name, 1, separators)
     dialect, records, width = choose_dialect(name, head)
-    if width == 1 and len(records) > 1:
-        raise PerceptronError(
-            f"{name} has only one column. Each row needs its features and a label, separated by "
-            "commas, tabs, semicolons, bars or spaces."
-        )
     layout = find_layout(name, head, dialect, records, width)
     if layout.counts:
         check_shape(name, layout.counts[0], (layout.counts[1:] or [width - 1])[0])
@@ -59,7 +54,7 @@ def read_table(name: str, blocks: Iterator[Block], decimal: str | None) -> Table
     table.format = f"{SEPARATORS[dialect.separator]}-separated"
     table.format += ", decimal commas" * (style.mark == ",") + ", header" * bool(layout.header)
     if len(layout.counts) == 2 and dialect.separator == " " and not layout.header:
-        table.format, table.label = "counts format", width - 1
+        table.format, table.label = COUNTS, width - 1
     if layout.titles:
         lines = ", ".join(map(str, layout.titles[:8]))
         table.notes.append(f"Passed over {counted(len(layout.titles), 'title line')} ({lines}).")

@@ -9,10 +9,8 @@ from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.data.limits import check_shape
 from perceptron_tui.data.source import Block
-from perceptron_tui.data.table import Table
+from perceptron_tui.data.table import LIBSVM, Table
 from perceptron_tui.data.text import clipped
-
-FORMAT = "LIBSVM"
 
 _IGNORED = re.compile(r"#.*|\bqid:\d+")
 _NUMBER = r"[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+"
@@ -68,4 +66,4 @@ def read_libsvm(name: str, blocks: Iterable[Block]) -> Table:
     for _, indices, places, values in pieces:
         cells[indices, places + 1 - lowest] = values
     header = ["label", *(f"x{index}" for index in range(lowest, highest + 1))]
-    return Table(name, header, cells, {}, np.array(lines), FORMAT, label=0)
+    return Table(name, header, cells, {}, np.array(lines), LIBSVM, label=0)

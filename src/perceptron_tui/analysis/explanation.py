@@ -1,0 +1,122 @@
+"""The arithmetic of one visit, with the real numbers."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+
+import numpy as np
+
+from perceptron_tui.data.features import Floats
+from perceptron_tui.data.text import clipped, short_text
+from perceptron_tui.training.line import Standing
+from perceptron_tui.training.problem import Problem
+
+_MOST_TERMS = 12
+
+
+class Arithmetic:
+    """One row under one set of the loop's weights."""
+
+    def __init__(self, problem: Problem, index: int, weights: Floats, exact: bool) -> None:
+        self._problem, self._index, self._weights = problem, index, weights
+        self._digits = 16 if exact else 8
+        self.label = int(problem.dataset.labels[index])
+        self.score = problem.score(index, weights)
+        lead = self.label * (self.score - problem.rule.threshold)
+        self.standing = Standing.of(problem.rule.is_wrong(self.label, self.score), lead)
+        self.bias = Fraction(weights[0]) * problem.bias_unit
+
+    def weight(self, column: int) -> Fraction:
+        return Fraction(self._weights[column + 1]) * self._problem.weight_unit
+
+    def value(self, column: int) -> Fraction:
+        stored = float(self._problem.matrix[self._index, column])
+        return Fraction(stored) / self._problem.dataset.features.scale
+
+    def largest_terms(self, count: int) -> list[int]:
+        """The columns that add most to the score, or that are largest where none does."""
+        row = np.abs(self._problem.matrix[self._index])
+        return list(np.lexsort((-row, -np.abs(self._weights[1:]) * row))[:count].tolist())
+
+    def text(self, number: Fraction) -> str:
+        return short_text(number, self._digits)
+
+    def factor(self, number: Fraction) -> str:
+        return f"({self.text(number)})" if number < 0 else self.text(number)
+
+    def vector(self, numbers: Iterable[Fraction]) -> str:
+        return f"({', '.join(map(self.text, numbers))})"
+
+    def sum_text(self, count: int) -> str:
+        """The score as a sum of its largest terms and the rest."""
+        columns, width = sorted(self.largest_terms(count)), self._problem.width
+        terms = [self.text(self.bias)] * self._problem.rule.has_bias
+        terms += [f"{self.text(self.weight(c))}×{self.factor(self.value(c))}" for c in columns]
+        if count < width:
+            rest = self.score - self.bias - sum(self.weight(c) * self.value(c) for c in columns)
+            terms.append(f"{self.text(rest)} ({width - count} more)")
+        total = " + ".join(terms).replace("+ -", "- ").replace("+ ~-", "- ~")
+        return f"{total} = {self.text(self.score)}"
+
+    def verdict(self) -> str:
+        rule = self._problem.rule
+        at = f" (threshold {self.text(rule.threshold)})" if rule.threshold else ""
+        if self.score == rule.threshold:
+            return f"on the line{at}, which counts as {'a mistake' if self.standing else 'right'}"
+        if self.standing == Standing.INSIDE_THE_MARGIN:
+            return f"inside the margin of {self.text(rule.margin)}{at}"
+        return self.standing.words + at
+
+
+def explain_visit(
+    problem: Problem, index: int, before: Floats, after: Floats | None, exact: bool, width: int
+) -> list[str]:
+    """Three lines of about this width. `after` is None if the visit made no update."""
+    dataset, features = problem.dataset, problem.width
+    old = Arithmetic(problem, index, before, exact)
+    row, name = int(dataset.rows[index]), dataset.class_of(old.label)
+    who = f"row {row}" + (f" (id {clipped(dataset.id_of(row), 16)})" if dataset.id_of else "")
+    label = f"y = {old.label:+}" + (f" ({clipped(name, 20)})" if name != str(old.label) else "")
+
+    def row_line(count: int) -> str:
+        values = ", ".join(old.text(old.value(column)) for column in range(count))
+        return f"{who}   x = ({values}{', ...' * (count < features)})   {label}"
+
+    def score_line(count: int) -> str:
+        return f"score   {old.sum_text(count)}, {old.verdict()}"
+
+    lines = [_fitted(row_line, features, width), _fitted(score_line, features, width)]
+    if after is None:
+        return [*lines, "update  none: the weights stay as they are"]
+
+    new = Arithmetic(problem, index, after, exact)
+    cut, rule = problem.rule.threshold, problem.rule
+    overshot = not new.standing and 0 < 2 * abs(old.score - cut) < abs(new.score - cut)
+    state = "right" if not new.standing else "still wrong"
+    outcome = f"score now {new.text(new.score)}, {state}" + " (it overshot)" * overshot
+    move = ("+" if old.label > 0 else "-") + (" " if rule.rate == 1 else f" {old.text(rule.rate)}×")
+
+    def update_line(count: int) -> str:
+        if count == features:
+            lead = slice(not rule.has_bias, None)
+            was, now = (a.vector([a.bias, *map(a.weight, range(count))][lead]) for a in (old, new))
+            added = old.vector([problem.bias_gain, *map(old.value, range(count))][lead])
+            return f"update  {was} {move}{added} = {now}; {outcome}"
+        changes = [f"b {old.text(old.bias)} -> {new.text(new.bias)}"] * rule.has_bias + [
+            f"w{c + 1} {old.text(old.weight(c))} -> {new.text(new.weight(c))}"
+            for c in sorted(old.largest_terms(count))
+        ]
+        return f"update  w {move}x: {', '.join([*changes, '...'])}; {outcome}"
+
+    return [*lines, _fitted(update_line, features, width)]
+
+
+def _fitted(line_with: Callable[[int], str], features: int, width: int) -> str:
+    """The line with as many features as fit."""
+    if features <= _MOST_TERMS and len(line := line_with(features)) <= width:
+        return line
+    line = line_with(0)
+    for count in range(1, min(features, _MOST_TERMS)):
+        if len(longer := line_with(count)) > width:
+            break
+        line = longer
+    return line

@@ -1,0 +1,103 @@
+"""The three programmes that the diagnosis solves. Only this module knows HiGHS."""
+
+import time
+from typing import Any
+
+import highspy
+import numpy as np
+
+from perceptron_tui.data.errors import Progress
+from perceptron_tui.data.features import Floats
+
+_INFINITY = highspy.kHighsInf
+
+
+class Undecided(Exception):
+    """The solver gave no answer that could be verified. The message says why."""
+
+
+class Clock:
+    """The time allowed for one question."""
+
+    def __init__(self, seconds: float, progress: Progress) -> None:
+        self._seconds, self._progress = seconds, progress
+        self._end = time.monotonic() + seconds
+
+    def left(self) -> float:
+        """Raises Undecided when time is up, and Cancelled when the user has gone."""
+        left = self._end - time.monotonic()
+        if left <= 0:
+            raise Undecided(f"the solver ran out of its {self._seconds:g} seconds")
+        self._progress(1 - left / self._seconds)
+        return left
+
+
+def widest_in_a_box(vectors: Floats, clock: Clock) -> tuple[Floats, float, Floats]:
+    """Maximise t with vectors·w ≥ t and each weight within ±1.
+
+    Returns w, t and the rows' multipliers. When t is 0, the rows with a multiplier conflict.
+    """
+    rows, width = vectors.shape
+    costs, lower, upper = np.zeros(width + 1), -np.ones(width + 1), np.ones(width + 1)
+    costs[-1], lower[-1], upper[-1] = -1, -_INFINITY, _INFINITY
+    matrix = np.column_stack([vectors, -np.ones(rows)])
+    solution = _solve(_model(matrix, costs, lower, upper, 0, _INFINITY), clock)
+    values = np.array(solution.col_value)
+    return values[:-1], float(values[-1]), np.array(solution.row_dual)
+
+
+def shortest_weights(vectors: Floats, clock: Clock) -> tuple[Floats, Floats]:
+    """Minimise ‖w‖ with vectors·w ≥ 1. Returns w and the rows' multipliers."""
+    width = vectors.shape[1]
+    free = np.full(width, _INFINITY)
+    highs = _model(vectors, np.zeros(width), -free, free, 1, _INFINITY)
+    diagonal = np.arange(width + 1, dtype=np.int32)
+    highs.passHessian(width, width, 1, diagonal, diagonal[:-1], np.ones(width))
+    solution = _solve(highs, clock)
+    return np.array(solution.col_value), np.array(solution.row_dual)
+
+
+class LeastViolation:
+    """Minimises Σ cost × max(0, 1 − vector·w), in the dual form, which has a row per weight."""
+
+    def __init__(self, vectors: Floats) -> None:
+        ones = np.ones(len(vectors))
+        self._highs = _model(vectors.T, -ones, 0 * ones, ones, 0, 0)
+
+    def solve(self, costs: Floats, clock: Clock) -> Floats:
+        count = len(costs)
+        self._highs.changeColsBounds(count, np.arange(count, dtype=np.int32), 0 * costs, costs)
+        return -np.array(_solve(self._highs, clock).row_dual)
+
+
+def _model(
+    matrix: Floats, costs: Floats, lower: Floats, upper: Floats, least: float, most: float
+) -> Any:
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", False)
+    # The matrices are dense and small, so there is nothing for a presolve to find.
+    highs.setOptionValue("presolve", "off")
+    rows, width = matrix.shape
+    highs.addVars(width, lower, upper)
+    highs.changeColsCost(width, np.arange(width, dtype=np.int32), costs)
+    at_row, at_column = np.nonzero(matrix)
+    starts = np.searchsorted(at_row, np.arange(rows)).astype(np.int32)
+    bounds = np.full(rows, float(least)), np.full(rows, float(most))
+    highs.addRows(
+        rows, *bounds, len(at_row), starts, at_column.astype(np.int32), matrix[at_row, at_column]
+    )
+    return highs
+
+
+def _solve(highs: Any, clock: Clock) -> Any:
+    # HiGHS keeps its basis when it is cut short, so short turns let the clock be consulted.
+    turn = 0.25
+    while True:
+        highs.setOptionValue("time_limit", highs.getRunTime() + min(turn, clock.left()))
+        highs.run()
+        status = highs.getModelStatus()
+        if status == highspy.HighsModelStatus.kOptimal:
+            return highs.getSolution()
+        if status != highspy.HighsModelStatus.kTimeLimit:
+            raise Undecided(f"the solver ended with '{highs.modelStatusToString(status)}'")
+        turn *= 2

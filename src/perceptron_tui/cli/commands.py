@@ -1,0 +1,178 @@
+"""What each command takes, and what it prints. The work is done in the layers below."""
+
+import os
+import stat
+import sys
+from typing import Any
+
+import click
+
+from perceptron_tui.cli.console import ProgressLine, say, say_json, tell
+from perceptron_tui.cli.options import json_option, shared_options, source_of
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.reading import Reading
+from perceptron_tui.data.source import Source
+from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.debugger.workspace import Origin, Workspace, read_table
+
+_file = click.argument("file", required=False)
+
+
+def _workspace(file: str | None, example: str | None, settings: Settings) -> Workspace:
+    with ProgressLine() as progress:
+        workspace = Workspace.open(Origin(source_of(file, example)), settings, (), progress.reading)
+    tell(*workspace.notices)
+    return workspace
+
+
+@click.command("open", short_help="Open the app. This is the default.")
+@_file
+@shared_options
+@click.option("--resume", is_flag=True, help="Return to where you left off on this file.")
+@click.option("--ascii", "ascii_only", is_flag=True, help="Draw with 7-bit characters only.")
+@click.option("--no-mouse", is_flag=True, help="Leave the mouse to the terminal.")
+@click.option("--theme", metavar="NAME", help="A Textual theme, such as nord.")
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+def open_app(
+    file: str | None, example: str | None, settings: Settings, as_json: bool, **display: Any
+) -> int:
+    """Step through training on FILE. Acts as train when the output is not a terminal."""
+    if file is None and example is None and _is_piped(sys.stdin):
+        file = "-"
+    if as_json or not sys.stdout.isatty():
+        from perceptron_tui.cli.training import print_training
+
+        return print_training(_workspace(file, example, settings), as_json=as_json)
+    from perceptron_tui.tui.launch import launch
+
+    origin = None if file is None and example is None else Origin(source_of(file, example))
+    return launch(origin, settings, **display)
+
+
+def _is_piped(stream: Any) -> bool:
+    try:
+        mode = os.fstat(stream.fileno()).st_mode
+    except (OSError, ValueError, AttributeError):
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+
+
+@click.command(epilog="Example: perceptron-tui train --example and --rate 0.1")
+@_file
+@shared_options
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Add a header, the epoch and the row.")
+@click.option("--visits", is_flag=True, help="A line for every row visited, updated or not.")
+@click.option("--save", metavar="MODEL", help="Write the model as JSON.")
+def train(file: str | None, example: str | None, settings: Settings, **output: Any) -> int:
+    """Print each update: its number, the bias and the weights."""
+    from perceptron_tui.cli.training import print_training
+
+    if output["as_json"] and (output["as_csv"] or output["visits"]):
+        raise PerceptronError("--json prints only the result. Leave out --csv and --visits.")
+    return print_training(_workspace(file, example, settings), **output)
+
+
+@click.command(epilog="Example: perceptron-tui inspect --example iris")
+@_file
+@shared_options
+@json_option
+def inspect(file: str | None, example: str | None, settings: Settings, as_json: bool) -> int:
+    """Show how the file is read."""
+    with ProgressLine() as progress:
+        table = read_table(source_of(file, example), settings.data, progress.reading)
+    reading = Reading.of(table, settings.data)
+    reading.check_classes(settings.data)
+    if as_json:
+        say_json(reading.as_json())
+    else:
+        say(reading.report())
+    return 0
+
+
+@click.command(short_help="Say whether a line can separate the classes.", epilog="Example: perceptron-tui diagnose --example noisy")
+@_file
+@shared_options
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="List the suspects, with ids and lines.")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    default=30,
+    metavar="S",
+    help="The solver's time for each question. [30]",
+)
+def diagnose(
+    file: str | None,
+    example: str | None,
+    settings: Settings,
+    as_json: bool,
+    as_csv: bool,
+    seconds: float,
+) -> int:
+    """Say whether a line can separate the classes, and which rows are in the way."""
+    from perceptron_tui.analysis.diagnosis import Diagnosis
+
+    if as_json and as_csv:
+        raise PerceptronError("Give either --json or --csv, not both.")
+    dataset = _workspace(file, example, settings).dataset
+    found = Diagnosis(dataset, settings.rule, seconds)
+    if as_json:
+        say_json(found.as_json())
+    elif as_csv:
+        tell(*found.report())
+        sys.stdout.write(found.suspects_as_csv())
+    else:
+        say(found.report())
+    return 0
+
+
+@click.command(short_help="Check the weights that your own program printed.", epilog="Example: python mine.py | perceptron-tui check --example and -")
+@click.argument("files", nargs=-1, metavar="FILE TRACE")
+@shared_options
+@json_option
+def check(files: tuple[str, ...], example: str | None, settings: Settings, as_json: bool) -> int:
+    """Compare the weights that your own program printed with the right ones."""
+    from perceptron_tui.analysis.checking import check_trace
+
+    if len(files) != (1 if example else 2):
+        raise PerceptronError("check needs the data (FILE or --example NAME), then the TRACE.")
+    if files == ("-", "-"):
+        raise PerceptronError("Only one of FILE and TRACE can be standard input.")
+    problem = _workspace(None if example else files[0], example, settings).problem
+    found = check_trace(problem, settings.limits, Source.at(files[-1]))
+    if as_json:
+        say_json(found.as_json())
+    else:
+        say(found.report)
+    return 0 if found.matches else 1
+
+
+@click.command(epilog="Example: perceptron-tui predict model.json new.csv")
+@click.argument("model")
+@_file
+@shared_options
+@json_option
+def predict(
+    model: str, file: str | None, example: str | None, settings: Settings, as_json: bool
+) -> int:
+    """Classify the rows of a file with a saved model.
+
+    The model fixes the columns, classes and scaling; only the options on how to read FILE apply.
+    """
+    from perceptron_tui.training.model import Model
+
+    trained = Model.read(Source.at(model))
+    with ProgressLine() as progress:
+        table = read_table(source_of(file, example), settings.data, progress.reading)
+    prediction = trained.predict(table)
+    if as_json:
+        say_json(prediction.as_json())
+    else:
+        sys.stdout.writelines(prediction.as_csv())
+        sys.stdout.flush()
+    tell(*prediction.report())
+    return 0
+
+
+ALL = [open_app, train, inspect, diagnose, check, predict]

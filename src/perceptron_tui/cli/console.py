@@ -1,0 +1,64 @@
+"""Writing to standard output and error, with users' text kept as text."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from perceptron_tui.data.text import printable
+
+_PROGRESS_AFTER = 0.5
+_PROGRESS_EVERY = 0.2
+
+
+def _plain(text: str) -> str:
+    return printable(text.replace("×", "*"))
+
+
+def say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(_plain(line), flush=True)
+
+
+def say_json(fields: dict[str, Any]) -> None:
+    print(json.dumps(fields))
+
+
+def tell(*lines: str) -> None:
+    """Verdicts, notices and errors go to standard error."""
+    for line in lines:
+        print(_plain(line), file=sys.stderr)
+
+
+class ProgressLine:
+    """One line on a terminal's standard error, for work that takes a while."""
+
+    def __init__(self, wanted: bool = True) -> None:
+        self._wanted = wanted and sys.stderr.isatty()
+        self._due = time.monotonic() + _PROGRESS_AFTER
+        self._shown = 0
+
+    def __enter__(self) -> "ProgressLine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._shown:
+            self._write("")
+
+    @property
+    def due(self) -> bool:
+        return self._wanted and time.monotonic() >= self._due
+
+    def show(self, text: str) -> None:
+        if self.due:
+            self._write(text)
+            self._due = time.monotonic() + _PROGRESS_EVERY
+
+    def reading(self, share: float) -> None:
+        self.show(f"reading: {share:.0%}")
+
+    def _write(self, text: str) -> None:
+        sys.stderr.write(f"\r{text:{self._shown}}" + "\r" * (not text))
+        sys.stderr.flush()
+        self._shown = len(text)

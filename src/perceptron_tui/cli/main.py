@@ -1,0 +1,85 @@
+"""The command line."""
+
+import os
+import signal
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from perceptron_tui.cli import commands
+from perceptron_tui.cli.console import tell
+from perceptron_tui.data.errors import PerceptronError
+
+_EXAMPLES = """\b
+Examples:
+  perceptron-tui                       choose a file in the app
+  perceptron-tui --example and         step through the AND gate
+  perceptron-tui data.csv --rate 0.1   open your own file
+  perceptron-tui train data.csv        print every update
+  perceptron-tui diagnose data.csv     can a line separate the classes?
+  perceptron-tui check data.csv mine.txt
+
+Exit status: 0 done, 1 did not converge or match, 2 bad input."""
+
+
+class _OpenByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(ctx, formatter)
+        options = [*self.commands["open"].params, *self.get_params(ctx)]
+        with formatter.section("Options"):
+            rows = (o.get_help_record(ctx) for o in options if isinstance(o, click.Option))
+            formatter.write_dl([row for row in rows if row])
+
+
+@click.group(
+    cls=_OpenByDefault,
+    commands=commands.ALL,
+    epilog=_EXAMPLES,
+    options_metavar="",
+    subcommand_metavar="[COMMAND] [FILE] [OPTIONS]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="perceptron-tui", message="%(package)s %(version)s")
+def cli() -> None:
+    """A debugger for perceptron training. With no command, opens the app."""
+
+
+def main(arguments: list[str]) -> int:
+    """Run a command and return its exit status."""
+    try:
+        status: Any = cli.main(arguments, "perceptron-tui", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        tell(f"perceptron-tui: {error.format_message()} See perceptron-tui --help.")
+        return 2
+    except PerceptronError as error:
+        tell(f"perceptron-tui: {error}")
+        return 2
+    except MemoryError:
+        tell("perceptron-tui: this machine has too little memory for that. Use less data.")
+        return 2
+    except OSError as error:
+        tell(f"perceptron-tui: the output could not be written: {error.strerror}.")
+        return 2
+    except click.Abort:
+        return 130
+    return int(status or 0)
+
+
+def run() -> NoReturn:
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # So that `train | head` ends quietly.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = main(sys.argv[1:])
+    sys.stderr.flush()
+    # A normal exit would wait for a compiler that is no longer needed, then free every object.
+    os._exit(status)

@@ -1,0 +1,48 @@
+"""The options that the commands share, as click decorators."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.examples import EXAMPLES, example_source
+from perceptron_tui.data.source import Source
+from perceptron_tui.debugger.settings import ON, OPTIONS, Settings
+
+Command = Callable[..., int]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def shared_options(command: Command) -> Command:
+    """Add --example and the data and rule options. The command gets them as `settings`."""
+
+    @wraps(command)
+    def with_settings(**values: Any) -> int:
+        given = {name: values.pop(name) for name in OPTIONS}
+        texts = {name: ON if value is True else value for name, value in given.items() if value}
+        return command(settings=Settings.parse(texts), **values)
+
+    decorated: Command = with_settings
+    for option in reversed(OPTIONS.values()):
+        decorated = click.option(
+            option.flag,
+            option.name,
+            is_flag=not option.metavar,
+            metavar="|".join(option.choices) or option.metavar or None,
+            help=option.help + (f" [{option.default}]" if option.default else ""),
+        )(decorated)
+    help_text = f"A bundled file in place of FILE: {', '.join(EXAMPLES)}."
+    return click.option("--example", metavar="NAME", help=help_text)(decorated)
+
+
+def source_of(file: str | None, example: str | None) -> Source:
+    if file is not None and example is not None:
+        raise PerceptronError(f"Give either {file} or --example {example}, not both.")
+    if example is not None:
+        return example_source(example)
+    if file is None:
+        raise PerceptronError("Name a FILE, or - for standard input, or give --example and.")
+    return Source.at(file)

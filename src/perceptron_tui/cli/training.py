@@ -1,0 +1,102 @@
+"""`train`: streaming a run, with progress, Ctrl+C and the verdict."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from perceptron_tui.cli.console import ProgressLine, say_json, tell
+from perceptron_tui.data.text import counted, exact_text, plain_number
+from perceptron_tui.data.writing import check_target, write_whole
+from perceptron_tui.debugger.workspace import Workspace
+from perceptron_tui.training.fitting import Result, Run
+from perceptron_tui.training.line import count_errors
+from perceptron_tui.training.trace import Trace
+
+_STATUS = {"converged": 0, "epochs": 0, "cycle": 1, "limit": 1, "interrupted": 130}
+
+
+def print_training(
+    workspace: Workspace,
+    *,
+    as_json: bool,
+    as_csv: bool = False,
+    visits: bool = False,
+    save: str | None = None,
+) -> int:
+    problem = workspace.problem
+    target = None if save is None else Path(save).expanduser()
+    if target:
+        check_target(target, workspace.inputs)
+    trace = None if as_json else Trace(problem, "csv" if as_csv else "text", visits)
+    if trace:
+        sys.stdout.write(trace.header())
+        if visits and not as_csv:
+            tell(f"Columns: {' '.join(trace.names)}")
+
+    run = Run(problem, workspace.settings.limits)
+    # A trace on the same terminal is progress enough.
+    with _ctrl_c() as pressed, ProgressLine(as_json or not sys.stdout.isatty()) as progress:
+        for stretch in run:
+            for lines in trace.lines(stretch) if trace else ():
+                sys.stdout.write(lines)
+                sys.stdout.flush()
+            if progress.due:
+                epoch = problem.epoch_of(stretch.visit)
+                progress.show(f"update {stretch.updates:,}, epoch {epoch:,}; Ctrl+C stops")
+            if pressed.is_set():
+                break
+    result = run.result()
+    _report(workspace, result, as_json)
+    if target and result.stop == "interrupted" and target.exists():
+        tell(f"{target} was left as it was, since the run did not finish.")
+    elif target:
+        write_whole(target, [workspace.model(result.line).as_text()], workspace.inputs)
+    return _STATUS[result.stop]
+
+
+@contextmanager
+def _ctrl_c() -> Iterator[threading.Event]:
+    """The first press is noted, so that the run can end between updates. A second one kills."""
+    pressed = threading.Event()
+
+    def note(*_: object) -> None:
+        pressed.set()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    before = signal.signal(signal.SIGINT, note)
+    try:
+        yield pressed
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
+    rule, test, dataset = workspace.settings.rule, workspace.test, workspace.dataset
+    errors = 0 if test is None else count_errors(result.line, test, rule)
+    if as_json:
+        fields = result.as_json() | {"positive": dataset.positive, "negative": dataset.negative}
+        if test is not None:
+            fields |= {
+                "test_rows": len(test),
+                "test_wrong": errors,
+                "test_error": errors / len(test),
+            }
+        say_json(fields)
+        return
+    tell(f"{result.ending.words(result.wrong)} Arithmetic: {result.arithmetic}.")
+    if rule.keep != "last" or result.stop == "interrupted":
+        numbers = (result.line.bias, *result.line.weights)[not rule.has_bias :]
+        written = (
+            exact_text if result.arithmetic == "exact" and rule.keep != "average" else plain_number
+        )
+        name = {"last": "Weights so far", "best": "Pocket", "average": "Average"}[rule.keep]
+        tell(f"{name}: {' '.join(str(written(number)) for number in numbers)}")
+    if (dataset.positive, dataset.negative) not in (("1", "-1"), ("1", "0")):
+        tell(f"Positive class: {dataset.positive}. Negative class: {dataset.negative}.")
+    if test is not None:
+        tell(f"Test error: {errors:,} of {counted(len(test), 'row')} ({errors / len(test):.1%}).")
+    if result.stop in ("cycle", "limit"):
+        tell("To see whether any line can separate these rows, use the diagnose command.")

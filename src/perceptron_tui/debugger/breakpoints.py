@@ -1,0 +1,79 @@
+"""Conditions on an update, and finding the updates that meet them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from perceptron_tui.analysis.story import RowTracker
+from perceptron_tui.data.features import Mask
+from perceptron_tui.training.history import History
+
+WORDING = {
+    "causes": "row {} causes an update",
+    "turns_wrong": "row {} turns wrong",
+    "turns_right": "row {} turns right",
+    "on_the_line": "a score exactly on the line causes an update",
+    "at_most": "at most {} rows are wrong",
+}
+ROW_KINDS = ("causes", "turns_wrong", "turns_right")
+
+
+@dataclass(frozen=True)
+class Breakpoint:
+    kind: str
+    number: int = 0
+    """A row, or the count for `at_most`."""
+
+    @property
+    def words(self) -> str:
+        return WORDING[self.kind].format(self.number).replace(" 1 rows are", " 1 row is")
+
+
+class BreakpointSearch:
+    """Looks through updates already in the history, so both directions work alike."""
+
+    def __init__(self, history: History, breakpoints: Sequence[Breakpoint]) -> None:
+        self._history, self._problem = history, history.problem
+        self._breakpoints = breakpoints
+        self._trackers: dict[int, RowTracker] = {}
+        costly = any(breakpoint.kind == "at_most" for breakpoint in breakpoints)
+        self.most = self._problem.pass_batch if costly else self._problem.batch
+        """How many updates can be searched in a moment."""
+
+    def find(self, first: int, last: int, backwards: bool) -> tuple[int, list[Breakpoint]] | None:
+        """The nearest update after `first` and up to `last` at which any fire, and which do."""
+        hits = [self._hits(breakpoint, first, last) for breakpoint in self._breakpoints]
+        places = np.flatnonzero(np.logical_or.reduce(hits))
+        if not len(places):
+            return None
+        place = int(places[-1 if backwards else 0])
+        fired = [point for point, hit in zip(self._breakpoints, hits, strict=True) if hit[place]]
+        return first + place + 1, fired
+
+    def _hits(self, breakpoint: Breakpoint, first: int, last: int) -> Mask:
+        history, problem = self._history, self._problem
+        if breakpoint.kind == "at_most":
+            return problem.wrong_counts(history.trail(first + 1, last)) <= breakpoint.number
+        if breakpoint.kind == "on_the_line":
+            return self._on_the_line(first, last)
+        index = problem.dataset.find(breakpoint.number)
+        if index is None:  # The row has been left out since.
+            return np.zeros(last - first, bool)
+        if breakpoint.kind == "causes":
+            return np.asarray(history.indices[first:last] == index)
+        if index not in self._trackers:
+            self._trackers[index] = RowTracker(history, index)
+        _, wrong = self._trackers[index].follow(first, last)
+        return (
+            wrong[1:] > wrong[:-1] if breakpoint.kind == "turns_wrong" else wrong[1:] < wrong[:-1]
+        )
+
+    def _on_the_line(self, first: int, last: int) -> Mask:
+        problem, indices = self._problem, self._history.indices[first:last]
+        before, threshold = self._history.trail(first, last - 1), problem.rule.threshold
+        gaps = np.abs(problem.float_scores(indices, before) - float(threshold / problem.score_unit))
+        hits = gaps <= problem.doubt(before)
+        for place in np.flatnonzero(hits):
+            hits[place] = problem.score(int(indices[place]), before[place]) == threshold
+        return np.asarray(hits)

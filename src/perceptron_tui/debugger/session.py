@@ -1,0 +1,135 @@
+"""A position in a run, and the ways to move it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from perceptron_tui.debugger.breakpoints import Breakpoint, BreakpointSearch
+from perceptron_tui.training.history import History
+from perceptron_tui.training.problem import Problem
+from perceptron_tui.training.rule import Limits
+from perceptron_tui.training.stop import Stop
+
+Motion = Iterator[None]
+"""Moves the position as it is iterated. It yields every few milliseconds, and can be dropped."""
+
+_ENDLESS = 2**62
+
+
+class Position(NamedTuple):
+    """How many updates and visits have been made."""
+
+    update: int = 0
+    visit: int = 0
+
+
+class Session:
+    """The history may run ahead of the position; moving back never discards any of it."""
+
+    def __init__(self, problem: Problem, limits: Limits) -> None:
+        self.problem = problem
+        self.history = History(problem, limits)
+        self.position = Position()
+        self.breakpoints: tuple[Breakpoint, ...] = ()
+        self.fired: list[Breakpoint] = []
+        """The breakpoints that ended the last motion."""
+        self._search: tuple[tuple[Breakpoint, ...], BreakpointSearch] | None = None
+
+    @property
+    def stop(self) -> Stop | None:
+        """The reason that the run stops at this very position, if it does."""
+        return next((s for s in self.history.stops if s.visit == self.position.visit), None)
+
+    def after(self, update: int) -> Position:
+        return Position(update, self.history.visit_after(update))
+
+    def step(self) -> Motion:
+        return self._forward(self.position.update + 1)
+
+    def step_back(self) -> Motion:
+        return self.go_to(max(0, self.position.update - 1))
+
+    def go_to(self, update: int) -> Motion:
+        """Goes past a limit or a cycle, and stops short only at the run's end."""
+        self.fired = []
+        self.position = self.after(min(update, self.history.updates))
+        if update > self.position.update:
+            yield from self._forward(update, pausing=False)
+
+    def go_to_visit(self, visit: int) -> Motion:
+        self.fired = []
+        update = self.history.updates_before(visit)
+        self.position = self.after(update)
+        if visit > self.position.visit:
+            yield from self._forward(_ENDLESS, visit, pausing=False)
+
+    def visit(self) -> Motion:
+        return self._forward(self.position.update + 1, self.position.visit + 1)
+
+    def visit_back(self) -> Motion:
+        update, visit = self.position
+        at_update = update and self.position == self.after(update)
+        return self.go_to_visit(
+            int(self.history.visits[update - 1]) if at_update else max(0, visit - 1)
+        )
+
+    def epoch(self) -> Motion:
+        rows = self.problem.rows
+        return self._forward(_ENDLESS, (self.position.visit // rows + 1) * rows)
+
+    def epoch_back(self) -> Motion:
+        return self.go_to_visit(
+            (self.problem.epoch_of(self.position.visit) - 1) * self.problem.rows
+        )
+
+    def run(self, updates: int = _ENDLESS) -> Motion:
+        """Forwards by so many updates, or less if a breakpoint or a stop comes first."""
+        return self._forward(self.position.update + updates, search=self._searcher())
+
+    def run_back(self) -> Motion:
+        """Backwards to a breakpoint, or to the start."""
+        self.fired, search, history = [], self._searcher(), self.history
+        last = self.position.update - (self.position == self.after(self.position.update))
+        while search and last > 0:
+            first = max(history.checkpoint_before(last), last - search.most)
+            if found := search.find(first, last, backwards=True):
+                self.position, self.fired = self.after(found[0]), found[1]
+                return
+            self.position, last = self.after(first + 1), first
+            yield
+        self.position = Position()
+
+    def _searcher(self) -> BreakpointSearch | None:
+        breakpoints = self.breakpoints
+        if self._search is None or self._search[0] != breakpoints:
+            self._search = breakpoints, BreakpointSearch(self.history, breakpoints)
+        return self._search[1] if breakpoints else None
+
+    def _forward(
+        self,
+        to_update: int,
+        to_visit: int = _ENDLESS,
+        *,
+        pausing: bool = True,
+        search: BreakpointSearch | None = None,
+    ) -> Motion:
+        self.fired, history = [], self.history
+        while True:
+            update, visit = self.position
+            ahead = (stop.visit for stop in history.stops if stop.visit > visit)
+            end = min(to_visit, next(ahead, _ENDLESS)) if pausing else to_visit
+            target = min(to_update, history.updates_before(end))
+            if target > update:
+                if search:
+                    target = min(target, update + search.most, history.checkpoint_after(update))
+                    target, self.fired = search.find(update, target, False) or (target, [])
+                self.position = self.after(target)
+                if self.fired or target == to_update or self.position.visit >= end:
+                    return
+            elif end <= history.visit or history.complete:
+                self.position = Position(update, min(end, history.visit))
+                return
+            else:
+                history.extend(to_update - update)
+                if history.updates > update:
+                    continue
+            yield

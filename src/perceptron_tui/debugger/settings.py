@@ -1,0 +1,125 @@
+"""The data and rule options, declared once for the commands, the dialog and the saved state."""
+
+import csv
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from perceptron_tui.data import options as data_options
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.text import clipped
+from perceptron_tui.training import rule
+from perceptron_tui.training.rule import Limits, Rule
+
+ON = "yes"
+"""The value of a flag that is set."""
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True)))
+
+
+def _numbers(text: str) -> list[str]:
+    return text.strip("()[] ").replace(",", " ").split()
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    group: str
+    """data, rule, limits or test."""
+    metavar: str
+    """Empty for a flag."""
+    help: str
+    default: str = ""
+    parse: Callable[[str], Any] = str
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def choices(self) -> Sequence[str]:
+        return (rule.CHOICES | data_options.CHOICES).get(self.name, ())
+
+
+# fmt: off
+OPTIONS = {option.name: option for option in (
+    Option("rate", "rule", "R", "An update adds R*y*x to w, and R*y to b.", "1"),
+    Option("start", "rule", "B,W1,...", "The first weights, bias first. Zeros if not given.",
+           parse=_numbers),
+    Option("bias", "rule", "KIND", "none: no b. radius: b moves by R*y*max|x|^2.", "one"),
+    Option("tie", "rule", "RULE", "A score on the line is a mistake, or predicts this class.",
+           "mistake"),
+    Option("threshold", "rule", "T", "Scores are compared with T.", "0"),
+    Option("margin", "rule", "M", "A row is wrong when y*(score - T) is below M.", "0"),
+    Option("order", "rule", "ORDER", "shuffle: anew each epoch. restart: an update ends the epoch.",
+           "file"),
+    Option("seed", "rule", "N", "Chooses the shuffle.", "0", int),
+    Option("first_row", "rule", "N", "Each epoch starts at this row and wraps round.", "1", int),
+    Option("keep", "rule", "WHICH", "Report the last weights, the pocket's best, or the average.",
+           "last"),
+    Option("max_epochs", "limits", "N", "Stop after N epochs; 1000 if not given.", parse=int),
+    Option("max_updates", "limits", "N", "Stop after N updates; 10000000 if not given.",
+           parse=int),
+    Option("epochs", "limits", "N", "Exactly N epochs: no default limit, no early stop.",
+           parse=int),
+    Option("label", "data", "COL", "The label's column: its name, or its number from 1."),
+    Option("features", "data", "COL,COL", "The columns to train on.", parse=_names),
+    Option("positive", "data", "CLASS", "The positive class. Alone: that class against the rest."),
+    Option("negative", "data", "CLASS", "The negative class."),
+    Option("standardize", "data", "", "Scale each feature to zero mean and unit variance.",
+           parse=bool),
+    Option("degree", "data", "N", "Use every product of up to N features.", "1", int),
+    Option("test", "test", "FILE", "Held-out rows, scored and never trained on."),
+    Option("missing", "data", "WAY", "skip: skip rows with gaps even if that is over a fifth.",
+           "ask"),
+    Option("encoding", "data", "NAME", "The text's encoding, if it was detected wrongly."),
+    Option("sheet", "data", "NAME", "The workbook's sheet: its name, or its number from 1."),
+    Option("format", "data", "KIND", "Whether a file of bare numbers begins with its counts."),
+    Option("decimal", "data", "MARK", "The decimal mark, where 1,234 could be read both ways."),
+)}
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Settings:
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """Each option that is not at its default, as it would be typed."""
+    data: DataOptions = field(default_factory=DataOptions)
+    rule: Rule = field(default_factory=Rule)
+    limits: Limits = field(default_factory=Limits)
+
+    @staticmethod
+    def parse(texts: Mapping[str, str]) -> "Settings":
+        kept: dict[str, str] = {}
+        groups: dict[str, dict[str, Any]] = {"data": {}, "rule": {}, "limits": {}, "test": {}}
+        for name, option in OPTIONS.items():
+            text = texts.get(name, "").strip()
+            if text in ("", option.default):
+                continue
+            kept[name] = text
+            try:
+                groups[option.group][name] = option.parse(text)
+            except ValueError as error:
+                raise PerceptronError(
+                    f"{option.flag} needs a whole number, not '{clipped(text)}'."
+                ) from error
+        data, limits = DataOptions(**groups["data"]), Limits(**groups["limits"])
+        return Settings(kept, data, Rule(**groups["rule"]), limits)
+
+    def changed(self, changes: Mapping[str, str]) -> "Settings":
+        return Settings.parse({**self.texts, **changes})
+
+    @property
+    def test(self) -> str | None:
+        return self.texts.get("test")
+
+    def command_line(self, file: Sequence[str]) -> str:
+        """The shell command that opens the app on this run."""
+        words = ["perceptron-tui", *file]
+        for name, text in self.texts.items():
+            words += [OPTIONS[name].flag, text] if OPTIONS[name].metavar else [OPTIONS[name].flag]
+        return shlex.join(words)

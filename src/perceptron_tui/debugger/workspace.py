@@ -1,0 +1,145 @@
+"""Data, settings and edits put together, ready to train on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from perceptron_tui.data.classes import choose_split
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.data.examples import EXAMPLES, example_path
+from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.reading import Reading
+from perceptron_tui.data.schema import Schema
+from perceptron_tui.data.source import Source
+from perceptron_tui.data.table import Table
+from perceptron_tui.data.text import counted
+from perceptron_tui.debugger.edits import Edit, apply_edits, checksum
+from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.training.line import Line
+from perceptron_tui.training.model import Model
+from perceptron_tui.training.problem import Problem
+
+
+class Origin:
+    """Where the data comes from: a source, which is parsed only once, or arrays."""
+
+    def __init__(self, data: Source | Dataset) -> None:
+        self.data = data
+        self.name = data.name
+        self.path = data.path if isinstance(data, Source) else None
+        self._parsed: tuple[object, Table] | None = None
+
+    def table(self, options: DataOptions, progress: Progress = unwatched) -> Table | None:
+        if not isinstance(self.data, Source):
+            return None
+        if self._parsed is None or self._parsed[0] != options.parsing:
+            self._parsed = options.parsing, read_table(self.data, options, progress)
+        return self._parsed[1]
+
+    @property
+    def arguments(self) -> list[str]:
+        """How a command line names it."""
+        for example in EXAMPLES:
+            if self.path == example_path(example):
+                return ["--example", example]
+        if self.path is None:
+            return ["-" if isinstance(self.data, Source) else "FILE"]
+        return [f"./{self.name}" if self.name.startswith("-") else self.name]
+
+
+def read_table(source: Source, options: DataOptions, progress: Progress = unwatched) -> Table:
+    from perceptron_tui.data.loading import read  # pandas can wait until the first frame is up.
+
+    return read(source, options, progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    origin: Origin
+    settings: Settings
+    edits: tuple[Edit, ...]
+    reading: Reading | None
+    schema: Schema
+    problem: Problem
+    test: Dataset | None
+    notices: list[str]
+
+    @staticmethod
+    def open(
+        origin: Origin,
+        settings: Settings,
+        edits: Sequence[Edit] = (),
+        progress: Progress = unwatched,
+    ) -> "Workspace":
+        """Edits made to rows that have changed since are dropped, with a notice."""
+        options, reading = settings.data, None
+        table = origin.table(options, progress)
+        if table is not None:
+            reading = Reading.of(table, options)
+            split = choose_split(table, reading.classes, options.positive, options.negative)
+            original = reading.dataset(split)
+        elif replace(options, degree=1, standardize=False) != DataOptions():
+            raise PerceptronError("Arrays have no columns or classes to choose; only files do.")
+        else:
+            assert isinstance(origin.data, Dataset)
+            original = origin.data
+
+        notices = list(original.notices)
+        kept = tuple(e for e in edits if table is None or e.checksum == checksum(table, e.rows))
+        if len(kept) < len(edits):
+            dropped = "; ".join(edit.words for edit in edits if edit not in kept)
+            notices.append(f"Not applied, as the rows have changed: {dropped}.")
+        progress(1)
+        dataset = apply_edits(original, kept).transformed(
+            degree=options.degree, standardize=options.standardize
+        )
+        schema = (
+            Schema.of(reading, split, dataset.transform) if reading else Schema.of_arrays(dataset)
+        )
+        problem = Problem(dataset, settings.rule)
+        test = None
+        if settings.test is not None:
+            test = _held_out(settings.test, schema, progress)
+            notices += test.notices
+        return Workspace(origin, settings, kept, reading, schema, problem, test, notices)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.problem.dataset
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that must never be written."""
+        test = self.settings.test
+        return [path for path in (self.origin.path, test and Path(test).expanduser()) if path]
+
+    def stamped(self, edit: Edit) -> Edit:
+        """The edit, tied to what its rows now hold."""
+        return (
+            replace(edit, checksum=checksum(self.reading.table, edit.rows))
+            if self.reading
+            else edit
+        )
+
+    def model(self, line: Line) -> Model:
+        return Model(self.schema, line, self.settings.rule.threshold, self.settings.rule.tie)
+
+
+def _held_out(name: str, schema: Schema, progress: Progress) -> Dataset:
+    rows = schema.rows(read_table(Source.at(name), DataOptions(), progress))
+    if rows.labels is None or not rows.labels.any():
+        raise PerceptronError(
+            f"{name} has no row labelled {' or '.join(schema.split.names)}. A --test file needs "
+            "the training file's label column and classes."
+        )
+    known = np.flatnonzero(rows.labels)
+    features = rows.features.take(known)
+    unused = rows.skipped + len(rows.labels) - len(known)
+    notices = (f"Test file: passed over {counted(unused, 'row')} with a gap or of another class.",)
+    return Dataset(
+        *(name, features, features, rows.labels[known], rows.numbers[known], *schema.split.names),
+        notices=notices * bool(unused),
+    )
