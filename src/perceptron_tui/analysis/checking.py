@@ -80,7 +80,7 @@ def check_trace(
         report.append(_what_it_has(found))
     if found.printed.layout.kind[0] == "negated":
         report.append("It prints minus the bias: a threshold, or the weight of an input of -1.")
-    report += [f"Likely cause: {slip[1]}"] if slip else []
+    report += [slip[1]] if slip else []
     return Check(verdict, found.matched, changes, wrong, slip and slip[0], report)
 
 

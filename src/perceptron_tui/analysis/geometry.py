@@ -94,8 +94,19 @@ class Grid:
         """The rows in the occupied cell nearest to this one, if any is close."""
         lines, columns = np.nonzero(self.all_classes)
         distances = (columns - column) ** 2 + 4 * (lines - line) ** 2
-        best = int(distances.argmin())
-        cell = lines[best] * self.x.cells + columns[best] if distances[best] <= 9 else -1
+        return self._rows_at(lines, columns, np.where(distances <= 9, distances, np.inf))
+
+    def next_towards(self, index: int, across: int, up: int) -> Ints:
+        """The rows in the next occupied cell in a direction from this row's."""
+        lines, columns = np.nonzero(self.all_classes)
+        column, line = self.cell_of(index)
+        right, above = columns - column, 2 * (lines - line)
+        ahead, aside = right * across + above * up, np.abs(right * up + above * across)
+        return self._rows_at(lines, columns, np.where(ahead > 0, ahead + 2 * aside, np.inf))
+
+    def _rows_at(self, lines: Ints, columns: Ints, costs: Floats) -> Ints:
+        best = int(costs.argmin())
+        cell = lines[best] * self.x.cells + columns[best] if costs[best] < np.inf else -1
         return np.flatnonzero(self.places // 2 == cell)
 
 

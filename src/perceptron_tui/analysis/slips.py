@@ -69,8 +69,8 @@ def name_slip(found: Walk) -> tuple[str, str] | None:
     if found.complete and found.upcoming:
         return (
             "early_stop",
-            "Stop only after a whole epoch with no update. A count of right rows that is not "
-            "reset each epoch, or too few epochs, stops sooner.",
+            "A count of right rows that is not reset each epoch does this, and so do too few "
+            "epochs. Stop only after a whole epoch with no update.",
         )
     return None
 

@@ -35,7 +35,7 @@ class Picture:
     boundary: Cells
     note: str = ""
     """Why there is no boundary, if there is none."""
-    others: list[Cells] = field(default_factory=list)
+    others: dict[str, Cells] = field(default_factory=dict)
     """The boundaries of the other weights asked for, where this view can show them."""
     has_y_axis: bool = True
 
@@ -55,24 +55,30 @@ class Views:
         return Spread(self._dataset.features.values)
 
     def plane(
-        self, view: View, size: tuple[int, int], weights: list[Floats], through: int
+        self,
+        view: View,
+        size: tuple[int, int],
+        weights: Floats,
+        others: dict[str, Floats],
+        through: int,
     ) -> Picture:
-        """Weights have the threshold taken from their bias. The first are the current ones."""
+        """Weights come with the threshold taken from their bias. `through` is a slice's row."""
         dataset, (first, second) = self._dataset, view.pair
         grid = self._plane_grid(view.pair, size)
         held = dataset.columns.values[through]
-        polynomials = [plane_polynomial(dataset, w, view.pair, held) for w in weights]
-        scores, *others = (sample_scores(terms, grid.x, grid.y) for terms in polynomials)
+        polynomials = [
+            plane_polynomial(dataset, w, view.pair, held) for w in (weights, *others.values())
+        ]
+        scores, *more = (sample_scores(terms, grid.x, grid.y) for terms in polynomials)
         names = [clipped(name, 20) for name in dataset.columns.names]
         title = names[first] if second is None else f"{names[second]} against {names[first]}"
         if dataset.columns.count > 2:
             title = f"slice at row {dataset.rows[through]}: {title}"
         cells = boundary(scores)
-        note = "" if cells else _no_line(weights[0]) or _out_of_view(scores, polynomials[0])
+        note = "" if cells else _no_line(weights) or _out_of_view(scores, polynomials[0])
         sides = scores[1:-1, 1:-1] > 0
-        return Picture(
-            title, grid, sides, cells, note, [*map(boundary, others)], second is not None
-        )
+        boundaries = dict(zip(others, map(boundary, more), strict=True))
+        return Picture(title, grid, sides, cells, note, boundaries, second is not None)
 
     def _plane_grid(self, pair: tuple[int, int | None], size: tuple[int, int]) -> Grid:
         """The axes depend on the data alone, so they hold still while stepping."""

@@ -90,7 +90,10 @@ def inspect(file: str | None, example: str | None, settings: Settings, as_json: 
     return 0
 
 
-@click.command(short_help="Say whether a line can separate the classes.", epilog="Example: perceptron-tui diagnose --example noisy")
+@click.command(
+    short_help="Say whether a line can separate the classes.",
+    epilog="Example: perceptron-tui diagnose --example noisy",
+)
 @_file
 @shared_options
 @json_option
@@ -127,7 +130,10 @@ def diagnose(
     return 0
 
 
-@click.command(short_help="Check the weights that your own program printed.", epilog="Example: python mine.py | perceptron-tui check --example and -")
+@click.command(
+    short_help="Check the weights that your own program printed.",
+    epilog="Example: python mine.py | perceptron-tui check --example and -",
+)
 @click.argument("files", nargs=-1, metavar="FILE TRACE")
 @shared_options
 @json_option

@@ -75,8 +75,15 @@ def load(
 
     features = features.split(",") if isinstance(features, str) else features
     options = DataOptions(
-        label=text(label), features=tuple(map(str, features)) if features else None,
-        positive=text(positive), negative=text(negative), missing=missing, encoding=encoding, sheet=text(sheet), format=format, decimal=decimal,
+        label=text(label),
+        features=tuple(map(str, features)) if features else None,
+        positive=text(positive),
+        negative=text(negative),
+        missing=missing,
+        encoding=encoding,
+        sheet=text(sheet),
+        format=format,
+        decimal=decimal,
     )
     reading = Reading.of(read(Source.at(path), options), options)
     split = choose_split(reading.table, reading.classes, options.positive, options.negative)

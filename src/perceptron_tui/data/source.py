@@ -42,6 +42,15 @@ class Source:
             with path.open("rb") as pipe:
                 return Source(name, data=_drain(name, pipe))
 
+    @staticmethod
+    def file(name: str) -> "Source":
+        """An ordinary file only. The app must not wait on a pipe, nor read its own keyboard."""
+        path = Path(os.path.expanduser(name))
+        with _explained(name):
+            if not (stat.S_ISREG(mode := path.stat().st_mode) or stat.S_ISDIR(mode)):
+                raise PerceptronError(f"{name} is not an ordinary file. Save it as one first.")
+        return Source(name, path.absolute())
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The bytes, with gzip undone."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Features, slices
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, plain_number, rows_text
@@ -68,12 +68,13 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
     )
 
 
-def data_as_csv(dataset: Dataset) -> Iterator[str]:
+def data_as_csv(dataset: Dataset, progress: Progress = unwatched) -> Iterator[str]:
     """The rows in use, as a file that reads back the same."""
     id_of, columns = dataset.id_of, dataset.columns
     names = {label: inert(dataset.class_of(label)) for label in (-1, 1)}
     yield csv_text([["id"] * bool(id_of) + [*map(inert, columns.names), "label"]])
     for part in slices(*columns.values.shape):
+        progress(part.start / len(dataset))
         rows = zip(
             dataset.rows[part].tolist(),
             columns.values[part].tolist(),

@@ -28,13 +28,13 @@ class Frame(NamedTuple):
 
 
 class Runner:
-    """Its methods return at once. `publish` and `fail` are called from its own thread."""
+    """Its methods return at once. Its thread calls `publish` when `latest` is new, or `fail`."""
 
     def __init__(
         self,
         session: Session,
         test: Dataset | None,
-        publish: Callable[[Frame], object],
+        publish: Callable[[], object],
         fail: Callable[[Exception], object],
     ) -> None:
         self.session, self._publish, self._fail = session, publish, fail
@@ -81,17 +81,12 @@ class Runner:
             self._interrupt.set()
             self._wake.notify()
 
-    def reset(self) -> None:
-        def to_the_start(session: Session) -> Motion:
-            self._camera.furthest = Position()
-            return session.go_to(0)
+    def to_the_start(self, session: Session) -> Motion:
+        """Unlike going to update 0, this also empties the table."""
+        self._camera.furthest = Position()
+        return session.go_to(0)
 
-        self.move(to_the_start)
-
-    def watch(self) -> None:
-        self.move(self._at_watching_speed, endless=True)
-
-    def _at_watching_speed(self, session: Session) -> Motion:
+    def at_watching_speed(self, session: Session) -> Motion:
         while True:
             began, start = time.monotonic(), session.position
             interval = max(1 / self.speed, _WATCHING_FRAME)
@@ -136,12 +131,12 @@ class Runner:
             return
         self.session.position, self.session.fired = self.latest.snapshot.position, []
         self.latest = self.latest._replace(running=False)
-        self._publish(self.latest)
+        self._publish()
 
     def _show(self, running: bool) -> None:
         began = time.monotonic()
         snapshot = self._camera.snapshot()
         self.latest = Frame(snapshot, running and not self._interrupt.is_set())
-        self._publish(self.latest)
+        self._publish()
         now = time.monotonic()
         self._due = now + max(_FULL_SPEED_FRAME, _TRAINING_SHARE * (now - began))

@@ -84,7 +84,10 @@ class Keeper:
         self._written: Saved | None = None
         self._timer: threading.Timer | None = None
 
-    def note(self, record: Saved) -> None:
+    def note(self, record: Saved, worth_keeping: bool = True) -> None:
+        """A record not worth keeping for itself still replaces an earlier one with its key."""
+        if not (worth_keeping or (self._wanted and self._wanted.key == record.key)):
+            return
         if self._wanted and self._wanted.key != record.key:
             self.flush()
         self._wanted = record

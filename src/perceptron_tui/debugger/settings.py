@@ -4,12 +4,13 @@ import csv
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from perceptron_tui.data import options as data_options
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.text import clipped
+from perceptron_tui.data.text import clipped, exact_text
 from perceptron_tui.training import rule
 from perceptron_tui.training.rule import Limits, Rule
 
@@ -110,6 +111,15 @@ class Settings:
         data, limits = DataOptions(**groups["data"]), Limits(**groups["limits"])
         return Settings(kept, data, Rule(**groups["rule"]), limits)
 
+    @staticmethod
+    def of(given: Rule) -> "Settings":
+        def typed(value: object) -> str:
+            if isinstance(value, tuple):
+                return ",".join(map(typed, value))
+            return exact_text(value) if isinstance(value, Fraction) else str(value)
+
+        return Settings.parse({n: typed(v) for n, v in vars(given).items() if v is not None})
+
     def changed(self, changes: Mapping[str, str]) -> "Settings":
         return Settings.parse({**self.texts, **changes})
 
@@ -117,9 +127,13 @@ class Settings:
     def test(self) -> str | None:
         return self.texts.get("test")
 
-    def command_line(self, file: Sequence[str]) -> str:
-        """The shell command that opens the app on this run."""
-        words = ["perceptron-tui", *file]
+    @property
+    def arguments(self) -> list[str]:
+        words = []
         for name, text in self.texts.items():
             words += [OPTIONS[name].flag, text] if OPTIONS[name].metavar else [OPTIONS[name].flag]
-        return shlex.join(words)
+        return words
+
+    def command_line(self, file: Sequence[str]) -> str:
+        """The shell command that opens the app on this run."""
+        return shlex.join(["perceptron-tui", *file, *self.arguments])

@@ -129,7 +129,7 @@ class Workspace:
 
 
 def _held_out(name: str, schema: Schema, progress: Progress) -> Dataset:
-    rows = schema.rows(read_table(Source.at(name), DataOptions(), progress))
+    rows = schema.rows(read_table(Source.file(name), DataOptions(), progress))
     if rows.labels is None or not rows.labels.any():
         raise PerceptronError(
             f"{name} has no row labelled {' or '.join(schema.split.names)}. A --test file needs "

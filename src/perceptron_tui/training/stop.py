@@ -29,7 +29,7 @@ class Stop:
         work = f"{counted(self.updates, 'update')} in {counted(self.epochs, 'epoch')}"
         left = f"{counted(wrong, 'row')} wrong" if wrong else "no row wrong"
         if self.reason == "converged":
-            return f"Converged after {work}: a whole epoch passed with no row wrong."
+            return f"Converged after {work}: the last epoch made no update."
         if self.reason == "cycle":
             return (
                 f"Cycle after {work}, with {left}: the weights repeat every "

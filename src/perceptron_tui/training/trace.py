@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
-from typing import Any
 
 from perceptron_tui.data.features import Floats, Ints, slices
 from perceptron_tui.data.text import decimal_places, exact_text, printable
@@ -77,7 +77,12 @@ class Trace:
             indices = problem.order(start)[visits % rows]
             before, after = (np.searchsorted(updates, visits, side) for side in ("left", "right"))
             scores = self._scores(indices, trail[before], exact)
-            columns = [first + after, visits // rows + 1, problem.dataset.rows[indices], scores]
+            columns: list[NDArray[Any]] = [
+                first + after,
+                visits // rows + 1,
+                problem.dataset.rows[indices],
+                scores,
+            ]
             units = [Fraction(1)] * 3 + [problem.score_unit, Fraction(1)]
             yield self._text([*columns, after - before], units, trail[after], exact)
 
@@ -89,7 +94,7 @@ class Trace:
         return problem.float_scores(indices, weights)
 
     def _text(
-        self, columns: Sequence[Ints | Floats], units: list[Fraction], trail: Floats, exact: bool
+        self, columns: Sequence[NDArray[Any]], units: list[Fraction], trail: Floats, exact: bool
     ) -> str:
         cells = np.column_stack([*columns, trail[:, self._first_weight :]])
         text = comma_separated(cells, units + self._weight_units[self._first_weight :], exact)

@@ -1,0 +1,112 @@
+"""Every command, declared once for the keys, the buttons, the help and the palette."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from perceptron_tui.debugger.session import Session
+from perceptron_tui.tui.actions import breaking, changing, exporting, inspecting
+from perceptron_tui.tui.dialogs.basic import Report
+from perceptron_tui.tui.widgets.plot import LEGEND
+
+if TYPE_CHECKING:
+    from perceptron_tui.tui.screen import DebuggerScreen
+
+
+_SIGNS = {"plus": "+", "minus": "-", "equals_sign": "=", "question_mark": "?"}
+
+
+class Command(NamedTuple):
+    keys: str
+    """As Textual names them. The first is the one shown."""
+    name: str
+    help: str
+    run: Callable[[DebuggerScreen], object]
+    needs_data: bool = True
+
+    @property
+    def key(self) -> str:
+        first = self.keys.split(",")[0]
+        return _SIGNS.get(first, first if len(first) == 1 else first.title())
+
+
+def show_help(screen: DebuggerScreen) -> None:
+    lines = []
+    for title, commands in GROUPS.items():
+        lines += [title, *(f"  {command.key:7} {command.help}" for command in commands), ""]
+    lines += ["Everywhere", *(f"  {key:7} {does}" for key, does in OTHER_KEYS), ""]
+    lines += ["In the plot", *(f"  {marks:7} {meaning}" for marks, meaning in LEGEND)]
+    screen.ask(Report("Help", lines))
+
+
+# fmt: off
+GROUPS = {
+    "Move (a capital letter goes backwards)": [
+        Command("s", "Step", "Make one update", lambda s: s.move(Session.step)),
+        Command("S", "Back", "Take one update back", lambda s: s.move(Session.step_back)),
+        Command("n", "Next row", "Visit one row, updated or not", lambda s: s.move(Session.visit)),
+        Command("N", "Previous row", "Take one visit back", lambda s: s.move(Session.visit_back)),
+        Command("e", "Epoch", "Finish the epoch", lambda s: s.move(Session.epoch)),
+        Command("E", "Epoch back", "Go back one epoch", lambda s: s.move(Session.epoch_back)),
+        Command("c", "Full speed", "Full speed, to a breakpoint or the end",
+                lambda s: s.move(Session.run, endless=True)),
+        Command("C", "Full speed back", "Full speed back, to a breakpoint or the start",
+                lambda s: s.move(Session.run_back, endless=True)),
+        Command("r,space", "Run", "Run at watching speed, or pause", lambda s: s.run_or_pause()),
+        Command("plus", "Faster", "Raise the watching speed", lambda s: s.change_speed(1)),
+        Command("minus", "Slower", "Lower the watching speed", lambda s: s.change_speed(-1)),
+        Command("g", "Go to", "Go to an update by its number", inspecting.ask_for_update),
+        Command("0", "Reset", "Reset to update 0", lambda s: s.reset()),
+        Command("b", "Break", "Set, list and remove breakpoints", breaking.breakpoint_menu),
+    ],
+    "Look": [
+        Command("m", "Wrong", "List the wrong rows", inspecting.list_wrong),
+        Command("a", "All rows", "List all rows", inspecting.list_all),
+        Command("y", "Sort", "Sort the list by row, by score or by updates caused",
+                inspecting.next_sort),
+        Command("j", "Jump", "Jump to a row by its number", inspecting.ask_for_row),
+        Command("enter", "Story", "The selected row's story: why it is wrong, and since when",
+                inspecting.story),
+        Command("u", "Updates", "Show the table of updates", lambda s: s.panes.bring_up(s.updates)),
+        Command("l", "Curve", "Show the learning curve", lambda s: s.panes.bring_up(s.curve)),
+        Command("v", "View", "Change the plot's view", inspecting.next_view),
+        Command("p", "Plot features", "Pick the two features to plot", inspecting.pick_features),
+        Command("d", "Diagnose", "Diagnose: can it converge, and which rows are in the way?",
+                inspecting.diagnose),
+        Command("i", "Data", "How the data was read, and the edits made", inspecting.reading),
+    ],
+    "What if (your file is never written)": [
+        Command("t", "Settings", "Change the rule and the data options", changing.settings),
+        Command("f", "Flip", "Flip the selected row's label", changing.flip),
+        Command("x", "Leave out", "Leave the selected row out", changing.leave_out),
+        Command("equals_sign", "Change", "Change a value of the selected row",
+                changing.change_value),
+        Command("z", "Undo", "Undo the last edit", changing.undo),
+    ],
+    "Files": [
+        Command("o", "Open", "Open a file", lambda s: s.app.pick_file(), needs_data=False),
+        Command("ctrl+r,f5", "Reload", "Read the file again", changing.reload),
+        Command("k", "Check", "Check the weights that your own program printed", changing.check),
+        Command("w", "Save", "Save or copy the table, the edited data or the model",
+                exporting.export_menu),
+        Command("question_mark,f1", "Help", "This help", show_help, needs_data=False),
+        Command("q", "Quit", "Quit", lambda s: s.app.leave(), needs_data=False),
+    ],
+}
+# fmt: on
+COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
+
+OTHER_KEYS = (
+    ("Tab", "Go to the next pane"),
+    ("Arrows", "Move in a table, scroll it sideways, or select in the plot"),
+    ("Esc", "Close a dialog, cancel slow work, or clear the selection"),
+    ("Ctrl+P", "Find any command by name"),
+    ("Ctrl+C", "Pause a run, or else quit"),
+    ("Ctrl+Z", "Suspend to the shell"),
+)
+BUTTONS = ("Open", "Back", "Step", "Run", "Reset")
+KEY_LINE = (
+    *("Step", "Back", "Run", "Full speed", "Wrong", "Diagnose", "Story", "Break", "Settings"),
+    *("Go to", "View", "Help", "Quit"),
+)

@@ -1,0 +1,184 @@
+"""The plain dialogs: a report, a menu, a prompt and a progress bar."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from rich.cells import cell_len, set_cell_size
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.tui.jobs import Job
+from perceptron_tui.tui.widgets.choices import Choices
+from perceptron_tui.tui.widgets.lines import content, fit, safe
+
+Action = Callable[[], object]
+
+
+class Dialog(ModalScreen[None]):
+    """A box with a title, and its keys in the bottom border."""
+
+    BINDINGS = [Binding("escape", "close", show=False)]
+    large = False
+    scrolls = False
+
+    def __init__(self, title: str, keys: str) -> None:
+        super().__init__()
+        self._title, self._keys = title, keys
+        self.error = Static(classes="error")
+        self.error.display = False
+
+    def body(self) -> Iterable[Widget]:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        container = VerticalScroll if self.scrolls else Vertical
+        self.box = container(*self.body(), classes="box -large" if self.large else "box")
+        self.box.border_title = content(self, self._title)
+        self.show_keys(self._keys)
+        yield self.box
+
+    def show_keys(self, keys: str) -> None:
+        self.box.border_subtitle = content(self, keys)
+
+    def show_error(self, message: str) -> None:
+        self.error.update(content(self, message))
+        self.error.display = bool(message)
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    def close_then(self, action: Action) -> None:
+        if self.is_active:
+            self.dismiss()
+            action()
+
+
+def field(label: str, entry: Input) -> Horizontal:
+    return Horizontal(Static(label, markup=False), entry, classes="field")
+
+
+class Report(Dialog):
+    BINDINGS = [
+        Binding("q,question_mark", "close", show=False),
+        Binding("enter", "enter", show=False),
+    ]
+    scrolls = True
+
+    def __init__(
+        self, title: str, paragraphs: Sequence[str], enter: tuple[str, Action] | None = None
+    ) -> None:
+        super().__init__(title, f"Enter {enter[0]}  Esc close" if enter else "Esc close")
+        self._paragraphs, self._enter = paragraphs, enter
+
+    def body(self) -> Iterable[Widget]:
+        self.text = Static(content(self, *self._paragraphs))
+        yield self.text
+
+    def action_enter(self) -> None:
+        self.close_then(self._enter[1] if self._enter else lambda: None)
+
+
+class Menu(Dialog):
+    """The first choice is selected. A digit picks one at once."""
+
+    def __init__(
+        self,
+        title: str,
+        choices: Sequence[tuple[str, Action]],
+        above: Sequence[str] = (),
+        preview: list[list[str]] | None = None,
+        cancelled: Action = lambda: None,
+    ) -> None:
+        super().__init__(title, "Enter choose  Esc cancel")
+        self._choices, self._above, self._preview = choices, above, preview
+        self._cancelled = cancelled
+
+    def body(self) -> Iterable[Widget]:
+        if self._above:
+            yield Static(content(self, *self._above), classes="gap")
+        if self._preview:
+            yield Static(content(self, *self._aligned(self._preview)), classes="gap")
+        choices = Choices()
+        choices.styles.height = min(len(self._choices), max(3, self.app.size.height - 14))
+        numbered = enumerate(self._choices, 1)
+        choices.show([f"{n if n < 10 else ' '}  {text}" for n, (text, _) in numbered])
+        yield choices
+
+    def _aligned(self, rows: list[list[str]]) -> list[str]:
+        room = min(76, self.app.size.width - 4)
+        most = max(4, room // len(rows[0]) - 1)
+        cells = [[fit(safe(self, cell), most) for cell in row] for row in rows]
+        widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+        return [fit(" ".join(map(set_cell_size, row, widths)), room) for row in cells]
+
+    def on_choices_picked(self, message: Choices.Picked) -> None:
+        self.close_then(self._choices[message.place][1])
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in tuple("123456789"[: len(self._choices)]):
+            event.stop()
+            self.close_then(self._choices[int(event.key) - 1][1])
+
+    def action_close(self) -> None:
+        self.close_then(self._cancelled)
+
+
+class Prompt(Dialog):
+    """`accept` checks the text and returns what to do. Its PerceptronError is shown in place."""
+
+    def __init__(
+        self, title: str, question: str, accept: Callable[[str], Action], value: str = ""
+    ) -> None:
+        super().__init__(title, "Enter accept  Esc cancel")
+        self._question, self._accept, self._value = question, accept, value
+
+    def body(self) -> Iterable[Widget]:
+        yield Static(content(self, self._question))
+        yield field("> ", Input(safe(self, self._value)))
+        yield self.error
+
+    def on_input_submitted(self, message: Input.Submitted) -> None:
+        unchanged = message.value == safe(self, self._value)
+        try:
+            action = self._accept(self._value if unchanged else message.value.strip())
+        except PerceptronError as error:
+            self.show_error(str(error))
+            message.input.select_all()
+        else:
+            self.close_then(action)
+
+
+def whole_number(text: str) -> int:
+    digits = text.replace(",", "").replace("_", "").replace(" ", "")
+    if not digits.isdecimal() or len(digits) > 18:
+        raise PerceptronError("Type a whole number, such as 12.")
+    return int(digits)
+
+
+class Working(Dialog):
+    def __init__(self, title: str, job: Job[Any], cancelled: Action) -> None:
+        super().__init__(title, "Esc cancel")
+        self._job, self._cancelled = job, cancelled
+        self._bar = Static()
+
+    def body(self) -> Iterable[Widget]:
+        yield self._bar
+
+    def on_mount(self) -> None:
+        self._tick()
+        self.set_interval(0.2, self._tick)
+
+    def _tick(self) -> None:
+        share = min(1.0, self._job.share)
+        self._bar.update(content(self, f"[{'#' * round(40 * share):40}] {share:.0%}"))
+
+    def action_close(self) -> None:
+        self._job.cancel()
+        self.close_then(self._cancelled)

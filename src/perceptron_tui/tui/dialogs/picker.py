@@ -1,0 +1,157 @@
+"""Choosing a file: a recent one, an example, one from a folder, or a typed path."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from textual.binding import Binding
+from textual.widget import Widget
+from textual.widgets import Input
+
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.examples import EXAMPLES, example_source
+from perceptron_tui.data.source import Source
+from perceptron_tui.debugger.project import Request
+from perceptron_tui.debugger.saved import Saved, recent
+from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.debugger.workspace import Origin
+from perceptron_tui.tui.dialogs.basic import Action, Dialog, field
+from perceptron_tui.tui.widgets.choices import Choices
+
+_RECENT_SHOWN = 4
+
+Entry = tuple[str, Action | None]
+
+
+class Picker(Dialog):
+    """Stays open until a file has loaded, so that a bad one can show its error here."""
+
+    BINDINGS = [
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("pageup", "move(-10)", show=False),
+        Binding("pagedown", "move(10)", show=False),
+    ]
+    large = True
+
+    def __init__(
+        self, settings: Settings, opener: Callable[[Request], None], error: str = ""
+    ) -> None:
+        super().__init__("Open", "Up/Down select  Enter open  Esc close")
+        self._settings, self._open, self._first_error = settings, opener, error
+        self._folder = Path()
+        self._recent = [saved for saved in recent() if os.path.exists(saved.path)]
+        self._listings: dict[Path, list[str]] = {}
+        self._entries: list[Entry] = []
+        self._choices = Choices()
+        self._choices.can_focus = False
+        self._entry = Input(placeholder="type a path, or part of a name", select_on_focus=False)
+        self._browsed = False
+
+    def body(self) -> Iterable[Widget]:
+        yield field("Path: ", self._entry)
+        yield self.error
+        yield self._choices
+
+    def on_mount(self) -> None:
+        self.show_error(self._first_error)
+        self._list("")
+
+    def on_input_changed(self, message: Input.Changed) -> None:
+        self._list(message.value)
+
+    def _list(self, typed: str) -> None:
+        head, part = os.path.split(os.path.expanduser(_unquoted(typed)))
+        folder, part = self._folder / head, part.casefold()
+        recents: list[Entry] = []
+        examples: list[Entry] = []
+        if not head and self._folder == Path():
+            recents = [
+                (
+                    f"{saved.path.name}  ({saved.words})  {saved.path.parent}",
+                    partial(self._resume, saved),
+                )
+                for place, saved in enumerate(self._recent)
+                if part in saved.path.name.casefold() and (part or place < _RECENT_SHOWN)
+            ]
+            examples = [
+                (f"{name:10} {shows}", partial(self._start, example_source(name)))
+                for name, (_, shows) in EXAMPLES.items()
+                if name.startswith(part)
+            ]
+        files: list[Entry] = [
+            (name, partial(self._go, folder, name))
+            for name in self._names(folder)
+            if part in name.casefold() and (name[0] != "." or name == "../" or part[:1] == ".")
+        ]
+        sections = {"Recent": recents, "Examples": examples, f"In {os.path.abspath(folder)}": files}
+        self._entries = [
+            e for title, found in sections.items() if found for e in [(title, None), *found]
+        ]
+        headings = frozenset(place for place, entry in enumerate(self._entries) if entry[1] is None)
+        self._choices.show([text for text, _ in self._entries], headings)
+        self._browsed = False
+
+    def _names(self, folder: Path) -> list[str]:
+        if folder not in self._listings:
+            try:
+                with os.scandir(folder) as entries:
+                    names = [entry.name + "/" * _is_folder(entry) for entry in entries]
+            except (OSError, ValueError):
+                return []
+            names.sort(key=lambda name: (name[-1] != "/", name.casefold()))
+            self._listings[folder] = ["../", *names]
+        return self._listings[folder]
+
+    def action_move(self, rows: int) -> None:
+        self._browsed = True
+        self._choices.action_move(rows)
+
+    def on_input_submitted(self, message: Input.Submitted) -> None:
+        typed = os.path.expanduser(_unquoted(message.value))
+        exists = typed and os.path.exists(self._folder / typed)
+        if self._choices.cursor is not None and (self._browsed or not exists):
+            self._choices.action_pick()
+        elif typed:
+            self._go(self._folder, typed)
+
+    def on_choices_picked(self, message: Choices.Picked) -> None:
+        if action := self._entries[message.place][1]:
+            action()
+
+    def _go(self, folder: Path, name: str) -> None:
+        path = folder / name
+        if not os.path.isdir(path):
+            try:
+                self._start(Source.file(str(path)))
+            except PerceptronError as error:
+                self._entry.select_all()
+                self.show_error(str(error))
+        elif self._names(path):
+            self._folder = Path() if path.samefile(".") else path.resolve()
+            self._entry.value = ""
+            self.show_error("")
+            self._list("")
+        else:
+            self.show_error(f"{path} cannot be listed. Check its permissions.")
+
+    def _start(self, source: Source) -> None:
+        self._entry.select_all()
+        self._open(Request.first(Origin(source), self._settings, resume=False))
+
+    def _resume(self, saved: Saved) -> None:
+        self._open(Request.resuming(saved, Settings()))
+
+
+def _unquoted(typed: str) -> str:
+    """A file dragged onto a terminal arrives in quotes."""
+    typed = typed.strip()
+    return typed[1:-1] if len(typed) > 1 and typed[0] == typed[-1] in "'\"" else typed
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False

@@ -1,0 +1,102 @@
+"""Starting the app on a terminal, from the command line or from Python."""
+
+import locale
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.debugger.project import Request
+from perceptron_tui.debugger.settings import ON, Settings
+from perceptron_tui.debugger.workspace import Origin
+from perceptron_tui.training.problem import Problem
+from perceptron_tui.training.rule import Rule
+from perceptron_tui.tui.app import PerceptronApp
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+_SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGTSTP", "SIGCONT", "SIGWINCH")
+
+
+def launch(
+    origin: Origin | None,
+    settings: Settings,
+    *,
+    resume: bool = False,
+    ascii_only: bool = False,
+    no_mouse: bool = False,
+    theme: str | None = None,
+) -> int:
+    """Run the app and return its exit status."""
+    request = Request.first(origin, settings, resume) if origin else None
+    if origin is None and resume:
+        request = Request.most_recent(settings)
+    with _terminal():
+        app = PerceptronApp(request, settings, ascii_only or _is_plain_terminal(), theme)
+        app.run(mouse=not no_mouse)
+    app.keeper.flush()
+    return app.return_code or 0
+
+
+def debug(
+    X: "ArrayLike | Dataset", y: "ArrayLike | str | None" = None, rule: Rule | None = None
+) -> None:
+    """Open the app on arrays, on a Dataset, or on a DataFrame and its label column's name."""
+    if isinstance(X, Dataset):
+        dataset = X
+    elif hasattr(X, "columns") and (y is None or isinstance(y, str)):
+        label = X.columns[-1] if y is None else y
+        if label not in X.columns:
+            raise PerceptronError(f"X has no column '{label}'.")
+        dataset = Dataset.from_arrays(X.drop(columns=label), X[label])  # type: ignore[union-attr,index]
+    elif y is None:
+        raise PerceptronError("debug needs the labels too: debug(X, y).")
+    else:
+        dataset = Dataset.from_arrays(X, y)
+    Problem(dataset, rule or Rule())  # A rule that does not fit is an exception, not a dialog.
+    if not (sys.__stdout__ and sys.__stdout__.isatty()):
+        raise PerceptronError("debug needs a terminal. Elsewhere, use train or fit.")
+    transform = dataset.transform
+    options = {"degree": str(transform.degree), "standardize": ON if transform.means else ""}
+    launch(Origin(dataset), Settings.of(rule or Rule()).changed(options))
+
+
+def _is_plain_terminal() -> bool:
+    # Python quietly turns the C locale into UTF-8, so look at what the user's shell had set.
+    coerced = sys.flags.utf8_mode and not os.environ.get("PYTHONUTF8") and os.name == "posix"
+    utf8 = locale.getencoding().lower().replace("-", "") == "utf8" or os.name != "posix"
+    named = os.environ.get("LC_ALL") or os.environ.get("LANG") or ""
+    coerced = coerced and "utf" not in named.lower()
+    return os.environ.get("TERM") in ("linux", "vt100", "vt220") or coerced or not utf8
+
+
+@contextmanager
+def _terminal() -> Iterator[None]:
+    """Take the keyboard, and leave the process as it was found."""
+    numbers = [getattr(signal, name) for name in _SIGNALS if hasattr(signal, name)]
+    handlers = {number: signal.getsignal(number) for number in numbers}
+    interval, piped = sys.getswitchinterval(), None
+    if not os.isatty(0):
+        try:
+            keyboard = os.open("/dev/tty", os.O_RDWR)
+        except OSError as error:
+            raise PerceptronError("There is no keyboard to read. Use the train command.") from error
+        piped = os.dup(0)
+        os.dup2(keyboard, 0)
+        os.close(keyboard)
+    # Keys must get their turn while another thread is busy in Python.
+    sys.setswitchinterval(0.001)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        for number, handler in handlers.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
+        if piped is not None:
+            os.dup2(piped, 0)
+            os.close(piped)
