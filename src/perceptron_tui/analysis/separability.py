@@ -94,14 +94,22 @@ class Inequalities:
     def decide(self, clock: Clock) -> Ints | None:
         """None if the rows are separable, else a minimal set of them that is not."""
         attempt = self.attempt(self.spread_out(2 * self.width + 300), None, clock)
-        if (
-            attempt.conflict is not None
-            and (conflict := self._proven(attempt.conflict)) is not None
-        ):
-            return conflict
+        if attempt.conflict is not None:
+            conflict = self._proven(self._pruned(attempt.conflict, clock))
+            if conflict is not None:
+                return conflict
         if self.right(attempt.weights).all():
             return None
         raise Undecided("the classes come closer than the solver's precision")
+
+    def _pruned(self, conflict: Ints, clock: Clock) -> Ints:
+        """The solver's conflict is minimal, unless a threshold can stand in for one of its rows."""
+        nothing_else = np.zeros(len(self.dataset), bool)
+        for index in conflict.tolist() if self._thresholded else ():
+            rest = conflict[conflict != index]
+            if self.attempt(rest, nothing_else, clock).conflict is not None:
+                conflict = rest
+        return conflict
 
     def right(self, weights: Floats) -> Mask:
         """Exactly which rows these weights get right."""

@@ -38,20 +38,19 @@ def name_slip(found: Walk) -> tuple[str, str] | None:
             "The bias is never updated: add rate * y to it at every update. "
             "If you meant to have none, give --bias none.",
         )
-    if not found.complete:
-        if _only_positive_rows(found):
-            return (
-                "zero_one_labels",
-                "Only positive rows ever move the weights. That happens when the labels are 0 and "
-                "1 in a rule that needs -1 and +1.",
-            )
-        if _reversed(found):
-            return (
-                "reversed_sign",
-                "The update has its sign reversed: it subtracts y * x where it should add it. "
-                f"If you have the classes the other way round, give --positive "
-                f"{problem.dataset.negative}.",
-            )
+    # One update and no more is too little to go on, unless later visits were printed too.
+    if (printed.repeats or not found.complete) and _only_positive_rows(found):
+        return (
+            "zero_one_labels",
+            "Only positive rows ever move the weights. That happens when the labels are 0 and 1 "
+            "in a rule that needs -1 and +1.",
+        )
+    if not found.complete and _reversed(found):
+        return (
+            "reversed_sign",
+            "The update has its sign reversed: it subtracts y * x where it should add it. If you "
+            f"have the classes the other way round, give --positive {problem.dataset.negative}.",
+        )
     if _met_a_tie(found):
         if _needs_rounding(problem):
             return (

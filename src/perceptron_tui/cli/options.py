@@ -30,7 +30,7 @@ def shared_options(command: Command) -> Command:
         decorated = click.option(
             option.flag,
             option.name,
-            is_flag=not option.metavar,
+            is_flag=None if option.metavar else True,
             metavar="|".join(option.choices) or option.metavar or None,
             help=option.help + (f" [{option.default}]" if option.default else ""),
         )(decorated)

@@ -21,17 +21,21 @@ def draw(
     figure = plotext.figure
     figure.clear()
     plotext.terminal.limit(False, False)
-    figure.plot_size(gutter + width, height + 1)
+    # A ruler with no ticks takes no room, so its room is added back below.
+    figure.plot_size(width + gutter * bool(y_ticks), height + bool(x_ticks))
     figure.axes(False)
     rulers = (
-        ("x", width, dict(x_ticks) or {0: " "}),
-        ("y", height, {line: f"{text:>{gutter - 1}} " for line, text in y_ticks or ((0, ""),)}),
+        ("x", width, dict(x_ticks)),
+        ("y", height, {line: f"{text:>{gutter - 1}} " for line, text in y_ticks}),
     )
     for axis, cells, ticks in rulers:
         figure.ruler(axis).lim(0, max(1, cells - 1))
-        figure.ruler(axis).ticks(list(ticks), list(ticks.values()))
+        if ticks:
+            figure.ruler(axis).ticks(list(ticks), list(ticks.values()))
+        else:
+            figure.ruler(axis).frequency(0)
     for marker in {marker for _, _, marker in marks} or {" "}:
         points = [(x, y) for x, y, mark in marks if mark == marker] or [(0, 0)]
         figure.draw(figure.signal(*map(list, zip(*points, strict=True)), marker=marker))
     text: str = figure.build().string(colorless=True)
-    return [line.ljust(gutter + width) for line in text.split("\n")[: height + 1]]
+    return [line.rjust(gutter + width) for line in text.split("\n")[: height + 1]]

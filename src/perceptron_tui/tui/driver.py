@@ -53,14 +53,6 @@ class TerminalDriver(LinuxDriver):
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
             signal.signal(number, self._on_signal)
 
-    def _get_terminal_size(self) -> tuple[int, int]:
-        """The terminal's own size. Textual would believe an exported COLUMNS or LINES."""
-        try:
-            width, height = os.get_terminal_size(self.fileno)
-        except OSError:
-            width = height = 0
-        return width or 80, height or 24
-
     def write(self, data: str) -> None:
         if data in (SYNC_START, SYNC_END):
             self.link.synchronized = True

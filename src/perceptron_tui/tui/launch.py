@@ -89,11 +89,14 @@ def _terminal() -> Iterator[None]:
         piped = os.dup(0)
         os.dup2(keyboard, 0)
         os.close(keyboard)
+    # Exported sizes go stale, and Textual believes them over the terminal.
+    sizes = {name: os.environ.pop(name) for name in ("COLUMNS", "LINES") if name in os.environ}
     # Keys must get their turn while another thread is busy in Python.
     sys.setswitchinterval(0.001)
     try:
         yield
     finally:
+        os.environ.update(sizes)
         sys.setswitchinterval(interval)
         for number, handler in handlers.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)

@@ -32,7 +32,6 @@ def ask_for_row(screen: DebuggerScreen) -> None:
         if screen.samples.ranking.rank(index) is None:
             screen.samples.set_order(False, screen.samples.sort)
         screen.panes.bring_up(screen.samples)
-        screen.call_after_refresh(screen.samples.center)
         screen.select(index)
 
     data = screen.workspace.dataset

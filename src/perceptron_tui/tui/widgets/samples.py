@@ -77,10 +77,9 @@ class SampleList(Table):
         self.selected = self.ranking.window(place, place + 1)[0]
         self.post_message(SampleSelected(self.selected))
 
-    def center(self) -> None:
-        if (cursor := self.cursor) is not None:
-            self.top = cursor - self.page // 2
-            self.redraw()
+    def on_show(self) -> None:
+        if self.snapshot:
+            self.reveal(self.cursor)
 
     def summary(self) -> str:
         order = "" if self.sort == SORTS[0] else f" by {self.sort}"
@@ -104,7 +103,7 @@ class SampleList(Table):
             fields = {
                 "row": str(row),
                 "class": names[data.labels[index]],
-                "score": short_text(float(snapshot.scores.tidy(slice(index, index + 1))[0]), 8),
+                "score": _rounded(snapshot.scores.tidy(slice(index, index + 1))[0], 8),
                 "state": _STANDINGS[standing],
                 "upd": str(snapshot.caused[index]),
                 "id": fit(safe(self, data.id_of(row)), 14) if data.id_of else "",
@@ -113,13 +112,18 @@ class SampleList(Table):
             cells = [
                 fields[self._fields[column]]
                 if column < len(self._fields)
-                else short_text(float(data.columns.values[index, column - len(self._fields)]), 9)
+                else _rounded(data.columns.values[index, column - len(self._fields)], 10)
                 for column in columns
             ]
             chosen = index == self.selected
             mark = self.flags.get(index, ">" if chosen else " ")
             rows.append(Row(cells, WRONG if standing else PLAIN, mark, chosen))
         return rows
+
+
+def _rounded(number: float, width: int) -> str:
+    """The list is for finding rows; a row's story has its numbers in full."""
+    return short_text(float(number), width).lstrip("~")
 
 
 def class_names(node: DOMNode, data: Dataset, width: int) -> dict[int, str]:

@@ -71,9 +71,12 @@ class Curve(Lines, can_focus=True):
         points = self.points
         if not points:
             return []
+        trained = points[1:]
+        # At a zero start every row is wrong, which would flatten the rest of the curve.
+        points = trained or points
         epochs = [point.epoch for point in points]
         series = {
-            "u": (epochs[1:], [point.updates for point in points[1:]]),
+            "u": ([point.epoch for point in trained], [point.updates for point in trained]),
             "w": (epochs, [point.wrong for point in points]),
         }
         legend = (

@@ -56,8 +56,12 @@ class Scroller(Lines, can_focus=True):
         return range(self.top, min(self.count, self.top + self.page))
 
     def reveal(self, place: int | None) -> None:
-        if place is not None:
+        if place is None:
+            return
+        if self.top - 1 <= place <= self.top + self.page:
             self.top = min(place, max(self.top, place - self.page + 1))
+        else:
+            self.top = max(0, place - self.page // 2)
 
     def action_move(self, rows: int) -> None:
         if self.count:
@@ -128,7 +132,12 @@ class Table(Scroller):
         ]:
             columns.append(column)
             # Columns only ever widen, so that stepping does not make them jump about.
-            room -= self._widths.setdefault(column, max(self.least_width, cell_len(self.headings[column]))) + 1
+            room -= (
+                self._widths.setdefault(
+                    column, max(self.least_width, cell_len(self.headings[column]))
+                )
+                + 1
+            )
             if room < 0:
                 break
         rows = self.rows(self.window(), columns)

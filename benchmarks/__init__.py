@@ -1,0 +1,1 @@
+"""Speed and memory, each beside something else measured in the same run."""

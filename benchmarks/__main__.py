@@ -1,0 +1,30 @@
+"""python -m benchmarks [SECTION ...] prints the tables of docs/performance.md."""
+
+import os
+import sys
+import tempfile
+
+from benchmarks import debugging, files, screen, training
+
+SECTIONS = {
+    "fit": training.shapes,
+    "options": training.options,
+    "loading": files.loading,
+    "commands": files.commands,
+    "history": debugging.history,
+    "diagnosis": debugging.diagnosis,
+    "start": screen.start,
+    "keys": screen.keys,
+    "large": screen.large,
+    "link": screen.link,
+}
+
+with tempfile.TemporaryDirectory() as folder:
+    os.environ["XDG_STATE_HOME"] = os.environ["BENCHMARK_FOLDER"] = folder
+    for name in sys.argv[1:] or SECTIONS:
+        print(f"\n### {name}\n")
+        rows = SECTIONS[name]()
+        header = next(rows)
+        print("|", " | ".join(header), "|\n" + "| --- " * len(header) + "|")
+        for row in rows:
+            print("|", " | ".join(map(str, row)), "|", flush=True)

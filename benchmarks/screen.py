@@ -1,0 +1,140 @@
+"""The app on a real pseudo-terminal. Times run from a key to the last byte of its frame."""
+
+import re
+import sys
+import time
+from statistics import median
+
+from benchmarks.measuring import best_of, csv_file, judged, ms, times
+from perceptron_tui import fit, load
+from tests.terminal.harness import APP, Terminal
+
+ROOMY = 120, 40
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("ready")
+Empty().run()
+"""
+
+
+def _answer(terminal, keys, wanted=None, quiet=0.1):
+    """Seconds until the text shows, or else until the frame ends; and the bytes written."""
+    size, began = len(terminal.received), time.perf_counter()
+    terminal.send(keys)
+    shown = terminal.sees(wanted, timeout=120) if wanted else None
+    terminal.settle(quiet)
+    return (shown or terminal.arrived_at) - began, len(terminal.received) - size
+
+
+def _steps(terminal, count):
+    found = []
+    for update in range(1, count + 1):
+        began = time.perf_counter()
+        size = _answer(terminal, "s", f"update {update} ")[1]
+        found.append((terminal.arrived_at - began, size))
+    return found
+
+
+def start():
+    yield "Measure", "Ours", "An empty Textual app", "Ratio", "At most"
+
+    def first(command, text):
+        with Terminal(command) as terminal:
+            return terminal.sees(text) - terminal.started_at
+
+    cases = (
+        ([sys.executable, "-c", EMPTY_APP], "ready"),
+        (APP, "Examples"),
+        ([*APP, csv_file(150, 4)], "update 0"),
+    )
+    rounds = [[first(*case) for case in cases] for _ in range(5)]
+    empty, frame, ready = map(min, zip(*rounds, strict=True))
+    yield "First frame, with the picker", ms(frame), ms(empty), times(frame / empty, most=2), "2×"
+    yield "150×4 ready to step", ms(ready), ms(empty), times(ready / empty, most=5), "5×"
+
+
+def keys():
+    yield "Key to frame at 120×40, median", "Ours", "The plain build", "Ratio", "Target"
+    for rows, least in ((1000, 4), (100_000, 15)):
+        found = []
+        for command in (APP, [sys.executable, "-m", "benchmarks.plain_app"]):
+            with Terminal([*command, csv_file(rows, 2, 0.1)], ROOMY) as terminal:
+                terminal.sees("update 0")
+                terminal.settle(2)
+                found.append(
+                    median(taken for taken, _ in _steps(terminal, 40 if rows < 10**4 else 15))
+                )
+        yield f"{rows:,} points", *map(ms, found), times(found[1] / found[0], least), f"{least}×"
+
+
+def large():
+    yield "At 1,000,000×20 and 10 million updates, 120×40", "Result", "At most"
+    path = csv_file(1_000_000, 20, 0.1)
+    data = load(path)
+    fit(data, epochs=1)
+    (alone,) = best_of(3, lambda: fit(data))
+    with Terminal([*APP, path], ROOMY) as terminal:
+        terminal.sees("update 0")
+        terminal.settle(3)
+        taken = _answer(terminal, "c", "limit", quiet=2)[0]
+        yield "Full speed, beside `fit`", times(taken / alone, most=1.5), "1.5×"
+        _answer(terminal, "g5000000\r", "update 5000000", quiet=1)
+        for name, before, key, wanted in (
+            ("Step", "", "s", "update 5000001"),
+            ("Back", "", "S", "update 5000000"),
+            ("Go to, 4 million back", "g1000000", "\r", "update 1000000"),
+            ("List the wrong rows", "", "m", None),
+            ("Sort them by score", "", "y", "by score"),
+            ("Select the next", "", "\x1b[B", None),
+            ("Sort all by updates", "a", "y", "by updates"),
+            ("Step with that list showing", "", "s", "update 1000001"),
+            ("Change the view", "", "v", "slice at"),
+            ("Open a row's story", "", "\r", "share of the score"),
+        ):
+            _answer(terminal, before, quiet=0.5)
+            taken = _answer(terminal, key, wanted, quiet=0.5)[0]
+            yield name, judged(ms(taken), taken < 0.1), "100 ms"
+        _answer(terminal, "qg10000000\r", "update 10000000", quiet=1)
+        pauses = []
+        for _ in range(5):
+            terminal.send("c")
+            terminal.sees("running")
+            terminal.watch(0.03)
+            pauses.append(_answer(terminal, "r", re.compile("paused|limit"), quiet=1)[0])
+        yield (
+            "Pause at full speed, slowest of 5",
+            judged(ms(max(pauses)), max(pauses) < 0.1),
+            "100 ms",
+        )
+
+
+def link():
+    yield "Measure", "80×24", "120×40", "At most"
+    for features in (2, 20):
+        sizes = []
+        for size, most in (((80, 24), 1500), (ROOMY, 3000)):
+            with Terminal([*APP, csv_file(1000, features, 0.1)], size) as terminal:
+                terminal.sees("update 0")
+                terminal.settle(1)
+                written = [count for _, count in _steps(terminal, 40)]
+                sizes.append(
+                    judged(f"{median(written):,.0f}; {max(written):,}", max(written) <= most)
+                )
+        yield f"Bytes a step, 1,000×{features}: median; most", *sizes, "1,500 and 3,000"
+    for name, env in (("", {}), (", paced as in tmux", {"TMUX": "1"})):
+        lags = []
+        for size in ((80, 24), ROOMY):
+            command = [*APP, csv_file(1000, 20, 0.1)]
+            with Terminal(command, size, env, bytes_per_second=30_000) as terminal:
+                terminal.sees("update 0")
+                terminal.send("+++++")
+                worst = 0
+                for turn in range(5):
+                    terminal.send("r")
+                    terminal.watch(2 + turn / 37)
+                    worst = max(worst, _answer(terminal, "r", "paused")[0])
+                lags.append(judged(ms(worst), worst < 0.25))
+        yield f"Pause over 30 kB/s{name}, slowest of 5", *lags, "250 ms"

@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from scipy.optimize import linprog
+from sklearn.svm import LinearSVC
+
+from perceptron_tui import Dataset, Rule, diagnose, fit, load
+from perceptron_tui.analysis import diagnosis
+from perceptron_tui.analysis.solver import Undecided
+from tests.reference import cases
+from tests.support import AND, CORNERS, XOR, clouds, needs_real_files, real, sample
+
+
+def separable(X, y, rows, rule):
+    """SciPy's answer, on the plain inequalities with a little room."""
+    X, y = np.array(X, float)[[r - 1 for r in rows]], np.array(y)[[r - 1 for r in rows]]
+    if not len(y):
+        return True
+    signed = y[:, None] * np.c_[np.full(len(y), rule.has_bias), X]
+    limits = float(rule.margin) + y * float(rule.threshold) + 1e-5
+    return linprog(np.zeros(signed.shape[1]), -signed, -limits, bounds=(None, None)).status == 0
+
+
+@settings(max_examples=200)
+@given(case=cases(most_rows=10))
+def test_conflicts_are_inseparable_and_minimal_and_no_suspect_can_be_put_back(case):
+    X, y, rule = case
+    found, rows = diagnose(case.dataset, rule), set(range(1, len(X) + 1))
+    assert found.separable == separable(X, y, rows, rule)
+    if found.separable:
+        assert found.conflict_rows == found.suspect_rows == []
+        return
+    conflict, rest = set(found.conflict_rows), rows - set(found.suspect_rows)
+    assert len(conflict) <= len(X[0]) + 2
+    assert not separable(X, y, conflict, rule)
+    assert all(separable(X, y, conflict - {row}, rule) for row in conflict)
+    assert separable(X, y, rest, rule)
+    assert not any(separable(X, y, rest | {row}, rule) for row in found.suspect_rows)
+
+
+@given(case=cases())
+def test_no_run_passes_its_bound(case):
+    rule = Rule(bias=case.rule.bias, rate=case.rule.rate)
+    found = diagnose(case.dataset, rule)
+    if found.separable:
+        assert fit(case.dataset, rule, max_epochs=10**7).updates <= found.bound
+
+
+def test_the_gates():
+    found = diagnose(AND)
+    assert (found.bound, found.needs_bias) == (51, True)
+    assert (found.radius, found.margin) == pytest.approx((3**0.5, 17**-0.5))
+    assert diagnose(XOR).conflict_rows == [1, 2, 3, 4]
+    without = diagnose(AND, Rule(bias="none"))
+    assert (without.separable, without.needs_bias) == (False, True)
+    started = diagnose(AND, Rule(start=[1, 0, 0]))
+    assert started.bound is None
+    assert "start" in started.reasons["bound"]
+
+
+def test_the_margin_agrees_with_a_support_vector_machine():
+    X, y, _ = clouds(400, 5)
+    svm = LinearSVC(C=1e6, loss="hinge", tol=1e-9, max_iter=10**6).fit(X, y)
+    expected = 1 / np.linalg.norm([*svm.intercept_, *svm.coef_[0]])
+    assert diagnose(Dataset.from_arrays(X, y)).margin == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("scale", [1e-10, 1e10, 1e-90])
+def test_the_verdict_does_not_depend_on_the_scale(scale):
+    points = np.array(CORNERS) * scale
+    assert diagnose(Dataset.from_arrays(points, AND.labels)).separable
+    assert diagnose(Dataset.from_arrays(points, XOR.labels)).separable is False
+
+
+def test_a_gap_too_fine_for_the_solver_is_never_called_inseparable():
+    found = diagnose(Dataset.from_arrays([[0], [1], [1 + 1e-13], [2]], [-1, -1, 1, 1]))
+    assert found.separable in (True, None)
+
+
+def test_running_out_of_time_is_said():
+    found = diagnose(AND, seconds=0)
+    assert found.separable is None
+    assert "ran out" in next(found.report())
+
+
+def test_a_failed_margin_loses_only_the_margin_and_the_bound(monkeypatch):
+    def fail(*_):
+        raise Undecided("it broke")
+
+    monkeypatch.setattr(diagnosis, "largest_margin", fail)
+    found = diagnose(AND).as_json()
+    assert [found[key] for key in ("separable", "margin", "bound")] == [True, None, None]
+
+
+def test_identical_rows_are_named():
+    found = diagnose(
+        Dataset.from_arrays([[1, 1], [0, 1], [1, 0], [1, 1], [-0.0, 1]], [0, 1, 1, 0, 0])
+    )
+    assert (found.duplicate_rows, found.contradicting_rows) == ([[1, 4]], [[2, 5]])
+
+
+@pytest.mark.parametrize(("rows", "width"), [(500, 2), (2000, 10), (5000, 20)])
+def test_suspects_are_the_flipped_labels(rows, width):
+    X, y, flips = clouds(rows, width, flipped=0.02, gap=1)
+    suspects, planted = set(diagnose(Dataset.from_arrays(X, y)).suspect_rows), set(flips + 1)
+    assert 2 * len(suspects & planted) / (len(suspects) + len(planted)) >= 0.98
+
+
+def test_a_conflict_among_many_features_is_verified_too():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(400, 90)), random.choice([-1, 1], 400)
+    conflict = diagnose(Dataset.from_arrays(X, y)).conflict_rows
+    assert not separable(X, y, conflict, Rule())
+    assert separable(X, y, conflict[1:], Rule())
+
+
+def test_one_iris_is_in_the_way():
+    data = load(sample("iris.csv"), positive="virginica", negative="versicolor")
+    assert diagnose(data).suspect_rows in ([84], [134])
+
+
+@needs_real_files
+def test_real_files():
+    assert diagnose(load(real("sonar.csv"))).margin == pytest.approx(1.07931e-3, rel=1e-5)
+    wdbc = diagnose(load(real("wdbc.data")))
+    assert wdbc.margin == pytest.approx(4.13707e-5, rel=1e-5)
+    assert wdbc.standardized_bound < wdbc.bound / 1e6
+    assert diagnose(load(real("ionosphere.csv"))).separable is False

@@ -1,0 +1,121 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from perceptron_tui import load
+from perceptron_tui.data.errors import unwatched
+from perceptron_tui.data.source import Source
+from perceptron_tui.debugger.breakpoints import Breakpoint
+from perceptron_tui.debugger.edits import Edit, data_as_csv
+from perceptron_tui.debugger.project import Request
+from perceptron_tui.debugger.saved import Keeper, recent
+from perceptron_tui.debugger.session import Position
+from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.debugger.workspace import Origin
+
+ROWS = ["a,b,y", "0.5,1,no", "1.5,2,no", "2.5,7,yes", "3.5,9,yes"]
+POINTS = (Breakpoint("causes", 2), Breakpoint("at_most", 1))
+
+
+def opened(path, resume=False, **options):
+    return Request.first(Origin(Source.at(path)), Settings.parse(options), resume).open(unwatched)
+
+
+def leave(project, breakpoints=(), position=(0, 0)):
+    keeper = Keeper()
+    project.keep(keeper, breakpoints, Position(*position))
+    return keeper.flush()
+
+
+@pytest.fixture
+def path(write):
+    """A file that was left with an option, three edits, two breakpoints and a position."""
+    path = write("\n".join(ROWS))
+    project = opened(path, rate="0.5")
+    edits = Edit("flip", (1,)), Edit("leave_out", (3,)), Edit("change", (4,), "b", 0.25)
+    request = replace(project.request, edits=tuple(map(project.workspace.stamped, edits)))
+    assert leave(request.open(unwatched), POINTS, (2, 3))
+    return path
+
+
+def test_everything_comes_back(path):
+    project = opened(path, resume=True)
+    data = project.workspace.dataset
+    assert (data.rows.tolist(), data.labels.tolist()) == ([1, 2, 4], [1, -1, 1])
+    assert data.features.values[2].tolist() == [3.5, 0.25]
+    assert (project.request.position, project.request.breakpoints) == ((2, 3), POINTS)
+    assert project.workspace.settings.rule.rate == 0.5
+    assert path.read_text() == "\n".join(ROWS)
+
+
+def test_edited_data_exports_to_a_file_that_reads_the_same(path, write):
+    data = opened(path, resume=True).workspace.dataset
+    again = load(write("".join(data_as_csv(data)), "edited.csv"))
+    assert again.features.values.tolist() == data.features.values.tolist()
+    assert again.labels.tolist() == data.labels.tolist()
+
+
+def test_a_changed_file_is_noticed_and_no_edit_lands_on_the_wrong_row(path):
+    path.write_text("\n".join([*ROWS[:2], "9.5,9,no", *ROWS[2:]]))
+    project = opened(path, resume=True)
+    assert [edit.kind for edit in project.workspace.edits] == ["flip"]
+    assert (project.request.position, project.request.breakpoints) == ((0, 0), POINTS[1:])
+    assert "has changed" in project.notices[0]
+    assert "left out row 3" in project.notices[1]
+
+
+def test_other_options_start_again(path):
+    assert opened(path, resume=True, tie="positive").request.position == (0, 0)
+    assert opened(path, resume=True, rate="0.5").request.position == (2, 3)
+
+
+def test_opening_afresh_loses_nothing(path):
+    leave(opened(path))
+    assert opened(path, resume=True).request.position == (2, 3)
+    for update in (1, 2):
+        leave(opened(path), position=(update, 4))
+    assert [(saved.position, len(saved.edits)) for saved in recent()] == [((2, 4), 0), ((2, 3), 3)]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"version": 99},
+        {"edits": [{}]},
+        {"options": {"rate": "0"}},
+        {"options": 3},
+        {"position": None},
+        None,
+    ],
+)
+def test_a_damaged_record_is_passed_over(path, state_folder, damage):
+    (file,) = state_folder.iterdir()
+    file.write_text(json.dumps(json.loads(file.read_text()) | damage) if damage else '{"vers')
+    assert opened(path, resume=True).request.position == (0, 0)
+
+
+def test_a_home_that_cannot_be_written_is_no_error(write, monkeypatch):
+    path = write("\n".join(ROWS))
+    monkeypatch.setenv("XDG_STATE_HOME", str(path / "below a file"))
+    assert leave(opened(path, resume=True), position=(1, 1)) is False
+
+
+def test_a_version_1_record_opens(write, state_folder):
+    path = write("\n".join(ROWS))
+    state_folder.mkdir(parents=True)
+    record = {
+        "version": 1,
+        "time": 1.5,
+        "path": str(path),
+        "fingerprint": "43-80d1aa45",
+        "options": {"tie": "positive"},
+        "edits": [
+            {"kind": "flip", "rows": [2], "feature": "", "value": 0.0, "checksum": 2103051299}
+        ],
+        "breakpoints": [{"kind": "turns_wrong", "number": 3}],
+        "position": {"update": 1, "visit": 1},
+    }
+    (state_folder / "0123.json").write_text(json.dumps(record))
+    project = opened(path, resume=True)
+    assert (project.request.position, project.workspace.dataset.labels[1]) == ((1, 1), 1)

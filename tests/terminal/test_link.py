@@ -1,0 +1,135 @@
+import re
+import sys
+
+import pyte
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+from perceptron_tui.tui.link import Canvas
+from tests.support import clouds
+from tests.terminal.harness import APP, Terminal
+
+WITHOUT_THE_LINK = (
+    "from textual.app import App; from perceptron_tui.tui.app import PerceptronApp;"
+    "PerceptronApp.get_driver_class = App.get_driver_class;"
+    "from perceptron_tui.cli.main import run; run()"
+)
+
+
+def cells(screen):
+    """What can be seen of each cell. A plain space shows no foreground."""
+
+    def seen(cell):
+        blank = cell.data == " " and not (cell.reverse or cell.underscore)
+        return (" ", cell.bg) if blank else cell if cell.data else ""
+
+    return [[seen(screen.buffer[y][x]) for x in range(screen.columns)] for y in range(screen.lines)]
+
+
+_RUN = st.tuples(
+    st.sampled_from(["", "31", "1;32", "7", "44", "38;5;39", "4;39;49"]),
+    st.text("ab 花", min_size=1, max_size=5),
+)
+_FRAME = st.lists(st.tuples(st.integers(1, 3), st.lists(_RUN, max_size=4)), max_size=4)
+
+
+@given(frames=st.lists(st.tuples(_FRAME, st.booleans()), max_size=6))
+def test_sending_changes_gives_the_screen_that_every_frame_would(frames):
+    canvas, screens = Canvas(44, 3), [pyte.Screen(44, 3) for _ in range(2)]
+    direct, linked = (pyte.Stream(screen) for screen in screens)
+    for lines, dropped in frames:
+        frame = ""
+        for line, runs in lines:
+            padding = " " * (44 - sum(cell_len(text) for _, text in runs))
+            frame += f"\x1b[{line};1H" + "".join(f"\x1b[{s}m{t}\x1b[0m" for s, t in runs) + padding
+        direct.feed(frame)
+        canvas.draw(frame)
+        linked.feed("" if dropped else canvas.changes(range(3)))
+    linked.feed(canvas.changes(range(3)))
+    assert cells(screens[1]) == cells(screens[0])
+
+
+@pytest.mark.parametrize("theme", ["terminal", "nord"])
+def test_the_app_looks_cell_for_cell_as_it_does_without_the_link(write, theme):
+    path = write("幅,高さ,花\n0.5,1,あやめ\n1.5,2,ばら\n2.5,0,あやめ\n0,3,ばら\n", "日本語.csv")
+    arguments = [path, "--theme", theme]
+    with (
+        Terminal([*APP, *arguments]) as ours,
+        Terminal([sys.executable, "-c", WITHOUT_THE_LINK, *arguments]) as plain,
+    ):
+        for action, wanted in (
+            ("", "update 0"),
+            ("ssa", "update 2"),
+            ("\r", "share of the score"),
+            ((120, 40), "Learning curve"),
+            ("qs=", "Change row"),
+            ((70, 20), "Change row"),
+        ):
+            for terminal in (ours, plain):
+                terminal.send(action) if isinstance(action, str) else terminal.resize(*action)
+            for terminal in (ours, plain):
+                terminal.sees(wanted)
+            for _ in range(20):
+                for terminal in (ours, plain):
+                    terminal.settle(0.1)
+                if cells(ours.screen) == cells(plain.screen):
+                    break
+            assert cells(ours.screen) == cells(plain.screen), f"{ours.text}\n{plain.text}"
+
+
+@pytest.mark.parametrize(("size", "most"), [((80, 24), 1500), ((120, 40), 3000)])
+@pytest.mark.parametrize("width", [2, 20])
+def test_a_step_writes_little_and_idling_nothing(write, size, most, width):
+    X, y, _ = clouds(1000, width, flipped=0.05)
+    path = write("\n".join(",".join(map(str, [*x, label])) for x, label in zip(X, y, strict=True)))
+    with Terminal([*APP, path], size) as terminal:
+        terminal.sees("update 0")
+        terminal.send("g30\r")
+        terminal.sees("update 30 ")
+        terminal.settle()
+        for update in range(31, 41):
+            before = len(terminal.received)
+            terminal.send("s")
+            terminal.sees(f"update {update} ")
+            terminal.settle(0.03)
+            assert len(terminal.received) - before <= most
+        terminal.send("g")
+        terminal.sees("Which update")
+        terminal.settle(0.5)
+        before, cpu = len(terminal.received), terminal.cpu_seconds
+        terminal.watch(1)
+        assert (len(terminal.received), terminal.cpu_seconds) == (
+            before,
+            pytest.approx(cpu, abs=0.011),
+        )
+
+
+@pytest.mark.parametrize(
+    "how", [{}, {"answers": False}, {"env": {"TMUX": "1"}}], ids=["answers", "silent", "tmux"]
+)
+def test_a_slow_link_drops_frames_instead_of_queueing_them(how):
+    command = [
+        *APP,
+        "--example",
+        "iris",
+        "--positive",
+        "versicolor",
+        "--epochs",
+        "100000",
+        "--theme",
+        "nord",
+    ]
+    with Terminal(command, (120, 40), bytes_per_second=30_000, **how) as terminal:
+        terminal.sees("update 0")
+        terminal.send("++++++r")
+        terminal.sees(re.compile(r"running .* update \d{4}"))
+        terminal.watch(1)
+        before = len(terminal.received)
+        terminal.send("r")
+        terminal.sees("paused")
+        # What 250 ms of the link can carry. Counting bytes keeps a busy machine from failing this.
+        assert len(terminal.received) - before < 7500
+        terminal.send("q")
+        assert terminal.ends() == 0

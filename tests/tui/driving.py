@@ -1,0 +1,73 @@
+"""Running the app under Textual's Pilot, and reading its screen as a user would."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from textual import events
+from textual.keys import _character_to_key
+
+from perceptron_tui import Dataset
+from perceptron_tui.data.examples import EXAMPLES, example_source
+from perceptron_tui.data.source import Source
+from perceptron_tui.debugger.project import Request
+from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.debugger.workspace import Origin
+from perceptron_tui.tui.app import PerceptronApp
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        """The screen, with borders and runs of spaces as single spaces."""
+        return " ".join(" ".join(self.lines).replace("│", " ").split())
+
+    async def sees(self, *wanted, gone=None):
+        for _ in range(1500):
+            if all(part in self.text for part in wanted) and not (gone and gone in self.text):
+                return
+            await asyncio.sleep(0.01)
+        raise AssertionError(
+            f"{wanted} not on the screen, or {gone!r} still:\n" + "\n".join(self.lines)
+        )
+
+    async def types(self, *keys):
+        """Each argument is a key's name in angle brackets, or text to type."""
+        for part in keys:
+            named = part[0] == "<" and len(part) > 2
+            for key in [part[1:-1]] if named else part:
+                key = events.Key(key, None) if named else events.Key(_character_to_key(key), key)
+                self.app.post_message(key)
+        await asyncio.sleep(0.01)
+        while self.app.is_running and (self.app.typeahead.busy or not self._still):
+            await asyncio.sleep(0.01)
+
+    @property
+    def _still(self):
+        main = self.app.main
+        return not main.has_data or main.runner.idle or main.runner.running
+
+    async def clicks(self, text):
+        y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
+        await self.pilot.click(offset=(line.index(text) + len(text) // 2, y))
+
+
+@asynccontextmanager
+async def opened(data=None, size=(80, 24), resume=False, ready="update 0", **options):
+    settings, request = Settings.parse(options), None
+    if data is not None:
+        if not isinstance(data, Dataset):
+            data = example_source(data) if data in EXAMPLES else Source.at(data)
+        request = Request.first(Origin(data), settings, resume)
+    app = PerceptronApp(request, settings)
+    async with app.run_test(size=size) as pilot:
+        user = User(pilot)
+        await user.sees(ready if request else "Examples")
+        yield user
+    app.keeper.flush()

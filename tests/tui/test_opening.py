@@ -1,0 +1,85 @@
+import time
+
+from rich.cells import cell_len
+
+from perceptron_tui.debugger import workspace
+from tests.tui.driving import opened
+
+
+async def test_the_picker_opens_examples_and_browses_folders(tmp_path, monkeypatch):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work" / "mine.txt").write_text("0 0 -1\n1 1 1\n")
+    monkeypatch.chdir(tmp_path)
+    async with opened() as user:
+        await user.sees("xor No line can do it", "work/")
+        await user.types("<down>", "<enter>")
+        await user.sees("or.txt update 0")
+        await user.types("owork", "<enter>")
+        await user.sees("mine.txt")
+        await user.types("<down>", "<enter>")
+        await user.sees("mine.txt update 0")
+
+
+async def test_a_bad_file_leaves_the_picker_open_and_the_run_untouched(write):
+    async with opened("and") as user:
+        await user.types("ssso", str(write("1 2 1\n3 x -1\n5 6 1\n")), "<enter>")
+        await user.sees("line 2, column 2: 'x' is not a number", "Path:")
+        await user.types("<escape>", "s")
+        await user.sees("and.txt update 4")
+
+
+async def test_questions_come_with_a_preview_and_enter_goes_on(write):
+    rows = [f"{'abc'[n % 3]},{n}.5,{'?' if n > 3 else n},{'xy'[n % 2]}" for n in range(12)]
+    path = write("\n".join(["kind,size,gappy,side", *rows]))
+    async with opened(path, ready="which column is the label?") as user:
+        await user.sees("kind size gappy side", "a 0.5 0 x", "> 1 column 4 (side)")
+        await user.types("<down>", "<enter>")
+        await user.sees("8 of 12 rows have a missing value")
+        await user.types("<enter>")
+        await user.sees("3 classes")
+        await user.types("<enter>")
+        await user.sees("update 0", "8 rows, 1 feature", "b is positive")
+        await user.types("i")
+        await user.sees("left out column 4 (side): text", "--label 1 --features 2")
+
+
+async def test_skipped_rows_stay_on_the_top_line(write):
+    async with opened(write("?,1\n" + "".join(f"{n}.5,{n % 2}\n" for n in range(9)))) as user:
+        await user.types("ss")
+        await user.sees("update 2", "1 skipped")
+
+
+async def test_a_slow_load_shows_progress_and_can_be_cancelled(monkeypatch):
+    def never_ending(source, options, progress):
+        while True:
+            progress(0.25)
+            time.sleep(0.01)
+
+    async with opened("and") as user:
+        monkeypatch.setattr(workspace, "read_table", never_ending)
+        await user.types("soxor", "<enter>")
+        await user.sees("Reading xor.txt", "25%")
+        await user.types("<escape>", "<escape>", "s")
+        await user.sees("and.txt update 2")
+
+
+async def test_recent_files_return_to_the_same_visit():
+    async with opened("and", rate="0.5") as user:
+        await user.types("ssssnb4")
+        await user.sees("1 breakpoint")
+    async with opened() as user:
+        await user.sees("Recent", "and.txt (update 4, 1 breakpoint)")
+        await user.types("<enter>")
+        await user.sees("update 4", "--rate 0.5", "row 3", "1 breakpoint")
+
+
+async def test_users_text_stays_text_and_keeps_the_layout(write):
+    rows = ["[/],len [cm],花の名", "0.5,1,[b]あやめ", "1.5,2,\x1b[31m赤", "2.5,0,[b]あやめ"]
+    async with opened(write("\n".join(rows), "[red]日本.csv"), size=(120, 40)) as user:
+        await user.types("s")
+        await user.sees("[red]日本.csv", "len [cm] against [/]", "[b]あやめ", "\\x1b[31m赤")
+        for keys in (["i"], ["<enter>"], ["="], ["p"], ["w1"], ["t"]):
+            await user.types(*keys)
+            await user.sees("Esc c")
+            assert all(line.isprintable() and cell_len(line) == 120 for line in user.lines)
+            await user.types("<escape>")
