@@ -17,7 +17,7 @@ def long_run(updates, features=20, kind=None):
     X, y = points(1000, features, 0.05)
     X[0] = (y @ X / 10).round(4)
     y[0] = 1
-    problem = Problem(Dataset.from_arrays(X, y), Rule())
+    problem = Problem(Dataset.from_arrays(X, y), Rule(margin=50))
     session = Session(problem, Limits(epochs=10**9, max_updates=updates))
     session.breakpoints = (Breakpoint(kind, 1),) if kind else ()
     while not session.stop:

@@ -1,4 +1,28 @@
-from perceptron_tui.cli.main import run
+"""The process that runs the command line."""
+
+import gc
+import os
+import signal
+import sys
+from typing import NoReturn
+
+
+def run() -> NoReturn:
+    # Imports make many objects and little garbage; collecting less often saves a tenth of them.
+    gc.set_threshold(50_000)
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # So that `train | head` ends quietly.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        from perceptron_tui.cli.main import main
+
+        status = main(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
+    sys.stderr.flush()
+    # A normal exit would wait for a compiler that is no longer needed, then free every object.
+    os._exit(status)
+
 
 if __name__ == "__main__":
     run()

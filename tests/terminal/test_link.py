@@ -14,7 +14,7 @@ from tests.terminal.harness import APP, Terminal
 WITHOUT_THE_LINK = (
     "from textual.app import App; from perceptron_tui.tui.app import PerceptronApp;"
     "PerceptronApp.get_driver_class = App.get_driver_class;"
-    "from perceptron_tui.cli.main import run; run()"
+    "from perceptron_tui.__main__ import run; run()"
 )
 
 

@@ -7,7 +7,7 @@ from math import floor, log10
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset, Labels
-from perceptron_tui.data.features import Floats, Ints, Mask
+from perceptron_tui.data.features import Floats, Ints, Mask, Matrix, slices
 from perceptron_tui.data.transform import monomials
 
 
@@ -33,10 +33,14 @@ class Axis:
         """Shifted by under half a cell, so that a cell is centred on 0."""
         return Axis(round(self.start / self.step) * self.step, self.step, self.cells)
 
-    def cell(self, values: Floats) -> Ints:
-        places = (values - self.start) / self.step
-        places += 0.5
-        return np.clip(places, 0, self.cells - 1, out=places).astype(np.int32)
+    def cell(self, values: Matrix) -> Ints:
+        cells = np.empty(len(values), np.int32)
+        for part in slices(len(values), 2):
+            places = np.subtract(values[part], self.start, dtype=np.float64)
+            places *= 1 / self.step
+            places += 0.5
+            cells[part] = places.clip(0, self.cells - 1, out=places)
+        return cells
 
     def centres(self, beyond: int = 0) -> Floats:
         return self.start + self.step * np.arange(-beyond, self.cells + beyond)
@@ -76,10 +80,10 @@ class Grid:
     def of(x: Axis, y: Axis, columns: Ints, lines: Ints, labels: Labels) -> "Grid":
         return Grid(x, y, (lines * x.cells + columns) * 2 + (labels > 0))
 
-    def classes(self, chosen: Mask | Ints | slice = slice(None)) -> Ints:
+    def classes(self, chosen: Mask | None = None) -> Ints:
         """For each cell: 1 if it holds a negative row, 2 a positive one, 3 both."""
         present = np.zeros(self.y.cells * self.x.cells * 2, np.int8)
-        present[self.places[chosen]] = 1
+        present[self.places if chosen is None else self.places.compress(chosen)] = 1
         return (present[::2] + 2 * present[1::2]).reshape(self.y.cells, self.x.cells)
 
     @cached_property

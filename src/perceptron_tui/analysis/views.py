@@ -14,7 +14,7 @@ from perceptron_tui.analysis.geometry import (
     sample_scores,
 )
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Floats, Ints, Mask
+from perceptron_tui.data.features import Floats, Ints, Mask, Matrix
 from perceptron_tui.data.text import clipped
 
 Cells = dict[tuple[int, int], str]
@@ -128,12 +128,14 @@ class Views:
                 "distance from the boundary",
             )
             positive = np.arange(width) > zero
-        y, lines = _vertical(values @ self._spread.widest(normal), height)
+        features = self._dataset.features
+        along = (self._spread.widest(normal) / features.scale).astype(features.stored.dtype)
+        y, lines = _vertical(features.stored @ along, height)
         grid = Grid.of(x, y, columns, lines, self._dataset.labels)
         return Picture(title, grid, np.tile(positive, (height, 1)), cells, note)
 
 
-def _vertical(values: Floats, height: int) -> tuple[Axis, Ints]:
+def _vertical(values: Matrix, height: int) -> tuple[Axis, Ints]:
     axis = Axis.over(float(values.min()), float(values.max()), height, max(1, height // 10))
     return axis, axis.cell(values)
 

@@ -1,9 +1,7 @@
 """The command line."""
 
-import os
-import signal
 import sys
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -73,13 +71,3 @@ def main(arguments: list[str]) -> int:
     except click.Abort:
         return 130
     return int(status or 0)
-
-
-def run() -> NoReturn:
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # So that `train | head` ends quietly.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    status = main(sys.argv[1:])
-    sys.stderr.flush()
-    # A normal exit would wait for a compiler that is no longer needed, then free every object.
-    os._exit(status)

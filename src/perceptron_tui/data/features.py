@@ -38,6 +38,8 @@ class Features:
         """With `decimal`, a value means the short decimal that it is the nearest float to."""
         reach = column_reach(values)
         whole, scale = _to_whole(values, float(reach.max())) if decimal else (None, 1)
+        # The loop needs its matrix in one piece. Beside `whole`, a view of a table will do.
+        values = np.ascontiguousarray(values) if whole is None else values
         return cls(values, tuple(names), reach, whole, scale)
 
     @property
@@ -68,13 +70,11 @@ def column_reach(values: Floats) -> Floats:
     # NumPy reduces long rows far quicker than short ones, so fold many rows into one.
     fold = max(1, 512 // columns)
     body = rows - rows % fold
-    folded = values[:body].reshape(-1, fold * columns)
-    extremes = [
-        folded.max(axis=0, initial=0).reshape(fold, columns),
-        folded.min(axis=0, initial=0).reshape(fold, columns),
-        values[body:],
-    ]
-    return np.asarray(np.abs(np.vstack(extremes)).max(axis=0))
+    reach = np.zeros(fold * columns)
+    for part in slices(body // fold, fold * columns):
+        sizes = np.abs(values[part.start * fold : part.stop * fold], order="C")
+        np.maximum(reach, sizes.reshape(-1, fold * columns).max(axis=0), out=reach)
+    return np.asarray(np.vstack([reach.reshape(fold, columns), np.abs(values[body:])]).max(axis=0))
 
 
 def _to_whole(values: Floats, largest: float) -> tuple[Matrix | None, int]:
@@ -87,11 +87,13 @@ def _to_whole(values: Floats, largest: float) -> tuple[Matrix | None, int]:
         # Half the bytes make the loop quicker, and float32 is exact on small whole numbers.
         whole = np.empty(values.shape, np.float32 if largest * scale < 2**24 else np.float64)
         for place, part in enumerate(parts):
-            rounded = np.rint(values[part] * scale)
-            if not np.array_equal(rounded / scale, values[part]):
+            given = np.ascontiguousarray(values[part])
+            rounded = given * scale
+            whole[part] = np.rint(rounded, out=rounded)
+            rounded /= scale
+            if not np.array_equal(rounded, given):
                 parts.insert(0, parts.pop(place))  # It is the likeliest to fail again.
                 break
-            whole[part] = rounded
         else:
             return whole, 10**places
     return None, 1

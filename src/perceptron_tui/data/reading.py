@@ -177,7 +177,7 @@ def _values(table: Table, columns: Sequence[int], indices: Ints) -> Floats:
     if len(indices) < table.height:
         return table.numbers[indices[:, None], columns]
     if list(columns) == list(range(columns[0], columns[-1] + 1)):
-        return table.numbers[:, columns[0] : columns[-1] + 1].copy()
+        return table.numbers[:, columns[0] : columns[-1] + 1]
     return table.numbers.take(columns, axis=1)
 
 

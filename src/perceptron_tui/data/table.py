@@ -10,7 +10,7 @@ import numpy as np
 from perceptron_tui.data.cells import TRUTH, NumberStyle, is_missing, resembles_number
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, Mask
-from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.limits import MAX_CELLS, check_shape
 from perceptron_tui.data.text import clipped, listed, plain_number
 
 if TYPE_CHECKING:
@@ -134,7 +134,9 @@ class TableBuilder:
         """`verbatim` columns keep their spelling even where they are numbers."""
         check_shape(name, 0, width - 1)
         self._name, self._style, self._verbatim = name, style, verbatim
-        self._numbers = np.empty((0, width))
+        self._room = self._numbers = np.empty((0, width))
+        self.expected = 0
+        """A guess at the number of rows."""
         self._lines: list[Ints] = []
         self._codes: dict[int, list[tuple[int, Ints]]] = {}
         self._texts: dict[int, dict[str, int]] = {}
@@ -142,12 +144,17 @@ class TableBuilder:
     def add(self, frame: "pd.DataFrame", lines: Ints) -> None:
         start, width = self._numbers.shape
         check_shape(self._name, start + len(frame), width - 1)
-        self._numbers.resize((start + len(frame), width), refcheck=False)
+        if (end := start + len(frame)) > len(self._room):
+            # Room that is never written to takes no memory, so the guess can be generous.
+            height = min(max(end, self.expected) * 3 // 2, max(end, 2 * MAX_CELLS // width))
+            self._room = np.empty((height, width))
+            self._room[:start] = self._numbers
+        self._numbers = self._room[:end]
         self._lines.append(lines)
         kinds = [dtype.kind for dtype in frame.dtypes]
         plain = [column for column, kind in enumerate(kinds) if kind in "fiu"]
         if len(plain) == width:
-            self._numbers[start:] = frame.to_numpy(np.float64, na_value=np.nan)
+            self._numbers[start:] = frame.to_numpy(np.float64)
             return
         self._numbers[start:, plain] = frame.iloc[:, plain].to_numpy(np.float64, na_value=np.nan)
         for column in sorted(set(range(width)).difference(plain)):

@@ -13,11 +13,12 @@ from perceptron_tui.debugger.snapshot import Camera, Snapshot
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)
 """Updates a second, when run at watching speed."""
 
-_FIRST_FRAME = 0.06
+_NOTICEABLE = 0.03
 _FULL_SPEED_FRAME = 0.125
 _WATCHING_FRAME = 0.05
-# At full speed, training gets this many times as long as a snapshot takes.
-_TRAINING_SHARE = 12
+# At full speed, training gets this many times as long as a snapshot takes, for a frame costs
+# several times that again to draw.
+_TRAINING_SHARE = 30
 
 Move = Callable[[Session], Motion]
 
@@ -39,7 +40,10 @@ class Runner:
     ) -> None:
         self.session, self._publish, self._fail = session, publish, fail
         self._camera = Camera(session, test)
+        began = time.monotonic()
         self.latest = Frame(self._camera.snapshot(), running=False)
+        taken = time.monotonic() - began
+        self._interval = min(1.0, max(_FULL_SPEED_FRAME, _TRAINING_SHARE * taken))
         self.speed = 5
         self._moves: deque[tuple[Move, bool]] = deque()
         self._wake = threading.Condition()
@@ -113,13 +117,17 @@ class Runner:
             self._fail(error)
 
     def _carry_out(self, move: Move) -> None:
-        self._due = time.monotonic() + _FIRST_FRAME
+        began = time.monotonic()
+        self._due = began + self._interval
         for _ in move(self.session):
             if self._interrupt.is_set():
                 self._stop_where_seen()
                 return
-            if time.monotonic() >= self._due:
+            if (now := time.monotonic()) >= self._due:
                 self._show(running=True)
+            elif not self.latest.running and now >= began + _NOTICEABLE:
+                self.latest = self.latest._replace(running=True)
+                self._publish()
         with self._wake:
             self._endless = any(endless for _, endless in self._moves)
         self._show(running=False)
@@ -129,14 +137,13 @@ class Runner:
         if not self.latest.running:
             self._show(running=False)
             return
-        self.session.position, self.session.fired = self.latest.snapshot.position, []
+        seen = self.latest.snapshot
+        self.session.position, self.session.fired = seen.position, seen.fired
         self.latest = self.latest._replace(running=False)
         self._publish()
 
     def _show(self, running: bool) -> None:
-        began = time.monotonic()
         snapshot = self._camera.snapshot()
         self.latest = Frame(snapshot, running and not self._interrupt.is_set())
         self._publish()
-        now = time.monotonic()
-        self._due = now + max(_FULL_SPEED_FRAME, _TRAINING_SHARE * (now - began))
+        self._due = time.monotonic() + self._interval

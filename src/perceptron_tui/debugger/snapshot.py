@@ -151,15 +151,12 @@ class Camera:
         )
 
     def _tally(self, update: int) -> None:
-        history, rows = self._session.history, len(self._caused)
+        history = self._session.history
         direction = 1 if update >= self._tallied else -1
         first, last = sorted((self._tallied, update))
         visits, indices = history.visits[first:last], history.indices[first:last]
-        for part in list(slices(last - first, 1, max(1 << 16, 2 * rows)))[::direction]:
-            if part.stop - part.start > rows // 8:
-                self._caused += direction * np.bincount(indices[part], minlength=rows)
-            else:
-                np.add.at(self._caused, indices[part], np.int32(direction))
+        for part in list(slices(last - first, 1))[::direction]:
+            np.add.at(self._caused, indices[part], np.int32(direction))
             if self._average:
                 self._average.add(visits[part], indices[part], direction)
         self._tallied = update

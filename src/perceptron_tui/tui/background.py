@@ -25,13 +25,16 @@ class CurveFollower:
         self._curve = LearningCurve(history, workspace.test)
         self._job: Job[list[CurvePoint]] | None = None
         self._asked: tuple[int, int] | None = None
-        self._rested_at = 0.0
+        self._rested_at, self._was_running = 0.0, False
         self.points: list[CurvePoint] = []
 
     def follow(self, snapshot: Snapshot, most: int, running: bool) -> None:
         visit = snapshot.furthest.visit
         wanted = visit // len(snapshot.dataset), most
         busy = self._job is not None and self._job.active
+        if running and not self._was_running:
+            self._rested_at = time.monotonic() + _REST_SECONDS
+        self._was_running = running
         if busy or wanted == self._asked or (running and time.monotonic() < self._rested_at):
             return
         self._asked = wanted

@@ -73,7 +73,7 @@ def _check_counts(table: Table, counts: list[int], width: int) -> None:
 
 def from_line(block: Block, line: int) -> Block:
     skipped = line - block.first_line
-    return Block(line, block.text.split("\n", skipped)[-1], block.lines - skipped)
+    return Block(line, block.text.split("\n", skipped)[-1], block.lines - skipped, block.expected)
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,7 @@ class RowParser:
         pending: deque[Future[Parsed]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
             for block in self._with_quotes_closed(blocks):
+                builder.expected = block.expected
                 pending.append(pool.submit(self._parse, block))
                 if len(pending) > _THREADS:
                     builder.add(*pending.popleft().result())
@@ -165,7 +166,7 @@ class RowParser:
             dtype=dict.fromkeys(self.verbatim, "str") or None,
             na_values=MISSING,
             keep_default_na=False,
-            skipinitialspace=True,
+            skipinitialspace=" " in text,  # It slows the parser by a third.
             skip_blank_lines=False,
             low_memory=False,
         )
@@ -173,4 +174,6 @@ class RowParser:
 
 def _joined(blocks: list[Block]) -> Block:
     text = "".join(block.text for block in blocks)
-    return Block(blocks[0].first_line, text, sum(block.lines for block in blocks))
+    return Block(
+        blocks[0].first_line, text, sum(block.lines for block in blocks), blocks[-1].expected
+    )
