@@ -121,10 +121,11 @@ def test_predict_agrees_with_the_app_row_for_row(run, write, tmp_path, case, deg
         ]
 
 
-VERSION_1_MODEL = """{"format": "perceptron-tui model", "version": 1, "bias": "-1/3", "weights": [1, -0.5],
-"threshold": 0, "tie": "mistake", "positive": "=yes", "negative": "no", "degree": 1, "file_width": 3,
-"columns": [{"number": 1, "name": "a"}, {"number": 2, "name": "b"}], "label": {"number": 3, "name": "y"},
-"means": [1, 0], "deviations": [2, 1]}"""
+VERSION_1_MODEL = """{"format": "perceptron-tui model", "version": 1,
+"bias": "-1/3", "weights": [1, -0.5], "threshold": 0, "tie": "mistake",
+"positive": "=yes", "negative": "no", "degree": 1, "means": [1, 0], "deviations": [2, 1],
+"columns": [{"number": 1, "name": "a"}, {"number": 2, "name": "b"}],
+"label": {"number": 3, "name": "y"}, "file_width": 3}"""
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ _GROUPED = {
     for mark, other in (".,", ",.")
 }
 _SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([ ']\d{3})+([.,]\d*)?")
+_ACCOUNTING = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 _DECORATED = re.compile(r"[-+(<>$€£¥ ]*[\d.,]*\d[\d.,]* ?[-)%$€£¥]?")
 
@@ -51,6 +52,8 @@ def _readings(cell: str) -> dict[str, float]:
         return dict.fromkeys(".,", float(text))
     if len(text) > 400:
         return {}
+    if owed := _ACCOUNTING.fullmatch(text):
+        text = "-" + (owed.group(1) or owed.group(2))
     if _SPACED.fullmatch(text):
         text = text.replace(" ", "").replace("'", "")
     return {

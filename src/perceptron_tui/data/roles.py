@@ -44,6 +44,12 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
         raise PerceptronError(f"{table.name}: --features names a column twice. Name each once.")
     aside = set_aside(table, label)
     if label is None:
+        for column in aside:
+            if table.heading(column).casefold() in LABEL_NAMES:
+                raise PerceptronError(
+                    f"{table.name}: {table.title(column)} is empty. Fill in the labels, or name "
+                    "another column with --label."
+                )
         columns = [c for c in range(table.width) if c not in aside and c not in chosen]
         label = _find_label(table, columns, alone=not chosen)
     if label in chosen:
@@ -179,7 +185,7 @@ def _classes(table: Table, column: int) -> frozenset[float | str]:
         if len(distinct) > 2 and (distinct != np.rint(distinct)).any():
             return frozenset()
         values = set(distinct.tolist())
-    few = len(values) <= 2 or (len(values) <= _MOST_CLASSES and len(values) < table.height)
+    few = len(values) <= 2 or (len(values) <= _MOST_CLASSES and 2 * len(values) <= table.height)
     return frozenset(values if few else ())
 
 
