@@ -129,7 +129,7 @@ def test_colours_are_legible_on_any_background(env):
             terminal.settle(0.2)
             cells = [cell for line in terminal.screen.buffer.values() for cell in line.values()]
             allowed = (
-                {"default"} if "NO_COLOR" in env else {"default", "red", "green", "magenta", "cyan"}
+                {"default"} if "NO_COLOR" in env else {"default", "red", "green", "brightblue", "cyan"}
             )
             assert {cell.fg for cell in cells} <= allowed
             assert {cell.bg for cell in cells} == {"default"}

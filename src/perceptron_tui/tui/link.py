@@ -127,9 +127,7 @@ def _one_pen(cells: list[Cell], pen: str) -> bool:
 @lru_cache(1024)
 def _switch(pen: str, style: str) -> str:
     # One plain colour replaces another; anything else needs a reset first.
-    replaces = not pen or (
-        re.fullmatch(r"3[0-7]", pen) and re.search(r"(^|;)3[0-7]$", style) and "8;" not in style
-    )
+    replaces = not pen or re.fullmatch(r"[39][0-7] (\d;)*[39][0-7]", f"{pen} {style}")
     return f"\x1b[{style}m" if replaces or not style else f"\x1b[0;{style}m"
 
 

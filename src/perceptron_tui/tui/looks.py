@@ -8,8 +8,9 @@ DIM = Style(dim=True)
 BOLD = Style(bold=True)
 CURSOR = Style(reverse=True)
 POSITIVE = Style(color="green")
-NEGATIVE = Style(color="magenta")
-WRONG = Style(color="red", bold=True)
+NEGATIVE = Style(color="bright_blue")
+WRONG_MARK = Style(color="red")
+WRONG = WRONG_MARK + BOLD
 ACCENT = Style(color="cyan")
 
 _DEFAULT = "ansi_default"

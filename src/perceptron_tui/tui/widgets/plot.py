@@ -11,7 +11,7 @@ from textual.binding import Binding
 from perceptron_tui.analysis.views import Picture, View, Views
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.debugger.snapshot import Snapshot
-from perceptron_tui.tui.looks import ACCENT, BOLD, CURSOR, DIM, NEGATIVE, PLAIN, POSITIVE, WRONG
+from perceptron_tui.tui.looks import ACCENT, BOLD, CURSOR, DIM, NEGATIVE, PLAIN, POSITIVE, WRONG_MARK
 from perceptron_tui.tui.widgets.lines import Line, Lines, fit, runs, safe
 from perceptron_tui.tui.widgets.samples import CONFLICT, SUSPECT, SampleSelected, class_names
 
@@ -19,7 +19,7 @@ from perceptron_tui.tui.widgets.samples import CONFLICT, SUSPECT, SampleSelected
 _RIGHT, _WRONG = " o+%", " @#&"
 _SHADE, _PREVIOUS, _KEPT = ".", ":", "*"
 _STYLES = {"o": NEGATIVE, "+": POSITIVE, _SHADE: DIM, _PREVIOUS: DIM, _KEPT: ACCENT}
-_STYLES |= dict.fromkeys(_WRONG[1:], WRONG) | dict.fromkeys("|/-\\", BOLD)
+_STYLES |= dict.fromkeys(_WRONG[1:], WRONG_MARK) | dict.fromkeys("|/-\\", BOLD)
 _STYLES |= dict.fromkeys((SUSPECT, CONFLICT), ACCENT + BOLD)
 LEGEND = (
     ("+ o %", "rows of the positive class, of the negative, of both"),
@@ -140,6 +140,9 @@ class Plot(Lines, can_focus=True):
 
         lines, columns = np.nonzero(picture.positive_side)
         dotted = (columns + 2 * lines) % 4 == 0
+        if self._view.kind == "distance":
+            # Here every step moves every mark, so dots among them would cost a slow link dear.
+            dotted = np.isin(lines, (0, grid.y.cells - 1)) & (columns % 2 == 0)
         behind = dict.fromkeys(
             zip(columns[dotted].tolist(), lines[dotted].tolist(), strict=True), _SHADE
         )
