@@ -146,8 +146,49 @@ def test_a_cycle_that_is_followed_far_enough_matches():
     assert check(XOR, bare(student(XOR))).verdict == "match"
 
 
-def test_the_final_weights_alone_are_not_a_match():
-    assert not check(AND, ["[-4, 2, 3]"]).matches
+def test_final_weights_alone_or_a_line_an_epoch_are_compared_as_such():
+    assert (
+        "only the final weights" in check(AND, ["Final weights: [2.0, 3.0] bias: -4.0"]).report[-1]
+    )
+    assert not check(AND, ["[-4, 2, 5]"]).matches
+    epochs = bare(list(student(AND, rate=0.5, visits=True))[3::4])
+    found = check(AND, epochs)
+    assert (found.verdict, found.matched, found.changes) == (
+        "match_with_options",
+        18,
+        {"rate": "0.5"},
+    )
+    assert check(AND, epochs[:4]).verdict == "stopped_early"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (["Learning rate: 1, epochs: 100, samples: 4"], ["Accuracy: 4 of 4 = 100%"]),
+        (["0 0 -1", "1 0 -1", "0 1 -1", "1 1 1"], []),
+    ],
+)
+def test_other_lines_with_as_many_numbers_are_passed_over(before, after):
+    assert check(AND, [*before, *bare(student(AND)), *after]).verdict == "match"
+
+
+@pytest.mark.parametrize(
+    ("rate", "form"),
+    [
+        (0.125, lambda w: " ".join(f"{x:.2f}" for x in w)),
+        (0.5, lambda w: " ".join(f"{x:.2f}" for x in w).replace(".", ",")),
+        (0.5, lambda w: " ".join(f"{int(2 * x)}/2" for x in w)),
+        (0.5, lambda w: "\n".join(f"w[{i}] = {x}" for i, x in enumerate(w))),
+    ],
+)
+def test_rates_are_inferred_from_odd_numbers(rate, form):
+    assert check(AND, list(map(form, student(AND, rate)))).changes == {"rate": str(rate)}
+
+
+def test_a_faulty_bias_is_not_explained_away_as_no_bias():
+    assert check(AND, ["50 0 0", "-7 -1 0", "99 -1 -1", "3 0 0"]).verdict == "diverges"
+    found = check(CLOUD, bare(student(CLOUD, rate=0.5, bias=0)))
+    assert (found.verdict, found.slip) == ("diverges", "bias_never_updated")
 
 
 def test_a_trace_without_weights_is_refused():
@@ -161,7 +202,21 @@ def test_a_trace_without_weights_is_refused():
         (AND, Rule(rate=0.1), "the same rows and the same lines, weights scaled by 0.1"),
         (AND, Rule(keep="best"), "the same rows and the same weights"),
         (AND, Rule(tie="negative"), "part at update 1: row 4 causes it now, row 1 before"),
-        (Dataset.from_arrays(CORNERS, [1, 1, 1, -1]), Rule(), "same order, but other lines"),
+        (
+            Dataset.from_arrays(CORNERS, [1, 1, 1, -1]),
+            Rule(),
+            "update 1, in their weights; the rows stay",
+        ),
+        (
+            Dataset.from_arrays([*CORNERS[:3], [2, 1]], AND.labels),
+            Rule(),
+            "part at update 2, in their",
+        ),
+        (
+            AND,
+            Rule(start=[0, 0.1, 0]),
+            "other lines from the start; other rows follow from update 12",
+        ),
     ],
 )
 def test_a_comparison_says_how_runs_differ(data, rule, sentence):

@@ -6,6 +6,7 @@ from sklearn.svm import LinearSVC
 
 from perceptron_tui import Dataset, Rule, diagnose, fit, load
 from perceptron_tui.analysis import diagnosis
+from perceptron_tui.analysis.diagnosis_text import paragraphs
 from perceptron_tui.analysis.solver import Undecided
 from tests.reference import cases
 from tests.support import AND, CORNERS, XOR, clouds, needs_real_files, real, sample
@@ -80,7 +81,7 @@ def test_a_gap_too_fine_for_the_solver_is_never_called_inseparable():
 def test_running_out_of_time_is_said():
     found = diagnose(AND, seconds=0)
     assert found.separable is None
-    assert "ran out" in next(found.report())
+    assert "ran out" in next(paragraphs(found))
 
 
 def test_a_failed_margin_loses_only_the_margin_and_the_bound(monkeypatch):
@@ -117,6 +118,13 @@ def test_a_conflict_among_many_features_is_verified_too():
 def test_one_iris_is_in_the_way():
     data = load(sample("iris.csv"), positive="virginica", negative="versicolor")
     assert diagnose(data).suspect_rows in ([84], [134])
+    assert diagnose(data).lone_rows == [84, 134]
+
+
+def test_an_xor_with_a_typing_slip_is_seen_through():
+    found = diagnose(Dataset.from_arrays([[1, 1], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]))
+    report = " ".join(paragraphs(found))
+    assert all(part in report for part in ("Separable", "rows 1 and 4", "(0, 0) is missing"))
 
 
 @needs_real_files

@@ -165,6 +165,30 @@ def test_held_out_rows_are_scored_with_the_training_scaling(run, write):
     assert (found["test_rows"], found["test_wrong"], found["test_error"]) == (2, 1, 0.5)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "-1\n-1 1:1\n-1 2:1\n+1 1:1 2:1\n",
+        "y,a,b\n-1,0,0\n-1,1,0\n-1,0,1\n1,1,1\n",
+        "0 0\n1 0\n0 1\n1 1\n",
+    ],
+)
+def test_predict_finds_the_features_wherever_the_label_is(run, write, tmp_path, content):
+    run("train", "--example", "and", "--save", tmp_path / "and.json")
+    assert run("predict", tmp_path / "and.json", write(content), "--json").json["scores"] == [
+        -4,
+        -2,
+        -1,
+        1,
+    ]
+    assert run("predict", tmp_path / "and.json", write("1 2")).rows[1] == ["1", "4", "1"]
+
+
+def test_labels_in_another_coding_are_not_scored(run, write):
+    ran = run("train", "--example", "and", "--test", write("0 0 0\n1 0 0\n1 1 1\n"))
+    assert (ran.status, "its classes are 0, 1, not 1 and -1" in ran.err) == (2, True)
+
+
 def test_inspect_needs_no_choice_of_classes(run):
     found = run("inspect", "--example", "iris", "--json").json
     assert (found["rows"], found["label_column"], found["classes"]["setosa"]) == (150, 5, 50)
@@ -209,6 +233,7 @@ def test_a_short_run_loads_no_slow_library():
         ("train --example iris", "--positive"),
         ("train --example and --colour", "No such option"),
         ("train --example and --save /no/such/folder/m.json", "no folder"),
+        ("trian data.csv", "Did you mean train?"),
         ("check --example and", "TRACE"),
     ],
 )

@@ -20,6 +20,8 @@ from tests.support import AND, sample
         ("1 5 0\n2 3 1\n3 9 1\n", ("x1", "x2"), [-1, 1, 1]),
         ("a,b,kind\n1.5,2,10\n2.5,3,9\n", ("a", "b"), [1, -1]),
         ("a,on,kind\n1.5,TRUE,b\n2.5,FALSE,A\n", ("a", "on"), [1, -1]),
+        ("-1 0 0\n-1 0 1\n-1 1 0\n1 1 1\n", ("x2", "x3"), [-1, -1, -1, 1]),
+        ("größe;höhe;y\n1,5;2;Äpfel\n2,5;3;Birne\n".encode("cp1252"), ("größe", "höhe"), [1, -1]),
         ("0 0 1\n1 0 1\n0 1 1\n", ("x1", "x2"), [1, 1, 1]),
     ],
 )
@@ -40,6 +42,11 @@ def test_an_unclear_label_is_asked_about(write):
     with pytest.raises(Question, match=r"column 3, column 1.*--label"):
         load(path)
     assert load(path, label=1).labels.tolist() == [-1, 1, -1]
+
+
+def test_a_truth_table_with_its_output_first_is_asked_about(write):
+    with pytest.raises(Question, match=r"could be column 1 \(output\)"):
+        load(write("output,a,b\n0,0,0\n0,0,1\n0,1,0\n1,1,1\n"))
 
 
 def test_three_classes_are_asked_about_and_rows_keep_their_numbers():

@@ -78,8 +78,11 @@ def test_piped_data_has_a_keyboard_and_stray_bytes_are_ignored():
         terminal.sees("standard input  update 0")
         terminal.send(b"\xe9\xff\x80s\xe9s")
         terminal.sees("update 2")
-        terminal.send("fq")
+        terminal.send("?\x1bs")
+        terminal.sees("update 3")
+        terminal.send("f\x03\x03")
         terminal.sees("Unsaved edits")
+        assert "update 0" in terminal.text.split("\n")[0]
         terminal.send("2")
         assert terminal.ends() == 0
 
@@ -129,7 +132,9 @@ def test_colours_are_legible_on_any_background(env):
             terminal.settle(0.2)
             cells = [cell for line in terminal.screen.buffer.values() for cell in line.values()]
             allowed = (
-                {"default"} if "NO_COLOR" in env else {"default", "red", "green", "brightblue", "cyan"}
+                {"default"}
+                if "NO_COLOR" in env
+                else {"default", "red", "green", "brightblue", "cyan"}
             )
             assert {cell.fg for cell in cells} <= allowed
             assert {cell.bg for cell in cells} == {"default"}

@@ -48,7 +48,7 @@ async def test_breakpoints_stop_a_run_both_ways_and_can_be_removed():
         await user.types("C")
         await user.sees("Breakpoint at update 7:")
         await user.types("b")
-        await user.sees("6 Remove: row 3 causes an update")
+        await user.sees("6. Remove: row 3 causes an update")
         await user.types("6c")
         await user.sees("converged")
 
@@ -110,7 +110,7 @@ async def test_the_pocket_and_held_out_error_are_shown(write):
     async with opened("noisy", size=(120, 40), keep="best", test=str(test)) as user:
         await user.types("c")
         await user.sees("test error 50.0%", "3 rows wrong", "* best", "***", "t test")
-        await user.sees("u updates made", "w rows wrong")
+        await user.sees("u updates", "w wrong")
 
 
 async def test_check_goes_to_the_update_where_the_trace_parts(write):
@@ -139,12 +139,15 @@ async def test_the_table_and_the_model_can_be_taken_away(write, tmp_path):
     assert json.loads((tmp_path / "model.json").read_text())["weights"] == [1, 1]
 
 
-async def test_quitting_with_edits_to_arrays_asks_first():
+async def test_quitting_with_edits_to_arrays_asks_first(tmp_path):
     async with opened(AND) as user:
         await user.types("sfq")
         await user.sees("Unsaved edits")
-        await user.types("2")
+        await user.types("<enter>", str(tmp_path / "kept.csv"), "<enter>")
+        await user.sees("Saved")
+        await user.types("q")
         assert user.app.return_code == 0
+    assert (tmp_path / "kept.csv").read_text().startswith("x1,x2,label\n0,0,1\n")
 
 
 async def test_an_overshoot_is_called_one(write):

@@ -32,7 +32,7 @@ async def test_questions_come_with_a_preview_and_enter_goes_on(write):
     rows = [f"{'abc'[n % 3]},{n}.5,{'?' if n > 3 else n},{'xy'[n % 2]}" for n in range(12)]
     path = write("\n".join(["kind,size,gappy,side", *rows]))
     async with opened(path, ready="which column is the label?") as user:
-        await user.sees("kind size gappy side", "a 0.5 0 x", "> 1 column 4 (side)")
+        await user.sees("kind size gappy side", "a 0.5 0 x", "> 1. column 4 (side)")
         await user.types("<down>", "<enter>")
         await user.sees("8 of 12 rows have a missing value")
         await user.types("<enter>")
@@ -68,7 +68,7 @@ async def test_recent_files_return_to_the_same_visit():
         await user.types("ssssnb4")
         await user.sees("1 breakpoint")
     async with opened() as user:
-        await user.sees("Recent", "and.txt (update 4, 1 breakpoint)")
+        await user.sees("Recent", "and.txt (update 4, 1 breakpoint, --rate 0.5)")
         await user.types("<enter>")
         await user.sees("update 4", "--rate 0.5", "row 3", "1 breakpoint")
 

@@ -58,7 +58,7 @@ async def test_buttons_and_the_table_move_the_whole_screen():
 async def test_a_cycle_and_a_limit_pause_and_point_to_the_diagnosis():
     async with opened("xor", max_epochs="5") as user:
         await user.types("c")
-        await user.sees("cycle xor.txt update 4", "repeat every 1 epoch", "d says why")
+        await user.sees("cycle xor.txt update 4", "repeat every epoch", "d says why")
         await user.types("c")
         await user.sees("limit xor.txt update 20")
         await user.types("c")

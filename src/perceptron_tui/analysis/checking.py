@@ -7,9 +7,16 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.analysis.explanation import explain_visit
-from perceptron_tui.analysis.matching import Walk, variations, walk
+from perceptron_tui.analysis.matching import (
+    Walk,
+    summary_variations,
+    variations,
+    walk,
+    walk_summary,
+)
 from perceptron_tui.analysis.printout import Printed, read_printout
-from perceptron_tui.analysis.slips import frozen_bias, name_slip
+from perceptron_tui.analysis.slips import FROZEN_BIAS, name_slip
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import counted, exact_text, listed, plain_number, rows_text
@@ -17,6 +24,12 @@ from perceptron_tui.training.fitting import Run
 from perceptron_tui.training.line import Scores
 from perceptron_tui.training.problem import Problem
 from perceptron_tui.training.rule import Limits, Rule
+
+_SUMMARIES_TRIED = 4
+_NOTHING_FITS = (
+    "If it starts from other weights, print them first or give --start. If it shuffles the rows, "
+    "turn that off."
+)
 
 
 @dataclass(frozen=True)
@@ -53,35 +66,54 @@ class Check:
 def check_trace(
     problem: Problem, limits: Limits, trace: Source, progress: Progress = unwatched
 ) -> Check:
-    problem = Problem(problem.dataset, replace(problem.rule, keep="last"))
-    found = _best_walk(problem, limits, read_printout(trace, problem.width, progress), progress)
-    dataset, rule = problem.dataset, found.problem.rule
-    changes = _changes(problem.rule, rule)
+    dataset, given = problem.dataset, replace(problem.rule, keep="last")
+    readings = [
+        _without_echo(printed, dataset)
+        for printed in read_printout(trace, problem.width, progress)
+        if not (printed.hides_bias and given.has_bias)
+    ]
+    found = _best_walk(Problem(dataset, given), limits, readings, progress)
+    rule, slip = found.problem.rule, None
+    if given.has_bias and not rule.has_bias and found.printed.layout.bias != "absent":
+        rule = replace(rule, bias=given.bias, start=None)
+        found, slip = walk(Problem(dataset, rule), found.printed), FROZEN_BIAS
+    changes = _changes(given, rule)
     under = f" under {' '.join(_arguments(changes))}" if changes else ""
     scores = Scores(found.problem.line(found.weights), dataset.features)
     wrong = dataset.rows[scores.wrong(dataset.labels, rule)].tolist()
 
-    slip = None
     if _is_whole(found, limits):
-        verdict = "match_with_options" if changes else "match"
-        report = [f"It matches{under}: all {counted(found.matched, 'update')} are right."]
-    elif found.complete:
-        verdict, slip = "stopped_early", name_slip(found)
-        report = [
-            f"Its {counted(found.matched, 'update')} {'is' if found.matched == 1 else 'are'} right"
-            f"{under}, but it stops early: {rows_text(wrong)} {'is' if len(wrong) == 1 else 'are'} "
-            "still wrong. The next update would be:",
-            *_next_update(found),
-        ]
+        verdict, slip = "match_with_options" if changes else "match", None
+        report = [f"It matches{under}, through {counted(found.matched, 'update')}."]
+        report += [f"The right run ends with {rows_text(wrong)} wrong too."] if wrong else []
     else:
-        verdict, slip = "diverges", name_slip(found)
-        report = [f"It parts from the right run at update {found.matched + 1:,}{under}."]
-        report += _next_update(found) or ["  That run has converged, and makes no more updates."]
-        report.append(_what_it_has(found))
+        verdict, slip = "stopped_early" if found.complete else "diverges", slip or name_slip(found)
+        report = (
+            _early_report(found, under, wrong) if found.complete else _parting_report(found, under)
+        )
+        report += [slip[1]] if slip else [] if found.matched else [_NOTHING_FITS]
+    if found.summary:
+        report.append(f"It prints {found.summary}, so the updates on the way were not compared.")
     if found.printed.layout.kind[0] == "negated":
         report.append("It prints minus the bias: a threshold, or the weight of an input of -1.")
-    report += [slip[1]] if slip else []
     return Check(verdict, found.matched, changes, wrong, slip and slip[0], report)
+
+
+def _early_report(found: Walk, under: str, wrong: list[int]) -> list[str]:
+    return [
+        f"Its {counted(found.matched, 'update')} {'is' if found.matched == 1 else 'are'} right"
+        f"{under}, but it stops early: {rows_text(wrong)} {'is' if len(wrong) == 1 else 'are'} "
+        "still wrong. The next update would be:",
+        *_next_update(found),
+    ]
+
+
+def _parting_report(found: Walk, under: str) -> list[str]:
+    return [
+        f"It parts from the right run at update {found.matched + 1:,}{under}.",
+        *(_next_update(found) or ["  That run has converged, and makes no more updates."]),
+        _what_it_has(found),
+    ]
 
 
 def _is_whole(found: Walk, limits: Limits) -> bool:
@@ -95,30 +127,54 @@ def _is_whole(found: Walk, limits: Limits) -> bool:
 def _best_walk(
     problem: Problem, limits: Limits, readings: list[Printed], progress: Progress
 ) -> Walk:
-    """The reading and the rule that explain the most, with the least assumed."""
-    fitting = [p for p in readings if (p.layout.bias != "absent") == problem.rule.has_bias]
-    plain = []
-    for printed in fitting:
-        found = walk(problem, printed)
-        frozen = frozen_bias(problem, printed)
-        if (frozen and frozen.complete) or _is_whole(found, limits):
-            return found
-        plain.append(found)
-    # Where nothing matches, the reading that shows a known slip is the right one.
-    tried = [(found.used + 0.1 * bool(name_slip(found)), found) for found in plain]
-    for printed in [*readings, *map(_negated, (p for p in readings if p.layout.bias != "absent"))]:
+    """The reading and the rule that explain the most lines, with the least assumed."""
+    dataset, rule = problem.dataset, problem.rule
+    tried: list[tuple[float, Walk]] = []
+    for printed in readings:
+        if (printed.layout.bias != "absent") == rule.has_bias:
+            found = walk(problem, printed)
+            if _is_whole(found, limits):
+                return found
+            # Where nothing matches, the reading that shows a known slip is the right one.
+            tried.append((found.used + 2 * found.complete + 0.1 * bool(name_slip(found)), found))
+
+    for printed in [*readings, *(_negated(p) for p in readings if p.layout.bias != "absent")]:
         negated = printed.layout.kind[0] == "negated"
-        for cost, variant in variations(problem.dataset, problem.rule, printed):
+        for cost, variant in variations(dataset, rule, printed):
             progress(0)
             found = walk(variant, printed)
             # Enough options explain any few lines, so they count only if there is more to explain.
-            if found.complete and found.used > cost + negated:
-                tried.append((found.used + 2 + _is_whole(found, limits) - cost - negated, found))
-            elif not negated:
-                tried.append((found.used - cost - 0.01, found))
-    if not tried:
-        return walk(problem, readings[0])
-    return max(tried, key=lambda pair: pair[0])[1]
+            complete = found.complete and found.used > cost + negated
+            whole = complete and _is_whole(found, limits)
+            if whole or not negated:
+                tried.append((found.used + 2 * complete + whole - cost - negated - 0.01, found))
+
+    best = max(tried, key=lambda pair: pair[0])[1] if tried else walk(problem, readings[0])
+    for printed in readings[:_SUMMARIES_TRIED] if not best.complete and best.used < 4 else ():
+        for variant in summary_variations(dataset, rule, limits, printed):
+            progress(0)
+            if summary := walk_summary(variant, limits, printed):
+                return summary
+    return best
+
+
+def _without_echo(printed: Printed, dataset: Dataset) -> Printed:
+    """Some programs print their input first."""
+    rows = len(dataset)
+    if len(printed.weights) <= rows or dataset.columns is not dataset.features:
+        return printed
+    cells = printed.weights[:rows]
+    cells = cells if printed.layout.bias == "first" else np.roll(cells, -1, axis=1)
+    same_classes = np.array_equal(cells[:, -1] > 0, dataset.labels > 0)
+    if not (same_classes and np.array_equal(cells[:, :-1], dataset.features.values)):
+        return printed
+    rest = slice(rows, None)
+    return replace(
+        printed,
+        weights=printed.weights[rest],
+        lines=printed.lines[rest],
+        tolerance=printed.tolerance[rest],
+    )
 
 
 def _negated(printed: Printed) -> Printed:
@@ -146,7 +202,7 @@ def _arguments(changes: dict[str, str]) -> list[str]:
 def _next_update(found: Walk) -> list[str]:
     if found.upcoming is None:
         return []
-    problem, index = found.problem, found.upcoming[1]
+    problem, index = found.problem, found.upcoming
     after = problem.replay(found.weights, np.array([index]))[-1]
     return [
         f"  {line}"

@@ -1,17 +1,19 @@
 """How one run differs from another."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.errors import Progress, unwatched
-from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.training.fitting import Result, Run
 from perceptron_tui.training.problem import Problem
 from perceptron_tui.training.rule import Limits
+
+Piece = tuple[Ints, Floats]
+"""Row numbers, and the weights after each one's update."""
 
 
 class Comparison(NamedTuple):
@@ -49,8 +51,7 @@ def compare_runs(
     return Comparison(old.finish(progress), new.finish(progress), difference)
 
 
-def _updates(run: Run, progress: Progress) -> Iterator[tuple[Ints, Floats]]:
-    """Row numbers and the weights after each, in pieces that are never empty."""
+def _updates(run: Run, progress: Progress) -> Iterator[Piece]:
     problem = run.problem
     while not run.latest.stop:
         stretch = run.advance(max(1, 2**18 // problem.width))
@@ -60,38 +61,57 @@ def _updates(run: Run, progress: Progress) -> Iterator[tuple[Ints, Floats]]:
             yield problem.dataset.rows[stretch.indices], problem.floats(trail)
 
 
-def _difference(old: Run, new: Run, progress: Progress) -> str:
+def _side_by_side(old: Run, new: Run, progress: Progress) -> Iterator[tuple[Piece, Piece]]:
+    """Pieces of equal length. If one run is longer, a last pair has the other's piece empty."""
     streams = _updates(old, progress), _updates(new, progress)
-    pieces = [next(stream, None) for stream in streams]
-    scale = new.problem.rule.rate / old.problem.rule.rate
-    same_lines = (
-        old.problem.width == new.problem.width
-        and old.problem.rule.threshold * scale == new.problem.rule.threshold
+    nothing: Piece = np.empty(0, np.int64), np.empty((0, 0))
+    pieces = [next(stream, nothing) for stream in streams]
+    while count := min(len(rows) for rows, _ in pieces):
+        before, now = ((rows[:count], trail[:count]) for rows, trail in pieces)
+        yield before, now
+        pieces = [
+            (rows[count:], trail[count:]) if count < len(rows) else next(stream, nothing)
+            for stream, (rows, trail) in zip(streams, pieces, strict=True)
+        ]
+    if any(len(rows) for rows, _ in pieces):
+        yield pieces[0], pieces[1]
+
+
+def _difference(old: Run, new: Run, progress: Progress) -> str:
+    first, second = old.problem, new.problem
+    scale = second.rule.rate / first.rule.rate
+
+    def differ(before: Floats, now: Floats) -> Mask:
+        return np.asarray(~np.isclose(before * float(scale), now, rtol=1e-13, atol=0).all(axis=1))
+
+    comparable = (
+        first.width == second.width and first.rule.threshold * scale == second.rule.threshold
     )
-    shared = 0
-    while pieces[0] and pieces[1]:
-        (old_rows, old_trail), (new_rows, new_trail) = pieces[0], pieces[1]
-        count = min(len(old_rows), len(new_rows))
-        parting = np.flatnonzero(old_rows[:count] != new_rows[:count])
-        if len(parting):
-            place = int(parting[0])
-            return (
-                f"The runs part at update {shared + place + 1:,}: row {new_rows[place]} causes it "
-                f"now, row {old_rows[place]} before."
-            )
-        same_lines = same_lines and np.allclose(
-            old_trail[:count] * float(scale), new_trail[:count], rtol=1e-13, atol=0
+    starts = (problem.floats(problem.start[None]) for problem in (first, second))
+    lines_part = None if comparable and not differ(*starts)[0] else 0
+    shared, how = 0, ""
+    for (old_rows, old_trail), (new_rows, new_trail) in _side_by_side(old, new, progress):
+        if len(old_rows) != len(new_rows):
+            how = "only the old run goes on" if len(old_rows) else "only the new run goes on"
+            break
+        same = int(np.append(old_rows == new_rows, False).argmin())
+        if lines_part is None and (moved := differ(old_trail[:same], new_trail[:same])).any():
+            lines_part = shared + int(moved.argmax()) + 1
+        shared += same
+        if same < len(old_rows):
+            how = f"row {new_rows[same]} causes it now, row {old_rows[same]} before"
+            break
+
+    if lines_part is not None:
+        lines = (
+            f"part at update {lines_part:,}, in their weights"
+            if lines_part
+            else "have other lines from the start"
         )
-        shared += count
-        for side, (rows, trail) in enumerate((pieces[0], pieces[1])):
-            pieces[side] = (
-                (rows[count:], trail[count:]) if count < len(rows) else next(streams[side], None)
-            )
-    if pieces[0] or pieces[1]:
-        longer = "the old run went on" if pieces[0] else "the new run goes on"
-        return f"The runs part at update {shared + 1:,}: the same rows until then, but {longer}."
-    if not same_lines:
-        return "The runs have the same rows in the same order, but other lines."
-    if scale == Fraction(1):
+        rows = f"other rows follow from update {shared + 1:,}" if how else "the rows stay the same"
+        return f"The runs {lines}; {rows}."
+    if how:
+        return f"The runs part at update {shared + 1:,}: {how}."
+    if scale == 1:
         return "The runs have the same rows and the same weights at every update."
     return f"The runs have the same rows and the same lines, weights scaled by {short_text(scale)}."

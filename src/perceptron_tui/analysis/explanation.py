@@ -84,7 +84,9 @@ def explain_visit(
     def score_line(count: int) -> str:
         return f"score   {old.sum_text(count)}, {old.verdict()}"
 
+    bare_score = f"score   {old.text(old.score)}, {old.verdict()}"
     lines = [_fitted(row_line, features, width), _fitted(score_line, features, width)]
+    lines[1] = lines[1] if len(lines[1]) <= width else bare_score
     if after is None:
         return [*lines, "update  none: the weights stay as they are"]
 
@@ -100,14 +102,16 @@ def explain_visit(
             lead = slice(not rule.has_bias, None)
             was, now = (a.vector([a.bias, *map(a.weight, range(count))][lead]) for a in (old, new))
             added = old.vector([problem.bias_gain, *map(old.value, range(count))][lead])
-            return f"update  {was} {move}{added} = {now}; {outcome}"
+            whole = f"update  {was} {move}{added} = {now}; {outcome}"
+            return whole if len(whole) <= width else f"update  w {move}x = {now}; {outcome}"
         changes = [f"b {old.text(old.bias)} -> {new.text(new.bias)}"] * rule.has_bias + [
             f"w{c + 1} {old.text(old.weight(c))} -> {new.text(new.weight(c))}"
             for c in sorted(old.largest_terms(count))
         ]
         return f"update  w {move}x: {', '.join([*changes, '...'])}; {outcome}"
 
-    return [*lines, _fitted(update_line, features, width)]
+    update = _fitted(update_line, features, width)
+    return [*lines, update if len(update) <= width else f"update  w {move}x; {outcome}"]
 
 
 def _fitted(line_with: Callable[[int], str], features: int, width: int) -> str:

@@ -16,9 +16,14 @@ from perceptron_tui.data.text import counted
 
 MAX_BYTES = 200_000_000
 
-_NUMBER = re.compile(r"((?:[-+]|(?<![\w.]))(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?\b(?:nan|inf)\b)")
+_NUMBER = re.compile(
+    r"((?:[-+]|(?<![\w.]))(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+|/[1-9]\d*)?|-?\b(?:nan|inf)\b)"
+)
 _NOISE = re.compile(r"\b(?:np|numpy)\.\w+\(([^()\[\]]*)\)|,\s*dtype=[\w.]+|\x1b\[[0-9;]*m|#")
 _SUBSCRIPT = re.compile(r"(?<=\w)[\[(](\d+)[\])](?=\s*[:=])")
+# Only between spaces or semicolons: in -1,0,0 or (1,2) the commas separate.
+_DECIMAL_COMMA = re.compile(r"(?<![^\s;=])(-?\d+),(\d+)(?![^\s;])")
+_NUMBERED = re.compile(r"([^\W\d]+_?)(\d+) ?[:=] ?#")
 _GROUP = re.compile(r"[\[({][\s#,;]*#[\s#,;]*[\])}]")
 _COLUMN_VECTOR = re.compile(r"\[\s*#\s*\](?=\s*,?\s*\[\s*#\s*\]|\s*\])")
 _BIAS_NAME = re.compile(
@@ -47,6 +52,8 @@ class Printed:
     repeats: int
     tolerance: Floats
     """How far each printed number may be from the true one."""
+    hides_bias: bool = False
+    """Whether the layout has no bias, although the number beside its weights could be one."""
 
 
 def read_printout(source: Source, width: int, progress: Progress = unwatched) -> list[Printed]:
@@ -67,6 +74,11 @@ def read_printout(source: Source, width: int, progress: Progress = unwatched) ->
     for shape in cells:
         for layout, places in _layouts(shape, width):
             shapes[layout].append((shape, places))
+    # A remark may hold as many numbers as the weights' lines do, so also try those lines alone.
+    for layout, uses in list(shapes.items()):
+        if len(uses) > 1:
+            commonest = max(uses, key=lambda use: len(lines[use[0]]))
+            shapes[layout._replace(kind=(*layout.kind, "alone"))] = [commonest]
     if not shapes:
         raise PerceptronError(
             f"{source.name} has no line with {counted(width, 'weight')}. Print the bias and the "
@@ -90,6 +102,9 @@ def _statements(text: Text) -> Iterator[tuple[int, str, list[str]]]:
     held: tuple[int, str, list[str]] | None = None
     for block in text.blocks():
         plain = _SUBSCRIPT.sub(r"\1", _NOISE.sub(r"\1", block.text))
+        opening = plain[:10_000].split("\n")
+        if any(len(_DECIMAL_COMMA.findall(line)) > 1 for line in opening):
+            plain = _DECIMAL_COMMA.sub(r"\1.\2", plain)
         for number, line in enumerate(plain.split("\n"), block.first_line):
             parts = _NUMBER.split(line)
             if len(parts) == 1:
@@ -107,8 +122,15 @@ def _statements(text: Text) -> Iterator[tuple[int, str, list[str]]]:
 
 @lru_cache(1024)
 def _belong_together(first: str, second: str) -> bool:
-    """Whether an array wraps, or the weights and the bias are on lines of their own."""
+    """Whether an array wraps, or the weights or the bias are on lines of their own."""
     if first.count("[") > first.count("]") and re.fullmatch(r"[\[\s#,\]]*#(.*\].*|[\s,]*)", second):
+        return True
+    earlier, later = _NUMBERED.findall(first), _NUMBERED.fullmatch(second)
+    if (
+        earlier
+        and later
+        and (later.group(1), int(later.group(2)) - 1) == (earlier[-1][0], int(earlier[-1][1]))
+    ):
         return True
     names = [(bool(_BIAS_NAME.search(s)), bool(_WEIGHT_NAME.search(s))) for s in (first, second)]
     return set(names) == {(True, False), (False, True)}
@@ -175,8 +197,15 @@ def _table(cells: list[str], height: int) -> _Table:
                 decimals = len(mantissa.partition(".")[2]) - int(exponent[:4] or 0)
                 places[column] = max(places[column], decimals)
                 digits[column] = max(digits[column], len(mantissa.replace(".", "").lstrip("0")))
-    values = np.array(list(map(float, cells))).reshape(height, width)
+    values = np.array([float(cell) if "/" not in cell else _ratio(cell) for cell in cells]).reshape(
+        height, width
+    )
     return _Table(np.column_stack([values, np.zeros(height)]), places, digits)
+
+
+def _ratio(cell: str) -> float:
+    top, bottom = cell.split("/")
+    return float(top) / float(bottom)
 
 
 def _gather(
@@ -201,4 +230,18 @@ def _gather(
     # The program's own sums drift, and more so if it has only float32's digits.
     drift = 2e-6 if 6 <= digits <= 9 else 1e-10
     tolerance += drift * np.maximum.accumulate(sizes.max(axis=1))[:, None]
-    return Printed(layout, weights, numbers[order][fresh], int((~fresh).sum()), tolerance)
+    hides_bias = layout.bias == "absent" and any(
+        _could_be_bias(tables[shape].values[:, beside], layout)
+        for shape, columns in uses
+        for beside in (columns[1] - 1, columns[-1] + 1)
+        if 0 <= beside < shape.count("#")
+    )
+    return Printed(
+        layout, weights, numbers[order][fresh], int((~fresh).sum()), tolerance, hides_bias
+    )
+
+
+def _could_be_bias(column: Floats, layout: Layout) -> bool:
+    if column.any() and ((column >= 0) & (column == np.rint(column))).all():
+        return False  # A counter.
+    return layout.kind[0] == "bare" or len(np.unique(np.abs(np.diff(column)).round(6))) <= 2

@@ -1,24 +1,19 @@
 """The usual mistakes in a perceptron program, each named only on evidence."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from perceptron_tui.analysis.matching import Walk, walk
-from perceptron_tui.analysis.printout import Printed
+from perceptron_tui.analysis.matching import Walk
 from perceptron_tui.data.features import Floats
 from perceptron_tui.training.problem import Problem
 
 _STEPS_EXAMINED = 50
 
 
-def frozen_bias(problem: Problem, printed: Printed) -> Walk | None:
-    """If a printed bias stays at zero while the weights move: how a run without one fits."""
-    if printed.layout.bias == "absent" or not problem.rule.has_bias or problem.rule.start:
-        return None
-    if printed.weights[:, 0].any() or not printed.weights.any():
-        return None
-    return walk(Problem(problem.dataset, replace(problem.rule, bias="none")), printed)
+FROZEN_BIAS = (
+    "bias_never_updated",
+    "The bias is never updated: add rate * y to it at every update. If you meant to have none, "
+    "give --bias none.",
+)
 
 
 def name_slip(found: Walk) -> tuple[str, str] | None:
@@ -31,12 +26,6 @@ def name_slip(found: Walk) -> tuple[str, str] | None:
             "strict_inequality",
             "The weights never leave zero. A strict test, y * score < 0, never fires from a zero "
             "start, where every score is 0. Use <= 0.",
-        )
-    if (frozen := frozen_bias(problem, printed)) and frozen.used:
-        return (
-            "bias_never_updated",
-            "The bias is never updated: add rate * y to it at every update. "
-            "If you meant to have none, give --bias none.",
         )
     # One update and no more is too little to go on, unless later visits were printed too.
     if (printed.repeats or not found.complete) and _only_positive_rows(found):
@@ -65,7 +54,7 @@ def name_slip(found: Walk) -> tuple[str, str] | None:
                 "A score is exactly on the line here, and the program treats that differently "
                 "from before. Look for < where <= is meant.",
             )
-    if found.complete and found.upcoming:
+    if found.complete and found.upcoming is not None:
         return (
             "early_stop",
             "A count of right rows that is not reset each epoch does this, and so do too few "
@@ -82,7 +71,7 @@ def _steps(found: Walk) -> Floats:
 
 def _only_positive_rows(found: Walk) -> bool:
     problem, dataset = found.problem, found.problem.dataset
-    if not found.upcoming or dataset.labels[found.upcoming[1]] > 0:
+    if found.upcoming is None or dataset.labels[found.upcoming] > 0:
         return False
     positives = dataset.features.values[dataset.labels > 0][:20_000]
     gains = np.full(len(positives), float(problem.bias_gain))
@@ -92,10 +81,10 @@ def _only_positive_rows(found: Walk) -> bool:
 
 
 def _reversed(found: Walk) -> bool:
-    if not found.upcoming:
+    if found.upcoming is None:
         return False
     problem, printed = found.problem, found.printed
-    before, after = problem.floats(problem.replay(found.weights, np.array([found.upcoming[1]])))
+    before, after = problem.floats(problem.replay(found.weights, np.array([found.upcoming])))
     misses = np.abs(printed.weights[found.used] - (2 * before - after))
     return bool((misses <= 2 * printed.tolerance[found.used]).all())
 
@@ -111,9 +100,9 @@ def _met_a_tie(found: Walk) -> bool:
     if not found.weights.any():
         return False
     if found.complete:
-        return found.upcoming is not None and tied(found.upcoming[1])
+        return found.upcoming is not None and tied(found.upcoming)
     # Either it passed over a tie that is an update, or it updated on a tie that is none.
-    if found.upcoming and tied(found.upcoming[1]):
+    if found.upcoming is not None and tied(found.upcoming):
         return _is_an_update(found, printed.weights[found.used]) is not None
     culprit = _is_an_update(found, printed.weights[found.used])
     return culprit is not None and tied(culprit)

@@ -21,6 +21,17 @@ def find_suspects(system: Inequalities, clock: Clock) -> Ints:
     return np.flatnonzero(~kept.rows)
 
 
+def lone_culprits(system: Inequalities, conflict: Ints, clock: Clock) -> Ints:
+    """Every row whose removal is enough by itself. Each such row is in every conflict."""
+    culprits = []
+    for index in conflict.tolist():
+        others = np.arange(len(system.dataset)) != index
+        attempt = system.attempt(conflict[conflict != index], others, clock)
+        if attempt.conflict is None and system.right(attempt.weights)[others].all():
+            culprits.append(index)
+    return np.array(culprits, np.int64)
+
+
 def _robust_weights(system: Inequalities, clock: Clock) -> Floats:
     """Least total violation, again and again with the worst violators counting for less."""
     vectors = system.vectors(system.spread_out(_MOST_FITTED))

@@ -46,6 +46,10 @@ class Views:
         self._plane: tuple[tuple[object, ...], Grid] | None = None
         columns = dataset.columns.count
         plane = View("plane", (0, 1 if columns > 1 else None))
+        if columns > 2:
+            spans = np.ptp(dataset.columns.values[:1000], axis=0)
+            if not spans[:2].all():  # As in an image's corner, where nothing ever varies.
+                plane = View("plane", tuple(np.argsort(-spans, kind="stable")[:2].tolist()))
         self.choices = [plane, View("distance")] if columns <= 2 else [View("distance"), plane]
         if dataset.features.count == 1:
             self.choices = [plane]

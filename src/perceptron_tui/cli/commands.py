@@ -115,18 +115,20 @@ def diagnose(
 ) -> int:
     """Say whether a line can separate the classes, and which rows are in the way."""
     from perceptron_tui.analysis.diagnosis import Diagnosis
+    from perceptron_tui.analysis.diagnosis_text import paragraphs, suspects_as_csv
 
     if as_json and as_csv:
         raise PerceptronError("Give either --json or --csv, not both.")
-    dataset = _workspace(file, example, settings).dataset
-    found = Diagnosis(dataset, settings.rule, seconds)
+    workspace = _workspace(file, example, settings)
+    tell(*[workspace.summary] * (not as_json))
+    found = Diagnosis(workspace.dataset, settings.rule, seconds)
     if as_json:
         say_json(found.as_json())
     elif as_csv:
-        tell(*found.report())
-        sys.stdout.write(found.suspects_as_csv())
+        tell(*paragraphs(found))
+        sys.stdout.write(suspects_as_csv(found))
     else:
-        say(found.report())
+        say(paragraphs(found))
     return 0
 
 
@@ -170,8 +172,8 @@ def predict(
 
     trained = Model.read(Source.at(model))
     with ProgressLine() as progress:
-        table = read_table(source_of(file, example), settings.data, progress.reading)
-    prediction = trained.predict(table)
+        rows = trained.schema.read(source_of(file, example), settings.data, progress.reading)
+    prediction = trained.predict(rows)
     if as_json:
         say_json(prediction.as_json())
     else:

@@ -1,6 +1,8 @@
 """The command line."""
 
+import os
 import sys
+from difflib import get_close_matches
 from typing import Any
 
 import click
@@ -24,6 +26,9 @@ Exit status: 0 done, 1 did not converge or match, 2 bad input."""
 class _OpenByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
+            near = get_close_matches(args[0], self.commands, 1, 0.75) if len(args) > 1 else []
+            if near and not os.path.exists(args[0]):
+                raise click.UsageError(f"There is no command '{args[0]}'. Did you mean {near[0]}?")
             args = ["open", *args]
         return super().parse_args(ctx, args)
 
@@ -57,7 +62,7 @@ def main(arguments: list[str]) -> int:
         status: Any = cli.main(arguments, "perceptron-tui", standalone_mode=False)
         sys.stdout.flush()
     except click.ClickException as error:
-        tell(f"perceptron-tui: {error.format_message()} See perceptron-tui --help.")
+        tell(f"perceptron-tui: {error.format_message()} (See perceptron-tui --help.)")
         return 2
     except PerceptronError as error:
         tell(f"perceptron-tui: {error}")

@@ -86,6 +86,7 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
             }
         say_json(fields)
         return
+    tell(workspace.summary)
     tell(f"{result.ending.words(result.wrong)} Arithmetic: {result.arithmetic}.")
     if rule.keep != "last" or result.stop == "interrupted":
         numbers = (result.line.bias, *result.line.weights)[not rule.has_bias :]
@@ -94,8 +95,6 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
         )
         name = {"last": "Weights so far", "best": "Pocket", "average": "Average"}[rule.keep]
         tell(f"{name}: {' '.join(str(written(number)) for number in numbers)}")
-    if (dataset.positive, dataset.negative) not in (("1", "-1"), ("1", "0")):
-        tell(f"Positive class: {dataset.positive}. Negative class: {dataset.negative}.")
     if test is not None:
         tell(f"Test error: {errors:,} of {counted(len(test), 'row')} ({errors / len(test):.1%}).")
     if result.stop in ("cycle", "limit"):

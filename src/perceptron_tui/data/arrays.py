@@ -48,6 +48,8 @@ def dataset_from_arrays(
 def _matrix(X: ArrayLike) -> Floats:
     if len(shape := getattr(X, "shape", ())) == 2:
         check_shape("X", *shape)
+    if np.ma.is_masked(X) or getattr(getattr(X, "dtype", None), "kind", "") == "c":
+        raise PerceptronError("X has masked or complex values. Drop or fill them first.")
     try:
         values = np.array(X, np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:

@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-MISSING = ("", "?", "NA", "NaN", "nan", "na", "NAN", "Nan", "Na")
+from perceptron_tui.data.errors import PerceptronError
+
+MISSING = ("", "?", "NA", "NaN", "nan", "na", "NAN", "Nan", "Na", "#N/A")
+WHICH_MARK = "could be a decimal or a thousand. Say which with --decimal point or --decimal comma."
 TRUTH = {"true": 1.0, "false": 0.0}
 
 _EXPONENT = r"([eE][-+]?\d+)?"
@@ -17,9 +20,9 @@ _GROUPED = {
     for mark, other in (".,", ",.")
 }
 _SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([ ']\d{3})+([.,]\d*)?")
-_ACCOUNTING = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
+_ACCOUNTING = re.compile(r"\(([\d,]*\.\d+|\d+)\)|([\d.,]+)-")  # (1,1) is more likely a point.
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
-_DECORATED = re.compile(r"[-+(<>$€£¥ ]*[\d.,]*\d[\d.,]* ?[-)%$€£¥]?")
+_DECORATED = re.compile(r"[-+(\[<>$€£¥ ]*[\d.,]*\d[\d.,]* ?[-)\]%$€£¥]*,?")
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,9 @@ def resembles_number(cell: str) -> bool:
     return len(cell) < 40 and bool(_DECORATED.fullmatch(cell))
 
 
-def choose_style(cells: Iterable[str], separator: str, decimal: str | None) -> NumberStyle:
+def choose_style(
+    name: str, cells: Iterable[str], separator: str, decimal: str | None
+) -> NumberStyle:
     """Go by the cells that can be read in only one way, such as `0,5` or `1,234.5`."""
     if decimal:
         return NumberStyle("," if decimal == "comma" else ".", certain=True)
@@ -88,4 +93,6 @@ def choose_style(cells: Iterable[str], separator: str, decimal: str | None) -> N
     # Spreadsheets separate with semicolons where the comma is taken by the decimals.
     if separator == ";" and not proven and any("," in cell for cell in readings if readings[cell]):
         return NumberStyle(",", certain=True)
+    if separator == ";" and not proven and (unclear := [c for c in readings if readings[c]]):
+        raise PerceptronError(f"{name}: '{unclear[0].strip()}' {WHICH_MARK}")
     return NumberStyle()

@@ -122,12 +122,12 @@ def choose_split(
 
 def _ask_for_classes(table: Table, classes: Classes) -> Question:
     counts = classes.counts
-    commonest = set(sorted(counts, key=lambda name: -counts[name])[:12])
+    commonest = set(sorted(counts, key=lambda name: -counts[name])[:10])
     names = [name for name in classes.names if name in commonest]
     pairs = sorted(combinations(names, 2), key=lambda pair: -min(map(counts.__getitem__, pair)))
     choices = [
         Choice(
-            f"{high} ({counts[high]:,} rows) against {low} ({counts[low]:,})",
+            f"{high} against {low} ({counts[high]:,} and {counts[low]:,} rows)",
             {"positive": high, "negative": low},
         )
         for low, high in pairs

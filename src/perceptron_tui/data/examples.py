@@ -17,6 +17,11 @@ EXAMPLES = {
 }
 
 
+def example_at(path: Path | None) -> str | None:
+    """The name of the example that this file is, if it is one."""
+    return next((name for name in EXAMPLES if path == example_path(name)), None)
+
+
 def example_source(name: str) -> Source:
     path = example_path(name)
     return Source(path.name, path)
@@ -25,7 +30,7 @@ def example_source(name: str) -> Source:
 def example_path(name: str) -> Path:
     if name not in EXAMPLES:
         raise PerceptronError(f"There is no example '{name}'. Choose from {', '.join(EXAMPLES)}.")
-    package = Path(__file__).parents[1]
+    package = Path(__file__).resolve().parents[1]
     # A wheel carries the folder inside the package; a checkout has it at the top.
     folder = package / "sample_data"
     return (folder if folder.is_dir() else package.parents[1] / "sample_data") / EXAMPLES[name][0]

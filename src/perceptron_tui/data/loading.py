@@ -40,9 +40,9 @@ def _read_text(text: Text, options: DataOptions) -> Table:
     if first is None or not first.text.strip():
         raise PerceptronError(f"{text.name} is empty. Choose a file with rows of numbers.")
     blocks = chain([first], rest)
-    if options.format is None and arff.looks_like_arff(first):
+    if arff.looks_like_arff(first):
         return arff.read_arff(text.name, blocks)
-    if options.format is None and libsvm.looks_like_libsvm(opening(first)):
+    if libsvm.looks_like_libsvm(opening(first)):
         return libsvm.read_libsvm(text.name, blocks)
     if options.format == "counts" or (not options.format and counts.looks_like_counts(first)):
         return counts.read_counts(text.name, blocks, options.decimal)

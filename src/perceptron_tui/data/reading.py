@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_tui.data.cells import is_number
+from perceptron_tui.data.cells import WHICH_MARK, is_number
 from perceptron_tui.data.classes import Classes, Split, choose_split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Choice, PerceptronError, Question
@@ -28,7 +28,13 @@ class Reading:
 
     @staticmethod
     def of(table: Table, options: DataOptions) -> "Reading":
-        roles = assign_roles(table, options)
+        try:
+            roles = assign_roles(table, options)
+        except Question:
+            # A faulty cell is a likelier cause of the doubt, and no answer would mend it.
+            faulty = [c for c in table.words if table.unconverted[c] == table.height]
+            usable_rows(table, [column for column in faulty if not table.is_text(column)], None)
+            raise
         usable = usable_rows(table, roles.features, roles.label)
         if options.missing == "ask" and 5 * np.count_nonzero(~usable) > table.height:
             raise _ask_about_gaps(table, roles, usable)
@@ -136,7 +142,7 @@ def usable_rows(table: Table, features: Sequence[int], label: int | None) -> Mas
     if faults:
         cell = table.cell(*min(faults))
         way_out = (
-            "could be a decimal or a thousand. Say which with --decimal point or --decimal comma."
+            WHICH_MARK
             if is_number(cell)
             else "is not a number. Correct it, write ? if it is missing, or leave the column out "
             "with --features."

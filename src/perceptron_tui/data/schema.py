@@ -1,5 +1,6 @@
 """Reading another file the way the training file was read: for held-out rows and predictions."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -7,10 +8,13 @@ import numpy as np
 
 from perceptron_tui.data.classes import Classes, Split
 from perceptron_tui.data.dataset import Dataset, Labels
-from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Features, Ints
+from perceptron_tui.data.labels import named_labels
 from perceptron_tui.data.limits import MAX_VALUE, check_shape
+from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.reading import Reading, features_of, usable_rows
+from perceptron_tui.data.source import Source
 from perceptron_tui.data.table import COUNTS, LIBSVM, Table
 from perceptron_tui.data.text import clipped, counted
 from perceptron_tui.data.transform import Transform
@@ -29,8 +33,10 @@ class Rows(NamedTuple):
     features: Features
     numbers: Ints
     labels: Labels | None
-    """0 where a row has no class that the schema knows. None if the file has no labels."""
+    """0 where a row is of neither class."""
     skipped: int
+    mismatch: str = ""
+    """Why there are no labels, although the file has some."""
 
 
 @dataclass(frozen=True)
@@ -57,9 +63,21 @@ class Schema:
             columns, Column(len(columns) + 1, ""), len(columns) + 1, split, dataset.transform
         )
 
+    def read(self, source: Source, options: DataOptions, progress: Progress = unwatched) -> Rows:
+        from perceptron_tui.data.loading import read
+
+        try:
+            return self.rows(read(source, options, progress))
+        except PerceptronError:
+            # With no labels to tell them apart, a few rows of small numbers can look like counts.
+            if options.format is None:
+                with suppress(PerceptronError):
+                    return self.rows(read(source, replace(options, format="table"), progress))
+            raise
+
     def rows(self, table: Table) -> Rows:
         table = self._padded(table) if table.format.startswith(LIBSVM) else table
-        columns, label = self._locate(table)
+        columns, label = self._by_name(table) or self._by_place(table)
         usable = usable_rows(table, columns, None)
         indices = np.flatnonzero(usable)
         if not len(indices):
@@ -67,47 +85,85 @@ class Schema:
         features = self.transform.apply(features_of(table, columns, indices))
         if not features.reach.max() <= MAX_VALUE:
             raise PerceptronError(f"{table.name}: its values are too large once they are scaled.")
-        labels = None
-        if label is not None:
-            labelled = usable & ~table.missing_cells(label)
-            labels = np.zeros(len(indices), np.int8)
-            if labelled.any():
-                labels[labelled[usable]] = self.split.labels(Classes.of(table, label, labelled))
-        return Rows(features, indices + 1, labels, table.height - len(indices))
+        skipped = table.height - len(indices)
+        if label is None or not (labelled := usable & ~table.missing_cells(label)).any():
+            return Rows(features, indices + 1, None, skipped)
+        classes = Classes.of(table, label, labelled)
+        if not self._knows(classes):
+            ours = " and ".join(self.split.names)
+            return Rows(
+                features,
+                indices + 1,
+                None,
+                skipped,
+                f"its classes are {classes.summary()}, not {ours}",
+            )
+        labels = np.zeros(len(indices), np.int8)
+        labels[labelled[usable]] = self.split.labels(classes)
+        return Rows(features, indices + 1, labels, skipped)
+
+    def _knows(self, classes: Classes) -> bool:
+        """Other classes may stand beside both of ours. In place of one, they are another coding."""
+        signs = set(np.unique(self.split.labels(classes)).tolist())
+        return 0 not in signs or len(signs) == 3
 
     def _padded(self, table: Table) -> Table:
-        """A sparse file never mentions a feature that is always zero."""
-        absent = sorted({column.name for column in self.columns} - {"", *(table.header or ())})
-        if not all(name[0] == "x" and name[1:].isdecimal() for name in absent):
+        """A sparse file never mentions its last features if they are always zero."""
+        header, missing = table.header or [], self.file_width - table.width
+        if missing <= 0:
             return table
-        check_shape(table.name, table.height, table.width - 1 + len(absent))
-        numbers = np.pad(table.numbers, ((0, 0), (0, len(absent))))
-        return replace(table, header=[*(table.header or ()), *absent], numbers=numbers)
+        check_shape(table.name, table.height, self.file_width - 1)
+        more = [f"x{int(header[-1][1:]) + count}" for count in range(1, missing + 1)]
+        numbers = np.pad(table.numbers, ((0, 0), (0, missing)))
+        return replace(table, header=header + more, numbers=numbers)
 
-    def _locate(self, table: Table) -> tuple[list[int], int | None]:
-        """The features' columns and the label's: by name where both files have names."""
+    def _by_name(self, table: Table) -> tuple[list[int], int | None] | None:
+        """The features' columns and the label's, if both files name theirs."""
         wanted = [column.name.casefold() for column in self.columns]
-        if table.header and all(wanted) and len(set(wanted)) == len(wanted):
-            places = {name.casefold(): place for place, name in enumerate(table.header)}
-            for column in self.columns:
-                if column.name.casefold() not in places:
-                    raise PerceptronError(
-                        f"{table.name} has no column '{clipped(column.name)}', which training "
-                        "used. Give its columns the names they have in the training file."
-                    )
-            label = places.get(self.label.name.casefold()) if self.label.name else None
-            if not self.label.name and table.width == self.file_width:
-                label = self.label.number - 1
-            return [places[name] for name in wanted], label
-        numbers = [column.number - 1 for column in self.columns]
+        if not (table.header and all(wanted) and len(set(wanted)) == len(wanted)):
+            return None
+        places = {name.casefold(): place for place, name in enumerate(table.header)}
+        absent = [column.name for column in self.columns if column.name.casefold() not in places]
+        if absent and table.format.startswith(LIBSVM) and len(absent) == len(wanted):
+            return None
+        if absent:
+            raise PerceptronError(
+                f"{table.name} has no column '{clipped(absent[0])}', which training used. Give its "
+                "columns the names they have in the training file."
+            )
+        features = [places[name] for name in wanted]
+        others = sorted(set(range(table.width)).difference(features))
+        label = places.get(self.label.name.casefold()) if self.label.name else None
+        return features, next(
+            iter(named_labels(table, others)), None
+        ) if label is None and others else label
+
+    def _by_place(self, table: Table) -> tuple[list[int], int | None]:
+        unlabelled = [c.number - 1 - (c.number > self.label.number) for c in self.columns]
         if table.width == self.file_width:
-            return numbers, self.label.number - 1
-        if not table.format.startswith(COUNTS):
+            label = self._label_of(table)
+            return [column + (column >= label) for column in unlabelled], label
+        # One column short, with columns that training left out: which of them is missing?
+        unclear = table.width == self.file_width - 1 == len(self.columns) + 1
+        if not (table.format.startswith((COUNTS, LIBSVM)) or unclear):
             if table.width == self.file_width - 1:
-                return [number - (number >= self.label.number) for number in numbers], None
-            if table.width == len(numbers):
+                return unlabelled, None
+            if table.width == len(self.columns):
                 return list(range(table.width)), None
         raise PerceptronError(
             f"{table.name} has {counted(table.width, 'column')} ({table.format}), but the training "
-            f"file had {self.file_width}. Give it the same columns, with or without the label."
+            f"file had {self.file_width}. Give it the same columns, or just the "
+            f"{counted(len(self.columns), 'feature')}."
         )
+
+    def _label_of(self, table: Table) -> int:
+        """Where the file itself says; or else where training had it, if our classes are there."""
+        named = named_labels(table, list(range(table.width)))
+        if table.label is not None or len(named) == 1:
+            return named[0] if table.label is None else table.label
+        places = self.label.number - 1, table.width - 1, 0
+        for place in places:
+            present = ~table.missing_cells(place)
+            if not present.any() or self._knows(Classes.of(table, place, present)):
+                return place
+        return places[0]

@@ -49,7 +49,9 @@ class Source:
         """An ordinary file only. The app must not wait on a pipe, nor read its own keyboard."""
         path = Path(os.path.expanduser(name))
         with _explained(name):
-            if not (stat.S_ISREG(mode := path.stat().st_mode) or stat.S_ISDIR(mode)):
+            if stat.S_ISDIR(mode := path.stat().st_mode):
+                raise IsADirectoryError
+            if not stat.S_ISREG(mode):
                 raise PerceptronError(f"{name} is not an ordinary file. Save it as one first.")
         return Source(name, path.absolute())
 
@@ -117,7 +119,15 @@ class Text:
             found.size,
             progress,
         )
-        encoding = encoding or chardet.detect(found.sample, prefer_superset=True)["encoding"]
+        encoding = (
+            encoding
+            or chardet.detect(
+                found.sample.removesuffix(b"\x1a"),
+                # On a few letters, the Mac's and DOS's old code pages would win by chance.
+                encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+                prefer_superset=True,
+            )["encoding"]
+        )
         if encoding is None:
             raise self._binary()
         self.encoding = (

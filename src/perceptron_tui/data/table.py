@@ -71,8 +71,8 @@ class Table:
     def preview(self, rows: int = 4) -> list[list[str]]:
         """The column names and first rows. Of many columns, the first and last few."""
         every = list(range(self.width))
-        columns = every if self.width <= 12 else every[:6] + every[-6:]
-        names = [self.heading(column) or f"column {column + 1}" for column in columns]
+        columns = every if self.width <= 8 else every[:4] + every[-3:]
+        names = [self.heading(column) or f"col {column + 1}" for column in columns]
         cells = [[self.cell(i, c) for c in columns] for i in range(min(rows, self.height))]
         return [names, *cells]
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.text import clipped, counted
 from perceptron_tui.debugger.breakpoints import ROW_KINDS, Breakpoint
 from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.debugger.saved import Keeper, Saved, latest_for, new_key, recent
+from perceptron_tui.debugger.saved import Keeper, Saved, new_key, recent, records_of
 from perceptron_tui.debugger.session import Position
 from perceptron_tui.debugger.settings import OPTIONS, Settings
 from perceptron_tui.debugger.workspace import Origin, Workspace
@@ -46,10 +45,14 @@ class Request:
 
     @staticmethod
     def first(origin: Origin, settings: Settings, resume: bool) -> "Request":
-        saved = latest_for(origin.path) if origin.path else None
+        records = records_of(origin.path) if origin.path else []
+        saved = next(iter(records), None)
         if saved and resume:
-            return Request.resuming(saved, settings, origin)
-        if saved and (saved.holds_work or saved.position.visit):
+            request = Request.resuming(saved, settings, origin)
+            older = "An earlier visit left edits or breakpoints too: press o, and see Recent."
+            worked_on = any(record.holds_work for record in records[1:])
+            return replace(request, notices=request.notices + (older,) * worked_on)
+        if any(record.holds_work or record.position.visit for record in records):
             notice = "To return to where you left this file, press o and choose it under Recent."
             return Request(origin, settings, notices=(notice,), overshadows=True)
         return Request(origin, settings, notices=("There is nothing to resume.",) * resume)
@@ -93,13 +96,7 @@ class Project:
         workspace, data = self.workspace, self.workspace.dataset
         if again:
             return [*self.request.notices, *workspace.notices[len(data.notices) :]]
-        label = workspace.reading and workspace.reading.table.title(workspace.reading.roles.label)
-        summary = (
-            f"{counted(len(data), 'row')}, {counted(data.features.count, 'feature')}. "
-            f"{f'Label in {label}' if label else 'Label'}: {clipped(data.positive, 20)} is "
-            f"positive, {clipped(data.negative, 20)} negative."
-        )
-        return [*self.request.notices, " ".join([summary, *workspace.notices])]
+        return [*self.request.notices, " ".join([workspace.summary, *workspace.notices])]
 
     def again(self, breakpoints: Sequence[Breakpoint]) -> Request:
         """The same file from update 0, to be changed in some way and opened."""

@@ -17,7 +17,10 @@ def remarks(snapshot: Snapshot, running: bool) -> Iterator[tuple[str, bool]]:
         can_go_on = not stop.final and stop.updates < history.capacity
         if snapshot.wrong_count:
             text += " d says why." if stop.reason == "cycle" else " d says if it can converge."
-        yield text + " c goes on." * (can_go_on and stop.reason == "limit"), True
+        yield (
+            text + " c goes on, and t raises the limit." * (can_go_on and stop.reason == "limit"),
+            True,
+        )
     elif snapshot.updated and not snapshot.wrong_count:
         yield "No row is wrong now. It has converged once a whole epoch makes no update.", False
     elif snapshot.position.visit and snapshot.position.visit % history.problem.rows == 0:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from perceptron_tui.data.dataset import Dataset
@@ -13,6 +14,7 @@ from perceptron_tui.debugger.snapshot import Camera, Snapshot
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)
 """Updates a second, when run at watching speed."""
 
+# In seconds. A move that takes longer than _NOTICEABLE is shown as running.
 _NOTICEABLE = 0.03
 _FULL_SPEED_FRAME = 0.125
 _WATCHING_FRAME = 0.05
@@ -26,6 +28,13 @@ Move = Callable[[Session], Motion]
 class Frame(NamedTuple):
     snapshot: Snapshot
     running: bool
+
+
+@dataclass
+class _Order:
+    move: Move
+    endless: bool
+    paused: bool = False
 
 
 class Runner:
@@ -44,46 +53,42 @@ class Runner:
         self.latest = Frame(self._camera.snapshot(), running=False)
         taken = time.monotonic() - began
         self._interval = min(1.0, max(_FULL_SPEED_FRAME, _TRAINING_SHARE * taken))
-        self.speed = 5
-        self._moves: deque[tuple[Move, bool]] = deque()
-        self._wake = threading.Condition()
-        self._interrupt = threading.Event()
-        self._endless = self._working = self._working_endlessly = self._closed = False
         self._due = 0.0
+        self.speed = 5
+        self._orders: deque[_Order] = deque()
+        """The first is being carried out."""
+        self._changed = threading.Condition()
+        self._closed = False
         self._thread = threading.Thread(target=self._work, name="training", daemon=True)
 
     @property
     def running(self) -> bool:
-        """Whether a run is under way or waiting, or a move has shown that it is a long one."""
-        return self._endless or self.latest.running
+        """Whether there is anything to pause."""
+        with self._changed:
+            return any(not o.paused and (o.endless or self.latest.running) for o in self._orders)
 
     @property
     def idle(self) -> bool:
-        return not (self._working or self._moves)
+        return not self._orders
 
     def move(self, move: Move, endless: bool = False) -> None:
-        """Short moves queue up, so that no key is lost. Any move ends a run."""
-        with self._wake:
-            if self.running:
-                self.pause()
-            self._endless = endless
-            self._moves.append((move, endless))
-            self._wake.notify()
+        """Moves queue up, so that no key is lost. An endless one gives way to the next."""
+        with self._changed:
+            self._orders.append(_Order(move, endless))
+            self._changed.notify()
         if self._thread.ident is None:
             self._thread.start()
 
     def pause(self) -> None:
-        with self._wake:
-            self._moves = deque(entry for entry in self._moves if not entry[1])
-            if self._working and (self._working_endlessly or self.latest.running):
-                self._interrupt.set()
-            self._endless = False
+        with self._changed:
+            for order in self._orders:
+                order.paused = order.paused or order.endless or self.latest.running
+            self._changed.notify()
 
     def close(self) -> None:
-        with self._wake:
+        with self._changed:
             self._closed = True
-            self._interrupt.set()
-            self._wake.notify()
+            self._changed.notify()
 
     def to_the_start(self, session: Session) -> Motion:
         """Unlike going to update 0, this also empties the table."""
@@ -97,53 +102,51 @@ class Runner:
             yield from session.run(round(self.speed * interval))
             if session.stop or session.fired or session.position == start:
                 return
-            self._show(running=True)
-            self._interrupt.wait(max(0, began + interval - time.monotonic()))
+            self._show_progress()
+            with self._changed:
+                self._changed.wait_for(self._must_stop, began + interval - time.monotonic())
+            self._due = time.monotonic() + self._interval
             yield
+
+    def _must_stop(self) -> bool:
+        order = self._orders[0]
+        gives_way = order.endless and self.latest.running and len(self._orders) > 1
+        return self._closed or order.paused or gives_way
 
     def _work(self) -> None:
         try:
             while True:
-                with self._wake:
-                    self._working = False
-                    self._wake.wait_for(lambda: self._moves or self._closed)
-                    if self._closed:
-                        return
-                    self._working = True
-                    move, self._working_endlessly = self._moves.popleft()
-                    self._interrupt.clear()
-                self._carry_out(move)
+                with self._changed:
+                    self._changed.wait_for(lambda: self._orders or self._closed)
+                if self._closed:
+                    return
+                frame = self._carry_out(self._orders[0])
+                with self._changed:
+                    self.latest = frame
+                    self._orders.popleft()
+                self._publish()
         except Exception as error:
             self._fail(error)
 
-    def _carry_out(self, move: Move) -> None:
-        began = time.monotonic()
+    def _carry_out(self, order: _Order) -> Frame:
+        began, first = time.monotonic(), self.latest.snapshot
         self._due = began + self._interval
-        for _ in move(self.session):
-            if self._interrupt.is_set():
-                self._stop_where_seen()
-                return
+        for _ in () if order.paused else order.move(self.session):
+            if self._must_stop():
+                seen = self.latest.snapshot
+                if seen is first:
+                    break
+                # Stop on the frame that the user was looking at, which also takes no more work.
+                self.session.position, self.session.fired = seen.position, seen.fired
+                return Frame(seen, running=False)
             if (now := time.monotonic()) >= self._due:
-                self._show(running=True)
+                self._show_progress()
             elif not self.latest.running and now >= began + _NOTICEABLE:
                 self.latest = self.latest._replace(running=True)
                 self._publish()
-        with self._wake:
-            self._endless = any(endless for _, endless in self._moves)
-        self._show(running=False)
+        return Frame(self._camera.snapshot(), running=False)
 
-    def _stop_where_seen(self) -> None:
-        """Pause on the frame that the user was looking at, which also needs no more work."""
-        if not self.latest.running:
-            self._show(running=False)
-            return
-        seen = self.latest.snapshot
-        self.session.position, self.session.fired = seen.position, seen.fired
-        self.latest = self.latest._replace(running=False)
-        self._publish()
-
-    def _show(self, running: bool) -> None:
-        snapshot = self._camera.snapshot()
-        self.latest = Frame(snapshot, running and not self._interrupt.is_set())
+    def _show_progress(self) -> None:
+        self.latest = Frame(self._camera.snapshot(), running=True)
         self._publish()
         self._due = time.monotonic() + self._interval

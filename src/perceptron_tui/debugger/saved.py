@@ -53,7 +53,7 @@ class Saved:
         parts = [f"update {self.position.update}"]
         parts += [counted(len(self.edits), "edit")] * bool(self.edits)
         parts += [counted(len(self.breakpoints), "breakpoint")] * bool(self.breakpoints)
-        return ", ".join(parts)
+        return ", ".join(parts + [" ".join(self.settings.arguments)] * bool(self.settings.texts))
 
     def write(self) -> bool:
         """Whether it could be kept. A read-only home is no reason to stop."""
@@ -130,8 +130,8 @@ def recent() -> list[Saved]:
     return sorted(records, key=lambda record: -record.time)
 
 
-def latest_for(path: Path) -> Saved | None:
-    return next((record for record in recent() if record.path == path.resolve()), None)
+def records_of(path: Path) -> list[Saved]:
+    return [record for record in recent() if record.path == path.resolve()]
 
 
 def prune() -> None:
@@ -163,6 +163,7 @@ def _parse(key: str, fields: dict[str, Any]) -> Saved:
         and all(breakpoint.kind in WORDING for breakpoint in breakpoints)
         and 0 <= position.update <= position.visit < 2**62
         and "\0" not in fields["path"]
+        and 0 <= fields["time"] < 1e11
     )
     if not sound:
         raise ValueError

@@ -9,13 +9,13 @@ import numpy as np
 from perceptron_tui.data.classes import choose_split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
-from perceptron_tui.data.examples import EXAMPLES, example_path
+from perceptron_tui.data.examples import example_at
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.reading import Reading
 from perceptron_tui.data.schema import Schema
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.table import Table
-from perceptron_tui.data.text import counted
+from perceptron_tui.data.text import clipped, counted
 from perceptron_tui.debugger.edits import Edit, apply_edits, checksum
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.training.line import Line
@@ -42,9 +42,8 @@ class Origin:
     @property
     def arguments(self) -> list[str]:
         """How a command line names it."""
-        for example in EXAMPLES:
-            if self.path == example_path(example):
-                return ["--example", example]
+        if example := example_at(self.path):
+            return ["--example", example]
         if self.path is None:
             return ["-" if isinstance(self.data, Source) else "FILE"]
         return [f"./{self.name}" if self.name.startswith("-") else self.name]
@@ -116,6 +115,16 @@ class Workspace:
         test = self.settings.test
         return [path for path in (self.origin.path, test and Path(test).expanduser()) if path]
 
+    @property
+    def summary(self) -> str:
+        """What is being trained on, so that no guess goes unseen."""
+        data, reading = self.dataset, self.reading
+        label = f"Label in {reading.table.title(reading.roles.label)}" if reading else "Label"
+        return (
+            f"{counted(len(data), 'row')}, {counted(data.features.count, 'feature')}. {label}: "
+            f"{clipped(data.positive, 30)} is positive, {clipped(data.negative, 30)} negative."
+        )
+
     def stamped(self, edit: Edit) -> Edit:
         """The edit, tied to what its rows now hold."""
         return (
@@ -129,11 +138,11 @@ class Workspace:
 
 
 def _held_out(name: str, schema: Schema, progress: Progress) -> Dataset:
-    rows = schema.rows(read_table(Source.file(name), DataOptions(), progress))
-    if rows.labels is None or not rows.labels.any():
+    rows = schema.read(Source.file(name), DataOptions(), progress)
+    if rows.labels is None:
         raise PerceptronError(
-            f"{name} has no row labelled {' or '.join(schema.split.names)}. A --test file needs "
-            "the training file's label column and classes."
+            f"{name} cannot be a --test file: {rows.mismatch or 'it has no labels'}. "
+            "Label it as the training file is."
         )
     known = np.flatnonzero(rows.labels)
     features = rows.features.take(known)

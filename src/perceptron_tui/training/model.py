@@ -9,9 +9,8 @@ from typing import Any
 from perceptron_tui.data.classes import Split
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.limits import MAX_DEGREE
-from perceptron_tui.data.schema import Column, Schema
+from perceptron_tui.data.schema import Column, Rows, Schema
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.data.transform import Transform
 from perceptron_tui.training.line import Line, Scores
@@ -28,8 +27,7 @@ class Model:
     threshold: Fraction
     tie: str
 
-    def predict(self, table: Table) -> Prediction:
-        rows = self.schema.rows(table)
+    def predict(self, rows: Rows) -> Prediction:
         scores = Scores(self.line, rows.features)
         predicted = scores.predicted(self.threshold, self.tie)
         return Prediction(rows, scores, predicted, self.schema.split.names)

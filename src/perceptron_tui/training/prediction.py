@@ -55,6 +55,8 @@ class Prediction:
         right, labelled = self._tally()
         if self.rows.skipped:
             yield f"Skipped {counted(self.rows.skipped, 'row')} with a missing value."
+        if self.rows.mismatch:
+            yield f"No accuracy: {self.rows.mismatch}."
         if labelled:
             yield f"Accuracy: {right:,} of {counted(labelled, 'row')} ({right / labelled:.1%})."
         if self.rows.labels is not None and (others := len(self.predicted) - labelled):

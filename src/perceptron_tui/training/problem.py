@@ -22,6 +22,8 @@ class Problem:
     """
 
     def __init__(self, dataset: Dataset, rule: Rule) -> None:
+        if not (isinstance(dataset, Dataset) and isinstance(rule, Rule)):
+            raise TypeError("Give a Dataset, from load or Dataset.from_arrays(X, y), and a Rule.")
         self.dataset, self.rule = dataset, rule
         features = dataset.features
         self.matrix = features.stored

@@ -33,7 +33,7 @@ class Stop:
         if self.reason == "cycle":
             return (
                 f"Cycle after {work}, with {left}: the weights repeat every "
-                f"{counted(self.period_epochs, 'epoch')} "
+                f"{counted(self.period_epochs, 'epoch').removeprefix('1 ')} "
                 f"({counted(self.period_updates, 'update')}), so it will never converge."
             )
         opening = {

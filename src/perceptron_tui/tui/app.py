@@ -1,9 +1,9 @@
 """The app: it wires the screen, the dialogs and the terminal together."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from textual import events
 from textual.app import App, SystemCommand
@@ -19,17 +19,16 @@ from perceptron_tui.debugger.project import Project, Request, for_another_file
 from perceptron_tui.debugger.runner import Runner
 from perceptron_tui.debugger.saved import Keeper
 from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.tui.actions.exporting import save_data
 from perceptron_tui.tui.commands import COMMANDS
-from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu, Working
+from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu
 from perceptron_tui.tui.dialogs.picker import Picker
-from perceptron_tui.tui.jobs import Job
 from perceptron_tui.tui.looks import TERMINAL
 from perceptron_tui.tui.screen import SMALLEST, DebuggerScreen
 from perceptron_tui.tui.typeahead import Typeahead
+from perceptron_tui.tui.waiting import Working, wait_for
 
-Value = TypeVar("Value")
-
-_PROGRESS_AFTER = 0.5
+_UNSAVED = "unsaved"
 
 
 class PerceptronApp(App[None]):
@@ -59,6 +58,7 @@ class PerceptronApp(App[None]):
         self.animation_level = "none"
         self.ascii_only, self.keeper = ascii_only, Keeper()
         self.exported_edits: tuple[Edit, ...] = ()
+        self.last_trace = ""
         self._request, self._settings = request, settings or Settings()
         self.typeahead = Typeahead(self, super().on_event)
 
@@ -105,33 +105,6 @@ class PerceptronApp(App[None]):
                 yield SystemCommand(title, command.help, partial(self.main.action_do, name))
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
 
-    def work(
-        self,
-        title: str,
-        work: Callable[[Progress], Value],
-        done: Callable[[Value], object],
-        failed: Callable[[PerceptronError], object],
-        cancelled: Action = lambda: None,
-    ) -> None:
-        """Work that the user waits for. Keys are held until it is done or shows its progress."""
-
-        def finish(receiver: Callable[[Any], object], value: object) -> None:
-            timer.stop()
-            while dialog in self.screen_stack:
-                self.pop_screen()
-            receiver(value)
-            self.typeahead.flowing.set()
-
-        def show_progress() -> None:
-            if job.active:
-                self.push_screen(dialog)
-                self.typeahead.flowing.set()
-
-        self.typeahead.flowing.clear()
-        job = Job(self, work, partial(finish, done), partial(finish, failed))
-        dialog = Working(title, job, cancelled)
-        timer = self.set_timer(_PROGRESS_AFTER, show_progress)
-
     def open(self, request: Request, compare: bool = False) -> None:
         """If it fails, the run on the screen is left as it is."""
 
@@ -164,8 +137,8 @@ class PerceptronApp(App[None]):
             if not self.main.has_data and self.screen is self.main:
                 self.pick_file()
 
-        self.work(
-            f"Reading {os.path.basename(request.origin.name)}", load, loaded, failed, given_up
+        wait_for(
+            self, f"Reading {os.path.basename(request.origin.name)}", load, loaded, failed, given_up
         )
 
     def pick_file(self) -> None:
@@ -185,13 +158,13 @@ class PerceptronApp(App[None]):
         saved = not workspace or workspace.edits in ((), self.exported_edits)
         if saved or (workspace and workspace.origin.path and self.keeper.flush()):
             action()
-        else:
+        elif not self.screen.has_class(_UNSAVED):
             choices: list[tuple[str, Action]] = [
-                ("Stay, and save the edited data", partial(self.main.action_do, "Save")),
+                ("Stay, and save the edited data", partial(save_data, self.main)),
                 (f"{doing}, and lose the edits", action),
             ]
             why = "This data cannot be resumed later, and its edits have not been saved."
-            self.push_screen(Menu("Unsaved edits", choices, [why]))
+            self.push_screen(Menu("Unsaved edits", choices, [why]).add_class(_UNSAVED))
 
     async def action_quit(self) -> None:
         self.leave()

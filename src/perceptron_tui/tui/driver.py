@@ -1,6 +1,7 @@
 """Textual's terminal driver, made to survive what real terminals and connections do."""
 
 import os
+import re
 import select
 import signal
 import sys
@@ -14,12 +15,15 @@ from textual._ansi_sequences import SYNC_END, SYNC_START
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.drivers.linux_driver import LinuxDriver
+from textual.message import Message
 
 from perceptron_tui.tui.link import FRAME_START, Canvas, Link
 
 # How long the parser must be kept ticking, to tell Escape from the start of a sequence.
 _TICK, _TICKS = 0.03, 6
 _GRACE_SECONDS = 3
+# SSH can deliver Escape and the next key together, which would read as Alt. No key here uses Alt.
+_ESCAPE_KEY = re.compile(r"\x1b(?=[^\[O])")
 
 
 class _WakingEvent(threading.Event):
@@ -82,7 +86,11 @@ class TerminalDriver(LinuxDriver):
             text = ""
             if self.fileno in ready:
                 text, ticks = decode(self._read()), _TICKS
-            for message in [*(parser.feed(text) if text else ()), *parser.tick()]:
+            messages: list[Message] = []
+            for place, piece in enumerate(_ESCAPE_KEY.split(text)):
+                messages += [events.Key("escape", None)] * bool(place)
+                messages += parser.feed(piece) if piece else ()
+            for message in [*messages, *parser.tick()]:
                 if isinstance(message, events.CursorPosition):
                     self.link.answered()
                 else:

@@ -207,6 +207,7 @@ class DebuggerScreen(Screen[None]):
         self.move(lambda session: session.go_to(update))
 
     def reset(self) -> None:
+        self.runner.pause()
         self.move(self.runner.to_the_start)
 
     def run_or_pause(self) -> None:

@@ -8,8 +8,8 @@ from perceptron_tui.data.cells import NumberStyle
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.formats.delimited import RowParser, from_line
 from perceptron_tui.data.formats.dialect import Dialect
+from perceptron_tui.data.labels import LABEL_NAMES
 from perceptron_tui.data.limits import check_shape
-from perceptron_tui.data.roles import LABEL_NAMES
 from perceptron_tui.data.source import Block
 from perceptron_tui.data.table import Table
 

@@ -86,7 +86,7 @@ def read_counts(name: str, blocks: Iterator[Block], decimal: str | None) -> Tabl
         if seen != rows * width:
             raise disagreement(f"{seen:,}")
 
-    style = choose_style(opening[:-1], " ", decimal)
+    style = choose_style(name, opening[:-1], " ", decimal)
     # Nothing is quoted in this format, so the quote is a character that text never holds.
     table = RowParser(name, Dialect(" ", quote="\x01"), width, style).read(a_row_to_a_line(), None)
     table.lines, table.format, table.label = np.concatenate(lines), COUNTS, features

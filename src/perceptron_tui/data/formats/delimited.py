@@ -16,12 +16,18 @@ import pandas as pd
 from perceptron_tui.data.cells import MISSING, NumberStyle, choose_style
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Ints
-from perceptron_tui.data.formats.dialect import SEPARATORS, Dialect, choose_dialect, opening
+from perceptron_tui.data.formats.dialect import (
+    SEPARATORS,
+    TRAILING_COMMENT,
+    Dialect,
+    choose_dialect,
+    opening,
+)
 from perceptron_tui.data.formats.layout import find_layout
 from perceptron_tui.data.limits import MAX_FEATURES, check_shape
 from perceptron_tui.data.source import Block
 from perceptron_tui.data.table import COUNTS, Table, TableBuilder
-from perceptron_tui.data.text import counted
+from perceptron_tui.data.text import counted, listed
 
 Parsed = tuple[pd.DataFrame, Ints]
 
@@ -42,7 +48,7 @@ def read_table(name: str, blocks: Iterator[Block], decimal: str | None) -> Table
     if layout.counts:
         check_shape(name, layout.counts[0], (layout.counts[1:] or [width - 1])[0])
     rows = [cells for line, cells in records if line >= layout.first_line]
-    style = choose_style(chain.from_iterable(rows), dialect.separator, decimal)
+    style = choose_style(name, chain.from_iterable(rows), dialect.separator, decimal)
     spelled = {c for cells in rows for c, cell in enumerate(cells[:width]) if _SPELLED_OUT(cell)}
     padded = not any("".join(cells[width - 1 :]).strip() for cells in rows)
     padded &= not (layout.header and layout.header[-1])
@@ -55,10 +61,22 @@ def read_table(name: str, blocks: Iterator[Block], decimal: str | None) -> Table
     table.format += ", decimal commas" * (style.mark == ",") + ", header" * bool(layout.header)
     if len(layout.counts) == 2 and dialect.separator == " " and not layout.header:
         table.format, table.label = COUNTS, width - 1
+    if style.mark == "," and dialect.separator == " " and not decimal:
+        table.notes.append("Commas were read as decimal marks, and spaces as separators.")
+    if _may_be_miscounted(table, dialect):
+        table.notes.append("The first line was read as a row. If it holds counts, they are wrong.")
     if layout.titles:
-        lines = ", ".join(map(str, layout.titles[:8]))
-        table.notes.append(f"Passed over {counted(len(layout.titles), 'title line')} ({lines}).")
+        lines = listed(layout.titles, len(layout.titles))
+        table.notes.append(f"Passed over line{'s' * (len(layout.titles) > 1)} {lines} as a title.")
     return table
+
+
+def _may_be_miscounted(table: Table, dialect: Dialect) -> bool:
+    """With one feature, the counts `5 1` look just like a row."""
+    if table.width != 2 or table.header or dialect.separator != " " or table.label is not None:
+        return False
+    rows, features = table.numbers[0]
+    return bool(features == 1 and rows % 1 == 0 and 0 < abs(rows - table.height + 1) <= 2 < rows)
 
 
 def _check_counts(table: Table, counts: list[int], width: int) -> None:
@@ -139,7 +157,8 @@ class RowParser:
         """The quick way, for a block in which every line is one whole row."""
         text, separator, quote = block.text, self.dialect.separator, self.dialect.quote
         mark = self.dialect.comment[0]
-        if mark in text and re.search(rf"^[ \t]*(?:{self.dialect.comment})", text, re.MULTILINE):
+        comments = rf"^[ \t]*(?:{self.dialect.comment})|{TRAILING_COMMENT.pattern}"
+        if mark in text and re.search(comments, text, re.MULTILINE):
             return None
         try:
             frame = self._convert(text, separator, quote)

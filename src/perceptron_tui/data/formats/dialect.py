@@ -19,6 +19,9 @@ _SAMPLE_CHARACTERS = 50_000
 _HASH_COMMENT = r"#(?!N/A|DIV/0|VALUE!|REF!|NAME\?|NUM!|NULL!)"
 
 
+TRAILING_COMMENT = re.compile(r"(?<=\d)[ \t]+# [^\"\n]*$", re.MULTILINE)
+
+
 class Record(NamedTuple):
     line: int
     cells: list[str]
@@ -34,7 +37,7 @@ class Dialect:
     def records(self, name: str, block: Block, strict: bool = True) -> Iterator[Record]:
         """The block's rows with their line numbers. Comments and blank rows are passed over."""
         comment = re.compile(rf"\s*(?:{self.comment})").match
-        lines = block.text.split("\n")[:-1]
+        lines = TRAILING_COMMENT.sub("", block.text).split("\n")[:-1]
         if self.separator == " ":
             lines = [line.replace("\t", " ").strip() for line in lines]
         reader = csv.reader(
@@ -73,9 +76,10 @@ def opening(block: Block) -> Block:
 def choose_dialect(name: str, head: Block) -> tuple[Dialect, list[Record], int]:
     """The dialect that gives the most numeric cells, the rows under it, and their usual width."""
     lines = [line.strip() for line in head.text.split("\n") if line.strip()]
-    # Rows that begin with an id such as #17 are not comments.
-    numbered = sum(bool(re.match(r"#\w+[,;|\t]", line)) for line in lines) > 0.9 * len(lines) - 1
-    comment = r"#\s" if numbered and len(lines) > 2 else _HASH_COMMENT
+    # Where rows begin with ids and not with numbers, one that begins with #17 is no comment.
+    firsts = [re.split(r"[,;|\t]", line)[0] for line in lines if re.search(r"[,;|\t]", line)]
+    numbered = any(re.fullmatch(r"#\w+", first) for first in firsts)
+    comment = r"#\s" if numbered and not any(map(is_number, firsts)) else _HASH_COMMENT
     trials = {}
     for separator in SEPARATORS:
         if separator in head.text or (separator == " " and "\t" in head.text):

@@ -1,11 +1,12 @@
 """Telling the titles, the counts line and the header from the rows below them."""
 
+import re
 from dataclasses import dataclass
 
 from perceptron_tui.data.cells import is_missing, is_number
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.formats.dialect import Dialect, Record
-from perceptron_tui.data.roles import LABEL_NAMES
+from perceptron_tui.data.labels import LABEL_NAMES
 from perceptron_tui.data.source import Block
 from perceptron_tui.data.table import no_rows
 
@@ -89,6 +90,13 @@ def _could_be_row(cells: list[str], width: int, place: int) -> bool:
     filled = _filled(cells)
     if len(cells) != width and _is_counts(cells) and (len(filled) == 1 or place == 0):
         return False
+    if (
+        place == 0
+        and _is_counts(cells)
+        and filled[1:] == [cells[1].strip()] == [str(width - 1)]
+        and width > 2
+    ):
+        return False  # A spreadsheet pads the counts line to the width of the rows.
     if len(cells) == width and len(filled) > 1:
         return any(is_number(cell) or is_missing(cell) for cell in filled) or not cells[0].strip()
     return 2 * sum(map(is_number, filled)) > len(filled)
@@ -129,7 +137,8 @@ def _is_numbered_header(cells: list[str], rows: list[list[str]]) -> bool:
         return True
     named = cells[1:] if not cells[0].strip() else cells
     numbers = named if is_number(named[-1]) else named[:-1]
-    counts_up = len(numbers) > 1 and numbers == [str(count) for count in range(len(numbers))]
+    start = int(numbers[0]) if numbers and re.fullmatch(r"(19|20)\d\d", numbers[0]) else 0
+    counts_up = len(numbers) > 1 and numbers == [str(start + n) for n in range(len(numbers))]
     few_classes = 2 * len({row[-1] for row in rows}) <= len(rows)
     return counts_up and is_alone(len(cells) - 1) and few_classes and len(named) > 2
 

@@ -15,6 +15,7 @@ from perceptron_tui.debugger.workspace import Origin
 from perceptron_tui.training.rule import exact_number
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, Report
 from perceptron_tui.tui.dialogs.settings import SettingsDialog
+from perceptron_tui.tui.waiting import wait_for
 
 if TYPE_CHECKING:
     from perceptron_tui.analysis.checking import Check
@@ -101,7 +102,15 @@ def check(screen: DebuggerScreen) -> None:
     def accept(text: str) -> Action:
         from perceptron_tui.analysis.checking import check_trace
 
+        screen.app.last_trace = text
         work = partial(check_trace, workspace.problem, workspace.settings.limits, Source.file(text))
-        return partial(screen.app.work, "Checking the trace", work, show, screen.complain)
+        return partial(wait_for, screen.app, "Checking the trace", work, show)
 
-    screen.ask(Prompt("Check your program", "The file that holds the weights it printed:", accept))
+    screen.ask(
+        Prompt(
+            "Check your program",
+            "The file that holds the weights it printed:",
+            accept,
+            screen.app.last_trace,
+        )
+    )

@@ -14,6 +14,7 @@ from perceptron_tui.data.writing import check_target, write_whole
 from perceptron_tui.debugger.edits import data_as_csv
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt
+from perceptron_tui.tui.waiting import wait_for
 
 if TYPE_CHECKING:
     from perceptron_tui.tui.screen import DebuggerScreen
@@ -27,32 +28,36 @@ _MOST_COPIED = 70_000
 
 def export_menu(screen: DebuggerScreen) -> None:
     snapshot, workspace = screen.snapshot, screen.workspace
-    stem = workspace.origin.path.stem if workspace.origin.path else "perceptron"
-
-    def exported() -> None:
-        screen.app.exported_edits = workspace.edits
 
     def model(_: Progress) -> list[str]:
         return [workspace.model(snapshot.kept).as_text()]
 
     choices: list[tuple[str, Action]] = []
     for style, (name, suffix) in _STYLES.items():
-        save = partial(_save, screen, f"{stem}-updates.{suffix}", partial(_table, snapshot, style))
+        save = partial(
+            _save, screen, f"{_stem(screen)}-updates.{suffix}", partial(_table, snapshot, style)
+        )
         choices.append((f"Save the table of updates as {name}", save))
     for style, (name, _) in _STYLES.items():
         choices.append((f"Copy the table of updates as {name}", partial(_copy, screen, style)))
-    data = partial(data_as_csv, workspace.dataset)
-    choices += [
-        (
-            "Save the data in use, with its edits, as CSV",
-            partial(_save, screen, f"{stem}-edited.csv", data, exported),
-        ),
-        (
-            f"Save the model at update {snapshot.position.update}",
-            partial(_save, screen, f"{stem}-model.json", model),
-        ),
-    ]
+    save_model = partial(_save, screen, f"{_stem(screen)}-model.json", model)
+    choices.append(("Save the data in use, with its edits, as CSV", partial(save_data, screen)))
+    choices.append((f"Save the model at update {snapshot.position.update}", save_model))
     screen.ask(Menu("Save or copy", choices))
+
+
+def save_data(screen: DebuggerScreen) -> None:
+    workspace = screen.workspace
+
+    def saved() -> None:
+        screen.app.exported_edits = workspace.edits
+
+    _save(screen, f"{_stem(screen)}-edited.csv", partial(data_as_csv, workspace.dataset), saved)
+
+
+def _stem(screen: DebuggerScreen) -> str:
+    path = screen.workspace.origin.path
+    return path.stem if path else "perceptron"
 
 
 def _table(snapshot: Snapshot, style: str, progress: Progress) -> Iterator[str]:
@@ -92,7 +97,7 @@ def _save(screen: DebuggerScreen, name: str, pieces: Pieces, saved: Action = lam
         def work(progress: Progress) -> None:
             write_whole(path, pieces(progress), inputs)
 
-        screen.app.work(f"Saving {path.name}", work, done, screen.complain)
+        wait_for(screen.app, f"Saving {path.name}", work, done)
 
     def accept(text: str) -> Action:
         path = Path(os.path.expanduser(text))

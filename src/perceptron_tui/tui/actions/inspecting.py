@@ -14,6 +14,7 @@ from perceptron_tui.tui.actions.changing import edit
 from perceptron_tui.tui.dialogs.basic import Action, Prompt, Report, whole_number
 from perceptron_tui.tui.dialogs.diagnosis import DiagnosisDialog
 from perceptron_tui.tui.dialogs.story import StoryDialog
+from perceptron_tui.tui.waiting import wait_for
 from perceptron_tui.tui.widgets.samples import CONFLICT, SUSPECT
 
 if TYPE_CHECKING:
@@ -129,4 +130,4 @@ def reading(screen: DebuggerScreen) -> None:
     def show(more: list[str]) -> None:
         screen.ask(Report("How the data was read", [*lines, "", *more[:300]]))
 
-    screen.app.work("Reading", lambda _: report(), show, screen.complain)
+    wait_for(screen.app, "Reading", lambda _: report(), show)

@@ -1,7 +1,6 @@
-"""The plain dialogs: a report, a menu, a prompt and a progress bar."""
+"""The plain dialogs: a report, a menu and a prompt."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 from textual import events
@@ -13,7 +12,6 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.tui.jobs import Job
 from perceptron_tui.tui.widgets.choices import Choices
 from perceptron_tui.tui.widgets.lines import content, fit, safe
 
@@ -41,7 +39,11 @@ class Dialog(ModalScreen[None]):
         self.box = container(*self.body(), classes="box -large" if self.large else "box")
         self.box.border_title = content(self, self._title)
         self.show_keys(self._keys)
+        self.on_resize()
         yield self.box
+
+    def on_resize(self) -> None:
+        self.box.styles.max_height = max(1, self.app.size.height - 1)  # The top line stays in view.
 
     def show_keys(self, keys: str) -> None:
         self.box.border_subtitle = content(self, keys)
@@ -108,7 +110,7 @@ class Menu(Dialog):
         choices = Choices()
         choices.styles.height = min(len(self._choices), max(3, self.app.size.height - 14))
         numbered = enumerate(self._choices, 1)
-        choices.show([f"{n if n < 10 else ' '}  {text}" for n, (text, _) in numbered])
+        choices.show([f"{f'{n}.' if n < 10 else '  '} {text}" for n, (text, _) in numbered])
         yield choices
 
     def _aligned(self, rows: list[list[str]]) -> list[str]:
@@ -157,28 +159,6 @@ class Prompt(Dialog):
 
 def whole_number(text: str) -> int:
     digits = text.replace(",", "").replace("_", "").replace(" ", "")
-    if not digits.isdecimal() or len(digits) > 18:
+    if not digits.isdecimal():
         raise PerceptronError("Type a whole number, such as 12.")
-    return int(digits)
-
-
-class Working(Dialog):
-    def __init__(self, title: str, job: Job[Any], cancelled: Action) -> None:
-        super().__init__(title, "Esc cancel")
-        self._job, self._cancelled = job, cancelled
-        self._bar = Static()
-
-    def body(self) -> Iterable[Widget]:
-        yield self._bar
-
-    def on_mount(self) -> None:
-        self._tick()
-        self.set_interval(0.2, self._tick)
-
-    def _tick(self) -> None:
-        share = min(1.0, self._job.share)
-        self._bar.update(content(self, f"[{'#' * round(40 * share):40}] {share:.0%}"))
-
-    def action_close(self) -> None:
-        self._job.cancel()
-        self.close_then(self._cancelled)
+    return min(int(digits[:100]), 10**18)

@@ -36,10 +36,11 @@ class DiagnosisDialog(Report):
 
     def _work(self, progress: Progress) -> tuple[list[int], list[int]]:
         from perceptron_tui.analysis.diagnosis import Diagnosis
+        from perceptron_tui.analysis.diagnosis_text import paragraphs
 
         snapshot = self._snapshot
         found = Diagnosis(snapshot.dataset, snapshot.history.problem.rule, progress=progress)
-        for paragraph in found.report(snapshot.position.update):
+        for paragraph in paragraphs(found, snapshot.position.update):
             self._said.append(paragraph)
             self.call_later(self._show)
         return found.conflict_rows, found.suspect_rows

@@ -1,6 +1,7 @@
 """Choosing a file: a recent one, an example, one from a folder, or a typed path."""
 
 import os
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.examples import EXAMPLES, example_source
+from perceptron_tui.data.examples import EXAMPLES, example_at, example_source
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.project import Request
 from perceptron_tui.debugger.saved import Saved, recent
@@ -68,12 +69,10 @@ class Picker(Dialog):
         examples: list[Entry] = []
         if not head and self._folder == Path():
             recents = [
-                (
-                    f"{saved.path.name}  ({saved.words})  {saved.path.parent}",
-                    partial(self._resume, saved),
-                )
+                (_described(saved), partial(self._resume, saved))
                 for place, saved in enumerate(self._recent)
-                if part in saved.path.name.casefold() and (part or place < _RECENT_SHOWN)
+                if part in saved.path.name.casefold()
+                and (part or place < _RECENT_SHOWN or saved.holds_work)
             ]
             examples = [
                 (f"{name:10} {shows}", partial(self._start, example_source(name)))
@@ -85,7 +84,9 @@ class Picker(Dialog):
             for name in self._names(folder)
             if part in name.casefold() and (name[0] != "." or name == "../" or part[:1] == ".")
         ]
-        sections = {"Recent": recents, "Examples": examples, f"In {os.path.abspath(folder)}": files}
+        sections = {"Examples": examples, f"In {os.path.abspath(folder)}": files}
+        # A typed name means the file as it is, not as it was left.
+        sections = sections | {"Recent": recents} if part else {"Recent": recents} | sections
         self._entries = [
             e for title, found in sections.items() if found for e in [(title, None), *found]
         ]
@@ -142,6 +143,12 @@ class Picker(Dialog):
 
     def _resume(self, saved: Saved) -> None:
         self._open(Request.resuming(saved, Settings()))
+
+
+def _described(saved: Saved) -> str:
+    when = time.strftime("%d %b %H:%M", time.localtime(saved.time))
+    where = "example" if example_at(saved.path) else saved.path.parent
+    return f"{saved.path.name}  ({saved.words})  {when}  {where}"
 
 
 def _unquoted(typed: str) -> str:

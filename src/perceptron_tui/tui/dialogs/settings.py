@@ -12,11 +12,18 @@ from textual.widgets import Static
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.settings import ON, OPTIONS, Option, Settings
+from perceptron_tui.training.rule import DEFAULT_MAX_EPOCHS, DEFAULT_MAX_UPDATES
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.looks import BOLD, CURSOR, DIM, PLAIN
 from perceptron_tui.tui.widgets.lines import Line, Lines, content, fit, safe
 
 _OPTIONS = list(OPTIONS.values())
+_UNSET = {
+    "start": "zeros",
+    "max_epochs": str(DEFAULT_MAX_EPOCHS),
+    "max_updates": str(DEFAULT_MAX_UPDATES),
+    "standardize": "no",
+}
 _HEIGHT = ceil(len(_OPTIONS) / 2)
 
 
@@ -107,7 +114,7 @@ class Form(Lines, can_focus=True):
                 return []
             option, here = _OPTIONS[place], place == self._place
             text = self.texts.get(option.name, "")
-            value = safe(self, text) or option.default or ("-" if option.metavar else "no")
+            value = safe(self, text) or option.default or _UNSET.get(option.name, "-")
             value = fit(value[::-1], room)[::-1] if here else fit(value, room)
             style = CURSOR if here else BOLD if text not in ("", option.default) else DIM
             label = f"{'>' if here else ' '} {option.flag[2:]:12} "
@@ -124,9 +131,7 @@ class SettingsDialog(Dialog):
     def __init__(
         self, settings: Settings, file: Sequence[str], apply: Callable[[Settings], None]
     ) -> None:
-        super().__init__(
-            "Settings", "Type a value  Space next choice  Del default  Enter apply  Esc cancel"
-        )
+        super().__init__("Settings", "Type, or Space  Del default  Enter apply  Esc cancel")
         self._form, self._file, self._apply = Form(settings), file, apply
         self._help, self._command = Static(), Static()
 

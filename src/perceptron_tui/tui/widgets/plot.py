@@ -11,7 +11,16 @@ from textual.binding import Binding
 from perceptron_tui.analysis.views import Picture, View, Views
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.debugger.snapshot import Snapshot
-from perceptron_tui.tui.looks import ACCENT, BOLD, CURSOR, DIM, NEGATIVE, PLAIN, POSITIVE, WRONG_MARK
+from perceptron_tui.tui.looks import (
+    ACCENT,
+    BOLD,
+    CURSOR,
+    DIM,
+    NEGATIVE,
+    PLAIN,
+    POSITIVE,
+    WRONG_MARK,
+)
 from perceptron_tui.tui.widgets.lines import Line, Lines, fit, runs, safe
 from perceptron_tui.tui.widgets.samples import CONFLICT, SUSPECT, SampleSelected, class_names
 

@@ -81,12 +81,12 @@ class Curve(Lines, can_focus=True):
         }
         legend = (
             ["u updates", "w wrong", "| now"]
-            if width < 54
+            if width < 54 or points[0].test_errors is not None
             else ["u updates made", "w rows wrong", "| now"]
         )
         if points[0].test_errors is not None:
             series["t"] = epochs, [point.test_errors or 0 for point in points]
-            legend.insert(2, "t test" if width < 58 else "t test errors")
+            legend.insert(2, "t test")
         legend += ["= both"] * (len("  ".join(legend)) + 12 <= width)
         self.set_subtitle("  ".join(legend))
         return _chart(series, (width, height), counts=True, cursor=self._now)

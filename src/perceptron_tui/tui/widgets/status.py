@@ -32,7 +32,10 @@ class StatusLine(Lines):
             facts.append(f"{workspace.reading.skipped} skipped")
         badge, tail = f" {state} ", "  " + "  ".join(facts)
         room = width - len(badge) - len(tail) - 1
-        name = " " + fit(safe(self, PurePath(workspace.origin.name).name), max(6, min(room, 40)))
+        name = " " + fit(
+            safe(self, PurePath(workspace.origin.name).name),
+            max(min(room, 16), min(room - 9, 40), 6),
+        )
 
         extras = ["exact" if snapshot.exact else "float64"]
         extras += [counted(len(workspace.edits), "edit")] * bool(workspace.edits)

@@ -1,0 +1,119 @@
+"""Finding the label's column, or asking for it."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+import numpy as np
+
+from perceptron_tui.data.errors import Choice, PerceptronError, Question
+from perceptron_tui.data.table import Table
+from perceptron_tui.data.text import clipped, listed
+
+LABEL_NAMES = frozenset(
+    {"class", "label", "target", "y", "outcome", "diagnosis", "ラベル", "クラス"}
+)
+ENOUGH_ROWS = 20
+"""Below this many rows a column can count up, or hold few values, by chance."""
+
+# Too common as features to name the label, but reason enough to doubt the last column.
+_LIKELY_NAMES = ("output", "out", "result", "desired", "t", "d", "f")
+_MOST_CLASSES = 10
+_SIGNS = {-1, 1}
+
+Values = frozenset[float | str]
+
+
+def find_label(table: Table, columns: list[int]) -> int:
+    """Choose among these columns, which hold no ids."""
+    for column in range(table.width):
+        if table.heading(column).casefold() in LABEL_NAMES and table.is_empty(column):
+            raise PerceptronError(
+                f"{table.name}: {table.title(column)} is empty. Fill in the labels, or name "
+                "another column with --label."
+            )
+    named = named_labels(table, columns)
+    if len(named) == 1:
+        return named[0]
+    classes = cache(partial(_classes, table))
+    texts = [column for column in columns if table.is_text(column)]
+    first, last = columns[0], columns[-1]
+    hinted = [c for c in (first, last) if table.heading(c).casefold() in _LIKELY_NAMES]
+    found = None if named else _by_values(columns, texts, classes, table.height)
+    if found is not None and not (hinted == [first] and found == last and len(classes(first)) == 2):
+        return found
+    ranked = sorted(
+        [column for column in columns if len(classes(column)) > 1] or columns,
+        key=lambda c: (c not in named, c not in hinted, c not in texts, c != last, c != first),
+    )
+    raise _ask_for_label(table, ranked[:12], {c: classes(c) for c in ranked[:12]})
+
+
+def named_labels(table: Table, columns: list[int]) -> list[int]:
+    """`y` counts only where nothing else does, and not as the partner of an `x`."""
+    names = {column: table.heading(column).casefold() for column in columns}
+    has_x = any(heading.casefold() == "x" for heading in table.header or ())
+    return [c for c in columns if names[c] in LABEL_NAMES - {"y"}] or [
+        c for c in columns if names[c] == "y" and (c == columns[-1] or not has_x)
+    ]
+
+
+def _by_values(
+    columns: list[int], texts: list[int], classes: Callable[[int], Values], rows: int
+) -> int | None:
+    """The first rule that fits, or None if the label is in doubt."""
+    first, last = columns[0], columns[-1]
+    at_first, at_last = classes(first), classes(last)
+    if at_last == _SIGNS or first == last:
+        return last
+    if (
+        at_first == _SIGNS
+        and len(columns) > 2
+        and all(classes(c) <= {0, 1} and classes(c) for c in columns[1:])
+    ):
+        return first
+    if not texts and all(0 < len(classes(column)) <= 2 for column in columns[::-1]):
+        return last  # A truth table.
+    if at_first == _SIGNS and len(at_last) != 2 and last not in texts:
+        return first
+    if texts:
+        return texts[0] if texts == [last] or (len(texts) == 1 and len(at_last) < 2) else None
+
+    is_coded = at_first in ({0, 1}, _SIGNS, {1, 2})
+    if len(at_last) == 2 and (len(at_first) != 2 or (at_last == {0, 1} and not is_coded)):
+        return last
+    if at_last and at_last < _SIGNS and (rows < ENOUGH_ROWS or len(at_first) < 2):
+        return last  # A file of one class.
+    if at_last and not any(len(classes(column)) > 1 for column in columns[:-1]):
+        return last
+    return first if len(at_first) > 1 and len(at_last) < 2 and rows >= ENOUGH_ROWS else None
+
+
+def _classes(table: Table, column: int) -> Values:
+    """The column's values, if they are few and could be classes. Otherwise nothing."""
+    if table.is_text(column):
+        values: set[float | str] = {text.casefold() for text in table.words[column].texts}
+    else:
+        numbers = table.numbers[:, column]
+        if len(np.unique(numbers[:200])) > _MOST_CLASSES + 1:
+            return frozenset()
+        distinct = np.unique(numbers[np.isfinite(numbers)])
+        if len(distinct) > 2 and (distinct != np.rint(distinct)).any():
+            return frozenset()
+        values = set(distinct.tolist())
+    few = len(values) <= 2 or (len(values) <= _MOST_CLASSES and 2 * len(values) <= table.height)
+    return frozenset(values if few else ())
+
+
+def _ask_for_label(table: Table, candidates: list[int], classes: dict[int, Values]) -> Question:
+    def described(column: int) -> str:
+        cells = dict.fromkeys(clipped(table.cell(i, column), 16) for i in range(table.height)[:400])
+        values = listed(filter(None, cells), len(classes[column]), 3)
+        return f"{table.title(column)}: {values if classes[column] else 'many values'}"
+
+    return Question(
+        f"{table.name}: which column is the label?",
+        f"It could be {listed(map(table.title, candidates), len(candidates))}. "
+        f"Choose with --label, as in --label {candidates[0] + 1}.",
+        [Choice(described(column), {"label": str(column + 1)}) for column in candidates],
+        table.preview(),
+    )
