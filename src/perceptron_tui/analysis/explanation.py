@@ -11,6 +11,7 @@ from perceptron_tui.training.line import Standing
 from perceptron_tui.training.problem import Problem
 
 _MOST_TERMS = 12
+_OVERSHOT = " (it overshot)"
 
 
 class Arithmetic:
@@ -94,7 +95,7 @@ def explain_visit(
     cut, rule = problem.rule.threshold, problem.rule
     overshot = not new.standing and 0 < 2 * abs(old.score - cut) < abs(new.score - cut)
     state = "right" if not new.standing else "still wrong"
-    outcome = f"score now {new.text(new.score)}, {state}" + " (it overshot)" * overshot
+    outcome = f"score now {new.text(new.score)}, {state}"
     move = ("+" if old.label > 0 else "-") + (" " if rule.rate == 1 else f" {old.text(rule.rate)}×")
 
     def update_line(count: int) -> str:
@@ -103,7 +104,7 @@ def explain_visit(
             was, now = (a.vector([a.bias, *map(a.weight, range(count))][lead]) for a in (old, new))
             added = old.vector([problem.bias_gain, *map(old.value, range(count))][lead])
             whole = f"update  {was} {move}{added} = {now}; {outcome}"
-            return whole if len(whole) <= width else f"update  w {move}x = {now}; {outcome}"
+            return whole if len(whole + _OVERSHOT * overshot) <= width else f"update  w {move}x = {now}; {outcome}"
         changes = [f"b {old.text(old.bias)} -> {new.text(new.bias)}"] * rule.has_bias + [
             f"w{c + 1} {old.text(old.weight(c))} -> {new.text(new.weight(c))}"
             for c in sorted(old.largest_terms(count))
@@ -111,7 +112,8 @@ def explain_visit(
         return f"update  w {move}x: {', '.join([*changes, '...'])}; {outcome}"
 
     update = _fitted(update_line, features, width)
-    return [*lines, update if len(update) <= width else f"update  w {move}x; {outcome}"]
+    update = update if len(update) <= width else f"update  w {move}x; {outcome}"
+    return [*lines, update + _OVERSHOT * (overshot and len(update + _OVERSHOT) <= width)]
 
 
 def _fitted(line_with: Callable[[int], str], features: int, width: int) -> str:
