@@ -221,6 +221,13 @@ def test_the_size_limit_holds_after_unpacking(write, monkeypatch):
         load(write(gzip.compress(b"1,2,1\n" * 10_000)))
 
 
+def test_too_many_cells_are_refused_from_the_first_block(write, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 10_000)
+    monkeypatch.setattr(source, "_BLOCK", 600)
+    with pytest.raises(PerceptronError, match="9,000 rows of 2 features are past the limit"):
+        load(write("0.5,2,1\n" * 9000))
+
+
 def test_a_far_cell_in_a_workbook_is_refused_before_memory_is_taken(write):
     packed = io.BytesIO()
     with (

@@ -104,7 +104,11 @@ def explain_visit(
             was, now = (a.vector([a.bias, *map(a.weight, range(count))][lead]) for a in (old, new))
             added = old.vector([problem.bias_gain, *map(old.value, range(count))][lead])
             whole = f"update  {was} {move}{added} = {now}; {outcome}"
-            return whole if len(whole + _OVERSHOT * overshot) <= width else f"update  w {move}x = {now}; {outcome}"
+            return (
+                whole
+                if len(whole + _OVERSHOT * overshot) <= width
+                else f"update  w {move}x = {now}; {outcome}"
+            )
         changes = [f"b {old.text(old.bias)} -> {new.text(new.bias)}"] * rule.has_bias + [
             f"w{c + 1} {old.text(old.weight(c))} -> {new.text(new.weight(c))}"
             for c in sorted(old.largest_terms(count))

@@ -71,6 +71,7 @@ class Source:
 
 class Survey(NamedTuple):
     size: int
+    lines: int
     fingerprint: str
     """Changes when the contents do."""
     sample: bytes
@@ -79,7 +80,7 @@ class Survey(NamedTuple):
 
 def survey(source: Source, progress: Progress = unwatched) -> Survey:
     """One quick pass over the bytes, which refuses too many before any are kept."""
-    size, checksum, sample = 0, 0, b""
+    size, lines, checksum, sample = 0, 0, 0, b""
     with source.open() as file:
         while block := file.read(_BLOCK):
             if not size:
@@ -88,12 +89,13 @@ def survey(source: Source, progress: Progress = unwatched) -> Survey:
                 first = next(re.finditer(rb"[\x80-\xff]", block)).start()
                 sample = block[max(block.rfind(b"\n", 0, first) + 1, first - 1000) :][:_SAMPLE]
             size, checksum = size + len(block), zlib.crc32(block, checksum)
+            lines += _count_lines(block)
             if size > limits.MAX_BYTES:
                 raise _too_large(source.name)
             progress(_SURVEY_SHARE * size / (size + 25 * _BLOCK))
     if not size:
         raise PerceptronError(f"{source.name} is empty. Choose a file with rows of numbers.")
-    return Survey(size, f"{size}-{checksum:08x}", sample)
+    return Survey(size, lines, f"{size}-{checksum:08x}", sample)
 
 
 class Block(NamedTuple):
@@ -102,7 +104,7 @@ class Block(NamedTuple):
     """Whole lines, each ending in a newline."""
     lines: int
     expected: int = 0
-    """About how many lines the whole file has, to judge by those so far."""
+    """About how many lines the whole file has."""
 
 
 class Text:
@@ -113,12 +115,8 @@ class Text:
     ) -> None:
         import chardet
 
-        self.name, self._source, self._size, self._progress = (
-            source.name,
-            source,
-            found.size,
-            progress,
-        )
+        self.name, self._source = source.name, source
+        self._found, self._progress = found, progress
         encoding = (
             encoding
             or chardet.detect(
@@ -149,8 +147,11 @@ class Text:
                     text = _tidy(text + reader.readline())
                     if "\0" in text:
                         raise self._binary()
-                    lines, share = _count_lines(text), file.tell() / self._size
-                    yield Block(line, text, lines, int((line + lines) / share))
+                    lines, share = (
+                        _count_lines(text.encode(errors="replace")),
+                        file.tell() / self._found.size,
+                    )
+                    yield Block(line, text, lines, self._found.lines)
                     line += lines
                     self._progress(_SURVEY_SHARE + (1 - _SURVEY_SHARE) * share)
         except LookupError as error:
@@ -163,9 +164,9 @@ class Text:
             ) from error
 
 
-def _count_lines(text: str) -> int:
-    """Five times as quick as str.count, which would be a tenth of the time of a load."""
-    return int(np.count_nonzero(np.frombuffer(text.encode(errors="replace"), np.uint8) == 10))
+def _count_lines(data: bytes) -> int:
+    """Five times as quick as bytes.count, which would be a tenth of the time of a load."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
 
 
 def _tidy(text: str) -> str:

@@ -136,17 +136,19 @@ class TableBuilder:
         self._name, self._style, self._verbatim = name, style, verbatim
         self._room = self._numbers = np.empty((0, width))
         self.expected = 0
-        """A guess at the number of rows."""
+        """About how many lines the file has."""
         self._lines: list[Ints] = []
         self._codes: dict[int, list[tuple[int, Ints]]] = {}
         self._texts: dict[int, dict[str, int]] = {}
 
     def add(self, frame: "pd.DataFrame", lines: Ints) -> None:
         start, width = self._numbers.shape
-        check_shape(self._name, start + len(frame), width - 1)
+        # Judge by the share of lines that have been rows, to refuse before memory is taken.
+        likely = (start + len(frame)) * self.expected // int(lines[-1]) if len(lines) else 0
+        check_shape(self._name, max(start + len(frame), likely), width - 1)
         if (end := start + len(frame)) > len(self._room):
             # Room that is never written to takes no memory, so the guess can be generous.
-            height = min(max(end, self.expected) * 3 // 2, max(end, 2 * MAX_CELLS // width))
+            height = min(max(end, likely) * 3 // 2, max(end, 2 * MAX_CELLS // width))
             self._room = np.empty((height, width))
             self._room[:start] = self._numbers
         self._numbers = self._room[:end]
