@@ -15,6 +15,7 @@ SECTIONS = {
     "diagnosis": debugging.diagnosis,
     "start": screen.start,
     "keys": screen.keys,
+    "speed": screen.full_speed,
     "large": screen.large,
     "link": screen.link,
 }

@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from functools import partial
 from statistics import median
 
 from benchmarks.measuring import best_of, csv_file, judged, ms, times
@@ -70,17 +71,28 @@ def keys():
         yield f"{rows:,} points", *map(ms, found), times(found[1] / found[0], least), f"{least}×"
 
 
+def full_speed():
+    yield "Run to the end", "In the app", "`fit`", "Ratio", "At most"
+    for rows, updates in ((1000, 40_000_000), (1_000_000, 10_000_000), (1_000_000, 40_000_000)):
+        path = csv_file(rows, 20, 0.1)
+        (alone,) = best_of(3, partial(fit, load(path), max_epochs=10**6, max_updates=updates))
+        with Terminal(
+            [*APP, path, "--max-epochs", 10**6, "--max-updates", updates], ROOMY
+        ) as terminal:
+            terminal.sees("update 0")
+            _answer(terminal, "g20000\r", "update 20000", quiet=2)  # The loop is compiled by now.
+            taken = _answer(terminal, "0c", "limit")[0]
+        name = f"{rows:,}×20, {updates // 10**6} million updates"
+        yield name, ms(taken), ms(alone), times(taken / alone, most=1.5), "1.5×"
+
+
 def large():
     yield "At 1,000,000×20 and 10 million updates, 120×40", "Result", "At most"
     path = csv_file(1_000_000, 20, 0.1)
-    data = load(path)
-    fit(data, epochs=1)
-    (alone,) = best_of(3, lambda: fit(data))
     with Terminal([*APP, path], ROOMY) as terminal:
         terminal.sees("update 0")
         terminal.settle(3)
-        taken = _answer(terminal, "c", "limit", quiet=2)[0]
-        yield "Full speed, beside `fit`", times(taken / alone, most=1.5), "1.5×"
+        _answer(terminal, "c", "limit", quiet=2)
         _answer(terminal, "g5000000\r", "update 5000000", quiet=1)
         for name, before, key, wanted in (
             ("Step", "", "s", "update 5000001"),

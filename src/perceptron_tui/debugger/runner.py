@@ -16,7 +16,7 @@ SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)
 
 # In seconds. A move that takes longer than _NOTICEABLE is shown as running.
 _NOTICEABLE = 0.03
-_FULL_SPEED_FRAME = 0.125
+_FULL_SPEED_FRAME = 0.2
 _WATCHING_FRAME = 0.05
 # At full speed, training gets this many times as long as a snapshot takes, for a frame costs
 # several times that again to draw.

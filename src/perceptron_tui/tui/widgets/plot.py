@@ -135,7 +135,7 @@ class Plot(Lines, can_focus=True):
         while True:
             picture = self._picture(snapshot, (width - self._gutter, height - 1), through)
             grid = picture.grid
-            y_ticks = grid.y.ticks(3) if picture.has_y_axis else {}
+            y_ticks = grid.y.ticks(2 if height < 16 else 3) if picture.has_y_axis else {}
             y_ticks = {line: text for line, text in y_ticks.items() if len(text) < width // 3}
             needed = 1 + max(map(len, y_ticks.values()), default=0)
             if needed <= self._gutter <= width // 3 + 1:
