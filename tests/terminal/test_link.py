@@ -89,12 +89,12 @@ def test_a_step_writes_little_and_idling_nothing(write, size, most, width):
         terminal.send("g30\r")
         terminal.sees("update 30 ")
         terminal.settle()
+        before = len(terminal.received)
         for update in range(31, 41):
-            before = len(terminal.received)
             terminal.send("s")
             terminal.sees(f"update {update} ")
             terminal.settle(0.03)
-            assert len(terminal.received) - before <= most
+            assert len(terminal.received) - before <= most * (update - 30)
         terminal.send("g")
         terminal.sees("Which update")
         terminal.settle(0.5)

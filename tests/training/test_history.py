@@ -11,7 +11,8 @@ from tests.support import XOR
 
 
 @pytest.mark.parametrize("divisor", [1, 3])
-def test_going_back_equals_replaying_to_the_last_bit(divisor):
+def test_going_back_equals_replaying_to_the_last_bit(divisor, monkeypatch):
+    monkeypatch.setattr(history_module, "_BLOCK", 3000)
     random = np.random.default_rng(0)
     data = Dataset.from_arrays(
         random.integers(-9, 9, (900, 300)) / divisor, random.choice([-1, 1], 900)

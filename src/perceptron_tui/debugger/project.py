@@ -53,7 +53,7 @@ class Request:
             worked_on = any(record.holds_work for record in records[1:])
             return replace(request, notices=request.notices + (older,) * worked_on)
         if any(record.holds_work or record.position.visit for record in records):
-            notice = "To return to where you left this file, press o and choose it under Recent."
+            notice = "To return to where you left this file, press o."
             return Request(origin, settings, notices=(notice,), overshadows=True)
         return Request(origin, settings, notices=("There is nothing to resume.",) * resume)
 
@@ -96,7 +96,7 @@ class Project:
         workspace, data = self.workspace, self.workspace.dataset
         if again:
             return [*self.request.notices, *workspace.notices[len(data.notices) :]]
-        return [*self.request.notices, " ".join([workspace.summary, *workspace.notices])]
+        return [" ".join([*self.request.notices, workspace.summary, *workspace.notices])]
 
     def again(self, breakpoints: Sequence[Breakpoint]) -> Request:
         """The same file from update 0, to be changed in some way and opened."""

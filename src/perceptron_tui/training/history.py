@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from threading import Thread
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from perceptron_tui.training.stop import Stop
 
 MAX_UPDATES = 50_000_000
 _MAX_CHECKPOINT_BYTES = 1_000_000_000
+_BLOCK = 1 << 19
 
 
 class History:
@@ -32,6 +34,8 @@ class History:
         # The system hands out a page only when it is written to, so nothing is ever copied.
         self.visits: Ints = np.empty(self.capacity, np.int64)
         self.indices: Ints = np.empty(self.capacity, np.int32)
+        self._writable = _BLOCK
+        self._touching: Thread | None = None
         self._checkpoints: list[tuple[int, Floats]] = [(0, problem.start)]
         self._recent = self._checkpoints[0]
         self.updates = 0
@@ -48,6 +52,8 @@ class History:
     def extend(self, updates: int) -> None:
         """Follow the run for a moment, by up to so many updates."""
         stretch = self._run.advance(min(updates, self.capacity - self.updates))
+        if stretch.updates > self._writable:
+            self._claim_more()
         self.visits[stretch.first : stretch.updates] = stretch.visits
         self.indices[stretch.first : stretch.updates] = stretch.indices
         if stretch.updates - self._checkpoints[-1][0] >= self._spacing:
@@ -63,6 +69,22 @@ class History:
             self.stops.append(Stop("limit", self.updates, self.visit, epoch, limit=full))
         elif stretch.stop:
             self.stops.append(stretch.stop)
+
+    def _claim_more(self) -> None:
+        """Take the block that was touched ahead, and have another thread touch the next.
+
+        In a virtual machine, first writing to a page can take half as long as the training did.
+        """
+        if self._touching:
+            self._touching.join()
+        self._writable += _BLOCK
+        ahead = slice(self._writable, self._writable + _BLOCK)
+
+        def touch() -> None:
+            self.visits[ahead] = self.indices[ahead] = 0
+
+        self._touching = Thread(target=touch)
+        self._touching.start()
 
     def is_exact(self, update: int) -> bool:
         return update <= self._exact_updates
