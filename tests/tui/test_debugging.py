@@ -18,6 +18,12 @@ async def test_the_list_filters_sorts_and_jumps():
         await user.sees("> 4 1 2 right 2", "(+)")
 
 
+async def test_a_key_straight_after_a_move_acts_where_that_move_ends():
+    async with opened("xor", epochs="1000") as user:
+        await user.types("g3999", "<enter>", "f")
+        await user.sees("flipped the label of row 3")
+
+
 async def test_list_and_plot_select_together():
     async with opened("and", size=(120, 40)) as user:
         await user.types("ss")

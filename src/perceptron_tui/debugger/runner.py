@@ -71,6 +71,12 @@ class Runner:
     def idle(self) -> bool:
         return not self._orders
 
+    @property
+    def ends_soon(self) -> bool:
+        """Whether moves are under way, none of which has turned out to be a long run."""
+        with self._changed:
+            return bool(self._orders) and not (self._orders[-1].endless and self.latest.running)
+
     def move(self, move: Move, endless: bool = False) -> None:
         """Moves queue up, so that no key is lost. An endless one gives way to the next."""
         with self._changed:

@@ -40,9 +40,11 @@ def show_help(screen: DebuggerScreen) -> None:
     screen.ask(Report("Help", lines))
 
 
+MOVES = "Move (a capital letter goes backwards)"
+
 # fmt: off
 GROUPS = {
-    "Move (a capital letter goes backwards)": [
+    MOVES: [
         Command("s", "Step", "Make one update", lambda s: s.move(Session.step)),
         Command("S", "Back", "Take one update back", lambda s: s.move(Session.step_back)),
         Command("n", "Next row", "Visit one row, updated or not", lambda s: s.move(Session.visit)),
@@ -58,9 +60,9 @@ GROUPS = {
         Command("minus", "Slower", "Lower the watching speed", lambda s: s.change_speed(-1)),
         Command("g", "Go to", "Go to an update by its number", inspecting.ask_for_update),
         Command("0", "Reset", "Reset to update 0", lambda s: s.reset()),
-        Command("b", "Break", "Set, list and remove breakpoints", breaking.breakpoint_menu),
     ],
     "Look": [
+        Command("b", "Break", "Set, list and remove breakpoints", breaking.breakpoint_menu),
         Command("m", "Wrong", "List the wrong rows", inspecting.list_wrong),
         Command("a", "All rows", "List all rows", inspecting.list_all),
         Command("y", "Sort", "Sort the list by row, by score or by updates caused",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import time
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -22,7 +24,7 @@ from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.debugger.workspace import Workspace
 from perceptron_tui.tui.background import Comparer, CurveFollower
-from perceptron_tui.tui.commands import BUTTONS, COMMANDS, KEY_LINE
+from perceptron_tui.tui.commands import BUTTONS, COMMANDS, GROUPS, KEY_LINE, MOVES
 from perceptron_tui.tui.jobs import reraise
 from perceptron_tui.tui.looks import BOLD, PLAIN, WRONG
 from perceptron_tui.tui.widgets.key_line import KeyLine
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
     from perceptron_tui.tui.app import PerceptronApp
 
 SMALLEST = 60, 18
+_LONGEST_WAIT = 1.0
 
 
 class DebuggerScreen(Screen[None]):
@@ -232,8 +235,18 @@ class DebuggerScreen(Screen[None]):
             raise PerceptronError("Select a row first: m or a lists them, and j jumps to one.")
         return index
 
-    def action_do(self, name: str) -> None:
+    async def _catch_up(self) -> None:
+        """A key typed straight after a move is meant for where that move ends."""
+        give_up = time.monotonic() + _LONGEST_WAIT
+        while self.has_data and self.runner.ends_soon and time.monotonic() < give_up:
+            await asyncio.sleep(0.002)
+        if self.has_data:
+            self._frame_ready()
+
+    async def action_do(self, name: str) -> None:
         command = COMMANDS[name]
+        if command not in GROUPS[MOVES]:
+            await self._catch_up()
         try:
             if command.needs_data and not self.has_data:
                 raise PerceptronError("No file is open. Press o to choose one.")
@@ -257,8 +270,8 @@ class DebuggerScreen(Screen[None]):
         if self.has_data:
             self._paint_curve()
 
-    def on_button_pressed(self, message: Button.Pressed) -> None:
-        self.action_do(str(message.button.id).title())
+    async def on_button_pressed(self, message: Button.Pressed) -> None:
+        await self.action_do(str(message.button.id).title())
 
     def on_update_table_update_chosen(self, message: UpdateTable.UpdateChosen) -> None:
         self.go_to(message.update)
