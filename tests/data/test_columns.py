@@ -22,6 +22,7 @@ from tests.support import AND, sample
         ("a,on,kind\n1.5,TRUE,b\n2.5,FALSE,A\n", ("a", "on"), [1, -1]),
         ("-1 0 0\n-1 0 1\n-1 1 0\n1 1 1\n", ("x2", "x3"), [-1, -1, -1, 1]),
         ("größe;höhe;y\n1,5;2;Äpfel\n2,5;3;Birne\n".encode("cp1252"), ("größe", "höhe"), [1, -1]),
+        ("a,kind,note\n1.5,p,ok\n2.5,q,ok\n", ("a",), [-1, 1]),
         ("0 0 1\n1 0 1\n0 1 1\n", ("x1", "x2"), [1, 1, 1]),
     ],
 )

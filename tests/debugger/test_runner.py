@@ -36,7 +36,7 @@ def test_steps_wait_for_a_slow_one_and_none_is_lost(runner):
     until(lambda: runner.running)
     runner.move(Session.step)
     runner.move(Session.step)
-    until(lambda: runner.idle)
+    until(lambda: not runner.ends_soon)
     assert runner.latest.snapshot.position.update == 3
 
 
@@ -45,5 +45,5 @@ def test_a_step_ends_a_run_and_goes_on_from_the_frame_shown(runner):
     runner.move(runner.at_watching_speed, endless=True)
     until(lambda: runner.latest.snapshot.position.update == 1)
     runner.move(Session.step)
-    until(lambda: runner.idle)
+    until(lambda: not runner.ends_soon)
     assert (runner.latest.snapshot.position.update, runner.running) == (2, False)

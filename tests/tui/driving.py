@@ -51,7 +51,7 @@ class User:
     @property
     def _still(self):
         main = self.app.main
-        return not main.has_data or main.runner.idle or main.runner.latest.running
+        return not main.has_data or not main.runner.ends_soon
 
     async def clicks(self, text):
         y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)

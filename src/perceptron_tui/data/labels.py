@@ -36,6 +36,8 @@ def find_label(table: Table, columns: list[int]) -> int:
         return named[0]
     classes = cache(partial(_classes, table))
     texts = [column for column in columns if table.is_text(column)]
+    # A remark that is the same in every row is no rival to a column of classes.
+    texts = [column for column in texts if len(classes(column)) != 1] or texts
     first, last = columns[0], columns[-1]
     hinted = [c for c in (first, last) if table.heading(c).casefold() in _LIKELY_NAMES]
     found = None if named else _by_values(columns, texts, classes, table.height)

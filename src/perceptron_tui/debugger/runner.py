@@ -68,10 +68,6 @@ class Runner:
             return any(not o.paused and (o.endless or self.latest.running) for o in self._orders)
 
     @property
-    def idle(self) -> bool:
-        return not self._orders
-
-    @property
     def ends_soon(self) -> bool:
         """Whether moves are under way, none of which has turned out to be a long run."""
         with self._changed:

@@ -15,11 +15,9 @@ from perceptron_tui.data.writing import csv_text, inert
 from perceptron_tui.training.generator import Stretch
 from perceptron_tui.training.problem import Problem
 
-STYLES = ("text", "csv", "markdown")
-
 
 class Trace:
-    """Text is `number b w1 … wd`. The other styles add the epoch and the row, and a header."""
+    """The style `text` is `number b w1 … wd`. `csv` and `markdown` add epoch, row and a header."""
 
     def __init__(self, problem: Problem, style: str = "text", visits: bool = False) -> None:
         self._problem, self._style, self._visits = problem, style, visits
