@@ -1,7 +1,6 @@
 """The verdict on the weights that a user's own program printed."""
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from perceptron_tui.analysis.slips import FROZEN_BIAS, name_slip
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.text import counted, exact_text, listed, plain_number, rows_text
+from perceptron_tui.data.text import counted, listed, plain_number, rows_text
 from perceptron_tui.training.fitting import Run
 from perceptron_tui.training.line import Scores
 from perceptron_tui.training.problem import Problem
@@ -184,15 +183,13 @@ def _negated(printed: Printed) -> Printed:
 
 
 def _changes(given: Rule, found: Rule) -> dict[str, str]:
-    changes = {
-        name: exact_text(value) if isinstance(value := getattr(found, name), Fraction) else value
-        for name in ("rate", "bias", "tie", "order")
-        if getattr(found, name) != getattr(given, name)
-    }
-    if found.start != given.start:
-        zeros = [Fraction(0)] * (len(given.start or ()) - given.has_bias + found.has_bias)
-        changes["start"] = ",".join(map(exact_text, found.start or zeros))
-    return changes
+    now = found.as_typed()
+    if given.start is not None:  # To drop a start that was given, zeros must be typed.
+        now.setdefault(
+            "start", ",".join("0" * (len(given.start) - given.has_bias + found.has_bias))
+        )
+    names = ("rate", "bias", "tie", "order", "start")
+    return {name: now[name] for name in names if getattr(found, name) != getattr(given, name)}
 
 
 def _arguments(changes: dict[str, str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Whether training can converge on a dataset, and what stands in the way."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from perceptron_tui.analysis.duplicates import identical_rows
@@ -47,9 +47,6 @@ class Diagnosis:
             self.reasons[field] = str(error)
             return None
 
-    def _separable_under(self, field: str, dataset: Dataset, rule: Rule) -> bool | None:
-        return self._ask(field, lambda clock: Inequalities(dataset, rule).decide(clock) is None)
-
     @cached_property
     def needs_bias(self) -> bool | None:
         """Whether a line with a bias separates the rows, and none without one does."""
@@ -57,14 +54,17 @@ class Diagnosis:
             return None
         if self.separable != self.rule.has_bias:
             return False
-        other = self._separable_under(
-            "needs_bias", self.dataset, Rule(bias="none" if self.rule.has_bias else "one")
-        )
+        system = Inequalities(self.dataset, Rule(bias="none" if self.rule.has_bias else "one"))
+        other = self._ask("needs_bias", lambda clock: system.decide(clock) is None)
         return None if other is None else other != self.separable
 
     @cached_property
+    def _vectors(self) -> Vectors:
+        return Vectors.of(self.dataset, self.rule)
+
+    @property
     def radius(self) -> float:
-        return Vectors.of(self.dataset, self.rule).radius
+        return self._vectors.radius
 
     @cached_property
     def margin(self) -> float | None:
@@ -73,11 +73,7 @@ class Diagnosis:
         if not self.rule.has_bias and self.rule.threshold:
             self.reasons["margin"] = "with a threshold and no bias, the line misses the origin"
             return None
-        return self._margin_of("margin", self.dataset)
-
-    def _margin_of(self, field: str, dataset: Dataset) -> float | None:
-        vectors = Vectors.of(dataset, self.rule)
-        return self._ask(field, lambda clock: largest_margin(dataset, vectors, clock))
+        return self._ask("margin", partial(largest_margin, self.dataset, self._vectors))
 
     @cached_property
     def bound(self) -> float | None:
@@ -99,8 +95,9 @@ class Diagnosis:
         if self.bound is None or transform.means is not None or not self.rule.has_bias:
             return None
         scaled = self.dataset.transformed(degree=transform.degree, standardize=True)
-        margin = self._margin_of("standardized_bound", scaled)
-        return margin and _bound(Vectors.of(scaled, self.rule).radius, margin)
+        vectors = Vectors.of(scaled, self.rule)
+        margin = self._ask("standardized_bound", partial(largest_margin, scaled, vectors))
+        return margin and _bound(vectors.radius, margin)
 
     @cached_property
     def suspect_rows(self) -> list[int]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.analysis.separability import lowest
+from perceptron_tui.analysis.separability import lowest, spread_out
 from perceptron_tui.analysis.solver import Clock, Undecided, shortest_weights
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats
@@ -31,7 +31,7 @@ def largest_margin(dataset: Dataset, vectors: Vectors, clock: Clock) -> float:
     """A margin that some weights do reach, and that is within 0.01% of the largest."""
     values, labels = dataset.features.values, dataset.labels
     batch = 3 * dataset.features.count + 300
-    working = np.unique(np.linspace(0, len(dataset) - 1, min(len(dataset), batch)).astype(int))
+    working = spread_out(dataset, batch)
     while True:
         signed = np.column_stack([np.full(len(working), vectors.lead), values[working]])
         signed *= labels[working, None]

@@ -133,7 +133,6 @@ def variations(dataset: Dataset, rule: Rule, printed: Printed) -> Iterator[tuple
     head = printed.weights[:2]
     if not np.isfinite(head).all():
         return
-    rule = replace(rule, keep="last")
     absent = printed.layout.bias == "absent"
     biases = ["none"] if absent else ["one", "radius"]
     if not absent and rule.start is None and not printed.weights[:, 0].any():

@@ -85,11 +85,12 @@ def read_printout(source: Source, width: int, progress: Progress = unwatched) ->
             "weights after each update, as in '1 -1 0 0' or 'w = [0, 0] b = -1'."
         )
     sizes = {layout: sum(len(lines[shape]) for shape, _ in uses) for layout, uses in shapes.items()}
-    marked = {layout: size for layout, size in sizes.items() if layout.kind[0] != "bare"}
     # Names and brackets are trusted over bare numbers, unless they are only in a summary.
     least = max(sizes.values()) / 8
     likely = [layout for layout in shapes if sizes[layout] > least]
-    likely.sort(key=lambda layout: (layout not in marked, layout.bias == "absent", -sizes[layout]))
+    likely.sort(
+        key=lambda layout: (layout.kind[0] == "bare", layout.bias == "absent", -sizes[layout])
+    )
     tables = {
         shape: _table(cells[shape], len(lines[shape]))
         for shape in {s for k in likely[:40] for s, _ in shapes[k]}

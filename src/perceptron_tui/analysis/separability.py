@@ -24,8 +24,6 @@ class Attempt:
 
     weights: Floats
     conflict: Ints | None
-    working: Ints
-    """The rows that the solver was shown."""
 
 
 class Inequalities:
@@ -69,10 +67,6 @@ class Inequalities:
         )
         return np.asarray(slack)
 
-    def spread_out(self, count: int) -> Ints:
-        rows = len(self.dataset)
-        return np.unique(np.linspace(0, rows - 1, min(rows, count)).astype(np.int64))
-
     def attempt(self, working: Ints, kept: Mask | None, clock: Clock) -> Attempt:
         """Solve on a few rows, and add the worst of the other kept rows until none is wrong."""
         while True:
@@ -82,18 +76,18 @@ class Inequalities:
                 vectors = np.vstack([vectors, np.eye(1, self.width)])
             weights, room, multipliers = widest_in_a_box(vectors, clock)
             if room <= _NO_ROOM:
-                return Attempt(weights, working[multipliers[: len(working)] > 1e-13], working)
+                return Attempt(weights, working[multipliers[: len(working)] > 1e-13])
             slack = self.slack(weights)
             slack[working] = np.inf
             wrong = slack <= room / 1000
             worst = lowest(slack, wrong if kept is None else wrong & kept, 5 * self.width + 50)
             if not len(worst):
-                return Attempt(weights, None, working)
+                return Attempt(weights, None)
             working = np.concatenate([working, worst])
 
     def decide(self, clock: Clock) -> Ints | None:
         """None if the rows are separable, else a minimal set of them that is not."""
-        attempt = self.attempt(self.spread_out(2 * self.width + 300), None, clock)
+        attempt = self.attempt(spread_out(self.dataset, 2 * self.width + 300), None, clock)
         if attempt.conflict is not None:
             conflict = self._proven(self._pruned(attempt.conflict, clock))
             if conflict is not None:
@@ -142,6 +136,12 @@ class Inequalities:
         if mix is None or (mix < 0).any():
             return None
         return np.sort(indices[mix[: len(indices)] > 0])
+
+
+def spread_out(dataset: Dataset, count: int) -> Ints:
+    """The indices of up to so many rows, evenly spaced."""
+    rows = len(dataset)
+    return np.unique(np.linspace(0, rows - 1, min(rows, count)).astype(np.int64))
 
 
 def lowest(values: Floats, among: Mask, count: int) -> Ints:

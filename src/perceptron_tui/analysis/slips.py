@@ -73,7 +73,7 @@ def _only_positive_rows(found: Walk) -> bool:
     problem, dataset = found.problem, found.problem.dataset
     if found.upcoming is None or dataset.labels[found.upcoming] > 0:
         return False
-    positives = dataset.features.values[dataset.labels > 0][:20_000]
+    positives = dataset.features.values[np.flatnonzero(dataset.labels > 0)[:20_000]]
     gains = np.full(len(positives), float(problem.bias_gain))
     moves = np.column_stack([gains, positives]) * float(problem.rule.rate)
     noise = 2 * found.printed.tolerance[:_STEPS_EXAMINED].max()
@@ -102,10 +102,10 @@ def _met_a_tie(found: Walk) -> bool:
     if found.complete:
         return found.upcoming is not None and tied(found.upcoming)
     # Either it passed over a tie that is an update, or it updated on a tie that is none.
-    if found.upcoming is not None and tied(found.upcoming):
-        return _is_an_update(found, printed.weights[found.used]) is not None
     culprit = _is_an_update(found, printed.weights[found.used])
-    return culprit is not None and tied(culprit)
+    if culprit is None:
+        return False
+    return tied(culprit) or (found.upcoming is not None and tied(found.upcoming))
 
 
 def _is_an_update(found: Walk, theirs: Floats) -> int | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from perceptron_tui.analysis.separability import Inequalities, lowest
+from perceptron_tui.analysis.separability import Inequalities, lowest, spread_out
 from perceptron_tui.analysis.solver import Clock, LeastViolation, Undecided
 from perceptron_tui.data.features import Floats, Ints, Mask
 
@@ -34,7 +34,7 @@ def lone_culprits(system: Inequalities, conflict: Ints, clock: Clock) -> Ints:
 
 def _robust_weights(system: Inequalities, clock: Clock) -> Floats:
     """Least total violation, again and again with the worst violators counting for less."""
-    vectors = system.vectors(system.spread_out(_MOST_FITTED))
+    vectors = system.vectors(spread_out(system.dataset, _MOST_FITTED))
     programme, costs = LeastViolation(vectors), np.ones(len(vectors))
     best, fewest, previous = np.zeros(system.width), len(vectors) + 1, None
     for _ in range(_ROUNDS):

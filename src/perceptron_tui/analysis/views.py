@@ -74,8 +74,8 @@ class Views:
             plane_polynomial(dataset, w, view.pair, held) for w in (weights, *others.values())
         ]
         scores, *more = (sample_scores(terms, grid.x, grid.y) for terms in polynomials)
-        names = [clipped(name, 20) for name in dataset.columns.names]
-        title = names[first] if second is None else f"{names[second]} against {names[first]}"
+        names = dataset.columns.names
+        title = " against ".join(clipped(names[c], 20) for c in (second, first) if c is not None)
         if dataset.columns.count > 2:
             title = f"slice at row {dataset.rows[through]}: {title}"
         cells = boundary(scores)

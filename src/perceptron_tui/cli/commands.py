@@ -120,7 +120,8 @@ def diagnose(
     if as_json and as_csv:
         raise PerceptronError("Give either --json or --csv, not both.")
     workspace = _workspace(file, example, settings)
-    tell(*[workspace.summary] * (not as_json))
+    if not as_json:
+        tell(workspace.summary)
     found = Diagnosis(workspace.dataset, settings.rule, seconds)
     if as_json:
         say_json(found.as_json())

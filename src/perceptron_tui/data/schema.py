@@ -134,9 +134,9 @@ class Schema:
         features = [places[name] for name in wanted]
         others = sorted(set(range(table.width)).difference(features))
         label = places.get(self.label.name.casefold()) if self.label.name else None
-        return features, next(
-            iter(named_labels(table, others)), None
-        ) if label is None and others else label
+        if label is None and others:
+            label = next(iter(named_labels(table, others)), None)
+        return features, label
 
     def _by_place(self, table: Table) -> tuple[list[int], int | None]:
         unlabelled = [c.number - 1 - (c.number > self.label.number) for c in self.columns]

@@ -106,11 +106,11 @@ class Project:
 
     def keep(self, keeper: Keeper, breakpoints: Sequence[Breakpoint], position: Position) -> None:
         """Nothing is kept of piped data and arrays, which cannot be read again."""
-        request, path = self.request, self.request.origin.path
+        request, path = self.request, self.request.origin.real_path
         if path is None or request.fingerprint is None:
             return
         record = Saved(
-            *(request.key, path.resolve(), request.fingerprint, _portable(request.settings)),
+            *(request.key, path, request.fingerprint, _portable(request.settings)),
             *(request.edits, tuple(breakpoints), position),
         )
         # Just looking at a file must not take the place of where it was left.

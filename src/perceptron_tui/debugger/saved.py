@@ -131,7 +131,8 @@ def recent() -> list[Saved]:
 
 
 def records_of(path: Path) -> list[Saved]:
-    return [record for record in recent() if record.path == path.resolve()]
+    resolved = path.resolve()
+    return [record for record in recent() if record.path == resolved]
 
 
 def prune() -> None:

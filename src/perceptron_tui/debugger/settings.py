@@ -4,13 +4,12 @@ import csv
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from perceptron_tui.data import options as data_options
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.text import clipped, exact_text
+from perceptron_tui.data.text import clipped
 from perceptron_tui.training import rule
 from perceptron_tui.training.rule import Limits, Rule
 
@@ -113,12 +112,7 @@ class Settings:
 
     @staticmethod
     def of(given: Rule) -> "Settings":
-        def typed(value: object) -> str:
-            if isinstance(value, tuple):
-                return ",".join(map(typed, value))
-            return exact_text(value) if isinstance(value, Fraction) else str(value)
-
-        return Settings.parse({n: typed(v) for n, v in vars(given).items() if v is not None})
+        return Settings.parse(given.as_typed())
 
     def changed(self, changes: Mapping[str, str]) -> "Settings":
         return Settings.parse({**self.texts, **changes})

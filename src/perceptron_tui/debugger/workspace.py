@@ -30,6 +30,7 @@ class Origin:
         self.data = data
         self.name = data.name
         self.path = data.path if isinstance(data, Source) else None
+        self.real_path = self.path.resolve() if self.path else None
         self._parsed: tuple[object, Table] | None = None
 
     def table(self, options: DataOptions, progress: Progress = unwatched) -> Table | None:

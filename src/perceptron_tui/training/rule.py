@@ -8,7 +8,7 @@ from fractions import Fraction
 from numbers import Integral
 
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.text import clipped
+from perceptron_tui.data.text import clipped, exact_text
 
 Number = Fraction | float | int | str
 
@@ -114,6 +114,16 @@ class Rule:
     @property
     def has_bias(self) -> bool:
         return self.bias != "none"
+
+    def as_typed(self) -> dict[str, str]:
+        """Each option that has a value, as it would be typed."""
+
+        def typed(value: object) -> str:
+            if isinstance(value, tuple):
+                return ",".join(map(typed, value))
+            return exact_text(value) if isinstance(value, Fraction) else str(value)
+
+        return {name: typed(value) for name, value in vars(self).items() if value is not None}
 
     def limit(self, label: int) -> Fraction:
         """A row is wrong when label × score is below this."""

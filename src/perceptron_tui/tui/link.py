@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from rich.cells import get_character_cell_size
+from textual._ansi_sequences import SYNC_END, SYNC_START
 
 from perceptron_tui.tui.glyphs import to_ascii
 
@@ -20,7 +21,6 @@ FRAME_START = re.compile(r"\x1b\[\d+;\d+H")
 _TOKEN = re.compile(r"\x1b\[(\d+);(\d+)H|\x1b\[([\d;]*)m|([^\x00-\x1f\x7f-\x9f]+)")
 _NARROW = re.compile(r"[ -~×\u2500-\u259f]*").fullmatch
 _QUERY = "\x1b[6n"
-_SYNC_START, _SYNC_END = "\x1b[?2026h", "\x1b[?2026l"
 
 # Bytes that may be unanswered before frames are held back: 50 ms at 30 kB/s.
 _WINDOW = 1500
@@ -188,7 +188,7 @@ class Link:
             self._flush_in(early if early > 0 else _REPLY_TIMEOUT)
         if not text:
             return
-        text = _SYNC_START + text + _SYNC_END if self.synchronized else text
+        text = SYNC_START + text + SYNC_END if self.synchronized else text
         size = len(text.encode())
         self._free_at = max(self._free_at, now - _BURST_SECONDS) + size / _BYTES_PER_SECOND
         if self._answers or len(waiting) < _QUERIES_TO_TRY:

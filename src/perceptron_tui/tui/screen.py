@@ -228,10 +228,13 @@ class DebuggerScreen(Screen[None]):
         self.selected = index
         self.paint()
 
-    def chosen_index(self) -> int:
+    @property
+    def chosen(self) -> int | None:
         """The row that a key acts on: the selected one, or else the one just visited."""
-        index = self.snapshot.current if self.selected is None else self.selected
-        if index is None:
+        return self.snapshot.current if self.selected is None else self.selected
+
+    def chosen_index(self) -> int:
+        if (index := self.chosen) is None:
             raise PerceptronError("Select a row first: m or a lists them, and j jumps to one.")
         return index
 

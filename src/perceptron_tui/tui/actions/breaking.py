@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def breakpoint_menu(screen: DebuggerScreen) -> None:
     session, data = screen.runner.session, screen.workspace.dataset
-    index = screen.snapshot.current if screen.selected is None else screen.selected
+    index = screen.chosen
 
     def change(points: tuple[Breakpoint, ...], message: str) -> None:
         session.breakpoints = points

@@ -48,10 +48,6 @@ class Lines(Widget):
         self.lines: Sequence[Line] = []
         self._titles: tuple[str, str] = "", ""
 
-    @property
-    def text(self) -> str:
-        return "\n".join("".join(text for text, _ in line) for line in self.lines)
-
     def compose_lines(self, width: int, height: int) -> Sequence[Line]:
         raise NotImplementedError
 

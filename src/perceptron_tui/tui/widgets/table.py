@@ -149,9 +149,8 @@ class Table(Scroller):
         while len(widths) > self.frozen + 1 and sum(widths) >= width:
             widths.pop()
         self._more = columns[len(widths) - 1] < len(self.headings) - 1
-        hint = "<" * bool(self._scrolled) + " more columns " * bool(self._scrolled or self._more)
-        hint = hint.strip() + " >" * self._more
-        self.set_subtitle("  ".join(filter(None, [self.summary(), hint.replace(" columns", "")])))
+        hint = ("< " if self._scrolled else "") + "more" + (" >" if self._more else "")
+        self.set_subtitle("  ".join(filter(None, [self.summary(), "" if hint == "more" else hint])))
 
         def line(mark: str, cells: Sequence[str], style: Style) -> Line:
             text = mark + "".join(
