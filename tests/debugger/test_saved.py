@@ -119,3 +119,16 @@ def test_a_version_1_record_opens(write, state_folder):
     (state_folder / "0123.json").write_text(json.dumps(record))
     project = opened(path, resume=True)
     assert (project.request.position, project.workspace.dataset.labels[1]) == ((1, 1), 1)
+
+
+def test_two_copies_that_resume_one_record_each_keep_their_work(path):
+    first, second = opened(path, resume=True), opened(path, resume=True)
+    leave(first, POINTS[:1], (3, 4))
+    leave(second, POINTS[1:], (4, 5))
+    assert [saved.breakpoints for saved in recent()] == [POINTS[1:], POINTS[:1]]
+
+
+def test_resuming_again_and_again_leaves_one_record(path):
+    for update in (3, 4, 5):
+        leave(opened(path, resume=True), POINTS, (update, 9))
+    assert [(saved.position, len(saved.edits)) for saved in recent()] == [((5, 9), 3)]

@@ -161,3 +161,16 @@ def test_a_limit_or_a_cycle_only_pauses():
     assert (session.stop.reason, session.position.update) == ("cycle", 4)
     do(session.run())
     assert (session.stop.reason, session.position.update) == ("limit", 4000)
+
+
+def test_a_breakpoint_set_during_a_run_stops_it():
+    data = Dataset.from_arrays([[0], [1], [2]], [1, -1, 1])
+    session = Session(Problem(data, Rule(order="shuffle")), Limits(epochs=20_000))
+    for run in (session.run, session.run_back):
+        session.breakpoints = (Breakpoint("at_most", 0),)  # No line gets all three rows right.
+        motion = run()
+        next(motion)
+        session.breakpoints = (Breakpoint("causes", 2),)
+        do(motion)
+        assert session.fired == [Breakpoint("causes", 2)]
+        do(session.go_to(30_000))

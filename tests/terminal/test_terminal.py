@@ -70,6 +70,32 @@ def test_a_lost_connection_ends_the_process_and_loses_nothing(trap):
         terminal.sees(re.compile("update 3 .* 1 edit .*--rate 0.1"))
 
 
+@pytest.mark.parametrize("trouble", ["damaged", "unwritable"])
+def test_two_copies_start_whatever_the_state_folder_holds(state_folder, write, trouble):
+    state_folder.mkdir(parents=True)
+    (state_folder / "0.json").write_text('{"version": 1, "ed')
+    # A file in the folder's place refuses even root.
+    env = {"XDG_STATE_HOME": str(write(""))} if trouble == "unwritable" else {}
+    command = [*AND, "--resume"]
+    with Terminal(command, env=env) as first, Terminal(command, env=env) as second:
+        for terminal in (first, second):
+            terminal.sees("There is nothing to resume.")
+        for terminal in (first, second):
+            terminal.send("ss")
+            terminal.sees("update 2")
+            terminal.send("q")
+            assert terminal.ends() == 0
+
+
+def test_a_files_escape_sequences_never_reach_the_terminal(write):
+    path = write("len [cm],[/],y\n0,1,\x1b]0;title\x07\n1,0,花\n", "a\x1b[2Jb.csv")
+    for command in ([*APP, path], [*APP, "inspect", path]):
+        with Terminal(command, (120, 40)) as terminal:
+            for text in ("a\\x1b[2Jb.csv", "\\x1b]0;title", "len [cm]", "[/]"):
+                terminal.sees(text)
+            assert b"\x1b]0;title" not in terminal.received
+
+
 def test_piped_data_has_a_keyboard_and_stray_bytes_are_ignored():
     with Terminal(
         ["sh", "-c", f"cat {sample('and.txt')} | {SHELL_APP} - 2>/dev/null"],

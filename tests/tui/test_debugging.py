@@ -169,3 +169,9 @@ async def test_updates_made_and_rows_wrong_are_told_apart():
     async with opened(real("iris.data"), features="1,3", tie="positive", **classes) as user:
         await user.types("e")
         await user.sees("Epoch 1 made 2 updates, and 50 rows are wrong")
+
+
+async def test_a_choice_can_be_typed_straight_after_it_was_cleared():
+    async with opened("and") as user:
+        await user.types("t", "<down>", "<down>", "<delete>", "n")
+        await user.sees("$ perceptron-tui --example and --bias none")

@@ -26,6 +26,7 @@ class Request:
     fingerprint: str | None = None
     """The file's contents when the edits, breakpoints and position were set."""
     key: str = field(default_factory=new_key)
+    resumed: Saved | None = None
     notices: tuple[str, ...] = ()
     overshadows: bool = False
     """Whether an earlier opening of the file has something to return to."""
@@ -36,7 +37,8 @@ class Request:
         settings = saved.settings.changed(_portable(given).texts)
         request = Request(
             *(origin, settings, saved.edits, saved.breakpoints, saved.position),
-            *(saved.fingerprint, saved.key),
+            fingerprint=saved.fingerprint,
+            resumed=saved,
         )
         if settings == saved.settings:
             return request
@@ -78,7 +80,7 @@ class Request:
             )
             # Edits that no longer fit stay in the old record, in case the file is put back.
             if workspace.edits != self.edits:
-                request = replace(request, key=new_key())
+                request = replace(request, key=new_key(), resumed=None)
         return Project(request, workspace)
 
 
@@ -112,6 +114,7 @@ class Project:
         record = Saved(
             *(request.key, path, request.fingerprint, _portable(request.settings)),
             *(request.edits, tuple(breakpoints), position),
+            replaces=request.resumed,
         )
         # Just looking at a file must not take the place of where it was left.
         keeper.note(record, record.holds_work or position.visit > 0 or not request.overshadows)

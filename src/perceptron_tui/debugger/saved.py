@@ -43,6 +43,8 @@ class Saved:
     breakpoints: tuple[Breakpoint, ...]
     position: Position
     time: float = field(default_factory=time.time, compare=False)
+    replaces: "Saved | None" = field(default=None, compare=False)
+    """The record that this one was resumed from, which goes once this one is on disk."""
 
     @property
     def holds_work(self) -> bool:
@@ -103,7 +105,7 @@ class Keeper:
             record = self._wanted
             if record is not None and record != self._written and record.write():
                 if self._written is None or self._written.key != record.key:
-                    prune()
+                    prune(record.replaces)
                 self._written = record
             return record == self._written
 
@@ -135,11 +137,12 @@ def records_of(path: Path) -> list[Saved]:
     return [record for record in recent() if record.path == resolved]
 
 
-def prune() -> None:
-    """Forget old positions. A record with edits or breakpoints is kept for good."""
+def prune(replaced: Saved | None) -> None:
+    """Forget old positions, and a replaced record unless another copy has changed it since."""
     seen: set[Path] = set()
     for record in recent():
-        if not record.holds_work and (record.path in seen or len(seen) >= _MOST_PLAIN_RECORDS):
+        old = record.path in seen or len(seen) >= _MOST_PLAIN_RECORDS
+        if record == replaced or (old and not record.holds_work):
             with suppress(OSError):
                 (_folder() / f"{record.key}.json").unlink()
         seen.add(record.path)

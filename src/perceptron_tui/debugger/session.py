@@ -83,13 +83,13 @@ class Session:
 
     def run(self, updates: int = _ENDLESS) -> Motion:
         """Forwards by so many updates, or less if a breakpoint or a stop comes first."""
-        return self._forward(self.position.update + updates, search=self._searcher())
+        return self._forward(self.position.update + updates, breaking=True)
 
     def run_back(self) -> Motion:
         """Backwards to a breakpoint, or to the start."""
-        self.fired, search, history = [], self._searcher(), self.history
+        self.fired, history = [], self.history
         last = self.position.update - (self.position == self.after(self.position.update))
-        while search and last > 0:
+        while last > 0 and (search := self._searcher()):
             first = max(history.checkpoint_before(last), last - search.most)
             if found := search.find(first, last, backwards=True):
                 self.position, self.fired = self.after(found[0]), found[1]
@@ -99,6 +99,7 @@ class Session:
         self.position = Position()
 
     def _searcher(self) -> BreakpointSearch | None:
+        """Asked for at every turn, since breakpoints can change while a motion is under way."""
         breakpoints = self.breakpoints
         if self._search is None or self._search[0] != breakpoints:
             self._search = breakpoints, BreakpointSearch(self.history, breakpoints)
@@ -110,7 +111,7 @@ class Session:
         to_visit: int = _ENDLESS,
         *,
         pausing: bool = True,
-        search: BreakpointSearch | None = None,
+        breaking: bool = False,
     ) -> Motion:
         self.fired, history = [], self.history
         while True:
@@ -119,7 +120,7 @@ class Session:
             end = min(to_visit, next(ahead, _ENDLESS)) if pausing else to_visit
             target = min(to_update, history.updates_before(end))
             if target > update:
-                if search:
+                if breaking and (search := self._searcher()):
                     target = min(target, update + search.most, history.checkpoint_after(update))
                     target, self.fired = search.find(update, target, False) or (target, [])
                 self.position = self.after(target)

@@ -50,6 +50,7 @@ class Form(Lines, can_focus=True):
         super().__init__()
         self.texts = dict(settings.texts)
         self._place, self._typing, self._top = 0, False, 0
+        self._typed = ""
 
     @property
     def option(self) -> Option:
@@ -71,6 +72,7 @@ class Form(Lines, can_focus=True):
         if event.key in ("backspace", "delete"):
             whole = event.key == "delete" or _choices(self.option)
             self.texts[name], self._typing = "" if whole else self.texts.get(name, "")[:-1], True
+            self._typed = ""
             self._changed()
         elif event.is_printable and event.character:
             self._type(event.character)
@@ -85,7 +87,7 @@ class Form(Lines, can_focus=True):
         option = self.option
         now = self.texts.get(option.name, "")
         if choices := _choices(option):
-            self._typed: str = (self._typed if self._typing else "") + text.strip()
+            self._typed = (self._typed if self._typing else "") + text.strip()
             following = choices[(choices.index(now or option.default) + 1) % len(choices)]
             starting = (choice for choice in choices if (choice or "no").startswith(self._typed))
             self.texts[option.name] = following if text == " " else next(starting, now)
