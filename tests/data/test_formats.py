@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import re
 import zipfile
 
 import numpy as np
@@ -31,6 +32,20 @@ def contents(dataset):
     return dataset.features.values.tolist(), dataset.labels.tolist()
 
 
+# Archives carry the time they were made. These carry none, so every run tests the same bytes.
+def gzipped(data):
+    return gzip.compress(data, mtime=0)
+
+
+def rewritten(archive, pattern, replacement):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(archive)) as old, zipfile.ZipFile(packed, "w") as new:
+        for name in old.namelist():
+            content = re.sub(pattern, replacement, old.read(name))
+            new.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
 def workbook(**sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
@@ -40,7 +55,7 @@ def workbook(**sheets):
             sheet.append(row)
     saved = io.BytesIO()
     book.save(saved)
-    return saved.getvalue()
+    return rewritten(saved.getvalue(), rb"\d{4}-\d\d-\d\dT[\d:]{8}Z", b"2020-01-01T00:00:00Z")
 
 
 ROWS = [[*x, y] for x, y in zip(VALUES, LABELS, strict=True)]
@@ -79,7 +94,7 @@ SPELLINGS = {
     "counts": "4 2\n" + BODY.replace(",", " "),
     "libsvm": "+1 1:1.5 2:-2\n-1 1:.25 2:3 # note\n\n+1 2:0.5 1:-4\n-1 1:7 2:1\n",
     "arff": ARFF + "1.5,-2,yes\n% c\n0.25,3,'no'\n{0 -4, 1 0.5, 2 yes}\n{0 7,1 1}\n",
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzipped(CLEAN.encode()),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-le"),
     "workbook": workbook(cover=[["Report", 2024]], data=[[], ["a", "b", "label"], *ROWS]),
@@ -133,7 +148,7 @@ def test_tables_in_any_dialect_read_back(
             [str(x).replace(".", "," if comma else ".") for x in row] + [classes[label > 0]]
         )
     data = (above + text.getvalue()).encode(encoding)
-    assert contents(load(write(gzip.compress(data) if packed else data))) == (values, labels)
+    assert contents(load(write(gzipped(data) if packed else data))) == (values, labels)
 
 
 @settings(max_examples=600)
@@ -199,7 +214,7 @@ def test_damaged_bytes_give_a_dataset_or_our_own_error(write, spelling, damage):
         ("1 1:1 1:2\n-1 1:2\n", "line 1: index 1 comes twice"),
         ("1 1:1\n-1 1:2\n1 2:x\n", "line 3: '2:x'"),
         (bytes(range(256)) * 9, "binary"),
-        (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
+        (gzipped(CLEAN.encode())[:-9], "damaged gzip"),
         (b"PK\x03\x04 and no more", "not a workbook"),
     ],
 )
@@ -218,7 +233,7 @@ def test_folders_and_absent_files_are_named(tmp_path):
 def test_the_size_limit_holds_after_unpacking(write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
     with pytest.raises(PerceptronError, match="past the limit"):
-        load(write(gzip.compress(b"1,2,1\n" * 10_000)))
+        load(write(gzipped(b"1,2,1\n" * 10_000)))
 
 
 def test_too_many_cells_are_refused_from_the_first_block(write, monkeypatch):
@@ -229,15 +244,8 @@ def test_too_many_cells_are_refused_from_the_first_block(write, monkeypatch):
 
 
 def test_a_far_cell_in_a_workbook_is_refused_before_memory_is_taken(write):
-    packed = io.BytesIO()
-    with (
-        zipfile.ZipFile(io.BytesIO(workbook(data=ROWS))) as old,
-        zipfile.ZipFile(packed, "w") as new,
-    ):
-        for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b'r="C4"', b'r="XFD1048576"'))
     with pytest.raises(PerceptronError, match="past the limit"):
-        load(write(packed.getvalue()))
+        load(write(rewritten(workbook(data=ROWS), b'r="C4"', b'r="XFD1048576"')))
 
 
 def test_sheet_and_decimal_options(write):
