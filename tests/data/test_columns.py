@@ -24,6 +24,9 @@ from tests.support import AND, sample
         ("größe;höhe;y\n1,5;2;Äpfel\n2,5;3;Birne\n".encode("cp1252"), ("größe", "höhe"), [1, -1]),
         ("a,kind,note\n1.5,p,ok\n2.5,q,ok\n", ("a",), [-1, 1]),
         ("0 0 1\n1 0 1\n0 1 1\n", ("x1", "x2"), [1, 1, 1]),
+        ("class,a,b\n0,0,0\n0,0,1\n1,1,1\n", ("a", "b"), [-1, -1, 1]),
+        ("age,label,smoker\n30,1,0\n41,0,1\n52,1,1\n", ("age", "smoker"), [1, -1, 1]),
+        ("smoker,age,outcome\n0,30,1\n1,41,0\n1,52,1\n", ("smoker", "age"), [1, -1, 1]),
     ],
 )
 def test_tiny_typed_files_get_the_label_that_was_meant(write, content, features, labels):
@@ -48,6 +51,23 @@ def test_an_unclear_label_is_asked_about(write):
 def test_a_truth_table_with_its_output_first_is_asked_about(write):
     with pytest.raises(Question, match=r"could be column 1 \(output\)"):
         load(write("output,a,b\n0,0,0\n0,0,1\n0,1,0\n1,1,1\n"))
+
+
+@pytest.mark.parametrize(
+    ("content", "candidates"),
+    [
+        ("age,class,survived\n30,1,0\n41,2,1\n52,1,1\n", r"2 \(class\), column 3 \(survived"),
+        ("survived,class,age\n0,1,30\n1,2,41\n1,1,52\n", r"2 \(class\), column 1 \(survived"),
+        ("diagnosis,age,died\nA,30,no\nB,41,no\nA,52,yes\n", r"1 \(diagnosis\), column 3 \(died"),
+        (
+            "sales,target,bonus\n3.5,4.5,0\n6.5,5.5,1\n7.5,6.5,1\n",
+            r"3 \(bonus\), column 2 \(target",
+        ),
+    ],
+)
+def test_a_feature_that_is_named_like_a_label_does_not_win_in_silence(write, content, candidates):
+    with pytest.raises(Question, match=f"could be column {candidates}"):
+        load(write(content))
 
 
 def test_three_classes_are_asked_about_and_rows_keep_their_numbers():

@@ -9,9 +9,9 @@ from perceptron_tui.data.errors import Choice, PerceptronError, Question
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, listed
 
-LABEL_NAMES = frozenset(
-    {"class", "label", "target", "y", "outcome", "diagnosis", "ラベル", "クラス"}
-)
+# These name features too: a passenger's class, an earlier outcome.
+_EVERYDAY_NAMES = frozenset({"class", "outcome", "diagnosis", "クラス"})
+LABEL_NAMES = _EVERYDAY_NAMES | {"label", "target", "y", "ラベル"}
 ENOUGH_ROWS = 20
 """Below this many rows a column can count up, or hold few values, by chance."""
 
@@ -32,9 +32,10 @@ def find_label(table: Table, columns: list[int]) -> int:
                 "another column with --label."
             )
     named = named_labels(table, columns)
-    if len(named) == 1:
-        return named[0]
     classes = cache(partial(_classes, table))
+    rivals = _rivals(table, named[0], columns, classes) if len(named) == 1 else []
+    if len(named) == 1 and not rivals:
+        return named[0]
     texts = [column for column in columns if table.is_text(column)]
     # A remark that is the same in every row is no rival to a column of classes.
     texts = [column for column in texts if len(classes(column)) != 1] or texts
@@ -43,9 +44,10 @@ def find_label(table: Table, columns: list[int]) -> int:
     found = None if named else _by_values(columns, texts, classes, table.height)
     if found is not None and not (hinted == [first] and found == last and len(classes(first)) == 2):
         return found
+    likely = [column for column in named if classes(column)], rivals, named, hinted, texts
     ranked = sorted(
-        [column for column in columns if len(classes(column)) > 1] or columns,
-        key=lambda c: (c not in named, c not in hinted, c not in texts, c != last, c != first),
+        [column for column in columns if len(classes(column)) > 1 or column in named] or columns,
+        key=lambda c: (*(c not in group for group in likely), c != last, c != first),
     )
     raise _ask_for_label(table, ranked[:12], {c: classes(c) for c in ranked[:12]})
 
@@ -57,6 +59,18 @@ def named_labels(table: Table, columns: list[int]) -> list[int]:
     return [c for c in columns if names[c] in LABEL_NAMES - {"y"}] or [
         c for c in columns if names[c] == "y" and (c == columns[-1] or not has_x)
     ]
+
+
+def _rivals(
+    table: Table, named: int, columns: list[int], classes: Callable[[int], Values]
+) -> list[int]:
+    """The end columns that could be the label, although another column is named like one."""
+    first, last = columns[0], columns[-1]
+    if named == last or (classes(named) and table.heading(named).casefold() not in _EVERYDAY_NAMES):
+        return []
+    if named == first and all(0 < len(classes(column)) <= 2 for column in columns[::-1]):
+        return []  # Where every column has two values, the last does not stand out.
+    return [column for column in (last, first) if column != named and len(classes(column)) == 2]
 
 
 def _by_values(
