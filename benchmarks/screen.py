@@ -105,11 +105,12 @@ def large():
             ("Step with that list showing", "", "s", "update 1000001"),
             ("Change the view", "", "v", "slice at"),
             ("Open a row's story", "", "\r", "share of the score"),
+            ("Close it with Esc", "", "\x1b", "Why this update"),
         ):
             _answer(terminal, before, quiet=0.5)
             taken = _answer(terminal, key, wanted, quiet=0.5)[0]
             yield name, judged(ms(taken), taken < 0.1), "100 ms"
-        _answer(terminal, "qg10000000\r", "update 10000000", quiet=1)
+        _answer(terminal, "g10000000\r", "update 10000000", quiet=1)
         pauses = []
         for _ in range(5):
             terminal.send("c")

@@ -113,6 +113,18 @@ def test_piped_data_has_a_keyboard_and_stray_bytes_are_ignored():
         assert terminal.ends() == 0
 
 
+def test_escdelay_joins_an_arrow_key_that_arrives_in_two_parts():
+    with Terminal(AND, env={"ESCDELAY": "5000"}) as terminal:
+        terminal.sees("update 0")
+        terminal.send("ss")
+        terminal.sees("update 2")
+        terminal.settle()
+        terminal.send("\x1b")
+        terminal.watch(0.2)
+        terminal.send("[A")
+        terminal.sees("update 1")
+
+
 def test_debug_opens_the_app_on_a_frame_and_returns():
     code = (
         "import pandas, perceptron_tui as p;"

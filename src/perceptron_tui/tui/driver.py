@@ -10,7 +10,7 @@ from codecs import getincrementaldecoder
 from collections.abc import Callable
 from typing import Any
 
-from textual import events
+from textual import constants, events
 from textual._ansi_sequences import SYNC_END, SYNC_START
 from textual._xterm_parser import XTermParser
 from textual.app import App
@@ -19,11 +19,14 @@ from textual.message import Message
 
 from perceptron_tui.tui.link import FRAME_START, Canvas, Link
 
-# How long the parser must be kept ticking, to tell Escape from the start of a sequence.
+# A terminal sends a key's bytes together, so an Escape that nothing follows at once is the key.
+# Textual would wait 100 ms. ESCDELAY still sets the wait, for lines that do split keys.
+_ESCAPE_SECONDS = constants.ESCAPE_DELAY if "ESCDELAY" in os.environ else 0.025
+# How long the parser must be kept ticking, to give up on a sequence that never ends.
 _TICK, _TICKS = 0.03, 6
 _GRACE_SECONDS = 3
 # SSH can deliver Escape and the next key together, which would read as Alt. No key here uses Alt.
-_ESCAPE_KEY = re.compile(r"\x1b(?=[^\[O])")
+_ESCAPE_KEY = re.compile(r"\x1b(?![\[O])")
 
 
 class _WakingEvent(threading.Event):
@@ -86,6 +89,8 @@ class TerminalDriver(LinuxDriver):
             text = ""
             if self.fileno in ready:
                 text, ticks = decode(self._read()), _TICKS
+            while text.endswith("\x1b") and select.select(sources[:1], [], [], _ESCAPE_SECONDS)[0]:
+                text += decode(self._read())
             messages: list[Message] = []
             for place, piece in enumerate(_ESCAPE_KEY.split(text)):
                 messages += [events.Key("escape", None)] * bool(place)
