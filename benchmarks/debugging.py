@@ -70,3 +70,6 @@ def diagnosis():
         name = f"Suspects against flips, {rows:,}×{features}, mean F1 of 5"
         yield name, judged(f"{np.mean(scores):.3f}", np.mean(scores) >= 0.98), "0.98"
     yield "The slowest of those at 5,000×20", judged(ms(slowest), slowest < 3), "3 s"
+    found = diagnose(Dataset.from_arrays(*points(1_000_000, 20, 0.1)))
+    taken = seconds(lambda: found.suspect_rows)
+    yield "Suspects on noisy 1,000,000×20", judged(ms(taken), found.suspect_rows), "30 s"

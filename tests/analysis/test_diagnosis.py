@@ -5,7 +5,7 @@ from scipy.optimize import linprog
 from sklearn.svm import LinearSVC
 
 from perceptron_tui import Dataset, Rule, diagnose, fit, load
-from perceptron_tui.analysis import diagnosis
+from perceptron_tui.analysis import diagnosis, suspects
 from perceptron_tui.analysis.diagnosis_text import paragraphs
 from perceptron_tui.analysis.solver import Undecided
 from tests.reference import cases
@@ -103,8 +103,18 @@ def test_identical_rows_are_named():
 @pytest.mark.parametrize(("rows", "width"), [(500, 2), (2000, 10), (5000, 20)])
 def test_suspects_are_the_flipped_labels(rows, width):
     X, y, flips = clouds(rows, width, flipped=0.02, gap=1)
-    suspects, planted = set(diagnose(Dataset.from_arrays(X, y)).suspect_rows), set(flips + 1)
-    assert 2 * len(suspects & planted) / (len(suspects) + len(planted)) >= 0.98
+    found, planted = set(diagnose(Dataset.from_arrays(X, y)).suspect_rows), set(flips + 1)
+    assert 2 * len(found & planted) / (len(found) + len(planted)) >= 0.98
+
+
+@pytest.mark.parametrize("rule", [Rule(), Rule(bias="none"), Rule(bias="none", threshold=1)])
+def test_no_suspect_can_be_put_back_when_the_rows_are_too_many_to_fit_at_once(monkeypatch, rule):
+    monkeypatch.setattr(suspects, "_MOST_FITTED", 40)
+    X, y, _ = clouds(300, 4, flipped=0.15, gap=0)
+    found = diagnose(Dataset.from_arrays(X, y), rule).suspect_rows
+    rest = set(range(1, 301)).difference(found)
+    assert separable(X, y, rest, rule)
+    assert not any(separable(X, y, rest | {row}, rule) for row in found)
 
 
 def test_a_conflict_among_many_features_is_verified_too():

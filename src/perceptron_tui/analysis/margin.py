@@ -31,7 +31,7 @@ def largest_margin(dataset: Dataset, vectors: Vectors, clock: Clock) -> float:
     """A margin that some weights do reach, and that is within 0.01% of the largest."""
     values, labels = dataset.features.values, dataset.labels
     batch = 3 * dataset.features.count + 300
-    working = spread_out(dataset, batch)
+    working = spread_out(len(dataset), batch)
     while True:
         signed = np.column_stack([np.full(len(working), vectors.lead), values[working]])
         signed *= labels[working, None]

@@ -87,7 +87,7 @@ class Inequalities:
 
     def decide(self, clock: Clock) -> Ints | None:
         """None if the rows are separable, else a minimal set of them that is not."""
-        attempt = self.attempt(spread_out(self.dataset, 2 * self.width + 300), None, clock)
+        attempt = self.attempt(spread_out(len(self.dataset), 2 * self.width + 300), None, clock)
         if attempt.conflict is not None:
             conflict = self._proven(self._pruned(attempt.conflict, clock))
             if conflict is not None:
@@ -138,9 +138,8 @@ class Inequalities:
         return np.sort(indices[mix[: len(indices)] > 0])
 
 
-def spread_out(dataset: Dataset, count: int) -> Ints:
-    """The indices of up to so many rows, evenly spaced."""
-    rows = len(dataset)
+def spread_out(rows: int, count: int) -> Ints:
+    """The indices of up to `count` of so many rows, evenly spaced."""
     return np.unique(np.linspace(0, rows - 1, min(rows, count)).astype(np.int64))
 
 
