@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -50,6 +51,18 @@ class Features:
     def stored(self) -> Matrix:
         """The numbers that training uses: each is exactly `scale` times the feature."""
         return self.values if self.whole is None else self.whole
+
+    @cached_property
+    def squared_radius(self) -> Fraction:
+        """The largest ‖x‖², exactly where the features are exact."""
+        squares = np.einsum("ij,ij->i", self.values, self.values)
+        longest = float(squares.max())
+        if self.whole is None:
+            return Fraction(longest)
+        # Rounding may have put the longest row a little behind, by far less than this.
+        close = self.whole[squares >= longest * (1 - 1e-9)]
+        whole = max(sum(int(x) ** 2 for x in row) for row in np.unique(close, axis=0).tolist())
+        return Fraction(whole, self.scale**2)
 
     def take(self, indices: Ints) -> Self:
         whole = None if self.whole is None else self.whole[indices]

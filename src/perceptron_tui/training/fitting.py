@@ -66,7 +66,8 @@ class Run:
 
     def advance(self, updates: int) -> Stretch:
         """Make up to so many updates."""
-        most = self.problem.pass_batch if self.pocket else updates
+        # Eight updates that share a pass over large data cost as much as three that do not.
+        most = 8 * self.problem.pass_batch if self.pocket else updates
         stretch = self.latest = self._stretches.send(min(updates, most))
         if self.pocket and len(stretch.indices):
             self.pocket.add(stretch)

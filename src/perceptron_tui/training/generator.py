@@ -11,6 +11,8 @@ from perceptron_tui.training.problem import Problem
 from perceptron_tui.training.rule import Limits
 from perceptron_tui.training.stop import Stop
 
+_LAST_VISIT = 2**62  # The compiled loop counts in 64 bits.
+
 
 class Stretch(NamedTuple):
     """The updates made since the last yield, and where they leave the run."""
@@ -70,12 +72,12 @@ def stretches(problem: Problem, limits: Limits) -> Generator[Stretch, int | None
         room = min(wanted, problem.batch, watch.update_limit - updates)
         visits, indices = noted_visits[:room], noted_indices[:room]
         before, weights, began = weights, weights.copy(), visit
-        end = min(visit + visits_allowed, watch.next_look * rows)
+        end, pause = min(watch.next_look * rows, _LAST_VISIT), visit + visits_allowed
         doubt = problem.doubt(weights, room)
         visit, made, in_doubt = scan(
             *constants,
             *(weights, watch.anchor, doubt),
-            *(visit, end, last_update, known_wrong, visits, indices),
+            *(visit, end, pause, last_update, known_wrong, visits, indices),
         )
         chooser.spent(visit - began + made)
         visits, indices = visits[:made], indices[:made]

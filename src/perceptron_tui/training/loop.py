@@ -25,6 +25,7 @@ def scan(
     doubt: float,
     visit: int,
     end: int,
+    pause: int,
     last_update: int,
     known_wrong: int,
     update_visits: Ints,
@@ -32,9 +33,9 @@ def scan(
 ) -> tuple[int, int, bool]:
     """Visit rows from `visit` on, changing `weights` (bias first) at every mistake.
 
-    Notes each update in `update_visits` and `update_rows`. Stops when those are full, at `end`,
-    after a clean epoch, after an epoch that ends on the weights `anchor`, or before a row
-    whose score is within `doubt` of its limit, unless that visit is `known_wrong`.
+    Notes each update in `update_visits` and `update_rows`. Stops when those are full, at `end`
+    or `pause`, after a clean epoch, after an epoch that ends on the weights `anchor`, or before a
+    row whose score is within `doubt` of its limit, unless that visit is `known_wrong`.
     Returns the next visit, the number of updates, and whether it stopped in doubt.
     """
     rows, width = features.shape
@@ -45,17 +46,17 @@ def scan(
         if seed >= 0 and first_place == 0:
             shuffle(order, seed, epoch)
         full = made + 1 if restart else len(update_rows)
-        visit = min(end, epoch_start + rows)
+        visit = min(end, pause, epoch_start + rows)
 
         for place in range(first_place, visit - epoch_start):
             if ahead is not None:
                 prefetch(features, order[min(place + ahead, rows - 1)])
             row = order[place]
             y = float(labels[row])
-            score = 0.0
+            score = weights[0] * bias_input
             for j in range(width):
                 score += weights[j + 1] * features[row, j]
-            gap = y * (score + weights[0] * bias_input) - limits[int(y > 0)]
+            gap = y * score - limits[int(y > 0)]
             if gap > doubt:
                 continue  # The row is right.
             if gap >= -doubt and epoch_start + place != known_wrong:
@@ -70,10 +71,11 @@ def scan(
             made += 1
             if made == full:
                 visit = epoch_start + (rows if restart else place + 1)
+                pause += visit - (epoch_start + place + 1)  # The rows passed over took no time.
                 break
 
         clean = (update_visits[made - 1] if made else last_update) < epoch_start
-        if visit >= end or made == len(update_rows) or clean or same(weights, anchor):
+        if visit >= min(end, pause) or made == len(update_rows) or clean or same(weights, anchor):
             return visit, made, False
 
 

@@ -21,7 +21,7 @@ def compile_scan(dtype: str, prefetching: bool) -> Any:
     return _dispatcher().compile(
         f"({dtype}[:, ::1], int8[::1], uint32[::1], {'int64' if prefetching else 'none'}, int64, "
         "boolean, float64, float64, float64, float64[::1], float64[::1], float64[::1], float64, "
-        "int64, int64, int64, int64, int64[::1], int32[::1])"
+        "int64, int64, int64, int64, int64, int64[::1], int32[::1])"
     )
 
 

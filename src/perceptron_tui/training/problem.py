@@ -7,7 +7,7 @@ import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import EXACT_RANGE, Features, Floats, Ints, Mask, slices
+from perceptron_tui.data.features import EXACT_RANGE, Floats, Ints, Mask, slices
 from perceptron_tui.data.text import counted
 from perceptron_tui.training import loop
 from perceptron_tui.training.line import Line, rounding_bound
@@ -31,7 +31,7 @@ class Problem:
         scale = features.scale
         reach = features.reach if features.whole is None else np.rint(features.reach * scale)
 
-        gain = squared_radius(features) if rule.bias == "radius" else Fraction(rule.has_bias)
+        gain = features.squared_radius if rule.bias == "radius" else Fraction(rule.has_bias)
         self.bias_gain = gain
         """An update moves the bias by rate × y × this."""
         bias_move, weight_move = rule.rate * (gain or 1), rule.rate / scale
@@ -189,17 +189,6 @@ def _row_counts(mask: Mask) -> Ints:
     if mask.shape[1] < 2000:
         return np.asarray(mask.sum(axis=1))
     return np.array([np.count_nonzero(row) for row in mask])
-
-
-def squared_radius(features: Features) -> Fraction:
-    """The largest ‖x‖², exactly where the features are exact."""
-    squares = np.einsum("ij,ij->i", features.values, features.values)
-    longest = float(squares.max())
-    if features.whole is None:
-        return Fraction(longest)
-    close = features.whole[squares >= longest - rounding_bound(features.count, 2 * longest)]
-    whole = max(sum(int(x) ** 2 for x in row) for row in np.unique(close, axis=0).tolist())
-    return Fraction(whole, features.scale**2)
 
 
 def _start(rule: Rule, width: int) -> list[Fraction]:
