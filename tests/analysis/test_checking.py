@@ -130,7 +130,7 @@ def test_a_wrong_number_is_located():
 def test_slips_are_named(data, form, program, slip):
     states = list(student(data, visits=True, **program))[:200]
     found = check(data, [FORMS[form](n, w) for n, w in enumerate(states, 1)])
-    assert (found.matches, found.slip) == (False, slip)
+    assert (found.matches, found.slip, found.changes) == (False, slip, {})
 
 
 def test_rounding_at_a_tie_is_named():
@@ -222,4 +222,4 @@ def test_a_trace_without_weights_is_refused():
 def test_a_comparison_says_how_runs_differ(data, rule, sentence):
     found = compare_runs((Problem(AND, Rule()), Limits()), (Problem(data, rule), Limits()))
     assert sentence in found.difference
-    assert found.before.updates == 18
+    assert "converges after 18 updates" in found.before

@@ -136,9 +136,9 @@ def test_story_and_curve_agree_with_fractions(case):
     broken = [update for update in range(1, len(states)) if wrong[update] > wrong[update - 1]]
     story = tell_story(session.history, 0, len(states) - 1, points=5)
     assert (story.times_broken, story.last_broken) == (len(broken), max(broken, default=None))
-    assert np.allclose(
-        story.scores, [float(reference.score_of(states[u], case.X[0])) for u in story.updates]
-    )
+    scores = [float(reference.score_of(weights, case.X[0])) for weights in states]
+    ranges = [scores[a + 1 : b + 1] for a, b in pairwise([-1, *story.updates])]
+    assert np.allclose([story.lowest, story.highest], [[*map(min, ranges)], [*map(max, ranges)]])
 
     run = list(reference.visits(*case, EPOCHS))
     points = LearningCurve(session.history, None).points(session.position.visit, 20)

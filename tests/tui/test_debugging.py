@@ -1,6 +1,6 @@
 import json
 
-from tests.support import AND, FIRST_EIGHT, needs_real_files, real
+from tests.support import AND, FIRST_EIGHT, needs_real_files, real, sample
 from tests.tui.driving import opened
 
 
@@ -93,8 +93,16 @@ async def test_the_diagnosis_marks_and_leaves_out_the_suspects():
         await user.sees("S 12", "(S)")
         await user.types("d")
         await user.sees("x leave the suspects out")
-        await user.types("xc")
+        await user.types("x")
+        await user.sees("The rest are separable")
+        await user.types("c")
         await user.sees("converged")
+
+
+async def test_the_diagnosis_counts_the_updates_of_a_run_that_goes_on_behind_it():
+    async with opened("and") as user:
+        await user.types("+rd")
+        await user.sees("converged", "at most 51 updates, and 18 made so far")
 
 
 async def test_settings_restart_the_run_and_say_how_it_differs():
@@ -117,6 +125,41 @@ async def test_the_pocket_and_held_out_error_are_shown(write):
         await user.types("c")
         await user.sees("test error 50.0%", "3 rows wrong", "* best", "***", "t test")
         await user.sees("u updates", "w wrong")
+
+
+async def test_the_pockets_numbers_are_called_the_pockets():
+    async with opened("noisy", keep="best", test=str(sample("separable.csv"))) as user:
+        await user.types("j12", "<enter>", "f")
+        await user.sees("Before: cycles after 437 updates", "its pocket has 3 wrong")
+        await user.types("g100", "<enter>")
+        await user.sees("update 100", "Pocket, from update", "It gives the test error")
+        assert "1 edit" in user.lines[0]
+        await user.types("w")
+        await user.sees("Save the pocket's model")
+
+
+async def test_the_selected_row_stays_in_view_after_an_edit():
+    async with opened("noisy") as user:
+        await user.types("j42", "<enter>", "f")
+        await user.sees("1 edit", "Now:")
+        assert "> 42" in user.text
+
+
+async def test_a_bracket_never_hides_a_suspect(write):
+    rows = "0,0,0 0,4,0 1,2,0 29,0,1 29,4,1 31,0,1 31,4,1 30,2,0 31,2,1"
+    async with opened(write(rows.replace(" ", "\n")), epochs="1") as user:
+        await user.types("ed")
+        await user.sees("without row 8")
+        await user.types("<escape>")
+        await user.sees("S suspect", gone="Diagnosis")
+        assert "S+]" in user.text
+
+
+async def test_the_curve_draws_no_small_count_as_zero():
+    async with opened("iris", (120, 40), positive="virginica", negative="versicolor") as user:
+        await user.types("c")
+        await user.sees("limit", "w w w")
+        assert next(line for line in user.lines if line.startswith("│ 0 "))[3:58].strip() == "|"
 
 
 async def test_check_goes_to_the_update_where_the_trace_parts(write):
@@ -158,7 +201,7 @@ async def test_quitting_with_edits_to_arrays_asks_first(tmp_path):
 
 async def test_an_overshoot_is_called_one(write):
     async with opened(write("6 6 -1\n"), start="-10,1,1.5") as user:
-        await user.sees("one class")
+        await user.sees("one class", "-----", gone="the view")
         await user.types("s")
         await user.sees("= 5, misclassified", "now -68, right (it overshot)")
 

@@ -14,7 +14,7 @@ from perceptron_tui.analysis.matching import (
     walk_summary,
 )
 from perceptron_tui.analysis.printout import Printed, read_printout
-from perceptron_tui.analysis.slips import FROZEN_BIAS, name_slip
+from perceptron_tui.analysis.slips import FROZEN_BIAS, ZERO_ONE_LABELS, name_slip
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.source import Source
@@ -72,6 +72,9 @@ def check_trace(
         if not (printed.hides_bias and given.has_bias)
     ]
     found = _best_walk(Problem(dataset, given), limits, readings, progress)
+    # Skipping a first negative row looks like a tie rule too, but this slip explains more.
+    if found.problem.rule.tie != given.tie and name_slip(found) == ZERO_ONE_LABELS:
+        found = walk(Problem(dataset, replace(found.problem.rule, tie=given.tie)), found.printed)
     rule, slip = found.problem.rule, None
     if given.has_bias and not rule.has_bias and found.printed.layout.bias != "absent":
         rule = replace(rule, bias=given.bias, start=None)

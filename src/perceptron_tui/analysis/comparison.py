@@ -8,7 +8,7 @@ import numpy as np
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.data.text import counted, short_text
-from perceptron_tui.training.fitting import Result, Run
+from perceptron_tui.training.fitting import Run
 from perceptron_tui.training.problem import Problem
 from perceptron_tui.training.rule import Limits
 
@@ -17,19 +17,17 @@ Piece = tuple[Ints, Floats]
 
 
 class Comparison(NamedTuple):
-    before: Result
-    now: Result
+    before: str
+    now: str
     difference: str
 
     def report(self) -> list[str]:
-        return [
-            self.difference,
-            f"Before: {_outcome(self.before)}",
-            f"Now:    {_outcome(self.now)}",
-        ]
+        return [self.difference, f"Before: {self.before}", f"Now:    {self.now}"]
 
 
-def _outcome(result: Result) -> str:
+def _outcome(run: Run, progress: Progress) -> str:
+    result = run.finish(progress)
+    whose = {"last": ",", "best": "; its pocket has", "average": "; its average has"}
     ending = {
         "epochs": "finishes",
         "converged": "converges",
@@ -37,7 +35,9 @@ def _outcome(result: Result) -> str:
         "limit": "hits the limit",
     }
     work = f"{counted(result.updates, 'update')}, {counted(result.epochs, 'epoch')}"
-    text = f"{ending[result.stop]} after {work}, {result.wrong:,} wrong"
+    text = (
+        f"{ending[result.stop]} after {work}{whose[run.problem.rule.keep]} {result.wrong:,} wrong"
+    )
     if len(result.weights) <= 3:
         text += f", at ({', '.join(short_text(w, 7) for w in (result.bias, *result.weights))})"
     return text
@@ -48,7 +48,7 @@ def compare_runs(
 ) -> Comparison:
     old, new = Run(*before), Run(*now)
     difference = _difference(old, new, progress)
-    return Comparison(old.finish(progress), new.finish(progress), difference)
+    return Comparison(_outcome(old, progress), _outcome(new, progress), difference)
 
 
 def _updates(run: Run, progress: Progress) -> Iterator[Piece]:

@@ -7,6 +7,8 @@ from perceptron_tui.analysis.diagnosis import Diagnosis
 from perceptron_tui.data.text import counted, rows_text
 from perceptron_tui.data.writing import csv_text, inert
 
+_LONG_WAIT = 1_000_000
+
 
 def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
     """Each comes as soon as it is known. `updates` is how many a run has made."""
@@ -30,7 +32,7 @@ def _verdict(found: Diagnosis) -> str:
     if found.separable is None:
         return f"Undecided: {found.reasons['separable']}. The rows may or may not be separable."
     if found.separable:
-        return f"Separable: a {line} gets every row right, so training will converge."
+        return f"Separable: a {line} gets every row right, so training converges in the end."
     if rule.has_bias or rule.tie == "mistake":
         return f"Not separable: no {line} gets every row right, so more training cannot help."
     return (
@@ -63,8 +65,10 @@ def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
         return
     so_far = "" if updates is None else f", and {updates:,} made so far"
     yield f"Novikoff's bound, (radius / margin)^2: at most {_amount(found.bound)} updates{so_far}."
+    if found.bound > _LONG_WAIT:
+        yield "The margin is tiny beside the radius, so converging can take very long."
     if scaled := found.standardized_bound:
-        gain = found.bound / scaled
+        gain = int(found.bound) / max(1, int(scaled))
         times = _amount(gain) if gain >= 10 else f"{gain:.1f}"
         change = f"{times} times smaller" if gain > 1.05 else "no gain"
         yield f"With --standardize the bound would be {_amount(scaled)}: {change}."
@@ -72,7 +76,7 @@ def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
 
 def _about_the_rows(found: Diagnosis) -> Iterator[str]:
     if found.needs_bias:
-        yield "With a bias one does: use --bias one."
+        yield "A line with a bias does separate them: use --bias one."
     conflict, suspects = rows_text(found.conflict_rows, 40), found.suspect_rows
     if len(found.conflict_rows) == 1:
         yield f"Conflict: {conflict} is at the origin, and always scores 0."

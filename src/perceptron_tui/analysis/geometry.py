@@ -23,7 +23,7 @@ class Axis:
     def over(low: float, high: float, cells: int, spare: int) -> "Axis":
         """Fit the range, with `spare` cells left at each end."""
         if high - low < 1e-290:
-            half = max(1.0, abs(low) / 10)
+            half = max(1.0, abs(low))  # Early lines pass near the origin, so keep it in view.
             low, high = low - half, high + half
         spare = min(spare, (cells - 2) // 2)
         step = (high - low) / max(1, cells - 1 - 2 * spare)

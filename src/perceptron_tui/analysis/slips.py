@@ -14,6 +14,11 @@ FROZEN_BIAS = (
     "The bias is never updated: add rate * y to it at every update. If you meant to have none, "
     "give --bias none.",
 )
+ZERO_ONE_LABELS = (
+    "zero_one_labels",
+    "Only positive rows ever move the weights. That happens when the labels are 0 and 1 in a rule "
+    "that needs -1 and +1.",
+)
 
 
 def name_slip(found: Walk) -> tuple[str, str] | None:
@@ -29,11 +34,7 @@ def name_slip(found: Walk) -> tuple[str, str] | None:
         )
     # One update and no more is too little to go on, unless later visits were printed too.
     if (printed.repeats or not found.complete) and _only_positive_rows(found):
-        return (
-            "zero_one_labels",
-            "Only positive rows ever move the weights. That happens when the labels are 0 and 1 "
-            "in a rule that needs -1 and +1.",
-        )
+        return ZERO_ONE_LABELS
     if not found.complete and _reversed(found):
         return (
             "reversed_sign",

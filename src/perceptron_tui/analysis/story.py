@@ -44,8 +44,9 @@ class Story:
     """What happened to a row up to some update."""
 
     updates: list[int]
-    scores: list[float]
-    """Its score after each of `updates`, which are spread over the run."""
+    lowest: list[float]
+    highest: list[float]
+    """Its score's range over the updates up to each of `updates`, from the one before."""
     wrong: bool
     times_broken: int
     """How often it went from right to wrong."""
@@ -58,12 +59,16 @@ def tell_story(
 ) -> Story:
     tracker, problem = RowTracker(history, index), history.problem
     marks = np.unique(np.linspace(0, upto, points).round().astype(np.int64))
-    scores = np.zeros(len(marks))
+    lowest, highest = np.full(len(marks), np.inf), np.full(len(marks), -np.inf)
+    unit = float(problem.score_unit) * problem.dataset.labels[index]
     times, broken, mended = 0, None, None
     for first, last in list(history.spans(upto)) or [(0, 0)]:
         signed, wrong = tracker.follow(first, last)
-        inside = (marks >= first) & (marks <= last)
-        scores[inside] = signed[marks[inside] - first]
+        # A score can swing many times between two marks, which a sample of it would hide.
+        starts = np.append(0, marks[(marks >= first) & (marks < last)] + 1 - first)
+        places, scores = marks.searchsorted(first + starts), signed * unit
+        np.minimum.at(lowest, places, np.minimum.reduceat(scores, starts))
+        np.maximum.at(highest, places, np.maximum.reduceat(scores, starts))
         breaks, mends = (
             np.flatnonzero(wrong[1:] > wrong[:-1]),
             np.flatnonzero(wrong[1:] < wrong[:-1]),
@@ -72,5 +77,6 @@ def tell_story(
         broken = first + int(breaks[-1]) + 1 if len(breaks) else broken
         mended = first + int(mends[-1]) + 1 if len(mends) else mended
         progress(last / max(1, upto))
-    scores *= float(problem.score_unit) * problem.dataset.labels[index]
-    return Story(marks.tolist(), scores.tolist(), bool(wrong[-1]), times, broken, mended)
+    return Story(
+        marks.tolist(), lowest.tolist(), highest.tolist(), bool(wrong[-1]), times, broken, mended
+    )

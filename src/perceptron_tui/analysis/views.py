@@ -136,7 +136,8 @@ class Views:
         along = (self._spread.widest(normal) / features.scale).astype(features.stored.dtype)
         y, lines = _vertical(features.stored @ along, height)
         grid = Grid.of(x, y, columns, lines, self._dataset.labels)
-        return Picture(title, grid, np.tile(positive, (height, 1)), cells, note)
+        # Numbers on the vertical direction would mean nothing, and be taken for the distances.
+        return Picture(title, grid, np.tile(positive, (height, 1)), cells, note, has_y_axis=False)
 
 
 def _vertical(values: Matrix, height: int) -> tuple[Axis, Ints]:

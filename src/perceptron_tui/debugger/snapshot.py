@@ -128,6 +128,7 @@ class Camera:
         if words:
             kept_scores = Scores(kept, dataset.features)
             words += f": {_summary(kept, kept_scores.wrong(dataset.labels, rule), rule.has_bias)}."
+            words += " It gives the test error." * (self._test is not None)
         test = self._test
         return Snapshot(
             history=history,

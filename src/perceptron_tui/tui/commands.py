@@ -109,6 +109,6 @@ OTHER_KEYS = (
 )
 BUTTONS = ("Open", "Back", "Step", "Run", "Reset")
 KEY_LINE = (
-    *("Step", "Back", "Run", "Full speed", "Wrong", "Diagnose", "Story", "Break", "Settings"),
+    *("Step", "Back", "Run", "Full speed", "Diagnose", "Settings", "Wrong", "Story", "Break"),
     *("Go to", "View", "Help", "Quit"),
 )

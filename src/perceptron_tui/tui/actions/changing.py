@@ -27,9 +27,9 @@ def _reopen(screen: DebuggerScreen, message: str, **changes: Any) -> None:
     screen.app.open(replace(request, notices=(message,) * bool(message), **changes), compare=True)
 
 
-def edit(screen: DebuggerScreen, change: Edit) -> None:
+def edit(screen: DebuggerScreen, change: Edit, remark: str = "") -> None:
     edits = (*screen.workspace.edits, screen.workspace.stamped(change))
-    _reopen(screen, f"What if: {change.words}. c runs it, z undoes it.", edits=edits)
+    _reopen(screen, f"What if: {change.words}. {remark}c runs it, z undoes it.", edits=edits)
 
 
 def _chosen_row(screen: DebuggerScreen) -> int:

@@ -42,7 +42,8 @@ def export_menu(screen: DebuggerScreen) -> None:
         choices.append((f"Copy the table of updates as {name}", partial(_copy, screen, style)))
     save_model = partial(_save, screen, f"{_stem(screen)}-model.json", model)
     choices.append(("Save the data in use, with its edits, as CSV", partial(save_data, screen)))
-    choices.append((f"Save the model at update {snapshot.position.update}", save_model))
+    whose = {"last": "", "best": "pocket's ", "average": "averaged "}[workspace.settings.rule.keep]
+    choices.append((f"Save the {whose}model at update {snapshot.position.update}", save_model))
     screen.ask(Menu("Save or copy", choices))
 
 

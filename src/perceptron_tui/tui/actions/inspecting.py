@@ -78,9 +78,9 @@ def diagnose(screen: DebuggerScreen) -> None:
         screen.paint()
 
     def leave_out(rows: list[int]) -> None:
-        edit(screen, Edit("leave_out", tuple(rows)))
+        edit(screen, Edit("leave_out", tuple(rows)), "The rest are separable. ")
 
-    screen.ask(DiagnosisDialog(screen.snapshot, mark, leave_out))
+    screen.ask(DiagnosisDialog(screen.runner, mark, leave_out))
 
 
 def next_view(screen: DebuggerScreen) -> None:
@@ -128,6 +128,11 @@ def reading(screen: DebuggerScreen) -> None:
     report = workspace.reading.report if workspace.reading else list
 
     def show(more: list[str]) -> None:
-        screen.ask(Report("How the data was read", [*lines, "", *more[:300]]))
+        screen.ask(
+            Report(
+                "How the data was read",
+                [*lines, "", *["The whole file:"] * bool(more), *more[:300]],
+            )
+        )
 
     wait_for(screen.app, "Reading", lambda _: report(), show)

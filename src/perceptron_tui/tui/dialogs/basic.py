@@ -115,10 +115,10 @@ class Menu(Dialog):
 
     def _aligned(self, rows: list[list[str]]) -> list[str]:
         room = min(76, self.app.size.width - 4)
-        most = max(4, room // len(rows[0]) - 1)
+        most = max(4, room // len(rows[0]) - 2)
         cells = [[fit(safe(self, cell), most) for cell in row] for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-        return [fit(" ".join(map(set_cell_size, row, widths)), room) for row in cells]
+        return [fit("  ".join(map(set_cell_size, row, widths)), room) for row in cells]
 
     def on_choices_picked(self, message: Choices.Picked) -> None:
         self.close_then(self._choices[message.place][1])

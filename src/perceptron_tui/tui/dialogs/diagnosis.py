@@ -1,15 +1,21 @@
 """The diagnosis, a paragraph at a time as it is worked out."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 
 from perceptron_tui.data.errors import Progress
-from perceptron_tui.debugger.snapshot import Snapshot
+from perceptron_tui.debugger.runner import Runner
 from perceptron_tui.tui.dialogs.basic import Report
 from perceptron_tui.tui.jobs import Job
 from perceptron_tui.tui.widgets.lines import content
+
+if TYPE_CHECKING:
+    from perceptron_tui.analysis.diagnosis import Diagnosis
 
 
 class DiagnosisDialog(Report):
@@ -17,15 +23,15 @@ class DiagnosisDialog(Report):
 
     def __init__(
         self,
-        snapshot: Snapshot,
+        runner: Runner,
         mark: Callable[[list[int], list[int]], None],
         leave_out: Callable[[list[int]], None],
     ) -> None:
         """`mark` gets the conflict's rows and the suspects'."""
         super().__init__("Diagnosis", ["Working..."])
-        self._snapshot, self._mark, self._leave_out = snapshot, mark, leave_out
+        self._runner, self._mark, self._leave_out = runner, mark, leave_out
         self._said: list[str] = []
-        self._suspects: list[int] = []
+        self._found: Diagnosis | None = None
 
     def on_mount(self) -> None:
         self._job = Job(self, self._work, self._done)
@@ -34,32 +40,39 @@ class DiagnosisDialog(Report):
     def on_unmount(self) -> None:
         self._job.cancel()
 
-    def _work(self, progress: Progress) -> tuple[list[int], list[int]]:
+    def _work(self, progress: Progress) -> Diagnosis:
         from perceptron_tui.analysis.diagnosis import Diagnosis
         from perceptron_tui.analysis.diagnosis_text import paragraphs
 
-        snapshot = self._snapshot
+        snapshot = self._runner.latest.snapshot
         found = Diagnosis(snapshot.dataset, snapshot.history.problem.rule, progress=progress)
         for paragraph in paragraphs(found, snapshot.position.update):
             self._said.append(paragraph)
             self.call_later(self._show)
-        return found.conflict_rows, found.suspect_rows
+        return found
 
     def _show(self) -> None:
-        spent = f"Working... {self._job.share:.0%} of the time allowed is used. Esc cancels."
-        paragraphs = self._said + [spent] * self._job.active
-        self.text.update(content(self, *[part for text in paragraphs for part in ("", text)][1:]))
+        if self._found is None:
+            spent = f"Working... {self._job.share:.0%} of the time allowed is used. Esc cancels."
+            texts = [*self._said, spent]
+        else:
+            from perceptron_tui.analysis.diagnosis_text import paragraphs
 
-    def _done(self, rows: tuple[list[int], list[int]]) -> None:
-        self._ticker.stop()
-        conflict, self._suspects = rows
-        self._mark(conflict, self._suspects)
-        if conflict:
-            self._said.append("The plot and the list now mark suspects S and the conflict C.")
-        if self._suspects:
+            # The run may go on behind the dialog, and the count of its updates with it.
+            if not (self._runner.ends_soon or self._runner.running):
+                self._ticker.stop()
+            texts = list(paragraphs(self._found, self._runner.latest.snapshot.position.update))
+            if self._found.conflict_rows:
+                texts.append("The plot and the list now mark suspects S and the conflict C.")
+        self.text.update(content(self, *[part for text in texts for part in ("", text)][1:]))
+
+    def _done(self, found: Diagnosis) -> None:
+        self._found = found
+        self._mark(found.conflict_rows, found.suspect_rows)
+        if found.suspect_rows:
             self.show_keys("x leave the suspects out  Esc close")
         self._show()
 
     def action_leave_out(self) -> None:
-        if self._suspects:
-            self.close_then(partial(self._leave_out, self._suspects))
+        if self._found and self._found.suspect_rows:
+            self.close_then(partial(self._leave_out, self._found.suspect_rows))

@@ -17,7 +17,7 @@ from perceptron_tui.tui.widgets.lines import content
 from perceptron_tui.tui.widgets.series import ScoreChart
 
 _MOST_SHARES = 200
-_POINTS = 64
+_POINTS = 100
 
 
 class StoryDialog(Dialog):
@@ -44,17 +44,21 @@ class StoryDialog(Dialog):
         standing = f"Score {sums.text(sums.score)}: {sums.verdict()}. It has caused {caused}."
         yield Static(content(self, ", ".join(facts) + ".", standing))
         yield self._history
-        yield Static(content(self, "", "Its score after each update:"))
+        each = snapshot.position.update < _POINTS
+        title = (
+            "Its score after each update:" if each else "Its lowest and highest score on the way:"
+        )
+        yield Static(content(self, "", title))
         yield self._chart
 
-        shares: list[tuple[str, ...]] = [("share of the score", "weight", "value", "product")]
+        shares: list[tuple[str, ...]] = [("feature", "weight", "value", "share of the score")]
         shares += [("bias", "", "", sums.text(sums.bias))] * problem.rule.has_bias
         for column in sums.largest_terms(_MOST_SHARES):
             weight, value = sums.weight(column), sums.value(column)
             numbers = (short_text(number, 13) for number in (weight, value, weight * value))
-            shares.append((clipped(f"w{column + 1} {data.features.names[column]}", 26), *numbers))
+            shares.append((f"{clipped(data.features.names[column], 14)} (w{column + 1})", *numbers))
         table = [
-            f"{weight:>13} {value:>13} {product:>13}  {name}"
+            f"{weight:>13} {value:>13} {product:>19}  {name}"
             for name, weight, value, product in shares
         ]
         if problem.width > _MOST_SHARES:

@@ -89,7 +89,8 @@ class Plot(Lines, can_focus=True):
                 markers = _WRONG if snapshot.wrong[which] else _RIGHT
                 own = self._flags.get(which, markers[1 + int(snapshot.dataset.labels[which] > 0)])
                 for x, char in enumerate(brackets[0] + own + brackets[1], gutter + column - 1):
-                    if x < width:
+                    hides_a_suspect = char != own and chars[-2 - line][x : x + 1] == [SUSPECT]
+                    if x < width and not hides_a_suspect:
                         chars[-2 - line][x] = char
                         marked[height - 2 - line, x] = _STYLES[own] + (
                             CURSOR if brackets == "()" else BOLD
@@ -122,7 +123,7 @@ class Plot(Lines, can_focus=True):
         if self._view.kind == "distance":
             return self._views.distance(size, current, snapshot.scores.values, cut)
         others = {_KEPT: snapshot.kept.floats} if snapshot.kept_words else {}
-        if snapshot.previous is not None:
+        if snapshot.updated and snapshot.previous is not None:
             others = {_PREVIOUS: problem.floats(snapshot.previous)} | others
         weights = {marker: from_the_line(line) for marker, line in others.items()}
         return self._views.plane(self._view, size, current, weights, through)
@@ -171,11 +172,13 @@ class Plot(Lines, can_focus=True):
         return picture, chars
 
     def _legend(self, snapshot: Snapshot, width: int) -> str:
-        names = class_names(self, snapshot.dataset, max(4, (width - 16) // 2))
+        taken = 27 if self._flags and width >= 50 else 16
+        names = class_names(self, snapshot.dataset, max(4, (width - taken) // 2))
         parts = [f"+ {names[1]}", f"o {names[-1]}", "#@ wrong"]
-        extras = [f"{_KEPT} {snapshot.history.problem.rule.keep}"] * bool(snapshot.kept_words)
+        extras = [f"{SUSPECT} suspect", f"{CONFLICT} conflict"] * bool(self._flags)
+        extras += [f"{_KEPT} {snapshot.history.problem.rule.keep}"] * bool(snapshot.kept_words)
         for part in [*extras, ". + side", f"{_PREVIOUS} before"]:
-            shown_here = self._view.kind == "plane" or part[0] == _SHADE
+            shown_here = self._view.kind == "plane" or part[0] not in (_KEPT, _PREVIOUS)
             if shown_here and cell_len("  ".join([*parts, part])) <= width:
                 parts.append(part)
         return fit("  ".join(parts), width)

@@ -8,7 +8,7 @@ from textual.message import Message
 
 from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.text import short_text
+from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.debugger.snapshot import SORTS, Snapshot
 from perceptron_tui.training.line import Standing
 from perceptron_tui.tui.looks import PLAIN, WRONG
@@ -40,14 +40,15 @@ class SampleList(Table):
 
     def show(self, snapshot: Snapshot, selected: int | None, flags: dict[int, str]) -> None:
         data = snapshot.dataset
-        if self.snapshot is None or self.snapshot.dataset is not data:
+        fresh = self.snapshot is None or self.snapshot.dataset is not data
+        if fresh:
             self._fields = ["row", "class", "score", "state", "upd"]
             self._fields += ["id"] * bool(data.id_of) + ["predicted"]
             names = [fit(safe(self, name), 12) for name in data.columns.names]
             self.set_headings([*self._fields, *names])
         if snapshot is not self.snapshot:
             self._ranking = None
-        moved = selected != self.selected
+        moved = fresh or selected != self.selected
         self.snapshot, self.selected, self.flags = snapshot, selected, flags
         if moved:
             self.reveal(self.cursor)
@@ -83,7 +84,7 @@ class SampleList(Table):
 
     def summary(self) -> str:
         order = "" if self.sort == SORTS[0] else f" by {self.sort}"
-        return f"{self.count:,} {'wrong' if self.wrong_only else 'rows'}{order}"
+        return (f"{self.count:,} wrong" if self.wrong_only else counted(self.count, "row")) + order
 
     def compose_lines(self, width: int, height: int) -> list[Line]:
         lines = super().compose_lines(width, height)

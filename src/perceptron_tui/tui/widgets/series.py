@@ -32,13 +32,15 @@ def _chart(
     values = [level, level + counts, *(y for _, ys in series.values() for y in ys)]
     y = Axis.over(min(values), max(values), height - 1, 0)
     y_ticks = y.ticks(2, least=counts)
+    y_ticks = y_ticks if len(y_ticks) > 1 else y.ticks(1, least=counts)
     gutter = 1 + max(map(len, y_ticks.values()), default=1)
     x = Axis.over(0, max(1, *across, cursor or 0), width - gutter, 1)
     cells: dict[tuple[int, int], str] = {}
     for marker, (xs, ys) in series.items():
-        for cell in zip(
-            x.cell(np.array(xs, float)).tolist(), y.cell(np.array(ys, float)).tolist(), strict=True
-        ):
+        heights = y.cell(np.array(ys, float))
+        if counts:  # A count of zero means convergence, so no other is drawn on that line.
+            heights = np.maximum(heights, np.array(ys) > 0)
+        for cell in zip(x.cell(np.array(xs, float)).tolist(), heights.tolist(), strict=True):
             cells[cell] = marker if cells.get(cell, marker) == marker else "="
     marks = tuple((*cell, marker) for cell, marker in cells.items())
     x_ticks = {cell: text for cell, text in x.ticks(7, least=1).items() if text[0] != "-"}
@@ -99,5 +101,5 @@ class ScoreChart(Lines):
     def compose_lines(self, width: int, height: int) -> list[Line]:
         if self.story is None:
             return []
-        series = {"*": (self.story.updates, self.story.scores)}
+        series = {"*": (self.story.updates * 2, self.story.lowest + self.story.highest)}
         return _chart(series, (width, height), counts=False, level=self.threshold)

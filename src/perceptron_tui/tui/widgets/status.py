@@ -30,6 +30,7 @@ class StatusLine(Lines):
             facts.append(f"test error {snapshot.test_error:.1%}")
         if workspace.reading and workspace.reading.skipped:
             facts.append(f"{workspace.reading.skipped} skipped")
+        facts += [counted(len(workspace.edits), "edit")] * bool(workspace.edits)
         badge, tail = f" {state} ", "  " + "  ".join(facts)
         room = width - len(badge) - len(tail) - 1
         name = " " + fit(
@@ -38,7 +39,6 @@ class StatusLine(Lines):
         )
 
         extras = ["exact" if snapshot.exact else "float64"]
-        extras += [counted(len(workspace.edits), "edit")] * bool(workspace.edits)
         extras += [counted(breakpoints, "breakpoint")] * bool(breakpoints)
         room = width - cell_len(badge + name + tail)
         for extra in extras:

@@ -24,6 +24,7 @@ class WhyPanel(Lines):
         rows = snapshot.history.problem.rows
         if snapshot.position.visit % rows == 0:
             title += f" (end of epoch {snapshot.epoch})"
+        title += ", standardized" * (snapshot.dataset.transform.means is not None)
         texts = snapshot.explanation(width - 1)
         self.set_title(title if texts else "Why this update")
         texts = texts or [
