@@ -105,10 +105,11 @@ def large():
             ("Step with that list showing", "", "s", "update 1000001"),
             ("Change the view", "", "v", "slice at"),
             ("Open a row's story", "", "\r", "share of the score"),
-            ("Close it with Esc", "", "\x1b", "Why this update"),
+            ("Close it with Esc", "", "\x1b", re.compile(r"\A(?!.*share of the score)", re.DOTALL)),
         ):
             _answer(terminal, before, quiet=0.5)
             taken = _answer(terminal, key, wanted, quiet=0.5)[0]
+            assert taken > 0, f"{name}: the screen showed the answer before the key was pressed"
             yield name, judged(ms(taken), taken < 0.1), "100 ms"
         _answer(terminal, "g10000000\r", "update 10000000", quiet=1)
         pauses = []
