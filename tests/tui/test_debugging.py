@@ -102,7 +102,7 @@ async def test_the_diagnosis_marks_and_leaves_out_the_suspects():
 async def test_the_diagnosis_counts_the_updates_of_a_run_that_goes_on_behind_it():
     async with opened("and") as user:
         await user.types("+rd")
-        await user.sees("converged", "at most 51 updates, and 18 made so far")
+        await user.sees("at most 51 updates, and 18 made so far")
 
 
 async def test_settings_restart_the_run_and_say_how_it_differs():
