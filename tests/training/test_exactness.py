@@ -102,6 +102,12 @@ def test_scores_past_the_exact_range_still_decide_ties_exactly():
     )
 
 
+@pytest.mark.parametrize("big", [3, 10**9, 2 * 10**9, 10**14])
+def test_the_radius_is_exact_where_floats_cannot_tell_the_longest_row(big):
+    data = Dataset.from_arrays([[big, big, 0], [big, -big, 1], [-big, big, 0]], [1, -1, 1])
+    assert data.features.squared_radius == 2 * big**2 + 1
+
+
 def test_a_run_that_outgrows_whole_numbers_says_float64():
     data, rule = (
         Dataset.from_arrays([[9e14 + 1], [-9e14]], [1, -1]),

@@ -60,9 +60,10 @@ class Features:
         if self.whole is None:
             return Fraction(longest)
         # Rounding may have put the longest row a little behind, by far less than this.
-        close = self.whole[squares >= longest * (1 - 1e-9)]
-        whole = max(sum(int(x) ** 2 for x in row) for row in np.unique(close, axis=0).tolist())
-        return Fraction(whole, self.scale**2)
+        close: NDArray[Any] = self.whole[squares >= longest * (1 - 1e-9)].astype(np.int64)
+        if longest * self.scale**2 >= 2**62:
+            close = np.unique(close, axis=0).astype(object)
+        return Fraction(int((close * close).sum(axis=1).max()), self.scale**2)
 
     def take(self, indices: Ints) -> Self:
         whole = None if self.whole is None else self.whole[indices]
