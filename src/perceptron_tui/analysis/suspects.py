@@ -1,6 +1,5 @@
 """A small set of rows whose removal leaves the rest separable."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -79,33 +78,29 @@ class _Kept:
     def of(system: Inequalities, rows: Mask, weights: Floats) -> "_Kept":
         return _Kept(rows, weights, lowest(system.slack(weights), rows, 3 * system.width))
 
-    def each_that_fits(
+    def try_each(
         self, system: Inequalities, waiting: Ints, clock: Clock, together: bool
-    ) -> Iterator[tuple[int, "_Kept"]]:
-        """Try each row in turn: `together` with those taken before it, or else alone."""
-        kept, vectors = self, system.vectors(waiting)
+    ) -> tuple["_Kept", list[int]]:
+        """What is kept in the end, and the rows that fit. Only `together` keeps them as it goes.
+
+        One try each is enough: a row that is refused now would be refused later too.
+        """
+        kept, fitting, vectors = self, [], system.vectors(waiting)
         while len(waiting):
             index, waiting, vectors = int(waiting[0]), waiting[1:], vectors[1:]
             rows = kept.rows.copy()
             rows[index] = True
             attempt = system.attempt(np.append(kept.nearest, index), rows, clock)
             if attempt.conflict is None:
-                larger = _Kept.of(system, rows, attempt.weights)
-                kept = larger if together else kept
-                yield index, larger
+                fitting.append(index)
+                kept = _Kept.of(system, rows, attempt.weights) if together else kept
                 continue
             blockers = attempt.conflict[attempt.conflict != index]
             if (blocked := _blocked_by(system.vectors(blockers), vectors)).any():
                 waiting, vectors = waiting[~blocked], vectors[~blocked]
             if len(kept.nearest) < 8 * system.width:
                 kept = replace(kept, nearest=np.union1d(kept.nearest, blockers))
-
-    def with_all_that_fit(self, system: Inequalities, waiting: Ints, clock: Clock) -> "_Kept":
-        """One try each is enough: a row that is refused now would be refused later too."""
-        kept = self
-        for _, kept in self.each_that_fits(system, waiting, clock, together=True):  # noqa: B007
-            pass
-        return kept
+        return kept, fitting
 
 
 def _blocked_by(blockers: Floats, vectors: Floats) -> Mask:
@@ -125,12 +120,12 @@ def _put_back(system: Inequalities, weights: Floats, clock: Clock) -> _Kept:
     wrong = np.flatnonzero(~kept.rows)
     wrong = wrong[np.argsort(-slack[wrong], kind="stable")]
     # Rows within the margin are as likely innocent as not, so as many as possible go back.
-    kept = kept.with_all_that_fit(system, wrong[slack[wrong] > -1], clock)
+    kept, _ = kept.try_each(system, wrong[slack[wrong] > -1], clock, together=True)
 
     # The others are the likeliest to be mislabelled. A line can often be bent round one or two
     # of them, and those must go back; so look for the choice that lets the fewest escape.
     far = wrong[slack[wrong] <= -1][::-1]
-    fitting = [index for index, _ in kept.each_that_fits(system, far, clock, together=False)]
+    _, fitting = kept.try_each(system, far, clock, together=False)
     orders = (np.roll(fitting, -first) for first in range(len(fitting))[:_ORDERS])
-    outcomes = (kept.with_all_that_fit(system, order, clock) for order in orders)
+    outcomes = (kept.try_each(system, order, clock, together=True)[0] for order in orders)
     return min(outcomes, key=lambda outcome: int(outcome.rows.sum()), default=kept)

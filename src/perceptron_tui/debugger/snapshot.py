@@ -28,7 +28,7 @@ class Snapshot:
     """The furthest position shown since the last reset. Tables and curves go up to there."""
     weights: Floats
     previous: Floats | None
-    """The weights before the latest update."""
+    """The weights before the visit just made, if it was an update."""
     current: int | None
     """The index of the row just visited."""
     updated: bool
@@ -89,7 +89,7 @@ class Snapshot:
     def explanation(self, width: int) -> list[str]:
         if self.current is None:
             return []
-        before = self.previous if self.updated and self.previous is not None else self.weights
+        before = self.weights if self.previous is None else self.previous
         after = self.weights if self.updated else None
         return explain_visit(self.history.problem, self.current, before, after, self.exact, width)
 
@@ -135,7 +135,7 @@ class Camera:
             position=position,
             furthest=self.furthest,
             weights=weights,
-            previous=trail[0] if update else None,
+            previous=trail[0] if updated else None,
             current=current,
             updated=updated,
             line=line,

@@ -31,7 +31,7 @@ from perceptron_tui.tui.widgets.key_line import KeyLine
 from perceptron_tui.tui.widgets.notes import Notes
 from perceptron_tui.tui.widgets.panes import Panes
 from perceptron_tui.tui.widgets.plot import Plot
-from perceptron_tui.tui.widgets.samples import SampleList, SampleSelected
+from perceptron_tui.tui.widgets.samples import Flags, SampleList, SampleSelected
 from perceptron_tui.tui.widgets.series import Curve
 from perceptron_tui.tui.widgets.status import StatusLine
 from perceptron_tui.tui.widgets.updates import UpdateTable
@@ -69,7 +69,7 @@ class DebuggerScreen(Screen[None]):
         super().__init__()
         self.has_data = False
         self.selected: int | None = None
-        self.flags: dict[int, str] = {}
+        self.flags: Flags = {}
         self._message: list[tuple[str, Style]] = []
         self._comparer: Comparer | None = None
         self._painted: Frame | None = None

@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from perceptron_tui.analysis.views import View
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.text import counted, listed
@@ -73,8 +75,8 @@ def diagnose(screen: DebuggerScreen) -> None:
     data = screen.workspace.dataset
 
     def mark(conflict: list[int], suspects: list[int]) -> None:
-        letters = dict.fromkeys(conflict, CONFLICT) | dict.fromkeys(suspects, SUSPECT)
-        screen.flags = {data.index_of(row): letter for row, letter in letters.items()}
+        marked = {CONFLICT: conflict, SUSPECT: suspects}
+        screen.flags = {letter: np.isin(data.rows, rows) for letter, rows in marked.items() if rows}
         screen.paint()
 
     def leave_out(rows: list[int]) -> None:

@@ -22,7 +22,14 @@ from perceptron_tui.tui.looks import (
     WRONG_MARK,
 )
 from perceptron_tui.tui.widgets.lines import Line, Lines, fit, runs, safe
-from perceptron_tui.tui.widgets.samples import CONFLICT, SUSPECT, SampleSelected, class_names
+from perceptron_tui.tui.widgets.samples import (
+    CONFLICT,
+    SUSPECT,
+    Flags,
+    SampleSelected,
+    class_names,
+    flag_of,
+)
 
 # By what a cell holds: nothing, negative rows, positive rows, both.
 _RIGHT, _WRONG = " o+%", " @#&"
@@ -58,7 +65,7 @@ class Plot(Lines, can_focus=True):
         views: Views,
         view: View,
         selected: int | None,
-        flags: dict[int, str],
+        flags: Flags,
     ) -> None:
         if self._snapshot is None or (views, view) != (self._views, self._view):
             self._gutter = 3
@@ -79,15 +86,16 @@ class Plot(Lines, can_focus=True):
         _, picture, base = self._drawn
         chars = [line.copy() for line in base]
         grid, gutter = picture.grid, self._gutter
-        for index, letter in self._flags.items():
-            column, line = grid.cell_of(index)
-            chars[-2 - line][gutter + column] = letter
+        for letter, rows in self._flags.items():
+            for column, line, _ in _marks(grid.classes(rows), _RIGHT):
+                chars[-2 - line][gutter + column] = letter
         marked: dict[tuple[int, int], Style] = {}
         for which, brackets in ((snapshot.current, "[]"), (self._selected, "()")):
             if which is not None:
                 column, line = grid.cell_of(which)
                 markers = _WRONG if snapshot.wrong[which] else _RIGHT
-                own = self._flags.get(which, markers[1 + int(snapshot.dataset.labels[which] > 0)])
+                marker = markers[1 + int(snapshot.dataset.labels[which] > 0)]
+                own = flag_of(self._flags, which) or marker
                 for x, char in enumerate(brackets[0] + own + brackets[1], gutter + column - 1):
                     hides_a_suspect = char != own and chars[-2 - line][x : x + 1] == [SUSPECT]
                     if x < width and not hides_a_suspect:
@@ -123,7 +131,7 @@ class Plot(Lines, can_focus=True):
         if self._view.kind == "distance":
             return self._views.distance(size, current, snapshot.scores.values, cut)
         others = {_KEPT: snapshot.kept.floats} if snapshot.kept_words else {}
-        if snapshot.updated and snapshot.previous is not None:
+        if snapshot.previous is not None:
             others = {_PREVIOUS: problem.floats(snapshot.previous)} | others
         weights = {marker: from_the_line(line) for marker, line in others.items()}
         return self._views.plane(self._view, size, current, weights, through)

@@ -8,6 +8,7 @@ from textual.message import Message
 
 from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Mask
 from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.debugger.snapshot import SORTS, Snapshot
 from perceptron_tui.training.line import Standing
@@ -23,6 +24,13 @@ _STANDINGS = {
 }
 SUSPECT, CONFLICT = "S", "C"
 
+Flags = dict[str, Mask]
+"""The rows that the diagnosis marks with each letter. A later letter covers an earlier one."""
+
+
+def flag_of(flags: Flags, index: int) -> str:
+    return next((letter for letter in reversed(flags) if flags[letter][index]), "")
+
 
 @dataclass
 class SampleSelected(Message):
@@ -32,13 +40,12 @@ class SampleSelected(Message):
 class SampleList(Table):
     snapshot: Snapshot | None = None
     selected: int | None = None
-    flags: dict[int, str] = {}
-    """The diagnosis's letter for some indices."""
+    flags: Flags = {}
     wrong_only = False
     sort = SORTS[0]
     _ranking: Ranking | None = None
 
-    def show(self, snapshot: Snapshot, selected: int | None, flags: dict[int, str]) -> None:
+    def show(self, snapshot: Snapshot, selected: int | None, flags: Flags) -> None:
         data = snapshot.dataset
         fresh = self.snapshot is None or self.snapshot.dataset is not data
         if fresh:
@@ -117,7 +124,7 @@ class SampleList(Table):
                 for column in columns
             ]
             chosen = index == self.selected
-            mark = self.flags.get(index, ">" if chosen else " ")
+            mark = flag_of(self.flags, index) or (">" if chosen else " ")
             rows.append(Row(cells, WRONG if standing else PLAIN, mark, chosen))
         return rows
 
