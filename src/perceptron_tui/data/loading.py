@@ -30,6 +30,7 @@ def read(source: Source, options: DataOptions, progress: Progress = unwatched) -
         text = Text(source, found, options.encoding, progress)
         table = _read_text(text, options)
         table.format += f", {text.encoding.lower()}"
+        table.encoding = text.encoding
     table.fingerprint = found.fingerprint
     return table
 

@@ -10,6 +10,7 @@ import numpy as np
 from perceptron_tui.data.cells import TRUTH, NumberStyle, is_missing, resembles_number
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, Mask
+from perceptron_tui.data.formats.dialect import Dialect
 from perceptron_tui.data.limits import MAX_CELLS, check_shape
 from perceptron_tui.data.text import clipped, listed, plain_number
 
@@ -41,6 +42,11 @@ class Table:
     """The label's column, where the format fixes it."""
     notes: list[str] = field(default_factory=list)
     fingerprint: str = ""
+    decimal: str | None = None
+    """point or comma, where the file or an option settled it."""
+    dialect: Dialect | None = None
+    """How the rows were split into cells, if the file is a text table."""
+    encoding: str | None = None
 
     @property
     def height(self) -> int:

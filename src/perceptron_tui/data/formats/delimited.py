@@ -57,6 +57,8 @@ def read_table(name: str, blocks: Iterator[Block], decimal: str | None) -> Table
     table = parser.read(chain([from_line(first, layout.first_line)], blocks), layout.header)
     if layout.counts:
         _check_counts(table, layout.counts, width - padded)
+    else:
+        table.dialect = dialect
     table.format = f"{SEPARATORS[dialect.separator]}-separated"
     table.format += ", decimal commas" * (style.mark == ",") + ", header" * bool(layout.header)
     if len(layout.counts) == 2 and dialect.separator == " " and not layout.header:
@@ -115,7 +117,10 @@ class RowParser:
                     builder.add(*pending.popleft().result())
             for parsed in pending:
                 builder.add(*parsed.result())
-        return builder.finish(header)
+        table = builder.finish(header)
+        if self.style.certain:
+            table.decimal = "comma" if self.style.mark == "," else "point"
+        return table
 
     def _with_quotes_closed(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """Join blocks that were cut inside a quoted cell."""
