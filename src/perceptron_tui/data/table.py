@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from perceptron_tui.data.cells import TRUTH, NumberStyle, is_missing, resembles_number
+from perceptron_tui.data.cells import MISSING, TRUTH, NumberStyle, resembles_number
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.data.formats.dialect import Dialect
@@ -135,11 +135,17 @@ class TableBuilder:
     """Gathers parsed blocks into one Table, without ever holding the numbers twice."""
 
     def __init__(
-        self, name: str, width: int, style: NumberStyle, verbatim: frozenset[int] = frozenset()
+        self,
+        name: str,
+        width: int,
+        style: NumberStyle,
+        verbatim: frozenset[int] = frozenset(),
+        missing: tuple[str, ...] = MISSING,
     ) -> None:
         """`verbatim` columns keep their spelling even where they are numbers."""
         check_shape(name, 0, width - 1)
         self._name, self._style, self._verbatim = name, style, verbatim
+        self._missing = frozenset(missing)
         self._room = self._numbers = np.empty((0, width))
         self.expected = 0
         """About how many lines the file has."""
@@ -175,7 +181,7 @@ class TableBuilder:
         numbers, codes = np.full(len(distinct) + 1, np.nan), np.full(len(distinct) + 1, -1, "i4")
         for place, cell in enumerate(distinct.tolist()):
             text = str(cell).strip()
-            if is_missing(text):
+            if text in self._missing:
                 continue
             number = numbers[place] = self._style.number(text)
             if math.isnan(number) or column in self._verbatim or text.casefold() in TRUTH:

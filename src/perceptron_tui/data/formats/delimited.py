@@ -105,9 +105,11 @@ class RowParser:
     verbatim: frozenset[int] = frozenset()
     least_width: int = 0
     """Rows may leave out a last column that is only a trailing separator."""
+    missing: tuple[str, ...] = MISSING
+    """The spellings of a missing value."""
 
     def read(self, blocks: Iterable[Block], header: list[str] | None) -> Table:
-        builder = TableBuilder(self.name, self.width, self.style, self.verbatim)
+        builder = TableBuilder(self.name, self.width, self.style, self.verbatim, self.missing)
         pending: deque[Future[Parsed]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
             for block in self._with_quotes_closed(blocks):
@@ -188,7 +190,7 @@ class RowParser:
             decimal=self.style.mark if self.style.mark != separator else "\0",
             header=None,
             dtype=dict.fromkeys(self.verbatim, "str") or None,
-            na_values=MISSING,
+            na_values=self.missing,
             keep_default_na=False,
             skipinitialspace=" " in text,  # It slows the parser by a third.
             skip_blank_lines=False,
