@@ -20,7 +20,10 @@ from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 
 _BLOCK = 1 << 21
 _SAMPLE = 200_000
+_DISUSED_ENCODINGS = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16")
 _SURVEY_SHARE = 0.1
+# grep follows each colour with "erase to the end of the line".
+_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
 
 
 @dataclass(frozen=True)
@@ -120,9 +123,10 @@ class Text:
         encoding = (
             encoding
             or chardet.detect(
-                found.sample.removesuffix(b"\x1a"),
+                _telling_words(found.sample),
                 # On a few letters, the Mac's and DOS's old code pages would win by chance.
                 encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+                exclude_encodings=_DISUSED_ENCODINGS,
                 prefer_superset=True,
             )["encoding"]
         )
@@ -164,13 +168,25 @@ class Text:
             ) from error
 
 
+def _telling_words(sample: bytes) -> bytes:
+    """What shows the encoding. Rows of numbers drown a few accents, and escapes look binary."""
+    if b"\0" in sample:
+        return sample
+    sample = sample.removesuffix(b"\x1a").replace(b"\x1b[", b"[")
+    if sample.isascii():
+        return sample
+    return b" ".join(word for word in re.split(rb'[\s,;"]+', sample) if not word.isascii())
+
+
 def _count_lines(data: bytes) -> int:
     """Five times as quick as bytes.count, which would be a tenth of the time of a load."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
 
 
 def _tidy(text: str) -> str:
-    """Undo what word processors do to spaces and minus signs."""
+    """Undo what word processors do to spaces and minus signs, and drop terminal colours."""
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
     if not text.isascii():
         for fancy, plain in (("\ufeff", ""), ("−", "-"), ("\xa0", " "), ("\u3000", " ")):
             text = text.replace(fancy, plain)

@@ -14,12 +14,14 @@ from perceptron_tui.data.text import clipped
 
 _IGNORED = re.compile(r"#.*|\bqid:\d+")
 _NUMBER = r"[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+"
-_ROW = re.compile(rf"\s*+{_NUMBER}(?:\s++\d++:{_NUMBER})*+\s*+", re.ASCII).fullmatch
+_PAIRS = rf"(?:\s++\d++:{_NUMBER})*+\s*+"
+_ROW = re.compile(rf"\s*+{_NUMBER}{_PAIRS}", re.ASCII).fullmatch
+_MULTILABEL_ROW = re.compile(rf"\s*+{_NUMBER}(?:, ?{_NUMBER})++{_PAIRS}", re.ASCII).fullmatch
 
 
 def looks_like_libsvm(head: Block) -> bool:
     lines = [line for line in _IGNORED.sub("", head.text).split("\n") if line.strip()]
-    fitting = [line for line in lines if _ROW(line)]
+    fitting = [line for line in lines if _ROW(line) or (":" in line and _MULTILABEL_ROW(line))]
     return any(":" in line for line in fitting) and 2 * len(fitting) >= len(lines)
 
 
@@ -36,6 +38,11 @@ def read_libsvm(name: str, blocks: Iterable[Block]) -> Table:
             if _ROW(line):
                 lines.append(number)
                 pairs.append(line.count(":"))
+            elif _MULTILABEL_ROW(line):
+                raise PerceptronError(
+                    f"{name}, line {number}: the row has several labels, as in multilabel "
+                    "LIBSVM. Give each row one label."
+                )
             elif line.strip():
                 wrong = next((cell for cell in line.split()[1:] if not _ROW(f"0 {cell}")), line)
                 raise PerceptronError(

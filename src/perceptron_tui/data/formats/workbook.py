@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from typing import IO
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from perceptron_tui.data import limits
 from perceptron_tui.data.cells import is_number
@@ -19,7 +19,10 @@ from perceptron_tui.data.table import Table, no_rows
 from perceptron_tui.data.text import listed, plain_number
 
 _BLOCK_CELLS = 400_000
-_CELL_PLACE = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,10})["']""")
+# The place of a cell with something in it. One that is only formatted takes calamine no memory.
+_CELL_PLACE = re.compile(
+    rb"""\br=["']([A-Z]{1,3})(\d{1,10})["'][^<>]{0,900}+(?<!/)>(?=[^<]*+<[^/])"""
+)
 
 
 def read_workbook(
@@ -65,7 +68,7 @@ def _check_size(name: str, file: IO[bytes], progress: Progress) -> None:
                         columns = max(columns, *map(_column_number, letters))
                         rows = max(rows, *map(int, digits))
                     limits.check_shape(name, rows, columns)
-                    tail = block[-32:]
+                    tail = block[-2000:]
                     progress(0.1 + 0.3 * sheet.tell() / member.file_size)
 
 
@@ -76,13 +79,23 @@ def _column_number(letters: bytes) -> int:
 def _choose_sheet(name: str, workbook: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
     names = workbook.sheet_names
     if wanted is None:
-        sheets = (workbook.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in names)
-        for sheet in sheets:
+        shown = [
+            about.name
+            for about in workbook.sheets_metadata
+            if about.visible == SheetVisibleEnum.Visible
+        ]
+        for title in shown:
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
             rows = sheet.to_python(nrows=200)
             numbers = [sum(is_number(str(cell)) for cell in row) for row in rows]
             # A cover sheet may hold a year or a version, but not row after row of numbers.
             if sheet.width > 1 and sum(map(bool, numbers)) > (len(names) > 1):
                 return sheet
+        if hidden := [title for title in names if title not in shown]:
+            raise PerceptronError(
+                f"{name} has no rows of numbers on a visible sheet. To read a hidden one, give "
+                f"--sheet one of: {listed(hidden, len(hidden))}."
+            )
         raise no_rows(name)
     by_name = {sheet.casefold(): sheet for sheet in names}
     by_number = {str(number): sheet for number, sheet in enumerate(names, 1)}

@@ -1,0 +1,90 @@
+import pytest
+
+from perceptron_tui import PerceptronError, load
+from perceptron_tui.data import source
+from perceptron_tui.data.loading import read
+from perceptron_tui.data.options import DataOptions
+
+
+def arff(rows, classes="yes,no", first="a"):
+    return (
+        f"@relation r % it's r\n@attribute {first} numeric % {{a}}\n% @data\n"
+        f"@attribute b numeric\n@attribute k {{{classes}}}\n@data % rows\n{rows}\n"
+    )
+
+
+def cells(path):
+    return read(source.Source.at(path), DataOptions()).preview(rows=99)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1,2,yes % first, it's so\n3,4,no%second",
+        '% from "the book\n1,2,\'yes\'\n3,4,"no"',
+        "1\t2\tyes\n3 4  no",
+        " 1 , 2 , 'yes' \n3, 4\tno,",
+        "{0 1,1 2} % {5}\n{0 3, 1 4, 2 'no'}",
+    ],
+)
+def test_comments_quotes_and_separators(write, rows):
+    assert cells(write(arff(rows))) == [["a", "b", "k"], ["1", "2", "yes"], ["3", "4", "no"]]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r"'kid\'s'", "kid's"),
+        (r'"a \"b\", c"', 'a "b", c'),
+        ("'6\" nail'", '6" nail'),
+        ("'50% {off}'", "50% {off}"),
+        (r"'a\\'", "a\\"),
+        (r"'a\nb'", "a b"),
+        (r"'caf\u00e9 \101'", "café A"),
+        ("NA", "NA"),
+    ],
+)
+def test_a_value_means_the_same_in_names_dense_rows_and_sparse_rows(write, written, meant):
+    rows = f"1,2,{written}\n{{0 3}}\n{{2 {written}}}\n5,6,no"
+    header, *found = cells(write(arff(rows, f"{written},no", first=written)))
+    assert header[0] == meant
+    assert [row[2] for row in found] == [meant, meant, meant, "no"]
+
+
+def test_a_class_named_na_is_kept_and_a_question_mark_is_missing(write):
+    data = load(write(arff("1,2,NA\n3,4,EU\n" * 3 + "5,6,?", "NA,EU")), positive="NA")
+    assert data.labels.tolist() == [1, -1] * 3
+
+
+def test_lines_hold_when_the_header_spans_blocks(write, monkeypatch):
+    monkeypatch.setattr(source, "_BLOCK", 30)
+    data = load(write(arff("1,2,yes\n% remark\n\n3 4 no")))
+    assert [data.line_of(1), data.line_of(2)] == [7, 10]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("1,2,yes,{5}", "weight"),
+        ("1 2 yes {0.5} % half", "weight"),
+        ("{0 1, 1 2}, {5}", "weight"),
+        ("1,2,'yes", "never closed"),
+        ("1 yes", "2 cells"),
+        ("{0 1, 0 2}", "at most once"),
+        ("{3 1}", "from 0 to 2"),
+        ("{0 1, 1 2", "sparse row"),
+    ],
+)
+def test_a_bad_row_is_refused_with_its_line(write, row, cause):
+    with pytest.raises(PerceptronError, match=f"line 8: .*{cause}"):
+        load(write(arff(f"3,4,no\n{row}\n5,6,yes")))
+
+
+def test_a_relational_attribute_is_refused(write):
+    with pytest.raises(PerceptronError, match="line 2: a relational"):
+        load(write(arff("1,2,yes").replace("a numeric", "a relational")))
+
+
+def test_empty_cells_and_unquoted_spaces_keep_their_columns(write):
+    found = cells(write(arff("1, , yes\n3,4,not so", "yes,'not so'")))
+    assert found[1:] == [["1", "", "yes"], ["3", "4", "not so"]]

@@ -1,0 +1,38 @@
+import pytest
+
+from perceptron_tui.data.loading import read
+from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.source import Source
+
+ROWS = "".join(f"{row}.5,{row % 7},{row % 2}\n" for row in range(40))
+
+
+def table(path):
+    return read(Source.at(path), DataOptions())
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1252", "Größe,Gewicht,Klasse"),
+        ("cp1252", "año,peso,clase"),
+        ("cp1252", "durée,âge,classe"),
+        ("cp1252", "højde,vægt,klasse"),
+        ("cp1252", "età,peso,classe"),
+        ("cp1252", "área m²,preço €,classe"),
+        ("cp1250", "długość,szerokość,klasa"),
+        ("cp1251", "рост,вес,класс"),
+        ("cp932", "身長,体重,ラベル"),
+        ("cp949", "키,몸무게,분류"),
+        ("utf-8", "µ,b,label"),
+        ("utf-8-sig", "a,b,label"),
+    ],
+)
+def test_a_header_over_rows_of_numbers_keeps_its_letters(write, encoding, header):
+    assert table(write(f"{header}\n{ROWS}".encode(encoding))).header == header.split(",")
+
+
+@pytest.mark.parametrize("name", ["a", "größe"])
+def test_colour_codes_are_dropped(write, name):
+    text = f"\x1b[1;31m{name}\x1b[0m,b,label\n\x1b[01;31m\x1b[K2\x1b[m\x1b[K,1,1\n3,4,0\n"
+    assert table(write(text)).preview() == [[name, "b", "label"], ["2", "1", "1"], ["3", "4", "0"]]
