@@ -1,6 +1,7 @@
 """The label column's classes, and which of them are positive and negative."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -17,9 +18,13 @@ from perceptron_tui.data.text import clipped, listed, plain_number
 
 Key = tuple[int, float | str]
 
+# CSV output puts this apostrophe before what a spreadsheet would run as a formula.
+_FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-])")
+
 
 def class_key(name: str) -> Key:
     """Equal for two spellings of one class. Numbers sort by size, and before words."""
+    name = _FORMULA_GUARD.sub("", name)
     number = NumberStyle().number(name)
     if not math.isnan(number):
         return 0, number
@@ -113,11 +118,18 @@ def choose_split(
     if positive is not None and positive == negative:
         raise PerceptronError("--positive and --negative name the same class. Change one.")
     if len(names) == 2:
+        names = _negative_first(names)
         turned = positive == names[0] or negative == names[1]
         return Split(*names) if turned else Split(*names[::-1])
     if positive is None and negative is None:
         raise _ask_for_classes(table, classes)
     return Split(positive, negative)
+
+
+def _negative_first(names: list[str]) -> list[str]:
+    """Sorted order, but for two names that differ only in sign, as HER2+ and HER2- do."""
+    low, high = (str(class_key(name)[1]) for name in names)
+    return names[::-1] if "+" in low and low.replace("+", "-") == high else names
 
 
 def _ask_for_classes(table: Table, classes: Classes) -> Question:

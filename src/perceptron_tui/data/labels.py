@@ -1,5 +1,6 @@
 """Finding the label's column, or asking for it."""
 
+import re
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -15,9 +16,17 @@ LABEL_NAMES = _EVERYDAY_NAMES | {"label", "target", "y", "ラベル"}
 ENOUGH_ROWS = 20
 """Below this many rows a column can count up, or hold few values, by chance."""
 
-# Too common as features to name the label, but reason enough to doubt the last column.
-_LIKELY_NAMES = ("output", "out", "result", "desired", "t", "d", "f")
+# Too common as features to name the label, but reason enough to doubt another column.
+_LIKELY_NAME = re.compile(
+    r"(?i)((is|has)[_ .-]?)?(surviv(ed|al)|default(ed)?|churn(ed)?|exited|attrition|fraud|spam"
+    r"|died|death|(heart[_ .-]?)?disease|malignant|admit(ted)?|approved|purchased|clicked"
+    r"|converted|passed|species|variety)"
+).fullmatch
+# These raise a doubt only at either end of the table.
+_END_NAMES = ("output", "out", "result", "desired", "t", "d", "f")
+_DUMMY_NAME = re.compile(r"(?!(?i:is|has|was|will|did)_)[^_]+_.+").fullmatch
 _MOST_CLASSES = 10
+_ROWS_PER_CLASS = 5
 _SIGNS = {-1, 1}
 
 Values = frozenset[float | str]
@@ -39,17 +48,10 @@ def find_label(table: Table, columns: list[int]) -> int:
     texts = [column for column in columns if table.is_text(column)]
     # A remark that is the same in every row is no rival to a column of classes.
     texts = [column for column in texts if len(classes(column)) != 1] or texts
-    first, last = columns[0], columns[-1]
-    hinted = [c for c in (first, last) if table.heading(c).casefold() in _LIKELY_NAMES]
     found = None if named else _by_values(columns, texts, classes, table.height)
-    if found is not None and not (hinted == [first] and found == last and len(classes(first)) == 2):
+    if found is not None and not _is_in_doubt(table, found, columns, classes):
         return found
-    likely = [column for column in named if classes(column)], rivals, named, hinted, texts
-    ranked = sorted(
-        [column for column in columns if len(classes(column)) > 1 or column in named] or columns,
-        key=lambda c: (*(c not in group for group in likely), c != last, c != first),
-    )
-    raise _ask_for_label(table, ranked[:12], {c: classes(c) for c in ranked[:12]})
+    raise _ask_for_label(table, _candidates(table, columns, named, classes), classes)
 
 
 def named_labels(table: Table, columns: list[int]) -> list[int]:
@@ -64,13 +66,112 @@ def named_labels(table: Table, columns: list[int]) -> list[int]:
 def _rivals(
     table: Table, named: int, columns: list[int], classes: Callable[[int], Values]
 ) -> list[int]:
-    """The end columns that could be the label, although another column is named like one."""
+    """The columns that could be the label, although another column is named like one."""
     first, last = columns[0], columns[-1]
-    if named == last or (classes(named) and table.heading(named).casefold() not in _EVERYDAY_NAMES):
+    everyday = table.heading(named).casefold() in _EVERYDAY_NAMES
+    if everyday and (likely := _likely_labels(table, columns, classes)):
+        return likely
+    if named == last or (classes(named) and not everyday):
         return []
     if named == first and all(0 < len(classes(column)) <= 2 for column in columns[::-1]):
         return []  # Where every column has two values, the last does not stand out.
     return [column for column in (last, first) if column != named and len(classes(column)) == 2]
+
+
+def _likely_labels(table: Table, columns: list[int], classes: Callable[[int], Values]) -> list[int]:
+    return [c for c in columns if _LIKELY_NAME(table.heading(c)) and len(classes(c)) == 2]
+
+
+def _is_in_doubt(
+    table: Table, found: int, columns: list[int], classes: Callable[[int], Values]
+) -> bool:
+    """Whether the column that the values point to has a real rival, or is no label at all."""
+    first, last = columns[0], columns[-1]
+    if first == last:
+        return False
+    if likely := _likely_labels(table, columns, classes):
+        return likely != [found]
+    if _holds_names(table, found) or found in _one_hot_columns(table, columns, classes):
+        return True
+    if found == last:
+        hinted = [c for c in (first, last) if table.heading(c).casefold() in _END_NAMES]
+        return hinted == [first] and len(classes(first)) == 2
+    if not table.is_text(found):
+        return False
+    if table.header:
+        others = (column for column in columns if column != found)
+        return table.height >= ENOUGH_ROWS and any(len(classes(c)) == 2 for c in others)
+    return found == first and _holds_whole_numbers(table, last)
+
+
+def _holds_names(table: Table, column: int) -> bool:
+    """Whether a column is text with too few rows of each value for them to be classes."""
+    if not table.is_text(column):
+        return False
+    return len(table.words[column].texts) > max(_MOST_CLASSES, table.height // _ROWS_PER_CLASS)
+
+
+def _holds_whole_numbers(table: Table, column: int) -> bool:
+    numbers = table.numbers[:, column]
+    distinct = np.unique(numbers[np.isfinite(numbers)])
+    return len(distinct) > 1 and bool((distinct == np.rint(distinct)).all())
+
+
+def _one_hot_columns(
+    table: Table, columns: list[int], classes: Callable[[int], Values]
+) -> list[int]:
+    """The last columns, if they spell out one category. pandas.get_dummies puts them there."""
+    last = columns[-1]
+    stem, underscore, _ = table.heading(last).partition("_")
+    group: list[int] = []
+    ones = np.zeros(table.height)
+    for column in reversed(columns):
+        if not (classes(column) and classes(column) <= {0, 1}):
+            break
+        ones += table.numbers[:, column] == 1
+        if ones.max() > 1:
+            break
+        group.append(column)
+        if len(group) > 1 and table.height >= ENOUGH_ROWS and ones.all():
+            return group
+    # With drop_first some rows have no 1, so the names must show the group.
+    group = [c for c in group if underscore and table.heading(c).startswith(f"{stem}_")]
+    if len(group) > 1:
+        return group
+    # Of a category with two values, it leaves one True/False column, such as sex_male.
+    alone = group == [last] and last in table.words and _DUMMY_NAME(table.heading(last))
+    return group if alone and any(len(classes(c)) == 2 for c in columns[:-1]) else []
+
+
+def _candidates(
+    table: Table, columns: list[int], named: list[int], classes: Callable[[int], Values]
+) -> list[int]:
+    """Every column that could be the label, the likeliest first."""
+    first, last = columns[0], columns[-1]
+    one_hot = set(_one_hot_columns(table, columns, classes))
+
+    def could_be(column: int) -> bool:
+        if column in named or len(classes(column)) > 1:
+            return True
+        if table.is_text(column):
+            return not classes(column) and not _holds_names(table, column)
+        return column == last and not table.header and _holds_whole_numbers(table, column)
+
+    def rank(column: int) -> tuple[bool, ...]:
+        heading = table.heading(column)
+        hinted = column in (first, last) and heading.casefold() in _END_NAMES
+        likely = column in named or hinted or _LIKELY_NAME(heading)
+        return (
+            bool(likely and classes(column)),
+            column not in one_hot,
+            len(classes(column)) == 2,
+            column in named,
+            table.is_text(column),
+            column == last,
+            column == first,
+        )
+
+    return sorted(list(filter(could_be, columns)) or columns, key=rank, reverse=True)
 
 
 def _by_values(
@@ -120,15 +221,17 @@ def _classes(table: Table, column: int) -> Values:
     return frozenset(values if few else ())
 
 
-def _ask_for_label(table: Table, candidates: list[int], classes: dict[int, Values]) -> Question:
+def _ask_for_label(
+    table: Table, candidates: list[int], classes: Callable[[int], Values]
+) -> Question:
     def described(column: int) -> str:
         cells = dict.fromkeys(clipped(table.cell(i, column), 16) for i in range(table.height)[:400])
-        values = listed(filter(None, cells), len(classes[column]), 3)
-        return f"{table.title(column)}: {values if classes[column] else 'many values'}"
+        values = listed(filter(None, cells), len(classes(column)), 3)
+        return f"{table.title(column)}: {values if classes(column) else 'many values'}"
 
     return Question(
         f"{table.name}: which column is the label?",
-        f"It could be {listed(map(table.title, candidates), len(candidates))}. "
+        f"It could be {', '.join(map(table.title, candidates))}. "
         f"Choose with --label, as in --label {candidates[0] + 1}.",
         [Choice(described(column), {"label": str(column + 1)}) for column in candidates],
         table.preview(),

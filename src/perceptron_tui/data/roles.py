@@ -10,7 +10,16 @@ from perceptron_tui.data.labels import ENOUGH_ROWS, LABEL_NAMES, find_label
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.table import COUNTS, Table
 
-_ID_NAME = re.compile(r"(?i:id|.*[_ .-]id|unnamed: 0(\.\d)?)|.*[a-z]I[dD]").fullmatch
+_ID_NAME = re.compile(
+    r"(?i:(u|uu|gu)?id|.*[_ .-](u|uu|gu)?id|unnamed: 0(\.\d)?)|.*[a-z]I[dD]"
+).fullmatch
+# These can name a measure or a category too, so the values must bear them out.
+_KEY_NAME = re.compile(
+    r"(?i)[cepst]id|id[_ .-].+|id(no|nr|num|number)|identifier|key|serial|sku|ssn"
+    r"|(account|case|client|customer|employee|invoice|item|loan|member|order|passenger|patient"
+    r"|person|product|record|roll|row|sample|serial|student|subject|ticket|transaction|user)"
+    r"[_ .-]?(id|no\.?|nr|num|number|key|code)"
+).fullmatch
 _COUNTER_NAME = re.compile(
     r"(?i)index|idx|i|#|(s\.? ?)?no\.?|nr|number|row|sample|point|example|case|obs|pattern"
 ).fullmatch
@@ -77,6 +86,7 @@ def set_aside(table: Table, label: int | None) -> dict[int, str]:
         first = column == columns[0] and len(columns) > 2
         if (
             _ID_NAME(heading)
+            or (_KEY_NAME(heading) and _is_distinct_whole(table, column))
             or _is_distinct_text(table, column)
             or (first and _is_index(table, column))
         ):
@@ -88,6 +98,12 @@ def _is_distinct_text(table: Table, column: int) -> bool:
     if not table.is_text(column) or table.height < 4:
         return False
     return len({text.casefold() for text in table.words[column].texts}) >= 0.9 * table.height
+
+
+def _is_distinct_whole(table: Table, column: int) -> bool:
+    numbers = table.numbers[:, column]
+    whole = numbers[numbers == np.rint(numbers)]
+    return table.height >= 4 and len(np.unique(whole)) >= 0.9 * table.height
 
 
 def _is_index(table: Table, column: int) -> bool:
@@ -108,5 +124,5 @@ def _is_index(table: Table, column: int) -> bool:
         and not table.header
         and np.median(numbers) >= 100_000
         and (numbers == np.rint(numbers)).all()
-        and len(np.unique(numbers)) >= 0.9 * table.height
+        and _is_distinct_whole(table, column)
     )
