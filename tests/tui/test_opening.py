@@ -1,8 +1,14 @@
+import os
+import shlex
 import time
+from pathlib import Path
 
+import pytest
 from rich.cells import cell_len
+from textual import events
 
 from perceptron_tui.debugger import workspace
+from perceptron_tui.tui.dialogs.picker import path_meant
 from tests.tui.driving import opened
 
 
@@ -83,3 +89,42 @@ async def test_users_text_stays_text_and_keeps_the_layout(write):
             await user.sees("Esc c")
             assert all(line.isprintable() and cell_len(line) == 120 for line in user.lines)
             await user.types("<escape>")
+
+
+def escaped(path):
+    return "".join(f"\\{letter}" if letter in " '()" else letter for letter in str(path))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a POSIX shell's quoting")
+@pytest.mark.parametrize(
+    "dragged", [str, escaped, Path.as_uri, '"{}"'.format, lambda path: shlex.quote(str(path))]
+)
+async def test_a_dragged_path_opens(write, dragged):
+    path = write("0 0 -1\n1 1 1\n", "it's é (2).txt")
+    async with opened() as user:
+        user.app.post_message(events.Paste(dragged(path) + " "))
+        await user.types("<enter>")
+        await user.sees("it's é (2).txt update 0")
+
+
+@pytest.mark.parametrize("path", [r"C:\data\new.csv", r"C:\my data\a.csv", r"\\server\share\a.csv"])
+def test_windows_paths_keep_their_backslashes(tmp_path, path):
+    assert path_meant(path, tmp_path) == path_meant(f'"{path}" ', tmp_path) == path
+
+
+@pytest.mark.parametrize("keys", [["<ctrl+p>"], ["<ctrl+p>", "Theme"]])
+async def test_the_palette_survives_a_click_that_a_resize_overtook(keys):
+    async with opened("and", size=(120, 40)) as user:
+        await user.types(*keys)
+        if "Theme" in keys:
+            await user.sees("Change the colours", gone="(s)")
+            await user.types("<enter>")
+            await user.sees("Search for themes")
+        palette = user.app.screen
+        await user.pilot.resize_terminal(80, 24)
+        palette.post_message(events.Click(palette, 110, 38, 0, 0, 1, False, False, False))
+        await user.pilot.pause()
+        assert user.app.screen is palette
+        await user.pilot.click(offset=(0, 0))
+        await user.sees("and.txt update 0", gone="Search for")
+        assert user.app.screen is user.app.main

@@ -10,7 +10,7 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.driver import Driver
 from textual.screen import Screen
-from textual.theme import BUILTIN_THEMES
+from textual.theme import BUILTIN_THEMES, ThemeProvider
 from textual.widgets import Input
 
 from perceptron_tui.data.errors import PerceptronError, Progress, Question
@@ -22,6 +22,7 @@ from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.tui.actions.exporting import save_data
 from perceptron_tui.tui.commands import COMMANDS
 from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu
+from perceptron_tui.tui.dialogs.palette import Palette
 from perceptron_tui.tui.dialogs.picker import Picker
 from perceptron_tui.tui.looks import TERMINAL
 from perceptron_tui.tui.screen import SMALLEST, DebuggerScreen
@@ -104,6 +105,13 @@ class PerceptronApp(App[None]):
                 title = f"{name} ({command.key})"
                 yield SystemCommand(title, command.help, partial(self.main.action_do, name))
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
+
+    def action_command_palette(self) -> None:
+        if not Palette.is_open(self):
+            self.push_screen(Palette(id="--command-palette"))
+
+    def search_themes(self) -> None:
+        self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
 
     def open(self, request: Request, compare: bool = False) -> None:
         """If it fails, the run on the screen is left as it is."""

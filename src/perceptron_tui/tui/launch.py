@@ -67,12 +67,22 @@ def debug(
 
 
 def _is_plain_terminal() -> bool:
-    # Python quietly turns the C locale into UTF-8, so look at what the user's shell had set.
-    coerced = sys.flags.utf8_mode and not os.environ.get("PYTHONUTF8") and os.name == "posix"
     utf8 = locale.getencoding().lower().replace("-", "") == "utf8" or os.name != "posix"
+    return os.environ.get("TERM") in ("linux", "vt100", "vt220") or not utf8 or _was_c_locale()
+
+
+def _was_c_locale() -> bool:
+    """Python quietly turns the C locale into UTF-8: it sets LC_CTYPE and enters UTF-8 mode.
+
+    The mode alone proves nothing, since it is the default from Python 3.15.
+    """
     named = os.environ.get("LC_ALL") or os.environ.get("LANG") or ""
-    coerced = coerced and "utf" not in named.lower()
-    return os.environ.get("TERM") in ("linux", "vt100", "vt220") or coerced or not utf8
+    return (
+        os.environ.get("LC_CTYPE") == "C.UTF-8"
+        and bool(sys.flags.utf8_mode)
+        and not os.environ.get("PYTHONUTF8")
+        and "utf" not in named.lower()
+    )
 
 
 @contextmanager

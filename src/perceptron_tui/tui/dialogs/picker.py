@@ -1,8 +1,11 @@
 """Choosing a file: a recent one, an example, one from a folder, or a typed path."""
 
 import os
+import re
+import shlex
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +24,7 @@ from perceptron_tui.tui.dialogs.basic import Action, Dialog, field
 from perceptron_tui.tui.widgets.choices import Choices
 
 _RECENT_SHOWN = 4
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:\\|\\\\").match
 
 Entry = tuple[str, Action | None]
 
@@ -63,7 +67,7 @@ class Picker(Dialog):
         self._list(message.value)
 
     def _list(self, typed: str) -> None:
-        head, part = os.path.split(os.path.expanduser(_unquoted(typed)))
+        head, part = os.path.split(path_meant(typed, self._folder))
         folder, part = self._folder / head, part.casefold()
         recents: list[Entry] = []
         examples: list[Entry] = []
@@ -110,7 +114,7 @@ class Picker(Dialog):
         self._choices.action_move(rows)
 
     def on_input_submitted(self, message: Input.Submitted) -> None:
-        typed = os.path.expanduser(_unquoted(message.value))
+        typed = path_meant(message.value, self._folder)
         exists = typed and os.path.exists(self._folder / typed)
         if self._choices.cursor is not None and (self._browsed or not exists):
             self._choices.action_pick()
@@ -151,10 +155,22 @@ def _described(saved: Saved) -> str:
     return f"{saved.path.name}  ({saved.words})  {when}  {where}"
 
 
-def _unquoted(typed: str) -> str:
-    """A file dragged onto a terminal arrives in quotes."""
+def path_meant(typed: str, folder: Path) -> str:
+    """A file dragged onto a terminal arrives quoted or escaped for a shell, or as a URL."""
     typed = typed.strip()
-    return typed[1:-1] if len(typed) > 1 and typed[0] == typed[-1] in "'\"" else typed
+    quoted = len(typed) > 1 and typed[0] == typed[-1] in "'\""
+    bare = typed[1:-1] if quoted else typed
+    if bare.startswith("file://"):
+        from urllib.request import url2pathname  # Slow to import.
+
+        host, slash, path = bare.removeprefix("file://").partition("/")
+        return url2pathname(slash + path) if host in ("", "localhost") else bare
+    # On Windows a backslash separates folders. Elsewhere it may be part of a file's name.
+    if os.sep == "/" and not _WINDOWS_PATH(bare) and not os.path.exists(folder / bare):
+        with suppress(ValueError):  # A quote is still open.
+            if len(words := shlex.split(typed)) == 1:
+                bare = words[0]
+    return os.path.expanduser(bare)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
