@@ -95,7 +95,7 @@ def test_a_key_name_over_repeating_values_is_a_feature(saved):
 
 
 @pytest.mark.parametrize(
-    ("plus", "minus"), [("+", "-"), ("'+", "'-"), ("HER2+", "HER2-"), ("+1", "-1")]
+    ("plus", "minus"), [("+", "-"), ("'+", "'-"), ("HER2+", "HER2-"), ("'1'", "'-1'")]
 )
 def test_plus_is_positive_against_minus(write, plus, minus):
     path = write(f"a,b,class\n2,1,{plus}\n1,3,{minus}\n")

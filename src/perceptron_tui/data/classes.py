@@ -19,7 +19,8 @@ from perceptron_tui.data.text import clipped, listed, plain_number
 Key = tuple[int, float | str]
 
 # CSV output puts this apostrophe before what a spreadsheet would run as a formula.
-_FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-])")
+# One that opens a pair of quotes, as in '-1', is part of the name.
+_FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-])(?!.*'$)")
 
 
 def class_key(name: str) -> Key:

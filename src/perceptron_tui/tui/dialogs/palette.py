@@ -8,5 +8,5 @@ class Palette(CommandPalette):
     def on_click(self, event: events.Click) -> None:
         # A resize can overtake a click and leave it off the screen. Textual's own handler, which
         # runs after this one, would then raise NoWidget.
-        if event.screen_offset not in self.size.region:
+        if not self.size.contains_point(event.screen_offset):
             event.prevent_default()
