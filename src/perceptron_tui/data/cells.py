@@ -7,9 +7,25 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from perceptron_tui.data.dates import is_date
 from perceptron_tui.data.errors import PerceptronError
 
-MISSING = ("", "?", "NA", "NaN", "nan", "na", "NAN", "Nan", "Na", "#N/A")
+# Excel's error values in English, German, French and Spanish, then Google's and LibreOffice's.
+ERROR_CELLS = (
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+    *("#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NOM?", "#NOMBRE!"),
+    *("#N/D", "#¡DIV/0!", "#¡VALOR!", "#¡REF!", "#¡NUM!", "#¿NOMBRE?"),
+    *("#ERROR!", "Err:502", "Err:503", "Err:504"),
+)
+# pandas matches these letter for letter, so each usual case is spelled out.
+MISSING = tuple(
+    dict.fromkeys(
+        spelling
+        for word in ("", "?", "NA", "NaN", "N/A", "N/a", "N.A.", "<NA>", "NULL", *ERROR_CELLS)
+        for spelling in (word, word.upper(), word.lower(), word.title())
+    )
+)
+_MISSING = frozenset(MISSING)
 WHICH_MARK = "could be a decimal or a thousand. Say which with --decimal point or --decimal comma."
 TRUTH = {"true": 1.0, "false": 0.0}
 
@@ -72,12 +88,17 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip() in MISSING
+    return cell.strip() in _MISSING
+
+
+def mostly_numbers(cells: Iterable[str]) -> bool:
+    present = [cell for cell in cells if not is_missing(cell)]
+    return bool(present) and 2 * sum(map(is_number, present)) >= len(present)
 
 
 def resembles_number(cell: str) -> bool:
     """True also of `12%` and `$5`: a column of those is faulty numbers, not free text."""
-    return len(cell) < 40 and bool(_DECORATED.fullmatch(cell))
+    return len(cell) < 40 and bool(_DECORATED.fullmatch(cell)) and not is_date(cell)
 
 
 def choose_style(

@@ -1,17 +1,18 @@
 """From a file to a Dataset, in whichever format it is."""
 
 import os
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from perceptron_tui.data.classes import choose_split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.formats import arff, counts, delimited, libsvm
 from perceptron_tui.data.formats.dialect import opening
+from perceptron_tui.data.lines import LineAccount
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.reading import Reading
-from perceptron_tui.data.source import Source, Text, survey
+from perceptron_tui.data.source import Block, Source, Text, survey
 from perceptron_tui.data.table import Table
 
 
@@ -27,7 +28,7 @@ def read(source: Source, options: DataOptions, progress: Progress = unwatched) -
     elif options.sheet is not None:
         raise PerceptronError(f"{source.name} is not a workbook. Leave out --sheet.")
     else:
-        text = Text(source, found, options.encoding, progress)
+        text = Text(source, found, options.encoding, _never_back(progress))
         table = _read_text(text, options)
         table.format += f", {text.encoding.lower()}"
         table.encoding = text.encoding
@@ -35,19 +36,48 @@ def read(source: Source, options: DataOptions, progress: Progress = unwatched) -
     return table
 
 
+def _never_back(progress: Progress) -> Progress:
+    """Accounting for the lines may take a second, quick pass over the text."""
+    furthest = 0.0
+
+    def report(share: float) -> None:
+        nonlocal furthest
+        furthest = max(furthest, share)
+        progress(furthest)
+
+    return report
+
+
 def _read_text(text: Text, options: DataOptions) -> Table:
     rest = text.blocks()
     first = next(rest, None)
     if first is None or not first.text.strip():
         raise PerceptronError(f"{text.name} is empty. Choose a file with rows of numbers.")
-    blocks = chain([first], rest)
+    total = first.lines
+
+    def later() -> Iterator[Block]:
+        nonlocal total
+        for block in rest:
+            total += block.lines
+            yield block
+
+    table = _read_format(text, first, chain([first], later()), options)
+    again = chain([first], islice(text.blocks(), 1, None))
+    table.account = LineAccount.of(total, table.lines, table.other_lines, again)
+    return table
+
+
+def _read_format(text: Text, first: Block, blocks: Iterator[Block], options: DataOptions) -> Table:
     if arff.looks_like_arff(first):
         return arff.read_arff(text.name, blocks)
     if libsvm.looks_like_libsvm(opening(first)):
         return libsvm.read_libsvm(text.name, blocks)
-    if options.format == "counts" or (not options.format and counts.looks_like_counts(first)):
-        return counts.read_counts(text.name, blocks, options.decimal)
-    return delimited.read_table(text.name, blocks, options.decimal)
+    guess = counts.Guess(options.format == "counts") if options.format else counts.guess(first)
+    reader = counts.read_counts if guess.is_counts else delimited.read_table
+    table = reader(text.name, blocks, options.decimal)
+    if guess.in_doubt:
+        table.notes.append(guess.note)
+    return table
 
 
 def load(

@@ -106,6 +106,7 @@ class Reading:
                 for column, why in roles.left_out.items()
             ],
             "skipped_rows": self.skipped,
+            "lines": table.account.as_json() if table.account else None,
             "notes": table.notes,
         }
 
@@ -116,6 +117,7 @@ class Reading:
         return [
             f"file      {table.name}",
             f"format    {table.format}",
+            *([f"lines     {table.account}"] if table.account else []),
             f"rows      {facts['rows']:,}, and {self.skipped:,} skipped for a missing value",
             f"label     {table.title(self.roles.label)}",
             f"classes   {listed(classes, len(facts['classes']), 20)}",

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from perceptron_tui.data.cells import MISSING, TRUTH, NumberStyle, resembles_number
+from perceptron_tui.data.dates import are_dates, is_date
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.data.formats.dialect import Dialect
 from perceptron_tui.data.limits import MAX_CELLS, check_shape
+from perceptron_tui.data.lines import LineAccount
 from perceptron_tui.data.text import clipped, listed, plain_number
 
 if TYPE_CHECKING:
@@ -47,6 +49,10 @@ class Table:
     dialect: Dialect | None = None
     """How the rows were split into cells, if the file is a text table."""
     encoding: str | None = None
+    other_lines: dict[str, list[int]] = field(default_factory=dict)
+    """The lines that the reader used although no row begins on them, by their kind."""
+    account: LineAccount | None = None
+    """What every line was taken for, if the file is text."""
 
     @property
     def height(self) -> int:
@@ -111,6 +117,16 @@ class Table:
             return False
         sample = codes[:: max(1, len(codes) // 200)].tolist()
         return 2 * sum(resembles_number(words.texts[code]) for code in sample) < len(sample)
+
+    def is_date(self, column: int) -> bool:
+        """Whether the column holds dates or times."""
+        if self.is_text(column):
+            texts = self.words[column].texts[:200]
+            return 2 * sum(map(is_date, texts)) > len(texts)
+        # A small first number rules most columns out, without a pass over the rest.
+        if self.numbers[0, column] < 10_000 or self.format.startswith((COUNTS, LIBSVM)):
+            return False
+        return are_dates(self.heading(column), self.numbers[:, column])
 
     def find_column(self, wanted: str, option: str) -> int:
         """A column by its name, or by its number from 1."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,28 +21,53 @@ _COMMENT = re.compile(r"#.*")
 _SAMPLE = 100_000
 
 
-def looks_like_counts(first: Block) -> bool:
+class Guess(NamedTuple):
+    is_counts: bool
+    in_doubt: bool = False
+    """Whether the other reading makes sense too."""
+
+    @property
+    def note(self) -> str:
+        if self.is_counts:
+            return (
+                "The first two numbers fit the rest, so this was read in the counts format. "
+                "If they belong to a row, give --format table."
+            )
+        return (
+            "This was read as a table, but it fits the counts format too. If the first two "
+            "numbers count the rows and features, give --format counts."
+        )
+
+
+def guess(first: Block) -> Guess:
     """Whether a file must be read number by number. A row to a line is left to `read_table`."""
     whole = len(first.text) <= _SAMPLE
     text = _COMMENT.sub("", first.text[:_SAMPLE])
     lines = [line.split() for line in text.split("\n") if line.strip()]
     tokens = [token for line in lines for token in line][: None if whole else -1]
     if len(tokens) < 2 or not all(map(_is_count, tokens[:2])):
-        return False
+        return Guess(False)
     rows, features = int(tokens[0]), int(tokens[1])
     if len(lines) == 1 or len(tokens) == 2:
-        return len(tokens) != 3 and all(is_number(token) or is_missing(token) for token in tokens)
+        return Guess(len(tokens) != 3 and all(is_number(t) or is_missing(t) for t in tokens))
     labels = [NumberStyle().number(token) for token in tokens[2 + features :: features + 1]]
     signed = bool(labels) and all(abs(label) == 1 for label in labels)
     adds_up = len(tokens) == 2 + rows * (features + 1)
     widths = [len(line) for line in lines][: None if whole else -1]
     if len(set(widths)) == 1 and widths[0] > 1:
         # As it stands this is a table. Only numbers that fit the counts say otherwise.
-        return signed and (adds_up or (not whole and rows > len(labels)))
+        ends = {NumberStyle().number(line[-1]) for line in lines[: len(widths)]}
+        fits = signed and (adds_up or (not whole and rows > len(labels)))
+        # Lines that each end in a label are rows, unless the counts have a line to themselves.
+        labelled = ends == {-1, 1} or (len(ends) == 2 and len(set(labels)) == 1)
+        is_counts = fits and not (labelled and widths[0] > 2)
+        if is_counts:
+            return Guess(True, in_doubt=len(ends) <= 2)
+        return Guess(False, in_doubt=adds_up and len(set(labels)) == 2)
     body = widths[1:] if widths[0] == 2 else widths[2:] if widths[:2] == [1, 1] else []
     if body and set(body) == {features + 1}:
-        return False
-    return signed or (adds_up and len(set(labels)) <= 2)
+        return Guess(False)
+    return Guess(signed or (adds_up and len(set(labels)) <= 2))
 
 
 def _is_count(token: str) -> bool:
@@ -59,6 +85,7 @@ def read_counts(name: str, blocks: Iterator[Block], decimal: str | None) -> Tabl
     check_shape(name, rows, features)
     width = features + 1
     lines: list[Ints] = []
+    others: dict[str, list[int]] = {"counts": [], "continued": []}
 
     def disagreement(found: str) -> PerceptronError:
         return PerceptronError(
@@ -75,6 +102,9 @@ def read_counts(name: str, blocks: Iterator[Block], decimal: str | None) -> Tabl
             line_of = np.repeat(np.arange(len(split)), [len(line) for line in split])
             places = np.arange(seen, seen + len(line_of))
             lines.append(block.first_line + line_of[(places >= 0) & (places % width == 0)])
+            others["counts"] += (block.first_line + line_of[places < 0]).tolist()
+            used = block.first_line + line_of[places >= 0]
+            others["continued"] += np.setdiff1d(used, lines[-1]).tolist()
             held += list(chain.from_iterable(split))[max(0, -seen) :]
             seen += len(line_of)
             if seen > rows * width:
@@ -90,4 +120,5 @@ def read_counts(name: str, blocks: Iterator[Block], decimal: str | None) -> Tabl
     # Nothing is quoted in this format, so the quote is a character that text never holds.
     table = RowParser(name, Dialect(" ", quote="\x01"), width, style).read(a_row_to_a_line(), None)
     table.lines, table.format, table.label = np.concatenate(lines), COUNTS, features
+    table.other_lines = others
     return table

@@ -18,7 +18,6 @@ from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Ints
 from perceptron_tui.data.formats.dialect import (
     SEPARATORS,
-    TRAILING_COMMENT,
     Dialect,
     choose_dialect,
     opening,
@@ -55,6 +54,11 @@ def read_table(name: str, blocks: Iterator[Block], decimal: str | None) -> Table
     parser = RowParser(name, dialect, width, style, frozenset(spelled), width - padded)
 
     table = parser.read(chain([from_line(first, layout.first_line)], blocks), layout.header)
+    table.other_lines |= {
+        "counts": layout.counts_lines,
+        "titles": layout.titles,
+        "header": layout.header_lines,
+    }
     if layout.counts:
         _check_counts(table, layout.counts, width - padded)
     else:
@@ -67,6 +71,11 @@ def read_table(name: str, blocks: Iterator[Block], decimal: str | None) -> Table
         table.notes.append("Commas were read as decimal marks, and spaces as separators.")
     if _may_be_miscounted(table, dialect):
         table.notes.append("The first line was read as a row. If it holds counts, they are wrong.")
+    if layout.header and layout.header[:2] == ["0", "1"]:
+        table.notes.append(
+            f"Line {layout.header_lines[0]} was read as column names. If it is a row, put a "
+            "header above it."
+        )
     if layout.titles:
         lines = listed(layout.titles, len(layout.titles))
         table.notes.append(f"Passed over line{'s' * (len(layout.titles) > 1)} {lines} as a title.")
@@ -111,15 +120,17 @@ class RowParser:
     def read(self, blocks: Iterable[Block], header: list[str] | None) -> Table:
         builder = TableBuilder(self.name, self.width, self.style, self.verbatim, self.missing)
         pending: deque[Future[Parsed]] = deque()
+        continued: list[int] = []
         with ThreadPoolExecutor(_THREADS) as pool:
             for block in self._with_quotes_closed(blocks):
                 builder.expected = block.expected
-                pending.append(pool.submit(self._parse, block))
+                pending.append(pool.submit(self._parse, block, continued))
                 if len(pending) > _THREADS:
                     builder.add(*pending.popleft().result())
             for parsed in pending:
                 builder.add(*parsed.result())
         table = builder.finish(header)
+        table.other_lines["continued"] = continued
         if self.style.certain:
             table.decimal = "comma" if self.style.mark == "," else "point"
         return table
@@ -136,14 +147,19 @@ class RowParser:
         if held:
             yield _joined(held)
 
-    def _parse(self, block: Block) -> Parsed:
+    def _parse(self, block: Block, continued: list[int]) -> Parsed:
+        """Adds to `continued` the lines that go on with a quoted cell."""
         frame = self._parse_regular(block)
         if frame is not None:
             return frame, np.arange(block.first_line, block.first_line + block.lines)
         # pandas pads short rows in silence and knows no line numbers, so check row by row.
         lines, text = [], io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        for line, cells in self.dialect.records(self.name, block):
+        quoted = self.dialect.quote in block.text
+        for record in self.dialect.records(self.name, block):
+            line, cells = record
+            if quoted:
+                continued.extend(record.lines[1:])
             if len(cells) != self.width:
                 cells = self._fitted(line, cells)
             lines.append(line)
@@ -163,9 +179,7 @@ class RowParser:
     def _parse_regular(self, block: Block) -> pd.DataFrame | None:
         """The quick way, for a block in which every line is one whole row."""
         text, separator, quote = block.text, self.dialect.separator, self.dialect.quote
-        mark = self.dialect.comment[0]
-        comments = rf"^[ \t]*(?:{self.dialect.comment})|{TRAILING_COMMENT.pattern}"
-        if mark in text and re.search(comments, text, re.MULTILINE):
+        if self.dialect.may_have_comments(text):
             return None
         try:
             frame = self._convert(text, separator, quote)

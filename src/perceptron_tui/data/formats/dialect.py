@@ -4,10 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from perceptron_tui.data.cells import is_number
+from perceptron_tui.data.cells import ERROR_CELLS, is_missing, is_number, mostly_numbers
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Block
 
@@ -16,15 +16,20 @@ SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "whi
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 50_000
 # A spreadsheet's error values start with # too, and are cells.
-_HASH_COMMENT = r"#(?!N/A|DIV/0|VALUE!|REF!|NAME\?|NUM!|NULL!)"
-
-
-TRAILING_COMMENT = re.compile(r"(?<=\d)[ \t]+# [^\"\n]*$", re.MULTILINE)
+_ERRORS = "|".join(re.escape(cell[1:]) for cell in ERROR_CELLS if cell.startswith("#"))
+_HASH_COMMENT = rf"#(?!(?i:{_ERRORS})(?!\w))"
+_SURE_COMMENT = r"#\s"
+_REMARK = re.compile(r"(?<=[ \t])# ")
 
 
 class Record(NamedTuple):
     line: int
     cells: list[str]
+
+    @property
+    def lines(self) -> range:
+        """More than one where a quoted cell holds a line break."""
+        return range(self.line, self.line + 1 + "".join(self.cells).count("\n"))
 
 
 @dataclass(frozen=True)
@@ -33,18 +38,33 @@ class Dialect:
     quote: str = '"'
     comment: str = _HASH_COMMENT
     """A pattern for how a comment line starts."""
+    numeric: tuple[bool, ...] = ()
+    """For each column, whether it holds numbers. This tells a # in a row from a comment."""
+
+    def may_have_comments(self, text: str) -> bool:
+        if "#" in text and _REMARK.search(text):
+            return True
+        starts = rf"^[ \t]*(?:{self.comment})"
+        return self.comment[0] in text and bool(re.search(starts, text, re.MULTILINE))
 
     def records(self, name: str, block: Block, strict: bool = True) -> Iterator[Record]:
         """The block's rows with their line numbers. Comments and blank rows are passed over."""
         comment = re.compile(rf"\s*(?:{self.comment})").match
-        lines = TRAILING_COMMENT.sub("", block.text).split("\n")[:-1]
-        if self.separator == " ":
-            lines = [line.replace("\t", " ").strip() for line in lines]
+        lines = block.text.split("\n")[:-1]
+
+        def uncommented() -> Iterator[str]:
+            for number, text in enumerate(lines, block.first_line):
+                if number > line:  # The reader is inside a quoted cell.
+                    yield text + "\n"
+                    continue
+                if self.separator == " ":
+                    text = text.replace("\t", " ").strip()
+                if comment(text + "\n") and not self._is_row(text):
+                    text = ""
+                yield (self._without_remark(text) if "# " in text else text) + "\n"
+
         reader = csv.reader(
-            ("\n" if comment(line) else line + "\n" for line in lines),
-            delimiter=self.separator,
-            quotechar=self.quote,
-            skipinitialspace=True,
+            uncommented(), delimiter=self.separator, quotechar=self.quote, skipinitialspace=True
         )
         line = block.first_line
         try:
@@ -59,6 +79,48 @@ class Dialect:
                 raise PerceptronError(
                     f"{name}, line {line}: cannot be split into cells ({error}). Check its quotes."
                 ) from error
+
+    def _split(self, text: str) -> list[str]:
+        """One line's cells. The last ends in a line break if its quote is still open."""
+        reader = csv.reader(
+            [text + "\n"], delimiter=self.separator, quotechar=self.quote, skipinitialspace=True
+        )
+        return next(reader) or [""]
+
+    def _is_row(self, text: str) -> bool:
+        """Whether a line that begins with # has an id there, and numbers where rows do."""
+        if not self.numeric or self.numeric[0] or re.match(_SURE_COMMENT, text.lstrip()):
+            return False
+        cells = self._split(text)
+        numeric = self.numeric[: len(cells)] if cells[-1].endswith("\n") else self.numeric
+        fitting = sum(
+            is_number(cell) or is_missing(cell)
+            for cell, wanted in zip(cells, numeric, strict=False)
+            if wanted
+        )
+        return len(cells) > 1 and (2 * fitting > sum(numeric) or not any(numeric))
+
+    def _without_remark(self, text: str) -> str:
+        """Cut a comment from the end of a row, but leave a # that is part of a cell."""
+        width = len(self.numeric)
+        for mark in _REMARK.finditer(text):
+            before = text[: mark.start()].rstrip()
+            kept, every = self._split(before), self._split(text)
+            if kept[-1].endswith("\n"):
+                continue
+            after_number = is_number(kept[-1])
+            if self.separator == " ":
+                is_remark = before[-1:].isdecimal() or 0 < width <= len(kept)
+            elif not width:
+                is_remark = after_number and not (len(every) > len(kept) and is_number(every[-1]))
+            elif len(kept) < width:
+                is_remark = after_number and len(every) != width
+            else:
+                own_cell = self.separator in text[len(before) : mark.start()]
+                is_remark = own_cell or (after_number and self.numeric[-1])
+            if is_remark:
+                return before
+        return text
 
 
 def opening(block: Block) -> Block:
@@ -75,11 +137,29 @@ def opening(block: Block) -> Block:
 
 def choose_dialect(name: str, head: Block) -> tuple[Dialect, list[Record], int]:
     """The dialect that gives the most numeric cells, the rows under it, and their usual width."""
-    lines = [line.strip() for line in head.text.split("\n") if line.strip()]
-    # Where rows begin with ids and not with numbers, one that begins with #17 is no comment.
-    firsts = [re.split(r"[,;|\t]", line)[0] for line in lines if re.search(r"[,;|\t]", line)]
-    numbered = any(re.fullmatch(r"#\w+", first) for first in firsts)
-    comment = r"#\s" if numbered and not any(map(is_number, firsts)) else _HASH_COMMENT
+    dialect, records, width = _choose_separator(name, head, _SURE_COMMENT)
+    plain = [record for record in records if not record.cells[0].startswith("#")]
+    # Where rows begin with ids and not with numbers, one that begins with #17 may be a row.
+    if len(plain) < len(records) and _begin_with_numbers(plain):
+        dialect, records, width = _choose_separator(name, head, _HASH_COMMENT)
+    dialect = replace(dialect, comment=_HASH_COMMENT, numeric=_numeric_columns(records, width))
+    if "#" in head.text:
+        records = list(dialect.records(name, head, strict=False))
+    return dialect, records, width
+
+
+def _begin_with_numbers(records: list[Record]) -> bool:
+    """A line that holds no digit is a header or a title, and has no say."""
+    return mostly_numbers(cells[0] for _, cells in records if re.search(r"\d", "".join(cells)))
+
+
+def _numeric_columns(records: list[Record], width: int) -> tuple[bool, ...]:
+    """For each column, whether it is mostly numbers below what may be a header."""
+    rows = [cells for _, cells in records if len(cells) == width]
+    return tuple(mostly_numbers(row[column] for row in rows[1:] or rows) for column in range(width))
+
+
+def _choose_separator(name: str, head: Block, comment: str) -> tuple[Dialect, list[Record], int]:
     trials = {}
     for separator in SEPARATORS:
         if separator in head.text or (separator == " " and "\t" in head.text):
@@ -117,5 +197,11 @@ def _tabs_suffice(width: int, records: list[Record]) -> bool:
         len(parts := cell.split()) > 1 and all(map(is_number, parts)) and not is_number(cell)
         for cell in cells
     )
+    # `1 200` is one number only if some row shows it, by splitting on spaces unlike the others.
+    if any(" " in cell.strip() and is_number(cell) for cell in cells):
+        spaced = {
+            len(re.findall("[^ ]+", " ".join(row))) for _, row in records if len(row) == width
+        }
+        runs_of_numbers |= len(spaced) == 1
     regular = len(cells) >= 0.9 * width * (len(records) - 1)
     return width > 1 and regular and any(map(is_number, cells)) and not runs_of_numbers

@@ -20,6 +20,8 @@ class Layout:
     """The rows and features that the file says it has, if it says so."""
     titles: list[int]
     """The lines above the rows that were passed over."""
+    header_lines: list[int]
+    counts_lines: list[int]
 
 
 def find_layout(
@@ -27,7 +29,7 @@ def find_layout(
 ) -> Layout:
     rows = [cells for _, cells in records if len(cells) == width]
     later = rows[1:] or rows
-    numeric = [column for column in range(width) if _mostly_numbers([r[column] for r in later])]
+    numeric = [column for column in range(width) if dialect.numeric[column]]
     if not numeric:
         if width == 1 or not any(map(is_number, later[-1])):
             raise no_rows(name)
@@ -58,11 +60,13 @@ def find_layout(
 
     header: Record | None = None
     counts = _counts(above)
+    counts_lines = [r.line for r in above if _is_counts(r.cells)]
     if headings:
         # Under a header may come a row of units; above it a title of as many words.
         order = headings[::-1] if dialect.separator == " " else headings
         header = max((records[i] for i in order), key=lambda r: len(_filled(r.cells)))
     elif _names_classes(first.cells, width, numeric) and len(records) > start + 1:
+        counts_lines.append(first.line)
         counts, first = [int(cell) for cell in first.cells[:2]], records[start + 1]
     elif len(records) > start + 2 and _is_numbered_header(first.cells, rows[1:]):
         header, first = first, records[start + 1]
@@ -71,18 +75,20 @@ def find_layout(
     elif not above:
         header = _commented_header(name, head, dialect, first)
 
-    titles = [r.line for r in above if r is not header and not _is_counts(r.cells)]
+    titles = [n for r in above if r is not header and not _is_counts(r.cells) for n in r.lines]
     names = header and [" ".join(cell.split()) for cell in header.cells]
-    return Layout(first.line, names or None, counts, titles)
+    return Layout(
+        first.line,
+        names or None,
+        counts,
+        titles,
+        list(header.lines) if header else [],
+        counts_lines,
+    )
 
 
 def _filled(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
-
-
-def _mostly_numbers(cells: list[str]) -> bool:
-    present = [cell for cell in cells if not is_missing(cell)]
-    return bool(present) and 2 * sum(map(is_number, present)) >= len(present)
 
 
 def _could_be_row(cells: list[str], width: int, place: int) -> bool:
@@ -132,6 +138,9 @@ def _is_numbered_header(cells: list[str], rows: list[list[str]]) -> bool:
 
     if not rows or len(cells) != len(rows[0]):
         return False
+    classes = {row[-1].strip() for row in rows}
+    if len(classes) == 1 and is_number(cells[-1]) == is_number(rows[0][-1]):
+        return False  # Without this row there would be one class, as in the truth table of AND.
     if any(cell.strip().casefold() in LABEL_NAMES - {"y"} and is_alone(column)
            for column, cell in enumerate(cells)):  # fmt: skip
         return True
@@ -139,8 +148,24 @@ def _is_numbered_header(cells: list[str], rows: list[list[str]]) -> bool:
     numbers = named if is_number(named[-1]) else named[:-1]
     start = int(numbers[0]) if numbers and re.fullmatch(r"(19|20)\d\d", numbers[0]) else 0
     counts_up = len(numbers) > 1 and numbers == [str(start + n) for n in range(len(numbers))]
-    few_classes = 2 * len({row[-1] for row in rows}) <= len(rows)
-    return counts_up and is_alone(len(cells) - 1) and few_classes and len(named) > 2
+    if not counts_up or len(named) < 3 or not is_alone(len(cells) - 1):
+        return False
+    # A row can count up by chance, so the rows below must also be unlike it.
+    fractional = [
+        2 * sum(bool(re.search(r"[.,]\d", row[column])) for row in rows) > len(rows)
+        for column in range(len(cells) - len(named), len(cells))
+    ]
+    if 2 * len(classes) > len(rows):
+        return all(fractional) and len(rows) >= 10
+    words = not any(map(is_number, classes))
+    return (
+        bool(start)
+        or len(numbers) > 4
+        or len(named) < len(cells)
+        or any(fractional)
+        or is_number(cells[-1]) == words
+        or (len(classes) == 2 and (words or classes <= {"-1", "0", "1", "+1"}))
+    )
 
 
 def _odd_header(name: str, dialect: Dialect, line: Record, rows: list[list[str]]) -> Record | None:

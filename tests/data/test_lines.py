@@ -1,0 +1,174 @@
+"""No row vanishes or changes, and every other line is accounted for."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from perceptron_tui import load
+from perceptron_tui.data import source
+from perceptron_tui.data.loading import read
+from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.reading import Reading
+from perceptron_tui.data.source import Source
+
+ROWS = ["2,1,1", "-1,2,0", "3,2,1", "1,3,0", "0,1,0", "4,4,1"]
+
+
+def table_of(text, **options):
+    return read(Source("data", data=text.encode()), DataOptions(**options))
+
+
+def cells_of(table):
+    return [[table.cell(i, c) for c in range(table.width)] for i in range(table.height)]
+
+
+def made_up(seed):
+    """A file's lines, each with its kind, and the values of its two features."""
+    pick = random.Random(seed).choice
+    form = pick([",", ";", "\t", "|", "ids", "ids", "counts", "libsvm", "arff"])
+    values = [[pick(range(-99, 99)) + 0.5, pick(range(9))] for _ in range(pick(range(6, 30)))]
+    above = {
+        "ids": [("header", "tag,a,b,note,label")],
+        "counts": [("counts", str(len(values))), ("counts", "2")],
+        "libsvm": [],
+        "arff": [
+            *(("header", f"@attribute {name} numeric") for name in ("a", "b", "label")),
+            ("header", "@data"),
+        ],
+    }
+    header = ("header", form.join(["a", "b", "label"]))
+    lines = above.get(form, pick([[], [header], [("titles", "Results"), ("blank", ""), header]]))
+    mark = "%" if form == "arff" else "#"
+    for a, b in values:
+        y = pick([-1, 1])
+        if form == "ids":
+            tag = pick(["red", "#17", "#light blue", "Line 1 # A"])
+            note = pick(["x", "no 1 # 2", '"x\n#tag"', '"x 1 # y\n\n# z\n1,2,3,4,5"'])
+            row = f"{tag},{a},{b},{note},{y}"
+        elif form == "counts":
+            row = f"{a}{pick([' ', chr(10)])}{b} {y}"
+        elif form == "libsvm":
+            row = f"{y} 1:{a} 2:{b}"
+        elif form == "arff":
+            row = f"{a},{b},{y}"
+        else:
+            row = form.join(map(str, [a, b, y])) + pick(["", "", " # odd one"])
+        first, *more = row.split("\n")
+        lines += [("rows", first), *(("continued", text) for text in more)]
+        comments = [[("comments", mark + text)] for text in (" 1,2,1", "by hand", "")]
+        lines += pick([[], [], [], [("blank", "")], [("blank", "  ")], *comments])
+    return lines, values, 1 if form in ("ids", "libsvm") else 0
+
+
+@pytest.mark.parametrize("block", [400, 1 << 21])
+def test_every_line_is_a_row_or_is_accounted_for(monkeypatch, block):
+    monkeypatch.setattr(source, "_BLOCK", block)
+    for seed in range(120):
+        lines, values, column = made_up(seed)
+        text = "".join(line + "\n" for _, line in lines)
+        table = table_of(text)
+        counted = {kind: count for kind, count in table.account.as_json().items() if count}
+        assert counted == {"total": len(lines), **Counter(kind for kind, _ in lines)}, text
+        assert table.numbers[:, column : column + 2].tolist() == values, text
+
+
+def test_inspect_names_the_lines_that_are_not_rows():
+    table = table_of("Survey\n\na,b,label\n1,2,1\n#3,4,1\n5,6,0\n")
+    reading = Reading.of(table, DataOptions())
+    assert reading.as_json()["lines"]["comments"] == 1
+    assert (
+        "lines     6: rows 2, header 1 (line 3), titles 1 (line 1), comments 1 (line 5), "
+        "blank 1 (line 2)"
+    ) in reading.report()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "red,1,2,0\n#light blue,3,4,1\ngreen,5,5,1\n#C-7,4,4,0\n",
+        "".join(f"{'#' if row > 250 else ''}t{row},{row % 7},1,{row % 2}\n" for row in range(300)),
+        "1,2,3,Line 1 # A\n3,4,5,Line 1 # B\n5,5,5,Line 2 # A\n",
+        "12 # 4 High St,1,2,0\nMill Lane,3,4,1\n7 # 1 Low St,5,6,1\n",
+    ],
+    ids=["row starts", "late ids", "in a class", "after a number"],
+)
+def test_a_hash_in_data_is_data(body):
+    assert cells_of(table_of("k,a,b,y\n" + body)) == [row.split(",") for row in body.splitlines()]
+
+
+def test_a_heading_may_begin_with_a_hash():
+    assert table_of("x1\t# of rooms\ty\n1\t2\t1\n3\t4\t0\n").header == ["x1", "# of rooms", "y"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,1,2\n1,1,1\n3,3,1\n2,2,1\n5,5,1\n",
+        "0,1,2\n1,1,1\n3,3,3\n2,2,1\n5,5,3\n",
+        "0,1,yes\n0,0,no\n1,0,no\n1,1,no\n",
+        "2 4 1\n3 1 -1\n1 2 -1\n5 5 1\n",
+        "2 4 1\n3 1 0\n1 2 0\n5 5 1\n",
+        "1 200\t1\n2 300\t-1\n3 100\t1\n",
+    ],
+)
+def test_rows_that_look_like_something_else_stay_rows(text):
+    assert cells_of(table_of(text)) == [row.split() for row in text.replace(",", " ").splitlines()]
+
+
+def test_spaced_thousands_beside_a_tab_are_one_number_where_a_line_shows_it():
+    assert table_of("1 200\t1\n950\t-1\n3 100\t1\n").numbers[:, 0].tolist() == [1200, 950, 3100]
+    assert table_of("cost\ty\n1 200\t1\n3 100\t0\n").numbers[:, 0].tolist() == [1200, 3100]
+
+
+def test_numbers_taken_for_a_header_are_told():
+    table = table_of("0,1,2\n" + "\n".join(ROWS))
+    assert table.height == 6
+    assert "Line 1 was read as column names" in table.notes[0]
+
+
+def test_a_file_that_is_counts_or_a_table_says_so_until_the_format_is_given():
+    text = "3 1\n1 -1\n2 -1\n4 1\n"
+    assert "counts format" in table_of(text).notes[0]
+    assert "--format table" in table_of(text).notes[0]
+    assert "--format counts" in table_of(text.replace("-1", "0")).notes[0]
+    given = [table_of(text, format=name) for name in ("counts", "table")]
+    assert [(table.height, table.notes) for table in given] == [(3, []), (4, [])]
+
+
+@pytest.mark.parametrize(
+    "gap", ["n/a", "N/A", "null", "NULL", "Null", "#DIV/0!", "#div/0!", "#Value!", "#SPILL!", "#NV"]
+)
+def test_missing_values_in_their_usual_spellings(gap):
+    text = "\n".join(["a,b,label", f"{gap},1,1", *ROWS, *ROWS, f"1,{gap},1"])
+    reading = Reading.of(table_of(text), DataOptions())
+    assert (reading.table.height, reading.skipped) == (14, 2)
+
+
+DATES = [
+    *("0{}.03.2024", "{}.3.24", "{}/3/24", "2024-03-0{}", "{} Mar 2024", "0{}-Mar-24", "12:3{}"),
+    *(
+        '"March {}, 2024"',
+        "2024-03-01T12:30:0{}Z",
+        "{}:30 PM",
+        "2024年3月{}日",
+        "0{}.03.2024 12:30",
+    ),
+]
+
+
+def dated(spelling):
+    rows = (f"{spelling.format(day)},{row}\n" for day, row in enumerate(ROWS, 1))
+    return "day,a,b,label\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("spelling", DATES)
+def test_dates_and_times_are_left_out(write, spelling):
+    assert table_of(dated(spelling)).is_date(0)
+    assert list(load(write(dated(spelling))).features.names) == ["a", "b"]
+
+
+def test_only_numbers_that_are_all_days_of_the_calendar_are_dates():
+    spellings = ["2024030{}", "2024770{}", "4535{}", "1.234.56{}"]
+    assert [table_of(dated(s)).is_date(0) for s in spellings] == [True, False, False, False]
+    assert table_of(dated("4535{}").replace("day", "date")).is_date(0)
