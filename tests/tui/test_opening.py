@@ -80,10 +80,10 @@ async def test_recent_files_return_to_the_same_visit():
 
 
 async def test_users_text_stays_text_and_keeps_the_layout(write):
-    rows = ["[/],len [cm],花の名", "0.5,1,[b]あやめ", "1.5,2,\x1b[31m赤", "2.5,0,[b]あやめ"]
+    rows = ["[/],len [cm],花の名", "0.5,1,[b]あやめ", "1.5,2,\x1b[2J赤", "2.5,0,[b]あやめ"]
     async with opened(write("\n".join(rows), "[red]日本.csv"), size=(120, 40)) as user:
         await user.types("s")
-        await user.sees("[red]日本.csv", "len [cm] against [/]", "[b]あやめ", "\\x1b[31m赤")
+        await user.sees("[red]日本.csv", "len [cm] against [/]", "[b]あやめ", "\\x1b[2J赤")
         for keys in (["i"], ["<enter>"], ["="], ["p"], ["w1"], ["t"]):
             await user.types(*keys)
             await user.sees("Esc c")
