@@ -85,6 +85,11 @@ def test_a_relational_attribute_is_refused(write):
         load(write(arff("1,2,yes").replace("a numeric", "a relational")))
 
 
+def test_the_first_row_may_share_the_data_line(write):
+    data = load(write(arff("3,4,no").replace("% rows", "1,2,yes")))
+    assert data.features.values.tolist() == [[1, 2], [3, 4]]
+
+
 def test_empty_cells_and_unquoted_spaces_keep_their_columns(write):
     found = cells(write(arff("1, , yes\n3,4,not so", "yes,'not so'")))
     assert found[1:] == [["1", "", "yes"], ["3", "4", "not so"]]

@@ -23,7 +23,7 @@ _TOKEN = re.compile(r"""%.*|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,{}%'"][^\
 _MARKS = (",", "{", "}")
 _QUOTES = ("'", '"')
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-3]?[0-7]{1,2}|.)")
-_SIMPLE_VALUE = r"""(?:[^\s,{}%'"]++|'[^'"\\]*+')"""
+_SIMPLE_VALUE = r"""(?:[^\s,{}%'"]++|'[^'"\\]*+'|"[^'"\\]*+")"""
 _is_simple_row = re.compile(rf"{_SIMPLE_VALUE}(?:, *+{_SIMPLE_VALUE})*+").fullmatch
 
 
@@ -70,6 +70,8 @@ def _read_header(name: str, blocks: Iterator[Block]) -> tuple[list[_Attribute], 
                 check_shape(name, 0, len(declarations) - 1)
             elif keyword == "@data" and len(declarations) >= 2:
                 attributes = [_attribute(f"{name}, line {at}", rest) for at, rest in declarations]
+                if len(tokens) == 1:
+                    return attributes, from_line(block, line + 1)
                 body = from_line(block, line)
                 # Weka lets the first row share this line.
                 return attributes, body._replace(text=body.text.lstrip()[len(keyword) :])
