@@ -59,6 +59,12 @@ def diagnosis():
         data = Dataset.from_arrays(*clouds(1_000_000, 20, **options)[:2])
         taken = seconds(lambda data=data: diagnose(data))
         yield f"Verdict on 1,000,000×20, {name}", judged(ms(taken), taken < 2), "2 s"
+    diagnose(Dataset.from_arrays(*clouds(10, 2)[:2])).as_json()  # SciPy's import is not timed.
+    wide = Dataset.from_arrays(*clouds(900, 200, gap=0.01)[:2])
+    answers = {}
+    taken = seconds(lambda: answers.update(diagnose(wide).as_json()))
+    met = taken < 1 and answers["margin"] and answers["geometric_margin"]
+    yield "Whole diagnosis of separable 900×200, with both margins", judged(ms(taken), met), "1 s"
     for rows, features in ((500, 2), (1000, 5), (2000, 10), (5000, 20)):
         scores, slowest = [], 0
         for seed in range(5):

@@ -1,13 +1,17 @@
+from fractions import Fraction
+from itertools import combinations
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from scipy.optimize import linprog
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 from perceptron_tui import Dataset, Rule, diagnose, fit, load
-from perceptron_tui.analysis import diagnosis, suspects
+from perceptron_tui.analysis import diagnosis, nearest, suspects
 from perceptron_tui.analysis.diagnosis_text import paragraphs
 from perceptron_tui.analysis.solver import Undecided
+from perceptron_tui.data.errors import Cancelled
 from tests.reference import cases
 from tests.support import AND, CORNERS, XOR, clouds, needs_real_files, real, sample
 
@@ -73,6 +77,111 @@ def test_the_verdict_does_not_depend_on_the_scale(scale):
     assert diagnose(Dataset.from_arrays(points, XOR.labels)).separable is False
 
 
+def test_the_widest_line_of_a_classroom_exercise():
+    X = [[0, 0], [2, 0], [3, 0], [0, 2], [2, 2], [5, 1], [5, 2], [2, 4], [4, 4], [5, 5]]
+    found = diagnose(Dataset.from_arrays(X, [-1] * 5 + [1] * 5))
+    assert found.as_json()["geometric_margin"] == pytest.approx(0.5**0.5, rel=1e-12)
+    assert (found.widest_line, found.support_rows) == ([-5, 1, 1], [5, 6, 8])
+    report = " ".join(paragraphs(found))
+    assert "Geometric margin 0.707107" in report
+    assert "b = -5 and w = (1, 1)" in report
+    assert "Novikoff's margin, which counts the bias as a weight, is 0.19245" in report
+
+
+def test_every_row_on_the_edge_of_the_gap_is_a_support_row():
+    X = [[0, 0], [0, 1], [0, 2], [2, 0], [2, 1], [2, 2], [3, 1]]
+    found = diagnose(Dataset.from_arrays(X, [0, 0, 0, 1, 1, 1, 1]))
+    assert (found.widest_line, found.support_rows) == ([-1, 1, 0], [1, 2, 3, 4, 5, 6])
+    assert (diagnose(XOR).widest_line, diagnose(XOR).support_rows) == (None, [])
+
+
+@pytest.mark.parametrize(("rows", "width"), [(2000, 3), (20, 50), (900, 200)])
+def test_the_widest_line_agrees_with_a_support_vector_machine(rows, width):
+    X, y, _ = clouds(rows, width)
+    svm = SVC(kernel="linear", C=1e6, tol=1e-7).fit(X, y)
+    found = diagnose(Dataset.from_arrays(X, y))
+    assert found.geometric_margin == pytest.approx(1 / np.linalg.norm(svm.coef_), rel=1e-4)
+    assert found.widest_line == pytest.approx([*svm.intercept_, *svm.coef_[0]], abs=1e-3)
+    assert set(found.support_rows) == set(svm.support_ + 1)
+    assert 0 < found.margin <= found.geometric_margin
+
+
+def exact_distance(vectors):
+    """From the origin to the hull of vectors in space: the best of its corners, edges and faces."""
+    squares = []
+    for count in (1, 2, 3):
+        for point, *others in combinations(vectors, count):
+            sides = [other - point for other in others]
+            gram, pull = [[a @ b for b in sides] for a in sides], [-(a @ point) for a in sides]
+            shares = [pull[0] / gram[0][0]] if count == 2 and gram[0][0] else []
+            if count == 3 and (area := gram[0][0] * gram[1][1] - gram[0][1] ** 2):
+                shares = [
+                    (pull[i] * gram[1 - i][1 - i] - pull[1 - i] * gram[0][1]) / area for i in (0, 1)
+                ]
+            if min(shares, default=0) >= 0 and sum(shares) <= 1:
+                foot = point + sum(s * side for s, side in zip(shares, sides, strict=False))
+                squares.append(foot @ foot)
+    return float(min(squares)) ** 0.5
+
+
+@pytest.mark.parametrize("scale", range(-9, 10, 3))
+def test_offsets_and_scales_give_right_verdicts_and_margins_in_silence(scale, capfd):
+    random = np.random.default_rng(scale + 9)
+    # A value has at most 15 digits, so that it means the decimal intended.
+    for offset in range(max(-9, scale - 12), min(9, scale + 12) + 1):
+        grid = random.integers(-20, 21, (6, 2))
+        grid[:2] = [[-20, -20], [20, 20]]
+        y = np.where(grid @ random.integers(1, 5, 2) > 0, 1, -1)
+        exact = grid.astype(object) * Fraction(10) ** scale + Fraction(10) ** offset
+        found = diagnose(Dataset.from_arrays(exact.astype(float), y))
+        assert found.as_json()["separable"] is True
+        gap = exact_distance([p - n for p in exact[y > 0] for n in exact[y < 0]])
+        assert found.geometric_margin == pytest.approx(gap / 2, rel=1e-6, abs=0)
+        margin = exact_distance([np.array([1, *x]) * int(c) for x, c in zip(exact, y, strict=True)])
+        assert found.margin == pytest.approx(margin, rel=1e-4, abs=0)
+
+        # The middle of two rows of one class cannot be in the other.
+        ends = np.array([[-20, -20], [20, 20], [0, 0]], object)
+        spoilt = np.vstack([exact[2:], ends * Fraction(10) ** scale + Fraction(10) ** offset])
+        found = diagnose(Dataset.from_arrays(spoilt.astype(float), [*y[2:], 1, 1, -1]))
+        assert found.as_json()["separable"] is False
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_large_margin_problem_is_solved_in_a_process_that_can_be_stopped(monkeypatch):
+    monkeypatch.setattr(nearest, "_MOST_UNWATCHED", 0)
+    assert diagnose(AND).margin == pytest.approx(17**-0.5)
+
+    monkeypatch.setattr(nearest, "_PROGRAM", "import time; time.sleep(600)")
+    found = diagnose(AND, seconds=0.3)
+    assert found.margin is None
+    assert "ran out" in found.reasons["margin"]
+
+    def cancel_soon(share):
+        if share > 0.01:
+            raise Cancelled
+
+    found = diagnosis.Diagnosis(AND, Rule(), progress=cancel_soon)
+    with pytest.raises(Cancelled):
+        found.as_json()
+
+
+def test_a_constant_column_is_called_a_bias():
+    data = Dataset.from_arrays([[-1, *corner] for corner in CORNERS], AND.labels)
+    report = " ".join(paragraphs(diagnose(data)))
+    assert "x1 is constant" in report
+    assert "--bias none" in report
+    assert "does not need a bias" not in report
+    report = " ".join(paragraphs(diagnose(data, Rule(bias="none"))))
+    assert "x1 is constant" in report
+    assert "--bias none" not in report
+
+
+def test_the_odd_one_among_identical_rows_comes_first():
+    data = Dataset.from_arrays([[1, 1]] * 40, ["no"] * 22 + ["yes"] + ["no"] * 17)
+    assert "labels: class yes in row 23, against class no" in " ".join(paragraphs(diagnose(data)))
+
+
 def test_a_gap_too_fine_for_the_solver_is_never_called_inseparable():
     found = diagnose(Dataset.from_arrays([[0], [1], [1 + 1e-13], [2]], [-1, -1, 1, 1]))
     assert found.separable in (True, None)
@@ -117,9 +226,10 @@ def test_no_suspect_can_be_put_back_when_the_rows_are_too_many_to_fit_at_once(mo
     assert not any(separable(X, y, rest | {row}, rule) for row in found)
 
 
-def test_a_conflict_among_many_features_is_verified_too():
+@pytest.mark.parametrize("width", [90, 101])
+def test_a_conflict_among_many_features_is_verified_too(width):
     random = np.random.default_rng(0)
-    X, y = random.normal(size=(400, 90)), random.choice([-1, 1], 400)
+    X, y = random.normal(size=(400, width)), random.choice([-1, 1], 400)
     conflict = diagnose(Dataset.from_arrays(X, y)).conflict_rows
     assert not separable(X, y, conflict, Rule())
     assert separable(X, y, conflict[1:], Rule())

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from perceptron_tui.analysis.duplicates import identical_rows
-from perceptron_tui.analysis.margin import Vectors, largest_margin
+from perceptron_tui.analysis.margin import Vectors, WidestLine, largest_margin, widest_line
 from perceptron_tui.analysis.separability import Inequalities
 from perceptron_tui.analysis.solver import Clock, Undecided
 from perceptron_tui.analysis.suspects import find_suspects, lone_culprits
@@ -19,6 +19,7 @@ Answer = TypeVar("Answer")
 SECONDS = 30.0
 _FIELDS = (
     *("separable", "needs_bias", "radius", "margin", "bound", "standardized_bound"),
+    *("geometric_margin", "widest_line", "support_rows"),
     *("conflict_rows", "suspect_rows", "duplicate_rows", "contradicting_rows", "reasons"),
 )
 
@@ -68,12 +69,34 @@ class Diagnosis:
 
     @cached_property
     def margin(self) -> float | None:
+        """Novikoff's margin, on the run's own vectors: the bias is inside the norm."""
         if not self.separable:
             return None
         if not self.rule.has_bias and self.rule.threshold:
             self.reasons["margin"] = "with a threshold and no bias, the line misses the origin"
             return None
         return self._ask("margin", partial(largest_margin, self.dataset, self._vectors))
+
+    @cached_property
+    def _widest(self) -> WidestLine | None:
+        if not self.separable:
+            return None
+        return self._ask("geometric_margin", partial(widest_line, self.dataset))
+
+    @property
+    def geometric_margin(self) -> float | None:
+        """Half the widest gap between the classes: the bias is free, whatever the rule."""
+        return self._widest.margin if self._widest else None
+
+    @property
+    def widest_line(self) -> list[float] | None:
+        """The middle of that gap, bias first, scaled so that the nearest rows score ±1."""
+        return self._widest.coefficients if self._widest else None
+
+    @property
+    def support_rows(self) -> list[int]:
+        """Every row on the edge of that gap."""
+        return self._widest.support_rows if self._widest else []
 
     @cached_property
     def bound(self) -> float | None:

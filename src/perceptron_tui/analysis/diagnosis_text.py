@@ -1,25 +1,33 @@
 """A diagnosis in words, and its suspects as CSV."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 
 from perceptron_tui.analysis.diagnosis import Diagnosis
-from perceptron_tui.data.text import counted, rows_text
+from perceptron_tui.analysis.margin import rounded_line
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.text import clipped, counted, plain_number, rows_text
 from perceptron_tui.data.writing import csv_text, inert
 
 _LONG_WAIT = 1_000_000
+_MOST_GROUPS = 5
+_MOST_COEFFICIENTS = 8
 
 
 def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
     """Each comes as soon as it is known. `updates` is how many a run has made."""
     yield _verdict(found)
     if found.contradicting_rows:
-        yield f"Identical but with opposite labels: {_groups(found.contradicting_rows)}."
+        groups = _groups(found.contradicting_rows, partial(_odd_ones_first, found.dataset))
+        yield f"Identical but with opposite labels: {groups}."
     if found.duplicate_rows:
-        yield f"Duplicates: {_groups(found.duplicate_rows)}."
+        yield f"Duplicates: {_groups(found.duplicate_rows, _group)}."
     if corner := _missing_corner(found):
         yield f"As a truth table it is incomplete: {corner} is missing."
+    yield from _about_the_bias(found)
     if found.separable:
+        yield _about_the_gap(found)
         yield from _about_the_bound(found, updates)
     elif found.separable is False:
         yield from _about_the_rows(found)
@@ -51,15 +59,50 @@ def _missing_corner(found: Diagnosis) -> tuple[int, ...] | None:
     return next((c for c in product((0, 1), repeat=width) if c not in present), None)
 
 
-def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
-    if found.needs_bias:
+def _constant_feature(dataset: Dataset) -> str | None:
+    """The name of the first feature that has one value in every row, other than 0."""
+    features = dataset.features
+    for name, column in zip(features.names, features.values.T, strict=True):
+        if column[0] == column[-1] != 0 and (column == column[0]).all():
+            return clipped(name)
+    return None
+
+
+def _about_the_bias(found: Diagnosis) -> Iterator[str]:
+    if name := _constant_feature(found.dataset):
+        said = f"The feature {name} is constant, so its weight acts as a bias."
+        if found.rule.has_bias:
+            said += " Training adds a second one: use --bias none to leave that out."
+        yield said
+    elif found.separable and found.needs_bias:
         yield "It needs the bias: no line through the origin separates these rows."
-    elif found.needs_bias is False:
+    elif found.separable and found.needs_bias is False:
         yield "It does not need a bias."
+    elif found.separable is False and found.needs_bias:
+        yield "A line with a bias does separate them: use --bias one."
+
+
+def _about_the_gap(found: Diagnosis) -> str:
+    if found.widest_line is None:
+        return f"No geometric margin: {found.reasons['geometric_margin']}."
+    line = "the widest line" if found.rule.has_bias else "the widest line with a bias"
+    said = (
+        f"Geometric margin {found.geometric_margin:.6g}: the distance from {line} to the "
+        f"nearest rows ({rows_text(found.support_rows)})."
+    )
+    if len(found.widest_line) > _MOST_COEFFICIENTS:
+        return said
+    bias, *weights = rounded_line(found.widest_line, found.dataset.features.reach, places=4)
+    listed = ", ".join(str(plain_number(weight)) for weight in weights)
+    return f"{said} That line has b = {plain_number(bias)} and w = ({listed})."
+
+
+def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
     if found.margin is None:
-        yield f"Radius {found.radius:.6g}. No margin or bound: {found.reasons['margin']}."
+        yield f"Radius {found.radius:.6g}. No Novikoff margin or bound: {found.reasons['margin']}."
         return
-    yield f"Radius {found.radius:.6g}, largest margin {found.margin:.6g}."
+    kind = "counts the bias as a weight" if found.rule.has_bias else "is through the origin"
+    yield f"Radius {found.radius:.6g}. Novikoff's margin, which {kind}, is {found.margin:.6g}."
     if found.bound is None:
         yield f"No bound on the updates: {found.reasons['bound']}."
         return
@@ -75,8 +118,6 @@ def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
 
 
 def _about_the_rows(found: Diagnosis) -> Iterator[str]:
-    if found.needs_bias:
-        yield "A line with a bias does separate them: use --bias one."
     conflict, suspects = rows_text(found.conflict_rows, 40), found.suspect_rows
     if len(found.conflict_rows) == 1:
         yield f"Conflict: {conflict} is at the origin, and always scores 0."
@@ -106,9 +147,27 @@ def _amount(number: float) -> str:
     return f"{number:.3g}" if number >= 1e12 else f"{int(number):,}"
 
 
-def _groups(groups: list[list[int]]) -> str:
-    texts = [f"rows {g[0]} and {g[1]}" if len(g) == 2 else rows_text(g, 4) for g in groups[:5]]
-    return "; ".join(texts + [f"and {len(groups) - 5:,} more groups"] * (len(groups) > 5))
+def _groups(groups: list[list[int]], describe: Callable[[list[int]], str]) -> str:
+    texts = [describe(group) for group in groups[:_MOST_GROUPS]]
+    if len(groups) > _MOST_GROUPS:
+        texts.append(f"and {counted(len(groups) - _MOST_GROUPS, 'more group')}")
+    return "; ".join(texts)
+
+
+def _group(rows: list[int]) -> str:
+    return f"rows {rows[0]} and {rows[1]}" if len(rows) == 2 else rows_text(rows, 4)
+
+
+def _odd_ones_first(dataset: Dataset, rows: list[int]) -> str:
+    if len(rows) == 2:
+        return _group(rows)
+    indices = dataset.rows.searchsorted(rows)
+    by_label = {y: dataset.rows[indices[dataset.labels[indices] == y]].tolist() for y in (1, -1)}
+    odd, usual = sorted(by_label, key=lambda y: len(by_label[y]))
+    return (
+        f"class {clipped(dataset.class_of(odd))} in {rows_text(by_label[odd])}, "
+        f"against class {clipped(dataset.class_of(usual))} in {_group(by_label[usual])}"
+    )
 
 
 def suspects_as_csv(found: Diagnosis) -> str:

@@ -1,11 +1,13 @@
 """Whether a line can get a set of rows right. Each answer is checked against the data."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 
 import numpy as np
 
+from perceptron_tui.analysis.nearest import nearest_mix
 from perceptron_tui.analysis.solver import Clock, Undecided, widest_in_a_box
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
@@ -16,6 +18,8 @@ _SAMPLE = 5000
 _NO_ROOM = 1e-9
 # Exact elimination takes about a second at this many rows, and grows with their fifth power.
 _MOST_EXACT = 70
+# From this width least squares is so much quicker than the programme that it repays its import.
+_WIDE = 100
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,13 @@ class Inequalities:
 
     def decide(self, clock: Clock) -> Ints | None:
         """None if the rows are separable, else a minimal set of them that is not."""
-        attempt = self.attempt(spread_out(len(self.dataset), 2 * self.width + 300), None, clock)
+        working = spread_out(len(self.dataset), 2 * self.width + 300)
+        if self.width > _WIDE:
+            # Should least squares fail, the programme may still decide.
+            with suppress(Undecided):
+                if self._plainly_separable(working, clock):
+                    return None
+        attempt = self.attempt(working, None, clock)
         if attempt.conflict is not None:
             conflict = self._proven(self._pruned(attempt.conflict, clock))
             if conflict is not None:
@@ -95,6 +105,19 @@ class Inequalities:
         if self.right(attempt.weights).all():
             return None
         raise Undecided("the classes come closer than the solver's precision")
+
+    def _plainly_separable(self, working: Ints, clock: Clock) -> bool:
+        """Whether the shortest mix of the rows, taken as weights, gets them all right."""
+        while True:
+            vectors = self.vectors(working)
+            weights = nearest_mix(vectors, clock) @ vectors
+            slack = self.slack(weights)
+            room = slack[working].min()
+            if room <= _NO_ROOM:
+                return False
+            if slack.min() > 0:
+                return bool(self.right(weights).all())
+            working = np.concatenate([working, lowest(slack, slack < room, len(working))])
 
     def _pruned(self, conflict: Ints, clock: Clock) -> Ints:
         """The solver's conflict is minimal, unless a threshold can stand in for one of its rows."""

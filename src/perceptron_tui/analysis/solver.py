@@ -1,4 +1,4 @@
-"""The three programmes that the diagnosis solves. Only this module knows HiGHS."""
+"""The two linear programmes that the diagnosis solves. Only this module knows HiGHS."""
 
 import time
 from typing import Any
@@ -44,17 +44,6 @@ def widest_in_a_box(vectors: Floats, clock: Clock) -> tuple[Floats, float, Float
     solution = _solve(_model(matrix, costs, lower, upper, 0, _INFINITY), clock)
     values = np.array(solution.col_value)
     return values[:-1], float(values[-1]), np.array(solution.row_dual)
-
-
-def shortest_weights(vectors: Floats, clock: Clock) -> tuple[Floats, Floats]:
-    """Minimise ‖w‖ with vectors·w ≥ 1. Returns w and the rows' multipliers."""
-    width = vectors.shape[1]
-    free = np.full(width, _INFINITY)
-    highs = _model(vectors, np.zeros(width), -free, free, 1, _INFINITY)
-    diagonal = np.arange(width + 1, dtype=np.int32)
-    highs.passHessian(width, width, 1, diagonal, diagonal[:-1], np.ones(width))
-    solution = _solve(highs, clock)
-    return np.array(solution.col_value), np.array(solution.row_dual)
 
 
 class LeastViolation:
