@@ -73,6 +73,7 @@ SPELLINGS = {
     "trailing comments": "4 2 # n d\n" + BODY.replace(",", " ").replace("-2 1", "-2 1  # odd one"),
     "padded counts": "4,2,\n" + BODY,
     "years": "2019,2020,result\n" + BODY,
+    "markdown fence": f"```csv\n{CLEAN}```\n",
     "ctrl-z": CLEAN + "\x1a",
     "numbered points": "Point,a,b,y\n1,1.5,-2,1\n2,0.25,3,-1\n3,-4,0.5,1\n4,7,1,-1\n",
     "savetxt": "# " + CLEAN,

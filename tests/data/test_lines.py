@@ -170,5 +170,6 @@ def test_dates_and_times_are_left_out(write, spelling):
 
 def test_only_numbers_that_are_all_days_of_the_calendar_are_dates():
     spellings = ["2024030{}", "2024770{}", "4535{}", "1.234.56{}"]
-    assert [table_of(dated(s)).is_date(0) for s in spellings] == [True, False, False, False]
-    assert table_of(dated("4535{}").replace("day", "date")).is_date(0)
+    tables = [table_of(dated(spelling).replace("day", "cost")) for spelling in spellings]
+    assert [table.is_date(0) for table in tables] == [True, False, False, False]
+    assert table_of(dated("4535{}")).is_date(0)

@@ -27,7 +27,7 @@ _MOMENT = re.compile(
     rf"{_WEEKDAY}(?:{_DATES})(?:(?:t|,? +){_TIME}{_ZONE}(?: {_YEAR})?)?|{_TIME}{_ZONE}",
     re.IGNORECASE,
 ).fullmatch
-_DATE_NAME = re.compile(r"(?i)(?:.*[_ .-])?(?:date|datetime|timestamp|datum)").fullmatch
+_DATE_NAME = re.compile(r"(?i)(?:.*[_ .-])?(?:date|day|datetime|timestamp|datum)").fullmatch
 _ENOUGH_DAYS = 5
 """Fewer values than this can look like 20240301 by chance."""
 

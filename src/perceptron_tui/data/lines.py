@@ -14,7 +14,7 @@ KINDS = ("rows", "continued", "header", "titles", "counts", "comments", "blank",
 """`rows` are the lines on which a row begins. `unread` stays empty unless a reader is at fault."""
 
 _BLANK = re.compile(r"""[\s,;|"']*""").fullmatch
-_COMMENT = re.compile(r"\s*[#%]").match
+_COMMENT = re.compile(r"\s*[#%]|```").match
 _UNREAD = KINDS.index("unread")
 _LISTED = 5
 

@@ -19,6 +19,7 @@ _SAMPLE_CHARACTERS = 50_000
 _ERRORS = "|".join(re.escape(cell[1:]) for cell in ERROR_CELLS if cell.startswith("#"))
 _HASH_COMMENT = rf"#(?!(?i:{_ERRORS})(?!\w))"
 _SURE_COMMENT = r"#\s"
+_FENCE = "```"  # Left around a table that was copied from Markdown.
 _REMARK = re.compile(r"(?<=[ \t])# ")
 
 
@@ -59,7 +60,7 @@ class Dialect:
                     continue
                 if self.separator == " ":
                     text = text.replace("\t", " ").strip()
-                if comment(text + "\n") and not self._is_row(text):
+                if text.startswith(_FENCE) or (comment(text + "\n") and not self._is_row(text)):
                     text = ""
                 yield (self._without_remark(text) if "# " in text else text) + "\n"
 
