@@ -133,7 +133,7 @@ def _gap(along: Floats, labels: Labels) -> tuple[float, float]:
 
 
 def _best(rows: Floats, labels: Labels, clock: Clock) -> _Best:
-    """A margin through the origin that some weights do reach, and that is within 0.01% of the largest."""
+    """A margin through the origin that some weights do reach, within 0.01% of the largest."""
     batch = 3 * rows.shape[1] + 300
     working = spread_out(len(rows), batch)
     while True:
