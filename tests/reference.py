@@ -105,7 +105,7 @@ def cases(draw, options=True, most_rows=8, widths=(1, 2, 3)):
         threshold=draw(st.sampled_from(["0", "0", "0.2", "-1"])),
         margin=draw(st.sampled_from(["0", "0", "0.1", "1"])),
         order=order,
-        seed=draw(st.integers(0, 3)),
+        seed=draw(st.integers(0, 3)) if order == "shuffle" else 0,
         first_row=1 if order == "shuffle" else draw(st.integers(1, len(X))),
         keep=draw(st.sampled_from(["last", "best", "average"])),
     )

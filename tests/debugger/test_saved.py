@@ -7,7 +7,7 @@ from perceptron_tui import load
 from perceptron_tui.data.errors import unwatched
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.breakpoints import Breakpoint
-from perceptron_tui.debugger.edits import Edit, data_as_csv
+from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.project import Request
 from perceptron_tui.debugger.saved import Keeper, recent
 from perceptron_tui.debugger.session import Position
@@ -50,10 +50,38 @@ def test_everything_comes_back(path):
 
 
 def test_edited_data_exports_to_a_file_that_reads_the_same(path, write):
-    data = opened(path, resume=True).workspace.dataset
-    again = load(write("".join(data_as_csv(data)), "edited.csv"))
+    workspace = opened(path, resume=True).workspace
+    data, again = workspace.dataset, load(write("".join(workspace.edited_table()), "edited.csv"))
     assert again.features.values.tolist() == data.features.values.tolist()
     assert again.labels.tolist() == data.labels.tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        (
+            'Survey\nid;a;note;kind\n007;1,50;"x\ny";-\n008;2,50;NA;+\n009;3,5;=1+1;+\n# end\n',
+            {"label": "kind", "features": "a"},
+            'Survey\nid;a;note;kind\n007;1,50;"x\ny";+\n009;0,25;\'=1+1;+\n# end\n',
+        ),
+        (
+            "a,class\n1.0,cat\n2.0,emu\n3.0,dog\n4.0,ant\n",
+            {"positive": "cat", "negative": "dog"},
+            "a,class\n1.0,dog\n2.0,emu\n0.25,dog\n4.0,ant\n",
+        ),
+        ("3 1\n1.5 1\n2.5 1\n3.5 -1\n", {}, "x1,label\n1.5,-1\n0.25,-1\n"),
+    ],
+)
+def test_the_saved_table_differs_by_the_edits_alone(write, content, options, expected):
+    project = opened(write(content), **options)
+    name = project.workspace.dataset.columns.names[0]
+    edits = Edit("flip", (1,)), Edit("leave_out", (2,)), Edit("change", (3,), name, 0.25)
+    request = replace(project.request, edits=tuple(map(project.workspace.stamped, edits)))
+    assert "".join(request.open(unwatched).workspace.edited_table()) == expected
+
+
+def test_an_option_given_at_its_default_overrides_the_saved_one(path):
+    assert opened(path, resume=True, rate="1").workspace.settings.rule.rate == 1
 
 
 def test_a_changed_file_is_noticed_and_no_edit_lands_on_the_wrong_row(path):

@@ -220,3 +220,8 @@ def test_real_decimals_agree_with_fractions(name):
     result, expected = fit(load(real(name)), epochs=8), Case(X, y, Rule()).updates(8)
     assert (result.updates, result.arithmetic) == (len(expected), "exact")
     assert (result.line.bias, *result.line.weights) == expected[-1].weights
+
+
+def test_a_transform_keeps_the_one_before():
+    both = XOR.transformed(degree=2).transformed(standardize=True).features
+    assert both.values.std(axis=0).tolist() == pytest.approx([1] * 5)

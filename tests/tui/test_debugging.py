@@ -70,7 +70,7 @@ async def test_edits_are_compared_undone_and_exported(write, tmp_path):
         await user.sees("is an input")
         await user.types(str(tmp_path / "new.csv"), "<enter>")
         await user.sees("Saved")
-    assert (tmp_path / "new.csv").read_text() == "a,b,label\n1,0,1\n0,1,1\n1,9,0\n"
+    assert (tmp_path / "new.csv").read_text() == "a,b,y\n1,0,1\n0,1,1\n1,9,0\n"
     assert path.read_text() == "a,b,y\n0,0,0\n1,0,1\n0,1,1\n1,1,0\n"
 
 
@@ -123,7 +123,14 @@ async def test_the_pocket_and_held_out_error_are_shown(write):
     test = write("x1,x2,label\n9,9,1\n8,9,-1\n")
     async with opened("noisy", size=(120, 40), keep="best", test=str(test)) as user:
         await user.types("c")
-        await user.sees("test error 50.0%", "3 rows wrong", "* best", "***", "t test")
+        await user.sees(
+            "test error 50.0%",
+            "3 wrong (pocket)",
+            "3 rows wrong in the pocket",
+            "* best",
+            "***",
+            "t test",
+        )
         await user.sees("u updates", "w wrong")
 
 

@@ -59,18 +59,9 @@ def _missing_corner(found: Diagnosis) -> tuple[int, ...] | None:
     return next((c for c in product((0, 1), repeat=width) if c not in present), None)
 
 
-def _constant_feature(dataset: Dataset) -> str | None:
-    """The name of the first feature that has one value in every row, other than 0."""
-    features = dataset.features
-    for name, column in zip(features.names, features.values.T, strict=True):
-        if column[0] == column[-1] != 0 and (column == column[0]).all():
-            return clipped(name)
-    return None
-
-
 def _about_the_bias(found: Diagnosis) -> Iterator[str]:
-    if name := _constant_feature(found.dataset):
-        said = f"The feature {name} is constant, so its weight acts as a bias."
+    if name := found.dataset.features.constant_name():
+        said = f"The feature {clipped(name)} is constant, so its weight acts as a bias."
         if found.rule.has_bias:
             said += " Training adds a second one: use --bias none to leave that out."
         yield said

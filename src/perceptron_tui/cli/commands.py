@@ -12,10 +12,12 @@ from perceptron_tui.cli.options import json_option, shared_options, source_of
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.reading import Reading
 from perceptron_tui.data.source import Source
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.debugger.settings import OPTIONS, Settings
 from perceptron_tui.debugger.workspace import Origin, Workspace, read_table
 
 _file = click.argument("file", required=False)
+_PARSING = ("encoding", "sheet", "format", "decimal")
+_CHOOSING = ("label", "features", "positive", "negative", "missing")
 
 
 def _workspace(file: str | None, example: str | None, settings: Settings) -> Workspace:
@@ -42,6 +44,8 @@ def open_app(
     if as_json or not sys.stdout.isatty():
         from perceptron_tui.cli.training import print_training
 
+        if display["resume"]:
+            tell("--resume has no effect without the app, so the saved edits are not applied.")
         return print_training(_workspace(file, example, settings), as_json=as_json)
     from perceptron_tui.tui.launch import launch
 
@@ -79,6 +83,7 @@ def train(file: str | None, example: str | None, settings: Settings, **output: A
 @json_option
 def inspect(file: str | None, example: str | None, settings: Settings, as_json: bool) -> int:
     """Show how the file is read."""
+    tell(*settings.unused_by("inspect", {*_PARSING, *_CHOOSING}))
     with ProgressLine() as progress:
         table = read_table(source_of(file, example), settings.data, progress.reading)
     reading = Reading.of(table, settings.data)
@@ -119,6 +124,7 @@ def diagnose(
 
     if as_json and as_csv:
         raise PerceptronError("Give either --json or --csv, not both.")
+    tell(*settings.unused_by("diagnose", {"data", "bias", "tie", "threshold", "margin", "start"}))
     workspace = _workspace(file, example, settings)
     if not as_json:
         tell(workspace.summary)
@@ -148,6 +154,7 @@ def check(files: tuple[str, ...], example: str | None, settings: Settings, as_js
         raise PerceptronError("check needs the data (FILE or --example NAME), then the TRACE.")
     if files == ("-", "-"):
         raise PerceptronError("Only one of FILE and TRACE can be standard input.")
+    tell(*settings.unused_by("check", set(OPTIONS) - {"keep", "test"}))
     problem = _workspace(None if example else files[0], example, settings).problem
     found = check_trace(problem, settings.limits, Source.at(files[-1]))
     if as_json:
@@ -171,6 +178,7 @@ def predict(
     """
     from perceptron_tui.training.model import Model
 
+    tell(*settings.unused_by("predict", _PARSING))
     trained = Model.read(Source.at(model))
     with ProgressLine() as progress:
         rows = trained.schema.read(source_of(file, example), settings.data, progress.reading)

@@ -13,6 +13,7 @@ from perceptron_tui.data.writing import check_target, write_whole
 from perceptron_tui.debugger.workspace import Workspace
 from perceptron_tui.training.fitting import Result, Run
 from perceptron_tui.training.line import count_errors
+from perceptron_tui.training.model import check_replaceable
 from perceptron_tui.training.trace import Trace
 
 _STATUS = {"converged": 0, "epochs": 0, "cycle": 1, "limit": 1, "interrupted": 130}
@@ -30,6 +31,7 @@ def print_training(
     target = None if save is None else Path(save).expanduser()
     if target:
         check_target(target, workspace.inputs)
+        check_replaceable(target)
     trace = None if as_json else Trace(problem, "csv" if as_csv else "text", visits)
     if trace:
         sys.stdout.write(trace.header())
@@ -87,7 +89,7 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
         say_json(fields)
         return
     tell(workspace.summary)
-    tell(f"{result.ending.words(result.wrong)} Arithmetic: {result.arithmetic}.")
+    tell(f"{result.ending.words(result.wrong, rule.keep)} Arithmetic: {result.arithmetic}.")
     if rule.keep != "last" or result.stop == "interrupted":
         numbers = (result.line.bias, *result.line.weights)[not rule.has_bias :]
         written = (

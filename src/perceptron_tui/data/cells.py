@@ -102,15 +102,20 @@ def resembles_number(cell: str) -> bool:
 
 
 def choose_style(
-    name: str, cells: Iterable[str], separator: str, decimal: str | None
+    name: str, cells: Iterable[str], separator: str, expected: NumberStyle | None
 ) -> NumberStyle:
-    """Go by the cells that can be read in only one way, such as `0,5` or `1,234.5`."""
-    if decimal:
-        return NumberStyle("," if decimal == "comma" else ".", certain=True)
+    """Go by the cells that can be read in only one way, such as `0,5` or `1,234.5`.
+
+    An expected style that is certain overrides them. One that is not decides where they do not.
+    """
+    if expected and expected.certain:
+        return expected
     readings = {cell: _readings(cell) for cell in cells if "," in cell or "." in cell}
     proven = {mark for marks in readings.values() if len(marks) == 1 for mark in marks}
     if len(proven) == 1:
         return NumberStyle(proven.pop(), certain=True)
+    if expected:
+        return NumberStyle(expected.mark, certain=True)
     # Spreadsheets separate with semicolons where the comma is taken by the decimals.
     if separator == ";" and not proven and any("," in cell for cell in readings if readings[cell]):
         return NumberStyle(",", certain=True)

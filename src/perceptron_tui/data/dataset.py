@@ -57,8 +57,10 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def transformed(self, *, degree: int = 1, standardize: bool = False) -> Self:
-        """The same rows with polynomial or standardized features."""
+    def transformed(self, *, degree: int | None = None, standardize: bool | None = None) -> Self:
+        """The same rows with polynomial or standardized features. What is not given stays."""
+        degree = self.transform.degree if degree is None else degree
+        standardize = self.transform.means is not None if standardize is None else standardize
         transform, features = fit_transform(self.columns, degree, standardize)
         return replace(self, features=features, transform=transform)
 

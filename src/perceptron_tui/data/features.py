@@ -65,6 +65,12 @@ class Features:
             close = np.unique(close, axis=0).astype(object)
         return Fraction(int((close * close).sum(axis=1).max()), self.scale**2)
 
+    def constant_name(self) -> str | None:
+        """The first feature that has one value in every row, other than 0."""
+        first = self.values[0]
+        alike = np.flatnonzero((self.values[:100] == first).all(axis=0) & (first != 0))
+        return next((self.names[c] for c in alike if (self.values[:, c] == first[c]).all()), None)
+
     def take(self, indices: Ints) -> Self:
         whole = None if self.whole is None else self.whole[indices]
         return replace(self, values=self.values[indices], whole=whole)

@@ -24,7 +24,7 @@ def read(source: Source, options: DataOptions, progress: Progress = unwatched) -
     if zipped:
         from perceptron_tui.data.formats.workbook import read_workbook
 
-        table = read_workbook(source, options.sheet, options.decimal, progress)
+        table = read_workbook(source, options.sheet, options.number_style, progress)
     elif options.sheet is not None:
         raise PerceptronError(f"{source.name} is not a workbook. Leave out --sheet.")
     else:
@@ -74,7 +74,7 @@ def _read_format(text: Text, first: Block, blocks: Iterator[Block], options: Dat
         return libsvm.read_libsvm(text.name, blocks)
     guess = counts.Guess(options.format == "counts") if options.format else counts.guess(first)
     reader = counts.read_counts if guess.is_counts else delimited.read_table
-    table = reader(text.name, blocks, options.decimal)
+    table = reader(text.name, blocks, options.number_style)
     if guess.in_doubt:
         table.notes.append(guess.note)
     return table

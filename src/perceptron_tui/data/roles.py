@@ -76,8 +76,9 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
 
 
 def set_aside(table: Table, label: int | None) -> dict[int, str]:
-    """The empty columns and the ids."""
+    """The empty columns, the dates and the ids."""
     aside = {column: "empty" for column in range(table.width) if table.is_empty(column)}
+    aside |= {c: "date" for c in range(table.width) if c != label and table.is_date(c)}
     columns = [column for column in range(table.width) if column not in aside]
     for column in columns:
         heading = table.heading(column)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.classes import Classes, Split
+from perceptron_tui.data.classes import Classes, Split, class_key
 from perceptron_tui.data.dataset import Dataset, Labels
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Features, Ints
@@ -16,11 +16,12 @@ from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.reading import Reading, features_of, usable_rows
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.table import COUNTS, LIBSVM, Table
-from perceptron_tui.data.text import clipped, counted
+from perceptron_tui.data.text import clipped, counted, listed
 from perceptron_tui.data.transform import Transform
 
 
-class Column(NamedTuple):
+@dataclass(frozen=True)
+class Column:
     number: int
     """From 1."""
     name: str
@@ -46,12 +47,16 @@ class Schema:
     file_width: int
     split: Split
     transform: Transform
+    classes: tuple[str, ...] | None = None
+    """All of the training file's, which tells "the rest" from a class that it never had."""
+    decimal: str | None = None
 
     @staticmethod
     def of(reading: Reading, split: Split, transform: Transform) -> "Schema":
         table, roles = reading.table, reading.roles
         *features, label = (Column(c + 1, table.heading(c)) for c in [*roles.features, roles.label])
-        return Schema(tuple(features), label, table.width, split, transform)
+        classes = tuple(reading.classes.names)
+        return Schema(tuple(features), label, table.width, split, transform, classes, table.decimal)
 
     @staticmethod
     def of_arrays(dataset: Dataset) -> "Schema":
@@ -66,6 +71,7 @@ class Schema:
     def read(self, source: Source, options: DataOptions, progress: Progress = unwatched) -> Rows:
         from perceptron_tui.data.loading import read
 
+        options = replace(options, usual_decimal=self.decimal)
         try:
             return self.rows(read(source, options, progress))
         except PerceptronError:
@@ -76,7 +82,7 @@ class Schema:
             raise
 
     def rows(self, table: Table) -> Rows:
-        table = self._padded(table) if table.format.startswith(LIBSVM) else table
+        table = self._aligned(table) if table.format.startswith(LIBSVM) else table
         columns, label = self._by_name(table) or self._by_place(table)
         usable = usable_rows(table, columns, None)
         indices = np.flatnonzero(usable)
@@ -91,6 +97,8 @@ class Schema:
         classes = Classes.of(table, label, labelled)
         if not self._knows(classes):
             ours = " and ".join(self.split.names)
+            if self.classes and len(self.classes) > 2:
+                ours = listed(map(clipped, self.classes), len(self.classes))
             return Rows(
                 features,
                 indices + 1,
@@ -99,23 +107,39 @@ class Schema:
                 f"its classes are {classes.summary()}, not {ours}",
             )
         labels = np.zeros(len(indices), np.int8)
-        labels[labelled[usable]] = self.split.labels(classes)
+        labels[labelled[usable]] = self._labels(classes)
         return Rows(features, indices + 1, labels, skipped)
+
+    def _labels(self, classes: Classes) -> Labels:
+        labels = self.split.labels(classes)
+        if self.classes is not None:
+            known = set(map(class_key, self.classes))
+            if len(known) > 1:
+                labels *= np.array([class_key(name) in known for name in classes.names])[
+                    classes.codes
+                ]
+        return labels
 
     def _knows(self, classes: Classes) -> bool:
         """Other classes may stand beside both of ours. In place of one, they are another coding."""
-        signs = set(np.unique(self.split.labels(classes)).tolist())
+        signs = set(np.unique(self._labels(classes)).tolist())
         return 0 not in signs or len(signs) == 3
 
-    def _padded(self, table: Table) -> Table:
-        """A sparse file never mentions its last features if they are always zero."""
-        header, missing = table.header or [], self.file_width - table.width
-        if missing <= 0:
+    def _aligned(self, table: Table) -> Table:
+        """A LIBSVM file never mentions its first or last features if they are always zero."""
+        first = int(table.heading(1)[1:])
+        indexed = self.label == Column(1, "label")  # So training's file was LIBSVM too.
+        zero_based = indexed and all(c.name == f"x{c.number - 2}" for c in self.columns)
+        before = first if zero_based else 0
+        stray = indexed and not zero_based and first == 0
+        after = max(0, self.file_width - table.width - before + stray)
+        if not (before or after):
             return table
-        check_shape(table.name, table.height, self.file_width - 1)
-        more = [f"x{int(header[-1][1:]) + count}" for count in range(1, missing + 1)]
-        numbers = np.pad(table.numbers, ((0, 0), (0, missing)))
-        return replace(table, header=header + more, numbers=numbers)
+        check_shape(table.name, table.height, table.width + before + after - 1)
+        features = np.pad(table.numbers[:, 1:], ((0, 0), (before, after)))
+        names = [f"x{first - before + place}" for place in range(features.shape[1])]
+        numbers = np.column_stack([table.numbers[:, 0], features])
+        return replace(table, header=["label", *names], numbers=numbers)
 
     def _by_name(self, table: Table) -> tuple[list[int], int | None] | None:
         """The features' columns and the label's, if both files name theirs."""

@@ -12,7 +12,7 @@ from pathlib import Path
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.text import printable
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?[\d.,' ]*\d[.,]?([eE][-+]?\d+)?%?")
 
 
 def inert(text: str) -> str:
@@ -22,8 +22,13 @@ def inert(text: str) -> str:
     ("'=1+1", '-1', 'setosa')
     """
     text = printable(text)
-    starts_formula = text.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" + text if starts_formula and not _NUMBER.fullmatch(text) else text
+    return "'" + text if is_formula(text) else text
+
+
+def is_formula(text: str) -> bool:
+    """Whether a spreadsheet would run it. A lone + or - is a class's name, and stays text."""
+    text = text.strip()
+    return len(text) > 1 and text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

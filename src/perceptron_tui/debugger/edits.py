@@ -1,17 +1,20 @@
 """What-if changes to the data. They are made in memory; the user's file is never written."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from perceptron_tui.data.classes import Split
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
-from perceptron_tui.data.features import Features, slices
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.features import Features
+from perceptron_tui.data.reading import Reading, feature_names
+from perceptron_tui.data.rewriting import Changes
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, plain_number, rows_text
-from perceptron_tui.data.writing import csv_text, inert
 
 KINDS = ("flip", "leave_out", "change")
 
@@ -68,20 +71,20 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
     )
 
 
-def data_as_csv(dataset: Dataset, progress: Progress = unwatched) -> Iterator[str]:
-    """The rows in use, as a file that reads back the same."""
-    id_of, columns = dataset.id_of, dataset.columns
-    names = {label: inert(dataset.class_of(label)) for label in (-1, 1)}
-    yield csv_text([["id"] * bool(id_of) + [*map(inert, columns.names), "label"]])
-    for part in slices(*columns.values.shape):
-        progress(part.start / len(dataset))
-        rows = zip(
-            dataset.rows[part].tolist(),
-            columns.values[part].tolist(),
-            dataset.labels[part].tolist(),
-            strict=True,
-        )
-        yield csv_text(
-            [*([inert(id_of(row))] if id_of else []), *map(plain_number, values), names[label]]
-            for row, values, label in rows
-        )
+def cell_changes(reading: Reading, split: Split, edits: Sequence[Edit]) -> Changes:
+    """What the edits do to the file's own cells."""
+    table, roles = reading.table, reading.roles
+    columns = dict(zip(feature_names(table, roles.features), roles.features, strict=True))
+    labels = np.zeros(table.height, np.int8)
+    labels[reading.usable] = split.labels(reading.classes)
+    cells: dict[int, dict[int, str | float]] = defaultdict(dict)
+    removed: set[int] = set()
+    for edit in edits:
+        for index in (row - 1 for row in edit.rows if labels[row - 1]):
+            if edit.kind == "leave_out":
+                removed.add(index)
+            elif edit.kind == "change" and edit.feature in columns:
+                cells[index][columns[edit.feature]] = edit.value
+            elif edit.kind == "flip" and cells[index].pop(roles.label, None) is None:
+                cells[index][roles.label] = split.names[int(labels[index] > 0)]
+    return {**cells, **dict.fromkeys(removed)}

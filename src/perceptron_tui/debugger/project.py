@@ -34,7 +34,7 @@ class Request:
     @staticmethod
     def resuming(saved: Saved, given: Settings, origin: Origin | None = None) -> "Request":
         origin = origin or Origin(Source(str(saved.path), saved.path))
-        settings = saved.settings.changed(_portable(given).texts)
+        settings = saved.settings.changed(_portable(given).given)
         request = Request(
             *(origin, settings, saved.edits, saved.breakpoints, saved.position),
             fingerprint=saved.fingerprint,

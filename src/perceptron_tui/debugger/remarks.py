@@ -13,7 +13,7 @@ def remarks(snapshot: Snapshot, running: bool) -> Iterator[tuple[str, bool]]:
         reasons = "; ".join(breakpoint.words for breakpoint in snapshot.fired)
         yield f"Breakpoint at update {snapshot.position.update}: {reasons}.", True
     if stop and not running:
-        text = stop.words(snapshot.wrong_count)
+        text = stop.words(snapshot.kept_wrong_count, history.problem.rule.keep)
         can_go_on = not stop.final and stop.updates < history.capacity
         if snapshot.wrong_count:
             text += " d says why." if stop.reason == "cycle" else " d says if it can converge."

@@ -2,7 +2,7 @@
 
 import csv
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -86,21 +86,21 @@ OPTIONS = {option.name: option for option in (
 
 @dataclass(frozen=True)
 class Settings:
-    texts: Mapping[str, str] = field(default_factory=dict)
-    """Each option that is not at its default, as it would be typed."""
+    given: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Each option as it was typed, even at its default."""
     data: DataOptions = field(default_factory=DataOptions)
     rule: Rule = field(default_factory=Rule)
     limits: Limits = field(default_factory=Limits)
+    test: str | None = None
 
     @staticmethod
     def parse(texts: Mapping[str, str]) -> "Settings":
-        kept: dict[str, str] = {}
+        given: dict[str, str] = {}
         groups: dict[str, dict[str, Any]] = {"data": {}, "rule": {}, "limits": {}, "test": {}}
         for name, option in OPTIONS.items():
-            text = texts.get(name, "").strip()
-            if text in ("", option.default):
+            if not (text := texts.get(name, "").strip()):
                 continue
-            kept[name] = text
+            given[name] = text
             try:
                 groups[option.group][name] = option.parse(text)
             except ValueError as error:
@@ -108,18 +108,26 @@ class Settings:
                     f"{option.flag} needs a whole number, not '{clipped(text)}'."
                 ) from error
         data, limits = DataOptions(**groups["data"]), Limits(**groups["limits"])
-        return Settings(kept, data, Rule(**groups["rule"]), limits)
+        return Settings(given, data, Rule(**groups["rule"]), limits, given.get("test"))
 
     @staticmethod
     def of(given: Rule) -> "Settings":
-        return Settings.parse(given.as_typed())
+        return Settings.parse(Settings.parse(given.as_typed()).texts)
 
     def changed(self, changes: Mapping[str, str]) -> "Settings":
-        return Settings.parse({**self.texts, **changes})
+        return Settings.parse({**self.given, **changes})
 
     @property
-    def test(self) -> str | None:
-        return self.texts.get("test")
+    def texts(self) -> dict[str, str]:
+        """The options that are not at their defaults."""
+        return {name: text for name, text in self.given.items() if text != OPTIONS[name].default}
+
+    def unused_by(self, command: str, used: Collection[str]) -> list[str]:
+        """A notice of the options given to a command that reads only these options or groups."""
+        options = (OPTIONS[name] for name in self.given)
+        flags = [o.flag for o in options if o.name not in used and o.group not in used]
+        verb = "has" if len(flags) == 1 else "have"
+        return [f"{', '.join(flags)} {verb} no effect on {command}."] if flags else []
 
     @property
     def arguments(self) -> list[str]:

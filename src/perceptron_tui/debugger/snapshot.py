@@ -42,6 +42,7 @@ class Snapshot:
     kept: Line
     """The weights that would be reported from here: the pocket's, the average, or `line`."""
     kept_scores: Scores
+    kept_wrong_count: int
     kept_words: str
     test_error: float | None
     stop: Stop | None
@@ -125,9 +126,11 @@ class Camera:
             kept, words = problem.line(record.weights), f"Pocket, from update {record.update}"
         elif self._average:
             kept, words = self._average.line(weights, visit), "Average"
+        kept_wrong = wrong
         if words:
             kept_scores = Scores(kept, dataset.features)
-            words += f": {_summary(kept, kept_scores.wrong(dataset.labels, rule), rule.has_bias)}."
+            kept_wrong = kept_scores.wrong(dataset.labels, rule)
+            words += f": {_summary(kept, kept_wrong, rule.has_bias)}."
             words += " It gives the test error." * (self._test is not None)
         test = self._test
         return Snapshot(
@@ -145,6 +148,7 @@ class Camera:
             caused=self._caused.copy(),
             kept=kept,
             kept_scores=kept_scores,
+            kept_wrong_count=int(np.count_nonzero(kept_wrong)),
             kept_words=words,
             test_error=None if test is None else count_errors(kept, test, rule) / len(test),
             stop=session.stop,

@@ -1,6 +1,6 @@
 """Data, settings and edits put together, ready to train on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,15 +12,17 @@ from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.examples import example_at
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.reading import Reading
+from perceptron_tui.data.rewriting import rewritten
 from perceptron_tui.data.schema import Schema
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.table import Table
+from perceptron_tui.data.table import Table, Words
 from perceptron_tui.data.text import clipped, counted
-from perceptron_tui.debugger.edits import Edit, apply_edits, checksum
+from perceptron_tui.debugger.edits import Edit, apply_edits, cell_changes, checksum
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.training.line import Line
 from perceptron_tui.training.model import Model
 from perceptron_tui.training.problem import Problem
+from perceptron_tui.training.rule import idle_options
 
 
 class Origin:
@@ -100,6 +102,16 @@ class Workspace:
             Schema.of(reading, split, dataset.transform) if reading else Schema.of_arrays(dataset)
         )
         problem = Problem(dataset, settings.rule)
+        if (
+            settings.rule.has_bias
+            and len(dataset) > 2
+            and (name := dataset.features.constant_name())
+        ):
+            notices.append(
+                f"{clipped(name)} is constant, so it acts as a second bias. If it is meant as the "
+                "bias, give --bias none."
+            )
+        notices += idle_options(settings.rule, settings.limits)
         test = None
         if settings.test is not None:
             test = _held_out(settings.test, schema, progress)
@@ -133,6 +145,19 @@ class Workspace:
             if self.reading
             else edit
         )
+
+    def edited_table(self, progress: Progress = unwatched) -> Iterator[str]:
+        """The user's table as text, with nothing changed but what they edited."""
+        dataset, reading = self.dataset, self.reading
+        if reading is None:
+            names = [*dataset.columns.names, "label"]
+            numbers = np.column_stack([dataset.columns.values, np.full(len(dataset), np.nan)])
+            words = Words((dataset.labels > 0).astype(int), [dataset.negative, dataset.positive])
+            table = Table(dataset.name, names, numbers, {len(names) - 1: words}, dataset.rows)
+            return rewritten(table, None, {}, progress)
+        assert isinstance(self.origin.data, Source)
+        changes = cell_changes(reading, self.schema.split, self.edits)
+        return rewritten(reading.table, self.origin.data, changes, progress)
 
     def model(self, line: Line) -> Model:
         return Model(self.schema, line, self.settings.rule.threshold, self.settings.rule.tie)

@@ -1,5 +1,6 @@
 """Draining the generator: a whole run, its result, and the Python functions `train` and `fit`."""
 
+import warnings
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from perceptron_tui.training.generator import Stretch, stretches
 from perceptron_tui.training.keep import Average, Pocket
 from perceptron_tui.training.line import Line, Scores
 from perceptron_tui.training.problem import Problem
-from perceptron_tui.training.rule import Limits, Rule
+from perceptron_tui.training.rule import Limits, Rule, idle_options
 from perceptron_tui.training.stop import Stop
 
 
@@ -118,6 +119,13 @@ class Run:
         )
 
 
+def _start(dataset: Dataset, rule: Rule | None, limits: Limits) -> Run:
+    problem = Problem(dataset, rule or Rule())
+    for notice in idle_options(problem.rule, limits):
+        warnings.warn(notice, stacklevel=3)
+    return Run(problem, limits)
+
+
 def fit(
     dataset: Dataset,
     rule: Rule | None = None,
@@ -133,7 +141,7 @@ def fit(
     >>> result.stop, result.updates, result.bias, result.weights
     ('converged', 18, -0.4, (0.2, 0.3))
     """
-    return Run(Problem(dataset, rule or Rule()), Limits(max_epochs, max_updates, epochs)).finish()
+    return _start(dataset, rule, Limits(max_epochs, max_updates, epochs)).finish()
 
 
 def train(
@@ -149,8 +157,8 @@ def train(
     >>> next(train(Dataset.from_arrays([[3, 3], [1, 1]], [1, -1])))
     Update(number=1, epoch=1, row=1, bias=1, weights=(3, 3))
     """
-    problem = Problem(dataset, rule or Rule())
-    run = Run(problem, Limits(max_epochs, max_updates, epochs))
+    run = _start(dataset, rule, Limits(max_epochs, max_updates, epochs))
+    problem = run.problem
     while not run.latest.stop:
         # Work ahead by as much as has been taken, so that a few updates stay cheap.
         stretch = run.advance(min(run.latest.updates + 1, 1024))

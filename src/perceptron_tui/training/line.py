@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
-from math import ceil, lcm, log10
+from math import lcm
 
 import numpy as np
 from numpy.typing import NDArray
 
 from perceptron_tui.data.dataset import Dataset, Labels
-from perceptron_tui.data.features import EXACT_RANGE, Features, Floats, Ints, Mask
+from perceptron_tui.data.features import EXACT_RANGE, Features, Floats, Ints, Mask, slices
 from perceptron_tui.training.rule import Rule
 
 Signs = NDArray[np.int8]
@@ -86,12 +86,19 @@ class Scores:
         ]
         return np.array([(gap > 0) - (gap < 0) for gap in gaps], np.int8)[places.ravel()]
 
-    def tidy(self, indices: Ints | slice = slice(None)) -> Floats:
+    def tidy(self, indices: slice = slice(None)) -> Floats:
         """The scores without the digits that are only rounding: 0.3, not 0.30000000000000004."""
-        doubt = rounding_bound(self._features.count, self._size)
-        places = -ceil(log10(2 * doubt))
-        values = self.values[indices]
-        return (values.round(places) if abs(places) <= 22 else values) + 0.0
+        rows, tidied = self._features.values[indices], self.values[indices] + 0.0
+        sizes = np.abs(self._line.floats)
+        for part in slices(*rows.shape):
+            # Each row has a bound of its own, or one large row would round all the others.
+            unit = rounding_bound(self._features.count, 1.0)
+            doubts = unit * (np.abs(rows[part]) @ sizes[1:] + sizes[0]) + 1e-300
+            places = -np.ceil(np.log10(2 * doubts))
+            scales = 10.0 ** places.clip(0, 22)
+            rounded = np.rint(tidied[part] * scales) / scales
+            tidied[part] = np.where(places <= 22, rounded, tidied[part]) + 0.0
+        return tidied
 
     def predicted(self, threshold: Fraction, tie: str) -> Labels:
         sides = self.sides(threshold)

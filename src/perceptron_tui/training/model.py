@@ -1,10 +1,14 @@
 """A trained perceptron in a JSON file, with all that is needed to use it on another file."""
 
-import json
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from math import comb, isfinite
-from typing import Any
+from math import comb
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
 
 from perceptron_tui.data.classes import Split
 from perceptron_tui.data.errors import PerceptronError
@@ -16,8 +20,35 @@ from perceptron_tui.data.transform import Transform
 from perceptron_tui.training.line import Line, Scores
 from perceptron_tui.training.prediction import Prediction
 
-FORMAT, VERSION = "perceptron-tui model", 1
+FORMAT, VERSION = "perceptron-tui model", 2
 _MOST_BYTES = 100_000_000
+
+_Number = int | float | Annotated[str, Meta(pattern=r"^-?\d+(/0*[1-9]\d*)?$")]
+_Name = Annotated[str, Meta(min_length=1)]
+
+
+class _Stamp(Struct):
+    format: str
+    version: int
+
+
+class _File(_Stamp):
+    """The fields with defaults are not in version 1."""
+
+    bias: _Number
+    weights: list[_Number]
+    threshold: _Number
+    tie: Literal["mistake", "positive", "negative"]
+    positive: _Name | None
+    negative: _Name | None
+    columns: tuple[Column, ...]
+    label: Column
+    file_width: int
+    degree: Annotated[int, Meta(ge=1, le=MAX_DEGREE)]
+    means: tuple[float, ...] | None
+    deviations: tuple[Annotated[float, Meta(gt=0)], ...] | None
+    file_classes: tuple[str, ...] | None = None
+    decimal: Literal["point", "comma"] | None = None
 
 
 @dataclass(frozen=True)
@@ -43,33 +74,52 @@ class Model:
             "tie": self.tie,
             "positive": schema.split.positive,
             "negative": schema.split.negative,
-            "columns": [column._asdict() for column in schema.columns],
-            "label": schema.label._asdict(),
+            "file_classes": schema.classes,
+            "columns": schema.columns,
+            "label": schema.label,
             "file_width": schema.file_width,
+            "decimal": schema.decimal,
             "degree": transform.degree,
             "means": transform.means,
             "deviations": transform.deviations,
         }
-        return json.dumps(fields, indent=2) + "\n"
+        return msgspec.json.format(msgspec.json.encode(fields)).decode() + "\n"
 
     @staticmethod
     def read(source: Source) -> "Model":
         with source.open() as file:
-            content = file.read(_MOST_BYTES)
-        try:
-            fields = json.loads(content)
-            if fields["format"] != FORMAT:
-                raise ValueError
-            if fields["version"] == VERSION:
-                return _model(fields)
-        except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError) as error:
+            content = file.read(_MOST_BYTES).removeprefix(b"\xef\xbb\xbf")
+        version = _version(content)
+        if version is None:
+            raise PerceptronError(f"{source.name} is not a model. Make one with train --save.")
+        if version > VERSION:
             raise PerceptronError(
-                f"{source.name} is not a model, or is damaged. Make one with train --save."
+                f"{source.name} is a model of version {version}, and this program reads up to "
+                f"version {VERSION}. Upgrade perceptron-tui."
+            )
+        try:
+            return _model(msgspec.json.decode(content, type=_File))
+        except ValueError as error:
+            raise PerceptronError(
+                f"{source.name} is a damaged model: {error}. Make it again with train --save."
             ) from error
-        raise PerceptronError(
-            f"{source.name} is a model of version {fields['version']}, and this program reads "
-            f"version {VERSION}. Upgrade perceptron-tui."
-        )
+
+
+def check_replaceable(path: Path) -> None:
+    """A new model may take the place of an old one, but of nothing else."""
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        content = file.read(_MOST_BYTES)
+        if content.strip() and _version(content) is None:
+            raise PerceptronError(
+                f"{path} is not a model, so it is not replaced. Choose another name, or delete it."
+            )
+
+
+def _version(content: bytes) -> int | None:
+    with suppress(ValueError, RecursionError):
+        stamp = msgspec.json.decode(content, type=_Stamp)
+        return stamp.version if stamp.format == FORMAT else None
+    return None
 
 
 def _written(number: Fraction) -> float | str:
@@ -78,40 +128,30 @@ def _written(number: Fraction) -> float | str:
     return plain if Fraction(str(plain)) == number else f"{number.numerator}/{number.denominator}"
 
 
-def _exact(written: float | str) -> Fraction:
-    number = (
-        Fraction(*map(int, written.split("/")))
-        if isinstance(written, str)
-        else Fraction(str(written))
-    )
+def _exact(written: _Number) -> Fraction:
+    number = Fraction(str(written))
     if abs(number) > 1e250:
-        raise ValueError
+        raise ValueError("a number is too large")
     return number
 
 
-def _model(fields: dict[str, Any]) -> Model:
-    *columns, label = (
-        Column(int(column["number"]), str(column["name"]))
-        for column in [*fields["columns"], fields["label"]]
+def _model(file: _File) -> Model:
+    count = comb(len(file.columns) + file.degree, file.degree) - 1
+    scaling = [len(numbers) for numbers in (file.means, file.deviations) if numbers is not None]
+    if not 0 < count == len(file.weights) or scaling not in ([], [count, count]):
+        raise ValueError("its weights or scaling do not fit its columns")
+    if not all(1 <= column.number <= file.file_width for column in [*file.columns, file.label]):
+        raise ValueError("a column is outside its file")
+    if not (file.positive or file.negative):
+        raise ValueError("it names no class")
+    schema = Schema(
+        columns=file.columns,
+        label=file.label,
+        file_width=file.file_width,
+        split=Split(file.positive, file.negative),
+        transform=Transform(file.degree, file.means, file.deviations),
+        classes=file.file_classes,
+        decimal=file.decimal,
     )
-    means, deviations = (
-        fields[name] and tuple(map(float, fields[name])) for name in ("means", "deviations")
-    )
-    split = Split(*(fields[side] and str(fields[side]) for side in ("positive", "negative")))
-    line = Line(_exact(fields["bias"]), tuple(map(_exact, fields["weights"])))
-    degree, width, count = int(fields["degree"]), int(fields["file_width"]), len(line.weights)
-    consistent = (
-        1 <= degree <= MAX_DEGREE
-        and 0 < count == comb(len(columns) + degree, degree) - 1
-        and all(1 <= column.number <= width for column in [*columns, label])
-        and (split.positive or split.negative)
-        and (
-            (means is None and deviations is None)
-            or (len(means) == len(deviations) == count and min(deviations) > 0)
-        )
-        and all(map(isfinite, (means or ()) + (deviations or ())))
-    )
-    if not consistent:
-        raise ValueError
-    schema = Schema(tuple(columns), label, width, split, Transform(degree, means, deviations))
-    return Model(schema, line, _exact(fields["threshold"]), str(fields["tie"]))
+    line = Line(_exact(file.bias), tuple(map(_exact, file.weights)))
+    return Model(schema, line, _exact(file.threshold), file.tie)

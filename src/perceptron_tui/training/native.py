@@ -1,6 +1,10 @@
 """Everything that knows numba. Importing it takes a third of a second."""
 
+import zlib
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -18,15 +22,31 @@ _CACHE_LINE = 64
 
 def compile_scan(dtype: str, prefetching: bool) -> Any:
     """`loop.scan` in machine code, from numba's cache if it is there."""
-    return _dispatcher().compile(
+    signature = (
         f"({dtype}[:, ::1], int8[::1], uint32[::1], {'int64' if prefetching else 'none'}, int64, "
         "boolean, float64, float64, float64, float64[::1], float64[::1], float64[::1], float64, "
         "int64, int64, int64, int64, int64, int64[::1], int32[::1])"
     )
+    _register_helpers()
+    # numba watches only the function's own file, so the name stands for its helpers' files too.
+    scan = FunctionType(loop.scan.__code__, loop.scan.__globals__)
+    scan.__qualname__ = f"scan_{_checksum():08x}"
+    for forget_cache in (False, True):
+        # A damaged cache raises whatever unpickling does, and an unwritable one OSError.
+        with suppress(Exception):
+            cached = numba.njit(cache=True, nogil=True, **_OPTIONS)(scan)
+            if forget_cache:
+                cached.recompile()
+            return cached.compile(signature)
+    return numba.njit(nogil=True, **_OPTIONS)(scan).compile(signature)
+
+
+def _checksum() -> int:
+    return zlib.crc32(b"".join(Path(file).read_bytes() for file in (loop.__file__, __file__)))
 
 
 @cache
-def _dispatcher() -> Any:
+def _register_helpers() -> None:
     for helper in (loop.same, loop.shuffle, loop.mix):
         register_jitable(forceinline=True, **_OPTIONS)(helper)
     touch = intrinsic(_touch)
@@ -39,10 +59,6 @@ def _dispatcher() -> Any:
     overload(loop.prefetch, jit_options={"forceinline": True, **_OPTIONS})(
         lambda features, row: prefetch
     )
-    try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(loop.scan)
-    except RuntimeError:  # No folder can hold the cache.
-        return numba.njit(nogil=True, **_OPTIONS)(loop.scan)
 
 
 def _touch(_typing_context: Any, _address: Any) -> Any:

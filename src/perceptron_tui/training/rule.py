@@ -158,3 +158,13 @@ class Limits:
     @property
     def update_limit(self) -> int:
         return self.max_updates or (2**62 if self.epochs else DEFAULT_MAX_UPDATES)
+
+
+def idle_options(rule: Rule, limits: Limits) -> list[str]:
+    """A notice for each option that the others leave with nothing to do."""
+    notices = []
+    if rule.seed and rule.order != "shuffle":
+        notices.append(f"--seed has no effect in {rule.order} order. Add --order shuffle.")
+    if limits.epochs and limits.max_epochs and limits.max_epochs >= limits.epochs:
+        notices.append("--max-epochs has no effect, since --epochs ends the run first.")
+    return notices

@@ -24,10 +24,11 @@ class Stop:
         """Whether the run is over. It can go on past a cycle or a limit."""
         return self.reason in ("converged", "epochs")
 
-    def words(self, wrong: int) -> str:
-        """One sentence, given how many rows are wrong at the stop."""
+    def words(self, wrong: int, keep: str = "last") -> str:
+        """One sentence, given how many rows are wrong under the weights that are kept."""
         work = f"{counted(self.updates, 'update')} in {counted(self.epochs, 'epoch')}"
         left = f"{counted(wrong, 'row')} wrong" if wrong else "no row wrong"
+        left += {"last": "", "best": " in the pocket", "average": " under the average"}[keep]
         if self.reason == "converged":
             return f"Converged after {work}: the last epoch made no update."
         if self.reason == "cycle":

@@ -74,7 +74,7 @@ def _is_count(token: str) -> bool:
     return token.isdecimal() and len(token) < 30 and int(token) > 0
 
 
-def read_counts(name: str, blocks: Iterator[Block], decimal: str | None) -> Table:
+def read_counts(name: str, blocks: Iterator[Block], decimal: NumberStyle | None) -> Table:
     first = next(blocks)
     opening = _COMMENT.sub("", first.text[:_SAMPLE]).split()
     if len(opening) < 2 or not all(map(_is_count, opening[:2])):

@@ -35,7 +35,7 @@ _THREADS = min(4, os.cpu_count() or 1)
 _SPELLED_OUT = re.compile(r"0\d+|\d{16,}").fullmatch
 
 
-def read_table(name: str, blocks: Iterator[Block], decimal: str | None) -> Table:
+def read_table(name: str, blocks: Iterator[Block], decimal: NumberStyle | None) -> Table:
     first = next(blocks)
     head = opening(first)
     for line in head.text.split("\n"):

@@ -11,7 +11,7 @@ from typing import IO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from perceptron_tui.data import limits
-from perceptron_tui.data.cells import is_number
+from perceptron_tui.data.cells import NumberStyle, is_number
 from perceptron_tui.data.errors import PerceptronError, Progress
 from perceptron_tui.data.formats.delimited import read_table
 from perceptron_tui.data.source import Block, Source
@@ -26,7 +26,7 @@ _CELL_PLACE = re.compile(
 
 
 def read_workbook(
-    source: Source, wanted: str | None, decimal: str | None, progress: Progress
+    source: Source, wanted: str | None, decimal: NumberStyle | None, progress: Progress
 ) -> Table:
     name = source.name
     try:

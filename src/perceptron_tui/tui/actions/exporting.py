@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.text import counted
 from perceptron_tui.data.writing import check_target, write_whole
-from perceptron_tui.debugger.edits import data_as_csv
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt
 from perceptron_tui.tui.waiting import wait_for
@@ -41,7 +40,7 @@ def export_menu(screen: DebuggerScreen) -> None:
     for style, (name, _) in _STYLES.items():
         choices.append((f"Copy the table of updates as {name}", partial(_copy, screen, style)))
     save_model = partial(_save, screen, f"{_stem(screen)}-model.json", model)
-    choices.append(("Save the data in use, with its edits, as CSV", partial(save_data, screen)))
+    choices.append(("Save your table, with its edits", partial(save_data, screen)))
     whose = {"last": "", "best": "pocket's ", "average": "averaged "}[workspace.settings.rule.keep]
     choices.append((f"Save the {whose}model at update {snapshot.position.update}", save_model))
     screen.ask(Menu("Save or copy", choices))
@@ -53,7 +52,7 @@ def save_data(screen: DebuggerScreen) -> None:
     def saved() -> None:
         screen.app.exported_edits = workspace.edits
 
-    _save(screen, f"{_stem(screen)}-edited.csv", partial(data_as_csv, workspace.dataset), saved)
+    _save(screen, f"{_stem(screen)}-edited.csv", workspace.edited_table, saved)
 
 
 def _stem(screen: DebuggerScreen) -> str:

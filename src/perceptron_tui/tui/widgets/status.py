@@ -25,7 +25,8 @@ class StatusLine(Lines):
             return [[(" perceptron-tui ", CURSOR)]]
         workspace, snapshot, state, breakpoints = self._shown
         facts = [f"update {snapshot.position.update}", f"epoch {snapshot.epoch}"]
-        facts.append(f"{snapshot.wrong_count} wrong")
+        whose = {"last": "", "best": " (pocket)", "average": " (average)"}
+        facts.append(f"{snapshot.kept_wrong_count} wrong{whose[workspace.settings.rule.keep]}")
         if snapshot.test_error is not None:
             facts.append(f"test error {snapshot.test_error:.1%}")
         if workspace.reading and workspace.reading.skipped:

@@ -1,0 +1,65 @@
+"""Commands on small inputs, with their right results.
+
+A case runs in a new folder that holds its `files`, those in files/, and the public `data`.
+`exit` is its status, `json` a part of what it prints, and `has` and `lacks` are patterns.
+"""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from perceptron_tui.cli.main import main
+from tests.support import SHARED
+
+HERE = Path(__file__).parent
+CASES = {
+    f"{path.stem}: {case['name']}": case
+    for path in sorted(HERE.glob("*.json"))
+    for case in json.loads(path.read_text(encoding="utf-8"))
+}
+
+
+def part_of(found, wanted, tolerance):
+    """What was found, cut down to the keys wanted, with numbers that are close made equal."""
+    if isinstance(wanted, dict) and isinstance(found, dict):
+        return {key: part_of(found.get(key, "absent"), wanted[key], tolerance) for key in wanted}
+    if isinstance(wanted, list) and isinstance(found, list) and len(wanted) == len(found):
+        return [part_of(*pair, tolerance) for pair in zip(found, wanted, strict=True)]
+    numbers = all(type(value) in (int, float) for value in (found, wanted))
+    return wanted if numbers and found == pytest.approx(wanted, rel=tolerance) else found
+
+
+def run(command, capfd):
+    if command.startswith("perceptron-tui") and not re.search("[|<>]", command):
+        return main(shlex.split(command)[1:]), *capfd.readouterr()
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    ran = subprocess.run(command, shell=True, env=env, capture_output=True, text=True)
+    return ran.returncode, ran.stdout, ran.stderr
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name, tmp_path, monkeypatch, capfd):
+    case = CASES[name]
+    if " data/" in case["run"] and not SHARED.is_dir():
+        pytest.skip("../shared is absent")
+    shutil.copytree(HERE / "files", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "data").symlink_to(SHARED / "data")
+    for file, text in case.get("files", {}).items():
+        (tmp_path / file).write_bytes(text.encode())
+    monkeypatch.chdir(tmp_path)
+
+    status, out, err = run(case["run"], capfd)
+    assert status == case.get("exit", 0), err
+    if "json" in case:
+        assert part_of(json.loads(out), case["json"], case.get("tolerance", 1e-9)) == case["json"]
+    for pattern in case.get("has", []):
+        assert re.search(pattern, out + err, re.IGNORECASE)
+    for pattern in ["Traceback", *case.get("lacks", [])]:
+        assert not re.search(pattern, out + err, re.IGNORECASE)
