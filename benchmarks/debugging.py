@@ -7,8 +7,8 @@ from perceptron_tui import Dataset, Rule, diagnose
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.snapshot import Camera
-from perceptron_tui.training.problem import Problem
-from perceptron_tui.training.rule import Limits
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
 from tests.support import clouds
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 from perceptron_tui import Dataset, Rule
-from perceptron_tui.training.loop import shuffle
+from perceptron_tui.engine.loop import shuffle
 
 
 class Visit(NamedTuple):

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from perceptron_tui.analysis.diagnosis import diagnose
+    from perceptron_tui.analysis.diagnosis.findings import diagnose
     from perceptron_tui.data.dataset import Dataset
     from perceptron_tui.data.errors import PerceptronError
     from perceptron_tui.data.loading import load
-    from perceptron_tui.training.fitting import fit, train
-    from perceptron_tui.training.rule import Rule
+    from perceptron_tui.engine.options import Rule
+    from perceptron_tui.engine.run import fit, train
     from perceptron_tui.tui.launch import debug
 
 __all__ = ["Dataset", "PerceptronError", "Rule", "debug", "diagnose", "fit", "load", "train"]
@@ -18,12 +18,12 @@ __all__ = ["Dataset", "PerceptronError", "Rule", "debug", "diagnose", "fit", "lo
 _HOMES = {
     "Dataset": "data.dataset",
     "PerceptronError": "data.errors",
-    "Rule": "training.rule",
+    "Rule": "engine.options",
     "debug": "tui.launch",
-    "diagnose": "analysis.diagnosis",
-    "fit": "training.fitting",
+    "diagnose": "analysis.diagnosis.findings",
+    "fit": "engine.run",
     "load": "data.loading",
-    "train": "training.fitting",
+    "train": "engine.run",
 }
 
 

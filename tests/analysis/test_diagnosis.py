@@ -8,9 +8,9 @@ from scipy.optimize import linprog
 from sklearn.svm import SVC, LinearSVC
 
 from perceptron_tui import Dataset, Rule, diagnose, fit, load
-from perceptron_tui.analysis import diagnosis, nearest, suspects
-from perceptron_tui.analysis.diagnosis_text import paragraphs
-from perceptron_tui.analysis.solver import Undecided
+from perceptron_tui.analysis.diagnosis import findings, nearest, suspects
+from perceptron_tui.analysis.diagnosis.report import paragraphs
+from perceptron_tui.analysis.diagnosis.solver import Undecided
 from perceptron_tui.data.errors import Cancelled
 from tests.reference import cases
 from tests.support import AND, CORNERS, XOR, clouds, needs_real_files, real, sample
@@ -197,7 +197,7 @@ def test_a_failed_margin_loses_only_the_margin_and_the_bound(monkeypatch):
     def fail(*_):
         raise Undecided("it broke")
 
-    monkeypatch.setattr(diagnosis, "largest_margin", fail)
+    monkeypatch.setattr(findings, "largest_margin", fail)
     found = diagnose(AND).as_json()
     assert [found[key] for key in ("separable", "margin", "bound")] == [True, None, None]
 

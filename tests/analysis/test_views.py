@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from perceptron_tui import Dataset
+from perceptron_tui.analysis.plot.views import View, Views
 from perceptron_tui.analysis.ranking import Ranking
-from perceptron_tui.analysis.views import View, Views
 from tests.support import AND
 
 SIZE = 37, 11

@@ -5,8 +5,8 @@ import pytest
 from perceptron_tui import Rule
 from perceptron_tui.debugger.runner import Runner
 from perceptron_tui.debugger.session import Session
-from perceptron_tui.training.problem import Problem
-from perceptron_tui.training.rule import Limits
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
 from tests.support import XOR
 
 

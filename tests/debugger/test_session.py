@@ -11,8 +11,8 @@ from perceptron_tui.analysis.story import tell_story
 from perceptron_tui.debugger.breakpoints import WORDING, Breakpoint
 from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.snapshot import Camera
-from perceptron_tui.training.problem import Problem
-from perceptron_tui.training.rule import Limits
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
 from tests import reference
 from tests.reference import cases
 from tests.support import AND, XOR

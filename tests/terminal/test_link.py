@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from perceptron_tui.tui.link import Canvas
+from perceptron_tui.tui.terminal.link import Canvas
 from tests.support import clouds
 from tests.terminal.harness import APP, Terminal
 

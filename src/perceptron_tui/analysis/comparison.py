@@ -8,9 +8,9 @@ import numpy as np
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.data.text import counted, short_text
-from perceptron_tui.training.fitting import Run
-from perceptron_tui.training.problem import Problem
-from perceptron_tui.training.rule import Limits
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.run import Run
 
 Piece = tuple[Ints, Floats]
 """Row numbers, and the weights after each one's update."""

@@ -7,8 +7,8 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import slices
-from perceptron_tui.training.history import History
-from perceptron_tui.training.line import count_errors
+from perceptron_tui.engine.classifier import count_errors
+from perceptron_tui.engine.history import History
 
 
 class CurvePoint(NamedTuple):

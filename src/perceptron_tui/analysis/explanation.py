@@ -7,8 +7,8 @@ import numpy as np
 
 from perceptron_tui.data.features import Floats
 from perceptron_tui.data.text import clipped, short_text
-from perceptron_tui.training.line import Standing
-from perceptron_tui.training.problem import Problem
+from perceptron_tui.engine.classifier import Standing
+from perceptron_tui.engine.problem import Problem
 
 _MOST_TERMS = 12
 _OVERSHOT = " (it overshot)"

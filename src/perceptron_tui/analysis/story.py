@@ -6,7 +6,7 @@ import numpy as np
 
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Floats, Mask
-from perceptron_tui.training.history import History
+from perceptron_tui.engine.history import History
 
 
 class RowTracker:

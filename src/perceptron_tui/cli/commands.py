@@ -119,8 +119,8 @@ def diagnose(
     seconds: float,
 ) -> int:
     """Say whether a line can separate the classes, and which rows are in the way."""
-    from perceptron_tui.analysis.diagnosis import Diagnosis
-    from perceptron_tui.analysis.diagnosis_text import paragraphs, suspects_as_csv
+    from perceptron_tui.analysis.diagnosis.findings import Diagnosis
+    from perceptron_tui.analysis.diagnosis.report import paragraphs, suspects_as_csv
 
     if as_json and as_csv:
         raise PerceptronError("Give either --json or --csv, not both.")
@@ -148,7 +148,7 @@ def diagnose(
 @json_option
 def check(files: tuple[str, ...], example: str | None, settings: Settings, as_json: bool) -> int:
     """Compare the weights that your own program printed with the right ones."""
-    from perceptron_tui.analysis.checking import check_trace
+    from perceptron_tui.analysis.checking.verdict import check_trace
 
     if len(files) != (1 if example else 2):
         raise PerceptronError("check needs the data (FILE or --example NAME), then the TRACE.")
@@ -176,7 +176,7 @@ def predict(
 
     The model fixes the columns, classes and scaling; only the options on how to read FILE apply.
     """
-    from perceptron_tui.training.model import Model
+    from perceptron_tui.engine.model import Model
 
     tell(*settings.unused_by("predict", _PARSING))
     trained = Model.read(Source.at(model))

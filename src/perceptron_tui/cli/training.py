@@ -11,10 +11,10 @@ from perceptron_tui.cli.console import ProgressLine, say_json, tell
 from perceptron_tui.data.text import counted, exact_text, plain_number
 from perceptron_tui.data.writing import check_target, write_whole
 from perceptron_tui.debugger.workspace import Workspace
-from perceptron_tui.training.fitting import Result, Run
-from perceptron_tui.training.line import count_errors
-from perceptron_tui.training.model import check_replaceable
-from perceptron_tui.training.trace import Trace
+from perceptron_tui.engine.classifier import count_errors
+from perceptron_tui.engine.model import check_replaceable
+from perceptron_tui.engine.run import Result, Run
+from perceptron_tui.engine.trace import Trace
 
 _STATUS = {"converged": 0, "epochs": 0, "cycle": 1, "limit": 1, "interrupted": 130}
 

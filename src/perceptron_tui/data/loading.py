@@ -7,10 +7,10 @@ from itertools import chain, islice
 from perceptron_tui.data.classes import choose_split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
-from perceptron_tui.data.formats import arff, counts, delimited, libsvm
-from perceptron_tui.data.formats.dialect import opening
 from perceptron_tui.data.lines import LineAccount
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.readers import arff, counts, delimited, libsvm
+from perceptron_tui.data.readers.dialect import opening
 from perceptron_tui.data.reading import Reading
 from perceptron_tui.data.source import Block, Source, Text, survey
 from perceptron_tui.data.table import Table
@@ -22,7 +22,7 @@ def read(source: Source, options: DataOptions, progress: Progress = unwatched) -
     with source.open() as file:
         zipped = file.read(4) == b"PK\x03\x04"
     if zipped:
-        from perceptron_tui.data.formats.workbook import read_workbook
+        from perceptron_tui.data.readers.workbook import read_workbook
 
         table = read_workbook(source, options.sheet, options.number_style, progress)
     elif options.sheet is not None:

@@ -11,9 +11,9 @@ from perceptron_tui.data.classes import Classes, Split, choose_split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Choice, PerceptronError, Question
 from perceptron_tui.data.features import Features, Floats, Ints, Mask
+from perceptron_tui.data.guessing.roles import Roles, assign_roles
 from perceptron_tui.data.limits import MAX_VALUE
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.roles import Roles, assign_roles
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, counted, listed, rows_text
 

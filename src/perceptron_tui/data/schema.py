@@ -10,7 +10,7 @@ from perceptron_tui.data.classes import Classes, Split, class_key
 from perceptron_tui.data.dataset import Dataset, Labels
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Features, Ints
-from perceptron_tui.data.labels import named_labels
+from perceptron_tui.data.guessing.labels import named_labels
 from perceptron_tui.data.limits import MAX_VALUE, check_shape
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.reading import Reading, features_of, usable_rows

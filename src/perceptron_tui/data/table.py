@@ -11,9 +11,9 @@ from perceptron_tui.data.cells import MISSING, TRUTH, NumberStyle, resembles_num
 from perceptron_tui.data.dates import are_dates, is_date
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, Mask
-from perceptron_tui.data.formats.dialect import Dialect
 from perceptron_tui.data.limits import MAX_CELLS, check_shape
 from perceptron_tui.data.lines import LineAccount
+from perceptron_tui.data.readers.dialect import Dialect
 from perceptron_tui.data.text import clipped, listed, plain_number
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 
 from perceptron_tui.analysis.story import RowTracker
 from perceptron_tui.data.features import Mask
-from perceptron_tui.training.history import History
+from perceptron_tui.engine.history import History
 
 WORDING = {
     "causes": "row {} causes an update",

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from perceptron_tui.debugger.breakpoints import Breakpoint, BreakpointSearch
-from perceptron_tui.training.history import History
-from perceptron_tui.training.problem import Problem
-from perceptron_tui.training.rule import Limits
-from perceptron_tui.training.stop import Stop
+from perceptron_tui.engine.history import History
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.stopping import Stop
 
 Motion = Iterator[None]
 """Moves the position as it is iterated. It yields every few milliseconds, and can be dropped."""

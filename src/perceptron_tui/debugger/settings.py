@@ -10,8 +10,8 @@ from perceptron_tui.data import options as data_options
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.text import clipped
-from perceptron_tui.training import rule
-from perceptron_tui.training.rule import Limits, Rule
+from perceptron_tui.engine import options as rule_options
+from perceptron_tui.engine.options import Limits, Rule
 
 ON = "yes"
 """The value of a flag that is set."""
@@ -42,7 +42,7 @@ class Option:
 
     @property
     def choices(self) -> Sequence[str]:
-        return (rule.CHOICES | data_options.CHOICES).get(self.name, ())
+        return (rule_options.CHOICES | data_options.CHOICES).get(self.name, ())
 
 
 # fmt: off

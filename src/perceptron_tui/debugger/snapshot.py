@@ -12,10 +12,10 @@ from perceptron_tui.data.features import Floats, Ints, Mask, slices
 from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.session import Position, Session
-from perceptron_tui.training.history import History
-from perceptron_tui.training.keep import Average
-from perceptron_tui.training.line import Line, Scores, Standing, count_errors
-from perceptron_tui.training.stop import Stop
+from perceptron_tui.engine.classifier import Line, Scores, Standing, count_errors
+from perceptron_tui.engine.history import History
+from perceptron_tui.engine.kept import Average
+from perceptron_tui.engine.stopping import Stop
 
 SORTS = ("row", "score", "updates")
 

@@ -19,10 +19,10 @@ from perceptron_tui.data.table import Table, Words
 from perceptron_tui.data.text import clipped, counted
 from perceptron_tui.debugger.edits import Edit, apply_edits, cell_changes, checksum
 from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.training.line import Line
-from perceptron_tui.training.model import Model
-from perceptron_tui.training.problem import Problem
-from perceptron_tui.training.rule import idle_options
+from perceptron_tui.engine.classifier import Line
+from perceptron_tui.engine.model import Model
+from perceptron_tui.engine.options import idle_options
+from perceptron_tui.engine.problem import Problem
 
 
 class Origin:

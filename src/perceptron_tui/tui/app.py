@@ -24,9 +24,9 @@ from perceptron_tui.tui.commands import COMMANDS
 from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu
 from perceptron_tui.tui.dialogs.palette import Palette
 from perceptron_tui.tui.dialogs.picker import Picker
-from perceptron_tui.tui.looks import TERMINAL
 from perceptron_tui.tui.screen import SMALLEST, DebuggerScreen
-from perceptron_tui.tui.typeahead import Typeahead
+from perceptron_tui.tui.terminal.typeahead import Typeahead
+from perceptron_tui.tui.theme import TERMINAL
 from perceptron_tui.tui.waiting import Working, wait_for
 
 _UNSAVED = "unsaved"
@@ -66,7 +66,7 @@ class PerceptronApp(App[None]):
     def get_driver_class(self) -> type[Driver]:
         if os.name != "posix":
             return super().get_driver_class()
-        from perceptron_tui.tui.driver import TerminalDriver
+        from perceptron_tui.tui.terminal.driver import TerminalDriver
 
         return TerminalDriver
 

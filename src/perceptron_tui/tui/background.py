@@ -10,7 +10,7 @@ from perceptron_tui.analysis.comparison import Comparison, compare_runs
 from perceptron_tui.analysis.curve import CurvePoint, LearningCurve
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.debugger.workspace import Workspace
-from perceptron_tui.training.history import History
+from perceptron_tui.engine.history import History
 from perceptron_tui.tui.jobs import Job
 
 # While a run is under way the curve is redone this seldom, to leave the machine to training.

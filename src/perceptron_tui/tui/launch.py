@@ -13,8 +13,8 @@ from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.project import Request
 from perceptron_tui.debugger.settings import ON, Settings
 from perceptron_tui.debugger.workspace import Origin
-from perceptron_tui.training.problem import Problem
-from perceptron_tui.training.rule import Rule
+from perceptron_tui.engine.options import Rule
+from perceptron_tui.engine.problem import Problem
 from perceptron_tui.tui.app import PerceptronApp
 
 if TYPE_CHECKING:

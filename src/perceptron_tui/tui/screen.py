@@ -15,7 +15,7 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 from textual.widgets import Button, Static
 
-from perceptron_tui.analysis.views import Views
+from perceptron_tui.analysis.plot.views import Views
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.project import Project
 from perceptron_tui.debugger.remarks import remarks
@@ -26,7 +26,7 @@ from perceptron_tui.debugger.workspace import Workspace
 from perceptron_tui.tui.background import Comparer, CurveFollower
 from perceptron_tui.tui.commands import BUTTONS, COMMANDS, GROUPS, KEY_LINE, MOVES
 from perceptron_tui.tui.jobs import reraise
-from perceptron_tui.tui.looks import BOLD, PLAIN, WRONG
+from perceptron_tui.tui.theme import BOLD, PLAIN, WRONG
 from perceptron_tui.tui.widgets.key_line import KeyLine
 from perceptron_tui.tui.widgets.notes import Notes
 from perceptron_tui.tui.widgets.panes import Panes

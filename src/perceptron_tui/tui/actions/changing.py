@@ -12,13 +12,13 @@ from perceptron_tui.data.text import plain_number
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.session import Position
 from perceptron_tui.debugger.workspace import Origin
-from perceptron_tui.training.rule import exact_number
+from perceptron_tui.engine.options import exact_number
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, Report
 from perceptron_tui.tui.dialogs.settings import SettingsDialog
 from perceptron_tui.tui.waiting import wait_for
 
 if TYPE_CHECKING:
-    from perceptron_tui.analysis.checking import Check
+    from perceptron_tui.analysis.checking.verdict import Check
     from perceptron_tui.tui.screen import DebuggerScreen
 
 
@@ -100,7 +100,7 @@ def check(screen: DebuggerScreen) -> None:
         screen.ask(Report("Your trace", found.report, (what, partial(go, found))))
 
     def accept(text: str) -> Action:
-        from perceptron_tui.analysis.checking import check_trace
+        from perceptron_tui.analysis.checking.verdict import check_trace
 
         screen.app.last_trace = text
         work = partial(check_trace, workspace.problem, workspace.settings.limits, Source.file(text))

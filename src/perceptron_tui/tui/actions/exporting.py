@@ -61,7 +61,7 @@ def _stem(screen: DebuggerScreen) -> str:
 
 
 def _table(snapshot: Snapshot, style: str, progress: Progress) -> Iterator[str]:
-    from perceptron_tui.training.trace import Trace
+    from perceptron_tui.engine.trace import Trace
 
     trace, updates = Trace(snapshot.history.problem, style), snapshot.furthest.update
     yield trace.header()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from perceptron_tui.analysis.views import View
+from perceptron_tui.analysis.plot.views import View
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.text import counted, listed
 from perceptron_tui.debugger.edits import Edit

@@ -15,7 +15,7 @@ from perceptron_tui.tui.jobs import Job
 from perceptron_tui.tui.widgets.lines import content
 
 if TYPE_CHECKING:
-    from perceptron_tui.analysis.diagnosis import Diagnosis
+    from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 
 
 class DiagnosisDialog(Report):
@@ -41,8 +41,8 @@ class DiagnosisDialog(Report):
         self._job.cancel()
 
     def _work(self, progress: Progress) -> Diagnosis:
-        from perceptron_tui.analysis.diagnosis import Diagnosis
-        from perceptron_tui.analysis.diagnosis_text import paragraphs
+        from perceptron_tui.analysis.diagnosis.findings import Diagnosis
+        from perceptron_tui.analysis.diagnosis.report import paragraphs
 
         snapshot = self._runner.latest.snapshot
         found = Diagnosis(snapshot.dataset, snapshot.history.problem.rule, progress=progress)
@@ -56,7 +56,7 @@ class DiagnosisDialog(Report):
             spent = f"Working... {self._job.share:.0%} of the time allowed is used. Esc cancels."
             texts = [*self._said, spent]
         else:
-            from perceptron_tui.analysis.diagnosis_text import paragraphs
+            from perceptron_tui.analysis.diagnosis.report import paragraphs
 
             # The run may go on behind the dialog, and the count of its updates with it.
             if not (self._runner.ends_soon or self._runner.running):

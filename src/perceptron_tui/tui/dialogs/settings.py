@@ -12,9 +12,9 @@ from textual.widgets import Static
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.settings import ON, OPTIONS, Option, Settings
-from perceptron_tui.training.rule import DEFAULT_MAX_EPOCHS, DEFAULT_MAX_UPDATES
+from perceptron_tui.engine.options import DEFAULT_MAX_EPOCHS, DEFAULT_MAX_UPDATES
 from perceptron_tui.tui.dialogs.basic import Dialog
-from perceptron_tui.tui.looks import BOLD, CURSOR, DIM, PLAIN
+from perceptron_tui.tui.theme import BOLD, CURSOR, DIM, PLAIN
 from perceptron_tui.tui.widgets.lines import Line, Lines, content, fit, safe
 
 _OPTIONS = list(OPTIONS.values())

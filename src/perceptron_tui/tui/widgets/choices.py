@@ -8,7 +8,7 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from perceptron_tui.tui.looks import BOLD, CURSOR, PLAIN
+from perceptron_tui.tui.theme import BOLD, CURSOR, PLAIN
 from perceptron_tui.tui.widgets.lines import Line, fit, safe
 from perceptron_tui.tui.widgets.table import Scroller
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from perceptron_tui.tui.looks import ACCENT, BOLD, PLAIN
+from perceptron_tui.tui.theme import ACCENT, BOLD, PLAIN
 from perceptron_tui.tui.widgets.lines import Line, Lines
 
 

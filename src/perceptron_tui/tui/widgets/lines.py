@@ -12,7 +12,7 @@ from textual.dom import DOMNode
 from textual.strip import Strip
 from textual.widget import Widget
 
-from perceptron_tui.tui.glyphs import shown
+from perceptron_tui.tui.terminal.glyphs import shown
 
 Line = Sequence[tuple[str, Style]]
 

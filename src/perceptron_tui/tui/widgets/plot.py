@@ -8,10 +8,10 @@ from rich.style import Style
 from textual import events
 from textual.binding import Binding
 
-from perceptron_tui.analysis.views import Picture, View, Views
+from perceptron_tui.analysis.plot.views import Picture, View, Views
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.debugger.snapshot import Snapshot
-from perceptron_tui.tui.looks import (
+from perceptron_tui.tui.theme import (
     ACCENT,
     BOLD,
     CURSOR,

@@ -11,8 +11,8 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Mask
 from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.debugger.snapshot import SORTS, Snapshot
-from perceptron_tui.training.line import Standing
-from perceptron_tui.tui.looks import PLAIN, WRONG
+from perceptron_tui.engine.classifier import Standing
+from perceptron_tui.tui.theme import PLAIN, WRONG
 from perceptron_tui.tui.widgets.lines import Line, fit, safe
 from perceptron_tui.tui.widgets.table import Row, Table
 

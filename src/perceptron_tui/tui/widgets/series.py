@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.analysis.curve import CurvePoint
-from perceptron_tui.analysis.geometry import Axis
+from perceptron_tui.analysis.plot.geometry import Axis
 from perceptron_tui.analysis.story import Story
-from perceptron_tui.tui.looks import ACCENT, BOLD, DIM, NEGATIVE, PLAIN, WRONG
+from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, NEGATIVE, PLAIN, WRONG
 from perceptron_tui.tui.widgets.lines import Line, Lines, runs
 
 _STYLES = {"u": ACCENT, "w": WRONG, "t": NEGATIVE, "=": BOLD, "|": DIM, "-": DIM}

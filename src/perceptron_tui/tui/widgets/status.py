@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from perceptron_tui.data.text import counted
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.debugger.workspace import Workspace
-from perceptron_tui.tui.looks import ACCENT, BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG
+from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG
 from perceptron_tui.tui.widgets.lines import Line, Lines, fit, safe
 
 _COLOURS = {"running": ACCENT, "converged": POSITIVE, "cycle": WRONG, "limit": WRONG}

@@ -8,7 +8,7 @@ from rich.style import Style
 from textual import events
 from textual.binding import Binding
 
-from perceptron_tui.tui.looks import BOLD, CURSOR, PLAIN
+from perceptron_tui.tui.theme import BOLD, CURSOR, PLAIN
 from perceptron_tui.tui.widgets.lines import Line, Lines
 
 _FAR = 2**62

@@ -8,7 +8,7 @@ from textual.message import Message
 
 from perceptron_tui.data.text import short_text
 from perceptron_tui.debugger.snapshot import Snapshot
-from perceptron_tui.tui.looks import DIM, PLAIN
+from perceptron_tui.tui.theme import DIM, PLAIN
 from perceptron_tui.tui.widgets.table import Row, Table
 
 

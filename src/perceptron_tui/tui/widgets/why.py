@@ -3,7 +3,7 @@
 from typing import Any
 
 from perceptron_tui.debugger.snapshot import Snapshot
-from perceptron_tui.tui.looks import PLAIN
+from perceptron_tui.tui.theme import PLAIN
 from perceptron_tui.tui.widgets.lines import Line, Lines, fit, safe
 
 

@@ -1,0 +1,1 @@
+"""Whether the weights that a user's program printed are right."""

@@ -1,0 +1,1 @@
+"""Whether training can converge, and which rows are in the way."""

@@ -1,0 +1,177 @@
+"""Whether training can converge on a dataset, and what stands in the way."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+from perceptron_tui.analysis.diagnosis.duplicates import identical_rows
+from perceptron_tui.analysis.diagnosis.margin import (
+    Vectors,
+    WidestLine,
+    largest_margin,
+    widest_line,
+)
+from perceptron_tui.analysis.diagnosis.separability import Inequalities
+from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided
+from perceptron_tui.analysis.diagnosis.suspects import find_suspects, lone_culprits
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import Progress, unwatched
+from perceptron_tui.data.text import plain_number
+from perceptron_tui.engine.options import Rule
+
+Answer = TypeVar("Answer")
+
+SECONDS = 30.0
+_FIELDS = (
+    *("separable", "needs_bias", "radius", "margin", "bound", "standardized_bound"),
+    *("geometric_margin", "widest_line", "support_rows"),
+    *("conflict_rows", "suspect_rows", "duplicate_rows", "contradicting_rows", "reasons"),
+)
+
+
+class Diagnosis:
+    """The fields of `diagnose --json`. The verdict is found at once, the rest when first read.
+
+    A field that could not be found is None or empty, and `reasons` says why under its name.
+    """
+
+    def __init__(
+        self, dataset: Dataset, rule: Rule, seconds: float = SECONDS, progress: Progress = unwatched
+    ) -> None:
+        self.dataset, self.rule = dataset, rule
+        self._seconds, self._progress = seconds, progress
+        self.reasons: dict[str, str] = {}
+        self._system = Inequalities(dataset, rule)
+        conflict = self._ask("separable", self._system.decide)
+        self.separable = None if self.reasons else conflict is None
+        self.conflict_rows: list[int] = [] if conflict is None else dataset.rows[conflict].tolist()
+
+    def _ask(self, field: str, question: Callable[[Clock], Answer]) -> Answer | None:
+        try:
+            return question(Clock(self._seconds, self._progress))
+        except Undecided as error:
+            self.reasons[field] = str(error)
+            return None
+
+    @cached_property
+    def needs_bias(self) -> bool | None:
+        """Whether a line with a bias separates the rows, and none without one does."""
+        if self.separable is None:
+            return None
+        if self.separable != self.rule.has_bias:
+            return False
+        system = Inequalities(self.dataset, Rule(bias="none" if self.rule.has_bias else "one"))
+        other = self._ask("needs_bias", lambda clock: system.decide(clock) is None)
+        return None if other is None else other != self.separable
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        return Vectors.of(self.dataset, self.rule)
+
+    @property
+    def radius(self) -> float:
+        return self._vectors.radius
+
+    @cached_property
+    def margin(self) -> float | None:
+        """Novikoff's margin, on the run's own vectors: the bias is inside the norm."""
+        if not self.separable:
+            return None
+        if not self.rule.has_bias and self.rule.threshold:
+            self.reasons["margin"] = "with a threshold and no bias, the line misses the origin"
+            return None
+        return self._ask("margin", partial(largest_margin, self.dataset, self._vectors))
+
+    @cached_property
+    def _widest(self) -> WidestLine | None:
+        if not self.separable:
+            return None
+        return self._ask("geometric_margin", partial(widest_line, self.dataset))
+
+    @property
+    def geometric_margin(self) -> float | None:
+        """Half the widest gap between the classes: the bias is free, whatever the rule."""
+        return self._widest.margin if self._widest else None
+
+    @property
+    def widest_line(self) -> list[float] | None:
+        """The middle of that gap, bias first, scaled so that the nearest rows score ±1."""
+        return self._widest.coefficients if self._widest else None
+
+    @property
+    def support_rows(self) -> list[int]:
+        """Every row on the edge of that gap."""
+        return self._widest.support_rows if self._widest else []
+
+    @cached_property
+    def bound(self) -> float | None:
+        rule = self.rule
+        if not self.separable:
+            self.reasons["bound"] = "it holds only for separable rows"
+        elif any(rule.start or ()) or rule.threshold or rule.margin:
+            self.reasons["bound"] = "it holds only when start, threshold and margin are zero"
+        elif self.margin is None:
+            self.reasons["bound"] = "the margin is not known"
+        else:
+            return _bound(self.radius, self.margin)
+        return None
+
+    @cached_property
+    def standardized_bound(self) -> float | None:
+        transform = self.dataset.transform
+        # Centring moves the origin, so without a bias the rows may no longer be separable.
+        if self.bound is None or transform.means is not None or not self.rule.has_bias:
+            return None
+        scaled = self.dataset.transformed(degree=transform.degree, standardize=True)
+        vectors = Vectors.of(scaled, self.rule)
+        margin = self._ask("standardized_bound", partial(largest_margin, scaled, vectors))
+        return margin and _bound(vectors.radius, margin)
+
+    @cached_property
+    def suspect_rows(self) -> list[int]:
+        if self.separable is not False:
+            return []
+        indices = self._ask("suspect_rows", lambda clock: find_suspects(self._system, clock))
+        return [] if indices is None else list(self.dataset.rows[indices].tolist())
+
+    @cached_property
+    def lone_rows(self) -> list[int]:
+        """If there is just one suspect: every row that would do in its place, and itself."""
+        if len(self.suspect_rows) != 1 or len(self.conflict_rows) == 1:
+            return []
+        conflict = self.dataset.rows.searchsorted(self.conflict_rows)
+        indices = self._ask("lone_rows", lambda clock: lone_culprits(self._system, conflict, clock))
+        return [] if indices is None else list(self.dataset.rows[indices].tolist())
+
+    @cached_property
+    def _identical(self) -> tuple[list[list[int]], list[list[int]]]:
+        return identical_rows(self.dataset)
+
+    @property
+    def duplicate_rows(self) -> list[list[int]]:
+        return self._identical[0]
+
+    @property
+    def contradicting_rows(self) -> list[list[int]]:
+        return self._identical[1]
+
+    def as_json(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in _FIELDS}
+
+    def __repr__(self) -> str:
+        return f"Diagnosis(separable={self.separable}, conflict_rows={self.conflict_rows})"
+
+
+def _bound(radius: float, margin: float) -> float:
+    return plain_number(float(f"{(radius / margin) ** 2:.10g}"))
+
+
+def diagnose(dataset: Dataset, rule: Rule | None = None, *, seconds: float = SECONDS) -> Diagnosis:
+    """Say whether a line can separate the classes. Each question gets `seconds` at most.
+
+    >>> gate = Dataset.from_arrays([[0, 0], [1, 0], [0, 1], [1, 1]], [-1, -1, -1, 1])
+    >>> found = diagnose(gate)
+    >>> found.separable, found.needs_bias, found.bound
+    (True, True, 51)
+    """
+    return Diagnosis(dataset, rule or Rule(), seconds)

@@ -1,0 +1,175 @@
+"""A diagnosis in words, and its suspects as CSV."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+
+from perceptron_tui.analysis.diagnosis.findings import Diagnosis
+from perceptron_tui.analysis.diagnosis.margin import rounded_line
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.text import clipped, counted, plain_number, rows_text
+from perceptron_tui.data.writing import csv_text, inert
+
+_LONG_WAIT = 1_000_000
+_MOST_GROUPS = 5
+_MOST_COEFFICIENTS = 8
+
+
+def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
+    """Each comes as soon as it is known. `updates` is how many a run has made."""
+    yield _verdict(found)
+    if found.contradicting_rows:
+        groups = _groups(found.contradicting_rows, partial(_odd_ones_first, found.dataset))
+        yield f"Identical but with opposite labels: {groups}."
+    if found.duplicate_rows:
+        yield f"Duplicates: {_groups(found.duplicate_rows, _group)}."
+    if corner := _missing_corner(found):
+        yield f"As a truth table it is incomplete: {corner} is missing."
+    yield from _about_the_bias(found)
+    if found.separable:
+        yield _about_the_gap(found)
+        yield from _about_the_bound(found, updates)
+    elif found.separable is False:
+        yield from _about_the_rows(found)
+
+
+def _verdict(found: Diagnosis) -> str:
+    rule, degree = found.rule, found.dataset.transform.degree
+    line = "line" if degree == 1 else f"curve of degree {degree}"
+    line += "" if rule.has_bias or rule.threshold else " through the origin"
+    if found.separable is None:
+        return f"Undecided: {found.reasons['separable']}. The rows may or may not be separable."
+    if found.separable:
+        return f"Separable: a {line} gets every row right, so training converges in the end."
+    if rule.has_bias or rule.tie == "mistake":
+        return f"Not separable: no {line} gets every row right, so more training cannot help."
+    return (
+        f"Not separable: no {line} has every row strictly on its own side. Under --tie "
+        f"{rule.tie} a run can still converge, but only with rows exactly on the line."
+    )
+
+
+def _missing_corner(found: Diagnosis) -> tuple[int, ...] | None:
+    """In a table of 0 and 1 with a row for each corner, a duplicate has taken one's place."""
+    values = found.dataset.columns.values
+    width = values.shape[1]
+    if len(values) != 2 ** min(width, 40) or not ((values == 0) | (values == 1)).all():
+        return None
+    present = set(map(tuple, values.tolist()))
+    return next((c for c in product((0, 1), repeat=width) if c not in present), None)
+
+
+def _about_the_bias(found: Diagnosis) -> Iterator[str]:
+    if name := found.dataset.features.constant_name():
+        said = f"The feature {clipped(name)} is constant, so its weight acts as a bias."
+        if found.rule.has_bias:
+            said += " Training adds a second one: use --bias none to leave that out."
+        yield said
+    elif found.separable and found.needs_bias:
+        yield "It needs the bias: no line through the origin separates these rows."
+    elif found.separable and found.needs_bias is False:
+        yield "It does not need a bias."
+    elif found.separable is False and found.needs_bias:
+        yield "A line with a bias does separate them: use --bias one."
+
+
+def _about_the_gap(found: Diagnosis) -> str:
+    if found.widest_line is None:
+        return f"No geometric margin: {found.reasons['geometric_margin']}."
+    line = "the widest line" if found.rule.has_bias else "the widest line with a bias"
+    said = (
+        f"Geometric margin {found.geometric_margin:.6g}: the distance from {line} to the "
+        f"nearest rows ({rows_text(found.support_rows)})."
+    )
+    if len(found.widest_line) > _MOST_COEFFICIENTS:
+        return said
+    bias, *weights = rounded_line(found.widest_line, found.dataset.features.reach, places=4)
+    listed = ", ".join(str(plain_number(weight)) for weight in weights)
+    return f"{said} That line has b = {plain_number(bias)} and w = ({listed})."
+
+
+def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
+    if found.margin is None:
+        yield f"Radius {found.radius:.6g}. No Novikoff margin or bound: {found.reasons['margin']}."
+        return
+    kind = "counts the bias as a weight" if found.rule.has_bias else "is through the origin"
+    yield f"Radius {found.radius:.6g}. Novikoff's margin, which {kind}, is {found.margin:.6g}."
+    if found.bound is None:
+        yield f"No bound on the updates: {found.reasons['bound']}."
+        return
+    so_far = "" if updates is None else f", and {updates:,} made so far"
+    yield f"Novikoff's bound, (radius / margin)^2: at most {_amount(found.bound)} updates{so_far}."
+    if found.bound > _LONG_WAIT:
+        yield "The margin is tiny beside the radius, so converging can take very long."
+    if scaled := found.standardized_bound:
+        gain = int(found.bound) / max(1, int(scaled))
+        times = _amount(gain) if gain >= 10 else f"{gain:.1f}"
+        change = f"{times} times smaller" if gain > 1.05 else "no gain"
+        yield f"With --standardize the bound would be {_amount(scaled)}: {change}."
+
+
+def _about_the_rows(found: Diagnosis) -> Iterator[str]:
+    conflict, suspects = rows_text(found.conflict_rows, 40), found.suspect_rows
+    if len(found.conflict_rows) == 1:
+        yield f"Conflict: {conflict} is at the origin, and always scores 0."
+    else:
+        yield (
+            f"Conflict: {conflict} cannot all be right together, though without any one of them "
+            "the others can."
+        )
+    if not suspects:
+        yield f"No suspects: {found.reasons.get('suspect_rows', 'the solver found none')}."
+        return
+    more = ", and none of them can be put back" if len(suspects) > 1 else ""
+    if others := [row for row in found.lone_rows if row not in suspects]:
+        more = (
+            f". So are they without {'any one of ' * (len(others) > 1)}{rows_text(others)} instead"
+        )
+    yield (
+        f"{counted(len(suspects), 'suspect')}: without {rows_text(suspects, 40)} the rest are "
+        f"separable{more}. This is one such set, not proof of a wrong label."
+    )
+    if found.dataset.transform.degree == 1 and not found.needs_bias:
+        yield "If the classes meet in a curve, try --degree 2."
+
+
+def _amount(number: float) -> str:
+    """An upper bound on a count loses nothing by being rounded down."""
+    return f"{number:.3g}" if number >= 1e12 else f"{int(number):,}"
+
+
+def _groups(groups: list[list[int]], describe: Callable[[list[int]], str]) -> str:
+    texts = [describe(group) for group in groups[:_MOST_GROUPS]]
+    if len(groups) > _MOST_GROUPS:
+        texts.append(f"and {counted(len(groups) - _MOST_GROUPS, 'more group')}")
+    return "; ".join(texts)
+
+
+def _group(rows: list[int]) -> str:
+    return f"rows {rows[0]} and {rows[1]}" if len(rows) == 2 else rows_text(rows, 4)
+
+
+def _odd_ones_first(dataset: Dataset, rows: list[int]) -> str:
+    if len(rows) == 2:
+        return _group(rows)
+    indices = dataset.rows.searchsorted(rows)
+    by_label = {y: dataset.rows[indices[dataset.labels[indices] == y]].tolist() for y in (1, -1)}
+    odd, usual = sorted(by_label, key=lambda y: len(by_label[y]))
+    return (
+        f"class {clipped(dataset.class_of(odd))} in {rows_text(by_label[odd])}, "
+        f"against class {clipped(dataset.class_of(usual))} in {_group(by_label[usual])}"
+    )
+
+
+def suspects_as_csv(found: Diagnosis) -> str:
+    data = found.dataset
+    rows = (
+        [
+            row,
+            inert(data.id_of(row)) if data.id_of else "",
+            data.line_of(row) if data.line_of else "",
+            inert(data.class_of(data.labels[data.index_of(row)])),
+        ]
+        for row in found.suspect_rows
+    )
+    return csv_text([["row", "id", "line", "class"], *rows])

@@ -1,0 +1,1 @@
+"""Where rows and boundaries fall in a picture."""

@@ -1,0 +1,1 @@
+"""Which column is the label, and which are ids."""

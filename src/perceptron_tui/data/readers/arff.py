@@ -1,0 +1,184 @@
+"""Weka's ARFF: declared attributes, then rows, dense or sparse.
+
+Each row is rewritten as a line of CSV, and read like any other table's.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from perceptron_tui.data.cells import MISSING, NumberStyle
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.guessing.labels import LABEL_NAMES
+from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.readers.delimited import RowParser, from_line
+from perceptron_tui.data.readers.dialect import Dialect
+from perceptron_tui.data.source import Block
+from perceptron_tui.data.table import Table
+
+_START = re.compile(r"(?:\s++|%.*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
+# A comment, a quoted value, a bare value, or one mark: a comma, a brace or an unclosed quote.
+_TOKEN = re.compile(r"""%.*|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,{}%'"][^\s,{}%]*|\S""")
+_MARKS = (",", "{", "}")
+_QUOTES = ("'", '"')
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-3]?[0-7]{1,2}|.)")
+_SIMPLE_VALUE = r"""(?:[^\s,{}%'"]++|'[^'"\\]*+'|"[^'"\\]*+")"""
+_is_simple_row = re.compile(rf"{_SIMPLE_VALUE}(?:, *+{_SIMPLE_VALUE})*+").fullmatch
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    values: list[str]
+    """Those that a nominal attribute declares."""
+
+
+def looks_like_arff(first: Block) -> bool:
+    return bool(_START.match(first.text))
+
+
+def read_arff(name: str, blocks: Iterator[Block]) -> Table:
+    attributes, body = _read_header(name, blocks)
+    header = [attribute.name for attribute in attributes]
+    # What a sparse row leaves out is 0, or a nominal attribute's first value.
+    zeros = [_csv_cell(each.values[0]) if each.values else "0" for each in attributes]
+    declared = {value for attribute in attributes for value in attribute.values} - {"?", ""}
+    parser = RowParser(
+        name,
+        Dialect(",", comment="%"),
+        len(header),
+        NumberStyle(certain=True),
+        missing=tuple(spelling for spelling in MISSING if spelling not in declared),
+    )
+    table = parser.read((_as_csv(name, block, zeros) for block in chain([body], blocks)), header)
+    table.format = "ARFF"
+    if attributes[-1].values and not any(heading.casefold() in LABEL_NAMES for heading in header):
+        table.label = len(header) - 1
+    return table
+
+
+def _read_header(name: str, blocks: Iterator[Block]) -> tuple[list[_Attribute], Block]:
+    """The attributes, and what is left of the block in which they end."""
+    declarations: list[tuple[int, list[str]]] = []
+    for block in blocks:
+        for line, text in enumerate(block.text.split("\n"), block.first_line):
+            tokens = _tokens(text)
+            keyword = tokens[0].casefold() if tokens else ""
+            if keyword == "@attribute":
+                declarations.append((line, tokens[1:]))
+                check_shape(name, 0, len(declarations) - 1)
+            elif keyword == "@data" and len(declarations) >= 2:
+                attributes = [_attribute(f"{name}, line {at}", rest) for at, rest in declarations]
+                if len(tokens) == 1:
+                    return attributes, from_line(block, line + 1)
+                body = from_line(block, line)
+                # Weka lets the first row share this line.
+                return attributes, body._replace(text=body.text.lstrip()[len(keyword) :])
+            elif declarations and not keyword.startswith("@"):
+                declarations[-1][1].extend(tokens)
+    raise PerceptronError(
+        f"{name}: an ARFF file needs two or more @attribute lines, then @data and its rows."
+    )
+
+
+def _attribute(place: str, tokens: list[str]) -> _Attribute:
+    _check_quotes(place, tokens)
+    if not tokens:
+        raise PerceptronError(f"{place}: @attribute needs a name and a type.")
+    name, *kind = tokens
+    if kind and kind[0].casefold() == "relational":
+        raise PerceptronError(
+            f"{place}: a relational attribute holds a table in each row, which cannot be "
+            "trained on. Flatten it first."
+        )
+    values = [_value(token) for token in kind if token not in _MARKS] if kind[:1] == ["{"] else []
+    return _Attribute(_value(name), values)
+
+
+def _as_csv(name: str, block: Block, zeros: list[str]) -> Block:
+    if not any(mark in block.text for mark in "%'\"{ \t"):
+        return block
+    if "{" in block.text:
+        check_shape(name, block.lines, len(zeros) - 1)
+    lines = [
+        text.replace("'", '"') if _is_simple_row(text) else _row(f"{name}, line {n}", text, zeros)
+        for n, text in enumerate(block.text.split("\n"), block.first_line)
+    ]
+    return block._replace(text="\n".join(lines))
+
+
+def _row(place: str, text: str, zeros: list[str]) -> str:
+    tokens = _tokens(text)
+    _check_quotes(place, tokens)
+    if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+        raise PerceptronError(
+            f"{place}: the row has a weight in braces, but training counts every row the same. "
+            "Remove the row weights."
+        )
+    if tokens[:1] == ["{"]:
+        return ",".join(_sparse_cells(place, tokens, zeros))
+    # To Weka, commas, tabs and spaces are all alike.
+    values = [token for token in tokens if token != ","]
+    if len(values) == len(zeros) or tokens.count(",") != len(zeros) - 1:
+        return ",".join(_csv_cell(_value(token)) for token in values)
+    # Other programs write empty cells, and spaces without quotes. Then only commas separate.
+    cells: list[list[str]] = [[]]
+    for token in tokens:
+        if token == ",":
+            cells.append([])
+        else:
+            cells[-1].append(_value(token))
+    return ",".join(_csv_cell(" ".join(words)) for words in cells)
+
+
+def _sparse_cells(place: str, tokens: list[str], zeros: list[str]) -> list[str]:
+    inside = [token for token in tokens[1:-1] if token != ","]
+    values = {
+        int(index): value
+        for index, value in zip(inside[::2], inside[1::2], strict=False)
+        if index.isdecimal() and len(index) < 9 and value not in _MARKS
+    }
+    if tokens[-1] != "}" or 2 * len(values) != len(inside) or max(values, default=0) >= len(zeros):
+        raise PerceptronError(
+            f"{place}: a sparse row is {{index value, ...}}, with indices from 0 to "
+            f"{len(zeros) - 1}, each at most once."
+        )
+    cells = zeros.copy()
+    for index, value in values.items():
+        cells[index] = _csv_cell(_value(value))
+    return cells
+
+
+def _tokens(line: str) -> list[str]:
+    tokens: list[str] = _TOKEN.findall(line)
+    return tokens[:-1] if tokens and tokens[-1].startswith("%") else tokens
+
+
+def _check_quotes(place: str, tokens: list[str]) -> None:
+    if any(quote in tokens for quote in _QUOTES):
+        raise PerceptronError(
+            f"{place}: a quote is never closed. Inside quotes, write \\ before a quote."
+        )
+
+
+def _value(token: str) -> str:
+    return _ESCAPE.sub(_unescaped, token[1:-1]) if token.startswith(_QUOTES) else token
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    """Line breaks and the like become spaces, so that a row stays on its line."""
+    code = escape.group(1)
+    if code[0] in "01234567":
+        character = chr(int(code, 8))
+    elif len(code) > 1:
+        character = chr(int(code[1:], 16))
+    else:
+        return " " if code in "abfnrtv" else code
+    return character if character.isprintable() else " "
+
+
+def _csv_cell(value: str) -> str:
+    if "," in value or '"' in value or "%" in value or "#" in value:
+        return '"' + value.replace('"', '""') + '"'
+    return value

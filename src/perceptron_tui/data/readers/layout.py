@@ -1,0 +1,208 @@
+"""Telling the titles, the counts line and the header from the rows below them."""
+
+import re
+from dataclasses import dataclass
+
+from perceptron_tui.data.cells import is_missing, is_number
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.guessing.labels import LABEL_NAMES
+from perceptron_tui.data.readers.dialect import Dialect, Record
+from perceptron_tui.data.source import Block
+from perceptron_tui.data.table import no_rows
+
+
+@dataclass(frozen=True)
+class Layout:
+    first_line: int
+    """Where the rows begin."""
+    header: list[str] | None
+    counts: list[int]
+    """The rows and features that the file says it has, if it says so."""
+    titles: list[int]
+    """The lines above the rows that were passed over."""
+    header_lines: list[int]
+    counts_lines: list[int]
+
+
+def find_layout(
+    name: str, head: Block, dialect: Dialect, records: list[Record], width: int
+) -> Layout:
+    rows = [cells for _, cells in records if len(cells) == width]
+    later = rows[1:] or rows
+    numeric = [column for column in range(width) if dialect.numeric[column]]
+    if not numeric:
+        if width == 1 or not any(map(is_number, later[-1])):
+            raise no_rows(name)
+        numeric = [column for column in range(width) if is_number(later[-1][column])]
+
+    def is_whole_row(cells: list[str]) -> bool:
+        return len(cells) == width and all(is_number(cells[column]) for column in numeric)
+
+    def is_heading(cells: list[str]) -> bool:
+        if len(cells) != width:
+            return False
+        words = sum(not (is_number(cells[c]) or is_missing(cells[c])) for c in numeric)
+        repeats = any(
+            cell.strip() and sum(row[column] == cell for row in rows) > 2
+            for column, cell in enumerate(cells)
+            if column not in numeric
+        )
+        return 2 * words > len(numeric) and not repeats
+
+    first_whole = next(
+        (i for i, r in enumerate(records) if is_whole_row(r.cells)), len(records) - 1
+    )
+    headings = [i for i in range(first_whole) if is_heading(records[i].cells)]
+    start = headings[-1] + 1 if headings else 0
+    while start < first_whole and not _could_be_row(records[start].cells, width, start):
+        start += 1
+    above, first = records[:start], records[start]
+
+    header: Record | None = None
+    counts = _counts(above)
+    counts_lines = [r.line for r in above if _is_counts(r.cells)]
+    if headings:
+        # Under a header may come a row of units; above it a title of as many words.
+        order = headings[::-1] if dialect.separator == " " else headings
+        header = max((records[i] for i in order), key=lambda r: len(_filled(r.cells)))
+    elif _names_classes(first.cells, width, numeric) and len(records) > start + 1:
+        counts_lines.append(first.line)
+        counts, first = [int(cell) for cell in first.cells[:2]], records[start + 1]
+    elif len(records) > start + 2 and _is_numbered_header(first.cells, rows[1:]):
+        header, first = first, records[start + 1]
+    elif above and not counts:
+        header = _odd_header(name, dialect, above[-1], rows)
+    elif not above:
+        header = _commented_header(name, head, dialect, first)
+
+    titles = [n for r in above if r is not header and not _is_counts(r.cells) for n in r.lines]
+    names = header and [" ".join(cell.split()) for cell in header.cells]
+    return Layout(
+        first.line,
+        names or None,
+        counts,
+        titles,
+        list(header.lines) if header else [],
+        counts_lines,
+    )
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def _could_be_row(cells: list[str], width: int, place: int) -> bool:
+    """Whether a line near the top is a row, however faulty, and so must not be passed over."""
+    filled = _filled(cells)
+    if len(cells) != width and _is_counts(cells) and (len(filled) == 1 or place == 0):
+        return False
+    if (
+        place == 0
+        and _is_counts(cells)
+        and filled[1:] == [cells[1].strip()] == [str(width - 1)]
+        and width > 2
+    ):
+        return False  # A spreadsheet pads the counts line to the width of the rows.
+    if len(cells) == width and len(filled) > 1:
+        return any(is_number(cell) or is_missing(cell) for cell in filled) or not cells[0].strip()
+    return 2 * sum(map(is_number, filled)) > len(filled)
+
+
+def _is_counts(cells: list[str]) -> bool:
+    parts = " ".join(cells).split()
+    return 0 < len(parts) <= 3 and all(part.isdecimal() and len(part) < 30 for part in parts)
+
+
+def _counts(above: list[Record]) -> list[int]:
+    return [
+        int(part) for _, cells in above if _is_counts(cells) for part in " ".join(cells).split()
+    ]
+
+
+def _names_classes(cells: list[str], width: int, numeric: list[int]) -> bool:
+    """scikit-learn's files begin with rows, features and class names: 150,4,setosa,..."""
+    return (
+        len(numeric) == width
+        and len(cells) > 3
+        and _is_counts(cells[:2])
+        and cells[1] == str(width - 1)
+        and not any(is_number(cell) or is_missing(cell) for cell in cells[2:])
+    )
+
+
+def _is_numbered_header(cells: list[str], rows: list[list[str]]) -> bool:
+    """Whether a row of mostly numbers names the columns, as pandas's 0,1,2 or years do."""
+
+    def is_alone(column: int) -> bool:
+        return all(row[column] != cells[column] for row in rows)
+
+    if not rows or len(cells) != len(rows[0]):
+        return False
+    classes = {row[-1].strip() for row in rows}
+    if len(classes) == 1 and is_number(cells[-1]) == is_number(rows[0][-1]):
+        return False  # Without this row there would be one class, as in the truth table of AND.
+    if any(cell.strip().casefold() in LABEL_NAMES - {"y"} and is_alone(column)
+           for column, cell in enumerate(cells)):  # fmt: skip
+        return True
+    named = cells[1:] if not cells[0].strip() else cells
+    numbers = named if is_number(named[-1]) else named[:-1]
+    start = int(numbers[0]) if numbers and re.fullmatch(r"(19|20)\d\d", numbers[0]) else 0
+    counts_up = len(numbers) > 1 and numbers == [str(start + n) for n in range(len(numbers))]
+    if not counts_up or len(named) < 3 or not is_alone(len(cells) - 1):
+        return False
+    # A row can count up by chance, so the rows below must also be unlike it.
+    fractional = [
+        2 * sum(bool(re.search(r"[.,]\d", row[column])) for row in rows) > len(rows)
+        for column in range(len(cells) - len(named), len(cells))
+    ]
+    if 2 * len(classes) > len(rows):
+        return all(fractional) and len(rows) >= 10
+    words = not any(map(is_number, classes))
+    return (
+        bool(start)
+        or len(numbers) > 4
+        or len(named) < len(cells)
+        or any(fractional)
+        or is_number(cells[-1]) == words
+        or (len(classes) == 2 and (words or classes <= {"-1", "0", "1", "+1"}))
+    )
+
+
+def _odd_header(name: str, dialect: Dialect, line: Record, rows: list[list[str]]) -> Record | None:
+    """A last line above the rows that has another width: R's header, a title, or a fault."""
+    cells, width = line.cells, len(rows[0])
+    first_cells = [row[0].strip() for row in rows]
+    if not any(row[-1].strip() for row in rows) and len(cells) == width - 1:
+        return Record(line.line, [*cells, ""])
+    if len(_filled(cells)) == width and not cells[-1].strip():
+        return Record(line.line, cells[:width])
+    row_names = len(set(first_cells)) == len(rows) and all(
+        cell.isdecimal() or not is_number(cell) for cell in first_cells
+    )
+    if len(cells) == width - 1 > 1 and row_names:
+        return Record(line.line, ["", *cells])
+    if (
+        dialect.separator != " "
+        and len(_filled(cells)) >= max(2, width - 1)
+        and len(cells) != width
+    ):
+        raise PerceptronError(
+            f"{name}, line {line.line}: the header has {len(cells)} names, but the rows have "
+            f"{width} cells. Give each column one name."
+        )
+    return None
+
+
+def _commented_header(name: str, head: Block, dialect: Dialect, first: Record) -> Record | None:
+    """numpy.savetxt writes the header as a comment, just above the rows."""
+    above = head.text.split("\n")[: first.line - head.first_line]
+    if not above or not above[-1].startswith("#"):
+        return None
+    block = Block(first.line - 1, above[-1].lstrip("# ") + "\n", 1)
+    for record in dialect.records(name, block, strict=False):
+        cells = [cell.strip() for cell in record.cells]
+        # Any remark splits on spaces, so there a label's name must be among the words.
+        plausible = dialect.separator != " " or cells[-1].casefold() in LABEL_NAMES
+        if len(cells) == len(first.cells) and plausible and not any(map(is_number, cells)):
+            return record
+    return None

@@ -1,0 +1,132 @@
+"""Excel workbooks. A sheet is written out as a table and read like any other."""
+
+import csv
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import IO
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from perceptron_tui.data import limits
+from perceptron_tui.data.cells import NumberStyle, is_number
+from perceptron_tui.data.errors import PerceptronError, Progress
+from perceptron_tui.data.readers.delimited import read_table
+from perceptron_tui.data.source import Block, Source
+from perceptron_tui.data.table import Table, no_rows
+from perceptron_tui.data.text import listed, plain_number
+
+_BLOCK_CELLS = 400_000
+# The place of a cell with something in it. One that is only formatted takes calamine no memory.
+_CELL_PLACE = re.compile(
+    rb"""\br=["']([A-Z]{1,3})(\d{1,10})["'][^<>]{0,900}+(?<!/)>(?=[^<]*+<[^/])"""
+)
+
+
+def read_workbook(
+    source: Source, wanted: str | None, decimal: NumberStyle | None, progress: Progress
+) -> Table:
+    name = source.name
+    try:
+        with source.open() as file:
+            _check_size(name, file, progress)
+            file.seek(0)
+            workbook = CalamineWorkbook.from_filelike(file)
+        sheet = _choose_sheet(name, workbook, wanted)
+    except (
+        *(CalamineError, zipfile.BadZipFile, zlib.error),
+        *(NotImplementedError, RuntimeError, UnicodeError),
+    ) as error:
+        raise PerceptronError(
+            f"{name} is not a workbook that can be read: it is damaged, encrypted or another "
+            "kind of archive. Unpack it, or save it again as xlsx or CSV."
+        ) from error
+    table = read_table(name, _blocks(sheet, progress), decimal)
+    table.format = f"workbook, sheet {sheet.name}" + ", header" * bool(table.header)
+    return table
+
+
+def _check_size(name: str, file: IO[bytes], progress: Progress) -> None:
+    """calamine takes memory for the whole rectangle of cells, so measure that first."""
+    with zipfile.ZipFile(file) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
+            raise PerceptronError(
+                f"{name} unpacks past the limit of {limits.MAX_WORKBOOK_BYTES / 1e9:g} GB for a "
+                "workbook. Save it as CSV."
+            )
+        for member in archive.infolist():
+            if "worksheets/" not in member.filename:
+                continue
+            rows = columns = 0
+            with archive.open(member) as sheet:
+                tail = b""
+                while block := sheet.read(1 << 20):
+                    if places := _CELL_PLACE.findall(tail + block):
+                        letters, digits = map(set, zip(*places, strict=True))
+                        columns = max(columns, *map(_column_number, letters))
+                        rows = max(rows, *map(int, digits))
+                    limits.check_shape(name, rows, columns)
+                    tail = block[-2000:]
+                    progress(0.1 + 0.3 * sheet.tell() / member.file_size)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
+
+
+def _choose_sheet(name: str, workbook: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
+    names = workbook.sheet_names
+    if wanted is None:
+        shown = [
+            about.name
+            for about in workbook.sheets_metadata
+            if about.visible == SheetVisibleEnum.Visible
+        ]
+        for title in shown:
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+            rows = sheet.to_python(nrows=200)
+            numbers = [sum(is_number(str(cell)) for cell in row) for row in rows]
+            # A cover sheet may hold a year or a version, but not row after row of numbers.
+            if sheet.width > 1 and sum(map(bool, numbers)) > (len(names) > 1):
+                return sheet
+        if hidden := [title for title in names if title not in shown]:
+            raise PerceptronError(
+                f"{name} has no rows of numbers on a visible sheet. To read a hidden one, give "
+                f"--sheet one of: {listed(hidden, len(hidden))}."
+            )
+        raise no_rows(name)
+    by_name = {sheet.casefold(): sheet for sheet in names}
+    by_number = {str(number): sheet for number, sheet in enumerate(names, 1)}
+    found = (by_number | by_name).get(wanted.casefold())
+    if found is None:
+        raise PerceptronError(
+            f"{name} has no sheet '{wanted}'. Give --sheet one of: {listed(names, len(names))}."
+        )
+    sheet = workbook.get_sheet_by_name(found, load_merged_cells=False)
+    if not sheet.height:
+        raise no_rows(f"{name}, sheet {found},")
+    return sheet
+
+
+def _blocks(sheet: CalamineSheet, progress: Progress) -> Iterator[Block]:
+    text, first = io.StringIO(), 1
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        writer.writerow(map(_cell_text, row))
+        if (line + 1 - first) * len(row) > _BLOCK_CELLS:
+            yield Block(first, text.getvalue(), line + 1 - first)
+            progress(0.5 + 0.5 * line / (sheet.total_height + 1))
+            text.seek(0)
+            text.truncate()
+            first = line + 1
+    yield Block(first, text.getvalue(), text.getvalue().count("\n"))
+
+
+def _cell_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return " ".join(str(cell).replace("\0", "").split())
+    text = str(plain_number(cell))
+    # A fourth place keeps 1.234 from being taken for a thousand and more.
+    return text + "0" if text[-4:-3] == "." else text

@@ -1,0 +1,63 @@
+"""A model's answers on the rows of a file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from perceptron_tui.data.dataset import Labels
+from perceptron_tui.data.features import slices
+from perceptron_tui.data.schema import Rows
+from perceptron_tui.data.text import counted
+from perceptron_tui.data.writing import csv_text, inert
+from perceptron_tui.engine.classifier import Scores
+from perceptron_tui.engine.trace import comma_separated
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    rows: Rows
+    scores: Scores
+    predicted: Labels
+    names: tuple[str, str]
+    """The positive class, then the negative."""
+
+    def as_csv(self) -> Iterator[str]:
+        yield "row,score,predicted\n"
+        positive, negative = ("," + csv_text([[inert(name)]]) for name in self.names)
+        scores = self.scores.tidy()
+        for part in slices(len(scores), 1):
+            cells = np.column_stack([self.rows.numbers[part], scores[part]])
+            lines = comma_separated(cells, [Fraction(1)] * 2, exact=False).split("\n")
+            pairs = zip(lines, self.predicted[part].tolist(), strict=True)
+            yield "".join([line + (positive if label > 0 else negative) for line, label in pairs])
+
+    def _tally(self) -> tuple[int, int]:
+        """How many rows are predicted right, and how many have a class to compare with."""
+        if self.rows.labels is None:
+            return 0, 0
+        right = np.count_nonzero(self.rows.labels == self.predicted)
+        return int(right), int(np.count_nonzero(self.rows.labels))
+
+    def as_json(self) -> dict[str, Any]:
+        right, labelled = self._tally()
+        return {
+            "rows": self.rows.numbers.tolist(),
+            "scores": self.scores.tidy().tolist(),
+            "predicted": [self.names[label < 0] for label in self.predicted.tolist()],
+            "accuracy": right / labelled if labelled else None,
+            "skipped_rows": self.rows.skipped,
+        }
+
+    def report(self) -> Iterator[str]:
+        right, labelled = self._tally()
+        if self.rows.skipped:
+            yield f"Skipped {counted(self.rows.skipped, 'row')} with a missing value."
+        if self.rows.mismatch:
+            yield f"No accuracy: {self.rows.mismatch}."
+        if labelled:
+            yield f"Accuracy: {right:,} of {counted(labelled, 'row')} ({right / labelled:.1%})."
+        if self.rows.labels is not None and (others := len(self.predicted) - labelled):
+            yield f"Not in the accuracy: {counted(others, 'row')} of neither class."

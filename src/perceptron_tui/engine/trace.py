@@ -1,0 +1,126 @@
+"""A run as lines of text, a line to an update or to a visit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from perceptron_tui.data.features import Floats, Ints, slices
+from perceptron_tui.data.text import decimal_places, exact_text, printable
+from perceptron_tui.data.writing import csv_text, inert
+from perceptron_tui.engine.generator import Stretch
+from perceptron_tui.engine.problem import Problem
+
+
+class Trace:
+    """The style `text` is `number b w1 … wd`. `csv` and `markdown` add epoch, row and a header."""
+
+    def __init__(self, problem: Problem, style: str = "text", visits: bool = False) -> None:
+        self._problem, self._style, self._visits = problem, style, visits
+        self._first_weight = 0 if problem.rule.has_bias else 1
+        self._weight_units = [problem.bias_unit, *[problem.weight_unit] * problem.width]
+        self._visit = 0
+
+    @property
+    def names(self) -> list[str]:
+        where = ["epoch", "row"] if self._visits or self._style != "text" else []
+        weights = ["b", *self._problem.dataset.features.names][self._first_weight :]
+        return ["update", *where, *["score", "updated"] * self._visits, *weights]
+
+    def header(self) -> str:
+        if self._style == "csv":
+            return csv_text([map(inert, self.names)])
+        if self._style == "markdown":
+            names = [re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", printable(n)) for n in self.names]
+            return f"| {' | '.join(names)} |\n{'| ---: ' * len(names)}|\n"
+        return ""
+
+    def lines(self, stretch: Stretch) -> Iterator[str]:
+        """Pieces of whole lines. Stretches must come in order."""
+        problem, weights = self._problem, stretch.before
+        for part in slices(len(stretch.indices), problem.width):
+            visits, indices = stretch.visits[part], stretch.indices[part]
+            trail = problem.replay(weights, indices)
+            first, weights = stretch.first + part.start, trail[-1]
+            if self._visits:
+                end = problem.visit_after(int(visits[-1]))
+                yield from self._visit_lines(first, trail, visits, end, stretch.exact)
+                continue
+            counts: list[Ints] = [np.arange(first + 1, first + len(trail))]
+            if self._style != "text":
+                counts += [visits // problem.rows + 1, problem.dataset.rows[indices]]
+            yield self._text(counts, [Fraction(1)] * len(counts), trail[1:], stretch.exact)
+        if self._visits:
+            rest = stretch.updates, weights[None], stretch.visits[:0], stretch.visit
+            yield from self._visit_lines(*rest, stretch.exact)
+
+    def _visit_lines(
+        self, first: int, trail: Floats, updates: Ints, end: int, exact: bool
+    ) -> Iterator[str]:
+        problem, rows = self._problem, self._problem.rows
+        while self._visit < end:
+            start = self._visit
+            stop = min(end, start + 2**16 // problem.width + 1)
+            if problem.rule.order != "file":
+                stop = min(stop, (start // rows + 1) * rows)
+            self._visit = stop
+            if problem.rule.order == "restart" and (updates[updates >= start][:1] < stop).any():
+                stop = int(updates[updates >= start][0]) + 1
+                self._visit = problem.visit_after(stop - 1)
+            visits = np.arange(start, stop)
+            indices = problem.order(start)[visits % rows]
+            before, after = (np.searchsorted(updates, visits, side) for side in ("left", "right"))
+            scores = self._scores(indices, trail[before], exact)
+            columns: list[NDArray[Any]] = [
+                first + after,
+                visits // rows + 1,
+                problem.dataset.rows[indices],
+                scores,
+            ]
+            units = [Fraction(1)] * 3 + [problem.score_unit, Fraction(1)]
+            yield self._text([*columns, after - before], units, trail[after], exact)
+
+    def _scores(self, indices: Ints, weights: Floats, exact: bool) -> Floats:
+        problem = self._problem
+        if exact and problem.doubt(weights) >= 0.5:  # Too large for float64 to get right.
+            pairs = zip(indices.tolist(), weights, strict=True)
+            return np.array([problem.score(*pair) / problem.score_unit for pair in pairs], object)
+        return problem.float_scores(indices, weights)
+
+    def _text(
+        self, columns: Sequence[NDArray[Any]], units: list[Fraction], trail: Floats, exact: bool
+    ) -> str:
+        cells = np.column_stack([*columns, trail[:, self._first_weight :]])
+        text = comma_separated(cells, units + self._weight_units[self._first_weight :], exact)
+        if self._style == "markdown":
+            return "| " + text.replace(",", " | ").replace("\n", " |\n| ") + " |\n"
+        return (text.replace(",", " ") if self._style == "text" else text) + "\n"
+
+
+def comma_separated(cells: NDArray[Any], units: list[Fraction], exact: bool) -> str:
+    """Each cell times its column's unit, as a person writes it."""
+    places = {unit: decimal_places(unit) for unit in set(units)}
+    digits = [float(unit * 10 ** (places[unit] or 0)) for unit in units]
+    # The shortest form of a float is the decimal itself, if that has at most 15 digits.
+    if not exact or (
+        all(count is not None and count <= 22 for count in places.values())
+        and cells.dtype != object
+        and (np.abs(cells) * digits).max() < 1e15
+    ):
+        numbers = cells * [float(unit.numerator) for unit in units]
+        numbers /= [float(unit.denominator) for unit in units]
+        whole = exact and not any(places.values())
+        ready = np.ascontiguousarray(numbers + 0.0, np.int64 if whole else np.float64)
+        text = orjson.dumps(ready, option=orjson.OPT_SERIALIZE_NUMPY)[2:-1]
+        if not whole:
+            text = text.replace(b".0,", b",").replace(b".0]", b"]")
+        if not (exact and b"e" in text):
+            return text[:-1].replace(b"],[", b"\n").decode()
+    return "\n".join(
+        ",".join(exact_text(Fraction(cell) * unit) for cell, unit in zip(row, units, strict=True))
+        for row in cells.tolist()
+    )

@@ -1,0 +1,1 @@
+"""The driver and slow links: all that touches Textual's private parts."""
