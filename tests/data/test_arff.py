@@ -2,8 +2,8 @@ import pytest
 
 from perceptron_tui import PerceptronError, load
 from perceptron_tui.data import source
-from perceptron_tui.data.loading import read
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.readers.formats import read_table
 
 
 def arff(rows, classes="yes,no", first="a"):
@@ -14,7 +14,7 @@ def arff(rows, classes="yes,no", first="a"):
 
 
 def cells(path):
-    return read(source.Source.at(path), DataOptions()).preview(rows=99)
+    return read_table(source.Source.at(path), DataOptions()).preview(rows=99)
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from perceptron_tui import PerceptronError, load
 from perceptron_tui.data import limits, source
 from perceptron_tui.data.errors import Cancelled, Question
-from perceptron_tui.data.loading import read
+from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.reading import Reading
+from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
 from tests.support import CORNERS, SHARED, real
 
@@ -274,7 +274,7 @@ def test_loading_can_be_cancelled(write):
         raise Cancelled
 
     with pytest.raises(Cancelled):
-        read(Source.at(write(CLEAN)), DataOptions(), cancel)
+        read_table(Source.at(write(CLEAN)), DataOptions(), cancel)
 
 
 MANIFEST = json.loads(real("manifest.json").read_text()) if SHARED.is_dir() else []
@@ -283,14 +283,14 @@ MANIFEST = json.loads(real("manifest.json").read_text()) if SHARED.is_dir() else
 @pytest.mark.parametrize("entry", MANIFEST, ids=lambda entry: entry["file"])
 def test_real_files_read_as_their_manifest_says(entry):
     options = DataOptions()
-    table = read(Source.at(real(entry["file"])), options)
+    table = read_table(Source.at(real(entry["file"])), options)
     if not entry["label_unambiguous"]:
         with pytest.raises(Question, match="--label") as asked:
-            Reading.of(table, options)
+            LabelledTable.of(table, options)
         if entry["label_column"] is None:
             return
         options = DataOptions(**asked.value.choices[0].options)
-    facts = Reading.of(table, options).as_json()
+    facts = LabelledTable.of(table, options).as_json()
     left_out = {
         why: [c["column"] for c in facts["left_out"] if c["why"] == why] for why in ("id", "text")
     }

@@ -7,16 +7,17 @@ import pytest
 
 from perceptron_tui import load
 from perceptron_tui.data import source
-from perceptron_tui.data.loading import read
+from perceptron_tui.data.guessing.roles import holds_dates
+from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.reading import Reading
+from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
 
 ROWS = ["2,1,1", "-1,2,0", "3,2,1", "1,3,0", "0,1,0", "4,4,1"]
 
 
 def table_of(text, **options):
-    return read(Source("data", data=text.encode()), DataOptions(**options))
+    return read_table(Source("data", data=text.encode()), DataOptions(**options))
 
 
 def cells_of(table):
@@ -75,7 +76,7 @@ def test_every_line_is_a_row_or_is_accounted_for(monkeypatch, block):
 
 def test_inspect_names_the_lines_that_are_not_rows():
     table = table_of("Survey\n\na,b,label\n1,2,1\n#3,4,1\n5,6,0\n")
-    reading = Reading.of(table, DataOptions())
+    reading = LabelledTable.of(table, DataOptions())
     assert reading.as_json()["lines"]["comments"] == 1
     assert (
         "lines     6: rows 2, header 1 (line 3), titles 1 (line 1), comments 1 (line 5), "
@@ -141,7 +142,7 @@ def test_a_file_that_is_counts_or_a_table_says_so_until_the_format_is_given():
 )
 def test_missing_values_in_their_usual_spellings(gap):
     text = "\n".join(["a,b,label", f"{gap},1,1", *ROWS, *ROWS, f"1,{gap},1"])
-    reading = Reading.of(table_of(text), DataOptions())
+    reading = LabelledTable.of(table_of(text), DataOptions())
     assert (reading.table.height, reading.skipped) == (14, 2)
 
 
@@ -164,12 +165,12 @@ def dated(spelling):
 
 @pytest.mark.parametrize("spelling", DATES)
 def test_dates_and_times_are_left_out(write, spelling):
-    assert table_of(dated(spelling)).is_date(0)
+    assert holds_dates(table_of(dated(spelling)), 0)
     assert list(load(write(dated(spelling))).features.names) == ["a", "b"]
 
 
 def test_only_numbers_that_are_all_days_of_the_calendar_are_dates():
     spellings = ["2024030{}", "2024770{}", "4535{}", "1.234.56{}"]
     tables = [table_of(dated(spelling).replace("day", "cost")) for spelling in spellings]
-    assert [table.is_date(0) for table in tables] == [True, False, False, False]
-    assert table_of(dated("4535{}")).is_date(0)
+    assert [holds_dates(table, 0) for table in tables] == [True, False, False, False]
+    assert holds_dates(table_of(dated("4535{}")), 0)

@@ -1,14 +1,17 @@
+import os
+import sys
+
 import pytest
 
-from perceptron_tui.data.loading import read
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
 
 ROWS = "".join(f"{row}.5,{row % 7},{row % 2}\n" for row in range(40))
 
 
 def table(path):
-    return read(Source.at(path), DataOptions())
+    return read_table(Source.at(path), DataOptions())
 
 
 @pytest.mark.parametrize(
@@ -36,3 +39,19 @@ def test_a_header_over_rows_of_numbers_keeps_its_letters(write, encoding, header
 def test_colour_codes_are_dropped(write, name):
     text = f"\x1b[1;31m{name}\x1b[0m,b,label\n\x1b[01;31m\x1b[K2\x1b[m\x1b[K,1,1\n3,4,0\n"
     assert table(write(text)).preview() == [[name, "b", "label"], ["2", "1", "1"], ["3", "4", "0"]]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not tell the file's name.")
+def test_standard_input_knows_the_file_it_was_redirected_from(tmp_path, monkeypatch):
+    path = tmp_path / "rows.csv"
+    path.write_text("1,0\n2,1\n")
+    with path.open() as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        source = Source.at("-")
+    assert (source.path, source.origin_path) == (None, path.resolve())
+
+    reading_end, writing_end = os.pipe()
+    os.close(writing_end)
+    with os.fdopen(reading_end) as pipe:
+        monkeypatch.setattr(sys, "stdin", pipe)
+        assert Source.at("-").origin_path is None

@@ -10,10 +10,11 @@ import click
 from perceptron_tui.cli.console import ProgressLine, say, say_json, tell
 from perceptron_tui.cli.options import json_option, shared_options, source_of
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.reading import Reading
+from perceptron_tui.data.labelled import LabelledTable
+from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.settings import OPTIONS, Settings
-from perceptron_tui.debugger.workspace import Origin, Workspace, read_table
+from perceptron_tui.debugger.workspace import Origin, Workspace
 
 _file = click.argument("file", required=False)
 _PARSING = ("encoding", "sheet", "format", "decimal")
@@ -86,7 +87,7 @@ def inspect(file: str | None, example: str | None, settings: Settings, as_json: 
     tell(*settings.unused_by("inspect", {*_PARSING, *_CHOOSING}))
     with ProgressLine() as progress:
         table = read_table(source_of(file, example), settings.data, progress.reading)
-    reading = Reading.of(table, settings.data)
+    reading = LabelledTable.of(table, settings.data)
     reading.check_classes(settings.data)
     if as_json:
         say_json(reading.as_json())

@@ -1,4 +1,4 @@
-"""Arrays, lists and DataFrames to a Dataset."""
+"""Features and labels from arrays, lists and DataFrames."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptron_tui.data.classes import Classes, choose_split
-from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.classes import Classes, Labels, Split, choose_split
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Features, Floats
+from perceptron_tui.data.features import Features, Floats, Ints
 from perceptron_tui.data.limits import MAX_VALUE, check_shape
 from perceptron_tui.data.table import Table, Words
 
 
-def dataset_from_arrays(
+def read_arrays(
     X: ArrayLike, y: ArrayLike, names: Sequence[str] | None, positive: Any, negative: Any
-) -> Dataset:
+) -> tuple[Features, Labels, Ints, Split]:
+    """The features, labels and row numbers of the rows that are of either class."""
     values, targets = _matrix(X), np.asarray(y)
     rows, width = values.shape
     if targets.shape not in ((rows,), (rows, 1)):
@@ -30,8 +30,8 @@ def dataset_from_arrays(
 
     table = _label_table(targets.ravel())
     classes = Classes.of(table, 0, np.ones(rows, bool))
-    wanted = (None if name is None else str(name) for name in (positive, negative))
-    split = choose_split(table, classes, *wanted)
+    positive, negative = (None if name is None else str(name) for name in (positive, negative))
+    split = choose_split(table, classes, positive, negative)
     labels = split.labels(classes)
     indices = np.flatnonzero(labels)
     values = values if len(indices) == rows else values[indices]
@@ -42,7 +42,7 @@ def dataset_from_arrays(
             f"X has {values[index, column]} in row {indices[index] + 1}, feature {column + 1}. "
             f"Values must be numbers no larger than {MAX_VALUE:g}; drop or fill that row."
         )
-    return Dataset("arrays", features, features, labels[indices], indices + 1, *split.names)
+    return features, labels[indices], indices + 1, split
 
 
 def _matrix(X: ArrayLike) -> Floats:

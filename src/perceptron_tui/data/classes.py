@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from perceptron_tui.data.cells import NumberStyle
-from perceptron_tui.data.dataset import Labels
 from perceptron_tui.data.errors import Choice, PerceptronError, Question
 from perceptron_tui.data.features import Ints, Mask
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, listed, plain_number
 
+Labels = NDArray[np.int8]
 Key = tuple[int, float | str]
 
 # CSV output puts this apostrophe before what a spreadsheet would run as a formula.

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from perceptron_tui.data.arrays import read_arrays
+from perceptron_tui.data.classes import Labels as Labels
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.transform import Transform, fit_transform
-
-Labels = NDArray[np.int8]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +50,9 @@ class Dataset:
         >>> Dataset.from_arrays([[0, 0], [1, 1]], ["no", "yes"]).labels.tolist()
         [-1, 1]
         """
-        from perceptron_tui.data.arrays import dataset_from_arrays
-
-        return dataset_from_arrays(X, y, feature_names, positive, negative)
+        features, labels, rows, split = read_arrays(X, y, feature_names, positive, negative)
+        positive, negative = split.names
+        return Dataset("arrays", features, features, labels, rows, positive, negative)
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from perceptron_tui.data.cells import NumberStyle
 from perceptron_tui.data.errors import PerceptronError
 
 CHOICES = {"format": ("table", "counts"), "decimal": ("point", "comma"), "missing": ("ask", "skip")}
@@ -23,8 +22,6 @@ class DataOptions:
     decimal: str | None = None
     standardize: bool = False
     degree: int = 1
-    usual_decimal: str | None = None
-    """Not an option: the training file's mark, for a second file that does not show its own."""
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -32,12 +29,6 @@ class DataOptions:
                 raise PerceptronError(
                     f"--{name} must be {' or '.join(choices)}, not '{getattr(self, name)}'."
                 )
-
-    @property
-    def number_style(self) -> NumberStyle | None:
-        if not (mark := self.decimal or self.usual_decimal):
-            return None
-        return NumberStyle("," if mark == "comma" else ".", certain=self.decimal is not None)
 
     @property
     def parsing(self) -> tuple[str | None, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import slices
-from perceptron_tui.data.source import Block, Source, Text, survey
+from perceptron_tui.data.source import Block, DecodedText, Source, summarize
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.data.writing import csv_text, inert, is_formula
@@ -22,9 +22,9 @@ def rewritten(
     table: Table, source: Source | None, changes: Changes, progress: Progress = unwatched
 ) -> Iterator[str]:
     """A text table keeps its own form. Any other becomes CSV, with every row and column."""
-    found = survey(source) if source and table.dialect and _is_there(source) else None
+    found = summarize(source) if source and table.dialect and _is_there(source) else None
     if source and found and found.fingerprint == table.fingerprint:
-        blocks = Text(source, found, table.encoding, progress).blocks()
+        blocks = DecodedText(source, found, table.encoding, progress).blocks()
         return _in_its_own_form(table, blocks, changes)
     return _as_csv(table, changes, progress)
 

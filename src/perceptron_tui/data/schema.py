@@ -11,11 +11,12 @@ from perceptron_tui.data.dataset import Dataset, Labels
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.guessing.labels import named_labels
+from perceptron_tui.data.labelled import LabelledTable, features_of, usable_rows
 from perceptron_tui.data.limits import MAX_VALUE, check_shape
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.reading import Reading, features_of, usable_rows
+from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.table import COUNTS, LIBSVM, Table
+from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, counted, listed
 from perceptron_tui.data.transform import Transform
 
@@ -52,7 +53,7 @@ class Schema:
     decimal: str | None = None
 
     @staticmethod
-    def of(reading: Reading, split: Split, transform: Transform) -> "Schema":
+    def of(reading: LabelledTable, split: Split, transform: Transform) -> "Schema":
         table, roles = reading.table, reading.roles
         *features, label = (Column(c + 1, table.heading(c)) for c in [*roles.features, roles.label])
         classes = tuple(reading.classes.names)
@@ -69,20 +70,18 @@ class Schema:
         )
 
     def read(self, source: Source, options: DataOptions, progress: Progress = unwatched) -> Rows:
-        from perceptron_tui.data.loading import read
-
-        options = replace(options, usual_decimal=self.decimal)
         try:
-            return self.rows(read(source, options, progress))
+            return self.rows(read_table(source, options, progress, self.decimal))
         except PerceptronError:
             # With no labels to tell them apart, a few rows of small numbers can look like counts.
             if options.format is None:
                 with suppress(PerceptronError):
-                    return self.rows(read(source, replace(options, format="table"), progress))
+                    options = replace(options, format="table")
+                    return self.rows(read_table(source, options, progress, self.decimal))
             raise
 
     def rows(self, table: Table) -> Rows:
-        table = self._aligned(table) if table.format.startswith(LIBSVM) else table
+        table = self._aligned(table) if table.omits_zeros else table
         columns, label = self._by_name(table) or self._by_place(table)
         usable = usable_rows(table, columns, None)
         indices = np.flatnonzero(usable)
@@ -148,7 +147,7 @@ class Schema:
             return None
         places = {name.casefold(): place for place, name in enumerate(table.header)}
         absent = [column.name for column in self.columns if column.name.casefold() not in places]
-        if absent and table.format.startswith(LIBSVM) and len(absent) == len(wanted):
+        if absent and table.omits_zeros and len(absent) == len(wanted):
             return None
         if absent:
             raise PerceptronError(
@@ -169,7 +168,7 @@ class Schema:
             return [column + (column >= label) for column in unlabelled], label
         # One column short, with columns that training left out: which of them is missing?
         unclear = table.width == self.file_width - 1 == len(self.columns) + 1
-        if not (table.format.startswith((COUNTS, LIBSVM)) or unclear):
+        if not (table.features_only or unclear):
             if table.width == self.file_width - 1:
                 return unlabelled, None
             if table.width == len(self.columns):

@@ -8,7 +8,7 @@ import stat
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, NamedTuple, cast
@@ -21,7 +21,7 @@ from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 _BLOCK = 1 << 21
 _SAMPLE = 200_000
 _DISUSED_ENCODINGS = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16")
-_SURVEY_SHARE = 0.1
+_SUMMARY_SHARE = 0.1
 # grep follows each colour with "erase to the end of the line".
 _COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
 
@@ -33,13 +33,16 @@ class Source:
     name: str
     path: Path | None = None
     data: bytes = field(default=b"", repr=False)
+    origin_path: Path | None = None
+    """The ordinary file that standard input was redirected from, which must not be written over."""
 
     @staticmethod
     def at(place: str | os.PathLike[str]) -> "Source":
         """A path, or - for standard input."""
         name = os.fspath(place)
         if name == "-":
-            return Source("standard input", data=_drain("standard input", sys.stdin.buffer))
+            data = _drain("standard input", sys.stdin.buffer)
+            return Source("standard input", data=data, origin_path=_file_behind(sys.stdin.buffer))
         path = Path(os.path.expanduser(name))
         with _explained(name):
             if stat.S_ISREG(path.stat().st_mode):
@@ -72,7 +75,7 @@ class Source:
             yield cast("IO[bytes]", gzip.GzipFile(fileobj=file)) if packed else file
 
 
-class Survey(NamedTuple):
+class ByteSummary(NamedTuple):
     size: int
     lines: int
     fingerprint: str
@@ -81,7 +84,7 @@ class Survey(NamedTuple):
     """The part that tells most about the encoding."""
 
 
-def survey(source: Source, progress: Progress = unwatched) -> Survey:
+def summarize(source: Source, progress: Progress = unwatched) -> ByteSummary:
     """One quick pass over the bytes, which refuses too many before any are kept."""
     size, lines, checksum, sample = 0, 0, 0, b""
     with source.open() as file:
@@ -95,10 +98,10 @@ def survey(source: Source, progress: Progress = unwatched) -> Survey:
             lines += _count_lines(block)
             if size > limits.MAX_BYTES:
                 raise _too_large(source.name)
-            progress(_SURVEY_SHARE * size / (size + 25 * _BLOCK))
+            progress(_SUMMARY_SHARE * size / (size + 25 * _BLOCK))
     if not size:
         raise PerceptronError(f"{source.name} is empty. Choose a file with rows of numbers.")
-    return Survey(size, lines, f"{size}-{checksum:08x}", sample)
+    return ByteSummary(size, lines, f"{size}-{checksum:08x}", sample)
 
 
 class Block(NamedTuple):
@@ -109,21 +112,28 @@ class Block(NamedTuple):
     expected: int = 0
     """About how many lines the whole file has."""
 
+    def from_line(self, line: int) -> "Block":
+        skipped = line - self.first_line
+        return Block(line, self.text.split("\n", skipped)[-1], self.lines - skipped, self.expected)
 
-class Text:
-    """A source as text."""
 
+class DecodedText:
     def __init__(
-        self, source: Source, found: Survey, encoding: str | None, progress: Progress = unwatched
+        self,
+        source: Source,
+        summary: ByteSummary,
+        encoding: str | None,
+        progress: Progress = unwatched,
     ) -> None:
         import chardet
 
         self.name, self._source = source.name, source
-        self._found, self._progress = found, progress
+        self._summary, self._progress = summary, progress
+        self.lines_read = 0
         encoding = (
             encoding
             or chardet.detect(
-                _telling_words(found.sample),
+                _telling_words(summary.sample),
                 # On a few letters, the Mac's and DOS's old code pages would win by chance.
                 encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
                 exclude_encodings=_DISUSED_ENCODINGS,
@@ -133,7 +143,7 @@ class Text:
         if encoding is None:
             raise self._binary()
         self.encoding = (
-            "ascii" if found.sample.isascii() and encoding == "Windows-1252" else encoding
+            "ascii" if summary.sample.isascii() and encoding == "Windows-1252" else encoding
         )
 
     def _binary(self) -> PerceptronError:
@@ -151,13 +161,12 @@ class Text:
                     text = _tidy(text + reader.readline())
                     if "\0" in text:
                         raise self._binary()
-                    lines, share = (
-                        _count_lines(text.encode(errors="replace")),
-                        file.tell() / self._found.size,
-                    )
-                    yield Block(line, text, lines, self._found.lines)
+                    lines = _count_lines(text.encode(errors="replace"))
+                    yield Block(line, text, lines, self._summary.lines)
                     line += lines
-                    self._progress(_SURVEY_SHARE + (1 - _SURVEY_SHARE) * share)
+                    if line - 1 > self.lines_read:  # A second pass must not turn progress back.
+                        self.lines_read, share = line - 1, file.tell() / self._summary.size
+                        self._progress(_SUMMARY_SHARE + (1 - _SUMMARY_SHARE) * share)
         except LookupError as error:
             raise PerceptronError(
                 f"--encoding {self.encoding} is not known. Try utf-8, utf-16 or cp1252."
@@ -200,6 +209,19 @@ def _drain(name: str, stream: IO[bytes]) -> bytes:
         if kept.write(block) and kept.tell() > limits.MAX_BYTES:
             raise _too_large(name)
     return kept.getvalue()
+
+
+def _file_behind(stream: IO[bytes]) -> Path | None:
+    with suppress(OSError):
+        if sys.platform == "darwin":
+            import fcntl
+
+            name = os.fsdecode(fcntl.fcntl(stream, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+        else:
+            name = os.readlink(f"/proc/self/fd/{stream.fileno()}")
+        if os.path.isfile(name):
+            return Path(name)
+    return None
 
 
 def _too_large(name: str) -> PerceptronError:

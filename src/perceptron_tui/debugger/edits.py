@@ -11,7 +11,7 @@ from perceptron_tui.data.classes import Split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features
-from perceptron_tui.data.reading import Reading, feature_names
+from perceptron_tui.data.labelled import LabelledTable, feature_names
 from perceptron_tui.data.rewriting import Changes
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, plain_number, rows_text
@@ -71,7 +71,7 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
     )
 
 
-def cell_changes(reading: Reading, split: Split, edits: Sequence[Edit]) -> Changes:
+def cell_changes(reading: LabelledTable, split: Split, edits: Sequence[Edit]) -> Changes:
     """What the edits do to the file's own cells."""
     table, roles = reading.table, reading.roles
     columns = dict(zip(feature_names(table, roles.features), roles.features, strict=True))

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from perceptron_tui.data.classes import choose_split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.examples import example_at
+from perceptron_tui.data.labelled import LabelledTable
+from perceptron_tui.data.loading import build_dataset
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.reading import Reading
+from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.rewriting import rewritten
 from perceptron_tui.data.schema import Schema
 from perceptron_tui.data.source import Source
@@ -52,18 +53,12 @@ class Origin:
         return [f"./{self.name}" if self.name.startswith("-") else self.name]
 
 
-def read_table(source: Source, options: DataOptions, progress: Progress = unwatched) -> Table:
-    from perceptron_tui.data.loading import read  # pandas can wait until the first frame is up.
-
-    return read(source, options, progress)
-
-
 @dataclass(frozen=True, eq=False)
 class Workspace:
     origin: Origin
     settings: Settings
     edits: tuple[Edit, ...]
-    reading: Reading | None
+    reading: LabelledTable | None
     schema: Schema
     problem: Problem
     test: Dataset | None
@@ -80,9 +75,7 @@ class Workspace:
         options, reading = settings.data, None
         table = origin.table(options, progress)
         if table is not None:
-            reading = Reading.of(table, options)
-            split = choose_split(table, reading.classes, options.positive, options.negative)
-            original = reading.dataset(split)
+            reading, split, original = build_dataset(table, options)
         elif replace(options, degree=1, standardize=False) != DataOptions():
             raise PerceptronError("Arrays have no columns or classes to choose; only files do.")
         else:

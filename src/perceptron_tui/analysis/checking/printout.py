@@ -11,7 +11,7 @@ import numpy as np
 
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.data.source import Source, Text, survey
+from perceptron_tui.data.source import DecodedText, Source, summarize
 from perceptron_tui.data.text import counted
 
 MAX_BYTES = 200_000_000
@@ -58,7 +58,7 @@ class Printed:
 
 def read_printout(source: Source, width: int, progress: Progress = unwatched) -> list[Printed]:
     """Every reading of the text that is worth trying, the likeliest first."""
-    found = survey(source)
+    found = summarize(source)
     if found.size > MAX_BYTES:
         raise PerceptronError(
             f"{source.name} is past the limit of {MAX_BYTES // 10**6} MB for a trace. "
@@ -66,7 +66,7 @@ def read_printout(source: Source, width: int, progress: Progress = unwatched) ->
         )
     cells: dict[str, list[str]] = defaultdict(list)
     lines: dict[str, list[int]] = defaultdict(list)
-    for number, shape, numbers in _statements(Text(source, found, None, progress)):
+    for number, shape, numbers in _statements(DecodedText(source, found, None, progress)):
         cells[shape] += numbers
         lines[shape].append(number)
 
@@ -98,7 +98,7 @@ def read_printout(source: Source, width: int, progress: Progress = unwatched) ->
     return [_gather(layout, shapes[layout], tables, lines) for layout in likely[:40]]
 
 
-def _statements(text: Text) -> Iterator[tuple[int, str, list[str]]]:
+def _statements(text: DecodedText) -> Iterator[tuple[int, str, list[str]]]:
     """Each line's number, its shape with # for every number, and the numbers."""
     held: tuple[int, str, list[str]] | None = None
     for block in text.blocks():

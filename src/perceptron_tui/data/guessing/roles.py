@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from perceptron_tui.data.dates import are_dates, is_date
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.guessing.labels import ENOUGH_ROWS, LABEL_NAMES, find_label
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.table import COUNTS, Table
+from perceptron_tui.data.table import Table
 
 _ID_NAME = re.compile(
     r"(?i:(u|uu|gu)?id|.*[_ .-](u|uu|gu)?id|unnamed: 0(\.\d)?)|.*[a-z]I[dD]"
@@ -78,7 +79,7 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
 def set_aside(table: Table, label: int | None) -> dict[int, str]:
     """The empty columns, the dates and the ids."""
     aside = {column: "empty" for column in range(table.width) if table.is_empty(column)}
-    aside |= {c: "date" for c in range(table.width) if c != label and table.is_date(c)}
+    aside |= {c: "date" for c in range(table.width) if c != label and holds_dates(table, c)}
     columns = [column for column in range(table.width) if column not in aside]
     for column in columns:
         heading = table.heading(column)
@@ -93,6 +94,16 @@ def set_aside(table: Table, label: int | None) -> dict[int, str]:
         ):
             aside[column] = "id"
     return aside
+
+
+def holds_dates(table: Table, column: int) -> bool:
+    if table.is_text(column):
+        texts = table.words[column].texts[:200]
+        return 2 * sum(map(is_date, texts)) > len(texts)
+    # A small first number rules most columns out, without a pass over the rest.
+    if table.numbers[0, column] < 10_000 or table.features_only:
+        return False
+    return are_dates(table.heading(column), table.numbers[:, column])
 
 
 def _is_distinct_text(table: Table, column: int) -> bool:
@@ -112,7 +123,7 @@ def _is_index(table: Table, column: int) -> bool:
     heading = table.heading(column)
     if table.header and not heading:
         return True
-    if table.format.startswith(COUNTS):
+    if table.features_only:
         return False
     numbers = table.numbers[:, column]
     if (numbers[:100] != np.rint(numbers[:100])).any():

@@ -1,1 +1,1 @@
-"""One reader per file format. Each gives a Table."""
+"""One reader for each file format, listed in `formats`. Each gives a Table."""

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from itertools import chain
 
 from perceptron_tui.data.cells import MISSING, NumberStyle
+from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.guessing.labels import LABEL_NAMES
 from perceptron_tui.data.limits import check_shape
-from perceptron_tui.data.readers.delimited import RowParser, from_line
-from perceptron_tui.data.readers.dialect import Dialect
+from perceptron_tui.data.readers.delimited.rows import RowParser
+from perceptron_tui.data.readers.file import InputFile
 from perceptron_tui.data.source import Block
 from perceptron_tui.data.table import Table
 
@@ -34,11 +35,12 @@ class _Attribute:
     """Those that a nominal attribute declares."""
 
 
-def looks_like_arff(first: Block) -> bool:
-    return bool(_START.match(first.text))
+def recognises(file: InputFile) -> bool:
+    return bool(_START.match(file.first_block.text))
 
 
-def read_arff(name: str, blocks: Iterator[Block]) -> Table:
+def read(file: InputFile) -> Table:
+    name, blocks = file.name, file.blocks()
     attributes, body = _read_header(name, blocks)
     header = [attribute.name for attribute in attributes]
     # What a sparse row leaves out is 0, or a nominal attribute's first value.
@@ -71,8 +73,8 @@ def _read_header(name: str, blocks: Iterator[Block]) -> tuple[list[_Attribute], 
             elif keyword == "@data" and len(declarations) >= 2:
                 attributes = [_attribute(f"{name}, line {at}", rest) for at, rest in declarations]
                 if len(tokens) == 1:
-                    return attributes, from_line(block, line + 1)
-                body = from_line(block, line)
+                    return attributes, block.from_line(line + 1)
+                body = block.from_line(line)
                 # Weka lets the first row share this line.
                 return attributes, body._replace(text=body.text.lstrip()[len(keyword) :])
             elif declarations and not keyword.startswith("@"):

@@ -2,54 +2,70 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.cells import NumberStyle, choose_style, is_missing, is_number
+from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Ints
 from perceptron_tui.data.limits import check_shape
-from perceptron_tui.data.readers.delimited import RowParser
-from perceptron_tui.data.readers.dialect import Dialect
+from perceptron_tui.data.readers.delimited.rows import RowParser
+from perceptron_tui.data.readers.file import InputFile
 from perceptron_tui.data.source import Block
-from perceptron_tui.data.table import COUNTS, Table
+from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import counted
 
 _COMMENT = re.compile(r"#.*")
 _SAMPLE = 100_000
+NAME = "counts format"
 
 
-class Guess(NamedTuple):
+class _Guess(NamedTuple):
     is_counts: bool
     in_doubt: bool = False
     """Whether the other reading makes sense too."""
 
-    @property
-    def note(self) -> str:
-        if self.is_counts:
-            return (
-                "The first two numbers fit the rest, so this was read in the counts format. "
-                "If they belong to a row, give --format table."
-            )
-        return (
-            "This was read as a table, but it fits the counts format too. If the first two "
-            "numbers count the rows and features, give --format counts."
-        )
+
+def recognises(file: InputFile) -> bool:
+    """Whether a file must be read number by number. A row to a line is an ordinary table."""
+    return _guess_for(file).is_counts
 
 
-def guess(first: Block) -> Guess:
-    """Whether a file must be read number by number. A row to a line is left to `read_table`."""
-    whole = len(first.text) <= _SAMPLE
-    text = _COMMENT.sub("", first.text[:_SAMPLE])
+def doubts(file: InputFile) -> list[str]:
+    """A note for a file that could be in this format or a table."""
+    is_counts, in_doubt = _guess_for(file)
+    if not in_doubt:
+        return []
+    return [
+        "The first two numbers fit the rest, so this was read in the counts format. "
+        "If they belong to a row, give --format table."
+        if is_counts
+        else "This was read as a table, but it fits the counts format too. If the first two "
+        "numbers count the rows and features, give --format counts."
+    ]
+
+
+def _guess_for(file: InputFile) -> _Guess:
+    if file.options.format:
+        return _Guess(file.options.format == "counts")
+    text = file.first_block.text
+    return _guess(text[:_SAMPLE], whole=len(text) <= _SAMPLE)
+
+
+@lru_cache(1)
+def _guess(sample: str, whole: bool) -> _Guess:
+    text = _COMMENT.sub("", sample)
     lines = [line.split() for line in text.split("\n") if line.strip()]
     tokens = [token for line in lines for token in line][: None if whole else -1]
     if len(tokens) < 2 or not all(map(_is_count, tokens[:2])):
-        return Guess(False)
+        return _Guess(False)
     rows, features = int(tokens[0]), int(tokens[1])
     if len(lines) == 1 or len(tokens) == 2:
-        return Guess(len(tokens) != 3 and all(is_number(t) or is_missing(t) for t in tokens))
+        return _Guess(len(tokens) != 3 and all(is_number(t) or is_missing(t) for t in tokens))
     labels = [NumberStyle().number(token) for token in tokens[2 + features :: features + 1]]
     signed = bool(labels) and all(abs(label) == 1 for label in labels)
     adds_up = len(tokens) == 2 + rows * (features + 1)
@@ -62,21 +78,21 @@ def guess(first: Block) -> Guess:
         labelled = ends == {-1, 1} or (len(ends) == 2 and len(set(labels)) == 1)
         is_counts = fits and not (labelled and widths[0] > 2)
         if is_counts:
-            return Guess(True, in_doubt=len(ends) <= 2)
-        return Guess(False, in_doubt=adds_up and len(set(labels)) == 2)
+            return _Guess(True, in_doubt=len(ends) <= 2)
+        return _Guess(False, in_doubt=adds_up and len(set(labels)) == 2)
     body = widths[1:] if widths[0] == 2 else widths[2:] if widths[:2] == [1, 1] else []
     if body and set(body) == {features + 1}:
-        return Guess(False)
-    return Guess(signed or (adds_up and len(set(labels)) <= 2))
+        return _Guess(False)
+    return _Guess(signed or (adds_up and len(set(labels)) <= 2))
 
 
 def _is_count(token: str) -> bool:
     return token.isdecimal() and len(token) < 30 and int(token) > 0
 
 
-def read_counts(name: str, blocks: Iterator[Block], decimal: NumberStyle | None) -> Table:
-    first = next(blocks)
-    opening = _COMMENT.sub("", first.text[:_SAMPLE]).split()
+def read(file: InputFile) -> Table:
+    name = file.name
+    opening = _COMMENT.sub("", file.first_block.text[:_SAMPLE]).split()
     if len(opening) < 2 or not all(map(_is_count, opening[:2])):
         raise PerceptronError(
             f"{name} does not begin with the number of rows and the number of features."
@@ -97,7 +113,7 @@ def read_counts(name: str, blocks: Iterator[Block], decimal: NumberStyle | None)
     def a_row_to_a_line() -> Iterator[Block]:
         held: list[str] = []
         seen = -2
-        for block in chain([first], blocks):
+        for block in file.blocks():
             split = [line.split() for line in _COMMENT.sub("", block.text).split("\n")]
             line_of = np.repeat(np.arange(len(split)), [len(line) for line in split])
             places = np.arange(seen, seen + len(line_of))
@@ -116,9 +132,10 @@ def read_counts(name: str, blocks: Iterator[Block], decimal: NumberStyle | None)
         if seen != rows * width:
             raise disagreement(f"{seen:,}")
 
-    style = choose_style(name, opening[:-1], " ", decimal)
+    style = choose_style(name, opening[:-1], " ", file.decimal)
     # Nothing is quoted in this format, so the quote is a character that text never holds.
     table = RowParser(name, Dialect(" ", quote="\x01"), width, style).read(a_row_to_a_line(), None)
-    table.lines, table.format, table.label = np.concatenate(lines), COUNTS, features
-    table.other_lines = others
+    table.lines, table.format, table.label = np.concatenate(lines), NAME, features
+    table.other_lines, table.notes = others, doubts(file)
+    table.features_only = True
     return table

@@ -1,15 +1,15 @@
 """LIBSVM's sparse format: a label, then index:value for each feature that is not zero."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.data.limits import check_shape
-from perceptron_tui.data.source import Block
-from perceptron_tui.data.table import LIBSVM, Table
+from perceptron_tui.data.readers.delimited.separator import opening
+from perceptron_tui.data.readers.file import InputFile
+from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped
 
 _IGNORED = re.compile(r"#.*|\bqid:\d+")
@@ -19,17 +19,19 @@ _ROW = re.compile(rf"\s*+{_NUMBER}{_PAIRS}", re.ASCII).fullmatch
 _MULTILABEL_ROW = re.compile(rf"\s*+{_NUMBER}(?:, ?{_NUMBER})++{_PAIRS}", re.ASCII).fullmatch
 
 
-def looks_like_libsvm(head: Block) -> bool:
+def recognises(file: InputFile) -> bool:
+    head = opening(file.first_block)
     lines = [line for line in _IGNORED.sub("", head.text).split("\n") if line.strip()]
     fitting = [line for line in lines if _ROW(line) or (":" in line and _MULTILABEL_ROW(line))]
     return any(":" in line for line in fitting) and 2 * len(fitting) >= len(lines)
 
 
-def read_libsvm(name: str, blocks: Iterable[Block]) -> Table:
+def read(file: InputFile) -> Table:
+    name = file.name
     pieces: list[tuple[Floats, Ints, Ints, Floats]] = []
     lines: list[int] = []
     lowest, highest = 1, 1
-    for block in blocks:
+    for block in file.blocks():
         text = (
             _IGNORED.sub("", block.text) if "#" in block.text or "q" in block.text else block.text
         )
@@ -73,4 +75,6 @@ def read_libsvm(name: str, blocks: Iterable[Block]) -> Table:
     for _, indices, places, values in pieces:
         cells[indices, places + 1 - lowest] = values
     header = ["label", *(f"x{index}" for index in range(lowest, highest + 1))]
-    return Table(name, header, cells, {}, np.array(lines), LIBSVM, label=0)
+    table = Table(name, header, cells, {}, np.array(lines), "LIBSVM", label=0)
+    table.features_only = table.omits_zeros = True
+    return table

@@ -11,10 +11,11 @@ from typing import IO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from perceptron_tui.data import limits
-from perceptron_tui.data.cells import NumberStyle, is_number
+from perceptron_tui.data.cells import is_number
 from perceptron_tui.data.errors import PerceptronError, Progress
-from perceptron_tui.data.readers.delimited import read_table
-from perceptron_tui.data.source import Block, Source
+from perceptron_tui.data.readers.delimited.reader import read_blocks
+from perceptron_tui.data.readers.file import InputFile
+from perceptron_tui.data.source import Block
 from perceptron_tui.data.table import Table, no_rows
 from perceptron_tui.data.text import listed, plain_number
 
@@ -25,26 +26,31 @@ _CELL_PLACE = re.compile(
 )
 
 
-def read_workbook(
-    source: Source, wanted: str | None, decimal: NumberStyle | None, progress: Progress
-) -> Table:
-    name = source.name
+def recognises(file: InputFile) -> bool:
+    with file.source.open() as stream:
+        zipped = stream.read(4) == b"PK\x03\x04"
+    if not zipped and file.options.sheet is not None:
+        raise PerceptronError(f"{file.name} is not a workbook. Leave out --sheet.")
+    return zipped
+
+
+def read(file: InputFile) -> Table:
+    name = file.name
     try:
-        with source.open() as file:
-            _check_size(name, file, progress)
-            file.seek(0)
-            workbook = CalamineWorkbook.from_filelike(file)
-        sheet = _choose_sheet(name, workbook, wanted)
-    except (
-        *(CalamineError, zipfile.BadZipFile, zlib.error),
-        *(NotImplementedError, RuntimeError, UnicodeError),
-    ) as error:
+        with file.source.open() as stream:
+            _check_size(name, stream, file.progress)
+            stream.seek(0)
+            workbook = CalamineWorkbook.from_filelike(stream)
+        sheet = _choose_sheet(name, workbook, file.options.sheet)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, UnicodeError) as error:
         raise PerceptronError(
             f"{name} is not a workbook that can be read: it is damaged, encrypted or another "
             "kind of archive. Unpack it, or save it again as xlsx or CSV."
         ) from error
-    table = read_table(name, _blocks(sheet, progress), decimal)
-    table.format = f"workbook, sheet {sheet.name}" + ", header" * bool(table.header)
+    table = read_blocks(name, _blocks(sheet, file.progress), file.decimal)
+    table.format = f"workbook, sheet {sheet.name}"
+    if table.header:
+        table.format += ", header"
     return table
 
 

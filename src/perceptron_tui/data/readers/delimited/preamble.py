@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass
 
 from perceptron_tui.data.cells import is_missing, is_number
+from perceptron_tui.data.dialect import Dialect, SplitLine
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.guessing.labels import LABEL_NAMES
-from perceptron_tui.data.readers.dialect import Dialect, Record
 from perceptron_tui.data.source import Block
 from perceptron_tui.data.table import no_rows
 
 
 @dataclass(frozen=True)
-class Layout:
+class Preamble:
     first_line: int
     """Where the rows begin."""
     header: list[str] | None
@@ -24,9 +24,9 @@ class Layout:
     counts_lines: list[int]
 
 
-def find_layout(
-    name: str, head: Block, dialect: Dialect, records: list[Record], width: int
-) -> Layout:
+def find_preamble(
+    name: str, head: Block, dialect: Dialect, records: list[SplitLine], width: int
+) -> Preamble:
     rows = [cells for _, cells in records if len(cells) == width]
     later = rows[1:] or rows
     numeric = [column for column in range(width) if dialect.numeric[column]]
@@ -58,7 +58,7 @@ def find_layout(
         start += 1
     above, first = records[:start], records[start]
 
-    header: Record | None = None
+    header: SplitLine | None = None
     counts = _counts(above)
     counts_lines = [r.line for r in above if _is_counts(r.cells)]
     if headings:
@@ -77,7 +77,7 @@ def find_layout(
 
     titles = [n for r in above if r is not header and not _is_counts(r.cells) for n in r.lines]
     names = header and [" ".join(cell.split()) for cell in header.cells]
-    return Layout(
+    return Preamble(
         first.line,
         names or None,
         counts,
@@ -113,7 +113,7 @@ def _is_counts(cells: list[str]) -> bool:
     return 0 < len(parts) <= 3 and all(part.isdecimal() and len(part) < 30 for part in parts)
 
 
-def _counts(above: list[Record]) -> list[int]:
+def _counts(above: list[SplitLine]) -> list[int]:
     return [
         int(part) for _, cells in above if _is_counts(cells) for part in " ".join(cells).split()
     ]
@@ -168,19 +168,21 @@ def _is_numbered_header(cells: list[str], rows: list[list[str]]) -> bool:
     )
 
 
-def _odd_header(name: str, dialect: Dialect, line: Record, rows: list[list[str]]) -> Record | None:
+def _odd_header(
+    name: str, dialect: Dialect, line: SplitLine, rows: list[list[str]]
+) -> SplitLine | None:
     """A last line above the rows that has another width: R's header, a title, or a fault."""
     cells, width = line.cells, len(rows[0])
     first_cells = [row[0].strip() for row in rows]
     if not any(row[-1].strip() for row in rows) and len(cells) == width - 1:
-        return Record(line.line, [*cells, ""])
+        return SplitLine(line.line, [*cells, ""])
     if len(_filled(cells)) == width and not cells[-1].strip():
-        return Record(line.line, cells[:width])
+        return SplitLine(line.line, cells[:width])
     row_names = len(set(first_cells)) == len(rows) and all(
         cell.isdecimal() or not is_number(cell) for cell in first_cells
     )
     if len(cells) == width - 1 > 1 and row_names:
-        return Record(line.line, ["", *cells])
+        return SplitLine(line.line, ["", *cells])
     if (
         dialect.separator != " "
         and len(_filled(cells)) >= max(2, width - 1)
@@ -193,7 +195,9 @@ def _odd_header(name: str, dialect: Dialect, line: Record, rows: list[list[str]]
     return None
 
 
-def _commented_header(name: str, head: Block, dialect: Dialect, first: Record) -> Record | None:
+def _commented_header(
+    name: str, head: Block, dialect: Dialect, first: SplitLine
+) -> SplitLine | None:
     """numpy.savetxt writes the header as a comment, just above the rows."""
     above = head.text.split("\n")[: first.line - head.first_line]
     if not above or not above[-1].startswith("#"):

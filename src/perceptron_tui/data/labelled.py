@@ -1,4 +1,4 @@
-"""How a table is read: its columns' roles, its usable rows and its classes."""
+"""A table with its columns' roles, its usable rows and its classes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from perceptron_tui.data.text import clipped, counted, listed, rows_text
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class LabelledTable:
     table: Table
     roles: Roles
     usable: Mask
@@ -27,7 +27,7 @@ class Reading:
     classes: Classes
 
     @staticmethod
-    def of(table: Table, options: DataOptions) -> "Reading":
+    def of(table: Table, options: DataOptions) -> "LabelledTable":
         try:
             roles = assign_roles(table, options)
         except Question:
@@ -42,7 +42,7 @@ class Reading:
             raise PerceptronError(
                 f"{table.name}: every row has a missing value. Choose other --features."
             )
-        return Reading(table, roles, usable, Classes.of(table, roles.label, usable))
+        return LabelledTable(table, roles, usable, Classes.of(table, roles.label, usable))
 
     @property
     def skipped(self) -> int:
@@ -61,7 +61,13 @@ class Reading:
             raise PerceptronError(f"{table.name} has no row of {' or '.join(split.names)}.")
         features = features_of(table, self.roles.features, indices)
         return Dataset(
-            *(table.name, features, features, labels[labels != 0], indices + 1, *split.names),
+            table.name,
+            columns=features,
+            features=features,
+            labels=labels[labels != 0],
+            rows=indices + 1,
+            positive=split.names[0],
+            negative=split.names[1],
             line_of=lambda row: int(table.lines[row - 1]),
             id_of=None if id_column is None else lambda row: table.cell(row - 1, id_column),
             notices=tuple(self.notices()),

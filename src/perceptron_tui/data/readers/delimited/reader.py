@@ -1,0 +1,97 @@
+"""CSV and its kin: any text that no other format claims."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from perceptron_tui.data.cells import NumberStyle, choose_style
+from perceptron_tui.data.dialect import Dialect
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.limits import MAX_FEATURES, check_shape
+from perceptron_tui.data.readers import counts
+from perceptron_tui.data.readers.delimited.preamble import find_preamble
+from perceptron_tui.data.readers.delimited.rows import RowParser
+from perceptron_tui.data.readers.delimited.separator import SEPARATORS, choose_dialect, opening
+from perceptron_tui.data.readers.file import InputFile
+from perceptron_tui.data.source import Block
+from perceptron_tui.data.table import Table
+from perceptron_tui.data.text import counted, listed
+
+# As numbers these would lose their leading zeros or last digits, which matters in an id.
+_SPELLED_OUT = re.compile(r"0\d+|\d{16,}").fullmatch
+
+
+def read(file: InputFile) -> Table:
+    table = read_blocks(file.name, file.blocks(), file.decimal)
+    table.notes += counts.doubts(file)
+    return table
+
+
+def read_blocks(name: str, blocks: Iterator[Block], decimal: NumberStyle | None) -> Table:
+    first = next(blocks)
+    head = opening(first)
+    for line in head.text.split("\n"):
+        # Decimal commas or padding can double the count, so only a surely wider file stops here.
+        if (separators := max(len(line.split()) - 1, *map(line.count, ",;|"))) > 2 * MAX_FEATURES:
+            check_shape(name, 1, separators)
+    dialect, records, width = choose_dialect(name, head)
+    preamble = find_preamble(name, head, dialect, records, width)
+    if preamble.counts:
+        check_shape(name, preamble.counts[0], (preamble.counts[1:] or [width - 1])[0])
+    rows = [cells for line, cells in records if line >= preamble.first_line]
+    style = choose_style(name, chain.from_iterable(rows), dialect.separator, decimal)
+    spelled = {c for cells in rows for c, cell in enumerate(cells[:width]) if _SPELLED_OUT(cell)}
+    padded = not any("".join(cells[width - 1 :]).strip() for cells in rows)
+    padded &= not (preamble.header and preamble.header[-1])
+    parser = RowParser(name, dialect, width, style, frozenset(spelled), width - padded)
+
+    table = parser.read(chain([first.from_line(preamble.first_line)], blocks), preamble.header)
+    table.other_lines |= {
+        "counts": preamble.counts_lines,
+        "titles": preamble.titles,
+        "header": preamble.header_lines,
+    }
+    if preamble.counts:
+        _check_counts(table, preamble.counts, width - padded)
+    else:
+        table.dialect = dialect
+    table.format = f"{SEPARATORS[dialect.separator]}-separated"
+    if style.mark == ",":
+        table.format += ", decimal commas"
+    if preamble.header:
+        table.format += ", header"
+    if len(preamble.counts) == 2 and dialect.separator == " " and not preamble.header:
+        table.format, table.label = counts.NAME, width - 1
+        table.features_only = True
+    if style.mark == "," and dialect.separator == " " and not decimal:
+        table.notes.append("Commas were read as decimal marks, and spaces as separators.")
+    if _may_be_miscounted(table, dialect):
+        table.notes.append("The first line was read as a row. If it holds counts, they are wrong.")
+    if preamble.header and preamble.header[:2] == ["0", "1"]:
+        table.notes.append(
+            f"Line {preamble.header_lines[0]} was read as column names. If it is a row, put a "
+            "header above it."
+        )
+    if preamble.titles:
+        lines = listed(preamble.titles, len(preamble.titles))
+        noun = "line" if len(preamble.titles) == 1 else "lines"
+        table.notes.append(f"Passed over {noun} {lines} as a title.")
+    return table
+
+
+def _may_be_miscounted(table: Table, dialect: Dialect) -> bool:
+    """With one feature, the counts `5 1` look just like a row."""
+    if table.width != 2 or table.header or dialect.separator != " " or table.label is not None:
+        return False
+    rows, features = table.numbers[0]
+    return bool(features == 1 and rows % 1 == 0 and 0 < abs(rows - table.height + 1) <= 2 < rows)
+
+
+def _check_counts(table: Table, declared: list[int], width: int) -> None:
+    rows, features = [*declared, width - 1][:2]
+    if rows != table.height or features != width - 1 or len(declared) > 3:
+        raise PerceptronError(
+            f"{table.name}: the numbers above the rows declare {counted(rows, 'row')} of "
+            f"{counted(features, 'feature')}, but there are {counted(table.height, 'row')} of "
+            f"{width - 1}. Correct those counts; or, if that line is a row, it has too few cells."
+        )

@@ -1,0 +1,98 @@
+"""Choosing the separator from a file's first lines."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from perceptron_tui.data.cells import is_number, mostly_numbers
+from perceptron_tui.data.dialect import HASH_COMMENT, SURE_COMMENT, Dialect, SplitLine
+from perceptron_tui.data.source import Block
+
+# In order of preference, where two split equally well. A space stands for any whitespace.
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "whitespace"}
+_SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 50_000
+
+
+def opening(block: Block) -> Block:
+    """Enough of the first lines to judge a file by."""
+    end = kept = characters = lines = 0
+    for match in re.finditer(r"[^\n]*\n", block.text):
+        end, lines = match.end(), lines + 1
+        if match.group().strip(" \t\n,;")[:1] not in ("", "#"):
+            kept, characters = kept + 1, characters + len(match.group())
+        if kept >= _SAMPLE_LINES or (characters > _SAMPLE_CHARACTERS and kept > 4):
+            break
+    return Block(block.first_line, block.text[:end], lines)
+
+
+def choose_dialect(name: str, head: Block) -> tuple[Dialect, list[SplitLine], int]:
+    """The dialect that gives the most numeric cells, the rows under it, and their usual width."""
+    dialect, records, width = _choose_separator(name, head, SURE_COMMENT)
+    plain = [record for record in records if not record.cells[0].startswith("#")]
+    # Where rows begin with ids and not with numbers, one that begins with #17 may be a row.
+    if len(plain) < len(records) and _begin_with_numbers(plain):
+        dialect, records, width = _choose_separator(name, head, HASH_COMMENT)
+    dialect = replace(dialect, comment=HASH_COMMENT, numeric=_numeric_columns(records, width))
+    if "#" in head.text:
+        records = list(dialect.records(name, head, strict=False))
+    return dialect, records, width
+
+
+def _begin_with_numbers(records: list[SplitLine]) -> bool:
+    """A line that holds no digit is a header or a title, and has no say."""
+    return mostly_numbers(cells[0] for _, cells in records if re.search(r"\d", "".join(cells)))
+
+
+def _numeric_columns(records: list[SplitLine], width: int) -> tuple[bool, ...]:
+    """For each column, whether it is mostly numbers below what may be a header."""
+    rows = [cells for _, cells in records if len(cells) == width]
+    return tuple(mostly_numbers(row[column] for row in rows[1:] or rows) for column in range(width))
+
+
+def _choose_separator(name: str, head: Block, comment: str) -> tuple[Dialect, list[SplitLine], int]:
+    trials = {}
+    for separator in SEPARATORS:
+        if separator in head.text or (separator == " " and "\t" in head.text):
+            dialect = Dialect(separator, comment=comment)
+            records = list(dialect.records(name, head, strict=False))
+            trials[separator] = (*_usual_width(records), dialect, records)
+    if not trials:
+        return Dialect(","), list(Dialect(",").records(name, head, strict=False)), 1
+    best = max(trials, key=lambda mark: (trials[mark][0], -_half_split(trials[mark][3])))
+    if best == " " and "\t" in trials and _tabs_suffice(*trials["\t"][1::2]):
+        best = "\t"
+    _, width, dialect, records = trials[best]
+    return dialect, records, width
+
+
+def _usual_width(records: list[SplitLine]) -> tuple[int, int]:
+    """The most numeric cells that rows of one width hold, and that width."""
+    numeric: Counter[int] = Counter()
+    for _, cells in records:
+        if len(cells) > 1:
+            numeric[len(cells)] += sum(map(is_number, cells))
+    return max(((count, width) for width, count in numeric.items()), default=(0, 1))
+
+
+def _half_split(records: list[SplitLine]) -> int:
+    """How many cells are like the `5 cat` that commas leave of `2,5 cat`."""
+    parts = (cell.split() for _, cells in records for cell in cells if " " in cell)
+    return sum(len(words) > 1 and is_number(words[0]) for words in parts)
+
+
+def _tabs_suffice(width: int, records: list[SplitLine]) -> bool:
+    """Whether the spaces in a file with tabs belong to its text, as in `sample 1`."""
+    cells = [cell for _, row in records if len(row) == width for cell in row]
+    runs_of_numbers = any(
+        len(parts := cell.split()) > 1 and all(map(is_number, parts)) and not is_number(cell)
+        for cell in cells
+    )
+    # `1 200` is one number only if some row shows it, by splitting on spaces unlike the others.
+    if any(" " in cell.strip() and is_number(cell) for cell in cells):
+        spaced = {
+            len(re.findall("[^ ]+", " ".join(row))) for _, row in records if len(row) == width
+        }
+        runs_of_numbers |= len(spaced) == 1
+    regular = len(cells) >= 0.9 * width * (len(records) - 1)
+    return width > 1 and regular and any(map(is_number, cells)) and not runs_of_numbers
