@@ -161,7 +161,7 @@ def test_a_large_margin_problem_is_solved_in_a_process_that_can_be_stopped(monke
         if share > 0.01:
             raise Cancelled
 
-    found = diagnosis.Diagnosis(AND, Rule(), progress=cancel_soon)
+    found = findings.Diagnosis(AND, Rule(), progress=cancel_soon)
     with pytest.raises(Cancelled):
         found.as_json()
 

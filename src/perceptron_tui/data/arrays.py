@@ -36,7 +36,7 @@ def read_arrays(
     indices = np.flatnonzero(labels)
     values = values if len(indices) == rows else values[indices]
     features = Features.from_values(values, [str(name) for name in names])
-    if not features.reach.max() <= MAX_VALUE:
+    if not features.largest.max() <= MAX_VALUE:
         index, column = np.argwhere(~(np.abs(values) <= MAX_VALUE))[0]
         raise PerceptronError(
             f"X has {values[index, column]} in row {indices[index] + 1}, feature {column + 1}. "

@@ -25,23 +25,26 @@ _CACHE_CELLS = 1 << 16
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """`values` are the user's numbers. Where `whole` is set, `whole / scale` is them exactly."""
+    """`values` are the user's numbers. `integers / scale`, if there are any, is them exactly."""
 
     values: Floats
     names: tuple[str, ...]
-    reach: Floats
+    largest: Floats
     """No magnitude in a column is larger than this."""
-    whole: Matrix | None = None
+    integers: Matrix | None = None
     scale: int = 1
 
     @classmethod
     def from_values(cls, values: Floats, names: Sequence[str], decimal: bool = True) -> Self:
         """With `decimal`, a value means the short decimal that it is the nearest float to."""
-        reach = column_reach(values)
-        whole, scale = _to_whole(values, float(reach.max())) if decimal else (None, 1)
-        # The loop needs its matrix in one piece. Beside `whole`, a view of a table will do.
-        values = np.ascontiguousarray(values) if whole is None else values
-        return cls(values, tuple(names), reach, whole, scale)
+        largest = largest_by_column(values)
+        integers, scale = _to_integers(values, float(largest.max())) if decimal else (None, 1)
+        # The loop needs its matrix in one piece. Beside `integers`, a view of a table will do.
+        values = np.ascontiguousarray(values) if integers is None else values
+        return cls(values, tuple(names), largest, integers, scale)
+
+    def __len__(self) -> int:
+        return int(self.values.shape[0])
 
     @property
     def count(self) -> int:
@@ -50,33 +53,53 @@ class Features:
     @property
     def stored(self) -> Matrix:
         """The numbers that training uses: each is exactly `scale` times the feature."""
-        return self.values if self.whole is None else self.whole
+        return self.values if self.integers is None else self.integers
+
+    def rows(self, indices: Ints | slice = slice(None)) -> Floats:
+        return self.values[indices]
+
+    def row(self, index: int) -> Floats:
+        return np.asarray(self.values[index])
+
+    def column(self, column: int) -> Floats:
+        return self.values[:, column].copy()
+
+    def times(self, weights: Floats) -> Floats:
+        """Each row's product with the weights."""
+        return self.values @ weights
+
+    def exact(self, index: int, column: int) -> Fraction:
+        return Fraction(float(self.stored[index, column])) / self.scale
+
+    def exact_row(self, index: int) -> list[Fraction]:
+        return [Fraction(value) / self.scale for value in self.stored[index].tolist()]
+
+    @cached_property
+    def squared_lengths(self) -> Floats:
+        return np.asarray(np.einsum("ij,ij->i", self.values, self.values))
 
     @cached_property
     def squared_radius(self) -> Fraction:
         """The largest ‖x‖², exactly where the features are exact."""
-        squares = np.einsum("ij,ij->i", self.values, self.values)
-        longest = float(squares.max())
-        if self.whole is None:
+        longest = float(self.squared_lengths.max())
+        if self.integers is None:
             return Fraction(longest)
         # Rounding may have put the longest row a little behind, by far less than this.
-        close: NDArray[Any] = self.whole[squares >= longest * (1 - 1e-9)].astype(np.int64)
+        near = self.squared_lengths >= longest * (1 - 1e-9)
+        close: NDArray[Any] = self.integers[near].astype(np.int64)
         if longest * self.scale**2 >= 2**62:
             close = np.unique(close, axis=0).astype(object)
         return Fraction(int((close * close).sum(axis=1).max()), self.scale**2)
 
     def constant_name(self) -> str | None:
         """The first feature that has one value in every row, other than 0."""
-        first = self.values[0]
-        alike = np.flatnonzero((self.values[:100] == first).all(axis=0) & (first != 0))
-        return next((self.names[c] for c in alike if (self.values[:, c] == first[c]).all()), None)
+        first = self.row(0)
+        alike = np.flatnonzero((self.rows(slice(100)) == first).all(axis=0) & (first != 0))
+        return next((self.names[c] for c in alike if (self.column(c) == first[c]).all()), None)
 
     def take(self, indices: Ints) -> Self:
-        whole = None if self.whole is None else self.whole[indices]
-        return replace(self, values=self.values[indices], whole=whole)
-
-    def exact_row(self, index: int) -> list[Fraction]:
-        return [Fraction(value) / self.scale for value in self.stored[index].tolist()]
+        integers = None if self.integers is None else self.integers[indices]
+        return replace(self, values=self.values[indices], integers=integers)
 
 
 def slices(rows: int, columns: int, cells: int = _CACHE_CELLS) -> Iterator[slice]:
@@ -85,19 +108,19 @@ def slices(rows: int, columns: int, cells: int = _CACHE_CELLS) -> Iterator[slice
     return (slice(start, min(rows, start + height)) for start in range(0, rows, height))
 
 
-def column_reach(values: Floats) -> Floats:
+def largest_by_column(values: Floats) -> Floats:
     rows, columns = values.shape
     # NumPy reduces long rows far quicker than short ones, so fold many rows into one.
     fold = max(1, 512 // columns)
     body = rows - rows % fold
-    reach = np.zeros(fold * columns)
+    found = np.zeros(fold * columns)
     for part in slices(body // fold, fold * columns):
         sizes = np.abs(values[part.start * fold : part.stop * fold], order="C")
-        np.maximum(reach, sizes.reshape(-1, fold * columns).max(axis=0), out=reach)
-    return np.asarray(np.vstack([reach.reshape(fold, columns), np.abs(values[body:])]).max(axis=0))
+        np.maximum(found, sizes.reshape(-1, fold * columns).max(axis=0), out=found)
+    return np.asarray(np.vstack([found.reshape(fold, columns), np.abs(values[body:])]).max(axis=0))
 
 
-def _to_whole(values: Floats, largest: float) -> tuple[Matrix | None, int]:
+def _to_integers(values: Floats, largest: float) -> tuple[Matrix | None, int]:
     """Scale by the least power of ten that makes every value whole, if there is one."""
     parts = list(slices(*values.shape))
     for places in range(_MOST_PLACES + 1):

@@ -182,7 +182,7 @@ def feature_names(table: Table, columns: Sequence[int]) -> list[str]:
 def features_of(table: Table, columns: Sequence[int], indices: Ints) -> Features:
     values = _values(table, columns, indices)
     features = Features.from_values(values, feature_names(table, columns))
-    if features.reach.max() > MAX_VALUE:
+    if features.largest.max() > MAX_VALUE:
         _check_sizes(table, columns, indices, values)
     return features
 

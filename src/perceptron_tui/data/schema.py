@@ -88,7 +88,7 @@ class Schema:
         if not len(indices):
             raise PerceptronError(f"{table.name}: every row has a missing value. Fill them in.")
         features = self.transform.apply(features_of(table, columns, indices))
-        if not features.reach.max() <= MAX_VALUE:
+        if not features.largest.max() <= MAX_VALUE:
             raise PerceptronError(f"{table.name}: its values are too large once they are scaled.")
         skipped = table.height - len(indices)
         if label is None or not (labelled := usable & ~table.missing_cells(label)).any():

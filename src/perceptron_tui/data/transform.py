@@ -8,7 +8,7 @@ from math import comb
 import numpy as np
 
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import EXACT_RANGE, Features, Floats, Matrix, column_reach
+from perceptron_tui.data.features import EXACT_RANGE, Features, Floats, Matrix, largest_by_column
 from perceptron_tui.data.limits import MAX_DEGREE, MAX_VALUE, check_shape
 
 
@@ -62,7 +62,7 @@ def expand(columns: Features, degree: int) -> Features:
     if not 1 <= degree <= MAX_DEGREE:
         raise PerceptronError(f"--degree must be from 1 to {MAX_DEGREE}, not {degree}.")
     check_shape(f"--degree {degree}", len(columns.values), comb(columns.count + degree, degree) - 1)
-    largest = float(columns.reach.max())
+    largest = float(columns.largest.max())
     if largest > MAX_VALUE ** (1 / degree):
         raise PerceptronError(
             f"--degree {degree} would overflow on values as large as {largest:g}. "
@@ -70,13 +70,13 @@ def expand(columns: Features, degree: int) -> Features:
         )
     terms = monomials(columns.count, degree)
     names = tuple(_name(factors, columns.names) for factors in terms)
-    if columns.whole is None or (max(largest, 1) * columns.scale) >= EXACT_RANGE ** (1 / degree):
+    if columns.integers is None or (max(largest, 1) * columns.scale) >= EXACT_RANGE ** (1 / degree):
         return Features.from_values(_products(columns.values, terms), names, decimal=False)
-    whole = _products(columns.whole, terms)
+    whole = _products(columns.integers, terms)
     whole *= [float(columns.scale ** (degree - len(factors))) for factors in terms]
     scale = columns.scale**degree
     values = whole / scale
-    return Features(values, names, column_reach(values), whole, scale)
+    return Features(values, names, largest_by_column(values), whole, scale)
 
 
 def _products(columns: Matrix, terms: list[tuple[int, ...]]) -> Floats:

@@ -50,7 +50,7 @@ class Scores:
         bias, weights = line.floats[0], line.floats[1:]
         self.values: Floats = features.values @ weights
         self.values += bias
-        self._size = float(np.abs(weights) @ features.reach + abs(bias))
+        self._size = float(np.abs(weights) @ features.largest + abs(bias))
         self._sides: dict[Fraction, Signs] = {}
 
     def sides(self, cut: Fraction) -> Signs:
@@ -77,7 +77,7 @@ class Scores:
         offset, *weights = (int(term * common) for term in terms)
         stored = features.stored[indices[:, None], used].astype(np.float64)
         largest = abs(offset) + sum(map(abs, weights)) * (int(np.abs(stored).max()) + 1)
-        if features.whole is not None and largest < EXACT_RANGE:
+        if features.integers is not None and largest < EXACT_RANGE:
             return np.asarray(np.sign(stored @ np.array(weights, float) + offset), np.int8)
         distinct, places = np.unique(stored, axis=0, return_inverse=True)
         gaps = [

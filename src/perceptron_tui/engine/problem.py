@@ -29,7 +29,7 @@ class Problem:
         self.matrix = features.stored
         self.rows, self.width = len(dataset), features.count
         scale = features.scale
-        reach = features.reach if features.whole is None else np.rint(features.reach * scale)
+        reach = features.largest if features.integers is None else np.rint(features.largest * scale)
 
         gain = features.squared_radius if rule.bias == "radius" else Fraction(rule.has_bias)
         self.bias_gain = gain
@@ -40,7 +40,7 @@ class Problem:
         # One update is `step` units, fine enough that the start is whole too.
         step = lcm(*(move.denominator for move in moves))
         largest = max(Fraction(reach.max()), Fraction(1), *map(abs, moves))
-        self.whole = features.whole is not None and step * largest < EXACT_RANGE
+        self.whole = features.integers is not None and step * largest < EXACT_RANGE
         step = step if self.whole else 1
 
         self.bias_unit, self.weight_unit = bias_move / step, weight_move / step

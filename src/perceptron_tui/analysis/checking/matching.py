@@ -186,7 +186,7 @@ def _rates(problem: Problem, printed: Printed) -> list[Fraction]:
 def _starts(problem: Problem, rate: Fraction, printed: Printed) -> Iterator[tuple[Fraction, ...]]:
     """The first printed line itself, or what it was before an early row's update."""
     # With steps no larger than the rounding, some start would fit any printout.
-    blurred = rate * problem.dataset.features.reach.max() < 4 * printed.tolerance[0].max()
+    blurred = rate * problem.dataset.features.largest.max() < 4 * printed.tolerance[0].max()
     if len(printed.weights) < 3 or blurred:
         return
     dataset, skip = problem.dataset, int(not problem.rule.has_bias)

@@ -8,7 +8,7 @@ from perceptron_tui.data.features import slices
 
 def identical_rows(dataset: Dataset) -> tuple[list[list[int]], list[list[int]]]:
     """Groups of row numbers: those of one class, and those with opposite labels."""
-    values = dataset.columns.values
+    values = dataset.columns.rows()
     # Sorting a hash finds the few rows worth comparing in full.
     factors = np.random.default_rng(0).integers(1, 2**63, values.shape[1], np.uint64) * 2 + 1
     hashes = np.empty(len(values), np.uint64)

@@ -30,7 +30,7 @@ class Vectors(NamedTuple):
 
     @staticmethod
     def of(dataset: Dataset, rule: Rule) -> "Vectors":
-        longest = _longest_squared(dataset.features.values)
+        longest = float(dataset.features.squared_lengths.max())
         lead_squared = longest if rule.bias == "radius" else float(rule.has_bias)
         return Vectors(lead_squared**0.5, (lead_squared + longest) ** 0.5)
 
@@ -54,11 +54,11 @@ class _Best(NamedTuple):
 def largest_margin(dataset: Dataset, vectors: Vectors, clock: Clock) -> float:
     """Novikoff's margin, for which the bias is a weight like any other."""
     features, labels = dataset.features, dataset.labels
-    first = np.array([vectors.lead, *features.values[0]])
+    first = np.array([vectors.lead, *features.row(0)])
     rows = _from_first_row(features)
     spread, distance = _longest_squared(rows) ** 0.5, float(np.linalg.norm(first))
     if distance <= _CHEAP_BIAS * spread or labels.min() == labels.max():
-        rows[:, 0], rows[:, 1:] = vectors.lead, features.values
+        rows[:, 0], rows[:, 1:] = vectors.lead, features.rows()
         return _best(rows, labels, clock).margin
 
     # Far from the origin the rows are nearly parallel, and rounding hides their differences.
@@ -97,12 +97,12 @@ def widest_line(dataset: Dataset, clock: Clock) -> WidestLine:
     margin, middle = _gap(along, labels)
     support = (along - middle) * labels <= margin * (1 + _TIE)
     support[best.active] = True
-    line = np.array([-middle - features.values[0] @ weights, *weights]) / margin
-    coefficients = rounded_line(line.tolist(), features.reach, places=10)
+    line = np.array([-middle - features.row(0) @ weights, *weights]) / margin
+    coefficients = rounded_line(line.tolist(), features.largest, places=10)
     return WidestLine(margin, coefficients, dataset.rows[support].tolist())
 
 
-def rounded_line(coefficients: list[float], reach: Floats, places: int) -> list[float]:
+def rounded_line(coefficients: list[float], largest: Floats, places: int) -> list[float]:
     """Each coefficient without the digits that leave so many places of every score alone.
 
     >>> rounded_line([-4.99999999, 0.12345678, 1e-17], np.array([1000.0, 1.0]), places=3)
@@ -110,13 +110,13 @@ def rounded_line(coefficients: list[float], reach: Floats, places: int) -> list[
     """
     return [
         round(coefficient, places + ceil(log10(size or 1))) + 0.0
-        for coefficient, size in zip(coefficients, [1, *reach.tolist()], strict=True)
+        for coefficient, size in zip(coefficients, [1, *largest.tolist()], strict=True)
     ]
 
 
 def _from_first_row(features: Features) -> Floats:
     """Each row less the first, after a column of zeros. Whole numbers subtract exactly."""
-    rows = np.zeros((len(features.values), features.count + 1))
+    rows = np.zeros((len(features), features.count + 1))
     np.subtract(features.stored, features.stored[0], out=rows[:, 1:], dtype=np.float64)
     rows /= features.scale
     return rows

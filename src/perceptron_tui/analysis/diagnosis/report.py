@@ -51,7 +51,7 @@ def _verdict(found: Diagnosis) -> str:
 
 def _missing_corner(found: Diagnosis) -> tuple[int, ...] | None:
     """In a table of 0 and 1 with a row for each corner, a duplicate has taken one's place."""
-    values = found.dataset.columns.values
+    values = found.dataset.columns.rows()
     width = values.shape[1]
     if len(values) != 2 ** min(width, 40) or not ((values == 0) | (values == 1)).all():
         return None
@@ -83,7 +83,7 @@ def _about_the_gap(found: Diagnosis) -> str:
     )
     if len(found.widest_line) > _MOST_COEFFICIENTS:
         return said
-    bias, *weights = rounded_line(found.widest_line, found.dataset.features.reach, places=4)
+    bias, *weights = rounded_line(found.widest_line, found.dataset.features.largest, places=4)
     listed = ", ".join(str(plain_number(weight)) for weight in weights)
     return f"{said} That line has b = {plain_number(bias)} and w = ({listed})."
 

@@ -39,11 +39,11 @@ class Inequalities:
 
     def __init__(self, dataset: Dataset, rule: Rule) -> None:
         self.dataset, self._rule = dataset, rule
-        self._values, self._labels = dataset.features.values, dataset.labels
-        sample = self._values[:: max(1, len(dataset) // _SAMPLE)]
+        self._features, self._labels = dataset.features, dataset.labels
+        sample = self._features.rows(slice(None, None, max(1, len(dataset) // _SAMPLE)))
         self._centre = np.median(sample, axis=0) * rule.has_bias
         spread = np.abs(sample - self._centre).mean(axis=0)
-        spread = np.where(spread > 0, spread, dataset.features.reach)
+        spread = np.where(spread > 0, spread, dataset.features.largest)
         self._spread = np.where(spread > 1e-300, spread, 1)
         self._thresholded = not rule.has_bias and rule.threshold != 0
         self._firsts = {y: Fraction(rule.has_bias * y) for y in (-1, 1)}
@@ -57,13 +57,13 @@ class Inequalities:
 
     def vectors(self, indices: Ints) -> Floats:
         labels = self._labels[indices]
-        scaled = (self._values[indices] - self._centre) / self._spread * labels[:, None]
+        scaled = (self._features.rows(indices) - self._centre) / self._spread * labels[:, None]
         return np.column_stack([self._first(labels), scaled])
 
     def slack(self, weights: Floats) -> Floats:
         """z·w for every row."""
         unscaled = weights[1:] / self._spread
-        slack = self._values @ unscaled
+        slack = self._features.times(unscaled)
         slack -= self._centre @ unscaled
         slack *= self._labels
         slack += weights[0] * (
