@@ -11,21 +11,18 @@ from perceptron_tui.data.dates import is_date
 from perceptron_tui.data.errors import PerceptronError
 
 # Excel's error values in English, German, French and Spanish, then Google's and LibreOffice's.
-ERROR_CELLS = (
-    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
-    *("#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NOM?", "#NOMBRE!"),
-    *("#N/D", "#¡DIV/0!", "#¡VALOR!", "#¡REF!", "#¡NUM!", "#¿NOMBRE?"),
-    *("#ERROR!", "Err:502", "Err:503", "Err:504"),
-)
+ERROR_CELLS = (  # noqa: SIM905
+    "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! "
+    "#NV #WERT! #BEZUG! #ZAHL! #VALEUR! #NOM? #NOMBRE! "
+    "#N/D #¡DIV/0! #¡VALOR! #¡REF! #¡NUM! #¿NOMBRE? "
+    "#ERROR! Err:502 Err:503 Err:504"
+).split()
 # pandas matches these letter for letter, so each usual case is spelled out.
-MISSING = tuple(
-    dict.fromkeys(
-        spelling
-        for word in ("", "?", "NA", "NaN", "N/A", "N/a", "N.A.", "<NA>", "NULL", *ERROR_CELLS)
-        for spelling in (word, word.upper(), word.lower(), word.title())
-    )
+MISSING = frozenset(
+    spelling
+    for word in ("", "?", "NA", "NaN", "N/A", "N/a", "N.A.", "<NA>", "NULL", *ERROR_CELLS)
+    for spelling in (word, word.upper(), word.lower(), word.title())
 )
-_MISSING = frozenset(MISSING)
 WHICH_MARK = "could be a decimal or a thousand. Say which with --decimal point or --decimal comma."
 TRUTH = {"true": 1.0, "false": 0.0}
 
@@ -88,7 +85,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip() in _MISSING
+    return cell.strip() in MISSING
 
 
 def mostly_numbers(cells: Iterable[str]) -> bool:
@@ -117,8 +114,8 @@ def choose_style(
     if expected:
         return NumberStyle(expected.mark, certain=True)
     # Spreadsheets separate with semicolons where the comma is taken by the decimals.
-    if separator == ";" and not proven and any("," in cell for cell in readings if readings[cell]):
-        return NumberStyle(",", certain=True)
     if separator == ";" and not proven and (unclear := [c for c in readings if readings[c]]):
+        if any("," in cell for cell in unclear):
+            return NumberStyle(",", certain=True)
         raise PerceptronError(f"{name}: '{unclear[0].strip()}' {WHICH_MARK}")
     return NumberStyle()

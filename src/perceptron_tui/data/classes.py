@@ -108,8 +108,7 @@ def choose_split(
     def found(name: str | None, option: str) -> str | None:
         if name is None:
             return None
-        place = classes.find(name)
-        if place is None:
+        if (place := classes.find(name)) is None:
             raise PerceptronError(
                 f"{table.name} has no class '{clipped(name)}'. "
                 f"Give {option} one of: {classes.summary()}."
@@ -120,9 +119,9 @@ def choose_split(
     if positive is not None and positive == negative:
         raise PerceptronError("--positive and --negative name the same class. Change one.")
     if len(names) == 2:
-        names = _negative_first(names)
-        turned = positive == names[0] or negative == names[1]
-        return Split(*names) if turned else Split(*names[::-1])
+        low, high = _negative_first(names)
+        turned = positive == low or negative == high
+        return Split(low, high) if turned else Split(high, low)
     if positive is None and negative is None:
         raise _ask_for_classes(table, classes)
     return Split(positive, negative)

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from perceptron_tui.data.cells import ERROR_CELLS, is_missing, is_number
 from perceptron_tui.data.errors import PerceptronError
@@ -37,6 +37,10 @@ class Dialect:
     numeric: tuple[bool, ...] = ()
     """For each column, whether it holds numbers. This tells a # in a row from a comment."""
 
+    @property
+    def _csv_options(self) -> dict[str, Any]:
+        return {"delimiter": self.separator, "quotechar": self.quote, "skipinitialspace": True}
+
     def may_have_comments(self, text: str) -> bool:
         if "#" in text and _REMARK.search(text):
             return True
@@ -59,9 +63,7 @@ class Dialect:
                     text = ""
                 yield (self._without_remark(text) if "# " in text else text) + "\n"
 
-        reader = csv.reader(
-            uncommented(), delimiter=self.separator, quotechar=self.quote, skipinitialspace=True
-        )
+        reader = csv.reader(uncommented(), **self._csv_options)
         line = block.first_line
         try:
             for cells in reader:
@@ -78,10 +80,7 @@ class Dialect:
 
     def _split(self, text: str) -> list[str]:
         """One line's cells. The last ends in a line break if its quote is still open."""
-        reader = csv.reader(
-            [text + "\n"], delimiter=self.separator, quotechar=self.quote, skipinitialspace=True
-        )
-        return next(reader) or [""]
+        return next(csv.reader([text + "\n"], **self._csv_options)) or [""]
 
     def _is_row(self, text: str) -> bool:
         """Whether a line that begins with # has an id there, and numbers where rows do."""

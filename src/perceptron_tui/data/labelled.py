@@ -90,17 +90,13 @@ class LabelledTable:
             notices.append(f"Every row is of one class, {clipped(self.classes.names[0])}.")
         return notices
 
-    def _means(self) -> list[float]:
-        indices = np.flatnonzero(self.usable)
-        values = _values(self.table, self.roles.features, indices)
-        _check_sizes(self.table, self.roles.features, indices, values)
-        return list(values.mean(axis=0).tolist())
-
     def as_json(self) -> dict[str, Any]:
         table, roles = self.table, self.roles
-        features = zip(
-            roles.features, feature_names(table, roles.features), self._means(), strict=True
-        )
+        indices = np.flatnonzero(self.usable)
+        values = _values(table, roles.features, indices)
+        _check_sizes(table, roles.features, indices, values)
+        names, means = feature_names(table, roles.features), values.mean(axis=0).tolist()
+        features = zip(roles.features, names, means, strict=True)
         return {
             "rows": len(self.classes.codes),
             "format": table.format,
@@ -167,8 +163,7 @@ def usable_rows(table: Table, features: Sequence[int], label: int | None) -> Mas
 
 def _two_values(table: Table, column: int) -> bool:
     numbers = table.numbers[:, column]
-    words = {text.casefold() for text in table.words[column].texts}
-    return len(np.unique(numbers[~np.isnan(numbers)])) + len(words) <= 2
+    return len(np.unique(numbers[~np.isnan(numbers)])) + len(table.words[column].distinct) <= 2
 
 
 def feature_names(table: Table, columns: Sequence[int]) -> list[str]:

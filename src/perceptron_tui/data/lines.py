@@ -16,7 +16,6 @@ KINDS = ("rows", "continued", "header", "titles", "counts", "comments", "blank",
 _BLANK = re.compile(r"""[\s,;|"']*""").fullmatch
 _COMMENT = re.compile(r"\s*[#%]|```").match
 _UNREAD = KINDS.index("unread")
-_LISTED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +56,7 @@ class LineAccount:
             if kind == "rows":
                 parts.append(f"rows {len(lines):,}")
             elif len(lines):
-                where = listed(lines[:_LISTED].tolist(), len(lines), _LISTED)
+                where = listed(lines, len(lines), 5)
                 noun = "line" if len(lines) == 1 else "lines"
                 parts.append(f"{kind} {len(lines):,} ({noun} {where})")
         return f"{len(self.kinds):,}: {', '.join(parts)}"

@@ -22,22 +22,17 @@ def rewritten(
     table: Table, source: Source | None, changes: Changes, progress: Progress = unwatched
 ) -> Iterator[str]:
     """A text table keeps its own form. Any other becomes CSV, with every row and column."""
-    found = summarize(source) if source and table.dialect and _is_there(source) else None
-    if source and found and found.fingerprint == table.fingerprint:
-        blocks = DecodedText(source, found, table.encoding, progress).blocks()
-        return _in_its_own_form(table, blocks, changes)
+    if source and table.dialect and (source.path is None or source.path.is_file()):
+        summary = summarize(source)
+        if summary.fingerprint == table.fingerprint:
+            blocks = DecodedText(source, summary, table.encoding, progress).blocks()
+            return _in_its_own_form(table, blocks, changes)
     return _as_csv(table, changes, progress)
-
-
-def _is_there(source: Source) -> bool:
-    return source.path is None or source.path.is_file()
 
 
 def _as_csv(table: Table, changes: Changes, progress: Progress) -> Iterator[str]:
     if table.header or table.label is not None:
-        names = [table.heading(c) or f"x{c + 1}" for c in range(table.width)]
-        if not table.header and table.label is not None:
-            names[table.label] = "label"
+        names = ["label" if c == table.label else f"x{c + 1}" for c in range(table.width)]
         yield csv_text([map(inert, table.header or names)])
     for part in slices(table.height, table.width):
         progress(part.start / table.height)

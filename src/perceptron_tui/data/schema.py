@@ -61,13 +61,9 @@ class Schema:
 
     @staticmethod
     def of_arrays(dataset: Dataset) -> "Schema":
-        columns = tuple(
-            Column(number, name) for number, name in enumerate(dataset.columns.names, 1)
-        )
-        split = Split(dataset.positive, dataset.negative)
-        return Schema(
-            columns, Column(len(columns) + 1, ""), len(columns) + 1, split, dataset.transform
-        )
+        names, split = dataset.columns.names, Split(dataset.positive, dataset.negative)
+        *features, label = (Column(number, name) for number, name in enumerate([*names, ""], 1))
+        return Schema(tuple(features), label, label.number, split, dataset.transform)
 
     def read(self, source: Source, options: DataOptions, progress: Progress = unwatched) -> Rows:
         try:
@@ -98,25 +94,18 @@ class Schema:
             ours = " and ".join(self.split.names)
             if self.classes and len(self.classes) > 2:
                 ours = listed(map(clipped, self.classes), len(self.classes))
-            return Rows(
-                features,
-                indices + 1,
-                None,
-                skipped,
-                f"its classes are {classes.summary()}, not {ours}",
-            )
+            mismatch = f"its classes are {classes.summary()}, not {ours}"
+            return Rows(features, indices + 1, None, skipped, mismatch)
         labels = np.zeros(len(indices), np.int8)
         labels[labelled[usable]] = self._labels(classes)
         return Rows(features, indices + 1, labels, skipped)
 
     def _labels(self, classes: Classes) -> Labels:
         labels = self.split.labels(classes)
-        if self.classes is not None:
-            known = set(map(class_key, self.classes))
-            if len(known) > 1:
-                labels *= np.array([class_key(name) in known for name in classes.names])[
-                    classes.codes
-                ]
+        known = set(map(class_key, self.classes or ()))
+        if len(known) > 1:
+            is_known = np.array([class_key(name) in known for name in classes.names])
+            labels[~is_known[classes.codes]] = 0
         return labels
 
     def _knows(self, classes: Classes) -> bool:
@@ -157,7 +146,7 @@ class Schema:
         features = [places[name] for name in wanted]
         others = sorted(set(range(table.width)).difference(features))
         label = places.get(self.label.name.casefold()) if self.label.name else None
-        if label is None and others:
+        if label is None:
             label = next(iter(named_labels(table, others)), None)
         return features, label
 

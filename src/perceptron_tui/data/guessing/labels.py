@@ -30,6 +30,7 @@ _ROWS_PER_CLASS = 5
 _SIGNS = {-1, 1}
 
 Values = frozenset[float | str]
+ClassesOf = Callable[[int], Values]
 
 
 def find_label(table: Table, columns: list[int]) -> int:
@@ -63,9 +64,7 @@ def named_labels(table: Table, columns: list[int]) -> list[int]:
     ]
 
 
-def _rivals(
-    table: Table, named: int, columns: list[int], classes: Callable[[int], Values]
-) -> list[int]:
+def _rivals(table: Table, named: int, columns: list[int], classes: ClassesOf) -> list[int]:
     """The columns that could be the label, although another column is named like one."""
     first, last = columns[0], columns[-1]
     everyday = table.heading(named).casefold() in _EVERYDAY_NAMES
@@ -78,13 +77,11 @@ def _rivals(
     return [column for column in (last, first) if column != named and len(classes(column)) == 2]
 
 
-def _likely_labels(table: Table, columns: list[int], classes: Callable[[int], Values]) -> list[int]:
+def _likely_labels(table: Table, columns: list[int], classes: ClassesOf) -> list[int]:
     return [c for c in columns if _LIKELY_NAME(table.heading(c)) and len(classes(c)) == 2]
 
 
-def _is_in_doubt(
-    table: Table, found: int, columns: list[int], classes: Callable[[int], Values]
-) -> bool:
+def _is_in_doubt(table: Table, found: int, columns: list[int], classes: ClassesOf) -> bool:
     """Whether the column that the values point to has a real rival, or is no label at all."""
     first, last = columns[0], columns[-1]
     if first == last:
@@ -104,29 +101,29 @@ def _is_in_doubt(
     return found == first and _holds_whole_numbers(table, last)
 
 
+def _is_binary(values: Values) -> bool:
+    return bool(values) and values <= {0, 1}
+
+
 def _holds_names(table: Table, column: int) -> bool:
     """Whether a column is text with too few rows of each value for them to be classes."""
-    if not table.is_text(column):
-        return False
-    return len(table.words[column].texts) > max(_MOST_CLASSES, table.height // _ROWS_PER_CLASS)
+    most = max(_MOST_CLASSES, table.height // _ROWS_PER_CLASS)
+    return table.is_text(column) and len(table.words[column].texts) > most
 
 
 def _holds_whole_numbers(table: Table, column: int) -> bool:
-    numbers = table.numbers[:, column]
-    distinct = np.unique(numbers[np.isfinite(numbers)])
+    distinct = table.distinct_numbers(column)
     return len(distinct) > 1 and bool((distinct == np.rint(distinct)).all())
 
 
-def _one_hot_columns(
-    table: Table, columns: list[int], classes: Callable[[int], Values]
-) -> list[int]:
+def _one_hot_columns(table: Table, columns: list[int], classes: ClassesOf) -> list[int]:
     """The last columns, if they spell out one category. pandas.get_dummies puts them there."""
     last = columns[-1]
     stem, underscore, _ = table.heading(last).partition("_")
     group: list[int] = []
     ones = np.zeros(table.height)
     for column in reversed(columns):
-        if not (classes(column) and classes(column) <= {0, 1}):
+        if not _is_binary(classes(column)):
             break
         ones += table.numbers[:, column] == 1
         if ones.max() > 1:
@@ -144,7 +141,7 @@ def _one_hot_columns(
 
 
 def _candidates(
-    table: Table, columns: list[int], named: list[int], classes: Callable[[int], Values]
+    table: Table, columns: list[int], named: list[int], classes: ClassesOf
 ) -> list[int]:
     """Every column that could be the label, the likeliest first."""
     first, last = columns[0], columns[-1]
@@ -174,19 +171,13 @@ def _candidates(
     return sorted(list(filter(could_be, columns)) or columns, key=rank, reverse=True)
 
 
-def _by_values(
-    columns: list[int], texts: list[int], classes: Callable[[int], Values], rows: int
-) -> int | None:
+def _by_values(columns: list[int], texts: list[int], classes: ClassesOf, rows: int) -> int | None:
     """The first rule that fits, or None if the label is in doubt."""
     first, last = columns[0], columns[-1]
     at_first, at_last = classes(first), classes(last)
     if at_last == _SIGNS or first == last:
         return last
-    if (
-        at_first == _SIGNS
-        and len(columns) > 2
-        and all(classes(c) <= {0, 1} and classes(c) for c in columns[1:])
-    ):
+    if at_first == _SIGNS and len(columns) > 2 and all(_is_binary(classes(c)) for c in columns[1:]):
         return first
     if not texts and all(0 < len(classes(column)) <= 2 for column in columns[::-1]):
         return last  # A truth table.
@@ -208,12 +199,11 @@ def _by_values(
 def _classes(table: Table, column: int) -> Values:
     """The column's values, if they are few and could be classes. Otherwise nothing."""
     if table.is_text(column):
-        values: set[float | str] = {text.casefold() for text in table.words[column].texts}
+        values: set[float | str] = {*table.words[column].distinct}
     else:
-        numbers = table.numbers[:, column]
-        if len(np.unique(numbers[:200])) > _MOST_CLASSES + 1:
+        if len(np.unique(table.numbers[:200, column])) > _MOST_CLASSES + 1:
             return frozenset()
-        distinct = np.unique(numbers[np.isfinite(numbers)])
+        distinct = table.distinct_numbers(column)
         if len(distinct) > 2 and (distinct != np.rint(distinct)).any():
             return frozenset()
         values = set(distinct.tolist())
@@ -221,9 +211,7 @@ def _classes(table: Table, column: int) -> Values:
     return frozenset(values if few else ())
 
 
-def _ask_for_label(
-    table: Table, candidates: list[int], classes: Callable[[int], Values]
-) -> Question:
+def _ask_for_label(table: Table, candidates: list[int], classes: ClassesOf) -> Question:
     def described(column: int) -> str:
         cells = dict.fromkeys(clipped(table.cell(i, column), 16) for i in range(table.height)[:400])
         values = listed(filter(None, cells), len(classes(column)), 3)

@@ -107,15 +107,16 @@ def holds_dates(table: Table, column: int) -> bool:
 
 
 def _is_distinct_text(table: Table, column: int) -> bool:
-    if not table.is_text(column) or table.height < 4:
-        return False
-    return len({text.casefold() for text in table.words[column].texts}) >= 0.9 * table.height
+    return table.is_text(column) and _nearly_all(table, len(table.words[column].distinct))
 
 
 def _is_distinct_whole(table: Table, column: int) -> bool:
     numbers = table.numbers[:, column]
-    whole = numbers[numbers == np.rint(numbers)]
-    return table.height >= 4 and len(np.unique(whole)) >= 0.9 * table.height
+    return _nearly_all(table, len(np.unique(numbers[numbers == np.rint(numbers)])))
+
+
+def _nearly_all(table: Table, rows: int) -> bool:
+    return table.height >= 4 and rows >= 0.9 * table.height
 
 
 def _is_index(table: Table, column: int) -> bool:

@@ -5,8 +5,8 @@ Each row is rewritten as a line of CSV, and read like any other table's.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from perceptron_tui.data.cells import MISSING, NumberStyle
 from perceptron_tui.data.dialect import Dialect
@@ -28,8 +28,7 @@ _SIMPLE_VALUE = r"""(?:[^\s,{}%'"]++|'[^'"\\]*+'|"[^'"\\]*+")"""
 _is_simple_row = re.compile(rf"{_SIMPLE_VALUE}(?:, *+{_SIMPLE_VALUE})*+").fullmatch
 
 
-@dataclass(frozen=True)
-class _Attribute:
+class _Attribute(NamedTuple):
     name: str
     values: list[str]
     """Those that a nominal attribute declares."""
@@ -46,13 +45,8 @@ def read(file: InputFile) -> Table:
     # What a sparse row leaves out is 0, or a nominal attribute's first value.
     zeros = [_csv_cell(each.values[0]) if each.values else "0" for each in attributes]
     declared = {value for attribute in attributes for value in attribute.values} - {"?", ""}
-    parser = RowParser(
-        name,
-        Dialect(",", comment="%"),
-        len(header),
-        NumberStyle(certain=True),
-        missing=tuple(spelling for spelling in MISSING if spelling not in declared),
-    )
+    dialect, style = Dialect(",", comment="%"), NumberStyle(certain=True)
+    parser = RowParser(name, dialect, len(header), style, missing=MISSING - declared)
     table = parser.read((_as_csv(name, block, zeros) for block in chain([body], blocks)), header)
     table.format = "ARFF"
     if attributes[-1].values and not any(heading.casefold() in LABEL_NAMES for heading in header):

@@ -76,8 +76,7 @@ def _guess(sample: str, whole: bool) -> _Guess:
         fits = signed and (adds_up or (not whole and rows > len(labels)))
         # Lines that each end in a label are rows, unless the counts have a line to themselves.
         labelled = ends == {-1, 1} or (len(ends) == 2 and len(set(labels)) == 1)
-        is_counts = fits and not (labelled and widths[0] > 2)
-        if is_counts:
+        if fits and not (labelled and widths[0] > 2):
             return _Guess(True, in_doubt=len(ends) <= 2)
         return _Guess(False, in_doubt=adds_up and len(set(labels)) == 2)
     body = widths[1:] if widths[0] == 2 else widths[2:] if widths[:2] == [1, 1] else []

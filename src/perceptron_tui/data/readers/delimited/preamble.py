@@ -18,10 +18,8 @@ class Preamble:
     header: list[str] | None
     counts: list[int]
     """The rows and features that the file says it has, if it says so."""
-    titles: list[int]
-    """The lines above the rows that were passed over."""
-    header_lines: list[int]
-    counts_lines: list[int]
+    lines: dict[str, list[int]]
+    """Those that hold the titles, the counts and the header."""
 
 
 def find_preamble(
@@ -59,8 +57,9 @@ def find_preamble(
     above, first = records[:start], records[start]
 
     header: SplitLine | None = None
-    counts = _counts(above)
-    counts_lines = [r.line for r in above if _is_counts(r.cells)]
+    declared = [record for record in above if _is_counts(record.cells)]
+    counts = [int(part) for _, cells in declared for part in " ".join(cells).split()]
+    counts_lines = [record.line for record in declared]
     if headings:
         # Under a header may come a row of units; above it a title of as many words.
         order = headings[::-1] if dialect.separator == " " else headings
@@ -75,16 +74,11 @@ def find_preamble(
     elif not above:
         header = _commented_header(name, head, dialect, first)
 
-    titles = [n for r in above if r is not header and not _is_counts(r.cells) for n in r.lines]
+    titles = [n for r in above if r is not header and r not in declared for n in r.lines]
     names = header and [" ".join(cell.split()) for cell in header.cells]
-    return Preamble(
-        first.line,
-        names or None,
-        counts,
-        titles,
-        list(header.lines) if header else [],
-        counts_lines,
-    )
+    header_lines = list(header.lines) if header else []
+    lines = {"counts": counts_lines, "titles": titles, "header": header_lines}
+    return Preamble(first.line, names or None, counts, lines)
 
 
 def _filled(cells: list[str]) -> list[str]:
@@ -96,12 +90,8 @@ def _could_be_row(cells: list[str], width: int, place: int) -> bool:
     filled = _filled(cells)
     if len(cells) != width and _is_counts(cells) and (len(filled) == 1 or place == 0):
         return False
-    if (
-        place == 0
-        and _is_counts(cells)
-        and filled[1:] == [cells[1].strip()] == [str(width - 1)]
-        and width > 2
-    ):
+    says_width = _is_counts(cells) and filled[1:] == _filled(cells[1:2]) == [str(width - 1)]
+    if place == 0 and width > 2 and says_width:
         return False  # A spreadsheet pads the counts line to the width of the rows.
     if len(cells) == width and len(filled) > 1:
         return any(is_number(cell) or is_missing(cell) for cell in filled) or not cells[0].strip()
@@ -111,12 +101,6 @@ def _could_be_row(cells: list[str], width: int, place: int) -> bool:
 def _is_counts(cells: list[str]) -> bool:
     parts = " ".join(cells).split()
     return 0 < len(parts) <= 3 and all(part.isdecimal() and len(part) < 30 for part in parts)
-
-
-def _counts(above: list[SplitLine]) -> list[int]:
-    return [
-        int(part) for _, cells in above if _is_counts(cells) for part in " ".join(cells).split()
-    ]
 
 
 def _names_classes(cells: list[str], width: int, numeric: list[int]) -> bool:
@@ -183,11 +167,8 @@ def _odd_header(
     )
     if len(cells) == width - 1 > 1 and row_names:
         return SplitLine(line.line, ["", *cells])
-    if (
-        dialect.separator != " "
-        and len(_filled(cells)) >= max(2, width - 1)
-        and len(cells) != width
-    ):
+    nearly_fits = len(cells) != width and len(_filled(cells)) >= max(2, width - 1)
+    if nearly_fits and dialect.separator != " ":
         raise PerceptronError(
             f"{name}, line {line.line}: the header has {len(cells)} names, but the rows have "
             f"{width} cells. Give each column one name."

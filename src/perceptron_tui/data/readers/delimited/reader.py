@@ -46,11 +46,7 @@ def read_blocks(name: str, blocks: Iterator[Block], decimal: NumberStyle | None)
     parser = RowParser(name, dialect, width, style, frozenset(spelled), width - padded)
 
     table = parser.read(chain([first.from_line(preamble.first_line)], blocks), preamble.header)
-    table.other_lines |= {
-        "counts": preamble.counts_lines,
-        "titles": preamble.titles,
-        "header": preamble.header_lines,
-    }
+    table.other_lines |= preamble.lines
     if preamble.counts:
         _check_counts(table, preamble.counts, width - padded)
     else:
@@ -69,13 +65,12 @@ def read_blocks(name: str, blocks: Iterator[Block], decimal: NumberStyle | None)
         table.notes.append("The first line was read as a row. If it holds counts, they are wrong.")
     if preamble.header and preamble.header[:2] == ["0", "1"]:
         table.notes.append(
-            f"Line {preamble.header_lines[0]} was read as column names. If it is a row, put a "
+            f"Line {preamble.lines['header'][0]} was read as column names. If it is a row, put a "
             "header above it."
         )
-    if preamble.titles:
-        lines = listed(preamble.titles, len(preamble.titles))
-        noun = "line" if len(preamble.titles) == 1 else "lines"
-        table.notes.append(f"Passed over {noun} {lines} as a title.")
+    if titles := preamble.lines["titles"]:
+        noun = "line" if len(titles) == 1 else "lines"
+        table.notes.append(f"Passed over {noun} {listed(titles, len(titles))} as a title.")
     return table
 
 

@@ -17,13 +17,14 @@ from perceptron_tui.data.cells import MISSING, NumberStyle
 from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Ints
-from perceptron_tui.data.readers.building import TableBuilder
 from perceptron_tui.data.source import Block
-from perceptron_tui.data.table import Table
+from perceptron_tui.data.table import Table, TableBuilder
 from perceptron_tui.data.text import counted
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Parsed = tuple["pd.DataFrame", Ints] | None
 
 _THREADS = min(4, os.cpu_count() or 1)
 
@@ -37,14 +38,12 @@ class RowParser:
     verbatim: frozenset[int] = frozenset()
     least_width: int = 0
     """Rows may leave out a last column that is only a trailing separator."""
-    missing: tuple[str, ...] = MISSING
+    missing: frozenset[str] = MISSING
     """The spellings of a missing value."""
 
     def read(self, blocks: Iterable[Block], header: list[str] | None) -> Table:
-        import pandas as pd  # Late, so that the app's first frame does not wait for it.
-
         builder = TableBuilder(self.name, self.width, self.style, self.verbatim, self.missing)
-        pending: deque[Future[tuple[pd.DataFrame, Ints]]] = deque()
+        pending: deque[Future[Parsed]] = deque()
         continued: list[int] = []
         try:
             for block in self._with_quotes_closed(blocks):
@@ -52,10 +51,10 @@ class RowParser:
                 if len(pending) >= _THREADS:
                     wait([pending[-_THREADS]])
                 pending.append(threads.start(partial(self._parse, block, continued)))
-                if len(pending) > _THREADS:
-                    builder.add(*pending.popleft().result())
-            for parsed in pending:
-                builder.add(*parsed.result())
+                if len(pending) > _THREADS and (parsed := pending.popleft().result()):
+                    builder.add(*parsed)
+            for parsed in filter(None, map(Future.result, pending)):
+                builder.add(*parsed)
         finally:
             wait(pending)  # After an error, the program must not end with pandas still at work.
         table = builder.finish(header)
@@ -76,10 +75,8 @@ class RowParser:
         if held:
             yield _joined(held)
 
-    def _parse(self, block: Block, continued: list[int]) -> tuple["pd.DataFrame", Ints]:
+    def _parse(self, block: Block, continued: list[int]) -> Parsed:
         """Adds to `continued` the lines that go on with a quoted cell."""
-        import pandas as pd
-
         frame = self._parse_regular(block)
         if frame is not None:
             return frame, np.arange(block.first_line, block.first_line + block.lines)
@@ -95,9 +92,7 @@ class RowParser:
                 cells = self._fitted(line, cells)
             lines.append(line)
             writer.writerow(cells)
-        if not lines:
-            return pd.DataFrame(np.empty((0, self.width))), np.empty(0, np.int64)
-        return self._convert(text.getvalue(), "\t", '"'), np.array(lines)
+        return (self._convert(text.getvalue(), "\t", '"'), np.array(lines)) if lines else None
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         if len(cells) < (self.least_width or self.width) or "".join(cells[self.width :]).strip():
@@ -109,14 +104,12 @@ class RowParser:
 
     def _parse_regular(self, block: Block) -> "pd.DataFrame | None":
         """The quick way, for a block in which every line is one whole row."""
-        import pandas as pd
-
         text, separator, quote = block.text, self.dialect.separator, self.dialect.quote
         if self.dialect.may_have_comments(text):
             return None
         try:
             frame = self._convert(text, separator, quote)
-        except (pd.errors.ParserError, pd.errors.EmptyDataError):
+        except ValueError:  # Rows of several widths, or none.
             return None
         if frame.shape != (block.lines, self.width):
             return None
@@ -130,7 +123,7 @@ class RowParser:
         return frame
 
     def _convert(self, text: str, separator: str, quote: str) -> "pd.DataFrame":
-        import pandas as pd
+        import pandas as pd  # Late, so that the app's first frame does not wait for it.
 
         return pd.read_csv(
             io.BytesIO(text.encode(errors="replace")),
@@ -139,7 +132,7 @@ class RowParser:
             decimal=self.style.mark if self.style.mark != separator else "\0",
             header=None,
             dtype=dict.fromkeys(self.verbatim, "str") or None,
-            na_values=self.missing,
+            na_values=sorted(self.missing),
             keep_default_na=False,
             skipinitialspace=" " in text,  # It slows the parser by a third.
             skip_blank_lines=False,

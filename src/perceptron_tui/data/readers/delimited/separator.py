@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 from perceptron_tui.data.cells import is_number, mostly_numbers
 from perceptron_tui.data.dialect import HASH_COMMENT, SURE_COMMENT, Dialect, SplitLine
@@ -28,11 +29,11 @@ def opening(block: Block) -> Block:
 
 def choose_dialect(name: str, head: Block) -> tuple[Dialect, list[SplitLine], int]:
     """The dialect that gives the most numeric cells, the rows under it, and their usual width."""
-    dialect, records, width = _choose_separator(name, head, SURE_COMMENT)
+    _, width, dialect, records = _choose_separator(name, head, SURE_COMMENT)
     plain = [record for record in records if not record.cells[0].startswith("#")]
     # Where rows begin with ids and not with numbers, one that begins with #17 may be a row.
     if len(plain) < len(records) and _begin_with_numbers(plain):
-        dialect, records, width = _choose_separator(name, head, HASH_COMMENT)
+        _, width, dialect, records = _choose_separator(name, head, HASH_COMMENT)
     dialect = replace(dialect, comment=HASH_COMMENT, numeric=_numeric_columns(records, width))
     if "#" in head.text:
         records = list(dialect.records(name, head, strict=False))
@@ -50,20 +51,28 @@ def _numeric_columns(records: list[SplitLine], width: int) -> tuple[bool, ...]:
     return tuple(mostly_numbers(row[column] for row in rows[1:] or rows) for column in range(width))
 
 
-def _choose_separator(name: str, head: Block, comment: str) -> tuple[Dialect, list[SplitLine], int]:
+class _Trial(NamedTuple):
+    numeric_cells: int
+    width: int
+    dialect: Dialect
+    records: list[SplitLine]
+
+
+def _choose_separator(name: str, head: Block, comment: str) -> _Trial:
     trials = {}
     for separator in SEPARATORS:
         if separator in head.text or (separator == " " and "\t" in head.text):
             dialect = Dialect(separator, comment=comment)
             records = list(dialect.records(name, head, strict=False))
-            trials[separator] = (*_usual_width(records), dialect, records)
+            numeric_cells, width = _usual_width(records)
+            trials[separator] = _Trial(numeric_cells, width, dialect, records)
     if not trials:
-        return Dialect(","), list(Dialect(",").records(name, head, strict=False)), 1
-    best = max(trials, key=lambda mark: (trials[mark][0], -_half_split(trials[mark][3])))
-    if best == " " and "\t" in trials and _tabs_suffice(*trials["\t"][1::2]):
-        best = "\t"
-    _, width, dialect, records = trials[best]
-    return dialect, records, width
+        return _Trial(0, 1, Dialect(","), list(Dialect(",").records(name, head, strict=False)))
+    best = max(trials.values(), key=lambda each: (each.numeric_cells, -_half_split(each.records)))
+    tabs = trials.get("\t")
+    if best.dialect.separator == " " and tabs and _tabs_suffice(tabs.width, tabs.records):
+        return tabs
+    return best
 
 
 def _usual_width(records: list[SplitLine]) -> tuple[int, int]:
