@@ -17,6 +17,7 @@ SECTIONS = {
     "keys": screen.keys,
     "speed": screen.full_speed,
     "large": screen.large,
+    "shuffled": screen.shuffled,
     "link": screen.link,
 }
 

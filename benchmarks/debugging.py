@@ -6,7 +6,7 @@ from benchmarks.measuring import best_of, judged, ms, peak_megabytes, points, se
 from perceptron_tui import Dataset, Rule, diagnose
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.session import Session
-from perceptron_tui.debugger.snapshot import Camera
+from perceptron_tui.debugger.snapshot import take_snapshot
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
 from tests.support import clouds
@@ -38,10 +38,10 @@ def history():
         "200 MB",
     )
     session = long_run(10**7)
-    camera, targets = Camera(session), np.random.default_rng(0).integers(0, 10**7, 30).tolist()
-    camera.snapshot()
+    targets = np.random.default_rng(0).integers(0, 10**7, 30).tolist()
+    take_snapshot(session)
     worst = max(
-        seconds(lambda u=u: (list(session.go_to(u)), camera.snapshot())) for u in [0, *targets]
+        seconds(lambda u=u: (list(session.go_to(u)), take_snapshot(session))) for u in [0, *targets]
     )
     yield "The slowest of 31 jumps among them", judged(ms(worst), worst < 0.05), "50 ms"
     for features in (2, 20):

@@ -125,6 +125,16 @@ def large():
         )
 
 
+def shuffled():
+    yield "At 1,000,000×20 under `--order shuffle`", "Result", "At most"
+    with Terminal([*APP, csv_file(1_000_000, 20, 0.1), "--order", "shuffle"], ROOMY) as terminal:
+        terminal.sees("update 0")
+        terminal.settle(3)
+        _answer(terminal, "e", "Epoch 1 made", quiet=1)
+        taken = _answer(terminal, "n", "epoch 2")[0]
+        yield "The first visit of an epoch", judged(ms(taken), taken < 0.1), "100 ms"
+
+
 def link():
     yield "Measure", "80×24", "120×40", "At most"
     for features in (2, 20):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 from perceptron_tui import Dataset, Rule
-from perceptron_tui.engine.loop import shuffle
+from perceptron_tui.engine.order import shuffle
 
 
 class Visit(NamedTuple):
@@ -42,7 +42,7 @@ def visits(X, y, rule, epochs):
     for epoch in range(epochs):
         order = [(rule.first_row - 1 + place) % len(X) for place in range(len(X))]
         if rule.order == "shuffle":
-            shuffle(order, rule.seed, epoch)  # Pinned by a test of its own.
+            shuffle([order], rule.seed, epoch)  # Pinned by a test of its own.
         for i in order:
             score, wrong = score_of(weights, X[i]), is_wrong(rule, weights, X[i], y[i])
             if wrong:

@@ -1,6 +1,7 @@
 """The manual's commands, examples and keys, run as they are written."""
 
 import doctest
+import inspect
 import json
 import os
 import re
@@ -13,6 +14,7 @@ import pytest
 
 from perceptron_tui.cli.main import main
 from perceptron_tui.debugger.settings import OPTIONS
+from perceptron_tui.rules.perceptron import perceptron
 from perceptron_tui.tui.commands import COMMANDS
 from tests.support import ROOT
 from tests.tui.driving import opened
@@ -88,3 +90,7 @@ def test_links_lead_somewhere():
         for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page):
             headings = re.findall(r"^#+ (.*)", (folder / target).read_text(), re.M)
             assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
+
+
+def test_the_algorithm_page_shows_the_rule_that_runs():
+    assert inspect.getsource(perceptron) in PAGES["algorithm.md"]

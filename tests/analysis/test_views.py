@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from perceptron_tui import Dataset
-from perceptron_tui.analysis.plot.views import View, Views
+from perceptron_tui.analysis.plot.views import View, Views, views_of
 from perceptron_tui.analysis.ranking import Ranking
 from tests.support import AND
 
@@ -27,7 +27,7 @@ def test_points_are_drawn_on_the_side_their_score_says(seed, width, scale, stand
     if width > 2:
         picture, leeway = views.distance(SIZE, weights, scores, 0), 0
     else:
-        picture, leeway = views.plane(views.choices[0], SIZE, weights, {}, 0), 1
+        picture, leeway = views.plane(views_of(data)[0], SIZE, weights, {}, 0), 1
     for index, score in enumerate(scores):
         column, line = picture.grid.cell_of(index)
         near = picture.positive_side[
@@ -42,7 +42,7 @@ def test_points_are_drawn_on_the_side_their_score_says(seed, width, scale, stand
 
 def picture_of(data, weights, view=None, through=0):
     views = Views(data)
-    return views.plane(view or views.choices[0], SIZE, np.array(weights, float), {}, through)
+    return views.plane(view or views_of(data)[0], SIZE, np.array(weights, float), {}, through)
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perceptron_tui.cli.main import main
-from perceptron_tui.data.errors import unwatched
 from perceptron_tui.data.source import Source
-from perceptron_tui.debugger.project import Request
+from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.debugger.snapshot import Camera
-from perceptron_tui.debugger.workspace import Origin
+from perceptron_tui.debugger.snapshot import take_snapshot
+from perceptron_tui.debugger.workspace import open_workspace
 from tests import reference
 from tests.reference import cases
 from tests.support import FIRST_EIGHT, SHARED, sample
@@ -108,11 +107,11 @@ def test_predict_agrees_with_the_app_row_for_row(run, write, tmp_path, case, deg
     options = Settings.of(case.rule).changed(changes | ({"start": ""} if degree == "2" else {}))
     path, model = write(file_of(case)), tmp_path / "model.json"
     run("train", path, *options.arguments, "--save", model)
-    problem = Request(Origin(Source.at(path)), options).open(unwatched).workspace.problem
+    problem = open_workspace(Request(Source.at(path), options)).problem
     session = Session(problem, options.limits)
     list(session.run())
     predicted = [int(row[2]) for row in run("predict", model, path).rows[1:]]
-    assert predicted == Camera(session).snapshot().predicted.tolist()
+    assert predicted == take_snapshot(session).kept.scores.predicted.tolist()
     if degree == "1" and not standardize:
         kept = reference.kept_weights(*case, list(reference.visits(*case, 3)))
         gaps = [reference.score_of(kept, x) - case.rule.threshold for x in case.X]

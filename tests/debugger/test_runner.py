@@ -5,6 +5,7 @@ import pytest
 from perceptron_tui import Rule
 from perceptron_tui.debugger.runner import Runner
 from perceptron_tui.debugger.session import Session
+from perceptron_tui.debugger.snapshot import Window
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
 from tests.support import XOR
@@ -17,18 +18,25 @@ def until(condition):
         time.sleep(0.002)
 
 
+def at_rest(runner):
+    until(lambda: not (runner.ends_soon or runner.running or runner.latest.running))
+    return runner.latest.snapshot
+
+
 @pytest.fixture
 def runner():
     session, errors = Session(Problem(XOR, Rule()), Limits(epochs=10**9)), []
-    runner = Runner(session, None, lambda: None, errors.append)
+    runner = Runner(session, lambda: None, errors.append)
     yield runner
     runner.close()
     assert errors == []
 
 
 def test_steps_wait_for_a_slow_one_and_none_is_lost(runner):
+    queued = []
+
     def slow_step(session):
-        while not runner.latest.running or len(runner._orders) < 3:
+        while not queued:
             yield
         yield from session.step()
 
@@ -36,8 +44,8 @@ def test_steps_wait_for_a_slow_one_and_none_is_lost(runner):
     until(lambda: runner.running)
     runner.move(Session.step)
     runner.move(Session.step)
-    until(lambda: not runner.ends_soon)
-    assert runner.latest.snapshot.position.update == 3
+    queued.append(True)
+    assert at_rest(runner).position.update == 3
 
 
 def test_a_step_ends_a_run_and_goes_on_from_the_frame_shown(runner):
@@ -45,5 +53,43 @@ def test_a_step_ends_a_run_and_goes_on_from_the_frame_shown(runner):
     runner.move(runner.at_watching_speed, endless=True)
     until(lambda: runner.latest.snapshot.position.update == 1)
     runner.move(Session.step)
-    until(lambda: not runner.ends_soon)
-    assert (runner.latest.snapshot.position.update, runner.running) == (2, False)
+    assert at_rest(runner).position.update == 2
+
+
+def test_pause_stops_on_the_frame_shown_and_the_run_can_be_reversed(runner):
+    runner.move(Session.run, endless=True)
+    until(lambda: runner.latest.snapshot.position.update > 0)
+    runner.pause()
+    paused = at_rest(runner)
+    assert (paused.stop, runner.session.position) == (None, paused.position)
+    runner.move(Session.step_back)
+    assert at_rest(runner).position.update == paused.position.update - 1
+    runner.move(Session.run_back, endless=True)
+    assert at_rest(runner).position == (0, 0)
+
+
+@pytest.mark.parametrize("cancel", [Runner.pause, Runner.close])
+def test_a_long_move_can_be_cancelled(runner, cancel):
+    ended = []
+
+    def endless(session):
+        try:
+            while True:
+                yield
+        finally:
+            ended.append(True)
+
+    runner.move(endless)
+    until(lambda: runner.running)
+    cancel(runner)
+    until(lambda: ended)
+    assert runner.latest.snapshot.position == (0, 0)
+
+
+def test_the_table_holds_the_updates_that_are_looked_at(runner):
+    runner.move(lambda session: session.go_to(1000))
+    assert 3 not in at_rest(runner).table.updates
+    runner.look_at(Window(0))
+    table = at_rest(runner).table
+    # By hand: -(1, 0, 0) + (1, 1, 0) + (1, 0, 1).
+    assert ([table.weight(3, place) for place in range(3)], table.cause(3)) == ([1, 1, 1], (1, 3))

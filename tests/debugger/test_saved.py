@@ -3,54 +3,53 @@ from dataclasses import replace
 
 import pytest
 
-from perceptron_tui import load
-from perceptron_tui.data.errors import unwatched
+from perceptron_tui import load, train
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.debugger.project import Request
-from perceptron_tui.debugger.saved import Keeper, recent
+from perceptron_tui.debugger.saved import Autosave, first_request, recent
 from perceptron_tui.debugger.session import Position
 from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.debugger.workspace import Origin
+from perceptron_tui.debugger.workspace import open_workspace
+from tests.support import ROOT
 
 ROWS = ["a,b,y", "0.5,1,no", "1.5,2,no", "2.5,7,yes", "3.5,9,yes"]
 POINTS = (Breakpoint("causes", 2), Breakpoint("at_most", 1))
 
 
 def opened(path, resume=False, **options):
-    return Request.first(Origin(Source.at(path)), Settings.parse(options), resume).open(unwatched)
+    return open_workspace(first_request(Source.at(path), Settings.parse(options), resume))
 
 
-def leave(project, breakpoints=(), position=(0, 0)):
-    keeper = Keeper()
-    project.keep(keeper, breakpoints, Position(*position))
-    return keeper.flush()
+def leave(workspace, breakpoints=(), position=(0, 0)):
+    autosave = Autosave()
+    autosave.note(replace(workspace.request, breakpoints=breakpoints, position=Position(*position)))
+    return autosave.flush()
 
 
 @pytest.fixture
 def path(write):
     """A file that was left with an option, three edits, two breakpoints and a position."""
     path = write("\n".join(ROWS))
-    project = opened(path, rate="0.5")
+    workspace = opened(path, rate="0.5")
     edits = Edit("flip", (1,)), Edit("leave_out", (3,)), Edit("change", (4,), "b", 0.25)
-    request = replace(project.request, edits=tuple(map(project.workspace.stamped, edits)))
-    assert leave(request.open(unwatched), POINTS, (2, 3))
+    request = replace(workspace.request, edits=tuple(map(workspace.stamped, edits)))
+    assert leave(open_workspace(request), POINTS, (2, 3))
     return path
 
 
 def test_everything_comes_back(path):
-    project = opened(path, resume=True)
-    data = project.workspace.dataset
+    workspace = opened(path, resume=True)
+    data = workspace.dataset
     assert (data.rows.tolist(), data.labels.tolist()) == ([1, 2, 4], [1, -1, 1])
     assert data.features.values[2].tolist() == [3.5, 0.25]
-    assert (project.request.position, project.request.breakpoints) == ((2, 3), POINTS)
-    assert project.workspace.settings.rule.rate == 0.5
+    assert (workspace.request.position, workspace.request.breakpoints) == ((2, 3), POINTS)
+    assert workspace.settings.rule.rate == 0.5
     assert path.read_text() == "\n".join(ROWS)
 
 
 def test_edited_data_exports_to_a_file_that_reads_the_same(path, write):
-    workspace = opened(path, resume=True).workspace
+    workspace = opened(path, resume=True)
     data, again = workspace.dataset, load(write("".join(workspace.edited_table()), "edited.csv"))
     assert again.features.values.tolist() == data.features.values.tolist()
     assert again.labels.tolist() == data.labels.tolist()
@@ -73,24 +72,24 @@ def test_edited_data_exports_to_a_file_that_reads_the_same(path, write):
     ],
 )
 def test_the_saved_table_differs_by_the_edits_alone(write, content, options, expected):
-    project = opened(write(content), **options)
-    name = project.workspace.dataset.columns.names[0]
+    workspace = opened(write(content), **options)
+    name = workspace.dataset.columns.names[0]
     edits = Edit("flip", (1,)), Edit("leave_out", (2,)), Edit("change", (3,), name, 0.25)
-    request = replace(project.request, edits=tuple(map(project.workspace.stamped, edits)))
-    assert "".join(request.open(unwatched).workspace.edited_table()) == expected
+    request = replace(workspace.request, edits=tuple(map(workspace.stamped, edits)))
+    assert "".join(open_workspace(request).edited_table()) == expected
 
 
 def test_an_option_given_at_its_default_overrides_the_saved_one(path):
-    assert opened(path, resume=True, rate="1").workspace.settings.rule.rate == 1
+    assert opened(path, resume=True, rate="1").settings.rule.rate == 1
 
 
 def test_a_changed_file_is_noticed_and_no_edit_lands_on_the_wrong_row(path):
     path.write_text("\n".join([*ROWS[:2], "9.5,9,no", *ROWS[2:]]))
-    project = opened(path, resume=True)
-    assert [edit.kind for edit in project.workspace.edits] == ["flip"]
-    assert (project.request.position, project.request.breakpoints) == ((0, 0), POINTS[1:])
-    assert "has changed" in project.notices[0]
-    assert "left out row 3" in project.notices[1]
+    workspace = opened(path, resume=True)
+    assert [edit.kind for edit in workspace.request.edits] == ["flip"]
+    assert (workspace.request.position, workspace.request.breakpoints) == ((0, 0), POINTS[1:])
+    assert "has changed" in workspace.all_notices[0]
+    assert "left out row 3" in workspace.all_notices[1]
 
 
 def test_other_options_start_again(path):
@@ -145,8 +144,8 @@ def test_a_version_1_record_opens(write, state_folder):
         "position": {"update": 1, "visit": 1},
     }
     (state_folder / "0123.json").write_text(json.dumps(record))
-    project = opened(path, resume=True)
-    assert (project.request.position, project.workspace.dataset.labels[1]) == ((1, 1), 1)
+    workspace = opened(path, resume=True)
+    assert (workspace.request.position, workspace.dataset.labels[1]) == ((1, 1), 1)
 
 
 def test_two_copies_that_resume_one_record_each_keep_their_work(path):
@@ -160,3 +159,26 @@ def test_resuming_again_and_again_leaves_one_record(path):
     for update in (3, 4, 5):
         leave(opened(path, resume=True), POINTS, (update, 9))
     assert [(saved.position, len(saved.edits)) for saved in recent()] == [((5, 9), 3)]
+
+
+def version_1_record(state_folder, path, **fields):
+    record = json.loads((ROOT / "tests/cases/files/state_v1.json").read_text())
+    state_folder.mkdir(parents=True)
+    (state_folder / "0123.json").write_text(json.dumps(record | {"path": str(path)} | fields))
+
+
+def test_a_version_1_record_returns_to_the_same_weights(state_folder):
+    path = ROOT / "tests/cases/files/fruit.csv"
+    version_1_record(state_folder, path)
+    workspace = opened(path, resume=True)
+    request = workspace.request
+    assert (request.position, len(request.edits), len(request.breakpoints)) == ((17, 36), 2, 1)
+    update = list(train(workspace.dataset, workspace.settings.rule, max_updates=17))[-1]
+    assert (update.bias, *update.weights) == (-2.5, 1.2, 1.3)
+
+
+def test_a_version_1_record_keeps_the_guesses_of_its_time(write, state_folder):
+    path = write("UID,a,class\n40,1,+\n17,2,-\n93,3,+\n28,4,-\n")
+    version_1_record(state_folder, path, edits=[], fingerprint=None)
+    data = opened(path, resume=True).dataset
+    assert (data.features.names, data.positive) == (("UID", "a"), "-")

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from perceptron_tui import Dataset, Rule
 from perceptron_tui.analysis.curve import LearningCurve
-from perceptron_tui.analysis.story import tell_story
+from perceptron_tui.analysis.story import row_story
 from perceptron_tui.debugger.breakpoints import WORDING, Breakpoint
 from perceptron_tui.debugger.session import Session
-from perceptron_tui.debugger.snapshot import Camera
+from perceptron_tui.debugger.snapshot import take_snapshot
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
 from tests import reference
@@ -45,7 +45,6 @@ def test_any_keys_show_what_fractions_give_at_that_visit(case, keys):
     updates = [count for count, visit in enumerate(run, 1) if visit.updated]
     ends = [count for count in range(1, len(run)) if run[count].epoch > run[count - 1].epoch]
     session, done = session_of(case, batch=4), 0
-    camera = Camera(session)
     for key in keys:
         made = [count for count in updates if count <= done]
         motion, done = {
@@ -59,16 +58,16 @@ def test_any_keys_show_what_fractions_give_at_that_visit(case, keys):
             "C": (session.run_back, 0),
         }[key]
         do(motion())
-        snapshot, seen = camera.snapshot(), run[:done]
+        snapshot, seen = take_snapshot(session), run[:done]
         weights = seen[-1].weights if seen else reference.start_of(case.rule, len(case.X[0]))
         caused = Counter(visit.index for visit in seen if visit.updated)
-        assert (snapshot.line.bias, *snapshot.line.weights) == weights
-        assert np.flatnonzero(snapshot.wrong).tolist() == reference.wrong_rows(*case, weights)
+        assert (snapshot.now.line.bias, *snapshot.now.line.weights) == weights
+        assert np.flatnonzero(snapshot.now.wrong).tolist() == reference.wrong_rows(*case, weights)
         assert snapshot.caused.tolist() == [caused[index] for index in range(len(case.X))]
         if seen:
             assert (snapshot.current, snapshot.updated) == (seen[-1].index, seen[-1].updated)
             assert snapshot.epoch == seen[-1].epoch
-            assert (snapshot.kept.bias, *snapshot.kept.weights) == reference.kept_weights(
+            assert (snapshot.kept.line.bias, *snapshot.kept.line.weights) == reference.kept_weights(
                 *case, seen
             )
 
@@ -117,11 +116,11 @@ def test_row_breakpoints_agree_with_stepping_on_thirds():
     random = np.random.default_rng(3)
     data = Dataset.from_arrays(random.integers(-2, 3, (12, 2)) / 3, random.choice([-1, 1], 12))
     stepper, runner = (Session(Problem(data, Rule()), Limits(epochs=40)) for _ in range(2))
-    camera, wrong = Camera(stepper), []
+    wrong = []
     while not stepper.stop:
-        wrong.append(camera.snapshot().wrong[4])
+        wrong.append(take_snapshot(stepper).now.wrong[4])
         do(stepper.step())
-    wrong.append(camera.snapshot().wrong[4])
+    wrong.append(take_snapshot(stepper).now.wrong[4])
     runner.breakpoints, found = (Breakpoint("turns_wrong", 5),), []
     while do(runner.run()) or runner.fired:
         found.append(runner.position.update)
@@ -134,7 +133,7 @@ def test_story_and_curve_agree_with_fractions(case):
     do(session.run())
     wrong = [reference.is_wrong(case.rule, weights, case.X[0], case.y[0]) for weights in states]
     broken = [update for update in range(1, len(states)) if wrong[update] > wrong[update - 1]]
-    story = tell_story(session.history, 0, len(states) - 1, points=5)
+    story = row_story(session.history, 0, len(states) - 1, points=5)
     assert (story.times_broken, story.last_broken) == (len(broken), max(broken, default=None))
     scores = [float(reference.score_of(weights, case.X[0])) for weights in states]
     ranges = [scores[a + 1 : b + 1] for a, b in pairwise([-1, *story.updates])]

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Perceptron
 
 from perceptron_tui import Dataset, PerceptronError, Rule, fit, load, train
-from perceptron_tui.engine import compiler, loop
-from perceptron_tui.engine.classifier import Line, Scores
-from perceptron_tui.engine.generator import stretches
+from perceptron_tui.engine import compiling
+from perceptron_tui.engine.classifier import Linear, Scores
+from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.order import shuffle
 from perceptron_tui.engine.problem import Problem
 from tests import reference
 from tests.reference import Case, cases
@@ -21,9 +22,9 @@ from tests.support import AND, FIRST_EIGHT, XOR, needs_real_files, real, sample
 def use_loop(monkeypatch):
     def use_loop(kind):
         def choose(self):
-            return loop.scan if kind == "plain" else self.compile().result(), 997
+            return self._function if kind == "plain" else self.compile().result(), 997
 
-        monkeypatch.setattr(compiler.LoopChooser, "choose", choose)
+        monkeypatch.setattr(compiling.Routine, "choose", choose)
 
     return use_loop
 
@@ -52,11 +53,11 @@ def test_every_mix_of_options_agrees_with_fractions(use_loop, kind, case):
 
 @given(case=cases(), batch=st.sampled_from([1, 2, 5]))
 def test_a_run_stops_truthfully_and_in_the_same_place_however_it_is_driven(case, batch):
-    generator = stretches(Problem(case.dataset, case.rule), Limits(max_epochs=40, max_updates=60))
-    stretch = next(generator)
-    while not stretch.stop:
-        stretch = generator.send(batch)
-    stop = stretch.stop
+    generator = batches(Problem(case.dataset, case.rule), Limits(max_epochs=40, max_updates=60))
+    latest = next(generator)
+    while not latest.stop:
+        latest = generator.send(batch)
+    stop = latest.stop
     assert stop == fit(case.dataset, case.rule, max_epochs=40, max_updates=60).ending
 
     run = list(reference.visits(*case, stop.epochs))
@@ -139,16 +140,14 @@ def test_wide_floats_agree_with_scikit_learn():
 def test_wrong_rows_are_exact_under_any_line(case, weights):
     weights = weights[: len(case.X[0]) + 1]
     data = case.dataset
-    wrong = Scores(Line(weights[0], tuple(weights[1:])), data.features).wrong(
-        data.labels, case.rule
-    )
+    wrong = Scores(Linear.of(weights, case.rule.criterion), data.features).wrong(data.labels)
     assert np.flatnonzero(wrong).tolist() == reference.wrong_rows(*case, weights)
 
 
 def test_the_shuffle_is_pinned_and_even():
     def order(rows, seed, epoch):
         places = [0] * rows
-        loop.shuffle(places, seed, epoch)
+        shuffle([places], seed, epoch)
         return places
 
     assert [order(8, 0, 0), order(8, 0, 1), order(8, 1, 0)] == [

@@ -3,7 +3,7 @@ import pytest
 
 from perceptron_tui import Dataset, Rule
 from perceptron_tui.engine import history as history_module
-from perceptron_tui.engine.generator import stretches
+from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
@@ -18,7 +18,7 @@ def test_going_back_equals_replaying_to_the_last_bit(divisor, monkeypatch):
         random.integers(-9, 9, (900, 300)) / divisor, random.choice([-1, 1], 900)
     )
     problem, limits = Problem(data, Rule()), Limits(epochs=30)
-    stepped = {s.updates: s.weights for s in stretches(problem, limits)}
+    stepped = {s.updates: s.weights for s in batches(problem, limits)}
     history = History(problem, limits)
     while not history.complete:
         history.extend(problem.batch)

@@ -9,10 +9,10 @@ from textual.keys import _character_to_key
 from perceptron_tui import Dataset
 from perceptron_tui.data.examples import EXAMPLES, example_source
 from perceptron_tui.data.source import Source
-from perceptron_tui.debugger.project import Request
+from perceptron_tui.debugger.saved import first_request
 from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.debugger.workspace import Origin
 from perceptron_tui.tui.app import PerceptronApp
+from perceptron_tui.tui.commands import perform
 
 
 class User:
@@ -50,8 +50,20 @@ class User:
 
     @property
     def _still(self):
-        main = self.app.main
-        return not main.has_data or not main.runner.ends_soon
+        return not (self.debugger and self.debugger.runner.ends_soon)
+
+    @property
+    def debugger(self):
+        return self.app.controller.opened
+
+    async def does(self, *commands):
+        """Perform commands by their names, and return the frame once the run stands still."""
+        for name in commands:
+            await perform(self.app.controller, name)
+            await self.app.typeahead.flowing.wait()
+            while not self._still or self.debugger.runner.running:
+                await asyncio.sleep(0.002)
+        return self.debugger.frame
 
     async def clicks(self, text):
         y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
@@ -64,10 +76,10 @@ async def opened(data=None, size=(80, 24), resume=False, ready="update 0", **opt
     if data is not None:
         if not isinstance(data, Dataset):
             data = example_source(data) if data in EXAMPLES else Source.at(data)
-        request = Request.first(Origin(data), settings, resume)
+        request = first_request(data, settings, resume)
     app = PerceptronApp(request, settings)
     async with app.run_test(size=size) as pilot:
         user = User(pilot)
         await user.sees(ready if request else "Examples")
         yield user
-    app.keeper.flush()
+    app.controller.autosave.flush()

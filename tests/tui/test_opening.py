@@ -127,4 +127,4 @@ async def test_the_palette_survives_a_click_that_a_resize_overtook(keys):
         assert user.app.screen is palette
         await user.pilot.click(offset=(0, 0))
         await user.sees("and.txt update 0", gone="Search for")
-        assert user.app.screen is user.app.main
+        assert user.app.screen is user.app.screen_stack[0]

@@ -72,7 +72,7 @@ async def test_full_speed_can_be_paused():
             await user.sees("running")
             await user.types(key)
             await user.sees("paused")
-            assert user.app.main.runner.session.position == user.app.main.snapshot.position
+            assert user.debugger.session.position == user.debugger.snapshot.position
 
 
 async def test_many_features_scroll_sideways_and_show_the_largest_terms():

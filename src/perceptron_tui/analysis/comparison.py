@@ -54,11 +54,11 @@ def compare_runs(
 def _updates(run: Run, progress: Progress) -> Iterator[Piece]:
     problem = run.problem
     while not run.latest.stop:
-        stretch = run.advance(max(1, 2**18 // problem.width))
+        batch = run.advance(max(1, 2**18 // problem.width))
         progress(run.share_done)
-        if len(stretch.indices):
-            trail = problem.replay(stretch.before, stretch.indices)[1:]
-            yield problem.dataset.rows[stretch.indices], problem.floats(trail)
+        if batch.log.size:
+            trail = problem.replay(batch.before, batch.log)[1:]
+            yield problem.dataset.rows[batch.log.indices], problem.units.floats(trail)
 
 
 def _side_by_side(old: Run, new: Run, progress: Progress) -> Iterator[tuple[Piece, Piece]]:
@@ -87,7 +87,7 @@ def _difference(old: Run, new: Run, progress: Progress) -> str:
     comparable = (
         first.width == second.width and first.rule.threshold * scale == second.rule.threshold
     )
-    starts = (problem.floats(problem.start[None]) for problem in (first, second))
+    starts = (problem.units.floats(problem.units.start[None]) for problem in (first, second))
     lines_part = None if comparable and not differ(*starts)[0] else 0
     shared, how = 0, ""
     for (old_rows, old_trail), (new_rows, new_trail) in _side_by_side(old, new, progress):

@@ -7,7 +7,6 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import slices
-from perceptron_tui.engine.classifier import count_errors
 from perceptron_tui.engine.history import History
 
 
@@ -39,7 +38,7 @@ class LearningCurve:
                 made = end - history.updates_before((epoch - 1) * problem.rows)
                 errors = None
                 if self._test is not None:
-                    errors = count_errors(problem.line(weights), self._test, problem.rule)
+                    errors = problem.classifier(weights).errors(self._test)
                 self._known[epoch] = CurvePoint(epoch, made, wrong, errors)
             progress(part.stop / len(new))
         return [self._known[epoch] for epoch in epochs]

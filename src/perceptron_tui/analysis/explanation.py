@@ -1,42 +1,50 @@
 """The arithmetic of one visit, with the real numbers."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from perceptron_tui.data.features import Floats
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import clipped, short_text
-from perceptron_tui.engine.classifier import Standing
-from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.classifier import Linear, Standing
+from perceptron_tui.engine.options import Rule
 
 _MOST_TERMS = 12
 _OVERSHOT = " (it overshot)"
 
 
-class Arithmetic:
-    """One row under one set of the loop's weights."""
+@dataclass(frozen=True)
+class Visit:
+    index: int
+    before: Linear
+    after: Linear | None = None
+    """None if it made no update."""
+    step: Fraction = Fraction(0)
+    """The update added this many times the row."""
 
-    def __init__(self, problem: Problem, index: int, weights: Floats, exact: bool) -> None:
-        self._problem, self._index, self._weights = problem, index, weights
+
+class Arithmetic:
+    """One row under one set of weights."""
+
+    def __init__(self, dataset: Dataset, rule: Rule, index: int, line: Linear, exact: bool) -> None:
+        self._features, self._rule, self._index, self._line = dataset.features, rule, index, line
         self._digits = 16 if exact else 8
-        self.label = int(problem.dataset.labels[index])
-        self.score = problem.score(index, weights)
-        lead = self.label * (self.score - problem.rule.threshold)
-        self.standing = Standing.of(problem.rule.is_wrong(self.label, self.score), lead)
-        self.bias = Fraction(weights[0]) * problem.bias_unit
+        self.label, self.bias = int(dataset.labels[index]), line.bias
+        self.score = line.score(dataset.features, index)
+        self.standing = line.criterion.standing(self.label, self.score)
 
     def weight(self, column: int) -> Fraction:
-        return Fraction(self._weights[column + 1]) * self._problem.weight_unit
+        return self._line.parameter(column + 1)
 
     def value(self, column: int) -> Fraction:
-        stored = float(self._problem.matrix[self._index, column])
-        return Fraction(stored) / self._problem.dataset.features.scale
+        return self._features.exact(self._index, column)
 
     def largest_terms(self, count: int) -> list[int]:
         """The columns that add most to the score, or that are largest where none does."""
-        row = np.abs(self._problem.matrix[self._index])
-        return list(np.lexsort((-row, -np.abs(self._weights[1:]) * row))[:count].tolist())
+        row = np.abs(self._features.row(self._index))
+        return list(np.lexsort((-row, -np.abs(self._line.floats[1:]) * row))[:count].tolist())
 
     def text(self, number: Fraction) -> str:
         return short_text(number, self._digits)
@@ -49,8 +57,8 @@ class Arithmetic:
 
     def sum_text(self, count: int) -> str:
         """The score as a sum of its largest terms and the rest."""
-        columns, width = sorted(self.largest_terms(count)), self._problem.width
-        terms = [self.text(self.bias)] * self._problem.rule.has_bias
+        columns, width = sorted(self.largest_terms(count)), self._features.count
+        terms = [self.text(self.bias)] * self._rule.has_bias
         terms += [f"{self.text(self.weight(c))}×{self.factor(self.value(c))}" for c in columns]
         if count < width:
             rest = self.score - self.bias - sum(self.weight(c) * self.value(c) for c in columns)
@@ -59,7 +67,7 @@ class Arithmetic:
         return f"{total} = {self.text(self.score)}"
 
     def verdict(self) -> str:
-        rule = self._problem.rule
+        rule = self._rule
         at = f" (threshold {self.text(rule.threshold)})" if rule.threshold else ""
         if self.score == rule.threshold:
             return f"on the line{at}, which counts as {'a mistake' if self.standing else 'right'}"
@@ -68,12 +76,10 @@ class Arithmetic:
         return self.standing.words + at
 
 
-def explain_visit(
-    problem: Problem, index: int, before: Floats, after: Floats | None, exact: bool, width: int
-) -> list[str]:
-    """Three lines of about this width. `after` is None if the visit made no update."""
-    dataset, features = problem.dataset, problem.width
-    old = Arithmetic(problem, index, before, exact)
+def explain_visit(dataset: Dataset, rule: Rule, visit: Visit, exact: bool, width: int) -> list[str]:
+    """Three lines of about this width."""
+    features, index, after, step = dataset.features.count, visit.index, visit.after, visit.step
+    old = Arithmetic(dataset, rule, index, visit.before, exact)
     row, name = int(dataset.rows[index]), dataset.class_of(old.label)
     who = f"row {row}" + (f" (id {clipped(dataset.id_of(row), 16)})" if dataset.id_of else "")
     label = f"y = {old.label:+}" + (f" ({clipped(name, 20)})" if name != str(old.label) else "")
@@ -91,18 +97,20 @@ def explain_visit(
     if after is None:
         return [*lines, "update  none: the weights stay as they are"]
 
-    new = Arithmetic(problem, index, after, exact)
-    cut, rule = problem.rule.threshold, problem.rule
+    new = Arithmetic(dataset, rule, index, after, exact)
+    cut = rule.threshold
     overshot = not new.standing and 0 < 2 * abs(old.score - cut) < abs(new.score - cut)
     state = "right" if not new.standing else "still wrong"
     outcome = f"score now {new.text(new.score)}, {state}"
-    move = ("+" if old.label > 0 else "-") + (" " if rule.rate == 1 else f" {old.text(rule.rate)}×")
+    move = ("+" if step > 0 else "-") + (" " if abs(step) == 1 else f" {old.text(abs(step))}×")
 
     def update_line(count: int) -> str:
         if count == features:
             lead = slice(not rule.has_bias, None)
             was, now = (a.vector([a.bias, *map(a.weight, range(count))][lead]) for a in (old, new))
-            added = old.vector([problem.bias_gain, *map(old.value, range(count))][lead])
+            added = old.vector(
+                [rule.bias_gain(dataset.features), *map(old.value, range(count))][lead]
+            )
             whole = f"update  {was} {move}{added} = {now}; {outcome}"
             return (
                 whole

@@ -15,28 +15,26 @@ class RowTracker:
     def __init__(self, history: History, index: int) -> None:
         self._history, self._index = history, index
         problem = self._problem = history.problem
-        features, labels = problem.dataset.features, problem.dataset.labels
-        self._label = int(labels[index])
-        self._limit = problem.limits[int(self._label > 0)]
-        self._row = problem.matrix[index].astype(np.float64)
-        products = features.values @ (self._row * float(features.scale) * problem.step)
-        self._moves = (products + problem.bias_step * problem.bias_input) * labels * self._label
+        self._label = int(problem.dataset.labels[index])
+        self._moves = problem.influence(index) * self._label
 
     def follow(self, first: int, last: int) -> tuple[Floats, Mask]:
-        """After each update from `first` to `last`: label × score in loop units, and if wrong."""
-        history, problem = self._history, self._problem
-        weights = history.weights(first)
-        signed = np.empty(last - first + 1)
-        signed[0] = self._label * (weights[0] * problem.bias_input + weights[1:] @ self._row)
-        self._moves.take(history.indices[first:last], out=signed[1:], mode="clip")
-        np.cumsum(signed, out=signed)
-        doubt = problem.doubt(weights, last - first, terms=2 * (last - first))
-        wrong = signed < self._limit - doubt
-        doubtful = np.flatnonzero(wrong != (signed <= self._limit + doubt))
+        """After each update from `first` to `last`: the row's score, and whether it is wrong."""
+        history, problem, units = self._history, self._problem, self._problem.units
+        weights, log = history.weights(first), history.log(first, last)
+        leads = np.empty(log.size + 1)
+        leads[0] = self._label * problem.matrix.scores(np.array([self._index]), weights[None])[0]
+        self._moves.take(log.indices, out=leads[1:], mode="clip")
+        leads[1:] *= log.steps
+        np.cumsum(leads, out=leads)
+        doubt = units.doubt(weights, log.size, terms=2 * log.size)
+        limit = units.limits[int(self._label > 0)]
+        wrong = leads < limit - doubt
+        doubtful = np.flatnonzero(wrong != (leads <= limit + doubt))
         if len(doubtful):
             trail = history.trail(first, first + int(doubtful[-1]))
             wrong[doubtful] = [problem.is_wrong(self._index, trail[place]) for place in doubtful]
-        return signed, wrong
+        return leads * (self._label * float(units.score)), wrong
 
 
 @dataclass(frozen=True)
@@ -51,22 +49,23 @@ class Story:
     times_broken: int
     """How often it went from right to wrong."""
     last_broken: int | None
+    broken_by: int | None
+    """The row that caused that update."""
     last_mended: int | None
 
 
-def tell_story(
+def row_story(
     history: History, index: int, upto: int, points: int, progress: Progress = unwatched
 ) -> Story:
-    tracker, problem = RowTracker(history, index), history.problem
+    tracker = RowTracker(history, index)
     marks = np.unique(np.linspace(0, upto, points).round().astype(np.int64))
     lowest, highest = np.full(len(marks), np.inf), np.full(len(marks), -np.inf)
-    unit = float(problem.score_unit) * problem.dataset.labels[index]
     times, broken, mended = 0, None, None
     for first, last in list(history.spans(upto)) or [(0, 0)]:
-        signed, wrong = tracker.follow(first, last)
+        scores, wrong = tracker.follow(first, last)
         # A score can swing many times between two marks, which a sample of it would hide.
         starts = np.append(0, marks[(marks >= first) & (marks < last)] + 1 - first)
-        places, scores = marks.searchsorted(first + starts), signed * unit
+        places = marks.searchsorted(first + starts)
         np.minimum.at(lowest, places, np.minimum.reduceat(scores, starts))
         np.maximum.at(highest, places, np.maximum.reduceat(scores, starts))
         breaks, mends = (
@@ -77,6 +76,6 @@ def tell_story(
         broken = first + int(breaks[-1]) + 1 if len(breaks) else broken
         mended = first + int(mends[-1]) + 1 if len(mends) else mended
         progress(last / max(1, upto))
-    return Story(
-        marks.tolist(), lowest.tolist(), highest.tolist(), bool(wrong[-1]), times, broken, mended
-    )
+    culprit = broken and int(history.problem.dataset.rows[history.index_of(broken)])
+    ranges = marks.tolist(), lowest.tolist(), highest.tolist()
+    return Story(*ranges, bool(wrong[-1]), times, broken, culprit, mended)

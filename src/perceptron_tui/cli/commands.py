@@ -7,14 +7,15 @@ from typing import Any
 
 import click
 
-from perceptron_tui.cli.console import ProgressLine, say, say_json, tell
+from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
 from perceptron_tui.cli.options import json_option, shared_options, source_of
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
+from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import OPTIONS, Settings
-from perceptron_tui.debugger.workspace import Origin, Workspace
+from perceptron_tui.debugger.workspace import Workspace, open_workspace
 
 _file = click.argument("file", required=False)
 _PARSING = ("encoding", "sheet", "format", "decimal")
@@ -23,8 +24,8 @@ _CHOOSING = ("label", "features", "positive", "negative", "missing")
 
 def _workspace(file: str | None, example: str | None, settings: Settings) -> Workspace:
     with ProgressLine() as progress:
-        workspace = Workspace.open(Origin(source_of(file, example)), settings, (), progress.reading)
-    tell(*workspace.notices)
+        workspace = open_workspace(Request(source_of(file, example), settings), progress.reading)
+    inform(*workspace.all_notices)
     return workspace
 
 
@@ -46,12 +47,12 @@ def open_app(
         from perceptron_tui.cli.training import print_training
 
         if display["resume"]:
-            tell("--resume has no effect without the app, so the saved edits are not applied.")
+            inform("--resume has no effect without the app, so the saved edits are not applied.")
         return print_training(_workspace(file, example, settings), as_json=as_json)
     from perceptron_tui.tui.launch import launch
 
-    origin = None if file is None and example is None else Origin(source_of(file, example))
-    return launch(origin, settings, **display)
+    source = None if file is None and example is None else source_of(file, example)
+    return launch(source, settings, **display)
 
 
 def _is_piped(stream: Any) -> bool:
@@ -84,15 +85,15 @@ def train(file: str | None, example: str | None, settings: Settings, **output: A
 @json_option
 def inspect(file: str | None, example: str | None, settings: Settings, as_json: bool) -> int:
     """Show how the file is read."""
-    tell(*settings.unused_by("inspect", {*_PARSING, *_CHOOSING}))
+    inform(*settings.unused_by("inspect", {*_PARSING, *_CHOOSING}))
     with ProgressLine() as progress:
         table = read_table(source_of(file, example), settings.data, progress.reading)
     reading = LabelledTable.of(table, settings.data)
     reading.check_classes(settings.data)
     if as_json:
-        say_json(reading.as_json())
+        print_json(reading.as_json())
     else:
-        say(reading.report())
+        print_lines(reading.report())
     return 0
 
 
@@ -125,18 +126,18 @@ def diagnose(
 
     if as_json and as_csv:
         raise PerceptronError("Give either --json or --csv, not both.")
-    tell(*settings.unused_by("diagnose", {"data", "bias", "tie", "threshold", "margin", "start"}))
+    inform(*settings.unused_by("diagnose", {"data", "bias", "tie", "threshold", "margin", "start"}))
     workspace = _workspace(file, example, settings)
     if not as_json:
-        tell(workspace.summary)
+        inform(workspace.summary)
     found = Diagnosis(workspace.dataset, settings.rule, seconds)
     if as_json:
-        say_json(found.as_json())
+        print_json(found.as_json())
     elif as_csv:
-        tell(*paragraphs(found))
+        inform(*paragraphs(found))
         sys.stdout.write(suspects_as_csv(found))
     else:
-        say(paragraphs(found))
+        print_lines(paragraphs(found))
     return 0
 
 
@@ -155,13 +156,13 @@ def check(files: tuple[str, ...], example: str | None, settings: Settings, as_js
         raise PerceptronError("check needs the data (FILE or --example NAME), then the TRACE.")
     if files == ("-", "-"):
         raise PerceptronError("Only one of FILE and TRACE can be standard input.")
-    tell(*settings.unused_by("check", set(OPTIONS) - {"keep", "test"}))
+    inform(*settings.unused_by("check", set(OPTIONS) - {"keep", "test"}))
     problem = _workspace(None if example else files[0], example, settings).problem
     found = check_trace(problem, settings.limits, Source.at(files[-1]))
     if as_json:
-        say_json(found.as_json())
+        print_json(found.as_json())
     else:
-        say(found.report)
+        print_lines(found.report)
     return 0 if found.matches else 1
 
 
@@ -179,17 +180,17 @@ def predict(
     """
     from perceptron_tui.engine.model import Model
 
-    tell(*settings.unused_by("predict", _PARSING))
+    inform(*settings.unused_by("predict", _PARSING))
     trained = Model.read(Source.at(model))
     with ProgressLine() as progress:
         rows = trained.schema.read(source_of(file, example), settings.data, progress.reading)
     prediction = trained.predict(rows)
     if as_json:
-        say_json(prediction.as_json())
+        print_json(prediction.as_json())
     else:
         sys.stdout.writelines(prediction.as_csv())
         sys.stdout.flush()
-    tell(*prediction.report())
+    inform(*prediction.report())
     return 0
 
 

@@ -16,16 +16,16 @@ def _plain(text: str) -> str:
     return printable(text.replace("×", "*"))
 
 
-def say(lines: Iterable[str]) -> None:
+def print_lines(lines: Iterable[str]) -> None:
     for line in lines:
         print(_plain(line), flush=True)
 
 
-def say_json(fields: dict[str, Any]) -> None:
+def print_json(fields: dict[str, Any]) -> None:
     print(json.dumps(fields))
 
 
-def tell(*lines: str) -> None:
+def inform(*lines: str) -> None:
     """Verdicts, notices and errors go to standard error."""
     for line in lines:
         print(_plain(line), file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from perceptron_tui.cli import commands
-from perceptron_tui.cli.console import tell
+from perceptron_tui.cli.console import inform
 from perceptron_tui.data.errors import PerceptronError
 
 _EXAMPLES = """\b
@@ -62,16 +62,16 @@ def main(arguments: list[str]) -> int:
         status: Any = cli.main(arguments, "perceptron-tui", standalone_mode=False)
         sys.stdout.flush()
     except click.ClickException as error:
-        tell(f"perceptron-tui: {error.format_message()} (See perceptron-tui --help.)")
+        inform(f"perceptron-tui: {error.format_message()} (See perceptron-tui --help.)")
         return 2
     except PerceptronError as error:
-        tell(f"perceptron-tui: {error}")
+        inform(f"perceptron-tui: {error}")
         return 2
     except MemoryError:
-        tell("perceptron-tui: this machine has too little memory for that. Use less data.")
+        inform("perceptron-tui: this machine has too little memory for that. Use less data.")
         return 2
     except OSError as error:
-        tell(f"perceptron-tui: the output could not be written: {error.strerror}.")
+        inform(f"perceptron-tui: the output could not be written: {error.strerror}.")
         return 2
     except click.Abort:
         return 130

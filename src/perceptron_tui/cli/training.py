@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from perceptron_tui.cli.console import ProgressLine, say_json, tell
+from perceptron_tui.cli.console import ProgressLine, inform, print_json
 from perceptron_tui.data.text import counted, exact_text, plain_number
 from perceptron_tui.data.writing import check_target, write_whole
 from perceptron_tui.debugger.workspace import Workspace
-from perceptron_tui.engine.classifier import count_errors
-from perceptron_tui.engine.model import check_replaceable
+from perceptron_tui.engine.model import Model, check_replaceable
 from perceptron_tui.engine.run import Result, Run
 from perceptron_tui.engine.trace import Trace
 
@@ -36,26 +35,26 @@ def print_training(
     if trace:
         sys.stdout.write(trace.header())
         if visits and not as_csv:
-            tell(f"Columns: {' '.join(trace.names)}")
+            inform(f"Columns: {' '.join(trace.names)}")
 
     run = Run(problem, workspace.settings.limits)
     # A trace on the same terminal is progress enough.
     with _ctrl_c() as pressed, ProgressLine(as_json or not sys.stdout.isatty()) as progress:
-        for stretch in run:
-            for lines in trace.lines(stretch) if trace else ():
+        for batch in run:
+            for lines in trace.lines(batch) if trace else ():
                 sys.stdout.write(lines)
                 sys.stdout.flush()
             if progress.due:
-                epoch = problem.epoch_of(stretch.visit)
-                progress.show(f"update {stretch.updates:,}, epoch {epoch:,}; Ctrl+C stops")
+                epoch = problem.order.epoch_of(batch.visit)
+                progress.show(f"update {batch.updates:,}, epoch {epoch:,}; Ctrl+C stops")
             if pressed.is_set():
                 break
     result = run.result()
     _report(workspace, result, as_json)
     if target and result.stop == "interrupted" and target.exists():
-        tell(f"{target} was left as it was, since the run did not finish.")
+        inform(f"{target} was left as it was, since the run did not finish.")
     elif target:
-        write_whole(target, [workspace.model(result.line).as_text()], workspace.inputs)
+        write_whole(target, [Model(workspace.schema, result.line).as_text()], workspace.inputs)
     return _STATUS[result.stop]
 
 
@@ -77,7 +76,7 @@ def _ctrl_c() -> Iterator[threading.Event]:
 
 def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
     rule, test, dataset = workspace.settings.rule, workspace.test, workspace.dataset
-    errors = 0 if test is None else count_errors(result.line, test, rule)
+    errors = 0 if test is None else result.line.errors(test)
     if as_json:
         fields = result.as_json() | {"positive": dataset.positive, "negative": dataset.negative}
         if test is not None:
@@ -86,18 +85,18 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
                 "test_wrong": errors,
                 "test_error": errors / len(test),
             }
-        say_json(fields)
+        print_json(fields)
         return
-    tell(workspace.summary)
-    tell(f"{result.ending.words(result.wrong, rule.keep)} Arithmetic: {result.arithmetic}.")
+    inform(workspace.summary)
+    inform(f"{result.ending.words(result.wrong, rule.keep)} Arithmetic: {result.arithmetic}.")
     if rule.keep != "last" or result.stop == "interrupted":
         numbers = (result.line.bias, *result.line.weights)[not rule.has_bias :]
         written = (
             exact_text if result.arithmetic == "exact" and rule.keep != "average" else plain_number
         )
         name = {"last": "Weights so far", "best": "Pocket", "average": "Average"}[rule.keep]
-        tell(f"{name}: {' '.join(str(written(number)) for number in numbers)}")
+        inform(f"{name}: {' '.join(str(written(number)) for number in numbers)}")
     if test is not None:
-        tell(f"Test error: {errors:,} of {counted(len(test), 'row')} ({errors / len(test):.1%}).")
+        inform(f"Test error: {errors:,} of {counted(len(test), 'row')} ({errors / len(test):.1%}).")
     if result.stop in ("cycle", "limit"):
-        tell("To see whether any line can separate these rows, use the diagnose command.")
+        inform("To see whether any line can separate these rows, use the diagnose command.")

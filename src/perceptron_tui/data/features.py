@@ -94,7 +94,7 @@ class Features:
     def constant_name(self) -> str | None:
         """The first feature that has one value in every row, other than 0."""
         first = self.row(0)
-        alike = np.flatnonzero((self.rows(slice(100)) == first).all(axis=0) & (first != 0))
+        alike = np.flatnonzero((self.rows(slice(100)) == first).all(axis=0) & (first != 0)).tolist()
         return next((self.names[c] for c in alike if (self.column(c) == first[c]).all()), None)
 
     def take(self, indices: Ints) -> Self:

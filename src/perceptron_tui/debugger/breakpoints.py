@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from perceptron_tui.analysis.story import RowTracker
 from perceptron_tui.data.features import Mask
 from perceptron_tui.engine.history import History
 
-WORDING = {
+Kind = Literal["causes", "turns_wrong", "turns_right", "on_the_line", "at_most"]
+WORDING: dict[Kind, str] = {
     "causes": "row {} causes an update",
     "turns_wrong": "row {} turns wrong",
     "turns_right": "row {} turns right",
@@ -21,7 +23,7 @@ ROW_KINDS = ("causes", "turns_wrong", "turns_right")
 
 @dataclass(frozen=True)
 class Breakpoint:
-    kind: str
+    kind: Kind
     number: int = 0
     """A row, or the count for `at_most`."""
 
@@ -61,7 +63,7 @@ class BreakpointSearch:
         if index is None:  # The row has been left out since.
             return np.zeros(last - first, bool)
         if breakpoint.kind == "causes":
-            return np.asarray(history.indices[first:last] == index)
+            return np.asarray(history.log(first, last).indices == index)
         if index not in self._trackers:
             self._trackers[index] = RowTracker(history, index)
         _, wrong = self._trackers[index].follow(first, last)
@@ -70,10 +72,11 @@ class BreakpointSearch:
         )
 
     def _on_the_line(self, first: int, last: int) -> Mask:
-        problem, indices = self._problem, self._history.indices[first:last]
+        problem, indices = self._problem, self._history.log(first, last).indices
         before, threshold = self._history.trail(first, last - 1), problem.rule.threshold
-        gaps = np.abs(problem.float_scores(indices, before) - float(threshold / problem.score_unit))
-        hits = gaps <= problem.doubt(before)
+        gaps = problem.matrix.scores(indices, before) - float(threshold / problem.units.score)
+        hits = np.abs(gaps) <= problem.units.doubt(before)
         for place in np.flatnonzero(hits):
-            hits[place] = problem.score(int(indices[place]), before[place]) == threshold
+            line = problem.classifier(before[place])
+            hits[place] = line.score(problem.dataset.features, int(indices[place])) == threshold
         return np.asarray(hits)

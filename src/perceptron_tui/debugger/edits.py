@@ -4,27 +4,28 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
 import numpy as np
+from msgspec import Meta
 
 from perceptron_tui.data.classes import Split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features
 from perceptron_tui.data.labelled import LabelledTable, feature_names
+from perceptron_tui.data.limits import MAX_VALUE
 from perceptron_tui.data.rewriting import Changes
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, plain_number, rows_text
 
-KINDS = ("flip", "leave_out", "change")
-
 
 @dataclass(frozen=True)
 class Edit:
-    kind: str
-    rows: tuple[int, ...]
+    kind: Literal["flip", "leave_out", "change"]
+    rows: Annotated[tuple[Annotated[int, Meta(gt=0)], ...], Meta(min_length=1)]
     feature: str = ""
-    value: float = 0.0
+    value: Annotated[float, Meta(ge=-MAX_VALUE, le=MAX_VALUE)] = 0.0
     checksum: int = 0
     """Of the rows as the file had them, to tell whether they are still the same rows."""
 

@@ -1,39 +1,49 @@
 """What there is to say about a position."""
 
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
-from perceptron_tui.data.text import counted
+from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.debugger.snapshot import Snapshot
 
 
-def remarks(snapshot: Snapshot, running: bool) -> Iterator[tuple[str, bool]]:
-    """Sentences, and whether each is the reason that the run stands still."""
-    stop, history = snapshot.stop, snapshot.history
+class Note(NamedTuple):
+    text: str
+    tone: Literal["plain", "stop", "error"] = "plain"
+    """`stop` is the reason that the run stands still."""
+
+
+def remarks(snapshot: Snapshot, running: bool) -> Iterator[Note]:
+    stop, wrong, visit = snapshot.stop, snapshot.now.wrong_count, snapshot.position.visit
     if snapshot.fired and not running:
         reasons = "; ".join(breakpoint.words for breakpoint in snapshot.fired)
-        yield f"Breakpoint at update {snapshot.position.update}: {reasons}.", True
+        yield Note(f"Breakpoint at update {snapshot.position.update}: {reasons}.", "stop")
     if stop and not running:
-        text = stop.words(snapshot.kept_wrong_count, history.problem.rule.keep)
-        can_go_on = not stop.final and stop.updates < history.capacity
-        if snapshot.wrong_count:
+        text = stop.words(snapshot.kept.wrong_count, snapshot.rule.keep)
+        if wrong:
             text += " d says why." if stop.reason == "cycle" else " d says if it can converge."
-        yield (
-            text + " c goes on, and t raises the limit." * (can_go_on and stop.reason == "limit"),
-            True,
+        if snapshot.can_go_on and stop.reason == "limit":
+            text += " c goes on, and t raises the limit."
+        yield Note(text, "stop")
+    elif snapshot.updated and not wrong:
+        yield Note("No row is wrong now. It has converged once a whole epoch makes no update.")
+    elif visit and visit % len(snapshot.dataset) == 0:
+        text = (
+            f"Epoch {snapshot.epoch} made {counted(snapshot.epoch_updates, 'update')}, and "
+            f"{counted(wrong, 'row')} {'is' if wrong == 1 else 'are'} wrong after it."
         )
-    elif snapshot.updated and not snapshot.wrong_count:
-        yield "No row is wrong now. It has converged once a whole epoch makes no update.", False
-    elif snapshot.position.visit and snapshot.position.visit % history.problem.rows == 0:
-        made = snapshot.position.update - history.updates_before(
-            snapshot.position.visit - history.problem.rows
-        )
-        wrong = snapshot.wrong_count
-        yield (
-            f"Epoch {snapshot.epoch} made {counted(made, 'update')}, and {counted(wrong, 'row')} "
-            f"{'is' if wrong == 1 else 'are'} wrong after it."
-            + " An update that mends one row can break others."
-            * (wrong > made),
-            False,
-        )
-    if snapshot.kept_words:
-        yield snapshot.kept_words, False
+        if wrong > snapshot.epoch_updates:
+            text += " An update that mends one row can break others."
+        yield Note(text)
+    if snapshot.kept_title:
+        yield Note(_about_the_kept(snapshot))
+
+
+def _about_the_kept(snapshot: Snapshot) -> str:
+    line, count = snapshot.kept.line, snapshot.dataset.features.count
+    places = range(not snapshot.rule.has_bias, min(count, 5) + 1)
+    vector = ", ".join(short_text(line.parameter(place), 8) for place in places)
+    more = ", ..." if count > 5 else ""
+    test = "" if snapshot.test_error is None else " It gives the test error."
+    wrong = counted(snapshot.kept.wrong_count, "row")
+    return f"{snapshot.kept_title}: ({vector}{more}), {wrong} wrong.{test}"

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.debugger.session import Motion, Position, Session
-from perceptron_tui.debugger.snapshot import Camera, Snapshot
+from perceptron_tui import threads
+from perceptron_tui.debugger.session import Motion, Session
+from perceptron_tui.debugger.snapshot import Snapshot, Window, take_snapshot
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)
 """Updates a second, when run at watching speed."""
@@ -25,13 +25,13 @@ _TRAINING_SHARE = 30
 Move = Callable[[Session], Motion]
 
 
-class Frame(NamedTuple):
+class Latest(NamedTuple):
     snapshot: Snapshot
     running: bool
 
 
 @dataclass
-class _Order:
+class _Queued:
     move: Move
     endless: bool
     paused: bool = False
@@ -43,47 +43,47 @@ class Runner:
     def __init__(
         self,
         session: Session,
-        test: Dataset | None,
         publish: Callable[[], object],
         fail: Callable[[Exception], object],
     ) -> None:
         self.session, self._publish, self._fail = session, publish, fail
-        self._camera = Camera(session, test)
+        self.window = Window()
         began = time.monotonic()
-        self.latest = Frame(self._camera.snapshot(), running=False)
+        self.latest = Latest(take_snapshot(self.session, self.window), running=False)
         taken = time.monotonic() - began
         self._interval = min(1.0, max(_FULL_SPEED_FRAME, _TRAINING_SHARE * taken))
         self._due = 0.0
         self.speed = 5
-        self._orders: deque[_Order] = deque()
+        self._queue: deque[_Queued] = deque()
         """The first is being carried out."""
         self._changed = threading.Condition()
         self._closed = False
-        self._thread = threading.Thread(target=self._work, name="training", daemon=True)
+        self._started = False
 
     @property
     def running(self) -> bool:
         """Whether there is anything to pause."""
         with self._changed:
-            return any(not o.paused and (o.endless or self.latest.running) for o in self._orders)
+            return any(not o.paused and (o.endless or self.latest.running) for o in self._queue)
 
     @property
     def ends_soon(self) -> bool:
         """Whether moves are under way, none of which has turned out to be a long run."""
         with self._changed:
-            return bool(self._orders) and not (self._orders[-1].endless and self.latest.running)
+            return bool(self._queue) and not (self._queue[-1].endless and self.latest.running)
 
     def move(self, move: Move, endless: bool = False) -> None:
         """Moves queue up, so that no key is lost. An endless one gives way to the next."""
         with self._changed:
-            self._orders.append(_Order(move, endless))
+            self._queue.append(_Queued(move, endless))
             self._changed.notify()
-        if self._thread.ident is None:
-            self._thread.start()
+        if not self._started:
+            self._started = True
+            threads.start(self._work)
 
     def pause(self) -> None:
         with self._changed:
-            for order in self._orders:
+            for order in self._queue:
                 order.paused = order.paused or order.endless or self.latest.running
             self._changed.notify()
 
@@ -92,10 +92,11 @@ class Runner:
             self._closed = True
             self._changed.notify()
 
-    def to_the_start(self, session: Session) -> Motion:
-        """Unlike going to update 0, this also empties the table."""
-        self._camera.furthest = Position()
-        return session.go_to(0)
+    def look_at(self, window: Window) -> None:
+        """Have snapshots hold this part of the table."""
+        self.window = window
+        if not self.running:
+            self.move(lambda session: iter(()))
 
     def at_watching_speed(self, session: Session) -> Motion:
         while True:
@@ -111,26 +112,26 @@ class Runner:
             yield
 
     def _must_stop(self) -> bool:
-        order = self._orders[0]
-        gives_way = order.endless and self.latest.running and len(self._orders) > 1
+        order = self._queue[0]
+        gives_way = order.endless and self.latest.running and len(self._queue) > 1
         return self._closed or order.paused or gives_way
 
     def _work(self) -> None:
         try:
             while True:
                 with self._changed:
-                    self._changed.wait_for(lambda: self._orders or self._closed)
+                    self._changed.wait_for(lambda: self._queue or self._closed)
                 if self._closed:
                     return
-                frame = self._carry_out(self._orders[0])
+                frame = self._carry_out(self._queue[0])
                 with self._changed:
                     self.latest = frame
-                    self._orders.popleft()
+                    self._queue.popleft()
                 self._publish()
         except Exception as error:
             self._fail(error)
 
-    def _carry_out(self, order: _Order) -> Frame:
+    def _carry_out(self, order: _Queued) -> Latest:
         began, first = time.monotonic(), self.latest.snapshot
         self._due = began + self._interval
         for _ in () if order.paused else order.move(self.session):
@@ -140,15 +141,15 @@ class Runner:
                     break
                 # Stop on the frame that the user was looking at, which also takes no more work.
                 self.session.position, self.session.fired = seen.position, seen.fired
-                return Frame(seen, running=False)
+                return Latest(seen, running=False)
             if (now := time.monotonic()) >= self._due:
                 self._show_progress()
             elif not self.latest.running and now >= began + _NOTICEABLE:
                 self.latest = self.latest._replace(running=True)
                 self._publish()
-        return Frame(self._camera.snapshot(), running=False)
+        return Latest(take_snapshot(self.session, self.window), running=False)
 
     def _show_progress(self) -> None:
-        self.latest = Frame(self._camera.snapshot(), running=True)
+        self.latest = Latest(take_snapshot(self.session, self.window), running=True)
         self._publish()
         self._due = time.monotonic() + self._interval

@@ -5,180 +5,168 @@ opening a file afresh never overwrites earlier edits.
 """
 
 import json
-import secrets
-import threading
 import time
+from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import Annotated
 
+import msgspec
+from msgspec import Meta, Struct
 from platformdirs import user_state_path
 
+from perceptron_tui import threads
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.limits import MAX_VALUE
-from perceptron_tui.data.text import counted
+from perceptron_tui.data.source import Source
 from perceptron_tui.data.writing import write_whole
-from perceptron_tui.debugger.breakpoints import WORDING, Breakpoint
-from perceptron_tui.debugger.edits import KINDS, Edit
+from perceptron_tui.debugger.breakpoints import Breakpoint
+from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.request import VERSION, Request, new_key
 from perceptron_tui.debugger.session import Position
 from perceptron_tui.debugger.settings import Settings
 
-VERSION = 1
 _MOST_PLAIN_RECORDS = 30
 _DELAY = 0.3
+_Count = Annotated[int, Meta(ge=0, lt=2**62)]
 
 
-def new_key() -> str:
-    return secrets.token_hex(8)
+class _Position(Struct):
+    update: _Count
+    visit: _Count
 
 
-@dataclass(frozen=True)
-class Saved:
-    key: str
-    path: Path
-    fingerprint: str
-    settings: Settings
+class _Record(Struct):
+    version: Annotated[int, Meta(ge=1, le=VERSION)]
+    time: Annotated[float, Meta(ge=0, lt=1e11)]
+    path: Annotated[str, Meta(pattern=r"^[^\0]*$")]
+    fingerprint: str | None
+    options: dict[str, str]
     edits: tuple[Edit, ...]
     breakpoints: tuple[Breakpoint, ...]
-    position: Position
-    time: float = field(default_factory=time.time, compare=False)
-    replaces: "Saved | None" = field(default=None, compare=False)
-    """The record that this one was resumed from, which goes once this one is on disk."""
-
-    @property
-    def holds_work(self) -> bool:
-        return bool(self.edits or self.breakpoints)
-
-    @property
-    def words(self) -> str:
-        parts = [f"update {self.position.update}"]
-        parts += [counted(len(self.edits), "edit")] * bool(self.edits)
-        parts += [counted(len(self.breakpoints), "breakpoint")] * bool(self.breakpoints)
-        return ", ".join(parts + [" ".join(self.settings.arguments)] * bool(self.settings.texts))
-
-    def write(self) -> bool:
-        """Whether it could be kept. A read-only home is no reason to stop."""
-        fields = {
-            "version": VERSION,
-            "time": self.time,
-            "path": str(self.path),
-            "fingerprint": self.fingerprint,
-            "options": dict(self.settings.texts),
-            "edits": [asdict(edit) for edit in self.edits],
-            "breakpoints": [asdict(breakpoint) for breakpoint in self.breakpoints],
-            "position": self.position._asdict(),
-        }
-        try:
-            _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_whole(_folder() / f"{self.key}.json", [json.dumps(fields)])
-        except (OSError, PerceptronError):
-            return False
-        return True
-
-
-class Keeper:
-    """Writes the latest record a moment after it changes, off the caller's thread."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._wanted: Saved | None = None
-        self._written: Saved | None = None
-        self._timer: threading.Timer | None = None
-
-    def note(self, record: Saved, worth_keeping: bool = True) -> None:
-        """A record not worth keeping for itself still replaces an earlier one with its key."""
-        if not (worth_keeping or (self._wanted and self._wanted.key == record.key)):
-            return
-        if self._wanted and self._wanted.key != record.key:
-            self.flush()
-        self._wanted = record
-        if self._timer is None and record != self._written:
-            self._timer = threading.Timer(_DELAY, self.flush)
-            self._timer.daemon = True
-            self._timer.start()
-
-    def flush(self) -> bool:
-        """Write now. Returns whether everything noted is on disk."""
-        with self._lock:
-            self._timer = None
-            record = self._wanted
-            if record is not None and record != self._written and record.write():
-                if self._written is None or self._written.key != record.key:
-                    prune(record.replaces)
-                self._written = record
-            return record == self._written
+    position: _Position
 
 
 def _folder() -> Path:
     return user_state_path("perceptron-tui", appauthor=False)
 
 
-def recent() -> list[Saved]:
+def recent() -> list[Request]:
     """Newest first. A record that is damaged, or of a later version, is passed over."""
-    records = []
+    found = []
     with suppress(OSError):
         for file in _folder().glob("*.json"):
-            with suppress(
-                OSError,
-                ValueError,
-                LookupError,
-                TypeError,
-                ArithmeticError,
-                AttributeError,
-                RecursionError,
-            ):
-                records.append(_parse(file.stem, json.loads(file.read_bytes())))
-    return sorted(records, key=lambda record: -record.time)
+            with suppress(OSError, ValueError, RecursionError):
+                found.append(_read(file))
+    return sorted(found, key=lambda request: -request.saved_at)
 
 
-def records_of(path: Path) -> list[Saved]:
-    resolved = path.resolve()
-    return [record for record in recent() if record.path == resolved]
+def _read(file: Path) -> Request:
+    # Python's own JSON keeps the bytes of a file's name that are not UTF-8.
+    record = msgspec.convert(json.loads(file.read_bytes()), _Record)
+    return Request(
+        data=Source(record.path, Path(record.path)),
+        settings=Settings.parse(record.options),
+        edits=record.edits,
+        breakpoints=record.breakpoints,
+        position=Position(record.position.update, record.position.visit),
+        fingerprint=record.fingerprint,
+        key=file.stem,
+        version=record.version,
+        saved_at=record.time,
+    )
 
 
-def prune(replaced: Saved | None) -> None:
-    """Forget old positions, and a replaced record unless another copy has changed it since."""
-    seen: set[Path] = set()
+def _write(request: Request) -> bool:
+    """Whether it could be kept. A read-only home is no reason to stop."""
+    assert request.path
+    record = _Record(
+        version=VERSION,
+        time=time.time(),
+        path=str(request.path.resolve()),
+        fingerprint=request.fingerprint,
+        options=request.settings.portable().texts,
+        edits=request.edits,
+        breakpoints=request.breakpoints,
+        position=_Position(*request.position),
+    )
+    try:
+        _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_whole(_folder() / f"{request.key}.json", [json.dumps(msgspec.to_builtins(record))])
+    except (OSError, PerceptronError):
+        return False
+    return True
+
+
+def resuming(saved: Request, given: Settings) -> Request:
+    request = replace(
+        saved.answered(given.portable().given), key=new_key(), resumed=(saved.key, saved.saved_at)
+    )
+    if request.settings == saved.settings:
+        return request
+    notice = "Other options make another run, so it starts from update 0."
+    return replace(request, position=Position(), notices=(notice,))
+
+
+def first_request(data: Source | Dataset, settings: Settings, resume: bool = False) -> Request:
+    """Open afresh, or where the file was left."""
+    request = Request(data, settings)
+    path = request.path and request.path.resolve()
+    records = [record for record in recent() if record.path == path] if path else []
+    if records and resume:
+        request = replace(resuming(records[0], settings), data=data)
+        if any(record.holds_work for record in records[1:]):
+            older = "An earlier visit left edits or breakpoints too: press o, and see Recent."
+            request = replace(request, notices=(*request.notices, older))
+    elif any(record.holds_work or record.position.visit for record in records):
+        notice = "To return to where you left this file, press o."
+        request = replace(request, notices=(notice,), overshadows=True)
+    elif resume:
+        request = replace(request, notices=("There is nothing to resume.",))
+    return request
+
+
+class Autosave:
+    """Writes the latest state a moment after it changes, off the caller's thread."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._wanted: Request | None = None
+        self._written: Request | None = None
+        self._due: Future[bool] | None = None
+
+    def note(self, request: Request) -> None:
+        """Nothing is kept of piped data and arrays, which cannot be read again."""
+        begun = self._wanted is not None and self._wanted.key == request.key
+        # Just looking at a file must not take the place of where it was left.
+        worth_keeping = request.holds_work or request.position.visit or not request.overshadows
+        if request.path is None or not (begun or worth_keeping):
+            return
+        if not begun:
+            self.flush()
+        self._wanted = request
+        if self._due is None and request != self._written:
+            self._due = threads.start(self.flush, after=_DELAY)
+
+    def flush(self) -> bool:
+        """Write now. Returns whether everything noted is on disk."""
+        with self._lock:
+            self._due, request = None, self._wanted
+            if request is not None and request != self._written and _write(request):
+                if self._written is None or self._written.key != request.key:
+                    _prune(request.resumed)
+                self._written = request
+            return request == self._written
+
+
+def _prune(resumed: tuple[str, float] | None) -> None:
+    """Forget old positions, and a resumed record unless another copy has changed it since."""
+    seen: set[Path | None] = set()
     for record in recent():
         old = record.path in seen or len(seen) >= _MOST_PLAIN_RECORDS
-        if record == replaced or (old and not record.holds_work):
+        if (record.key, record.saved_at) == resumed or (old and not record.holds_work):
             with suppress(OSError):
                 (_folder() / f"{record.key}.json").unlink()
         seen.add(record.path)
-
-
-def _parse(key: str, fields: dict[str, Any]) -> Saved:
-    edits = tuple(
-        Edit(
-            e["kind"],
-            tuple(map(int, e["rows"])),
-            str(e["feature"]),
-            float(e["value"]),
-            e["checksum"],
-        )
-        for e in fields["edits"]
-    )
-    breakpoints = tuple(Breakpoint(b["kind"], int(b["number"])) for b in fields["breakpoints"])
-    position = Position(*(int(fields["position"][name]) for name in Position._fields))
-    sound = (
-        fields["version"] == VERSION
-        and all(e.kind in KINDS and min(e.rows) > 0 and abs(e.value) <= MAX_VALUE for e in edits)
-        and all(breakpoint.kind in WORDING for breakpoint in breakpoints)
-        and 0 <= position.update <= position.visit < 2**62
-        and "\0" not in fields["path"]
-        and 0 <= fields["time"] < 1e11
-    )
-    if not sound:
-        raise ValueError
-    path, settings = Path(fields["path"]), Settings.parse(fields["options"])
-    return Saved(
-        key,
-        path,
-        fields["fingerprint"],
-        settings,
-        edits,
-        breakpoints,
-        position,
-        float(fields["time"]),
-    )

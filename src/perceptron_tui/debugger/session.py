@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Ints, slices
 from perceptron_tui.debugger.breakpoints import Breakpoint, BreakpointSearch
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.options import Limits
@@ -25,13 +29,16 @@ class Position(NamedTuple):
 class Session:
     """The history may run ahead of the position; moving back never discards any of it."""
 
-    def __init__(self, problem: Problem, limits: Limits) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, limits: Limits, test: Dataset | None = None) -> None:
+        self.problem, self.test = problem, test
         self.history = History(problem, limits)
         self.position = Position()
         self.breakpoints: tuple[Breakpoint, ...] = ()
         self.fired: list[Breakpoint] = []
         """The breakpoints that ended the last motion."""
+        self.furthest = Position()
+        """The furthest position shown since the last reset. Tables and curves go up to there."""
+        self._tallied, self._caused = 0, np.zeros(problem.rows, np.int32)
         self._search: tuple[tuple[Breakpoint, ...], BreakpointSearch] | None = None
 
     @property
@@ -41,6 +48,21 @@ class Session:
 
     def after(self, update: int) -> Position:
         return Position(update, self.history.visit_after(update))
+
+    def tally(self) -> Ints:
+        """How many updates each row has caused. This and the kept model move with the position."""
+        direction = 1 if self.position.update >= self._tallied else -1
+        log = self.history.log(*sorted((self._tallied, self.position.update)))
+        for part in list(slices(log.size, 1))[::direction]:
+            np.add.at(self._caused, log.indices[part], np.int32(direction))
+            self.history.kept.shift(log.part(part), direction)
+        self._tallied = self.position.update
+        return self._caused.copy()
+
+    def reset(self) -> Motion:
+        """Unlike going to update 0, this also empties the table."""
+        self.furthest = Position()
+        return self.go_to(0)
 
     def step(self) -> Motion:
         return self._forward(self.position.update + 1)
@@ -68,9 +90,7 @@ class Session:
     def visit_back(self) -> Motion:
         update, visit = self.position
         at_update = update and self.position == self.after(update)
-        return self.go_to_visit(
-            int(self.history.visits[update - 1]) if at_update else max(0, visit - 1)
-        )
+        return self.go_to_visit(self.history.visit_of(update) if at_update else max(0, visit - 1))
 
     def epoch(self) -> Motion:
         rows = self.problem.rows
@@ -78,7 +98,7 @@ class Session:
 
     def epoch_back(self) -> Motion:
         return self.go_to_visit(
-            (self.problem.epoch_of(self.position.visit) - 1) * self.problem.rows
+            (self.problem.order.epoch_of(self.position.visit) - 1) * self.problem.rows
         )
 
     def run(self, updates: int = _ENDLESS) -> Motion:

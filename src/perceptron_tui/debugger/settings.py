@@ -4,6 +4,7 @@ import csv
 import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from perceptron_tui.data import options as data_options
@@ -121,6 +122,17 @@ class Settings:
     def texts(self) -> dict[str, str]:
         """The options that are not at their defaults."""
         return {name: text for name, text in self.given.items() if text != OPTIONS[name].default}
+
+    def portable(self) -> "Settings":
+        """The same settings, good in any folder."""
+        test = self.test and str(Path(self.test).expanduser().absolute())
+        return self.changed({"test": test}) if test else self
+
+    def for_another_file(self) -> "Settings":
+        """Only the options that mean the same whatever the data."""
+        general = {name for name, option in OPTIONS.items() if option.group in ("rule", "limits")}
+        general -= {"start", "first_row"}
+        return Settings.parse({name: text for name, text in self.texts.items() if name in general})
 
     def unused_by(self, command: str, used: Collection[str]) -> list[str]:
         """A notice of the options given to a command that reads only these options or groups."""

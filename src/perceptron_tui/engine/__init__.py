@@ -1,1 +1,1 @@
-"""The rule, the scan loop, the generator and the history."""
+"""What drives a rule: the generator, order, stopping, history, exact units and models."""

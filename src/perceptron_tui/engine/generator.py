@@ -5,16 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.features import EXACT_RANGE, Floats, Ints
-from perceptron_tui.engine.compiler import LoopChooser
+from perceptron_tui.data.features import EXACT_RANGE, Floats
+from perceptron_tui.engine.compiling import Routine
+from perceptron_tui.engine.log import Log
+from perceptron_tui.engine.loop import Plan, scanner
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
-from perceptron_tui.engine.stopping import Stop
+from perceptron_tui.engine.stopping import Stop, Watch
+from perceptron_tui.rules.perceptron import perceptron
 
 _LAST_VISIT = 2**62  # The compiled loop counts in 64 bits.
+_ROW_OVERHEAD = 6  # A visit costs as much as reading this many more cells.
+_ALWAYS_WRONG = np.full(2, np.inf)
 
 
-class Stretch(NamedTuple):
+class Batch(NamedTuple):
     """The updates made since the last yield, and where they leave the run."""
 
     updates: int
@@ -23,132 +28,66 @@ class Stretch(NamedTuple):
     """The next visit."""
     before: Floats
     weights: Floats
-    visits: Ints
-    indices: Ints
-    """The visit and the row of each update. The next stretch overwrites both."""
+    log: Log
+    """The next batch overwrites it."""
     exact: bool
     stop: Stop | None
 
     @property
     def first(self) -> int:
-        """The number of updates made before this stretch."""
-        return self.updates - len(self.indices)
+        """The number of updates made before this batch."""
+        return self.updates - self.log.size
 
 
-def stretches(problem: Problem, limits: Limits) -> Generator[Stretch, int | None, None]:
+def batches(problem: Problem, limits: Limits) -> Generator[Batch, int | None, None]:
     """Yield the start, and then after each update; or after up to as many as were sent in.
 
-    A long search yields empty stretches on the way, so the caller is never kept waiting.
-    The last stretch has a final `stop`. A cycle or a limit is reported in the same way, but
+    A long search yields empty batches on the way, so the caller is never kept waiting.
+    The last batch has a final `stop`. A cycle or a limit is reported in the same way, but
     the caller may go on past it.
     """
-    rule, rows = problem.rule, problem.rows
-    chooser = LoopChooser(problem)
-    watch = _Watch(problem, limits)
-    order = problem.file_order()
-    constants = (
-        *(problem.matrix, problem.dataset.labels, order, problem.ahead),
-        *(rule.seed if rule.order == "shuffle" else -1, rule.order == "restart"),
-        *(problem.bias_input, problem.bias_step, problem.step, problem.limits),
-    )
-    weights, exact = problem.start, problem.whole
-    updates, visit, last_update, known_wrong = 0, 0, -1, -1
-    noted_visits, noted_indices = (
-        np.empty(problem.batch, np.int64),
-        np.empty(problem.batch, np.int32),
-    )
-    nothing = noted_visits[:0], noted_indices[:0]
-    stretch = Stretch(0, 0, weights, weights, *nothing, exact, None)
+    units, order, rows = problem.units, problem.order, problem.rows
+    X, labels, watch = problem.matrix, problem.dataset.labels, Watch(problem, limits)
+    room = Log.with_room(problem.batch)
+    nothing = room.part(slice(0))
+    plan = Plan(0, 0, 0, -1, order.restarts, watch.anchor, units.limits, 0.0)
+    example = units.start, X, labels, np.empty((1, 1), np.uint32), plan, nothing
+    routine = Routine(scanner(perceptron), example, problem.width + _ROW_OVERHEAD, rows)
+    batch, last_update = Batch(0, 0, units.start, units.start, nothing, units.exact, None), -1
 
     while True:
-        wanted = (yield stretch) or 1
-        if stretch.stop and stretch.stop.final:
+        wanted = (yield batch) or 1
+        if batch.stop and batch.stop.final:
             return
-        chosen = chooser.choose()
-        if chosen is None:
-            stretch = Stretch(updates, visit, weights, weights, *nothing, exact, None)
+        if (chosen := routine.choose()) is None:
+            batch = batch._replace(before=batch.weights, log=nothing, stop=None)
             continue
-        scan, visits_allowed = chosen
-        room = min(wanted, problem.batch, watch.update_limit - updates)
-        visits, indices = noted_visits[:room], noted_indices[:room]
-        before, weights, began = weights, weights.copy(), visit
-        end, pause = min(watch.next_look * rows, _LAST_VISIT), visit + visits_allowed
-        doubt = problem.doubt(weights, room)
-        visit, made, in_doubt = scan(
-            *constants,
-            *(weights, watch.anchor, doubt),
-            *(visit, end, pause, last_update, known_wrong, visits, indices),
+        scan, most_visits = chosen
+        wanted = min(wanted, problem.batch, watch.update_limit - batch.updates)
+        before, weights, began = batch.weights, batch.weights.copy(), batch.visit
+        orders, last_epoch = order.block(began // rows)
+        end = min(min(watch.next_look, last_epoch) * rows, _LAST_VISIT)
+        doubt = units.doubt(weights, wanted)
+        plan = Plan(
+            began, end, most_visits, last_update, order.restarts, watch.anchor, units.limits, doubt
         )
-        chooser.spent(visit - began + made)
-        visits, indices = visits[:made], indices[:made]
-        if made:
-            updates, last_update = updates + made, int(visits[-1])
-            exact = exact and _stayed_exact(problem, before, indices)
-        if in_doubt:
-            if problem.is_wrong(int(order[visit % rows]), weights):
-                known_wrong = visit
-            else:
-                visit += 1
-        stop = watch.look(updates, visit, last_update, weights) if visit > began else None
-        visit = stop.visit if stop else visit
-        stretch = Stretch(updates, visit, before, weights, visits, indices, exact, stop)
+        visit, made, in_doubt = scan(weights, X, labels, orders, plan, room.part(slice(wanted)))
+        if in_doubt and problem.is_wrong(order.index_at(visit), weights):
+            plan = plan._replace(visit=visit, most_visits=1, limits=_ALWAYS_WRONG)
+            visit, _, _ = scan(weights, X, labels, orders, plan, room.part(slice(made, made + 1)))
+            made += 1
+        elif in_doubt:
+            visit += 1
+        routine.spend(visit - began + made)
+
+        log, updates = room.part(slice(made)), batch.updates + made
+        last_update = int(log.visits[-1]) if made else last_update
+        exact = batch.exact and _stayed_exact(problem, before, log)
+        stop = watch.look(updates, visit, last_update, weights)
+        batch = Batch(updates, stop.visit if stop else visit, before, weights, log, exact, stop)
 
 
-def _stayed_exact(problem: Problem, before: Floats, indices: Ints) -> bool:
-    if np.abs(before).max() + len(indices) * problem.stride < EXACT_RANGE:
+def _stayed_exact(problem: Problem, before: Floats, log: Log) -> bool:
+    if np.abs(before).max() + log.size * problem.units.stride < EXACT_RANGE:
         return True
-    return bool(np.abs(problem.replay(before, indices)).max() < EXACT_RANGE)
-
-
-class _Watch:
-    """Decides when a run stops. Cycles are found by Brent's method, in constant memory."""
-
-    def __init__(self, problem: Problem, limits: Limits) -> None:
-        self._problem, self._limits = problem, limits
-        self.epoch_limit, self.update_limit = limits.epoch_limit, limits.update_limit
-        self._never = np.full(problem.width + 1, np.inf)
-        can_cycle = limits.epochs is None and problem.rule.order != "shuffle"
-        self.anchor = problem.start if can_cycle else self._never
-        """The weights at an earlier epoch's start. Meeting them again is a cycle."""
-        self._anchor_epochs = self._anchor_updates = 0
-
-    @property
-    def next_look(self) -> int:
-        """The loop must come back after this many epochs at the latest."""
-        last = min(self.epoch_limit, self._limits.epochs or self.epoch_limit)
-        return last if self.anchor is self._never else min(last, 2 * self._anchor_epochs + 1)
-
-    def look(self, updates: int, visit: int, last_update: int, weights: Floats) -> Stop | None:
-        rows, asked = self._problem.rows, self._limits.epochs
-        epochs, place = divmod(visit, rows)
-        stop = None
-        if place == 0:
-            clean = last_update < visit - rows
-            if clean and not asked:
-                return Stop("converged", updates, visit, epochs, clean=True)
-            if asked and (epochs == asked or (clean and asked <= self.epoch_limit)):
-                # After one clean epoch every later one is clean, so none need be run.
-                return Stop("epochs", updates, asked * rows, asked, clean=clean)
-            stop = self._cycle(updates, visit, weights)
-            if epochs == self.epoch_limit:
-                self.epoch_limit += self._limits.epoch_limit
-                stop = stop or Stop("limit", updates, visit, epochs, limit="--max-epochs")
-        if updates == self.update_limit:
-            self.update_limit += self._limits.update_limit
-            # With no row wrong the run needs no further update, so the limit is not in its way.
-            if not stop and self._problem.wrong_counts(weights[None])[0]:
-                epoch = self._problem.epoch_of(visit)
-                stop = Stop("limit", updates, visit, epoch, limit="--max-updates")
-        return stop
-
-    def _cycle(self, updates: int, visit: int, weights: Floats) -> Stop | None:
-        epochs = visit // self._problem.rows
-        if self.anchor is self._never:
-            return None
-        if (weights == self.anchor).all():
-            self.anchor = self._never
-            period = epochs - self._anchor_epochs, updates - self._anchor_updates
-            return Stop("cycle", updates, visit, epochs, *period)
-        if epochs == 2 * self._anchor_epochs + 1:
-            self.anchor, self._anchor_epochs, self._anchor_updates = weights, epochs, updates
-        return None
+    return bool(np.abs(problem.replay(before, log)).max() < EXACT_RANGE)

@@ -1,16 +1,18 @@
-"""Everything a run has done, in 12 bytes an update."""
+"""Everything a run has done, in 13 bytes an update."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from threading import Thread
+from concurrent.futures import Future
 
 import numpy as np
 
+from perceptron_tui import threads
 from perceptron_tui.data.features import EXACT_RANGE, Floats, Ints, slices
-from perceptron_tui.engine.generator import Stretch
+from perceptron_tui.engine.generator import Batch, batches
+from perceptron_tui.engine.kept import keeper
+from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
-from perceptron_tui.engine.run import Run
 from perceptron_tui.engine.stopping import Stop
 
 MAX_UPDATES = 50_000_000
@@ -19,30 +21,30 @@ _BLOCK = 1 << 19
 
 
 class History:
-    """Keeps the visit and row of each update, and the weights every few thousand updates.
+    """Keeps the log, and the weights every few thousand updates.
 
     One thread extends it. Others may read anything up to `updates`, which never changes.
     """
 
     def __init__(self, problem: Problem, limits: Limits) -> None:
-        self.problem = problem
-        self._run = Run(problem, limits)
-        self.pocket = self._run.pocket
+        self.problem, self.kept = problem, keeper(problem)
+        self._batches = batches(problem, limits)
+        start = next(self._batches).weights
         self._spacing = problem.batch // 2
-        checkpoints = _MAX_CHECKPOINT_BYTES // (8 * (problem.width + 1))
-        self.capacity = min(MAX_UPDATES, checkpoints * self._spacing)
+        self.capacity = min(MAX_UPDATES, _MAX_CHECKPOINT_BYTES // start.nbytes * self._spacing)
         # The system hands out a page only when it is written to, so nothing is ever copied.
-        self.visits: Ints = np.empty(self.capacity, np.int64)
-        self.indices: Ints = np.empty(self.capacity, np.int32)
+        self._log = Log.with_room(self.capacity)
         self._writable = _BLOCK
-        self._touching: Thread | None = None
-        self._checkpoints: list[tuple[int, Floats]] = [(0, problem.start)]
-        self._recent = self._checkpoints[0]
+        self._touching: Future[None] | None = None
+        self._checkpoints: list[tuple[int, Floats]] = [(0, start)]
+        self._recent = self._checkpoints * 2
+        """The weights last asked for: by the table, and at the position."""
         self.updates = 0
         self.visit = 0
         """How far the run has been followed."""
         self.stops: list[Stop] = []
-        self._exact_updates = self.capacity if problem.whole else -1
+        self.last_exact = self.capacity if problem.units.exact else -1
+        """The last update whose weights are exact."""
 
     @property
     def complete(self) -> bool:
@@ -51,24 +53,25 @@ class History:
 
     def extend(self, updates: int) -> None:
         """Follow the run for a moment, by up to so many updates."""
-        stretch = self._run.advance(min(updates, self.capacity - self.updates))
-        if stretch.updates > self._writable:
+        batch = self._batches.send(min(updates, self.kept.most, self.capacity - self.updates))
+        self.kept.follow(batch)
+        if batch.updates > self._writable:
             self._claim_more()
-        self.visits[stretch.first : stretch.updates] = stretch.visits
-        self.indices[stretch.first : stretch.updates] = stretch.indices
-        if stretch.updates - self._checkpoints[-1][0] >= self._spacing:
-            self._checkpoints.append((stretch.updates, stretch.weights))
-        if not stretch.exact and self._exact_updates == self.capacity:
-            trail = self.problem.replay(stretch.before, stretch.indices)
+        for kept, new in zip(self.log(batch.first, batch.updates), batch.log, strict=True):
+            kept[:] = new
+        if batch.updates - self._checkpoints[-1][0] >= self._spacing:
+            self._checkpoints.append((batch.updates, batch.weights))
+        if not batch.exact and self.last_exact == self.capacity:
+            trail = self.problem.replay(batch.before, batch.log)
             outgrown = int(np.argmax(np.abs(trail).max(axis=1) >= EXACT_RANGE))
-            self._exact_updates = stretch.first + outgrown - 1
-        self.updates, self.visit = stretch.updates, stretch.visit
-        if self.updates == self.capacity and not (stretch.stop and stretch.stop.final):
+            self.last_exact = batch.first + outgrown - 1
+        self.updates, self.visit = batch.updates, batch.visit
+        if self.updates == self.capacity and not (batch.stop and batch.stop.final):
             full = f"history holds {self.capacity:,} updates; the train command needs none"
-            epoch = self.problem.epoch_of(self.visit)
+            epoch = self.problem.order.epoch_of(self.visit)
             self.stops.append(Stop("limit", self.updates, self.visit, epoch, limit=full))
-        elif stretch.stop:
-            self.stops.append(stretch.stop)
+        elif batch.stop:
+            self.stops.append(batch.stop)
 
     def _claim_more(self) -> None:
         """Take the block that was touched ahead, and have another thread touch the next.
@@ -76,39 +79,50 @@ class History:
         In a virtual machine, first writing to a page can take half as long as the training did.
         """
         if self._touching:
-            self._touching.join()
+            self._touching.result()
         self._writable += _BLOCK
-        ahead = slice(self._writable, self._writable + _BLOCK)
+        ahead = self.log(self._writable, self._writable + _BLOCK)
 
         def touch() -> None:
-            self.visits[ahead] = self.indices[ahead] = 0
+            for field in ahead:
+                field[:] = 0
 
-        self._touching = Thread(target=touch)
-        self._touching.start()
+        self._touching = threads.start(touch)
+
+    def log(self, first: int, last: int) -> Log:
+        """The updates after `first` and up to `last`."""
+        return self._log.part(slice(first, last))
+
+    def index_of(self, update: int) -> int:
+        """The row that caused it."""
+        return int(self._log.indices[update - 1])
+
+    def visit_of(self, update: int) -> int:
+        return int(self._log.visits[update - 1])
 
     def is_exact(self, update: int) -> bool:
-        return update <= self._exact_updates
+        return update <= self.last_exact
 
     def weights(self, update: int) -> Floats:
         """The loop's weights after this update."""
-        (start, weights), recent = self._checkpoints[self._place(update) - 1], self._recent
-        if start < recent[0] <= update:
-            start, weights = recent
-        indices = self.indices[start:update]
-        for part in slices(len(indices), self.problem.width):
-            weights = self.problem.replay(weights, indices[part])[-1]
-        self._recent = update, weights.copy()
+        recent = self._recent
+        known = [self._checkpoints[self._place(update) - 1], *(r for r in recent if r[0] <= update)]
+        start, weights = max(known, key=lambda pair: pair[0])
+        log = self.log(start, update)
+        for part in slices(log.size, len(weights)):
+            weights = self.problem.replay(weights, log.part(part))[-1].copy()
+        self._recent = [recent[1], (update, weights)]
         return weights
 
-    def trail(self, first: int, last: int) -> Floats:
+    def trail(self, first: int, last: int, columns: Ints | None = None) -> Floats:
         """The weights after each update from `first` to `last`, both included."""
-        return self.problem.replay(self.weights(first), self.indices[first:last])
+        return self.problem.replay(self.weights(first), self.log(first, last), columns)
 
     def updates_before(self, visit: int) -> int:
-        return int(np.searchsorted(self.visits[: self.updates], visit))
+        return int(np.searchsorted(self._log.visits[: self.updates], visit))
 
     def visit_after(self, update: int) -> int:
-        return self.problem.visit_after(int(self.visits[update - 1])) if update else 0
+        return self.problem.order.visit_after(self.visit_of(update)) if update else 0
 
     def checkpoint_before(self, update: int) -> int:
         """The latest update before this one whose weights cost nothing to find."""
@@ -130,10 +144,8 @@ class History:
             yield first, last
             first = last
 
-    def stretches(self, updates: int) -> Iterator[Stretch]:
+    def batches(self, updates: int) -> Iterator[Batch]:
         """The first so many updates again, as the generator gave them."""
         for first, last in self.spans(updates):
-            yield Stretch(
-                *(last, self.visit_after(last), self.weights(first), self.weights(last)),
-                *(self.visits[first:last], self.indices[first:last], self.is_exact(last), None),
-            )
+            before, after, log = self.weights(first), self.weights(last), self.log(first, last)
+            yield Batch(last, self.visit_after(last), before, after, log, self.is_exact(last), None)

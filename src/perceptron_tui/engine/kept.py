@@ -1,114 +1,135 @@
-"""The weights reported in place of the last ones: the pocket's and the average."""
+"""Ways to get a classifier from a run: its last weights, the pocket's, or the average."""
 
 from bisect import bisect_right
-from fractions import Fraction
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from perceptron_tui.data.features import Floats, Ints, slices
-from perceptron_tui.engine.classifier import Line
-from perceptron_tui.engine.generator import Stretch
+from perceptron_tui.engine.classifier import Linear, floats_if_exact
+from perceptron_tui.engine.generator import Batch
+from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
 
 
-class Record(NamedTuple):
-    update: int
-    wrong: int
-    weights: Floats
+class Last:
+    """The weights as they stand."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self.most = problem.batch
+        """How many updates it can follow in a moment."""
+
+    def follow(self, batch: Batch) -> None:
+        """The run has made these updates."""
+
+    def shift(self, log: Log, direction: int) -> None:
+        """The position has moved over these updates, forwards (1) or back (-1)."""
+
+    def classifier(self, update: int, visit: int, weights: Floats) -> Linear:
+        """What is kept at the position, where the loop has these weights."""
+        return self._problem.classifier(weights)
+
+    def title(self, update: int) -> str:
+        """What to call it, unless it is just the running weights."""
+        return ""
 
 
-class Pocket:
+class Pocket(Last):
     """Notes every update that leaves fewer rows wrong than any before it."""
 
     def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-        wrong = int(problem.wrong_counts(problem.start[None])[0])
-        self._records = [Record(0, wrong, problem.start)]
+        super().__init__(problem)
+        # Eight updates that share a pass over large data cost as much as three that do not.
+        self.most = 8 * problem.pass_batch
+        self._updates, self._weights = [0], [problem.units.start]
+        self._fewest = problem.wrong_counts(problem.units.start[None])[0]
 
-    def add(self, stretch: Stretch) -> None:
-        trail = self._problem.replay(stretch.before, stretch.indices)[1:]
+    def follow(self, batch: Batch) -> None:
+        if not batch.log.size:
+            return
+        trail = self._problem.replay(batch.before, batch.log)[1:]
         counts = self._problem.wrong_counts(trail)
-        for place in np.flatnonzero(counts < self._records[-1].wrong).tolist():
-            if counts[place] < self._records[-1].wrong:
-                update = stretch.first + place + 1
-                self._records.append(Record(update, int(counts[place]), trail[place].copy()))
+        for place in np.flatnonzero(counts < self._fewest).tolist():
+            if counts[place] < self._fewest:
+                self._fewest = counts[place]
+                self._weights.append(trail[place].copy())
+                self._updates.append(batch.first + place + 1)
 
-    def best(self, update: int) -> Record:
-        """What the pocket held after this update."""
-        return self._records[bisect_right(self._records, update, key=lambda r: r.update) - 1]
+    def classifier(self, update: int, visit: int, weights: Floats) -> Linear:
+        return self._problem.classifier(self._weights[bisect_right(self._updates, update) - 1])
+
+    def title(self, update: int) -> str:
+        return f"Pocket, from update {self._updates[bisect_right(self._updates, update) - 1]}"
 
 
-class Average:
+class Average(Last):
     """The mean of the weights over every visit, at no cost per visit.
 
     An update made after t of T visits is missing from t of the T terms. So the mean is the last
-    weights minus Σ t × update / T, and only each row's sum of t needs keeping.
+    weights minus Σ t × update / T, and only each row's sum of t × step needs keeping.
     """
 
     def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+        super().__init__(problem)
         self._waits = np.zeros(problem.rows, np.int64)
         self._pending = 0
-        self._missing = [Fraction(0)] * (problem.width + 1)
+        self._missing = np.zeros(problem.width + 1, object if problem.units.exact else float)
         self._skipped = 0
         """Visits that never happened, because an update restarted the epoch."""
 
-    def add(self, visits: Ints, indices: Ints, direction: int = 1) -> None:
-        """Count the next updates; or, with a direction of -1, take back the latest ones."""
-        if not len(visits):
+    def shift(self, log: Log, direction: int) -> None:
+        if not log.size:
             return
-        waits = visits
-        if self._problem.rule.order == "restart":
-            skips = self._problem.rows - 1 - visits % self._problem.rows
+        waits, rows = log.visits, self._problem.rows
+        if self._problem.order.restarts:
+            skips = rows - 1 - log.visits % rows
             before = self._skipped - (int(skips.sum()) if direction < 0 else 0)
-            waits = visits - (before + np.cumsum(skips) - skips)
+            waits = log.visits - (before + np.cumsum(skips) - skips)
             self._skipped += direction * int(skips.sum())
-        size = int(visits[-1]) * len(visits)
+        size = int(log.visits[-1]) * log.size
         if self._pending + size >= 2**62:
             self._fold()
         self._pending += size
-        np.add.at(self._waits, indices, waits if direction > 0 else -waits)
+        np.add.at(self._waits, log.indices, waits * (log.steps * direction))
 
-    def line(self, weights: Floats, visit: int) -> Line:
-        """The mean, given the weights after `visit` visits and all updates up to there."""
-        problem, visits = self._problem, visit - self._skipped
-        last = problem.line(weights)
-        if not visits:
-            return last
+    def classifier(self, update: int, visit: int, weights: Floats) -> Linear:
+        problem, visits = self._problem, max(1, visit - self._skipped)
         self._fold()
-        bias_move = Fraction(problem.bias_step) * problem.bias_unit / visits
-        weight_move = Fraction(problem.step) * problem.weight_unit / visits
-        pairs = zip(last.weights, self._missing[1:], strict=True)
-        return Line(
-            last.bias - self._missing[0] * bias_move,
-            tuple(weight - missing * weight_move for weight, missing in pairs),
-        )
+        if not problem.units.exact:
+            return problem.classifier(weights - self._missing / visits)
+        totals = np.array(list(map(int, weights.tolist())), object) * visits - self._missing
+        bias_unit, weight_unit = problem.units.bias / visits, problem.units.weight / visits
+        return Linear(floats_if_exact(totals), bias_unit, weight_unit, problem.rule.criterion)
+
+    def title(self, update: int) -> str:
+        return "Average"
 
     def _fold(self) -> None:
-        """Move the rows' sums into Python's unbounded numbers."""
-        problem = self._problem
-        indices = np.flatnonzero(self._waits)
-        signed = self._waits[indices] * problem.dataset.labels[indices]
-        sums = [Fraction(int(signed.sum())), *self._weighted_sum(indices, signed)]
-        self._missing = [old + new for old, new in zip(self._missing, sums, strict=True)]
+        """Move the rows' sums into numbers that cannot overflow."""
+        units, indices = self._problem.units, np.flatnonzero(self._waits)
+        waits = self._waits[indices]
+        self._missing[0] += int(waits.sum()) * int(units.bias_step)
+        self._missing[1:] += self._weighted_sum(indices, waits) * int(units.step)
         self._waits[indices] = self._pending = 0
 
-    def _weighted_sum(self, indices: Ints, counts: Ints) -> list[Fraction]:
-        problem = self._problem
-        sums = [Fraction(0)] * problem.width
+    def _weighted_sum(self, indices: Ints, counts: Ints) -> NDArray[Any]:
+        units, cells = self._problem.units, self._problem.dataset.features.stored
         # Split the counts into digits so short that float64 adds their products exactly.
-        spare = 52 - int(problem.reach[1:].max() * len(indices)).bit_length()
-        if problem.whole and spare < 4:
-            rows = problem.matrix[indices].astype(np.int64).astype(object)
-            return [Fraction(total) for total in counts.astype(object) @ rows]
-        bits = spare if problem.whole else 62
+        bits = 52 - int(units.inputs[1:].max() * len(indices)).bit_length() if units.exact else 62
+        if bits < 4:
+            return np.asarray(counts.astype(object) @ cells[indices].astype(int).astype(object))
         shifts = np.arange(0, int(np.abs(counts).max(initial=1)).bit_length(), bits)
-        totals = np.zeros((len(shifts), problem.width))
-        for part in slices(len(indices), problem.width):
+        totals = np.zeros((len(shifts), cells.shape[1]))
+        for part in slices(len(indices), cells.shape[1]):
             digits = (np.abs(counts[part]) >> shifts[:, None]) & ((1 << bits) - 1)
             signed = (digits * np.sign(counts[part])).astype(np.float64)
-            totals += signed @ problem.matrix.take(indices[part], axis=0)
-        for shift, row in zip(shifts.tolist(), totals.tolist(), strict=True):
-            sums = [old + Fraction(new) * 2**shift for old, new in zip(sums, row, strict=True)]
-        return sums
+            totals += signed @ cells.take(indices[part], axis=0)
+        if not units.exact:
+            return np.asarray(totals[0])
+        return np.asarray(2 ** shifts.astype(object) @ totals.astype(np.int64).astype(object))
+
+
+def keeper(problem: Problem) -> Last:
+    return {"last": Last, "best": Pocket, "average": Average}[problem.rule.keep](problem)

@@ -1,86 +1,74 @@
-"""The perceptron rule, written once. Python runs it as it is, and numba compiles the same code.
+"""The loop that takes a rule over the rows. Python runs it as it is, and numba compiles it."""
 
-Visits are numbered from 0 through the whole run: visit v is place v % rows of epoch v // rows.
-"""
-
-import numpy as np
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
 
 from perceptron_tui.data.dataset import Labels
-from perceptron_tui.data.features import Floats, Ints, Matrix
+from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.engine.log import Log
+from perceptron_tui.engine.matrices import Dense
 
 
-def scan(
-    features: Matrix,
-    labels: Labels,
-    order: Ints,
-    ahead: int | None,
-    seed: int,
-    restart: bool,
-    bias_input: float,
-    bias_step: float,
-    step: float,
-    limits: Floats,
-    weights: Floats,
-    anchor: Floats,
-    doubt: float,
-    visit: int,
-    end: int,
-    pause: int,
-    last_update: int,
-    known_wrong: int,
-    update_visits: Ints,
-    update_rows: Ints,
-) -> tuple[int, int, bool]:
-    """Visit rows from `visit` on, changing `weights` (bias first) at every mistake.
+class Plan(NamedTuple):
+    """Where one call of the loop starts, and when it must come back."""
 
-    Notes each update in `update_visits` and `update_rows`. Stops when those are full, at `end`
-    or `pause`, after a clean epoch, after an epoch that ends on the weights `anchor`, or before a
-    row whose score is within `doubt` of its limit, unless that visit is `known_wrong`.
-    Returns the next visit, the number of updates, and whether it stopped in doubt.
-    """
-    rows, width = features.shape
-    made = 0
-    while True:
-        epoch, first_place = divmod(visit, rows)
-        epoch_start = epoch * rows
-        if seed >= 0 and first_place == 0:
-            shuffle(order, seed, epoch)
-        full = made + 1 if restart else len(update_rows)
-        visit = min(end, pause, epoch_start + rows)
-
-        for place in range(first_place, visit - epoch_start):
-            if ahead is not None:
-                prefetch(features, order[min(place + ahead, rows - 1)])
-            row = order[place]
-            y = float(labels[row])
-            score = weights[0] * bias_input
-            for j in range(width):
-                score += weights[j + 1] * features[row, j]
-            gap = y * score - limits[int(y > 0)]
-            if gap > doubt:
-                continue  # The row is right.
-            if gap >= -doubt and epoch_start + place != known_wrong:
-                return epoch_start + place, made, True
-
-            weights[0] += y * bias_step
-            push = np.float64(y * step)
-            for j in range(width):
-                weights[j + 1] += push * features[row, j]
-
-            update_visits[made], update_rows[made] = epoch_start + place, row
-            made += 1
-            if made == full:
-                visit = epoch_start + (rows if restart else place + 1)
-                pause += visit - (epoch_start + place + 1)  # The rows passed over took no time.
-                break
-
-        clean = (update_visits[made - 1] if made else last_update) < epoch_start
-        if visit >= min(end, pause) or made == len(update_rows) or clean or same(weights, anchor):
-            return visit, made, False
+    visit: int
+    end: int
+    """The loop goes no further than this visit."""
+    most_visits: int
+    last_update: int
+    """The visit of the latest update. An epoch without one ends the call."""
+    restarts: bool
+    """Whether an update ends its epoch."""
+    anchor: Floats
+    """An epoch that ends on these weights ends the call."""
+    limits: Floats
+    """A row with label -1, or +1, is wrong if its lead is at most this."""
+    doubt: float
+    """A lead this close to its limit may be on either side of it, so it ends the call."""
 
 
-def prefetch(features: Matrix, row: int) -> None:
-    """Compiled, this has the processor fetch a row that it will soon need."""
+Scan = Callable[[Floats, Dense, Labels, Ints, Plan, Log], tuple[int, int, bool]]
+
+
+@cache
+def scanner(rule: Callable[..., tuple[float, float]]) -> Scan:
+    def scan(
+        w: Floats, X: Dense, labels: Labels, orders: Ints, plan: Plan, log: Log
+    ) -> tuple[int, int, bool]:
+        """Returns the next visit, the number of updates logged, and whether it stopped in doubt."""
+        rows, visit, made = len(labels), plan.visit, 0
+        end = min(plan.end, visit + plan.most_visits)
+        while True:
+            epoch, first_place = divmod(visit, rows)
+            order, epoch_start = orders[epoch % len(orders)], epoch * rows
+            full = made + 1 if plan.restarts else len(log.visits)
+            visit = min(end, epoch_start + rows)
+
+            for place in range(first_place, visit - epoch_start):
+                X.look_ahead(order, place)
+                i = order[place]
+                y = float(labels[i])
+                limit = plan.limits[int(y > 0)]
+                lead, step = rule(w, X, i, y, 1.0, limit - plan.doubt)
+                if lead > limit + plan.doubt:
+                    continue
+                if not step:
+                    return epoch_start + place, made, True
+                log.visits[made], log.indices[made], log.steps[made] = epoch_start + place, i, step
+                made += 1
+                if made == full:
+                    visit = epoch_start + (rows if plan.restarts else place + 1)
+                    # The rows passed over took no time.
+                    end = min(plan.end, end + visit - (epoch_start + place + 1))
+                    break
+
+            clean = (log.visits[made - 1] if made else plan.last_update) < epoch_start
+            if visit >= end or made == len(log.visits) or clean or same(w, plan.anchor):
+                return visit, made, False
+
+    return scan
 
 
 def same(weights: Floats, anchor: Floats) -> bool:
@@ -88,24 +76,3 @@ def same(weights: Floats, anchor: Floats) -> bool:
         if weights[j] != anchor[j]:
             return False
     return True
-
-
-def shuffle(order: Ints, seed: int, epoch: int) -> None:
-    """Fill `order` with a permutation that depends on the seed and the epoch alone.
-
-    This is Fisher and Yates's shuffle. It draws its own random numbers because NumPy's
-    generators may change between versions, and a seed must give the same run for good.
-    """
-    key = mix(mix(seed + 0x9E3779B9) + epoch)
-    for place in range(len(order)):
-        other = mix(mix(place) ^ key) * (place + 1) >> 32
-        order[place] = order[other]
-        order[other] = place
-
-
-def mix(bits: int) -> int:
-    """A 32-bit hash. Its products stay below 2**63, so Python and numba agree on it."""
-    bits &= 0xFFFFFFFF
-    bits = (bits ^ bits >> 16) * 0x45D9F3B & 0xFFFFFFFF
-    bits = (bits ^ bits >> 16) * 0x45D9F3B & 0xFFFFFFFF
-    return bits ^ bits >> 16

@@ -17,7 +17,7 @@ from perceptron_tui.data.schema import Column, Rows, Schema
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.data.transform import Transform
-from perceptron_tui.engine.classifier import Line, Scores
+from perceptron_tui.engine.classifier import Criterion, Linear, Scores
 from perceptron_tui.engine.prediction import Prediction
 
 FORMAT, VERSION = "perceptron-tui model", 2
@@ -54,14 +54,11 @@ class _File(_Stamp):
 @dataclass(frozen=True)
 class Model:
     schema: Schema
-    line: Line
-    threshold: Fraction
-    tie: str
+    line: Linear
 
     def predict(self, rows: Rows) -> Prediction:
         scores = Scores(self.line, rows.features)
-        predicted = scores.predicted(self.threshold, self.tie)
-        return Prediction(rows, scores, predicted, self.schema.split.names)
+        return Prediction(rows, scores, scores.predicted, self.schema.split.names)
 
     def as_text(self) -> str:
         schema, transform = self.schema, self.schema.transform
@@ -70,8 +67,8 @@ class Model:
             "version": VERSION,
             "bias": _written(self.line.bias),
             "weights": [_written(weight) for weight in self.line.weights],
-            "threshold": _written(self.threshold),
-            "tie": self.tie,
+            "threshold": _written(self.line.criterion.threshold),
+            "tie": self.line.criterion.tie,
             "positive": schema.split.positive,
             "negative": schema.split.negative,
             "file_classes": schema.classes,
@@ -153,5 +150,5 @@ def _model(file: _File) -> Model:
         classes=file.file_classes,
         decimal=file.decimal,
     )
-    line = Line(_exact(file.bias), tuple(map(_exact, file.weights)))
-    return Model(schema, line, _exact(file.threshold), file.tie)
+    criterion = Criterion(_exact(file.threshold), tie=file.tie)
+    return Model(schema, Linear.of(list(map(_exact, [file.bias, *file.weights])), criterion))

@@ -1,66 +1,96 @@
 """Everything that knows numba. Importing it takes a third of a second."""
 
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
+from threading import Lock
 from types import FunctionType
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import intrinsic, overload, overload_method, register_jitable
 
-from perceptron_tui.engine import loop
+from perceptron_tui.engine import matrices
 
-# Sums may be reordered, since a score is trusted only beyond its rounding bound. The loop
-# allocates nothing, so it can do without the runtime that counts references.
-_OPTIONS = {"fastmath": {"reassoc", "contract"}, "_nrt": False}
 _CACHE_LINE = 64
+_INLINED = {"forceinline": True}
+_lock = Lock()
 
 
-def compile_scan(dtype: str, prefetching: bool) -> Any:
-    """`loop.scan` in machine code, from numba's cache if it is there."""
-    signature = (
-        f"({dtype}[:, ::1], int8[::1], uint32[::1], {'int64' if prefetching else 'none'}, int64, "
-        "boolean, float64, float64, float64, float64[::1], float64[::1], float64[::1], float64, "
-        "int64, int64, int64, int64, int64, int64[::1], int32[::1])"
-    )
-    _register_helpers()
-    # numba watches only the function's own file, so the name stands for its helpers' files too.
-    scan = FunctionType(loop.scan.__code__, loop.scan.__globals__)
-    scan.__qualname__ = f"scan_{_checksum():08x}"
+def compiled(function: Any, example: tuple[Any, ...]) -> Callable[..., Any]:
+    """The function in machine code, from numba's cache if it is there."""
+    # Sums may be reordered, since a score is trusted only beyond its rounding bound. Nothing
+    # here allocates, so it can do without the runtime that counts references.
+    options = {"nogil": True, "_nrt": False, "fastmath": {"reassoc", "contract"}}
+    signature = tuple(map(numba.typeof, example))
+    with _lock:
+        _register_callees(function)
+        _register_methods(example)
+    # numba watches only the function's own file, so its name must stand for the others.
+    named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    named.__qualname__ = f"{function.__name__}_{_checksum():08x}"
     for forget_cache in (False, True):
         # A damaged cache raises whatever unpickling does, and an unwritable one OSError.
         with suppress(Exception):
-            cached = numba.njit(cache=True, nogil=True, **_OPTIONS)(scan)
+            cached = numba.njit(cache=True, **options)(named)
             if forget_cache:
                 cached.recompile()
-            return cached.compile(signature)
-    return numba.njit(nogil=True, **_OPTIONS)(scan).compile(signature)
-
-
-def _checksum() -> int:
-    return zlib.crc32(b"".join(Path(file).read_bytes() for file in (loop.__file__, __file__)))
+            return cached.compile(signature)  # type: ignore[no-any-return]
+    return numba.njit(**options)(named).compile(signature)  # type: ignore[no-any-return]
 
 
 @cache
-def _register_helpers() -> None:
-    for helper in (loop.same, loop.shuffle, loop.mix):
-        register_jitable(forceinline=True, **_OPTIONS)(helper)
-    touch = intrinsic(_touch)
-
-    def prefetch(features, row):  # type: ignore[no-untyped-def]
-        start = numba.int64(features.ctypes.data) + row * features.strides[0]
-        for offset in range(0, features.strides[0], _CACHE_LINE):
-            touch(start + offset)
-
-    overload(loop.prefetch, jit_options={"forceinline": True, **_OPTIONS})(
-        lambda features, row: prefetch
-    )
+def _checksum() -> int:
+    package = Path(__file__).parents[1]
+    files = sorted([*package.glob("engine/*.py"), *package.glob("rules/*.py")])
+    return zlib.crc32(b"".join(file.read_bytes() for file in files))
 
 
+def _register_callees(function: Any) -> None:
+    named = [function.__globals__.get(name) for name in function.__code__.co_names]
+    for callee in [*named, *(cell.cell_contents for cell in function.__closure__ or ())]:
+        if isinstance(callee, FunctionType) and callee is not matrices.prefetch:
+            _register_function(callee)
+
+
+@cache
+def _register_function(function: FunctionType) -> None:
+    register_jitable(**_INLINED)(function)
+    _register_callees(function)
+
+
+def _register_methods(value: Any) -> None:
+    """Let compiled code call the methods of the named tuples among its arguments."""
+    if isinstance(value, tuple):
+        for name in dir(value):
+            if isinstance(method := getattr(type(value), name), FunctionType) and name[0] != "_":
+                _register_method(type(value), name, method)
+        for member in value:
+            _register_methods(member)
+
+
+_methods: dict[str, dict[type, FunctionType]] = {}
+
+
+def _register_method(kind: type, name: str, method: FunctionType) -> None:
+    if name not in _methods:
+
+        @wraps(method)
+        def of_its_kind(self: Any, *_: Any) -> Any:
+            return _methods[name].get(self.instance_class)
+
+        overload_method(numba.types.BaseNamedTuple, name, jit_options=_INLINED, strict=False)(
+            of_its_kind
+        )
+    _methods.setdefault(name, {})[kind] = method
+    _register_callees(method)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def _touch(_typing_context: Any, _address: Any) -> Any:
     """LLVM's prefetch instruction: read, keep in every cache level, data."""
 
@@ -71,3 +101,12 @@ def _touch(_typing_context: Any, _address: Any) -> Any:
         builder.call(function, [builder.inttoptr(arguments[0], pointer), word(0), word(3), word(1)])
 
     return numba.void(numba.int64), emit
+
+
+def _prefetch(cells, row):  # type: ignore[no-untyped-def]
+    start = numba.int64(cells.ctypes.data) + row * cells.strides[0]
+    for offset in range(0, cells.strides[0], _CACHE_LINE):
+        _touch(start + offset)
+
+
+overload(matrices.prefetch, jit_options=_INLINED)(lambda cells, row: _prefetch)

@@ -8,7 +8,9 @@ from fractions import Fraction
 from numbers import Integral
 
 from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.features import Features
 from perceptron_tui.data.text import clipped, exact_text
+from perceptron_tui.engine.classifier import Criterion
 
 Number = Fraction | float | int | str
 
@@ -115,6 +117,10 @@ class Rule:
     def has_bias(self) -> bool:
         return self.bias != "none"
 
+    def bias_gain(self, features: Features) -> Fraction:
+        """An update moves the bias by its step times this."""
+        return features.squared_radius if self.bias == "radius" else Fraction(self.has_bias)
+
     def as_typed(self) -> dict[str, str]:
         """Each option that has a value, as it would be typed."""
 
@@ -125,17 +131,9 @@ class Rule:
 
         return {name: typed(value) for name, value in vars(self).items() if value is not None}
 
-    def limit(self, label: int) -> Fraction:
-        """A row is wrong when label × score is below this."""
-        return self.margin + label * self.threshold
-
-    def tie_is_wrong(self, label: int) -> bool:
-        """Whether a row exactly at its limit is wrong too."""
-        return self.tie == "mistake" or (self.tie == "positive") == (label < 0)
-
-    def is_wrong(self, label: int, score: Fraction) -> bool:
-        gap = label * score - self.limit(label)
-        return gap < 0 or (gap == 0 and self.tie_is_wrong(label))
+    @property
+    def criterion(self) -> Criterion:
+        return Criterion(self.threshold, self.margin, self.tie)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,18 @@
 """Draining the generator: a whole run, its result, and the Python functions `train` and `fit`."""
 
 import warnings
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
-from perceptron_tui.data.text import plain_number
-from perceptron_tui.engine.classifier import Line, Scores
-from perceptron_tui.engine.generator import Stretch, stretches
-from perceptron_tui.engine.kept import Average, Pocket
+from perceptron_tui.data.features import EXACT_RANGE, Floats
+from perceptron_tui.engine.classifier import Linear, Scores
+from perceptron_tui.engine.generator import Batch, batches
+from perceptron_tui.engine.kept import keeper
 from perceptron_tui.engine.options import Limits, Rule, idle_options
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stopping import Stop
@@ -38,12 +40,8 @@ class Result:
     wrong: int
     arithmetic: str
     ending: Stop = field(repr=False)
-    _line: Callable[[], Line] = field(repr=False, compare=False)
-
-    @property
-    def line(self) -> Line:
-        """The reported weights as fractions."""
-        return self._line()
+    line: Linear = field(repr=False, compare=False)
+    """The reported weights, exactly."""
 
     def as_json(self) -> dict[str, Any]:
         names = ("stop", "updates", "epochs", "bias", "weights", "wrong", "arithmetic")
@@ -58,25 +56,18 @@ class Run:
     """One pass through the generator. It keeps no history, only what the result needs."""
 
     def __init__(self, problem: Problem, limits: Limits) -> None:
-        self.problem, self._limits = problem, limits
-        self._stretches = stretches(problem, limits)
-        self.latest = next(self._stretches)
-        keep = problem.rule.keep
-        self.pocket = Pocket(problem) if keep == "best" else None
-        self._average = Average(problem) if keep == "average" else None
+        self.problem, self._limits, self._kept = problem, limits, keeper(problem)
+        self._batches = batches(problem, limits)
+        self.latest = next(self._batches)
 
-    def advance(self, updates: int) -> Stretch:
+    def advance(self, updates: int) -> Batch:
         """Make up to so many updates."""
-        # Eight updates that share a pass over large data cost as much as three that do not.
-        most = 8 * self.problem.pass_batch if self.pocket else updates
-        stretch = self.latest = self._stretches.send(min(updates, most))
-        if self.pocket and len(stretch.indices):
-            self.pocket.add(stretch)
-        if self._average:
-            self._average.add(stretch.visits, stretch.indices)
-        return stretch
+        batch = self.latest = self._batches.send(min(updates, self._kept.most))
+        self._kept.follow(batch)
+        self._kept.shift(batch.log, 1)
+        return batch
 
-    def __iter__(self) -> Iterator[Stretch]:
+    def __iter__(self) -> Iterator[Batch]:
         """Full speed, to the first stop."""
         while not self.latest.stop:
             yield self.advance(self.problem.batch)
@@ -94,29 +85,34 @@ class Run:
         return self.result()
 
     def result(self) -> Result:
-        problem, latest = self.problem, self.latest
-        epoch = problem.epoch_of(latest.visit)
+        latest, dataset = self.latest, self.problem.dataset
+        epoch = self.problem.order.epoch_of(latest.visit)
         stop = latest.stop or Stop("interrupted", latest.updates, latest.visit, epoch)
-        weights = self.pocket.best(latest.updates).weights if self.pocket else latest.weights
-        mean = self._average.line(weights, latest.visit) if self._average else None
-        if mean:
-            bias, *rest = map(plain_number, (mean.bias, *mean.weights))
-            scores = Scores(mean, problem.dataset.features)
-            wrong = int(scores.wrong(problem.dataset.labels, problem.rule).sum())
+        kept = self._kept.classifier(latest.updates, latest.visit, latest.weights)
+        bias, *weights = _plain_numbers(kept.floats)
+        if kept.counts is not latest.weights:
+            wrong = int(np.count_nonzero(Scores(kept, dataset.features).wrong(dataset.labels)))
         else:
-            bias, *rest = problem.plain_numbers(weights[None])[0]
-            wrong = 0 if stop.clean else problem.wrong_counts(weights[None])[0]
+            wrong = 0 if stop.clean else self.problem.wrong_counts(latest.weights[None])[0]
         return Result(
             stop=stop.reason,
             updates=stop.updates,
             epochs=stop.epochs,
             bias=bias,
-            weights=tuple(rest),
+            weights=tuple(weights),
             wrong=int(wrong),
             arithmetic="exact" if latest.exact else "float64",
             ending=stop,
-            _line=lambda: mean or problem.line(weights),
+            line=kept,
         )
+
+
+def _plain_numbers(floats: Floats) -> Any:
+    """In lists, with whole numbers as ints."""
+    whole = (floats == np.rint(floats)) & (np.abs(floats) <= EXACT_RANGE)
+    numbers = floats.astype(object)
+    numbers[whole] = floats[whole].astype(np.int64)
+    return numbers.tolist()
 
 
 def _start(dataset: Dataset, rule: Rule | None, limits: Limits) -> Run:
@@ -161,13 +157,13 @@ def train(
     problem = run.problem
     while not run.latest.stop:
         # Work ahead by as much as has been taken, so that a few updates stay cheap.
-        stretch = run.advance(min(run.latest.updates + 1, 1024))
-        trail = problem.plain_numbers(problem.replay(stretch.before, stretch.indices)[1:])
+        batch = run.advance(min(run.latest.updates + 1, 1024))
+        trail = _plain_numbers(problem.units.floats(problem.replay(batch.before, batch.log)[1:]))
         yield from map(
             Update,
-            range(stretch.first + 1, stretch.updates + 1),
-            (stretch.visits // problem.rows + 1).tolist(),
-            dataset.rows[stretch.indices].tolist(),
+            range(batch.first + 1, batch.updates + 1),
+            (batch.log.visits // problem.rows + 1).tolist(),
+            dataset.rows[batch.log.indices].tolist(),
             [weights.pop(0) for weights in trail],
             map(tuple, trail),
         )

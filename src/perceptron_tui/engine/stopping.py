@@ -1,8 +1,13 @@
-"""Why a run stopped, as facts and in words."""
+"""When a run stops, and why."""
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from perceptron_tui.data.features import Floats
 from perceptron_tui.data.text import counted
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -43,3 +48,63 @@ class Stop:
             "interrupted": "Interrupted after",
         }
         return f"{opening[self.reason]} {work}, with {left}."
+
+
+class Watch:
+    """Decides when a run stops. Cycles are found by Brent's method, in constant memory."""
+
+    def __init__(self, problem: Problem, limits: Limits) -> None:
+        self._problem, self._limits = problem, limits
+        self.epoch_limit, self.update_limit = limits.epoch_limit, limits.update_limit
+        self._never = np.full(len(problem.units.start), np.inf)
+        can_cycle = limits.epochs is None and problem.order.repeats
+        self.anchor = problem.units.start if can_cycle else self._never
+        """The weights at an earlier epoch's start. Meeting them again is a cycle."""
+        self._anchor_epochs = self._anchor_updates = 0
+
+    @property
+    def next_look(self) -> int:
+        """The loop must come back after this many epochs at the latest."""
+        last = min(self.epoch_limit, self._limits.epochs or self.epoch_limit)
+        return last if self.anchor is self._never else min(last, 2 * self._anchor_epochs + 1)
+
+    def look(self, updates: int, visit: int, last_update: int, weights: Floats) -> Stop | None:
+        rows, asked = self._problem.rows, self._limits.epochs
+        epochs, place = divmod(visit, rows)
+        stop = None
+        if place == 0:
+            clean = last_update < visit - rows
+            if clean and not asked:
+                return Stop("converged", updates, visit, epochs, clean=True)
+            if asked and (epochs == asked or (clean and asked <= self.epoch_limit)):
+                # After one clean epoch every later one is clean, so none need be run.
+                return Stop("epochs", updates, asked * rows, asked, clean=clean)
+            stop = self._cycle(updates, visit, weights)
+            if epochs == self.epoch_limit:
+                self.epoch_limit += self._limits.epoch_limit
+                stop = stop or Stop("limit", updates, visit, epochs, limit="--max-epochs")
+        if updates == self.update_limit:
+            self.update_limit += self._limits.update_limit
+            # With no row wrong the run needs no further update, so the limit is not in its way.
+            if not stop and self._problem.wrong_counts(weights[None])[0]:
+                epoch = self._problem.order.epoch_of(visit)
+                stop = Stop("limit", updates, visit, epoch, limit="--max-updates")
+        return stop
+
+    def _cycle(self, updates: int, visit: int, weights: Floats) -> Stop | None:
+        epochs = visit // self._problem.rows
+        if self.anchor is self._never:
+            return None
+        if (weights == self.anchor).all():
+            self.anchor = self._never
+            return Stop(
+                "cycle",
+                updates,
+                visit,
+                epochs,
+                epochs - self._anchor_epochs,
+                updates - self._anchor_updates,
+            )
+        if epochs == 2 * self._anchor_epochs + 1:
+            self.anchor, self._anchor_epochs, self._anchor_updates = weights, epochs, updates
+        return None

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from perceptron_tui.data.features import Floats, Ints, slices
 from perceptron_tui.data.text import decimal_places, exact_text, printable
 from perceptron_tui.data.writing import csv_text, inert
-from perceptron_tui.engine.generator import Stretch
+from perceptron_tui.engine.generator import Batch
 from perceptron_tui.engine.problem import Problem
 
 
@@ -22,14 +22,14 @@ class Trace:
     def __init__(self, problem: Problem, style: str = "text", visits: bool = False) -> None:
         self._problem, self._style, self._visits = problem, style, visits
         self._first_weight = 0 if problem.rule.has_bias else 1
-        self._weight_units = [problem.bias_unit, *[problem.weight_unit] * problem.width]
+        self._weight_units = [problem.units.bias, *[problem.units.weight] * problem.width]
         self._visit = 0
 
     @property
     def names(self) -> list[str]:
         where = ["epoch", "row"] if self._visits or self._style != "text" else []
         weights = ["b", *self._problem.dataset.features.names][self._first_weight :]
-        return ["update", *where, *["score", "updated"] * self._visits, *weights]
+        return ["update", *where, *(["score", "updated"] if self._visits else []), *weights]
 
     def header(self) -> str:
         if self._style == "csv":
@@ -39,24 +39,26 @@ class Trace:
             return f"| {' | '.join(names)} |\n{'| ---: ' * len(names)}|\n"
         return ""
 
-    def lines(self, stretch: Stretch) -> Iterator[str]:
-        """Pieces of whole lines. Stretches must come in order."""
-        problem, weights = self._problem, stretch.before
-        for part in slices(len(stretch.indices), problem.width):
-            visits, indices = stretch.visits[part], stretch.indices[part]
-            trail = problem.replay(weights, indices)
-            first, weights = stretch.first + part.start, trail[-1]
+    def lines(self, batch: Batch) -> Iterator[str]:
+        """Pieces of whole lines. Batches must come in order."""
+        problem, weights = self._problem, batch.before
+        for part in slices(batch.log.size, problem.width):
+            visits, indices, _ = log = batch.log.part(part)
+            trail = problem.replay(weights, log)
+            first, weights = batch.first + part.start, trail[-1]
             if self._visits:
-                end = problem.visit_after(int(visits[-1]))
-                yield from self._visit_lines(first, trail, visits, end, stretch.exact)
+                end = problem.order.visit_after(int(visits[-1]))
+                yield from self._visit_lines(first, trail, visits, end, batch.exact)
                 continue
             counts: list[Ints] = [np.arange(first + 1, first + len(trail))]
             if self._style != "text":
                 counts += [visits // problem.rows + 1, problem.dataset.rows[indices]]
-            yield self._text(counts, [Fraction(1)] * len(counts), trail[1:], stretch.exact)
+            yield self._text(counts, [Fraction(1)] * len(counts), trail[1:], batch.exact)
         if self._visits:
-            rest = stretch.updates, weights[None], stretch.visits[:0], stretch.visit
-            yield from self._visit_lines(*rest, stretch.exact)
+            none = batch.log.visits[:0]
+            yield from self._visit_lines(
+                batch.updates, weights[None], none, batch.visit, batch.exact
+            )
 
     def _visit_lines(
         self, first: int, trail: Floats, updates: Ints, end: int, exact: bool
@@ -65,14 +67,14 @@ class Trace:
         while self._visit < end:
             start = self._visit
             stop = min(end, start + 2**16 // problem.width + 1)
-            if problem.rule.order != "file":
+            if problem.order.restarts or not problem.order.repeats:
                 stop = min(stop, (start // rows + 1) * rows)
             self._visit = stop
-            if problem.rule.order == "restart" and (updates[updates >= start][:1] < stop).any():
+            if problem.order.restarts and (updates[updates >= start][:1] < stop).any():
                 stop = int(updates[updates >= start][0]) + 1
-                self._visit = problem.visit_after(stop - 1)
+                self._visit = problem.order.visit_after(stop - 1)
             visits = np.arange(start, stop)
-            indices = problem.order(start)[visits % rows]
+            indices = problem.order.indices(visits)
             before, after = (np.searchsorted(updates, visits, side) for side in ("left", "right"))
             scores = self._scores(indices, trail[before], exact)
             columns: list[NDArray[Any]] = [
@@ -81,15 +83,16 @@ class Trace:
                 problem.dataset.rows[indices],
                 scores,
             ]
-            units = [Fraction(1)] * 3 + [problem.score_unit, Fraction(1)]
+            units = [Fraction(1)] * 3 + [problem.units.score, Fraction(1)]
             yield self._text([*columns, after - before], units, trail[after], exact)
 
     def _scores(self, indices: Ints, weights: Floats, exact: bool) -> Floats:
         problem = self._problem
-        if exact and problem.doubt(weights) >= 0.5:  # Too large for float64 to get right.
-            pairs = zip(indices.tolist(), weights, strict=True)
-            return np.array([problem.score(*pair) / problem.score_unit for pair in pairs], object)
-        return problem.float_scores(indices, weights)
+        if exact and problem.units.doubt(weights) >= 0.5:  # Too large for float64 to get right.
+            pairs = zip(map(problem.classifier, weights), indices.tolist(), strict=True)
+            scores = [line.score(problem.dataset.features, index) for line, index in pairs]
+            return np.array([score / problem.units.score for score in scores], object)
+        return problem.matrix.scores(indices, weights)
 
     def _text(
         self, columns: Sequence[NDArray[Any]], units: list[Fraction], trail: Floats, exact: bool

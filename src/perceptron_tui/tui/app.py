@@ -1,4 +1,4 @@
-"""The app: it wires the screen, the dialogs and the terminal together."""
+"""The app: it wires the controller, the screen and the terminal together."""
 
 import os
 from collections.abc import Iterable
@@ -13,23 +13,17 @@ from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, ThemeProvider
 from textual.widgets import Input
 
-from perceptron_tui.data.errors import PerceptronError, Progress, Question
-from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.debugger.project import Project, Request, for_another_file
-from perceptron_tui.debugger.runner import Runner
-from perceptron_tui.debugger.saved import Keeper
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.tui.actions.exporting import save_data
-from perceptron_tui.tui.commands import COMMANDS
-from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu
+from perceptron_tui.tui.actions.exporting import leave
+from perceptron_tui.tui.commands import COMMANDS, perform
+from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.palette import Palette
-from perceptron_tui.tui.dialogs.picker import Picker
+from perceptron_tui.tui.dialogs.working import Working
 from perceptron_tui.tui.screen import SMALLEST, DebuggerScreen
 from perceptron_tui.tui.terminal.typeahead import Typeahead
 from perceptron_tui.tui.theme import TERMINAL
-from perceptron_tui.tui.waiting import Working, wait_for
-
-_UNSAVED = "unsaved"
 
 
 class PerceptronApp(App[None]):
@@ -57,11 +51,9 @@ class PerceptronApp(App[None]):
         self.register_theme(TERMINAL)
         self.theme = TERMINAL.name if no_color else theme
         self.animation_level = "none"
-        self.ascii_only, self.keeper = ascii_only, Keeper()
-        self.exported_edits: tuple[Edit, ...] = ()
-        self.last_trace = ""
-        self._request, self._settings = request, settings or Settings()
+        self.ascii_only, self._request = ascii_only, request
         self.typeahead = Typeahead(self, super().on_event)
+        self.controller = Controller(self, self.typeahead, settings or Settings())
 
     def get_driver_class(self) -> type[Driver]:
         if os.name != "posix":
@@ -71,16 +63,15 @@ class PerceptronApp(App[None]):
         return TerminalDriver
 
     def get_default_screen(self) -> Screen[None]:
-        self.main = DebuggerScreen()
-        return self.main
+        return DebuggerScreen(self.controller)
 
     def on_mount(self) -> None:
         self.run_worker(self.typeahead.run())
         if self._request:
             self.typeahead.flowing.clear()
-            self.call_after_refresh(self.open, self._request)
+            self.call_after_refresh(self.controller.open, self._request)
         else:
-            self.pick_file()
+            self.controller.pick_file()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -100,10 +91,10 @@ class PerceptronApp(App[None]):
             event.widget.cursor_blink = False  # It would write to the terminal for ever.
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if screen is self.main:
+        if isinstance(screen, DebuggerScreen):
             for name, command in COMMANDS.items():
                 title = f"{name} ({command.key})"
-                yield SystemCommand(title, command.help, partial(self.main.action_do, name))
+                yield SystemCommand(title, command.help, partial(perform, self.controller, name))
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
 
     def action_command_palette(self) -> None:
@@ -113,74 +104,17 @@ class PerceptronApp(App[None]):
     def search_themes(self) -> None:
         self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
 
-    def open(self, request: Request, compare: bool = False) -> None:
-        """If it fails, the run on the screen is left as it is."""
-
-        def load(progress: Progress) -> tuple[Project, Runner]:
-            project = request.open(progress)
-            import perceptron_tui.tui.charts  # noqa: F401 (slow, so not left to the UI thread)
-
-            return project, self.main.prepare(project)
-
-        def loaded(result: tuple[Project, Runner]) -> None:
-            while len(self.screen_stack) > 1:
-                self.pop_screen()
-            self.main.begin(*result, compare)
-
-        def failed(error: PerceptronError) -> None:
-            if isinstance(error, Question):
-                choices = [
-                    (choice.text, partial(self.open, request.answered(choice.options), compare))
-                    for choice in error.choices
-                ]
-                self.push_screen(Menu("Choose", choices, [error.question], error.preview, given_up))
-            elif isinstance(self.screen, Dialog):
-                self.screen.show_error(str(error))
-            elif self.main.has_data:
-                self.main.complain(error)
-            else:
-                self.push_screen(Picker(for_another_file(self._settings), self.open, str(error)))
-
-        def given_up() -> None:
-            if not self.main.has_data and self.screen is self.main:
-                self.pick_file()
-
-        wait_for(
-            self, f"Reading {os.path.basename(request.origin.name)}", load, loaded, failed, given_up
-        )
-
-    def pick_file(self) -> None:
-        main = self.main
-        settings = for_another_file(main.workspace.settings) if main.has_data else self._settings
-        if not main.has_data:
-            main.say("No file is open. Press o to choose one.")
-        self._unless_edits_are_lost(
-            "Open another file", lambda: self.push_screen(Picker(settings, self.open))
-        )
-
-    def leave(self) -> None:
-        self._unless_edits_are_lost("Quit", self.exit)
-
-    def _unless_edits_are_lost(self, doing: str, action: Action) -> None:
-        workspace = self.main.workspace if self.main.has_data else None
-        saved = not workspace or workspace.edits in ((), self.exported_edits)
-        if saved or (workspace and workspace.origin.path and self.keeper.flush()):
-            action()
-        elif not self.screen.has_class(_UNSAVED):
-            choices: list[tuple[str, Action]] = [
-                ("Stay, and save the edited data", partial(save_data, self.main)),
-                (f"{doing}, and lose the edits", action),
-            ]
-            why = "This data cannot be resumed later, and its edits have not been saved."
-            self.push_screen(Menu("Unsaved edits", choices, [why]).add_class(_UNSAVED))
+    def on_unmount(self) -> None:
+        self.controller.close()
 
     async def action_quit(self) -> None:
-        self.leave()
+        leave(self.controller)
 
     def action_interrupt(self) -> None:
+        opened = self.controller.opened
         if isinstance(self.screen, Working):
             self.screen.action_close()
-        elif self.main.has_data and self.main.runner.running:
-            self.main.runner.pause()
+        elif opened and opened.runner.running:
+            opened.runner.pause()
         else:
-            self.leave()
+            leave(self.controller)

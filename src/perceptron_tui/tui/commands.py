@@ -1,18 +1,14 @@
 """Every command, declared once for the keys, the buttons, the help and the palette."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.session import Session
-from perceptron_tui.tui.actions import breaking, changing, exporting, inspecting
+from perceptron_tui.tui.actions import breaking, changing, exporting, inspecting, moving
+from perceptron_tui.tui.controller import NO_FILE, Controller
 from perceptron_tui.tui.dialogs.basic import Report
 from perceptron_tui.tui.widgets.plot import LEGEND
-
-if TYPE_CHECKING:
-    from perceptron_tui.tui.screen import DebuggerScreen
-
 
 _SIGNS = {"plus": "+", "minus": "-", "equals_sign": "=", "question_mark": "?"}
 
@@ -22,7 +18,7 @@ class Command(NamedTuple):
     """As Textual names them. The first is the one shown."""
     name: str
     help: str
-    run: Callable[[DebuggerScreen], object]
+    run: Callable[[Controller], object]
     needs_data: bool = True
 
     @property
@@ -31,13 +27,25 @@ class Command(NamedTuple):
         return _SIGNS.get(first, first if len(first) == 1 else first.title())
 
 
-def show_help(screen: DebuggerScreen) -> None:
+def show_help(control: Controller) -> None:
     lines = []
     for title, commands in GROUPS.items():
         lines += [title, *(f"  {command.key:7} {command.help}" for command in commands), ""]
     lines += ["Everywhere", *(f"  {key:7} {does}" for key, does in OTHER_KEYS), ""]
     lines += ["In the plot", *(f"  {marks:7} {meaning}" for marks, meaning in LEGEND)]
-    screen.ask(Report("Help", lines))
+    control.ask(Report("Help", lines))
+
+
+async def perform(control: Controller, name: str) -> None:
+    command = COMMANDS[name]
+    if command not in GROUPS[MOVES]:
+        await control.catch_up()
+    try:
+        if command.needs_data and not control.opened:
+            raise PerceptronError(NO_FILE)
+        command.run(control)
+    except PerceptronError as error:
+        control.complain(error)
 
 
 MOVES = "Move (a capital letter goes backwards)"
@@ -45,33 +53,37 @@ MOVES = "Move (a capital letter goes backwards)"
 # fmt: off
 GROUPS = {
     MOVES: [
-        Command("s", "Step", "Make one update", lambda s: s.move(Session.step)),
-        Command("S", "Back", "Take one update back", lambda s: s.move(Session.step_back)),
-        Command("n", "Next row", "Visit one row, updated or not", lambda s: s.move(Session.visit)),
-        Command("N", "Previous row", "Take one visit back", lambda s: s.move(Session.visit_back)),
-        Command("e", "Epoch", "Finish the epoch", lambda s: s.move(Session.epoch)),
-        Command("E", "Epoch back", "Go back one epoch", lambda s: s.move(Session.epoch_back)),
+        Command("s", "Step", "Make one update", lambda c: c.move(Session.step)),
+        Command("S", "Back", "Take one update back", lambda c: c.move(Session.step_back)),
+        Command("n", "Next row", "Visit one row, updated or not", lambda c: c.move(Session.visit)),
+        Command("N", "Previous row", "Take one visit back", lambda c: c.move(Session.visit_back)),
+        Command("e", "Epoch", "Finish the epoch", lambda c: c.move(Session.epoch)),
+        Command("E", "Epoch back", "Go back one epoch", lambda c: c.move(Session.epoch_back)),
         Command("c", "Full speed", "Full speed, to a breakpoint or the end",
-                lambda s: s.move(Session.run, endless=True)),
+                lambda c: c.move(Session.run, endless=True)),
         Command("C", "Full speed back", "Full speed back, to a breakpoint or the start",
-                lambda s: s.move(Session.run_back, endless=True)),
-        Command("r,space", "Run", "Run at watching speed, or pause", lambda s: s.run_or_pause()),
-        Command("plus", "Faster", "Raise the watching speed", lambda s: s.change_speed(1)),
-        Command("minus", "Slower", "Lower the watching speed", lambda s: s.change_speed(-1)),
-        Command("g", "Go to", "Go to an update by its number", inspecting.ask_for_update),
-        Command("0", "Reset", "Reset to update 0", lambda s: s.reset()),
+                lambda c: c.move(Session.run_back, endless=True)),
+        Command("r,space", "Run", "Run at watching speed, or pause", moving.run_or_pause),
+        Command("plus", "Faster", "Raise the watching speed",
+                lambda c: moving.change_speed(c, 1)),
+        Command("minus", "Slower", "Lower the watching speed",
+                lambda c: moving.change_speed(c, -1)),
+        Command("g", "Go to", "Go to an update by its number", moving.ask_for_update),
+        Command("0", "Reset", "Reset to update 0", moving.reset),
     ],
     "Look": [
         Command("b", "Break", "Set, list and remove breakpoints", breaking.breakpoint_menu),
-        Command("m", "Wrong", "List the wrong rows", inspecting.list_wrong),
-        Command("a", "All rows", "List all rows", inspecting.list_all),
+        Command("m", "Wrong", "List the wrong rows",
+                lambda c: inspecting.list_samples(c, wrong_only=True)),
+        Command("a", "All rows", "List all rows",
+                lambda c: inspecting.list_samples(c, wrong_only=False)),
         Command("y", "Sort", "Sort the list by row, by score or by updates caused",
                 inspecting.next_sort),
         Command("j", "Jump", "Jump to a row by its number", inspecting.ask_for_row),
         Command("enter", "Story", "The selected row's story: why it is wrong, and since when",
                 inspecting.story),
-        Command("u", "Updates", "Show the table of updates", lambda s: s.panes.bring_up(s.updates)),
-        Command("l", "Curve", "Show the learning curve", lambda s: s.panes.bring_up(s.curve)),
+        Command("u", "Updates", "Show the table of updates", lambda c: c.show(pane="Updates")),
+        Command("l", "Curve", "Show the learning curve", lambda c: c.show(pane="Curve")),
         Command("v", "View", "Change the plot's view", inspecting.next_view),
         Command("p", "Plot features", "Pick the two features to plot", inspecting.pick_features),
         Command("d", "Diagnose", "Diagnose: can it converge, and which rows are in the way?",
@@ -87,13 +99,13 @@ GROUPS = {
         Command("z", "Undo", "Undo the last edit", changing.undo),
     ],
     "Files": [
-        Command("o", "Open", "Open a file", lambda s: s.app.pick_file(), needs_data=False),
+        Command("o", "Open", "Open a file", exporting.open_another, needs_data=False),
         Command("ctrl+r,f5", "Reload", "Read the file again", changing.reload),
         Command("k", "Check", "Check the weights that your own program printed", changing.check),
         Command("w", "Save", "Save or copy the table, the edited data or the model",
                 exporting.export_menu),
         Command("question_mark,f1", "Help", "This help", show_help, needs_data=False),
-        Command("q", "Quit", "Quit", lambda s: s.app.leave(), needs_data=False),
+        Command("q", "Quit", "Quit", exporting.leave, needs_data=False),
     ],
 }
 # fmt: on

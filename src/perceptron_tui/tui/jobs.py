@@ -1,11 +1,12 @@
 """Slow work in a thread, which can be cancelled and reports back on the UI thread."""
 
-import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Generic, TypeVar
 
 from textual.message_pump import MessagePump
 
+from perceptron_tui import threads
 from perceptron_tui.data.errors import Cancelled, PerceptronError, Progress
 
 Value = TypeVar("Value")
@@ -16,7 +17,7 @@ def reraise(error: Exception) -> None:
 
 
 class Job(Generic[Value]):
-    """Textual's own workers cannot be left behind on quitting; a daemon thread can."""
+    """Textual's own workers cannot be left behind on quitting; these can."""
 
     def __init__(
         self,
@@ -25,10 +26,10 @@ class Job(Generic[Value]):
         done: Callable[[Value], object],
         failed: Callable[[PerceptronError], object] = reraise,
     ) -> None:
-        self.share = 0.0
-        self.active = True
-        self._owner = owner
-        threading.Thread(target=self._run, args=(work, done, failed), daemon=True).start()
+        self.share, self.active = 0.0, True
+        self._done, self._failed = done, failed
+        future = threads.start(lambda: work(self._progress))
+        future.add_done_callback(lambda _: owner.call_later(self._deliver, future))
 
     def cancel(self) -> None:
         self.active = False
@@ -38,27 +39,15 @@ class Job(Generic[Value]):
         if not self.active:
             raise Cancelled
 
-    def _run(
-        self,
-        work: Callable[[Progress], Value],
-        done: Callable[[Value], object],
-        failed: Callable[[PerceptronError], object],
-    ) -> None:
+    def _deliver(self, future: Future[Value]) -> None:
+        if not self.active:
+            return
+        self.active = False
         try:
-            value = work(self._progress)
-        except Cancelled:
-            pass
+            value = future.result()
         except PerceptronError as error:
-            self._owner.call_later(self._deliver, failed, error)
+            self._failed(error)
         except MemoryError:
-            lack = PerceptronError("This machine has too little memory for that. Use less data.")
-            self._owner.call_later(self._deliver, failed, lack)
-        except Exception as error:
-            self._owner.call_later(self._deliver, reraise, error)
+            self._failed(PerceptronError("There is too little memory for that. Use less data."))
         else:
-            self._owner.call_later(self._deliver, done, value)
-
-    def _deliver(self, receiver: Callable[[object], object], value: object) -> None:
-        if self.active:
-            self.active = False
-            receiver(value)
+            self._done(value)

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.debugger.project import Request
+from perceptron_tui.data.source import Source
+from perceptron_tui.debugger.saved import first_request, recent, resuming
 from perceptron_tui.debugger.settings import ON, Settings
-from perceptron_tui.debugger.workspace import Origin
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.tui.app import PerceptronApp
@@ -24,7 +24,7 @@ _SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGTSTP", "SIGCONT", "SIG
 
 
 def launch(
-    origin: Origin | None,
+    data: Source | Dataset | None,
     settings: Settings,
     *,
     resume: bool = False,
@@ -33,13 +33,13 @@ def launch(
     theme: str | None = None,
 ) -> int:
     """Run the app and return its exit status."""
-    request = Request.first(origin, settings, resume) if origin else None
-    if origin is None and resume:
-        request = Request.most_recent(settings)
+    request = None if data is None else first_request(data, settings, resume)
+    if data is None and resume:
+        request = next((resuming(saved, settings) for saved in recent()), None)
     with _terminal():
         app = PerceptronApp(request, settings, ascii_only or _is_plain_terminal(), theme)
         app.run(mouse=not no_mouse)
-    app.keeper.flush()
+    app.controller.autosave.flush()
     return app.return_code or 0
 
 
@@ -63,7 +63,7 @@ def debug(
         raise PerceptronError("debug needs a terminal. Elsewhere, use train or fit.")
     transform = dataset.transform
     options = {"degree": str(transform.degree), "standardize": ON if transform.means else ""}
-    launch(Origin(dataset), Settings.of(rule or Rule()).changed(options))
+    launch(dataset, Settings.of(rule or Rule()).changed(options))
 
 
 def _is_plain_terminal() -> bool:

@@ -10,8 +10,9 @@ import numpy as np
 from perceptron_tui.analysis.checking.printout import Printed
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Floats, Mask
+from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.engine.history import History
+from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.options import CHOICES, Limits, Rule
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
@@ -45,6 +46,16 @@ class Walk:
         )
 
 
+def update_by(problem: Problem, indices: Ints) -> Log:
+    """The log that these rows would leave if each were wrong."""
+    return Log(indices, indices, problem.dataset.labels[indices])
+
+
+def moves(problem: Problem, indices: Ints) -> Floats:
+    """What each of these rows would add to the weights, bias first."""
+    return problem.units.floats(problem.matrix.moves(update_by(problem, indices)))
+
+
 def _agreement(problem: Problem, printed: Printed) -> Callable[[Floats, int], Mask]:
     """Tells, for rows of our weights, whether each is what was printed from a line on."""
     # A start taken from the printout was rounded too.
@@ -61,21 +72,21 @@ def _agreement(problem: Problem, printed: Printed) -> Callable[[Floats, int], Ma
 def walk(problem: Problem, printed: Printed) -> Walk:
     """For a printout with a line to each update or visit."""
     agree, run = _agreement(problem, printed), Run(problem, Limits(epochs=10**10))
-    used, hidden = int(agree(problem.floats(problem.start[None]), 0)[0]), 0
+    used, hidden = int(agree(problem.units.floats(problem.units.start[None]), 0)[0]), 0
     parting = None
     while not run.latest.stop:
-        stretch = run.advance(min(1 + 2 * run.latest.updates, 2**20 // problem.width + 1))
-        trail = problem.replay(stretch.before, stretch.indices)
-        ours, done = problem.floats(trail[1:]), 0
+        batch = run.advance(min(1 + 2 * run.latest.updates, 2**20 // problem.width + 1))
+        trail = problem.replay(batch.before, batch.log)
+        ours, done = problem.units.floats(trail[1:]), 0
         while done < len(ours):
             fits = agree(ours[done:], used)
             if count := len(fits) if fits.all() else int(fits.argmin()):
                 used, done, hidden, parting = used + count, done + count, 0, None
                 continue
             # This update may be too small to show. That is believed only if the rest fits.
-            index = int(stretch.indices[done])
+            index = int(batch.log.indices[done])
             parting = parting or Walk(
-                problem, printed, stretch.first + done, used, trail[done], index
+                problem, printed, batch.first + done, used, trail[done], index
             )
             if not (used and hidden < _MOST_HIDDEN and agree(ours[done][None], used - 1)[0]):
                 return parting
@@ -86,21 +97,24 @@ def walk(problem: Problem, printed: Printed) -> Walk:
 def walk_summary(problem: Problem, limits: Limits, printed: Printed) -> Walk | None:
     """For a printout of each epoch's last weights, or of the final ones. None unless all fit."""
     agree, history = _agreement(problem, printed), History(problem, limits)
-    used, lines = int(agree(problem.floats(problem.start[None]), 0)[0]), len(printed.weights)
+    used, lines = (
+        int(agree(problem.units.floats(problem.units.start[None]), 0)[0]),
+        len(printed.weights),
+    )
     final_only, matched, end = lines - used == 1, 0, 0
     while used < lines:
         end = 2**62 if final_only else end + problem.rows
         while history.visit < end and not history.stops:
             history.extend(problem.batch)
         before, matched = matched, history.updates_before(end)
-        ours = problem.floats(history.weights(matched)[None])
+        ours = problem.units.floats(history.weights(matched)[None])
         if matched > before and agree(ours, used)[0]:
             used += 1
         elif matched == before or not (used and agree(ours, used - 1)[0]):
             return None
     while history.updates == matched and not history.stops:
         history.extend(1)
-    upcoming = int(history.indices[matched]) if history.updates > matched else None
+    upcoming = history.index_of(matched + 1) if history.updates > matched else None
     summary = "only the final weights" if final_only else "the weights once an epoch"
     found = Walk(problem, printed, matched, used, history.weights(matched), upcoming, summary)
     return found if matched else None
@@ -162,11 +176,9 @@ def variations(dataset: Dataset, rule: Rule, printed: Printed) -> Iterator[tuple
 
 def _rates(problem: Problem, printed: Printed) -> list[Fraction]:
     """The given rate, and those that make one of the first steps a multiple of some row."""
-    states = np.vstack([problem.floats(problem.start), printed.weights[:2]])
+    states = np.vstack([problem.units.floats(problem.units.start), printed.weights[:2]])
     noise = 2 * float(printed.tolerance[:2].max())
-    values = problem.dataset.features.values[:10_000]
-    rows = np.column_stack([np.full(len(values), float(problem.bias_gain)), values])
-    rows *= problem.dataset.labels[: len(rows), None]
+    rows = moves(problem, np.arange(min(problem.rows, 10_000))) / float(problem.rule.rate)
     lengths = np.maximum(np.einsum("ij,ij->i", rows, rows), 1e-300)
     rates = [problem.rule.rate]
     for step in np.diff(states, axis=0):
@@ -194,7 +206,7 @@ def _starts(problem: Problem, rate: Fraction, printed: Printed) -> Iterator[tupl
     first = [Fraction(f"{w:.12g}" if abs(w) > noise else 0) for w in printed.weights[0].tolist()]
     yield tuple(first[skip:])
     for visit in range(min(problem.rows, _ROWS_TRIED_AS_FIRST)):
-        index = problem.index_at(visit)
-        step = [problem.bias_gain, *dataset.features.exact_row(index)]
+        index = problem.order.index_at(visit)
+        step = [problem.rule.bias_gain(dataset.features), *dataset.features.exact_row(index)]
         push = rate * int(dataset.labels[index])
         yield tuple(w - push * x for w, x in zip(first, step, strict=True))[skip:]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from perceptron_tui.analysis.checking.matching import Walk
-from perceptron_tui.data.features import Floats
+from perceptron_tui.analysis.checking.matching import Walk, moves
+from perceptron_tui.data.features import Floats, slices
 from perceptron_tui.engine.problem import Problem
 
 _STEPS_EXAMINED = 50
@@ -26,7 +26,7 @@ def name_slip(found: Walk) -> tuple[str, str] | None:
     problem, printed = found.problem, found.printed
     if not np.isfinite(printed.weights).all():
         return None
-    if not printed.weights.any() and not problem.start.any():
+    if not printed.weights.any() and not problem.units.start.any():
         return (
             "strict_inequality",
             "The weights never leave zero. A strict test, y * score < 0, never fires from a zero "
@@ -65,7 +65,7 @@ def name_slip(found: Walk) -> tuple[str, str] | None:
 
 
 def _steps(found: Walk) -> Floats:
-    start = found.problem.floats(found.problem.start)
+    start = found.problem.units.floats(found.problem.units.start)
     steps = np.diff(np.vstack([start, found.printed.weights[:_STEPS_EXAMINED]]), axis=0)
     return steps[steps.any(axis=1)]
 
@@ -74,19 +74,17 @@ def _only_positive_rows(found: Walk) -> bool:
     problem, dataset = found.problem, found.problem.dataset
     if found.upcoming is None or dataset.labels[found.upcoming] > 0:
         return False
-    positives = dataset.features.values[np.flatnonzero(dataset.labels > 0)[:20_000]]
-    gains = np.full(len(positives), float(problem.bias_gain))
-    moves = np.column_stack([gains, positives]) * float(problem.rule.rate)
+    added = moves(problem, np.flatnonzero(dataset.labels > 0)[:20_000])
     noise = 2 * found.printed.tolerance[:_STEPS_EXAMINED].max()
-    return all((np.abs(moves - step).max(axis=1) <= noise).any() for step in _steps(found))
+    return all((np.abs(added - step).max(axis=1) <= noise).any() for step in _steps(found))
 
 
 def _reversed(found: Walk) -> bool:
     if found.upcoming is None:
         return False
     problem, printed = found.problem, found.printed
-    before, after = problem.floats(problem.replay(found.weights, np.array([found.upcoming])))
-    misses = np.abs(printed.weights[found.used] - (2 * before - after))
+    opposite = problem.units.floats(found.weights) - moves(problem, np.array([found.upcoming]))[0]
+    misses = np.abs(printed.weights[found.used] - opposite)
     return bool((misses <= 2 * printed.tolerance[found.used]).all())
 
 
@@ -96,7 +94,8 @@ def _met_a_tie(found: Walk) -> bool:
 
     def tied(index: int) -> bool:
         label = int(problem.dataset.labels[index])
-        return label * problem.score(index, found.weights) == problem.rule.limit(label)
+        score = problem.classifier(found.weights).score(problem.dataset.features, index)
+        return label * score == problem.rule.criterion.limit(label)
 
     if not found.weights.any():
         return False
@@ -111,18 +110,17 @@ def _met_a_tie(found: Walk) -> bool:
 
 def _is_an_update(found: Walk, theirs: Floats) -> int | None:
     """The row whose update would give these weights, if there is one."""
-    problem, dataset = found.problem, found.problem.dataset
-    step = (theirs - problem.floats(found.weights)) / float(problem.rule.rate)
-    noise = 2 * found.printed.tolerance[found.used].max() / float(problem.rule.rate)
-    fitting = np.flatnonzero(np.abs(dataset.labels * float(problem.bias_gain) - step[0]) <= noise)
-    for column in range(problem.width):
-        moves = dataset.features.values[fitting, column] * dataset.labels[fitting]
-        fitting = fitting[np.abs(moves - step[column + 1]) <= noise]
-    return int(fitting[0]) if len(fitting) else None
+    problem, noise = found.problem, 2 * found.printed.tolerance[found.used].max()
+    step = theirs - problem.units.floats(found.weights)
+    for part in slices(problem.rows, problem.width):
+        misses = np.abs(moves(problem, np.arange(part.start, part.stop)) - step).max(axis=1)
+        if misses.min() <= noise:
+            return int(part.start + (misses <= noise).argmax())
+    return None
 
 
 def _needs_rounding(problem: Problem) -> bool:
     """Whether a program in floating point would have to round any of the numbers."""
-    rule, values = problem.rule, problem.dataset.features.values[:1000] * 1024
+    rule, values = problem.rule, problem.dataset.features.rows(slice(1000)) * 1024
     numbers = (rule.rate, rule.threshold, rule.margin, *(rule.start or ()))
     return any(1024 % n.denominator for n in numbers) or bool((values != np.rint(values)).any())

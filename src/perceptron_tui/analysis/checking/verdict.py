@@ -8,13 +8,14 @@ import numpy as np
 from perceptron_tui.analysis.checking.matching import (
     Walk,
     summary_variations,
+    update_by,
     variations,
     walk,
     walk_summary,
 )
 from perceptron_tui.analysis.checking.printout import Printed, read_printout
 from perceptron_tui.analysis.checking.slips import FROZEN_BIAS, ZERO_ONE_LABELS, name_slip
-from perceptron_tui.analysis.explanation import explain_visit
+from perceptron_tui.analysis.explanation import Visit, explain_visit
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.source import Source
@@ -81,8 +82,8 @@ def check_trace(
         found, slip = walk(Problem(dataset, rule), found.printed), FROZEN_BIAS
     changes = _changes(given, rule)
     under = f" under {' '.join(_arguments(changes))}" if changes else ""
-    scores = Scores(found.problem.line(found.weights), dataset.features)
-    wrong = dataset.rows[scores.wrong(dataset.labels, rule)].tolist()
+    scores = Scores(found.problem.classifier(found.weights), dataset.features)
+    wrong = dataset.rows[scores.wrong(dataset.labels)].tolist()
 
     if _is_whole(found, limits):
         verdict, slip = "match_with_options" if changes else "match", None
@@ -168,7 +169,7 @@ def _without_echo(printed: Printed, dataset: Dataset) -> Printed:
     cells = printed.weights[:rows]
     cells = cells if printed.layout.bias == "first" else np.roll(cells, -1, axis=1)
     same_classes = np.array_equal(cells[:, -1] > 0, dataset.labels > 0)
-    if not (same_classes and np.array_equal(cells[:, :-1], dataset.features.values)):
+    if not (same_classes and np.array_equal(cells[:, :-1], dataset.features.rows())):
         return printed
     rest = slice(rows, None)
     return replace(
@@ -203,11 +204,11 @@ def _next_update(found: Walk) -> list[str]:
     if found.upcoming is None:
         return []
     problem, index = found.problem, found.upcoming
-    after = problem.replay(found.weights, np.array([index]))[-1]
-    return [
-        f"  {line}"
-        for line in explain_visit(problem, index, found.weights, after, problem.whole, 110)
-    ]
+    log = update_by(problem, np.array([index]))
+    before, after = map(problem.classifier, problem.replay(found.weights, log))
+    visit = Visit(index, before, after, problem.rule.rate * int(log.steps[0]))
+    lines = explain_visit(problem.dataset, problem.rule, visit, problem.units.exact, 110)
+    return [f"  {line}" for line in lines]
 
 
 def _what_it_has(found: Walk) -> str:

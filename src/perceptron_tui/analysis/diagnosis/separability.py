@@ -11,7 +11,7 @@ from perceptron_tui.analysis.diagnosis.nearest import nearest_mix
 from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided, widest_in_a_box
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
-from perceptron_tui.engine.classifier import Line, Scores
+from perceptron_tui.engine.classifier import Criterion, Linear, Scores
 from perceptron_tui.engine.options import Rule
 
 _SAMPLE = 5000
@@ -49,7 +49,7 @@ class Inequalities:
         self._firsts = {y: Fraction(rule.has_bias * y) for y in (-1, 1)}
         if self._thresholded:
             size = abs(rule.threshold) + rule.margin
-            self._firsts = {y: -rule.limit(y) / size for y in (-1, 1)}
+            self._firsts = {y: -rule.criterion.limit(y) / size for y in (-1, 1)}
         self.width = dataset.features.count + 1
 
     def _first(self, labels: Ints) -> Floats:
@@ -130,9 +130,11 @@ class Inequalities:
 
     def right(self, weights: Floats) -> Mask:
         """Exactly which rows these weights get right."""
-        unscaled = tuple(map(Fraction, (weights[1:] / self._spread).tolist()))
-        shift = Line(Fraction(0), unscaled).score(list(map(Fraction, self._centre.tolist())))
-        scores = Scores(Line(-shift, unscaled), self.dataset.features)
+        unscaled = weights[1:] / self._spread
+        pairs = zip(unscaled.tolist(), self._centre.tolist(), strict=True)
+        shift = sum(Fraction(weight) * Fraction(centre) for weight, centre in pairs)
+        line = Linear(np.append(1, unscaled), Fraction(-shift), Fraction(1), Criterion())
+        scores = Scores(line, self._features)
         right = np.zeros(len(self.dataset), bool)
         if weights[0] >= 0 or not self._thresholded:
             for y, first in self._firsts.items():

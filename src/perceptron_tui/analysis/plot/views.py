@@ -40,23 +40,26 @@ class Picture:
     has_y_axis: bool = True
 
 
+def views_of(dataset: Dataset) -> tuple[View, ...]:
+    """The first is the one to begin with."""
+    columns = dataset.columns.count
+    plane = View("plane", (0, 1 if columns > 1 else None))
+    if columns <= 2:
+        return (plane,) if dataset.features.count == 1 else (plane, View("distance"))
+    spans = np.ptp(dataset.columns.rows(slice(1000)), axis=0)
+    if not spans[:2].all():  # As in an image's corner, where nothing ever varies.
+        plane = View("plane", tuple(np.argsort(-spans, kind="stable")[:2].tolist()))
+    return View("distance"), plane
+
+
 class Views:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self._plane: tuple[tuple[object, ...], Grid] | None = None
-        columns = dataset.columns.count
-        plane = View("plane", (0, 1 if columns > 1 else None))
-        if columns > 2:
-            spans = np.ptp(dataset.columns.values[:1000], axis=0)
-            if not spans[:2].all():  # As in an image's corner, where nothing ever varies.
-                plane = View("plane", tuple(np.argsort(-spans, kind="stable")[:2].tolist()))
-        self.choices = [plane, View("distance")] if columns <= 2 else [View("distance"), plane]
-        if dataset.features.count == 1:
-            self.choices = [plane]
 
     @cached_property
     def _spread(self) -> Spread:
-        return Spread(self._dataset.features.values)
+        return Spread(self._dataset.features.rows())
 
     def plane(
         self,
@@ -69,7 +72,7 @@ class Views:
         """Weights come with the threshold taken from their bias. `through` is a slice's row."""
         dataset, (first, second) = self._dataset, view.pair
         grid = self._plane_grid(view.pair, size)
-        held = dataset.columns.values[through]
+        held = dataset.columns.row(through)
         polynomials = [
             plane_polynomial(dataset, w, view.pair, held) for w in (weights, *others.values())
         ]
@@ -87,12 +90,8 @@ class Views:
     def _plane_grid(self, pair: tuple[int, int | None], size: tuple[int, int]) -> Grid:
         """The axes depend on the data alone, so they hold still while stepping."""
         if self._plane is None or self._plane[0] != (pair, size):
-            values, labels, (width, height) = (
-                self._dataset.columns.values,
-                self._dataset.labels,
-                size,
-            )
-            across = values[:, pair[0]].copy()
+            columns, labels, (width, height) = self._dataset.columns, self._dataset.labels, size
+            across = columns.column(pair[0])
             x = Axis.over(float(across.min()), float(across.max()), width, max(2, width // 16))
             if pair[1] is None:
                 # Each class gets a lane, or one would hide the other.
@@ -101,7 +100,7 @@ class Views:
                     np.clip(height // 2 + labels.astype(int), 0, height - 1),
                 )
             else:
-                y, lines = _vertical(values[:, pair[1]].copy(), height)
+                y, lines = _vertical(columns.column(pair[1]), height)
             self._plane = (pair, size), Grid.of(x, y, x.cell(across), lines, labels)
         return self._plane[1]
 
@@ -109,7 +108,7 @@ class Views:
         self, size: tuple[int, int], weights: Floats, scores: Floats, cut: float
     ) -> Picture:
         """Signed distance from the boundary, against the widest direction along it."""
-        (width, height), values = size, self._dataset.features.values
+        (width, height), values = size, self._dataset.features.rows()
         note, largest = _no_line(weights), np.abs(weights[1:]).max()
         if note:
             normal = self._spread.widest()

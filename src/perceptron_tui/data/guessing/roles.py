@@ -90,7 +90,7 @@ def set_aside(table: Table, label: int | None) -> dict[int, str]:
             _ID_NAME(heading)
             or (_KEY_NAME(heading) and _is_distinct_whole(table, column))
             or _is_distinct_text(table, column)
-            or (first and _is_index(table, column))
+            or (first and is_index(table, column))
         ):
             aside[column] = "id"
     return aside
@@ -119,7 +119,7 @@ def _nearly_all(table: Table, rows: int) -> bool:
     return table.height >= 4 and rows >= 0.9 * table.height
 
 
-def _is_index(table: Table, column: int) -> bool:
+def is_index(table: Table, column: int) -> bool:
     """Whether a first column numbers the rows."""
     heading = table.heading(column)
     if table.header and not heading:

@@ -8,7 +8,8 @@ from perceptron_tui.data.cells import NumberStyle
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.lines import LineAccount
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.readers import arff, counts, libsvm, workbook
+from perceptron_tui.data.readers import arff, libsvm, workbook
+from perceptron_tui.data.readers.delimited import counts
 from perceptron_tui.data.readers.delimited import reader as delimited
 from perceptron_tui.data.readers.file import InputFile
 from perceptron_tui.data.source import Source, summarize

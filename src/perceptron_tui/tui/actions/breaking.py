@@ -1,24 +1,19 @@
 """Setting, listing and removing breakpoints."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
-from perceptron_tui.debugger.breakpoints import ROW_KINDS, WORDING, Breakpoint
+from perceptron_tui.debugger.breakpoints import ROW_KINDS, WORDING, Breakpoint, Kind
+from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, whole_number
 
-if TYPE_CHECKING:
-    from perceptron_tui.tui.screen import DebuggerScreen
 
-
-def breakpoint_menu(screen: DebuggerScreen) -> None:
-    session, data = screen.runner.session, screen.workspace.dataset
-    index = screen.chosen
+def breakpoint_menu(control: Controller) -> None:
+    session, data = control.debugger.session, control.debugger.dataset
+    index = control.debugger.chosen
 
     def change(points: tuple[Breakpoint, ...], message: str) -> None:
         session.breakpoints = points
-        screen.say(message)
+        control.note(message)
 
     def add(point: Breakpoint) -> None:
         points = tuple(dict.fromkeys([*session.breakpoints, point]))
@@ -28,19 +23,19 @@ def breakpoint_menu(screen: DebuggerScreen) -> None:
         rest = tuple(other for other in session.breakpoints if other != point)
         change(rest, f"Removed the breakpoint: {point.words}.")
 
-    def accept(kind: str, text: str) -> Action:
+    def accept(kind: Kind, text: str) -> Action:
         number = whole_number(text)
         if kind in ROW_KINDS:
             data.index_of(number)
         return partial(add, Breakpoint(kind, number))
 
-    def start(kind: str) -> None:
+    def start(kind: Kind) -> None:
         title = f"Stop when {WORDING[kind].format('N')}"
         if kind in ROW_KINDS:
             row = "" if index is None else str(data.rows[index])
-            screen.ask(Prompt(title, "Which row?", partial(accept, kind), row))
+            control.ask(Prompt(title, "Which row?", partial(accept, kind), row))
         elif kind == "at_most":
-            screen.ask(Prompt(title, "How many?", partial(accept, kind)))
+            control.ask(Prompt(title, "How many?", partial(accept, kind)))
         else:
             add(Breakpoint(kind))
 
@@ -48,4 +43,4 @@ def breakpoint_menu(screen: DebuggerScreen) -> None:
         (f"Stop when {words.format('N')}", partial(start, kind)) for kind, words in WORDING.items()
     ]
     choices += [(f"Remove: {p.words}", partial(remove, p)) for p in session.breakpoints]
-    screen.ask(Menu("Breakpoints", choices))
+    control.ask(Menu("Breakpoints", choices))

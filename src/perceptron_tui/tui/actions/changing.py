@@ -1,8 +1,5 @@
 """Keys that make another run: edits, settings, reloading, and checking a user's trace."""
 
-from __future__ import annotations
-
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,106 +8,105 @@ from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.session import Position
-from perceptron_tui.debugger.workspace import Origin
 from perceptron_tui.engine.options import exact_number
+from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, Report
 from perceptron_tui.tui.dialogs.settings import SettingsDialog
-from perceptron_tui.tui.waiting import wait_for
 
 if TYPE_CHECKING:
     from perceptron_tui.analysis.checking.verdict import Check
-    from perceptron_tui.tui.screen import DebuggerScreen
 
 
-def _reopen(screen: DebuggerScreen, message: str, **changes: Any) -> None:
-    request = screen.project.again(screen.runner.session.breakpoints)
-    screen.app.open(replace(request, notices=(message,) * bool(message), **changes), compare=True)
+def _reopen(control: Controller, message: str, **changes: Any) -> None:
+    notices = (message,) if message else ()
+    control.open(control.debugger.again(notices=notices, **changes), compare=True)
 
 
-def edit(screen: DebuggerScreen, change: Edit, remark: str = "") -> None:
-    edits = (*screen.workspace.edits, screen.workspace.stamped(change))
-    _reopen(screen, f"What if: {change.words}. {remark}c runs it, z undoes it.", edits=edits)
+def edit(control: Controller, change: Edit, remark: str = "") -> None:
+    edits = (*control.debugger.workspace.request.edits, control.debugger.workspace.stamped(change))
+    _reopen(control, f"What if: {change.words}. {remark}c runs it, z undoes it.", edits=edits)
 
 
-def _chosen_row(screen: DebuggerScreen) -> int:
-    return int(screen.workspace.dataset.rows[screen.chosen_index()])
+def _chosen_row(control: Controller) -> int:
+    return int(control.debugger.dataset.rows[control.debugger.chosen_index()])
 
 
-def flip(screen: DebuggerScreen) -> None:
-    edit(screen, Edit("flip", (_chosen_row(screen),)))
+def flip(control: Controller) -> None:
+    edit(control, Edit("flip", (_chosen_row(control),)))
 
 
-def leave_out(screen: DebuggerScreen) -> None:
-    edit(screen, Edit("leave_out", (_chosen_row(screen),)))
+def leave_out(control: Controller) -> None:
+    edit(control, Edit("leave_out", (_chosen_row(control),)))
 
 
-def change_value(screen: DebuggerScreen) -> None:
-    row, columns = _chosen_row(screen), screen.workspace.dataset.columns
-    values = [str(plain_number(value)) for value in columns.values[screen.chosen_index()].tolist()]
+def change_value(control: Controller) -> None:
+    row, columns = _chosen_row(control), control.debugger.dataset.columns
+    values = [
+        str(plain_number(value)) for value in columns.row(control.debugger.chosen_index()).tolist()
+    ]
 
     def accept(name: str, text: str) -> Action:
         value = float(exact_number(name, text))
-        return partial(edit, screen, Edit("change", (row,), name, value))
+        return partial(edit, control, Edit("change", (row,), name, value))
 
     def ask(name: str, value: str) -> None:
-        screen.ask(
+        control.ask(
             Prompt(f"Change row {row}", f"New value of {name}:", partial(accept, name), value)
         )
 
     pairs = zip(columns.names, values, strict=True)
-    screen.ask(Menu(f"Change row {row}", [(f"{n} = {v}", partial(ask, n, v)) for n, v in pairs]))
+    control.ask(Menu(f"Change row {row}", [(f"{n} = {v}", partial(ask, n, v)) for n, v in pairs]))
 
 
-def undo(screen: DebuggerScreen) -> None:
-    edits = screen.workspace.edits
+def undo(control: Controller) -> None:
+    edits = control.debugger.workspace.request.edits
     if not edits:
         raise PerceptronError("There is no edit to undo.")
-    _reopen(screen, f"Undone: {edits[-1].words}.", edits=edits[:-1])
+    _reopen(control, f"Undone: {edits[-1].words}.", edits=edits[:-1])
 
 
-def reload(screen: DebuggerScreen) -> None:
-    origin = screen.workspace.origin
-    if origin.path is None:
+def reload(control: Controller) -> None:
+    if control.debugger.workspace.request.path is None:
         raise PerceptronError("Piped data and arrays cannot be read again.")
-    _reopen(screen, "Read the file again.", origin=Origin(origin.data))
+    _reopen(control, "Read the file again.", tables={})
 
 
-def settings(screen: DebuggerScreen) -> None:
-    workspace = screen.workspace
+def settings(control: Controller) -> None:
+    workspace = control.debugger.workspace
     dialog = SettingsDialog(
         workspace.settings,
-        workspace.origin.arguments,
-        lambda new: _reopen(screen, "", settings=new),
+        workspace.request.file_arguments,
+        lambda new: _reopen(control, "", settings=new),
     )
-    screen.ask(dialog)
+    control.ask(dialog)
 
 
-def check(screen: DebuggerScreen) -> None:
-    workspace = screen.workspace
+def check(control: Controller) -> None:
+    workspace = control.debugger.workspace
 
-    def go(found: Check) -> None:
+    def go(found: "Check") -> None:
         if not found.changes:
-            screen.go_to(found.update)
+            control.go_to(found.update)
             return
-        request = screen.project.again(screen.runner.session.breakpoints).answered(found.changes)
-        screen.app.open(replace(request, position=Position(found.update, 0)))
+        request = control.debugger.again(position=Position(found.update, 0))
+        control.open(request.answered(found.changes))
 
-    def show(found: Check) -> None:
-        what = f"{'use these options and ' * bool(found.changes)}go to update {found.update}"
-        screen.ask(Report("Your trace", found.report, (what, partial(go, found))))
+    def show(found: "Check") -> None:
+        what = f"{'use these options and ' if found.changes else ''}go to update {found.update}"
+        control.ask(Report("Your trace", found.report, (what, partial(go, found))))
 
     def accept(text: str) -> Action:
         from perceptron_tui.analysis.checking.verdict import check_trace
 
-        screen.app.last_trace = text
+        control.last_trace = text
         work = partial(check_trace, workspace.problem, workspace.settings.limits, Source.file(text))
-        return partial(wait_for, screen.app, "Checking the trace", work, show)
+        return partial(control.wait_for, "Checking the trace", work, show)
 
-    screen.ask(
+    control.ask(
         Prompt(
             "Check your program",
             "The file that holds the weights it printed:",
             accept,
-            screen.app.last_trace,
+            control.last_trace,
         )
     )

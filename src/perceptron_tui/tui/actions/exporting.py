@@ -1,103 +1,102 @@
-"""Taking results away: the table, the edited data and the model."""
-
-from __future__ import annotations
+"""Taking results away, and not leaving without them."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.text import counted
 from perceptron_tui.data.writing import check_target, write_whole
-from perceptron_tui.debugger.snapshot import Snapshot
+from perceptron_tui.debugger.debugger import Debugger
+from perceptron_tui.engine.model import Model
+from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt
-from perceptron_tui.tui.waiting import wait_for
-
-if TYPE_CHECKING:
-    from perceptron_tui.tui.screen import DebuggerScreen
 
 Pieces = Callable[[Progress], Iterable[str]]
 
 _STYLES = {"text": ("text", "txt"), "csv": ("CSV", "csv"), "markdown": ("Markdown", "md")}
 # Terminals drop a longer clipboard request without a word.
 _MOST_COPIED = 70_000
+_UNSAVED = "unsaved"
 
 
-def export_menu(screen: DebuggerScreen) -> None:
-    snapshot, workspace = screen.snapshot, screen.workspace
+def export_menu(control: Controller) -> None:
+    snapshot, workspace = control.debugger.snapshot, control.debugger.workspace
 
     def model(_: Progress) -> list[str]:
-        return [workspace.model(snapshot.kept).as_text()]
+        return [Model(workspace.schema, snapshot.kept.line).as_text()]
 
     choices: list[tuple[str, Action]] = []
     for style, (name, suffix) in _STYLES.items():
         save = partial(
-            _save, screen, f"{_stem(screen)}-updates.{suffix}", partial(_table, snapshot, style)
+            _save,
+            control,
+            f"{_stem(control)}-updates.{suffix}",
+            partial(_table, control.debugger, style),
         )
         choices.append((f"Save the table of updates as {name}", save))
     for style, (name, _) in _STYLES.items():
-        choices.append((f"Copy the table of updates as {name}", partial(_copy, screen, style)))
-    save_model = partial(_save, screen, f"{_stem(screen)}-model.json", model)
-    choices.append(("Save your table, with its edits", partial(save_data, screen)))
+        choices.append((f"Copy the table of updates as {name}", partial(_copy, control, style)))
+    save_model = partial(_save, control, f"{_stem(control)}-model.json", model)
+    choices.append(("Save your table, with its edits", partial(save_data, control)))
     whose = {"last": "", "best": "pocket's ", "average": "averaged "}[workspace.settings.rule.keep]
     choices.append((f"Save the {whose}model at update {snapshot.position.update}", save_model))
-    screen.ask(Menu("Save or copy", choices))
+    control.ask(Menu("Save or copy", choices))
 
 
-def save_data(screen: DebuggerScreen) -> None:
-    workspace = screen.workspace
+def save_data(control: Controller) -> None:
+    workspace = control.debugger.workspace
 
     def saved() -> None:
-        screen.app.exported_edits = workspace.edits
+        control.exported_edits = workspace.request.edits
 
-    _save(screen, f"{_stem(screen)}-edited.csv", workspace.edited_table, saved)
+    _save(control, f"{_stem(control)}-edited.csv", workspace.edited_table, saved)
 
 
-def _stem(screen: DebuggerScreen) -> str:
-    path = screen.workspace.origin.path
+def _stem(control: Controller) -> str:
+    path = control.debugger.workspace.request.path
     return path.stem if path else "perceptron"
 
 
-def _table(snapshot: Snapshot, style: str, progress: Progress) -> Iterator[str]:
+def _table(debugger: Debugger, style: str, progress: Progress) -> Iterator[str]:
     from perceptron_tui.engine.trace import Trace
 
-    trace, updates = Trace(snapshot.history.problem, style), snapshot.furthest.update
+    trace, updates = Trace(debugger.session.problem, style), debugger.snapshot.furthest.update
     yield trace.header()
-    for stretch in snapshot.history.stretches(updates):
-        yield from trace.lines(stretch)
-        progress(stretch.updates / updates)
+    for batch in debugger.session.history.batches(updates):
+        yield from trace.lines(batch)
+        progress(batch.updates / updates)
 
 
-def _copy(screen: DebuggerScreen, style: str) -> None:
+def _copy(control: Controller, style: str) -> None:
     text = ""
-    for piece in _table(screen.snapshot, style, unwatched):
+    for piece in _table(control.debugger, style, unwatched):
         text += piece
         if len(text) > _MOST_COPIED:
-            screen.complain(
+            control.complain(
                 PerceptronError("The table is too long for a clipboard. Save it instead.")
             )
             return
-    screen.app.copy_to_clipboard(text)
-    updates = counted(screen.snapshot.furthest.update, "update")
-    screen.say(
+    control.app.copy_to_clipboard(text)
+    updates = counted(control.debugger.snapshot.furthest.update, "update")
+    control.note(
         f"Copied {updates}. If nothing pastes, this terminal has no clipboard: save instead."
     )
 
 
-def _save(screen: DebuggerScreen, name: str, pieces: Pieces, saved: Action = lambda: None) -> None:
-    inputs = screen.workspace.inputs
+def _save(control: Controller, name: str, pieces: Pieces, saved: Action = lambda: None) -> None:
+    inputs = control.debugger.workspace.inputs
 
     def write(path: Path) -> None:
         def done(_: None) -> None:
             saved()
-            screen.say(f"Saved {path}.")
+            control.note(f"Saved {path}.")
 
         def work(progress: Progress) -> None:
             write_whole(path, pieces(progress), inputs)
 
-        wait_for(screen.app, f"Saving {path.name}", work, done)
+        control.wait_for(f"Saving {path.name}", work, done)
 
     def accept(text: str) -> Action:
         path = Path(os.path.expanduser(text))
@@ -105,9 +104,31 @@ def _save(screen: DebuggerScreen, name: str, pieces: Pieces, saved: Action = lam
         if not os.path.exists(path):
             return partial(write, path)
         choices: list[tuple[str, Action]] = [
-            ("Choose another name", partial(_save, screen, text, pieces, saved)),
+            ("Choose another name", partial(_save, control, text, pieces, saved)),
             ("Replace it", partial(write, path)),
         ]
-        return partial(screen.ask, Menu("Replace the file?", choices, [f"{path} already exists."]))
+        return partial(control.ask, Menu("Replace the file?", choices, [f"{path} already exists."]))
 
-    screen.ask(Prompt("Save", "File name:", accept, name))
+    control.ask(Prompt("Save", "File name:", accept, name))
+
+
+def open_another(control: Controller) -> None:
+    _unless_edits_are_lost(control, "Open another file", control.pick_file)
+
+
+def leave(control: Controller) -> None:
+    _unless_edits_are_lost(control, "Quit", control.app.exit)
+
+
+def _unless_edits_are_lost(control: Controller, doing: str, action: Action) -> None:
+    request = control.opened.workspace.request if control.opened else None
+    exported = request is None or request.edits in ((), control.exported_edits)
+    if exported or (request and request.path and control.autosave.flush()):
+        action()
+    elif not control.app.screen.has_class(_UNSAVED):
+        choices: list[tuple[str, Action]] = [
+            ("Stay, and save the edited data", partial(save_data, control)),
+            (f"{doing}, and lose the edits", action),
+        ]
+        why = "This data cannot be resumed later, and its edits have not been saved."
+        control.ask(Menu("Unsaved edits", choices, [why]).add_class(_UNSAVED))

@@ -45,7 +45,7 @@ class DiagnosisDialog(Report):
         from perceptron_tui.analysis.diagnosis.report import paragraphs
 
         snapshot = self._runner.latest.snapshot
-        found = Diagnosis(snapshot.dataset, snapshot.history.problem.rule, progress=progress)
+        found = Diagnosis(snapshot.dataset, snapshot.rule, progress=progress)
         for paragraph in paragraphs(found, snapshot.position.update):
             self._said.append(paragraph)
             self.call_later(self._show)

@@ -16,10 +16,10 @@ from textual.widgets import Input
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.examples import EXAMPLES, example_at, example_source
 from perceptron_tui.data.source import Source
-from perceptron_tui.debugger.project import Request
-from perceptron_tui.debugger.saved import Saved, recent
+from perceptron_tui.data.text import counted
+from perceptron_tui.debugger.request import Request
+from perceptron_tui.debugger.saved import first_request, recent, resuming
 from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.debugger.workspace import Origin
 from perceptron_tui.tui.dialogs.basic import Action, Dialog, field
 from perceptron_tui.tui.widgets.choices import Choices
 
@@ -46,7 +46,7 @@ class Picker(Dialog):
         super().__init__("Open", "Up/Down select  Enter open  Esc close")
         self._settings, self._open, self._first_error = settings, opener, error
         self._folder = Path()
-        self._recent = [saved for saved in recent() if os.path.exists(saved.path)]
+        self._recent = [saved for saved in recent() if os.path.exists(saved.data.name)]
         self._listings: dict[Path, list[str]] = {}
         self._entries: list[Entry] = []
         self._choices = Choices()
@@ -75,7 +75,7 @@ class Picker(Dialog):
             recents = [
                 (_described(saved), partial(self._resume, saved))
                 for place, saved in enumerate(self._recent)
-                if part in saved.path.name.casefold()
+                if part in Path(saved.data.name).name.casefold()
                 and (part or place < _RECENT_SHOWN or saved.holds_work)
             ]
             examples = [
@@ -143,16 +143,18 @@ class Picker(Dialog):
 
     def _start(self, source: Source) -> None:
         self._entry.select_all()
-        self._open(Request.first(Origin(source), self._settings, resume=False))
+        self._open(first_request(source, self._settings))
 
-    def _resume(self, saved: Saved) -> None:
-        self._open(Request.resuming(saved, Settings()))
+    def _resume(self, saved: Request) -> None:
+        self._open(resuming(saved, Settings()))
 
 
-def _described(saved: Saved) -> str:
-    when = time.strftime("%d %b %H:%M", time.localtime(saved.time))
-    where = "example" if example_at(saved.path) else saved.path.parent
-    return f"{saved.path.name}  ({saved.words})  {when}  {where}"
+def _described(saved: Request) -> str:
+    path, when = Path(saved.data.name), time.strftime("%d %b %H:%M", time.localtime(saved.saved_at))
+    counts = {"edit": len(saved.edits), "breakpoint": len(saved.breakpoints)}
+    parts = [f"update {saved.position.update}", *(counted(n, k) for k, n in counts.items() if n)]
+    words = ", ".join(filter(None, [*parts, " ".join(saved.settings.arguments)]))
+    return f"{path.name}  ({words})  {when}  {'example' if example_at(path) else path.parent}"
 
 
 def path_meant(typed: str, folder: Path) -> str:

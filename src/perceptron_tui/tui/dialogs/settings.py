@@ -15,7 +15,7 @@ from perceptron_tui.debugger.settings import ON, OPTIONS, Option, Settings
 from perceptron_tui.engine.options import DEFAULT_MAX_EPOCHS, DEFAULT_MAX_UPDATES
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.theme import BOLD, CURSOR, DIM, PLAIN
-from perceptron_tui.tui.widgets.lines import Line, Lines, content, fit, safe
+from perceptron_tui.tui.widgets.lines import Lines, StyledLine, content, fit, safe
 
 _OPTIONS = list(OPTIONS.values())
 _UNSET = {
@@ -100,7 +100,7 @@ class Form(Lines, can_focus=True):
         self.redraw()
         self.post_message(self.Changed())
 
-    def compose_lines(self, width: int, height: int) -> list[Line]:
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         self._top = max(
             0,
             min(
@@ -111,7 +111,7 @@ class Form(Lines, can_focus=True):
         )
         room = width // 2 - 16
 
-        def cell(place: int) -> Line:
+        def cell(place: int) -> StyledLine:
             if place >= len(_OPTIONS):
                 return []
             option, here = _OPTIONS[place], place == self._place

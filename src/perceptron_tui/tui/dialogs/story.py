@@ -8,9 +8,10 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from perceptron_tui.analysis.explanation import Arithmetic
-from perceptron_tui.analysis.story import Story, tell_story
+from perceptron_tui.analysis.story import Story, row_story
 from perceptron_tui.data.text import clipped, counted, short_text
 from perceptron_tui.debugger.snapshot import Snapshot
+from perceptron_tui.engine.history import History
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.jobs import Job
 from perceptron_tui.tui.widgets.lines import content
@@ -24,20 +25,23 @@ class StoryDialog(Dialog):
     BINDINGS = [Binding("g,enter", "go", show=False), Binding("q", "close", show=False)]
     scrolls = True
 
-    def __init__(self, snapshot: Snapshot, index: int, go_to: Callable[[int], None]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, index: int, history: History, go_to: Callable[[int], None]
+    ) -> None:
         row, update = snapshot.dataset.rows[index], snapshot.position.update
         super().__init__(f"Row {row} at update {update}", "Esc close")
         self._snapshot, self._index, self._go_to = snapshot, index, go_to
         self._history, self._chart = Static("Following it through the run..."), ScoreChart()
         self._target: int | None = None
+        self._work = partial(row_story, history, index, update, _POINTS)
 
     def body(self) -> Iterable[Widget]:
         snapshot, index = self._snapshot, self._index
-        data, problem = snapshot.dataset, snapshot.history.problem
+        data, width = snapshot.dataset, snapshot.dataset.features.count
         row = int(data.rows[index])
-        sums = Arithmetic(problem, index, snapshot.weights, snapshot.exact)
+        sums = Arithmetic(data, snapshot.rule, index, snapshot.now.line, snapshot.exact)
         facts = [f"Class {data.class_of(sums.label)} (y = {sums.label:+})"]
-        facts.append(f"predicted {data.class_of(snapshot.predicted[index])}")
+        facts.append(f"predicted {data.class_of(snapshot.kept.scores.predicted[index])}")
         facts += [f"id {data.id_of(row)}"] if data.id_of else []
         facts += [f"line {data.line_of(row)} of the file"] if data.line_of else []
         caused = counted(int(snapshot.caused[index]), "update")
@@ -52,7 +56,8 @@ class StoryDialog(Dialog):
         yield self._chart
 
         shares: list[tuple[str, ...]] = [("feature", "weight", "value", "share of the score")]
-        shares += [("bias", "", "", sums.text(sums.bias))] * problem.rule.has_bias
+        if snapshot.rule.has_bias:
+            shares.append(("bias", "", "", sums.text(sums.bias)))
         for column in sums.largest_terms(_MOST_SHARES):
             weight, value = sums.weight(column), sums.value(column)
             numbers = (short_text(number, 13) for number in (weight, value, weight * value))
@@ -61,20 +66,17 @@ class StoryDialog(Dialog):
             f"{weight:>13} {value:>13} {product:>19}  {name}"
             for name, weight, value, product in shares
         ]
-        if problem.width > _MOST_SHARES:
-            table.append(f"and {problem.width - _MOST_SHARES:,} smaller ones")
+        if width > _MOST_SHARES:
+            table.append(f"and {width - _MOST_SHARES:,} smaller ones")
         yield Static(content(self, "", *table))
 
     def on_mount(self) -> None:
-        snapshot = self._snapshot
-        work = partial(tell_story, snapshot.history, self._index, snapshot.position.update, _POINTS)
-        self._job = Job(self, work, self._told)
+        self._job = Job(self, self._work, self._told)
 
     def on_unmount(self) -> None:
         self._job.cancel()
 
     def _told(self, story: Story) -> None:
-        indices, rows = self._snapshot.history.indices, self._snapshot.dataset.rows
         if story.last_broken is None:
             text = (
                 "It has been wrong from the start."
@@ -86,14 +88,14 @@ class StoryDialog(Dialog):
             times = "once," if story.times_broken == 1 else f"{story.times_broken:,} times, last"
             text = (
                 f"It went from right to wrong {times} at update "
-                f"{story.last_broken}, by row {rows[indices[story.last_broken - 1]]}."
+                f"{story.last_broken}, by row {story.broken_by}."
             )
             self.show_keys(f"g go to update {story.last_broken}  Esc close")
         if not story.wrong and story.last_mended:
             text += f" Right since update {story.last_mended}."
         self._history.update(content(self, text))
         self._chart.story = story
-        self._chart.threshold = float(self._snapshot.history.problem.rule.threshold)
+        self._chart.threshold = float(self._snapshot.rule.threshold)
         self._chart.redraw()
 
     def action_go(self) -> None:

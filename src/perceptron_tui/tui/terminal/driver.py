@@ -8,6 +8,7 @@ import sys
 import threading
 from codecs import getincrementaldecoder
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 from textual import constants, events
@@ -17,6 +18,7 @@ from textual.app import App
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
+from perceptron_tui import threads
 from perceptron_tui.tui.terminal.link import FRAME_START, Canvas, Link
 
 # A terminal sends a key's bytes together, so an Escape that nothing follows at once is the key.
@@ -51,12 +53,12 @@ class TerminalDriver(LinuxDriver):
         # Textual draws on standard error, which is blank if that is redirected.
         self._file = sys.__stdout__
         self._wake = self.exit_event = _WakingEvent()
-        self._save: Callable[[], object] = app.keeper.flush  # type: ignore[attr-defined]
+        self._save: Callable[[], object] = app.controller.autosave.flush  # type: ignore[attr-defined]
         canvas = Canvas(*self._get_terminal_size(), ascii_only=app.ascii_only)  # type: ignore[attr-defined]
         multiplexed = any(name in os.environ for name in ("TMUX", "STY", "ZELLIJ"))
         multiplexed |= os.environ.get("TERM", "").startswith(("screen", "tmux"))
         self.link = Link(canvas, super().write, multiplexed)
-        self._watchdog: threading.Timer | None = None
+        self._watchdog: Future[None] | None = None
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
             signal.signal(number, self._on_signal)
 
@@ -113,9 +115,7 @@ class TerminalDriver(LinuxDriver):
     def _on_signal(self, number: int, _frame: object) -> None:
         """Leave in good order, but not at the price of hanging on output that nobody reads."""
         self._loop.call_soon_threadsafe(self._app.exit, None, 128 + number)
-        self._watchdog = threading.Timer(_GRACE_SECONDS, self._abandon, [number])
-        self._watchdog.daemon = True
-        self._watchdog.start()
+        self._watchdog = threads.start(lambda: self._abandon(number), after=_GRACE_SECONDS)
 
     def close(self) -> None:
         super().close()

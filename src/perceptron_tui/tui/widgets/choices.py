@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.message import Message
 
 from perceptron_tui.tui.theme import BOLD, CURSOR, PLAIN
-from perceptron_tui.tui.widgets.lines import Line, fit, safe
+from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.table import Scroller
 
 
@@ -57,8 +57,8 @@ class Choices(Scroller):
             self.choose(place)
             self.action_pick()
 
-    def compose_lines(self, width: int, height: int) -> list[Line]:
-        lines: list[Line] = []
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
+        lines: list[StyledLine] = []
         window = self.window()
         for place in window:
             text = safe(self, self._texts[place])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from perceptron_tui.tui.theme import ACCENT, BOLD, PLAIN
-from perceptron_tui.tui.widgets.lines import Line, Lines
+from perceptron_tui.tui.widgets.lines import Lines, StyledLine
 
 
 class KeyLine(Lines):
@@ -12,7 +12,7 @@ class KeyLine(Lines):
         super().__init__()
         self._keys = keys
 
-    def compose_lines(self, width: int, height: int) -> list[Line]:
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         keys = list(self._keys)
         while len(keys) > 2 and sum(len(key) + len(name) + 3 for key, name in keys) > width + 1:
             del keys[-3]

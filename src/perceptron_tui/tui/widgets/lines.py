@@ -12,9 +12,10 @@ from textual.dom import DOMNode
 from textual.strip import Strip
 from textual.widget import Widget
 
+from perceptron_tui.debugger.debugger import Frame
 from perceptron_tui.tui.terminal.glyphs import shown
 
-Line = Sequence[tuple[str, Style]]
+StyledLine = Sequence[tuple[str, Style]]
 
 
 def safe(node: DOMNode, text: str) -> str:
@@ -32,7 +33,7 @@ def fit(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, max(0, width - 1)) + "…"
 
 
-def runs(chars: Iterable[str], styles: Iterable[Style]) -> Line:
+def runs(chars: Iterable[str], styles: Iterable[Style]) -> StyledLine:
     """Join neighbouring cells of one style."""
     groups = [
         list(g) for _, g in groupby(zip(chars, styles, strict=True), lambda cell: id(cell[1]))
@@ -45,10 +46,10 @@ class Lines(Widget):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.lines: Sequence[Line] = []
+        self.lines: Sequence[StyledLine] = []
         self._titles: tuple[str, str] = "", ""
 
-    def compose_lines(self, width: int, height: int) -> Sequence[Line]:
+    def compose_lines(self, width: int, height: int) -> Sequence[StyledLine]:
         raise NotImplementedError
 
     def redraw(self) -> None:
@@ -79,3 +80,13 @@ class Lines(Widget):
         line = self.lines[y] if y < len(self.lines) else ()
         strip = Strip([Segment(text, base + style) for text, style in line])
         return strip.adjust_cell_length(self.size.width, base)
+
+
+class Pane(Lines):
+    """Lines that show a frame."""
+
+    frame: Frame | None = None
+
+    def show(self, frame: Frame) -> None:
+        self.frame = frame
+        self.redraw()

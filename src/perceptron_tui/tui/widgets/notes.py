@@ -1,25 +1,27 @@
 """What the app has to say: why the run stopped, what changed, what went wrong."""
 
-from rich.style import Style
 from rich.text import Text
 
-from perceptron_tui.tui.widgets.lines import Line, Lines, fit, safe
+from perceptron_tui.debugger.remarks import Note
+from perceptron_tui.tui.theme import BOLD, PLAIN, WRONG
+from perceptron_tui.tui.widgets.lines import Lines, StyledLine, fit, safe
 
 _LEAST, _MOST = 2, 6
+_STYLES = {"plain": PLAIN, "stop": BOLD, "error": WRONG}
 
 
 class Notes(Lines):
-    _paragraphs: list[tuple[str, Style]] = []
+    _paragraphs: list[Note] = []
     _height = _LEAST
 
-    def show(self, paragraphs: list[tuple[str, Style]]) -> None:
+    def show(self, paragraphs: list[Note]) -> None:
         self._paragraphs = paragraphs
         self.redraw()
 
-    def compose_lines(self, width: int, height: int) -> list[Line]:
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         lines = [
-            (part.plain.rstrip(), style)
-            for text, style in self._paragraphs
+            (part.plain.rstrip(), _STYLES[tone])
+            for text, tone in self._paragraphs
             for part in Text(safe(self, text)).wrap(self.app.console, max(1, width - 2))
         ]
         most = max(_LEAST, min(_MOST, self.app.size.height - 18))

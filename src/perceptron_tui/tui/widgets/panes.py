@@ -6,35 +6,29 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widget import Widget
 
-_ROOMY = 100, 32
+
+def is_roomy(width: int, height: int) -> bool:
+    return width >= 100 and height >= 32
 
 
 class Panes(Container):
     def __init__(self, plot: Widget, tabs: Mapping[str, Widget]) -> None:
         updates, samples, curve = tabs.values()
         super().__init__(plot, updates, curve, samples, id="panes")
-        self._plot, self._tabs = plot, tabs
-        self._front, self._roomy = updates, False
+        self._tabs, self.by_name = tabs, {**tabs, "Plot": plot}
+        self._front, self._roomy, self._current = updates, False, "Updates"
 
     def fit(self, width: int, height: int) -> None:
-        self._roomy = width >= _ROOMY[0] and height >= _ROOMY[1]
+        self._roomy = is_roomy(width, height)
         self.set_class(self._roomy, "-roomy")
-        self._front = next((pane for pane in self._tabs.values() if pane.has_focus), self._front)
         self._show_tabs()
 
-    def bring_up(self, pane: Widget) -> None:
-        if pane is not self._plot and pane is not self._front:
-            self._front = pane
+    def show(self, name: str) -> None:
+        """Bring this pane to the front, and give it the keyboard."""
+        if name != self._current:
+            self._current, self._front = name, self._tabs.get(name, self._front)
             self._show_tabs()
-        self.screen.set_focus(pane, scroll_visible=False)
-
-    def cycle(self, direction: int) -> None:
-        order, focused = [*self._tabs.values(), self._plot], self.screen.focused
-        place = order.index(focused) if focused in order and focused else -1
-        self.bring_up(order[(place + direction) % len(order)])
-
-    def action_tab(self, name: str) -> None:
-        self.bring_up(self._tabs[name])
+            self.screen.set_focus(self.by_name[name], scroll_visible=False)
 
     def _show_tabs(self) -> None:
         for name, pane in self._tabs.items():

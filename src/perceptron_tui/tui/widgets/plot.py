@@ -1,7 +1,5 @@
 """The scatter with the separating line."""
 
-from typing import Any
-
 import numpy as np
 from rich.cells import cell_len
 from rich.style import Style
@@ -10,6 +8,7 @@ from textual.binding import Binding
 
 from perceptron_tui.analysis.plot.views import Picture, View, Views
 from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.debugger.debugger import CONFLICT, SUSPECT, Frame
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.tui.theme import (
     ACCENT,
@@ -21,15 +20,8 @@ from perceptron_tui.tui.theme import (
     POSITIVE,
     WRONG_MARK,
 )
-from perceptron_tui.tui.widgets.lines import Line, Lines, fit, runs, safe
-from perceptron_tui.tui.widgets.samples import (
-    CONFLICT,
-    SUSPECT,
-    Flags,
-    SampleSelected,
-    class_names,
-    flag_of,
-)
+from perceptron_tui.tui.widgets.lines import Lines, StyledLine, fit, runs, safe
+from perceptron_tui.tui.widgets.samples import SampleSelected, class_names
 
 # By what a cell holds: nothing, negative rows, positive rows, both.
 _RIGHT, _WRONG = " o+%", " @#&"
@@ -53,28 +45,26 @@ class Plot(Lines, can_focus=True):
         for key, across, up in (("left", -1, 0), ("right", 1, 0), ("up", 0, 1), ("down", 0, -1))
     ]
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(classes="pane", **options)
-        self._snapshot: Snapshot | None = None
-        self._drawn: tuple[object, Picture, list[list[str]]] | None = None
-        self._gutter = 3
+    DEFAULT_CLASSES = "pane"
+    _snapshot: Snapshot | None = None
+    _drawn: tuple[object, Picture, list[list[str]]] | None = None
 
-    def show(
-        self,
-        snapshot: Snapshot,
-        views: Views,
-        view: View,
-        selected: int | None,
-        flags: Flags,
-    ) -> None:
-        if self._snapshot is None or (views, view) != (self._views, self._view):
+    def show(self, frame: Frame) -> None:
+        if self._snapshot is None or (frame.views, frame.shown.views[0]) != (
+            self._views,
+            self._view,
+        ):
             self._gutter = 3
-        self._snapshot, self._selected, self._flags = snapshot, selected, flags
-        self._views: Views = views
-        self._view: View = view
+        self._snapshot, self._shown, self._selected = (
+            frame.snapshot,
+            frame.shown,
+            frame.shown.selected,
+        )
+        self._views: Views = frame.views
+        self._view: View = frame.shown.views[0]
         self.redraw()
 
-    def compose_lines(self, width: int, height: int) -> list[Line]:
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         snapshot = self._snapshot
         if snapshot is None or width < 16 or height < 4:
             return []
@@ -86,16 +76,16 @@ class Plot(Lines, can_focus=True):
         _, picture, base = self._drawn
         chars = [line.copy() for line in base]
         grid, gutter = picture.grid, self._gutter
-        for letter, rows in self._flags.items():
+        for letter, rows in self._shown.flags.items():
             for column, line, _ in _marks(grid.classes(rows), _RIGHT):
                 chars[-2 - line][gutter + column] = letter
         marked: dict[tuple[int, int], Style] = {}
         for which, brackets in ((snapshot.current, "[]"), (self._selected, "()")):
             if which is not None:
                 column, line = grid.cell_of(which)
-                markers = _WRONG if snapshot.wrong[which] else _RIGHT
+                markers = _WRONG if snapshot.now.wrong[which] else _RIGHT
                 marker = markers[1 + int(snapshot.dataset.labels[which] > 0)]
-                own = flag_of(self._flags, which) or marker
+                own = self._shown.flag_of(which) or marker
                 for x, char in enumerate(brackets[0] + own + brackets[1], gutter + column - 1):
                     hides_a_suspect = char != own and chars[-2 - line][x : x + 1] == [SUSPECT]
                     if x < width and not hides_a_suspect:
@@ -121,18 +111,17 @@ class Plot(Lines, can_focus=True):
         return [*lines, [("".join(chars[-1]), DIM)]]
 
     def _picture(self, snapshot: Snapshot, size: tuple[int, int], through: int) -> Picture:
-        problem = snapshot.history.problem
-        cut = float(problem.rule.threshold)
+        cut = float(snapshot.rule.threshold)
 
         def from_the_line(weights: Floats) -> Floats:
             return np.concatenate([weights[:1] - cut, weights[1:]])
 
-        current = from_the_line(snapshot.line.floats)
+        current = from_the_line(snapshot.now.line.floats)
         if self._view.kind == "distance":
-            return self._views.distance(size, current, snapshot.scores.values, cut)
-        others = {_KEPT: snapshot.kept.floats} if snapshot.kept_words else {}
-        if snapshot.previous is not None:
-            others = {_PREVIOUS: problem.floats(snapshot.previous)} | others
+            return self._views.distance(size, current, snapshot.now.scores.values, cut)
+        others = {_KEPT: snapshot.kept.line.floats} if snapshot.kept_title else {}
+        if snapshot.visit and snapshot.updated:
+            others = {_PREVIOUS: snapshot.visit.before.floats} | others
         weights = {marker: from_the_line(line) for marker, line in others.items()}
         return self._views.plane(self._view, size, current, weights, through)
 
@@ -172,7 +161,7 @@ class Plot(Lines, can_focus=True):
         for (column, line), char in behind.items():
             if not grid.all_classes[line, column]:
                 chars[-2 - line][self._gutter + column] = char
-        for column, line, char in _marks(grid.classes(snapshot.wrong), _WRONG):
+        for column, line, char in _marks(grid.classes(snapshot.now.wrong), _WRONG):
             chars[-2 - line][self._gutter + column] = char
         for (column, line), char in picture.boundary.items():
             if crowded and line % 2 == column % 2:
@@ -180,11 +169,11 @@ class Plot(Lines, can_focus=True):
         return picture, chars
 
     def _legend(self, snapshot: Snapshot, width: int) -> str:
-        taken = 27 if self._flags and width >= 50 else 16
+        taken = 27 if self._shown.flags and width >= 50 else 16
         names = class_names(self, snapshot.dataset, max(4, (width - taken) // 2))
         parts = [f"+ {names[1]}", f"o {names[-1]}", "#@ wrong"]
-        extras = [f"{SUSPECT} suspect", f"{CONFLICT} conflict"] * bool(self._flags)
-        extras += [f"{_KEPT} {snapshot.history.problem.rule.keep}"] * bool(snapshot.kept_words)
+        extras = [f"{SUSPECT} suspect", f"{CONFLICT} conflict"] * bool(self._shown.flags)
+        extras += [f"{_KEPT} {snapshot.rule.keep}"] * bool(snapshot.kept_title)
         for part in [*extras, ". + side", f"{_PREVIOUS} before"]:
             shown_here = self._view.kind == "plane" or part[0] not in (_KEPT, _PREVIOUS)
             if shown_here and cell_len("  ".join([*parts, part])) <= width:
@@ -194,7 +183,7 @@ class Plot(Lines, can_focus=True):
     def _select(self, indices: Ints) -> None:
         """A wrong row before a right one. Choosing the same cell again goes on to its next row."""
         if self._snapshot and len(indices):
-            ordered = indices[np.argsort(~self._snapshot.wrong[indices], kind="stable")]
+            ordered = indices[np.argsort(~self._snapshot.now.wrong[indices], kind="stable")]
             here = np.flatnonzero(ordered == self._selected)
             self.post_message(
                 SampleSelected(int(ordered[(here[0] + 1) % len(ordered) if len(here) else 0]))

@@ -9,7 +9,7 @@ from perceptron_tui.analysis.curve import CurvePoint
 from perceptron_tui.analysis.plot.geometry import Axis
 from perceptron_tui.analysis.story import Story
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, NEGATIVE, PLAIN, WRONG
-from perceptron_tui.tui.widgets.lines import Line, Lines, runs
+from perceptron_tui.tui.widgets.lines import Lines, StyledLine, runs
 
 _STYLES = {"u": ACCENT, "w": WRONG, "t": NEGATIVE, "=": BOLD, "|": DIM, "-": DIM}
 
@@ -21,7 +21,7 @@ def _chart(
     counts: bool,
     cursor: float | None = None,
     level: float = 0,
-) -> list[Line]:
+) -> list[StyledLine]:
     """Each series is drawn with its key. Where several meet there is an equals sign."""
     from perceptron_tui.tui.charts import draw
 
@@ -69,7 +69,7 @@ class Curve(Lines, can_focus=True):
         self.points, self._now = points, now
         self.redraw()
 
-    def compose_lines(self, width: int, height: int) -> list[Line]:
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         points = self.points
         if not points:
             return []
@@ -98,7 +98,7 @@ class ScoreChart(Lines):
     story: Story | None = None
     threshold = 0.0
 
-    def compose_lines(self, width: int, height: int) -> list[Line]:
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         if self.story is None:
             return []
         series = {"*": (self.story.updates * 2, self.story.lowest + self.story.highest)}

@@ -9,7 +9,7 @@ from textual import events
 from textual.binding import Binding
 
 from perceptron_tui.tui.theme import BOLD, CURSOR, PLAIN
-from perceptron_tui.tui.widgets.lines import Line, Lines
+from perceptron_tui.tui.widgets.lines import Lines, StyledLine
 
 _FAR = 2**62
 
@@ -86,7 +86,7 @@ class Scroller(Lines, can_focus=True):
         self.redraw()
 
 
-class Table(Scroller):
+class ScrollingTable(Scroller):
     """Its first `frozen` columns stay while the others scroll sideways."""
 
     BINDINGS = [
@@ -122,7 +122,7 @@ class Table(Scroller):
             )
             self.redraw()
 
-    def compose_lines(self, width: int, height: int) -> list[Line]:
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         if not self.headings:
             return []
         columns, room = [], width
@@ -152,7 +152,7 @@ class Table(Scroller):
         hint = ("< " if self._scrolled else "") + "more" + (" >" if self._more else "")
         self.set_subtitle("  ".join(filter(None, [self.summary(), "" if hint == "more" else hint])))
 
-        def line(mark: str, cells: Sequence[str], style: Style) -> Line:
+        def line(mark: str, cells: Sequence[str], style: Style) -> StyledLine:
             text = mark + "".join(
                 " " * (w - cell_len(c)) + c for w, c in zip(widths, cells, strict=False)
             )

@@ -1,43 +1,46 @@
 """The table of updates."""
 
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import lru_cache
 
 from textual.message import Message
 
 from perceptron_tui.data.text import short_text
-from perceptron_tui.debugger.snapshot import Snapshot
+from perceptron_tui.debugger.debugger import Frame
+from perceptron_tui.debugger.snapshot import Snapshot, Window
 from perceptron_tui.tui.theme import DIM, PLAIN
-from perceptron_tui.tui.widgets.table import Row, Table
+from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 
 
-@lru_cache(4096)
-def _weight_text(count: float, numerator: int, denominator: int, width: int) -> str:
-    return short_text(Fraction(count) * numerator / denominator, width)
-
-
-class UpdateTable(Table):
+class UpdateTable(ScrollingTable):
     """Its first row is the start. Updates that the run has gone back from are dimmed."""
 
     least_width = 4
     snapshot: Snapshot | None = None
+    _window = Window()
 
     @dataclass
     class UpdateChosen(Message):
         update: int
 
-    def show(self, snapshot: Snapshot) -> None:
-        problem = snapshot.history.problem
-        if self.snapshot is None or self.snapshot.history is not snapshot.history:
-            weights = ["b"] * problem.rule.has_bias + [f"w{n + 1}" for n in range(problem.width)]
-            self.set_headings(["#", "epoch", "row", *weights])
+    @dataclass
+    class Scrolled(Message):
+        window: Window
+
+    def show(self, frame: Frame) -> None:
+        snapshot, before = frame.snapshot, self.snapshot
+        if before is None or before.dataset is not snapshot.dataset:
+            weights = [f"w{n + 1}" for n in range(snapshot.dataset.features.count)]
+            self.set_headings(
+                ["#", "epoch", "row", *(["b"] if snapshot.rule.has_bias else []), *weights]
+            )
+            self._window = Window()
         self.snapshot, self._cursor = snapshot, snapshot.position.update
-        self.on_resize()
+        if before is None or before.position != snapshot.position:
+            self.reveal(self.cursor)
+        self.redraw()
 
     def on_resize(self) -> None:
         self.reveal(self.cursor)
-        self.redraw()
 
     @property
     def count(self) -> int:
@@ -53,19 +56,21 @@ class UpdateTable(Table):
 
     def rows(self, places: range, columns: list[int]) -> list[Row]:
         assert self.snapshot
-        history, here = self.snapshot.history, self.snapshot.position.update
-        problem, rows = history.problem, []
-        for update, weights in zip(places, history.trail(places[0], places[-1]), strict=True):
-            where = [str(update), "", ""]
-            if update:
-                where[1] = str(history.visits[update - 1] // problem.rows + 1)
-                where[2] = str(problem.dataset.rows[history.indices[update - 1]])
-            cells = [where[column] for column in columns if column < 3]
-            for column in columns[len(cells) :]:
-                weight = column - 2 - problem.rule.has_bias
-                unit = problem.weight_unit if weight else problem.bias_unit
-                width = 13 if history.is_exact(update) else 8
-                cells.append(_weight_text(float(weights[weight]), *unit.as_integer_ratio(), width))
+        table, here = self.snapshot.table, self.snapshot.position.update
+        weights = [column - 2 - self.snapshot.rule.has_bias for column in columns if column > 2]
+        window = Window(None if here in places else places[0], min(weights, default=0) // 20 * 20)
+        if window != self._window:
+            self._window = window
+            self.post_message(self.Scrolled(window))
+        rows = []
+        for update in places:
+            known, width = update in table.updates, 13 if update <= table.last_exact else 8
+            where = [update, *(table.cause(update) if update in table.updates[1:] else ("", ""))]
+            cells = [str(where[column]) for column in columns if column < 3]
+            cells += [
+                short_text(table.weight(update, w), width) if known and w in table.places else ""
+                for w in weights
+            ]
             mark = ">" if update == here else " "
             rows.append(Row(cells, DIM if update > here else PLAIN, mark, update == here))
         return rows

@@ -1,31 +1,24 @@
 """The arithmetic of the row just visited."""
 
-from typing import Any
-
-from perceptron_tui.debugger.snapshot import Snapshot
+from perceptron_tui.analysis.explanation import explain_visit
 from perceptron_tui.tui.theme import PLAIN
-from perceptron_tui.tui.widgets.lines import Line, Lines, fit, safe
+from perceptron_tui.tui.widgets.lines import Pane, StyledLine, fit, safe
 
 
-class WhyPanel(Lines):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(classes="pane", **options)
-        self._snapshot: Snapshot | None = None
+class WhyPanel(Pane):
+    DEFAULT_CLASSES = "pane"
 
-    def show(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self.redraw()
-
-    def compose_lines(self, width: int, height: int) -> list[Line]:
-        snapshot = self._snapshot
-        if snapshot is None:
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
+        if self.frame is None:
             return []
+        snapshot, texts = self.frame.snapshot, []
         title = "Why this update" if snapshot.updated else "Why no update"
-        rows = snapshot.history.problem.rows
-        if snapshot.position.visit % rows == 0:
+        if snapshot.position.visit % len(snapshot.dataset) == 0:
             title += f" (end of epoch {snapshot.epoch})"
-        title += ", standardized" * (snapshot.dataset.transform.means is not None)
-        texts = snapshot.explanation(width - 1)
+        if snapshot.dataset.transform.means is not None:
+            title += ", standardized"
+        if visit := snapshot.visit:
+            texts = explain_visit(snapshot.dataset, snapshot.rule, visit, snapshot.exact, width - 1)
         self.set_title(title if texts else "Why this update")
         texts = texts or [
             "Nothing has been visited yet.",

@@ -8,7 +8,7 @@ from perceptron_tui.data.cells import NumberStyle, choose_style
 from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.limits import MAX_FEATURES, check_shape
-from perceptron_tui.data.readers import counts
+from perceptron_tui.data.readers.delimited import counts
 from perceptron_tui.data.readers.delimited.preamble import find_preamble
 from perceptron_tui.data.readers.delimited.rows import RowParser
 from perceptron_tui.data.readers.delimited.separator import SEPARATORS, choose_dialect, opening

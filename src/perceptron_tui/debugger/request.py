@@ -1,0 +1,65 @@
+"""What to open, and where to start in it. It is also what is saved, to be resumed."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.examples import example_at
+from perceptron_tui.data.source import Source
+from perceptron_tui.data.table import Table
+from perceptron_tui.debugger.breakpoints import Breakpoint
+from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.session import Position
+from perceptron_tui.debugger.settings import Settings
+
+VERSION = 2
+"""Of saved state."""
+
+
+def new_key() -> str:
+    return secrets.token_hex(8)
+
+
+@dataclass(frozen=True)
+class Request:
+    data: Source | Dataset
+    settings: Settings = field(default_factory=Settings)
+    edits: tuple[Edit, ...] = ()
+    breakpoints: tuple[Breakpoint, ...] = ()
+    position: Position = field(default_factory=Position)
+    fingerprint: str | None = None
+    """The file's contents when the edits, breakpoints and position were set."""
+    key: str = field(default_factory=new_key)
+    """The name of its record."""
+    version: int = VERSION
+    saved_at: float = field(default=0, compare=False)
+    resumed: tuple[str, float] | None = field(default=None, compare=False)
+    """The key and time of the record that it came from, which goes once this one is on disk."""
+    overshadows: bool = field(default=False, compare=False)
+    """Whether an earlier opening of the file has something to return to."""
+    notices: tuple[str, ...] = field(default=(), compare=False)
+    tables: dict[object, Table] = field(default_factory=dict, compare=False)
+    """The file as last parsed. Requests made from this one share it, so they parse no more."""
+
+    @property
+    def path(self) -> Path | None:
+        return self.data.path if isinstance(self.data, Source) else None
+
+    @property
+    def holds_work(self) -> bool:
+        return bool(self.edits or self.breakpoints)
+
+    @property
+    def file_arguments(self) -> list[str]:
+        """How a command line names the data."""
+        name = self.data.name
+        if example := example_at(self.path):
+            return ["--example", example]
+        if self.path is None:
+            return ["-" if isinstance(self.data, Source) else "FILE"]
+        return [f"./{name}" if name.startswith("-") else name]
+
+    def answered(self, options: Mapping[str, str]) -> "Request":
+        return replace(self, settings=self.settings.changed(options))

@@ -1,0 +1,73 @@
+"""Choosing between a plain function and the same function compiled."""
+
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, wait
+from threading import Lock
+from typing import Any
+
+from perceptron_tui import threads
+
+Function = Callable[..., Any]
+
+# Work is counted in cells read. This much takes as long in plain Python as loading numba does.
+_PLAIN_ALLOWANCE = 1_500_000
+# One call stays within some milliseconds, so that a pause is noticed.
+_PLAIN_CALL = 20_000
+_COMPILED_CALL = 25_000_000
+
+_lock = Lock()
+_compiled: dict[Hashable, Future[Function]] = {}
+_plain_work = 0
+
+
+class Routine:
+    """A function that stays plain until this process has done enough work to repay compiling."""
+
+    def __init__(self, function: Function, example: tuple[Any, ...], work: int, steps: int) -> None:
+        """`example` has the arguments' types. A step costs `work`, and `steps` are sure to come."""
+        self._function, self._example, self._work = function, example, work
+        self._key = function, _kind(example)
+        if steps * work > _PLAIN_ALLOWANCE / 4:
+            self.compile()
+
+    def compile(self) -> Future[Function]:
+        """Start compiling, unless that has been done."""
+        with _lock:
+            if self._key not in _compiled:
+                # Python must not shut down under the compiler.
+                _compiled[self._key] = threads.start(self._compile, daemon=False)
+            return _compiled[self._key]
+
+    def _compile(self) -> Function:
+        from perceptron_tui.engine.native import compiled
+
+        return compiled(self._function, self._example)
+
+    def choose(self) -> tuple[Function, int] | None:
+        """The function and how many steps to give a call, or None while it is being compiled."""
+        future = _compiled.get(self._key)
+        if future is None:
+            return self._function, max(1, _PLAIN_CALL // self._work)
+        if not future.done() and not wait([future], timeout=0.02).done:
+            return None
+        return future.result(), max(1, _COMPILED_CALL // self._work)
+
+    def call(self, steps: int, *arguments: Any) -> Any:
+        """Call it now, and wait for the compiler if need be."""
+        self.spend(steps)
+        future = _compiled.get(self._key)
+        return (future.result() if future else self._function)(*arguments)
+
+    def spend(self, steps: int) -> None:
+        global _plain_work
+        if self._key not in _compiled:
+            with _lock:
+                _plain_work += steps * self._work
+            if _plain_work > _PLAIN_ALLOWANCE:
+                self.compile()
+
+
+def _kind(value: tuple[Any, ...]) -> Hashable:
+    """Equal for values that one piece of machine code serves."""
+    kinds = [_kind(m) if isinstance(m, tuple) else getattr(m, "dtype", None) for m in value]
+    return type(value), *kinds

@@ -1,0 +1,92 @@
+"""Which row each visit takes."""
+
+import numpy as np
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.features import Ints
+from perceptron_tui.engine.compiling import Routine
+from perceptron_tui.engine.options import Rule
+
+_BLOCK_CELLS = 1 << 16
+_SHUFFLE_WORK = 8
+
+
+class Order:
+    def __init__(self, dataset: Dataset, rule: Rule) -> None:
+        self.rows, self._seed = len(dataset), rule.seed
+        self.restarts = rule.order == "restart"
+        """Whether an update ends its epoch."""
+        self.repeats = rule.order != "shuffle"
+        """Whether every epoch takes the rows in the same order."""
+        self._latest: tuple[int, Ints] | None = None
+        if self.repeats:
+            self._latest = 0, _from_first_row(dataset, rule.first_row)[None]
+        else:
+            example = np.empty((1, 1), np.uint32), 0, 0
+            self._shuffle = Routine(shuffle, example, _SHUFFLE_WORK, self.rows)
+
+    def block(self, epoch: int) -> tuple[Ints, int]:
+        """Orders, of which epoch e takes number e % their count; and the epoch they last until."""
+        if self.repeats:
+            return self._orders(0, 1), 2**62
+        # Blocks grow with the run, so that a short one shuffles no more than it needs.
+        count = 1 << (max(1, min(epoch, _BLOCK_CELLS // self.rows)).bit_length() - 1)
+        first = epoch - epoch % count
+        return self._orders(first, count), first + count
+
+    def _orders(self, first: int, count: int) -> Ints:
+        latest = self._latest
+        if latest is None or latest[0] != first:
+            orders = np.empty((count, self.rows), np.uint32)
+            self._shuffle.call(orders.size, orders, self._seed, first)
+            latest = self._latest = first, orders
+        return latest[1]
+
+    def indices(self, visits: Ints) -> Ints:
+        """The rows of visits that lie in one block."""
+        orders, _ = self.block(int(visits[0]) // self.rows)
+        return orders[visits // self.rows % len(orders), visits % self.rows]
+
+    def index_at(self, visit: int) -> int:
+        return int(self.indices(np.array([visit]))[0])
+
+    def visit_after(self, update_visit: int) -> int:
+        """The visit that follows an update."""
+        return (update_visit // self.rows + 1) * self.rows if self.restarts else update_visit + 1
+
+    def epoch_of(self, visits_done: int) -> int:
+        """The epoch, from 1, that the last of so many visits belongs to."""
+        return max(0, visits_done - 1) // self.rows + 1
+
+
+def _from_first_row(dataset: Dataset, first_row: int) -> Ints:
+    """Epochs start at that row, or at the next one in use."""
+    order = np.arange(len(dataset), dtype=np.uint32)
+    if first_row > dataset.rows[-1]:
+        raise PerceptronError(f"--first-row {first_row} is past the last row, {dataset.rows[-1]}.")
+    if first_row > 1:
+        order = np.roll(order, -int(np.searchsorted(dataset.rows, first_row)))
+    return order
+
+
+def shuffle(orders: Ints, seed: int, first_epoch: int) -> None:
+    """Fill each of `orders` with a permutation that depends on the seed and its epoch alone.
+
+    This is Fisher and Yates's shuffle. It draws its own random numbers because NumPy's
+    generators may change between versions, and a seed must give the same run for good.
+    """
+    for epoch in range(len(orders)):
+        order, key = orders[epoch], mix(mix(seed + 0x9E3779B9) + first_epoch + epoch)
+        for place in range(len(order)):
+            other = mix(mix(place) ^ key) * (place + 1) >> 32
+            order[place] = order[other]
+            order[other] = place
+
+
+def mix(bits: int) -> int:
+    """A 32-bit hash. Its products stay below 2**63, so Python and numba agree on it."""
+    bits &= 0xFFFFFFFF
+    bits = (bits ^ bits >> 16) * 0x45D9F3B & 0xFFFFFFFF
+    bits = (bits ^ bits >> 16) * 0x45D9F3B & 0xFFFFFFFF
+    return bits ^ bits >> 16
