@@ -53,7 +53,7 @@ class Criterion(NamedTuple):
 
     def limit(self, label: int) -> Fraction:
         """A row is wrong when label × score is below this."""
-        return self.margin + label * self.threshold
+        return self.margin + self.threshold if label > 0 else self.margin - self.threshold
 
     def tie_is_wrong(self, label: int) -> bool:
         """Whether a row exactly at its limit is wrong too."""

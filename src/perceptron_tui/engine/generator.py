@@ -67,9 +67,10 @@ def batches(problem: Problem, limits: Limits) -> Generator[Batch, int | None, No
         before, weights, began = batch.weights, batch.weights.copy(), batch.visit
         orders, last_epoch = order.block(began // rows)
         end = min(min(watch.next_look, last_epoch) * rows, _LAST_VISIT)
-        doubt = units.doubt(weights, wanted)
+        doubt = units.loop_doubt(weights, wanted)
+        sure = units.limits - doubt if doubt else units.limits
         plan = Plan(
-            began, end, most_visits, last_update, order.restarts, watch.anchor, units.limits, doubt
+            began, end, most_visits, last_update, order.restarts, watch.anchor, sure, 2 * doubt
         )
         visit, made, in_doubt = scan(weights, X, labels, orders, plan, room.part(slice(wanted)))
         if in_doubt and problem.is_wrong(order.index_at(visit), weights):
@@ -82,12 +83,15 @@ def batches(problem: Problem, limits: Limits) -> Generator[Batch, int | None, No
 
         log, updates = room.part(slice(made)), batch.updates + made
         last_update = int(log.visits[-1]) if made else last_update
-        exact = batch.exact and _stayed_exact(problem, before, log)
+        exact = batch.exact and _stayed_exact(problem, before, updates, log)
         stop = watch.look(updates, visit, last_update, weights)
         batch = Batch(updates, stop.visit if stop else visit, before, weights, log, exact, stop)
 
 
-def _stayed_exact(problem: Problem, before: Floats, log: Log) -> bool:
-    if np.abs(before).max() + log.size * problem.units.stride < EXACT_RANGE:
+def _stayed_exact(problem: Problem, before: Floats, updates: int, log: Log) -> bool:
+    units = problem.units
+    if units.largest_start + updates * units.stride < EXACT_RANGE:
+        return True
+    if np.abs(before).max() + log.size * units.stride < EXACT_RANGE:
         return True
     return bool(np.abs(problem.replay(before, log)).max() < EXACT_RANGE)

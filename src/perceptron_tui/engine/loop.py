@@ -24,9 +24,9 @@ class Plan(NamedTuple):
     anchor: Floats
     """An epoch that ends on these weights ends the call."""
     limits: Floats
-    """A row with label -1, or +1, is wrong if its lead is at most this."""
+    """A row with label -1, or +1, is surely wrong if its lead is at most this."""
     doubt: float
-    """A lead this close to its limit may be on either side of it, so it ends the call."""
+    """A lead up to this much above its limit may be wrong too, so it ends the call."""
 
 
 Scan = Callable[[Floats, Dense, Labels, Ints, Plan, Log], tuple[int, int, bool]]
@@ -51,10 +51,10 @@ def scanner(rule: Callable[..., tuple[float, float]]) -> Scan:
                 i = order[place]
                 y = float(labels[i])
                 limit = plan.limits[int(y > 0)]
-                lead, step = rule(w, X, i, y, 1.0, limit - plan.doubt)
-                if lead > limit + plan.doubt:
-                    continue
+                lead, step = rule(w, X, i, y, 1.0, limit)
                 if not step:
+                    if not plan.doubt or lead - limit > plan.doubt:
+                        continue
                     return epoch_start + place, made, True
                 log.visits[made], log.indices[made], log.steps[made] = epoch_start + place, i, step
                 made += 1

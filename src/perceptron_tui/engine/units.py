@@ -26,15 +26,15 @@ class Units:
         bias, *weights = _start(rule, features.count)
         moves = [bias / bias_move, *(weight / weight_move for weight in weights)]
         # One update is `step` units, fine enough that the start is whole too.
-        step = lcm(*(move.denominator for move in moves))
-        widest = max(Fraction(largest.max()), Fraction(1), *map(abs, moves))
-        self.exact = decimal and step * widest < EXACT_RANGE
+        step, farthest = lcm(*(move.denominator for move in moves)), max(map(abs, moves))
+        self.exact = decimal and step * max(int(largest.max()), 1, farthest) < EXACT_RANGE
         step = step if self.exact else 1
 
         self.bias, self.weight = bias_move / step, weight_move / step
         self.score = self.weight / scale
         self.start = np.zeros(features.count + 1)
-        self.start[: len(moves)] = [float(move * step) for move in moves]
+        self.start[: len(moves)] = [move.numerator * step / move.denominator for move in moves]
+        self.largest_start = float(farthest) * step
         self.step, self.bias_step = float(step), float(step if gain else 0)
         self.bias_input = float(self.bias / self.score)
         self.limits = np.array([self._limit(rule.criterion, label) for label in (-1, 1)])
@@ -45,7 +45,7 @@ class Units:
         self.stride = float(strides.max())
         """The most that one update can move any weight."""
         self._growth = float(strides @ self.inputs)
-        self._limit_size = float(np.abs(self.limits).max())
+        self._limit_size = max(map(abs, self.limits.tolist()))
 
     def _limit(self, criterion: Criterion, label: int) -> float:
         limit = criterion.limit(label) / self.score
@@ -56,8 +56,14 @@ class Units:
 
     def doubt(self, weights: Floats, updates: int = 0, terms: int = 0) -> float:
         """How far off a float score can be, from these weights and through so many updates."""
-        size = (np.abs(weights) @ self.inputs).max() + updates * self._growth + self._limit_size
-        return float(rounding_bound(len(self.inputs) + terms, float(size)))
+        sizes = np.abs(weights).dot(self.inputs)
+        size = float(sizes.max() if sizes.ndim else sizes) + updates * self._growth
+        return float(rounding_bound(len(self.inputs) + terms, size + self._limit_size))
+
+    def loop_doubt(self, weights: Floats, updates: int) -> float:
+        """The same, but 0 where all is whole and so small that nothing is rounded."""
+        doubt = self.doubt(weights, updates)
+        return 0.0 if self.exact and doubt < rounding_bound(len(self.inputs), 2.0**52) else doubt
 
     def floats(self, weights: Floats) -> Floats:
         """Rows of the loop's weights in the user's numbers."""

@@ -23,9 +23,20 @@ Answer = TypeVar("Answer")
 
 SECONDS = 30.0
 _FIELDS = (
-    *("separable", "needs_bias", "radius", "margin", "bound", "standardized_bound"),
-    *("geometric_margin", "widest_line", "support_rows"),
-    *("conflict_rows", "suspect_rows", "duplicate_rows", "contradicting_rows", "reasons"),
+    "separable",
+    "needs_bias",
+    "radius",
+    "margin",
+    "bound",
+    "standardized_bound",
+    "geometric_margin",
+    "widest_line",
+    "support_rows",
+    "conflict_rows",
+    "suspect_rows",
+    "duplicate_rows",
+    "contradicting_rows",
+    "reasons",
 )
 
 
