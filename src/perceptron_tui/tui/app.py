@@ -28,7 +28,7 @@ from perceptron_tui.tui.theme import TERMINAL
 
 class PerceptronApp(App[None]):
     TITLE = "perceptron-tui"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = ["app.tcss", "dialogs.tcss"]
     ALLOW_SELECT = False
     BINDINGS = [
         Binding("ctrl+c", "interrupt", show=False, priority=True),
