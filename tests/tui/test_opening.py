@@ -1,6 +1,7 @@
 import os
 import shlex
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from rich.cells import cell_len
 from textual import events
 
 from perceptron_tui.debugger import workspace
+from perceptron_tui.tui.dialogs.basic import Menu
 from perceptron_tui.tui.dialogs.picker import path_meant
 from tests.tui.driving import opened
 
@@ -128,3 +130,35 @@ async def test_the_palette_survives_a_click_that_a_resize_overtook(keys):
         await user.pilot.click(offset=(0, 0))
         await user.sees("and.txt update 0", gone="Search for")
         assert user.app.screen is user.app.screen_stack[0]
+
+
+async def test_typing_reaches_a_file_past_the_end_of_a_long_list(tmp_path, monkeypatch):
+    (folder := tmp_path / "many").mkdir()
+    for n in range(300):
+        (folder / f"f{n:03}.txt").write_text("0 0 -1\n1 1 1\n")
+    monkeypatch.chdir(folder)
+    async with opened() as user:
+        await user.types("f", "<up>")
+        await user.sees("f198.txt", "101 more: type to narrow")
+        await user.types("299", "<enter>")
+        await user.sees("f299.txt update 0")
+
+
+@pytest.mark.parametrize(
+    ("keys", "wanted"),
+    [(["3"], 3), (["x19999", "<enter>"], 19999), (["/7778", "<backspace>", "7", "<enter>"], 7777)],
+)
+async def test_every_entry_of_a_long_menu_can_be_picked(keys, wanted):
+    picked = []
+    async with opened("and") as user:
+        choices = [(f"x{n}", partial(picked.append, n)) for n in range(1, 20_001)]
+        await user.app.push_screen(Menu("Long", choices))
+        await user.types(*keys)
+        await user.sees("update 0", gone="Long")
+    assert picked == [wanted]
+
+
+async def test_a_click_opens_the_line_under_the_cursor():
+    async with opened() as user:
+        await user.clicks("The AND gate")
+        await user.sees("and.txt update 0")

@@ -12,7 +12,7 @@ from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.text import clipped
 from perceptron_tui.engine import options as rule_options
-from perceptron_tui.engine.options import Limits, Rule
+from perceptron_tui.engine.options import DEFAULT_MAX_EPOCHS, DEFAULT_MAX_UPDATES, Limits, Rule
 
 ON = "yes"
 """The value of a flag that is set."""
@@ -36,6 +36,10 @@ class Option:
     help: str
     default: str = ""
     parse: Callable[[str], Any] = str
+    common: bool = False
+    """Whether the settings dialog shows it at once. The rest are folded away."""
+    unset: str = "auto"
+    """What the dialog shows while it has neither a value nor a default."""
 
     @property
     def flag(self) -> str:
@@ -48,33 +52,38 @@ class Option:
 
 # fmt: off
 OPTIONS = {option.name: option for option in (
-    Option("rate", "rule", "R", "An update adds R*y*x to w, and R*y to b.", "1"),
+    Option("rate", "rule", "R", "An update adds R*y*x to w, and R*y to b.", "1", common=True),
     Option("start", "rule", "B,W1,...", "The first weights, bias first. Zeros if not given.",
-           parse=_numbers),
-    Option("bias", "rule", "KIND", "none: no b. radius: b moves by R*y*max|x|^2.", "one"),
+           parse=_numbers, common=True, unset="zeros"),
+    Option("bias", "rule", "KIND", "none: no b. radius: b moves by R*y*max|x|^2.", "one",
+           common=True),
     Option("tie", "rule", "RULE", "A score on the line is a mistake, or predicts this class.",
-           "mistake"),
+           "mistake", common=True),
     Option("threshold", "rule", "T", "Scores are compared with T.", "0"),
     Option("margin", "rule", "M", "A row is wrong when y*(score - T) is below M.", "0"),
     Option("order", "rule", "ORDER", "shuffle: anew each epoch. restart: an update ends the epoch.",
-           "file"),
+           "file", common=True),
     Option("seed", "rule", "N", "Chooses the shuffle.", "0", int),
     Option("first_row", "rule", "N", "Each epoch starts at this row and wraps round.", "1", int),
     Option("keep", "rule", "WHICH", "Report the last weights, the pocket's best, or the average.",
-           "last"),
-    Option("max_epochs", "limits", "N", "Stop after N epochs; 1000 if not given.", parse=int),
+           "last", common=True),
+    Option("max_epochs", "limits", "N", "Stop after N epochs; 1000 if not given.", parse=int,
+           unset=str(DEFAULT_MAX_EPOCHS)),
     Option("max_updates", "limits", "N", "Stop after N updates; 10000000 if not given.",
-           parse=int),
+           parse=int, unset=str(DEFAULT_MAX_UPDATES)),
     Option("epochs", "limits", "N", "Exactly N epochs: no default limit, no early stop.",
-           parse=int),
-    Option("label", "data", "COL", "The label's column: its name, or its number from 1."),
-    Option("features", "data", "COL,COL", "The columns to train on.", parse=_names),
-    Option("positive", "data", "CLASS", "The positive class. Alone: that class against the rest."),
+           parse=int, unset="none"),
+    Option("label", "data", "COL", "The label's column: its name, or its number from 1.",
+           common=True),
+    Option("features", "data", "COL,COL", "The columns to train on.", parse=_names, common=True),
+    Option("positive", "data", "CLASS", "The positive class. Alone: that class against the rest.",
+           common=True),
     Option("negative", "data", "CLASS", "The negative class."),
     Option("standardize", "data", "", "Scale each feature to zero mean and unit variance.",
-           parse=bool),
-    Option("degree", "data", "N", "Use every product of up to N features.", "1", int),
-    Option("test", "test", "FILE", "Held-out rows, scored and never trained on."),
+           parse=bool, common=True),
+    Option("degree", "data", "N", "Use every product of up to N features.", "1", int, common=True),
+    Option("test", "test", "FILE", "Held-out rows, scored and never trained on.",
+           common=True, unset="none"),
     Option("missing", "data", "WAY", "skip: skip rows with gaps even if that is over a fifth.",
            "ask"),
     Option("encoding", "data", "NAME", "The text's encoding, if it was detected wrongly."),

@@ -7,15 +7,17 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.tui.widgets.choices import Choices
+from perceptron_tui.tui.widgets.choices import Choices, Entry
 from perceptron_tui.tui.widgets.lines import content, fit, safe
 
 Action = Callable[[], object]
+_LONG_MENU = 15
 
 
 class Dialog(ModalScreen[None]):
@@ -46,7 +48,11 @@ class Dialog(ModalScreen[None]):
         self.box.styles.max_height = max(1, self.app.size.height - 1)  # The top line stays in view.
 
     def show_keys(self, keys: str) -> None:
-        self.box.border_subtitle = content(self, keys)
+        """Pairs of a key and what it does, two spaces apart."""
+        pairs = (pair.partition(" ") for pair in safe(self, keys).split("  "))
+        self.box.border_subtitle = Content("  ").join(
+            Content.assemble((key, "bold $accent"), " ", does) for key, _, does in pairs
+        )
 
     def show_error(self, message: str) -> None:
         self.error.update(content(self, message))
@@ -88,7 +94,7 @@ class Report(Dialog):
 
 
 class Menu(Dialog):
-    """The first choice is selected. A digit picks one at once."""
+    """The first choice is selected. A digit picks one at once, and typing narrows a long menu."""
 
     def __init__(
         self,
@@ -100,6 +106,7 @@ class Menu(Dialog):
     ) -> None:
         super().__init__(title, "Enter choose  Esc cancel")
         self._choices, self._above, self._preview = choices, above, preview
+        self._list, self._search, self._typed = Choices(), Static(), ""
         self._cancelled = cancelled
 
     def body(self) -> Iterable[Widget]:
@@ -107,11 +114,26 @@ class Menu(Dialog):
             yield Static(content(self, *self._above), classes="gap")
         if self._preview:
             yield Static(content(self, *self._aligned(self._preview)), classes="gap")
-        choices = Choices()
-        choices.styles.height = min(len(self._choices), max(3, self.app.size.height - 14))
-        numbered = enumerate(self._choices, 1)
-        choices.show([f"{f'{n}.' if n < 10 else '  '} {text}" for n, (text, _) in numbered])
-        yield choices
+        if len(self._choices) > _LONG_MENU:
+            yield self._search
+        self._list.styles.height = min(len(self._choices), max(3, self.app.size.height - 14))
+        yield self._list
+
+    def on_mount(self) -> None:
+        self._narrow("")
+
+    def _narrow(self, typed: str) -> None:
+        self._typed = typed
+        part = typed.removeprefix("/").casefold()
+        self._list.show(
+            [
+                Entry(text, action, key=f"{n}. " if n < 10 and not typed else "   ")
+                for n, (text, action) in enumerate(self._choices, 1)
+                if part in text.casefold()
+            ]
+        )
+        hint = ("type part of a name, or / and a number", "dim")
+        self._search.update(Content.assemble(("Find: ", "bold"), safe(self, typed) or hint))
 
     def _aligned(self, rows: list[list[str]]) -> list[str]:
         room = min(76, self.app.size.width - 4)
@@ -121,12 +143,19 @@ class Menu(Dialog):
         return [fit("  ".join(map(set_cell_size, row, widths)), room) for row in cells]
 
     def on_choices_picked(self, message: Choices.Picked) -> None:
-        self.close_then(self._choices[message.place][1])
+        self.close_then(message.action)
 
     def on_key(self, event: events.Key) -> None:
-        if event.key in tuple("123456789"[: len(self._choices)]):
-            event.stop()
+        long = len(self._choices) > _LONG_MENU
+        if not self._typed and event.key in tuple("123456789"[: len(self._choices)]):
             self.close_then(self._choices[int(event.key) - 1][1])
+        elif long and event.key == "backspace":
+            self._narrow(self._typed[:-1])
+        elif long and event.is_printable and event.character:
+            self._narrow(self._typed + event.character)
+        else:
+            return
+        event.stop()
 
     def action_close(self) -> None:
         self.close_then(self._cancelled)
@@ -142,8 +171,8 @@ class Prompt(Dialog):
         self._question, self._accept, self._value = question, accept, value
 
     def body(self) -> Iterable[Widget]:
-        yield Static(content(self, self._question))
-        yield field("> ", Input(safe(self, self._value)))
+        yield Static(content(self, self._question), classes="gap")
+        yield field("> ", Input(safe(self, self._value), compact=True))
         yield self.error
 
     def on_input_submitted(self, message: Input.Submitted) -> None:

@@ -20,23 +20,22 @@ from perceptron_tui.data.text import counted
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.saved import first_request, recent, resuming
 from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.tui.dialogs.basic import Action, Dialog, field
-from perceptron_tui.tui.widgets.choices import Choices
+from perceptron_tui.tui.dialogs.basic import Dialog, field
+from perceptron_tui.tui.widgets.choices import Choices, Entry
 
 _RECENT_SHOWN = 4
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:\\|\\\\").match
-
-Entry = tuple[str, Action | None]
+_OTHER_NAMES = {"plane": "draw"}
 
 
 class Picker(Dialog):
     """Stays open until a file has loaded, so that a bad one can show its error here."""
 
     BINDINGS = [
-        Binding("up", "move(-1)", show=False),
-        Binding("down", "move(1)", show=False),
-        Binding("pageup", "move(-10)", show=False),
-        Binding("pagedown", "move(10)", show=False),
+        Binding("up", "move('cursor_up')", show=False),
+        Binding("down", "move('cursor_down')", show=False),
+        Binding("pageup", "move('page_up')", show=False),
+        Binding("pagedown", "move('page_down')", show=False),
     ]
     large = True
 
@@ -48,10 +47,11 @@ class Picker(Dialog):
         self._folder = Path()
         self._recent = [saved for saved in recent() if os.path.exists(saved.data.name)]
         self._listings: dict[Path, list[str]] = {}
-        self._entries: list[Entry] = []
         self._choices = Choices()
         self._choices.can_focus = False
-        self._entry = Input(placeholder="type a path, or part of a name", select_on_focus=False)
+        self._entry = Input(
+            placeholder="type a path, or part of a name", select_on_focus=False, compact=True
+        )
         self._browsed = False
 
     def body(self) -> Iterable[Widget]:
@@ -73,29 +73,29 @@ class Picker(Dialog):
         examples: list[Entry] = []
         if not head and self._folder == Path():
             recents = [
-                (_described(saved), partial(self._resume, saved))
+                Entry(
+                    Path(saved.data.name).name, partial(self._resume, saved), note=_described(saved)
+                )
                 for place, saved in enumerate(self._recent)
                 if part in Path(saved.data.name).name.casefold()
                 and (part or place < _RECENT_SHOWN or saved.holds_work)
             ]
             examples = [
-                (f"{name:10} {shows}", partial(self._start, example_source(name)))
+                Entry(f"{name:11}", partial(self._start, example_source(name)), note=shows)
                 for name, (_, shows) in EXAMPLES.items()
-                if name.startswith(part)
+                if name.startswith(part) or _OTHER_NAMES.get(name, name).startswith(part)
             ]
-        files: list[Entry] = [
-            (name, partial(self._go, folder, name))
+        files = [
+            Entry(name, partial(self._go, folder, name))
             for name in self._names(folder)
             if part in name.casefold() and (name[0] != "." or name == "../" or part[:1] == ".")
         ]
         sections = {"Examples": examples, f"In {os.path.abspath(folder)}": files}
         # A typed name means the file as it is, not as it was left.
         sections = sections | {"Recent": recents} if part else {"Recent": recents} | sections
-        self._entries = [
-            e for title, found in sections.items() if found for e in [(title, None), *found]
-        ]
-        headings = frozenset(place for place, entry in enumerate(self._entries) if entry[1] is None)
-        self._choices.show([text for text, _ in self._entries], headings)
+        self._choices.show(
+            [e for title, found in sections.items() if found for e in [Entry(title), *found]]
+        )
         self._browsed = False
 
     def _names(self, folder: Path) -> list[str]:
@@ -109,21 +109,20 @@ class Picker(Dialog):
             self._listings[folder] = ["../", *names]
         return self._listings[folder]
 
-    def action_move(self, rows: int) -> None:
+    async def action_move(self, way: str) -> None:
         self._browsed = True
-        self._choices.action_move(rows)
+        await self._choices.run_action(way)
 
     def on_input_submitted(self, message: Input.Submitted) -> None:
         typed = path_meant(message.value, self._folder)
         exists = typed and os.path.exists(self._folder / typed)
-        if self._choices.cursor is not None and (self._browsed or not exists):
-            self._choices.action_pick()
+        if self._choices.highlighted is not None and (self._browsed or not exists):
+            self._choices.action_select()
         elif typed:
             self._go(self._folder, typed)
 
     def on_choices_picked(self, message: Choices.Picked) -> None:
-        if action := self._entries[message.place][1]:
-            action()
+        message.action()
 
     def _go(self, folder: Path, name: str) -> None:
         path = folder / name
@@ -154,7 +153,7 @@ def _described(saved: Request) -> str:
     counts = {"edit": len(saved.edits), "breakpoint": len(saved.breakpoints)}
     parts = [f"update {saved.position.update}", *(counted(n, k) for k, n in counts.items() if n)]
     words = ", ".join(filter(None, [*parts, " ".join(saved.settings.arguments)]))
-    return f"{path.name}  ({words})  {when}  {'example' if example_at(path) else path.parent}"
+    return f"  ({words})  {when}  {'example' if example_at(path) else path.parent}"
 
 
 def path_meant(typed: str, folder: Path) -> str:

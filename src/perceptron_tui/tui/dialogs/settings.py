@@ -1,166 +1,147 @@
-"""Changing the data and rule options."""
+"""Changing the data and rule options, in a form made from their declarations."""
 
 from collections.abc import Callable, Iterable, Sequence
-from math import ceil
 
-from rich.cells import set_cell_size
-from textual import events
+from textual import events, on
 from textual.binding import Binding
-from textual.message import Message
+from textual.containers import Grid, Horizontal, Vertical
+from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Static
+from textual.widgets import Checkbox, Input, Select, Static
 
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.debugger.settings import ON, OPTIONS, Option, Settings
-from perceptron_tui.engine.options import DEFAULT_MAX_EPOCHS, DEFAULT_MAX_UPDATES
+from perceptron_tui.debugger.settings import OPTIONS, Settings
 from perceptron_tui.tui.dialogs.basic import Dialog
-from perceptron_tui.tui.theme import BOLD, CURSOR, DIM, PLAIN
-from perceptron_tui.tui.widgets.lines import Lines, StyledLine, content, fit, safe
+from perceptron_tui.tui.dialogs.fields import ChoiceField, Field, FlagField, field_for
+from perceptron_tui.tui.widgets.lines import content, safe
 
-_OPTIONS = list(OPTIONS.values())
-_UNSET = {
-    "start": "zeros",
-    "max_epochs": str(DEFAULT_MAX_EPOCHS),
-    "max_updates": str(DEFAULT_MAX_UPDATES),
-    "standardize": "no",
-}
-_HEIGHT = ceil(len(_OPTIONS) / 2)
+_COLUMNS = {"Rule": ("rule", "limits"), "Data": ("data", "test")}
+_KEYS = "Up/Down move  Enter apply  Esc cancel"
 
 
-def _choices(option: Option) -> Sequence[str]:
-    if not option.metavar:
-        return "", ON
-    return option.choices if option.default or not option.choices else ("", *option.choices)
+class Fold(Static, can_focus=True):
+    """The line that shows and hides the rare options."""
 
+    BINDINGS = [Binding("enter,space,left,right", "screen.fold", show=False)]
 
-class Form(Lines, can_focus=True):
-    """Two columns of options. Typing replaces a value, or goes on with one just typed."""
-
-    BINDINGS = [
-        Binding("up,shift+tab", "move(-1)", show=False),
-        Binding("down,tab", "move(1)", show=False),
-        Binding("left", f"move({-_HEIGHT})", show=False),
-        Binding("right", f"move({_HEIGHT})", show=False),
-    ]
-
-    class Changed(Message):
-        pass
-
-    def __init__(self, settings: Settings) -> None:
-        super().__init__()
-        self.texts = dict(settings.texts)
-        self._place, self._typing, self._top = 0, False, 0
-        self._typed = ""
-
-    @property
-    def option(self) -> Option:
-        return _OPTIONS[self._place]
-
-    def action_move(self, places: int) -> None:
-        self._place, self._typing = (self._place + places) % len(_OPTIONS), False
-        self._changed()
-
-    def on_click(self, event: events.Click) -> None:
-        place = self._top + event.y + _HEIGHT * (2 * event.x >= self.size.width)
-        if place == self._place and _choices(self.option):
-            self._type(" ")
-        elif self._top + event.y < _HEIGHT and place < len(_OPTIONS):
-            self.action_move(place - self._place)
-
-    def on_key(self, event: events.Key) -> None:
-        name = self.option.name
-        if event.key in ("backspace", "delete"):
-            whole = event.key == "delete" or _choices(self.option)
-            self.texts[name], self._typing = "" if whole else self.texts.get(name, "")[:-1], True
-            self._typed = ""
-            self._changed()
-        elif event.is_printable and event.character:
-            self._type(event.character)
-        else:
-            return
-        event.stop()
-
-    def on_paste(self, event: events.Paste) -> None:
-        self._type(event.text.strip())
-
-    def _type(self, text: str) -> None:
-        option = self.option
-        now = self.texts.get(option.name, "")
-        if choices := _choices(option):
-            self._typed = (self._typed if self._typing else "") + text.strip()
-            following = choices[(choices.index(now or option.default) + 1) % len(choices)]
-            starting = (choice for choice in choices if (choice or "no").startswith(self._typed))
-            self.texts[option.name] = following if text == " " else next(starting, now)
-        else:
-            self.texts[option.name] = (now if self._typing else "") + text
-        self._typing = not (choices and text == " ")
-        self._changed()
-
-    def _changed(self) -> None:
-        self.redraw()
-        self.post_message(self.Changed())
-
-    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        self._top = max(
-            0,
-            min(
-                self._place % _HEIGHT,
-                max(self._top, self._place % _HEIGHT - height + 1),
-                _HEIGHT - height,
-            ),
-        )
-        room = width // 2 - 16
-
-        def cell(place: int) -> StyledLine:
-            if place >= len(_OPTIONS):
-                return []
-            option, here = _OPTIONS[place], place == self._place
-            text = self.texts.get(option.name, "")
-            value = safe(self, text) or option.default or _UNSET.get(option.name, "-")
-            value = fit(value[::-1], room)[::-1] if here else fit(value, room)
-            style = CURSOR if here else BOLD if text not in ("", option.default) else DIM
-            label = f"{'>' if here else ' '} {option.flag[2:]:12} "
-            return [(label, PLAIN), (set_cell_size(value, room), style), (" ", PLAIN)]
-
-        return [[*cell(line), *cell(line + _HEIGHT)] for line in range(self._top, _HEIGHT)]
+    async def on_click(self) -> None:
+        await self.run_action("screen.fold")
 
 
 class SettingsDialog(Dialog):
     """Stays open until the new settings have worked."""
 
-    BINDINGS = [Binding("enter", "apply", show=False)]
+    AUTO_FOCUS = "TextField"
+    BINDINGS = [
+        Binding("enter", "apply", show=False),
+        Binding("up", "app.focus_previous", show=False),
+        Binding("down", "app.focus_next", show=False),
+    ]
 
     def __init__(
         self, settings: Settings, file: Sequence[str], apply: Callable[[Settings], None]
     ) -> None:
-        super().__init__("Settings", "Type, or Space  Del default  Enter apply  Esc cancel")
-        self._form, self._file, self._apply = Form(settings), file, apply
-        self._help, self._command = Static(), Static()
+        super().__init__("Settings", _KEYS)
+        self._first, self._file, self._apply = settings.texts, file, apply
+        self._labels: dict[Field, Static] = {}
+        self._described: dict[str, str] | None = None
+        self._fold, self._form = Fold(), Vertical(id="form")
+        self._rare: Widget | None = None
+        self._help, self._command = Static(id="help"), Static(id="command")
 
     def body(self) -> Iterable[Widget]:
-        self._form.styles.height = max(3, min(_HEIGHT, self.app.size.height - 10))
-        self._form.styles.margin = (0, 0, 1, 0)
-        self._help.styles.height = self._command.styles.min_height = 2
+        self._form.compose_add_child(self._columns(common=True))
+        self._form.compose_add_child(self._fold)
+        self._show_fold(unfolded=False)
+        self._show_command()
         return self._form, self._help, self._command, self.error
 
-    def on_mount(self) -> None:
-        self.on_form_changed()
+    def _columns(self, common: bool) -> Widget:
+        columns = []
+        for title, groups in _COLUMNS.items():
+            cells: list[Widget] = []
+            for option in OPTIONS.values():
+                if option.group in groups and option.common == common:
+                    field = field_for(self, option, self._first.get(option.name, ""))
+                    self._labels[field] = Static(option.flag[2:], classes="name")
+                    cells += self._labels[field], field
+            columns.append(Grid(*cells))
+            columns[-1].border_title = title
+        return Horizontal(*columns, classes="columns")
 
-    def on_form_changed(self) -> None:
-        option = self._form.option
-        choices = f" ({', '.join(option.choices)})" if option.choices else ""
-        self._help.update(content(self, f"{option.flag}{choices}: {option.help}"))
+    @property
+    def _texts(self) -> dict[str, str]:
+        texts = self._first | {field.option.name: field.text for field in self._labels}
+        return {
+            name: text for name, text in texts.items() if text not in ("", OPTIONS[name].default)
+        }
+
+    def _show_fold(self, unfolded: bool) -> None:
+        # Those that are set come first, so that none is in force unseen.
+        texts = self._texts
+        rare = [option for option in OPTIONS.values() if not option.common]
+        given = "".join(f"{o.flag[2:]} {texts[o.name]}, " for o in rare if o.name in texts)
+        others = ", ".join(o.flag[2:] for o in rare if o.name not in texts)
+        if unfolded:
+            self._fold.update(Content.styled("▼ More", "bold"))
+        else:
+            self._fold.update(
+                Content.assemble(("▶ More  ", "bold"), safe(self, given), (others, "dim"))
+            )
+
+    async def action_fold(self) -> None:
+        if self._rare is None:  # Mounting is slow, so it waits until they are wanted.
+            self._rare = self._columns(common=False)
+            await self._form.mount(self._rare)
+        else:
+            self._rare.display = not self._rare.display
+        self._show_fold(unfolded=self._rare.display)
+        self.set_class(self._rare.display, "-unfolded")
+        self.call_after_refresh(self._form.scroll_to_widget, self._fold, top=True, animate=False)
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        for field, label in self._labels.items():
+            label.set_class(field is event.widget, "-current")
+        if isinstance(event.widget, Fold):
+            self._help.update("The options that are seldom needed.")
+            self.show_keys("Up/Down move  Enter show or hide  Esc cancel")
+        elif isinstance(event.widget, Field):
+            option = event.widget.option
+            if option.common:
+                self.call_after_refresh(self._show_headings, event.widget)
+            choices = f" ({', '.join(option.choices)})" if option.choices else ""
+            self._help.update(Content.assemble((option.flag, "bold"), f"{choices}: {option.help}"))
+            picks = isinstance(event.widget, ChoiceField | FlagField)
+            self.show_keys(f"Space change  {_KEYS}" if picks else _KEYS)
+
+    def _show_headings(self, field: Field) -> None:
+        if field.virtual_region.y == 0:
+            self._form.scroll_home(animate=False)
+
+    @on(Input.Changed)
+    @on(Select.Changed)
+    @on(Checkbox.Changed)
+    def _show_command(self) -> None:
+        if self._texts == self._described:  # Fields also report the values they are mounted with.
+            return
+        self._described = self._texts
         self.show_error("")
         try:
-            line = Settings.parse(self._form.texts).command_line(self._file)
+            line = Settings.parse(self._texts).command_line(self._file)
         except PerceptronError:  # Half-typed; Enter will say what is wrong.
             return
         self._command.update(content(self, f"$ {line}"))
 
+    @on(Input.Submitted)
     def action_apply(self) -> None:
+        self._show_command()  # A change still on its way here must not wipe the error.
         try:
-            settings = Settings.parse(self._form.texts)
+            settings = Settings.parse(self._texts)
         except PerceptronError as error:
             self.show_error(str(error))
         else:
             self._apply(settings)
+
+    def show_error(self, message: str) -> None:
+        super().show_error(message)
+        self._command.display = not message

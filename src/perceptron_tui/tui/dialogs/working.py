@@ -3,19 +3,30 @@
 from collections.abc import Iterable
 from typing import Any
 
+from textual.renderables.bar import Bar
 from textual.widget import Widget
-from textual.widgets import Static
+from textual.widgets import ProgressBar
 
 from perceptron_tui.tui.dialogs.basic import Action, Dialog
 from perceptron_tui.tui.jobs import Job
-from perceptron_tui.tui.widgets.lines import content
+
+
+class _FaintTrack(Bar):
+    """Textual tells the part done from the rest by colour alone."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{**options, "background_style": "dim"})
+
+
+class _Progress(ProgressBar):
+    BAR_RENDERABLE = _FaintTrack
 
 
 class Working(Dialog):
     def __init__(self, title: str, job: Job[Any], cancelled: Action) -> None:
         super().__init__(title, "Esc cancel")
         self._job, self._cancelled = job, cancelled
-        self._bar = Static()
+        self._bar = _Progress(total=1, show_eta=False)
 
     def body(self) -> Iterable[Widget]:
         yield self._bar
@@ -25,8 +36,7 @@ class Working(Dialog):
         self.set_interval(0.2, self._tick)
 
     def _tick(self) -> None:
-        share = min(1.0, self._job.share)
-        self._bar.update(content(self, f"[{'#' * round(40 * share):40}] {share:.0%}"))
+        self._bar.progress = min(1.0, self._job.share)
 
     def action_close(self) -> None:
         self._job.cancel()

@@ -1,78 +1,72 @@
-"""A list to choose one line from, of any length."""
+"""A list to choose one line from. It shows the start of a long one, which its owner can narrow."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from rich.cells import set_cell_size
-from textual import events
-from textual.binding import Binding
+from rich.segment import Segment
+from textual.content import Content
 from textual.message import Message
+from textual.strip import Strip
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
 
-from perceptron_tui.tui.theme import BOLD, CURSOR, PLAIN
-from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
-from perceptron_tui.tui.widgets.table import Scroller
+from perceptron_tui.tui.theme import CURSOR
+from perceptron_tui.tui.widgets.lines import safe
+
+# An OptionList measures every line that it holds, in view or not.
+MOST_SHOWN = 200
 
 
-class Choices(Scroller):
-    BINDINGS = [Binding("enter", "pick", show=False)]
+class Entry(NamedTuple):
+    text: str
+    action: Callable[[], object] | None = None
+    """None for a heading."""
+    key: str = ""
+    """Goes before the text."""
+    note: str = ""
+    """Goes after it, faintly."""
 
+
+class Choices(OptionList):
     @dataclass
     class Picked(Message):
-        place: int
+        action: Callable[[], object]
 
-    _texts: Sequence[str] = ()
-    _headings: frozenset[int] = frozenset()
-    _cursor = 0
+    def __init__(self) -> None:
+        super().__init__(compact=True)
+        self._entries: Sequence[Entry] = ()
 
-    def show(self, texts: Sequence[str], headings: frozenset[int] = frozenset()) -> None:
-        """The lines at `headings` cannot be chosen."""
-        self._texts, self._headings, self._cursor, self.top = texts, headings, 0, 0
-        self.choose(0)
+    def show(self, entries: Sequence[Entry]) -> None:
+        self._entries = entries[:MOST_SHOWN]
+        options = [Option(self._line(e), disabled=e.action is None) for e in self._entries]
+        if (hidden := len(entries) - MOST_SHOWN) > 0:
+            more = Content.styled(f"  {hidden:,} more: type to narrow the list", "dim")
+            options.append(Option(more, disabled=True))
+        self.set_options(options)
+        self.action_first()
 
-    @property
-    def count(self) -> int:
-        return len(self._texts)
+    def _line(self, entry: Entry) -> Content:
+        text = safe(self, entry.text)
+        if entry.action is None:
+            return Content.styled(text, "bold")
+        return Content.assemble("  ", (entry.key, "bold"), text, (safe(self, entry.note), "dim"))
 
-    @property
-    def cursor(self) -> int | None:
-        return None if self._cursor in self._headings or not self._texts else self._cursor
+    def on_option_list_option_highlighted(self, message: OptionList.OptionHighlighted) -> None:
+        if message.option_index == 1:  # The heading above it cannot be reached by the cursor.
+            self.scroll_home(animate=False)
+        elif message.option_index == MOST_SHOWN - 1:  # Nor can the count of the rest.
+            self.scroll_end(animate=False)
 
-    def choose(self, place: int) -> None:
-        onward, back = range(place, self.count), range(place, -1, -1)
-        ways = (onward, back) if place >= self._cursor else (back, onward)
-        self._cursor = next((p for way in ways for p in way if p not in self._headings), 0)
-        if self.size.height:
-            self.reveal(max(0, self._cursor - 1))
-            self.reveal(self._cursor)
-        self.redraw()
+    def render_line(self, y: int) -> Strip:
+        line = super().render_line(y)
+        if self.scroll_offset.y + y != self.highlighted:
+            return line
+        # An OptionList drops `reverse` from its styles, and colour alone is not enough.
+        return Strip([Segment(">" + line.text[1:], self.rich_style + CURSOR)]).apply_meta(
+            {"option": self.highlighted}
+        )
 
-    def action_pick(self) -> None:
-        if self.cursor is not None:
-            self.post_message(self.Picked(self.cursor))
-
-    def on_click(self, event: events.Click) -> None:
-        event.prevent_default()
-        place = self.top + event.y
-        if place < self.count and place not in self._headings:
-            self.choose(place)
-            self.action_pick()
-
-    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        lines: list[StyledLine] = []
-        window = self.window()
-        for place in window:
-            text = safe(self, self._texts[place])
-            if place in self._headings:
-                lines.append([(fit(text, width), BOLD)])
-                continue
-            more = (
-                f"  ({self.count - window.stop:,} more)"
-                if place == window[-1] < self.count - 1
-                else ""
-            )
-            chosen = place == self._cursor
-            text = set_cell_size(
-                fit(f"{'>' if chosen else ' '} {text}", width - len(more)), width - len(more)
-            )
-            lines.append([(text + more, CURSOR if chosen else PLAIN)])
-        return lines
+    def action_select(self) -> None:
+        if self.highlighted is not None and (action := self._entries[self.highlighted].action):
+            self.post_message(self.Picked(action))
