@@ -12,7 +12,9 @@ def run() -> NoReturn:
     gc.set_threshold(50_000)
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # So that `train | head` ends quietly.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Files and pipes get UTF-8 everywhere. Windows would give them a code page that loses letters.
+    encoding = None if sys.stdout.isatty() else "utf-8"
+    sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     try:
         from perceptron_tui.cli.main import main
 

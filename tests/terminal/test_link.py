@@ -22,15 +22,19 @@ def cells(screen):
     """What can be seen of each cell. A plain space shows no foreground."""
 
     def seen(cell):
-        blank = cell.data == " " and not (cell.reverse or cell.underscore)
+        blank = cell.data == " " and not (cell.reverse or cell.underscore or cell.strikethrough)
         return (" ", cell.bg) if blank else cell if cell.data else ""
 
     return [[seen(screen.buffer[y][x]) for x in range(screen.columns)] for y in range(screen.lines)]
 
 
 _RUN = st.tuples(
-    st.sampled_from(["", "31", "1;32", "7", "44", "38;5;39", "4;39;49"]),
-    st.text("ab 花", min_size=1, max_size=5),
+    st.tuples(
+        st.sampled_from(["", "1", "2", "1;2", "7", "1;7", "4", "3;9"]),
+        st.sampled_from(["", "31", "94", "39", "38;5;39", "38;2;1;4;7"]),
+        st.sampled_from(["", "", "44", "49", "48;5;22", "48;2;7;0;49"]),
+    ).map(lambda codes: ";".join(filter(None, codes))),
+    st.text("ab 花⠁━α", min_size=1, max_size=5) | st.sampled_from(["x" * 11, " " * 11]),
 )
 _FRAME = st.lists(st.tuples(st.integers(1, 3), st.lists(_RUN, max_size=4)), max_size=4)
 
@@ -49,6 +53,25 @@ def test_sending_changes_gives_the_screen_that_every_frame_would(frames):
         linked.feed("" if dropped else canvas.changes(range(3)))
     linked.feed(canvas.changes(range(3)))
     assert cells(screens[1]) == cells(screens[0])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "sent"),
+    [
+        ("", "\x1b[31;48;5;22ma\x1b[32;48;5;22mb", "\x1b[31;48;5;22ma\x1b[32mb\x1b[m"),
+        ("", "\x1b[1;31;44ma\x1b[44m \x1b[1;31;44mb", "\x1b[1;31;44ma b\x1b[m"),
+        ("", "\x1b[1;2;48;5;22ma\x1b[2;48;5;22mb", "\x1b[1;2;48;5;22ma\x1b[22;2mb\x1b[m"),
+        ("a⠁⠁b", "c⠁⠁d", "c\x1b[2Cd"),
+        ("x" * 20, " " * 20, "\x1b[44X"),
+        ("x" * 12, "\x1b[44m" + " " * 12, "\x1b[44m" + " " * 12 + "\x1b[m"),
+    ],
+)
+def test_only_what_changes_is_sent(before, after, sent):
+    canvas, home = Canvas(44, 1), "\x1b[1;1H"
+    canvas.draw(home + before)
+    canvas.changes([0])
+    canvas.draw(home + after)
+    assert canvas.changes([0]) == home + sent
 
 
 @pytest.mark.parametrize("theme", ["terminal", "nord"])

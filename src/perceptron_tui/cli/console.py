@@ -1,6 +1,9 @@
 """Writing to standard output and error, with users' text kept as text."""
 
+import errno
 import json
+import os
+import stat
 import sys
 import time
 from collections.abc import Iterable
@@ -29,6 +32,13 @@ def inform(*lines: str) -> None:
     """Verdicts, notices and errors go to standard error."""
     for line in lines:
         print(_plain(line), file=sys.stderr)
+
+
+def reader_has_left(error: OSError) -> bool:
+    """Whether a write failed because the pipe was closed. Windows reports that as EINVAL."""
+    if error.errno == errno.EINVAL:
+        return stat.S_ISFIFO(os.fstat(1).st_mode)
+    return isinstance(error, BrokenPipeError)
 
 
 class ProgressLine:

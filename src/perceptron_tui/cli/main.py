@@ -8,9 +8,11 @@ from typing import Any
 import click
 
 from perceptron_tui.cli import commands
-from perceptron_tui.cli.console import inform
+from perceptron_tui.cli.console import inform, reader_has_left
 from perceptron_tui.data.errors import PerceptronError
 
+# What a shell reports after SIGPIPE, for systems that have no such signal.
+_PIPE_CLOSED = 141
 _EXAMPLES = """\b
 Examples:
   perceptron-tui                       choose a file in the app
@@ -31,6 +33,12 @@ class _OpenByDefault(click.Group):
                 raise click.UsageError(f"There is no command '{args[0]}'. Did you mean {near[0]}?")
             args = ["open", *args]
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click would exit with 1, which here means "did not converge".
+            return _PIPE_CLOSED
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -71,6 +79,8 @@ def main(arguments: list[str]) -> int:
         inform("perceptron-tui: this machine has too little memory for that. Use less data.")
         return 2
     except OSError as error:
+        if reader_has_left(error):
+            return _PIPE_CLOSED
         inform(f"perceptron-tui: the output could not be written: {error.strerror}.")
         return 2
     except click.Abort:

@@ -1,7 +1,7 @@
 """The app: it wires the controller, the screen and the terminal together."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.driver import Driver
+from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, ThemeProvider
 from textual.widgets import Input
@@ -22,8 +23,11 @@ from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.palette import Palette
 from perceptron_tui.tui.dialogs.working import Working
 from perceptron_tui.tui.screen import SMALLEST, DebuggerScreen
+from perceptron_tui.tui.terminal.glyphs import AsciiFilter
 from perceptron_tui.tui.terminal.typeahead import Typeahead
 from perceptron_tui.tui.theme import TERMINAL
+
+_ASCII = AsciiFilter()
 
 
 class PerceptronApp(App[None]):
@@ -52,6 +56,7 @@ class PerceptronApp(App[None]):
         self.theme = TERMINAL.name if no_color else theme
         self.animation_level = "none"
         self.ascii_only, self._request = ascii_only, request
+        self.light_background = False
         self.typeahead = Typeahead(self, super().on_event)
         self.controller = Controller(self, self.typeahead, settings or Settings())
 
@@ -61,6 +66,16 @@ class PerceptronApp(App[None]):
         from perceptron_tui.tui.terminal.driver import TerminalDriver
 
         return TerminalDriver
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        filters = super().get_line_filters()
+        return [*filters, _ASCII] if self.ascii_only else filters
+
+    def set_background(self, light: bool) -> None:
+        """The terminal has said what colour it is."""
+        if light != self.light_background:
+            self.light_background = light
+            self.controller.refresh()
 
     def get_default_screen(self) -> Screen[None]:
         return DebuggerScreen(self.controller)

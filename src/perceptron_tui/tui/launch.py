@@ -93,11 +93,11 @@ def _terminal() -> Iterator[None]:
     interval, piped = sys.getswitchinterval(), None
     if not os.isatty(0):
         try:
-            keyboard = os.open("/dev/tty", os.O_RDWR)
+            keyboard = os.open("CONIN$" if sys.platform == "win32" else "/dev/tty", os.O_RDWR)
         except OSError as error:
             raise PerceptronError("There is no keyboard to read. Use the train command.") from error
         piped = os.dup(0)
-        os.dup2(keyboard, 0)
+        os.dup2(keyboard, 0)  # On Windows this also sets the standard handle that Textual reads.
         os.close(keyboard)
     # Exported sizes go stale, and Textual believes them over the terminal.
     sizes = {name: os.environ.pop(name) for name in ("COLUMNS", "LINES") if name in os.environ}

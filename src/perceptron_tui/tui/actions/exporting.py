@@ -12,6 +12,7 @@ from perceptron_tui.debugger.debugger import Debugger
 from perceptron_tui.engine.model import Model
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt
+from perceptron_tui.tui.picture import screen_picture
 
 Pieces = Callable[[Progress], Iterable[str]]
 
@@ -42,7 +43,14 @@ def export_menu(control: Controller) -> None:
     choices.append(("Save your table, with its edits", partial(save_data, control)))
     whose = {"last": "", "best": "pocket's ", "average": "averaged "}[workspace.settings.rule.keep]
     choices.append((f"Save the {whose}model at update {snapshot.position.update}", save_model))
+    choices.append(("Save a picture of the screen", partial(save_picture, control)))
     control.ask(Menu("Save or copy", choices))
+
+
+def save_picture(control: Controller) -> None:
+    name = f"{_stem(control)}-update-{control.debugger.snapshot.position.update}.svg"
+    picture = screen_picture(control.app)
+    _save(control, name, lambda _: [picture])
 
 
 def save_data(control: Controller) -> None:

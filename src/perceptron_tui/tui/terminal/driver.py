@@ -6,6 +6,7 @@ import select
 import signal
 import sys
 import threading
+import time
 from codecs import getincrementaldecoder
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -19,6 +20,7 @@ from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
 from perceptron_tui import threads
+from perceptron_tui.tui.terminal import background
 from perceptron_tui.tui.terminal.link import FRAME_START, Canvas, Link
 
 # A terminal sends a key's bytes together, so an Escape that nothing follows at once is the key.
@@ -27,6 +29,8 @@ _ESCAPE_SECONDS = constants.ESCAPE_DELAY if "ESCDELAY" in os.environ else 0.025
 # How long the parser must be kept ticking, to give up on a sequence that never ends.
 _TICK, _TICKS = 0.03, 6
 _GRACE_SECONDS = 3
+# A reply that arrives in pieces is waited for, since its letters are all keys here.
+_REPLY_SECONDS = 1.0
 # SSH can deliver Escape and the next key together, which would read as Alt. No key here uses Alt.
 _ESCAPE_KEY = re.compile(r"\x1b(?![\[O])")
 
@@ -54,7 +58,10 @@ class TerminalDriver(LinuxDriver):
         self._file = sys.__stdout__
         self._wake = self.exit_event = _WakingEvent()
         self._save: Callable[[], object] = app.controller.autosave.flush  # type: ignore[attr-defined]
-        canvas = Canvas(*self._get_terminal_size(), ascii_only=app.ascii_only)  # type: ignore[attr-defined]
+        self._set_background: Callable[[bool], None] = app.set_background  # type: ignore[attr-defined]
+        app.light_background = background.is_said_to_be_light()  # type: ignore[attr-defined]
+        self._reply_due = 0.0
+        canvas = Canvas(*self._get_terminal_size())
         multiplexed = any(name in os.environ for name in ("TMUX", "STY", "ZELLIJ"))
         multiplexed |= os.environ.get("TERM", "").startswith(("screen", "tmux"))
         self.link = Link(canvas, super().write, multiplexed)
@@ -73,6 +80,10 @@ class TerminalDriver(LinuxDriver):
     def start_application_mode(self) -> None:
         super().start_application_mode()  # type: ignore[no-untyped-call]
         self.link.open = True
+        # Textual does not start, and has no writer, while the app is a background job.
+        if self._writer_thread and background.can_be_asked():
+            self._reply_due = time.monotonic() + _REPLY_SECONDS
+            self.link.ask(background.QUERY)
 
     def disable_input(self) -> None:
         self.link.close()
@@ -91,17 +102,31 @@ class TerminalDriver(LinuxDriver):
             text = ""
             if self.fileno in ready:
                 text, ticks = decode(self._read()), _TICKS
-            while text.endswith("\x1b") and select.select(sources[:1], [], [], _ESCAPE_SECONDS)[0]:
+            while wait := self._wait_for_rest(text):
+                if not select.select([self.fileno], [], [], wait)[0]:
+                    break
                 text += decode(self._read())
+            text, light = background.take_reply(text)
+            if light is not None:
+                self._app.call_later(self._set_background, light)
             messages: list[Message] = []
             for place, piece in enumerate(_ESCAPE_KEY.split(text)):
                 messages += [events.Key("escape", None)] * bool(place)
                 messages += parser.feed(piece) if piece else ()
             for message in [*messages, *parser.tick()]:
                 if isinstance(message, events.CursorPosition):
+                    self._reply_due = 0.0
                     self.link.answered()
                 else:
                     self.process_message(message)
+
+    def _wait_for_rest(self, text: str) -> float:
+        """How many seconds to wait for more, if the input stops in the middle of something."""
+        if background.ends_within_reply(text):
+            return _REPLY_SECONDS
+        if text.endswith("\x1b"):
+            return max(_ESCAPE_SECONDS, self._reply_due - time.monotonic())
+        return 0
 
     def _read(self) -> bytes:
         try:

@@ -4,10 +4,39 @@ import unicodedata
 from functools import lru_cache
 
 from rich.cells import get_character_cell_size
+from rich.segment import Segment
+from textual.color import Color
+from textual.filter import LineFilter
 
 from perceptron_tui.data.text import printable
 
-_PLAIN = {"×": "*", "…": "~", "·": ".", "●": "*", "▼": "v", "▲": "^", "▶": ">"}
+_LOOKS_LIKE = {
+    "*": "×●•",
+    "+": "◆",
+    "~": "…≈",
+    ".": "·",
+    "-": "−–—",
+    "=": "━╸╺",
+    "#": "█▉▊▋▌",
+    "|": "▍▎▏",
+    "<": "←◀",
+    ">": "→▶",
+    "^": "↑▲",
+    "v": "↓▼",
+    "/": "↗↙",
+    "\\": "↖↘",
+    "a": "α",
+    "t": "τ",
+    " ": "\N{BRAILLE PATTERN BLANK}",
+}
+_PLAIN = {char: plain for plain, chars in _LOOKS_LIKE.items() for char in chars}
+
+
+class AsciiFilter(LineFilter):
+    """Textual passes every line through this, whichever driver then writes it."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(to_ascii(text), style, control) for text, style, control in segments]
 
 
 def to_ascii(text: str) -> str:
@@ -22,8 +51,10 @@ def _stand_in(char: str) -> str:
     name = unicodedata.name(char, "")
     if name.startswith("BOX DRAWINGS"):
         return "+" if " AND " in name or "ARC" in name else "|" if "VERTICAL" in name else "-"
+    if name.startswith("BRAILLE"):
+        return "."
     if "BLOCK" in name:
-        return "#" if name == "FULL BLOCK" else " "
+        return " "
     return "?" * get_character_cell_size(char)
 
 

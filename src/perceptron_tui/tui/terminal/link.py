@@ -10,16 +10,15 @@ import re
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 
 from rich.cells import get_character_cell_size
 from textual._ansi_sequences import SYNC_END, SYNC_START
 
-from perceptron_tui.tui.terminal.glyphs import to_ascii
+from perceptron_tui.tui.terminal.pen import PLAIN, Pen, pens, switch
 
 FRAME_START = re.compile(r"\x1b\[\d+;\d+H")
 _TOKEN = re.compile(r"\x1b\[(\d+);(\d+)H|\x1b\[([\d;]*)m|([^\x00-\x1f\x7f-\x9f]+)")
-_NARROW = re.compile(r"[ -~×\u2500-\u259f]*").fullmatch
+_NARROW = re.compile(r"[ -~×·…−≈ατ←-↙●◆▲▶▼◀\u2500-\u259f\u2800-\u28ff]*").fullmatch
 _QUERY = "\x1b[6n"
 
 # Bytes that may be unanswered before frames are held back: 50 ms at 30 kB/s.
@@ -29,28 +28,19 @@ _BYTES_PER_SECOND = 20_000
 _BURST_SECONDS = 0.1
 _REPLY_TIMEOUT = 5.0
 _QUERIES_TO_TRY = 3
-# Writing this many unchanged cells is no dearer than moving over them.
-_SHORT_GAP = 4
+# Erasing cells and then moving over them costs this many bytes.
+_ERASE_COST = 10
 
-Cell = tuple[str, str]
-"""A character and its style codes. The right half of a wide character is empty."""
-_BLANK: Cell = (" ", "")
-
-
-@lru_cache(1024)
-def _style(codes: str) -> tuple[str, str]:
-    """The codes without those for default colours, and the part of them that shows on a space."""
-    parts = re.findall(r"[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|\d+", codes)
-    kept = [part for part in parts if part not in ("0", "39", "49")]
-    shows = any(re.fullmatch(r"[479]|21|53|4\d.*|10\d", part) for part in kept)
-    return ";".join(kept), ";".join(kept) if shows else ""
+Cell = tuple[str, Pen]
+"""A character and its style. The right half of a wide character is empty."""
+_BLANK: Cell = (" ", PLAIN)
 
 
 class Canvas:
     """What the screen should show, what it does show, and the text that closes the difference."""
 
-    def __init__(self, width: int, height: int, ascii_only: bool = False) -> None:
-        self._ascii_only = ascii_only
+    def __init__(self, width: int, height: int) -> None:
+        self._pen = PLAIN
         self._wanted: list[list[Cell]] = []
         self.resize(width, height)
 
@@ -65,14 +55,13 @@ class Canvas:
     def draw(self, frame: str) -> None:
         """Take a frame from Textual. Only positions, styles and printable text get through."""
         line = column = 0
-        style = on_space = ""
+        style = on_space = PLAIN
         for row, start, codes, text in _TOKEN.findall(frame):
             if row:
                 line, column = int(row) - 1, int(start) - 1
             elif not text:
-                style, on_space = _style(codes)
+                style, on_space = pens(codes)
             elif line < len(self._wanted):
-                text = to_ascii(text) if self._ascii_only else text
                 space = " ", on_space
                 chars = text if _NARROW(text) else _halves(text)
                 cells = [space if char == " " else (char, style) for char in chars]
@@ -94,41 +83,53 @@ class Canvas:
     def changes(self, lines: Iterable[int]) -> str:
         """What to write to bring these lines up to date."""
         out = [] if self._cleared else ["\x1b[m\x1b[2J"]
-        self._cleared, pen = True, ""
+        self._cleared = True
         for line in sorted(self.dirty.intersection(lines)):
             self.dirty.remove(line)
-            wanted, shown, cursor = self._wanted[line], self._shown[line], -1
-            if wanted == shown:
+            if self._wanted[line] != self._shown[line]:
+                self._mend(line, out)
+                self._shown[line] = self._wanted[line].copy()
+        out.append(self._take(PLAIN, for_space=False))
+        return "".join(out)
+
+    def _mend(self, line: int, out: list[str]) -> None:
+        wanted, shown = self._wanted[line], self._shown[line]
+        changed = [column for column, cell in enumerate(wanted) if cell != shown[column]]
+        cursor, done = -1, 0
+        for column in changed:
+            if column < done:
                 continue
-            for column in [c for c, cell in enumerate(wanted) if cell != shown[c]]:
-                if column < cursor:
-                    continue
-                start = column - (not wanted[column][0])
-                if cursor < 0:
-                    out.append(f"\x1b[{line + 1};{start + 1}H")
-                elif start - cursor > _SHORT_GAP or not _one_pen(wanted[cursor:start], pen):
-                    out.append(f"\x1b[{start - cursor}C")
-                else:
-                    start = cursor
-                cursor = column + 1 + (column + 1 < self._width and not wanted[column + 1][0])
-                for char, style in wanted[start:cursor]:
-                    if style != pen and not _one_pen([(char, style)], pen):
-                        out.append(_switch(pen, style))
-                        pen = style
-                    out.append(char)
-            self._shown[line] = wanted.copy()
-        return "".join(out) + "\x1b[m" * bool(pen)
+            start = column if wanted[column][0] else column - 1
+            if cursor < 0:
+                out.append(f"\x1b[{line + 1};{start + 1}H")
+            elif start > cursor:
+                out.append(self._cross(wanted[cursor:start]))
+            char, pen = wanted[start]
+            if pen != self._pen:
+                out.append(self._take(pen, for_space=char == " "))
+            # Only plain cells are erased: GNU screen, for one, does not erase in colour.
+            done = start
+            while done < self._width and wanted[done] == _BLANK:
+                done += 1
+            if done - start > _ERASE_COST and shown[start:done].count(_BLANK) < done - start - 4:
+                out.append(f"\x1b[{done - start}X")
+                cursor = start
+                continue
+            out.append(char)
+            is_wide = start + 1 < self._width and not wanted[start + 1][0]
+            cursor = done = start + (2 if is_wide else 1)
 
+    def _take(self, pen: Pen, for_space: bool) -> str:
+        codes, self._pen = switch(self._pen, pen, for_space)
+        return codes
 
-def _one_pen(cells: list[Cell], pen: str) -> bool:
-    return all(cell[1] == pen or (cell == _BLANK and not _style(pen)[1]) for cell in cells)
-
-
-@lru_cache(1024)
-def _switch(pen: str, style: str) -> str:
-    # One plain colour replaces another; anything else needs a reset first.
-    replaces = not pen or re.fullmatch(r"[39][0-7] (\d;)*[39][0-7]", f"{pen} {style}")
-    return f"\x1b[{style}m" if replaces or not style else f"\x1b[0;{style}m"
+    def _cross(self, cells: list[Cell]) -> str:
+        """Move over cells that are right already, or write them again if that is shorter."""
+        move = f"\x1b[{len(cells)}C" if len(cells) > 1 else "\x1b[C"
+        if len(cells) >= len(move) or any(switch(self._pen, p, c == " ")[0] for c, p in cells):
+            return move
+        again = "".join(char for char, _ in cells)
+        return again if len(again.encode()) < len(move) else move
 
 
 def _halves(text: str) -> list[str]:
@@ -162,6 +163,11 @@ class Link:
     def resize(self, width: int, height: int) -> None:
         self.canvas.resize(width, height)
         self._flush_in(0.1)  # Textual's own repaint usually comes first.
+
+    def ask(self, question: str) -> None:
+        """Terminals answer in order, so `close` waits for this answer too, if there is one."""
+        self._unanswered.append((time.monotonic(), 0))
+        self._write(question + _QUERY)
 
     def answered(self) -> None:
         """Called from the input thread."""

@@ -1,0 +1,47 @@
+import asyncio
+import re
+from xml.etree import ElementTree
+
+from textual.app import App
+from textual.widgets import Static
+
+from perceptron_tui.tui.picture import screen_picture
+from tests.tui.driving import opened
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def test_the_menu_saves_the_main_screen_with_names_as_text(write, tmp_path):
+    target = tmp_path / "slide.svg"
+
+    async def save():
+        async with opened(write("<b>&,y,kind\n0,0,a\n1,1,b\n"), size=(120, 40)) as user:
+            await user.types("w")
+            await user.sees("Save a picture")
+            assert "Saveapicture" not in re.sub("<.*?>", "", screen_picture(user.app))
+            await user.types("<end>", "<enter>", "<ctrl+u>", str(target), "<enter>")
+            await user.sees("Saved")
+
+    asyncio.run(save())
+    picture = target.read_text(encoding="utf-8")
+    letters = "".join(span.text for span in ElementTree.fromstring(picture).iter(f"{SVG}tspan"))
+    assert "<b>&" in letters and "update0" in letters
+    assert not re.search("url|href|@import|[─│\u2800-\u28ff]", picture)
+
+
+def test_letters_dots_and_tints_lie_on_one_grid():
+    class Sample(App):
+        def compose(self):
+            yield Static("花a[on #102030]⢁[/]─")
+
+    async def draw():
+        async with Sample().run_test(size=(10, 2)) as pilot:
+            return ElementTree.fromstring(screen_picture(pilot.app))
+
+    root = asyncio.run(draw())
+    assert [(s.text, s.get("x")) for s in root.iter(f"{SVG}tspan")] == [("花", "10"), ("a", "25")]
+    assert [path.get("d") for path in root.iter(f"{SVG}path")] == [
+        "M30 0h10v20h-10z",
+        "M32.5 2.5h.01M37.5 17.5h.01",
+        "M40 10L45 10 50 10",
+    ]
