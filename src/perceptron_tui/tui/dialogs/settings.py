@@ -19,6 +19,28 @@ _COLUMNS = {"Rule": ("rule", "limits"), "Data": ("data", "test")}
 _KEYS = "Up/Down move  Enter apply  Esc cancel"
 
 
+class Names(Static):
+    """The names beside a column of fields. One widget opens sooner than one for each."""
+
+    def __init__(self, fields: Sequence[Field]) -> None:
+        super().__init__()
+        self._fields = fields
+        self.styles.row_span = len(fields)
+        self.mark(None)
+
+    def mark(self, current: Widget | None) -> None:
+        lines = (
+            Content.styled(f"┃ {field.option.flag[2:]}", "bold $accent")
+            if field is current
+            else Content(f"  {field.option.flag[2:]}")
+            for field in self._fields
+        )
+        self.update(Content("\n").join(lines), layout=False)
+
+    def on_click(self, event: events.Click) -> None:
+        self._fields[event.y].focus()
+
+
 class Fold(Static, can_focus=True):
     """The line that shows and hides the rare options."""
 
@@ -43,7 +65,7 @@ class SettingsDialog(Dialog):
     ) -> None:
         super().__init__("Settings", _KEYS)
         self._first, self._file, self._apply = settings.texts, file, apply
-        self._labels: dict[Field, Static] = {}
+        self._fields: list[Field] = []
         self._described: dict[str, str] | None = None
         self._fold, self._form = Fold(), Vertical(id="form")
         self._rare: Widget | None = None
@@ -59,19 +81,19 @@ class SettingsDialog(Dialog):
     def _columns(self, common: bool) -> Widget:
         columns = []
         for title, groups in _COLUMNS.items():
-            cells: list[Widget] = []
-            for option in OPTIONS.values():
-                if option.group in groups and option.common == common:
-                    field = field_for(self, option, self._first.get(option.name, ""))
-                    self._labels[field] = Static(option.flag[2:], classes="name")
-                    cells += self._labels[field], field
-            columns.append(Grid(*cells))
+            fields = [
+                field_for(self, option, self._first.get(option.name, ""))
+                for option in OPTIONS.values()
+                if option.group in groups and option.common == common
+            ]
+            self._fields += fields
+            columns.append(Grid(Names(fields), *fields))
             columns[-1].border_title = title
         return Horizontal(*columns, classes="columns")
 
     @property
     def _texts(self) -> dict[str, str]:
-        texts = self._first | {field.option.name: field.text for field in self._labels}
+        texts = self._first | {field.option.name: field.text for field in self._fields}
         return {
             name: text for name, text in texts.items() if text not in ("", OPTIONS[name].default)
         }
@@ -100,8 +122,8 @@ class SettingsDialog(Dialog):
         self.call_after_refresh(self._form.scroll_to_widget, self._fold, top=True, animate=False)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        for field, label in self._labels.items():
-            label.set_class(field is event.widget, "-current")
+        for names in self.query(Names):
+            names.mark(event.widget)
         if isinstance(event.widget, Fold):
             self._help.update("The options that are seldom needed.")
             self.show_keys("Up/Down move  Enter show or hide  Esc cancel")
@@ -110,7 +132,9 @@ class SettingsDialog(Dialog):
             if option.common:
                 self.call_after_refresh(self._show_headings, event.widget)
             choices = f" ({', '.join(option.choices)})" if option.choices else ""
-            self._help.update(Content.assemble((option.flag, "bold"), f"{choices}: {option.help}"))
+            self._help.update(
+                Content.assemble((option.flag, "bold"), f"{choices}: {option.help}"), layout=False
+            )
             picks = isinstance(event.widget, ChoiceField | FlagField)
             self.show_keys(f"Space change  {_KEYS}" if picks else _KEYS)
 
@@ -130,7 +154,7 @@ class SettingsDialog(Dialog):
             line = Settings.parse(self._texts).command_line(self._file)
         except PerceptronError:  # Half-typed; Enter will say what is wrong.
             return
-        self._command.update(content(self, f"$ {line}"))
+        self._command.update(content(self, f"$ {line}"), layout=False)
 
     @on(Input.Submitted)
     def action_apply(self) -> None:
