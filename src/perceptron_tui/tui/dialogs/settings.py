@@ -56,8 +56,8 @@ class SettingsDialog(Dialog):
     AUTO_FOCUS = "TextField"
     BINDINGS = [
         Binding("enter", "apply", show=False),
-        Binding("up", "app.focus_previous", show=False),
-        Binding("down", "app.focus_next", show=False),
+        Binding("up,shift+tab", "move(-1)", show=False),
+        Binding("down,tab", "move(1)", show=False),
     ]
 
     def __init__(
@@ -110,6 +110,16 @@ class SettingsDialog(Dialog):
             self._fold.update(
                 Content.assemble(("▶ More  ", "bold"), safe(self, given), (others, "dim"))
             )
+
+    def action_move(self, places: int) -> None:
+        # Textual's own order goes by place on the screen, which fields just unfolded still lack.
+        stops: list[Widget] = [field for field in self._fields if field.option.common]
+        stops.append(self._fold)
+        if self.has_class("-unfolded"):
+            stops += [field for field in self._fields if not field.option.common]
+        around = self.focused.ancestors_with_self if self.focused else []
+        here = next((n for n, stop in enumerate(stops) if stop in around), 0)
+        self.set_focus(stops[(here + places) % len(stops)])
 
     async def action_fold(self) -> None:
         if self._rare is None:  # Mounting is slow, so it waits until they are wanted.
