@@ -10,9 +10,9 @@ from tests.tui.driving import opened
 
 
 async def main():
-    async with opened("noisy", size=(110, 34)) as user:
-        await user.types("c", "g133", "<enter>", "ym")
-        await user.sees("update 133", "wrong by score")
+    async with opened("noisy", size=(120, 40)) as user:
+        await user.types("g156", "<enter>")
+        await user.sees("update 156", "by update")
         await user.pilot.pause(0.5)
         picture = screen_picture(user.app)
     (ROOT / "docs" / "picture.svg").write_text(picture, encoding="utf-8")
@@ -20,4 +20,5 @@ async def main():
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:
+        os.environ["COLORTERM"] = "truecolor"
         asyncio.run(main())

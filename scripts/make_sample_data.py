@@ -36,6 +36,8 @@ def main():
     radii = np.where(labels > 0, random.uniform(0, 1.3, 100), random.uniform(2.2, 3, 100))
     write_points("ring.csv", np.c_[radii * np.cos(angles), radii * np.sin(angles)], labels)
 
+    write("plane.csv", ["x1,x2,label"])
+
     iris = load_iris()
     flowers = zip(iris.data.tolist(), iris.target_names[iris.target], strict=True)
     header = "sepal_length,sepal_width,petal_length,petal_width,species"

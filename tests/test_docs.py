@@ -26,7 +26,7 @@ SESSIONS = [
     for block in re.findall(r"```console\n(.*?)```", page, re.S)
 ]
 TOUR = re.findall(r"```sh\nperceptron-tui (.*?)\n```(.*?)(?=\n## |\Z)", PAGES["tour.md"], re.S)
-KEY_NAMES = {"Enter": "<enter>", "Esc": "<escape>", "Right": "<right>", "Down": "<down>"}
+KEY_NAMES = {"Enter": "<enter>", "Esc": "<escape>", "Up": "<up>", "Down": "<down>"}
 
 
 def table_rows(text):
@@ -54,7 +54,7 @@ async def test_the_tour(arguments, text):
     words = shlex.split(arguments)
     options = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
     ready = "classes" if "features" in options else "update 0"
-    async with opened(options.pop("example"), ready=ready, **options) as user:
+    async with opened(options.pop("example"), (120, 40), ready=ready, **options) as user:
         for keys, _, shown in table_rows(text):
             await user.types(*(KEY_NAMES.get(key, key.strip("`")) for key in keys.split()))
             await user.sees(shown.strip("`"), gone="running")

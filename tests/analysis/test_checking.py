@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -112,7 +114,7 @@ def test_a_wrong_number_is_located():
     assert (found.verdict, found.matched, found.update) == ("diverges", 5, 6)
     report = "\n".join(found.report)
     assert "row 2" in report
-    assert "(-1, 1, 2) - (1, 1, 0) = (-2, 0, 2)" in report
+    assert re.search(r"before +-1 +1 +2 .*\n +- row 2 +1 +1 +0.*\n +after +-2 +0 +2", report)
     assert "Line 6 of the trace has (-2, 0, 3)" in report
 
 

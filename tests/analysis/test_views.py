@@ -1,14 +1,39 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perceptron_tui import Dataset
+from perceptron_tui import Dataset, Rule
 from perceptron_tui.analysis.plot.views import View, Views, views_of
+from perceptron_tui.analysis.preview import preview
 from perceptron_tui.analysis.ranking import Ranking
+from perceptron_tui.engine.classifier import Criterion, Linear
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.tui.charts import draw
 from tests.support import AND
 
 SIZE = 37, 11
+LI_HANG = Dataset.from_arrays([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
+
+
+def line_of(weights, margin=0):
+    return Linear.of([Fraction(float(w)) for w in weights], Criterion(margin=Fraction(margin)))
+
+
+def picture_of(data, weights, view=None, through=0, margin=0):
+    return Views(data).plane(view or views_of(data)[0], SIZE, line_of(weights, margin), {}, through)
+
+
+def drawn(picture, name="line"):
+    """The centres of the cells in which plotext draws a stroke, in the data's own numbers."""
+    if not picture.strokes[name]:
+        return np.empty(0), np.empty(0)
+    lines, columns, _ = draw(picture.strokes[name], *SIZE)
+    x, y = picture.grid.x, picture.grid.y
+    return x.start + x.step * columns, y.start + y.step * lines
 
 
 @given(
@@ -23,60 +48,86 @@ def test_points_are_drawn_on_the_side_their_score_says(seed, width, scale, stand
     data = data.transformed(standardize=standardize)
     weights = random.normal(size=width + 1) * np.r_[1 if standardize else scale, np.ones(width)]
     scores = data.features.values @ weights[1:] + weights[0]
-    views = Views(data)
     if width > 2:
-        picture, leeway = views.distance(SIZE, weights, scores, 0), 0
+        picture, leeway = Views(data).distance(View("distance"), SIZE, line_of(weights), scores), 0
     else:
-        picture, leeway = views.plane(views_of(data)[0], SIZE, weights, {}, 0), 1
+        picture, leeway = picture_of(data, weights), 1
     for index, score in enumerate(scores):
         column, line = picture.grid.cell_of(index)
-        near = picture.positive_side[
+        near = picture.regions[
             max(0, line - leeway) : line + leeway + 1, max(0, column - leeway) : column + leeway + 1
         ]
         assert (score > 0) in near
-    for column, line in picture.boundary:
-        around = picture.positive_side[max(0, line - 1) : line + 2, max(0, column - 1) : column + 2]
-        at_edge = line in (0, SIZE[1] - 1) or column in (0, SIZE[0] - 1)
-        assert at_edge or around.any() != around.all()
 
 
-def picture_of(data, weights, view=None, through=0):
-    views = Views(data)
-    return views.plane(view or views_of(data)[0], SIZE, np.array(weights, float), {}, through)
+@settings(max_examples=200)
+@given(
+    seed=st.integers(0, 9999),
+    tilt=st.sampled_from([0, 1e-9, 1, 1, 1e9]),
+    zoom=st.sampled_from([0.2, 1, 5]),
+)
+def test_the_drawn_line_is_the_true_one_to_within_a_cell(seed, tilt, zoom):
+    random = np.random.default_rng(seed)
+    data = Dataset.from_arrays(random.normal(size=(9, 2)) * [1, 10 ** (seed % 3)], np.arange(9) % 2)
+    bias, across, up = weights = random.normal(size=3) * [1, 1, tilt]
+    picture = picture_of(data, weights, View("plane", zoom=zoom))
+    x, y = picture.grid.x, picture.grid.y
+    xs, ys = drawn(picture)
+    cell = abs(across) * x.step + abs(up) * y.step
+    assert (np.abs(bias + across * xs + up * ys) <= cell).all()
+
+    # And wherever the true line passes through a cell, something is drawn beside it.
+    for line, column in np.ndindex(SIZE[1], SIZE[0]):
+        at_x, at_y = x.start + x.step * column, y.start + y.step * line
+        if abs(bias + across * at_x + up * at_y) < 0.49 * cell:
+            assert ((abs(xs - at_x) < 1.5 * x.step) & (abs(ys - at_y) < 1.5 * y.step)).any()
+
+
+@pytest.mark.parametrize("data", [AND, LI_HANG], ids=["and", "Li Hang"])
+@pytest.mark.parametrize("size", [(38, 11), (66, 26)])
+def test_every_line_of_a_textbook_run_is_in_view(data, size):
+    lines = preview(Problem(data, Rule()), Limits()).lines
+    views = Views(data, lines)
+    pictures = [views.plane(views_of(data)[0], size, line, {}, 0) for line in lines]
+    assert len(lines) > 7
+    assert [bool(p.strokes["line"]) for p in pictures] == [any(line.weights) for line in lines]
+    assert pictures[0].grid.y.step == pytest.approx(2 * pictures[0].grid.x.step)
 
 
 @pytest.mark.parametrize(
     ("weights", "note"),
-    [([-1, 0, 0], "no line"), ([-2, 0, 1], "above the view"), ([9, 1, 0], "left of the view")],
+    [
+        ([0, 0, 0], "every weight is zero"),
+        ([-1, 0, 0], "only the bias"),
+        ([-2, 0, 1], "above the view"),
+        ([9, 1, 0], "left of the view"),
+    ],
 )
 def test_a_missing_line_is_explained(weights, note):
     picture = picture_of(AND, weights)
-    assert (picture.boundary, note in picture.note) == ({}, True)
+    assert (picture.strokes["line"], note in picture.note) == ((), True)
 
 
-@pytest.mark.parametrize("tilt", [0, 1e-9])
-def test_a_vertical_line_is_one_column(tilt):
-    boundary = picture_of(AND, [-0.5, 1, tilt]).boundary
-    assert set(boundary.values()) == {"|"}
-    assert sorted(line for _, line in boundary) == list(range(SIZE[1]))
-    assert all(abs(column - SIZE[0] // 2) <= 1 for column, _ in boundary)
+def test_the_band_lies_at_the_margin_and_the_arrow_points_along_w():
+    picture = picture_of(AND, [-1, 2, 0], margin=0.5)
+    assert np.abs(drawn(picture, "band")[0] - 0.5) == pytest.approx(0.25, abs=picture.grid.x.step)
+    shaft = picture.strokes["arrow"][0]
+    assert (shaft.xs[1] > shaft.xs[0], shaft.ys[1]) == (True, shaft.ys[0])
 
 
 def test_a_curve_follows_its_equation():
     data = Dataset.from_arrays([[-2, -2], [2, 2]], [0, 1]).transformed(degree=2)
     picture = picture_of(data, [-1, 0, 0, 1, 0, 1])
-    x, y = picture.grid.x.centres(), picture.grid.y.centres()
-    radii = [np.hypot(x[column], y[line]) for column, line in picture.boundary]
-    assert len(radii) > 20
-    assert radii == pytest.approx([1] * len(radii), abs=picture.grid.y.step / 2)
+    radii = np.hypot(*drawn(picture))
+    assert len(radii) > 15
+    assert radii == pytest.approx(1, abs=picture.grid.y.step * 0.75)
 
 
 def test_a_slice_holds_the_other_features_at_the_chosen_row():
     data = Dataset.from_arrays([[0, 0, 2], [10, 10, 8]], [0, 1])
     for row, third in enumerate((2, 8)):
         picture = picture_of(data, [0, 1, 0, -1], View("plane", (0, 1)), row)
-        column = next(iter(picture.boundary))[0]
-        assert picture.grid.x.centres()[column] == pytest.approx(third, abs=picture.grid.x.step)
+        assert drawn(picture)[0] == pytest.approx(third, abs=picture.grid.x.step)
         assert f"slice at row {row + 1}" in picture.title
 
 

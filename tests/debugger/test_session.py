@@ -1,5 +1,6 @@
 from collections import Counter
 from itertools import pairwise
+from unittest.mock import patch
 
 import numpy as np
 from hypothesis import given, settings
@@ -140,11 +141,15 @@ def test_story_and_curve_agree_with_fractions(case):
     assert np.allclose([story.lowest, story.highest], [[*map(min, ranges)], [*map(max, ranges)]])
 
     run = list(reference.visits(*case, EPOCHS))
-    points = LearningCurve(session.history, None).points(session.position.visit, 20)
-    assert [point.epoch for point in points] == list(range(EPOCHS + 1))
-    for point in points[1:]:
+    curve = LearningCurve(session.history, None)
+    by_update = [(point.update, point.wrong) for point in curve.up_to(*session.position).points]
+    assert by_update == [(u, len(reference.wrong_rows(*case, w))) for u, w in enumerate(states)]
+    with patch("perceptron_tui.analysis.curve._is_long", return_value=True):
+        points = curve.up_to(*session.position).points
+    assert [point.epoch for point in points] == list(range(1, EPOCHS + 1))
+    for point in points:
         epoch = [visit for visit in run if visit.epoch == point.epoch]
-        assert point.updates == sum(visit.updated for visit in epoch)
+        assert point.made == sum(visit.updated for visit in epoch)
         assert point.wrong == len(reference.wrong_rows(*case, epoch[-1].weights))
 
 

@@ -36,7 +36,7 @@ class Terminal:
         self.modes_at_start = self.modes
         kept = {
             name: os.environ[name]
-            for name in ("PATH", "HOME", "XDG_STATE_HOME")
+            for name in ("PATH", "HOME", "PYTHONPATH", "XDG_STATE_HOME")
             if name in os.environ
         }
         self.started_at = time.perf_counter()

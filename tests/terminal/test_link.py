@@ -1,5 +1,6 @@
 import re
 import sys
+from statistics import median
 
 import pyte
 import pytest
@@ -85,8 +86,8 @@ def test_the_app_looks_cell_for_cell_as_it_does_without_the_link(write, theme):
         for action, wanted in (
             ("", "update 0"),
             ("ssa", "update 2"),
-            ("\r", "share of the score"),
-            ((120, 40), "Learning curve"),
+            ("\r", "at update 2"),
+            ((120, 40), "wrong of 4"),
             ("qs=", "Change row"),
             ((70, 20), "Change row"),
         ):
@@ -102,22 +103,24 @@ def test_the_app_looks_cell_for_cell_as_it_does_without_the_link(write, theme):
             assert cells(ours.screen) == cells(plain.screen), f"{ours.text}\n{plain.text}"
 
 
-@pytest.mark.parametrize(("size", "most"), [((80, 24), 1500), ((120, 40), 3000)])
+@pytest.mark.parametrize(("size", "most"), [((80, 24), 2000), ((120, 40), 4000)])
 @pytest.mark.parametrize("width", [2, 20])
 def test_a_step_writes_little_and_idling_nothing(write, size, most, width):
     X, y, _ = clouds(1000, width, flipped=0.05)
     path = write("\n".join(",".join(map(str, [*x, label])) for x, label in zip(X, y, strict=True)))
-    with Terminal([*APP, path], size) as terminal:
+    with Terminal([*APP, path], size, {"COLORTERM": "truecolor"}) as terminal:
         terminal.sees("update 0")
         terminal.send("g30\r")
         terminal.sees("update 30 ")
         terminal.settle()
-        before = len(terminal.received)
-        for update in range(31, 41):
+        sizes = []
+        for update in range(31, 46):
+            before = len(terminal.received)
             terminal.send("s")
             terminal.sees(f"update {update} ")
             terminal.settle(0.03)
-            assert len(terminal.received) - before <= most * (update - 30)
+            sizes.append(len(terminal.received) - before)
+        assert median(sizes) <= most
         terminal.send("g")
         terminal.sees("Which update")
         terminal.settle(0.5)

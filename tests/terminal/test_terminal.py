@@ -53,7 +53,7 @@ def test_ctrl_z_gives_the_terminal_back_until_the_app_is_continued():
         assert given_back(terminal)
         terminal.screen.reset()
         terminal.process.send_signal(signal.SIGCONT)
-        terminal.sees("Why this update")
+        terminal.sees("Update 1")
         terminal.send("s")
         terminal.sees("update 2")
 
@@ -164,7 +164,12 @@ def test_colours_are_legible_on_any_background(env):
         terminal.sees("update 0")
         terminal.send("ss")
         terminal.sees("update 2")
-        for keys, wanted in (("", "update 2"), ("t", "Settings"), ("\x1b", "Why"), ("o", "Path")):
+        for keys, wanted in (
+            ("", "update 2"),
+            ("t", "Settings"),
+            ("\x1b", "Update 2"),
+            ("o", "Path"),
+        ):
             terminal.send(keys)
             terminal.sees(wanted)
             terminal.settle(0.2)
@@ -172,7 +177,7 @@ def test_colours_are_legible_on_any_background(env):
             allowed = (
                 {"default"}
                 if "NO_COLOR" in env
-                else {"default", "red", "green", "brightblue", "cyan"}
+                else {"default", "red", "green", "brightblue", "cyan", "brown", "brightblack"}
             )
             assert {cell.fg for cell in cells} <= allowed
             assert {cell.bg for cell in cells} == {"default"}

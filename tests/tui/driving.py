@@ -25,8 +25,10 @@ class User:
 
     @property
     def text(self):
-        """The screen, with borders and runs of spaces as single spaces."""
-        return " ".join(" ".join(self.lines).replace("│", " ").split())
+        """The screen, then each pane of prose by itself. Borders and spaces are single spaces."""
+        panes = (pane for pane in self.app.screen.query("ReadingPane") if pane.display)
+        wrapped = ["".join(text for text, _ in line) for pane in panes for line in pane.lines]
+        return " ".join(" ".join(self.lines + wrapped).replace("│", " ").replace("─", " ").split())
 
     async def sees(self, *wanted, gone=None):
         for _ in range(1500):

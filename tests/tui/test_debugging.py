@@ -1,4 +1,5 @@
 import json
+import re
 
 from tests.support import AND, FIRST_EIGHT, needs_real_files, real, sample
 from tests.tui.driving import opened
@@ -26,11 +27,11 @@ async def test_a_key_straight_after_a_move_acts_where_that_move_ends():
 
 async def test_list_and_plot_select_together():
     async with opened("and", size=(120, 40)) as user:
-        await user.types("ss")
+        await user.types("ssa")
         await user.clicks("[+]")
         await user.sees("(+)", "> 4 1 2 right")
         await user.types("<left>")
-        await user.sees("(@)", "> 3 -1 1 wrong")
+        await user.sees("(o)", "> 3 -1 1 wrong")
         await user.types("a", "<down>")
         await user.sees("> 2 -1 1 wrong")
 
@@ -88,11 +89,13 @@ async def test_reload_reads_an_outside_edit(write):
 async def test_the_diagnosis_marks_and_leaves_out_the_suspects():
     async with opened("noisy", size=(120, 40)) as user:
         await user.types("d")
-        await user.sees("Not separable", "rows 12, 37, 64", "not proof", "x leave the suspects out")
+        await user.sees(
+            "Not separable", "rows 12, 37, 64", "not proof", "x leaves the suspects out"
+        )
         await user.types("<escape>", "j12", "<enter>")
         await user.sees("S 12", "(S)")
         await user.types("d")
-        await user.sees("x leave the suspects out")
+        await user.sees("x leaves the suspects out")
         await user.types("x")
         await user.sees("The rest are separable")
         await user.types("c")
@@ -100,7 +103,7 @@ async def test_the_diagnosis_marks_and_leaves_out_the_suspects():
 
 
 async def test_the_diagnosis_counts_the_updates_of_a_run_that_goes_on_behind_it():
-    async with opened("and") as user:
+    async with opened("and", size=(120, 60)) as user:
         await user.types("+rd")
         await user.sees("at most 51 updates, and 18 made so far")
 
@@ -115,7 +118,7 @@ async def test_settings_restart_the_run_and_say_how_it_differs():
         await user.sees("update 0", "the same rows and the same lines, weights scaled by 0.1")
         await user.types("t", "<down>", "1,2", "<enter>")
         await user.sees("--start needs 3 numbers")
-        await user.types("<delete>", "<down>", "<down>", " ", "<enter>")
+        await user.types("<ctrl+u>", "<down>", "<down>", "<right>", "<enter>")
         await user.sees("The runs part at update", "converges after 11 updates")
 
 
@@ -125,13 +128,12 @@ async def test_the_pocket_and_held_out_error_are_shown(write):
         await user.types("c")
         await user.sees(
             "test error 50.0%",
-            "3 wrong (pocket)",
+            "3 wrong of 80 (pocket)",
             "3 rows wrong in the pocket",
-            "* best",
-            "***",
+            "Pocket, from update",
             "t test",
         )
-        await user.sees("u updates", "w wrong")
+        await user.sees("by update", "w wrong")
 
 
 async def test_the_pockets_numbers_are_called_the_pockets():
@@ -149,24 +151,26 @@ async def test_the_selected_row_stays_in_view_after_an_edit():
     async with opened("noisy") as user:
         await user.types("j42", "<enter>", "f")
         await user.sees("1 edit", "Now:")
-        assert "> 42" in user.text
+        await user.sees("> 42")
 
 
 async def test_a_bracket_never_hides_a_suspect(write):
     rows = "0,0,0 0,4,0 1,2,0 29,0,1 29,4,1 31,0,1 31,4,1 30,2,0 31,2,1"
-    async with opened(write(rows.replace(" ", "\n")), epochs="1") as user:
+    async with opened(write(rows.replace(" ", "\n")), (80, 50), epochs="1") as user:
         await user.types("ed")
         await user.sees("without row 8")
         await user.types("<escape>")
-        await user.sees("S suspect", gone="Diagnosis")
+        await user.sees(gone="Diagnosis")
         assert "S+]" in user.text
 
 
 async def test_the_curve_draws_no_small_count_as_zero():
     async with opened("iris", (120, 40), positive="virginica", negative="versicolor") as user:
         await user.types("c")
-        await user.sees("limit", "w w w")
-        assert next(line for line in user.lines if line.startswith("│ 0 "))[3:58].strip() == "|"
+        await user.sees("limit", "by epoch", "u updates", "w wrong")
+        bottom = next(line for line in user.lines if re.search("││ +0 ", line)).split("││")[1]
+        # Zero is on a cell's two lowest dots, which are bits 6 and 7 of a braille character.
+        assert not any(ord(char) & 0xC0 for char in bottom if "\u2800" <= char <= "\u28ff")
 
 
 async def test_check_goes_to_the_update_where_the_trace_parts(write):
@@ -208,9 +212,9 @@ async def test_quitting_with_edits_to_arrays_asks_first(tmp_path):
 
 async def test_an_overshoot_is_called_one(write):
     async with opened(write("6 6 -1\n"), start="-10,1,1.5") as user:
-        await user.sees("one class", "-----", gone="the view")
+        await user.sees("one class", gone="the view")
         await user.types("s")
-        await user.sees("= 5, misclassified", "now -68, right (it overshot)")
+        await user.sees("= 5 wrong", "score -68 right", "vershot: ")
 
 
 @needs_real_files

@@ -11,10 +11,11 @@ async def test_keys_move_by_update_row_and_epoch():
     async with opened("and") as user:
         await user.sees("paused and.txt update 0", "no line")
         await user.types("ssss")
-        await user.sees("update 4 epoch 2 1 wrong exact", "> 4 2 2 -2 0 1", "line is above")
-        await user.sees("-1 + 1×1 + 1×0 = 0, on the line", "(-1, 1, 1) - (1, 1, 0) = (-2, 0, 1)")
+        await user.sees("update 4 epoch 2 1 wrong exact", "> 4 2 2 -2 0 1")
+        await user.sees("before -1 1 1 score -1 + 1×1 + 1×0 = 0 on the line")
+        await user.sees("- row 2 1 1 0", "after -2 0 1 score -2 right")
         await user.types("n")
-        await user.sees("update 4", "row 3", "Why no update")
+        await user.sees("update 4", "No update row 3")
         await user.types("NS")
         await user.sees("update 3 epoch 2")
         await user.types("e")
@@ -37,10 +38,10 @@ async def test_buttons_and_the_table_move_the_whole_screen():
             await user.pilot.click(f"#{name}")
         await user.sees("update 2 ")
         await user.types("<up>")
-        await user.sees("update 1 ", "row 1 x = (0, 0)")
+        await user.sees("update 1 ", "row 1 is class -1")
         await user.types("<end>")
         await user.sees("update 3 ")
-        await user.clicks("2     1    4")
+        await user.clicks("2      1    4")
         await user.sees("update 2 ")
         await user.pilot.click("#reset")
         await user.sees("update 0")
@@ -79,7 +80,7 @@ async def test_many_features_scroll_sideways_and_show_the_largest_terms():
     X, y, _ = clouds(50, 60)
     async with opened(Dataset.from_arrays(X, y)) as user:
         await user.types("ss")
-        await user.sees("distance from the boundary", "more)", "w1")
+        await user.sees("distance from the boundary", "...", "w1")
         await user.types(*["<shift+right>"] * 4)
         await user.sees("w60", gone="epoch row")
         await user.types("v")
@@ -106,12 +107,12 @@ async def test_odd_data_survives_every_view_and_size(values):
         await user.sees("Too small")
         await user.pilot.resize_terminal(80, 24)
         await user.types("a", "<enter>")
-        await user.sees("Row 1 at update", "share of the score")
+        await user.sees("Row 1 at update", "weight")
         assert "nan" not in user.text
 
 
 async def test_help_and_the_palette_offer_every_command():
-    async with opened("and", size=(100, 70)) as user:
+    async with opened("and", size=(100, 90)) as user:
         await user.types("?")
         await user.sees(*(f"{command.key} {command.help}" for command in COMMANDS.values()))
         await user.types("<escape>", "<ctrl+p>", "Epoch (e")

@@ -8,6 +8,7 @@ import numpy as np
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.data.text import counted, short_text
+from perceptron_tui.engine.classifier import Linear
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
@@ -20,6 +21,8 @@ class Comparison(NamedTuple):
     before: str
     now: str
     difference: str
+    line_before: Linear
+    """Where the earlier run ends."""
 
     def report(self) -> list[str]:
         return [self.difference, f"Before: {self.before}", f"Now:    {self.now}"]
@@ -48,7 +51,8 @@ def compare_runs(
 ) -> Comparison:
     old, new = Run(*before), Run(*now)
     difference = _difference(old, new, progress)
-    return Comparison(_outcome(old, progress), _outcome(new, progress), difference)
+    outcomes = _outcome(old, progress), _outcome(new, progress)
+    return Comparison(*outcomes, difference, old.result().line)
 
 
 def _updates(run: Run, progress: Progress) -> Iterator[Piece]:

@@ -41,6 +41,7 @@ class RowTracker:
 class Story:
     """What happened to a row up to some update."""
 
+    index: int
     updates: list[int]
     lowest: list[float]
     highest: list[float]
@@ -78,4 +79,4 @@ def row_story(
         progress(last / max(1, upto))
     culprit = broken and int(history.problem.dataset.rows[history.index_of(broken)])
     ranges = marks.tolist(), lowest.tolist(), highest.tolist()
-    return Story(*ranges, bool(wrong[-1]), times, broken, culprit, mended)
+    return Story(index, *ranges, bool(wrong[-1]), times, broken, culprit, mended)

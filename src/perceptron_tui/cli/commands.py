@@ -25,6 +25,10 @@ _CHOOSING = ("label", "features", "positive", "negative", "missing")
 def _workspace(file: str | None, example: str | None, settings: Settings) -> Workspace:
     with ProgressLine() as progress:
         workspace = open_workspace(Request(source_of(file, example), settings), progress.reading)
+    if not len(workspace.dataset):
+        raise PerceptronError(
+            "The plane is empty. Draw on it in the app, and save it there with w."
+        )
     inform(*workspace.all_notices)
     return workspace
 

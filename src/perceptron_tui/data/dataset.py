@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -64,12 +65,21 @@ class Dataset:
         transform, features = fit_transform(self.columns, degree, standardize)
         return replace(self, features=features, transform=transform)
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.negative, self.positive
+
+    @cached_property
+    def codes(self) -> Ints:
+        """Each row's place in `classes`."""
+        return (self.labels > 0).view(np.int8)
+
     def class_of(self, label: int) -> str:
         return self.positive if label > 0 else self.negative
 
     def find(self, row: int) -> int | None:
         """The index of a row, if it is in use."""
-        if not 1 <= row <= self.rows[-1]:
+        if not (len(self) and 1 <= row <= self.rows[-1]):
             return None
         index = int(np.searchsorted(self.rows, row))
         return index if self.rows[index] == row else None

@@ -14,6 +14,7 @@ EXAMPLES = {
     "noisy": ("noisy.csv", "The same clouds with three labels flipped"),
     "ring": ("ring.csv", "A ring round a blob: needs --degree 2"),
     "iris": ("iris.csv", "Fisher's irises: three classes, four features"),
+    "plane": ("plane.csv", "An empty plane: draw your own points"),
 }
 
 

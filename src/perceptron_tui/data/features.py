@@ -1,5 +1,6 @@
 """A matrix of features, and its exact form in whole numbers."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -55,6 +56,10 @@ class Features:
         """The numbers that training uses: each is exactly `scale` times the feature."""
         return self.values if self.integers is None else self.integers
 
+    def weight_name(self, column: int) -> str:
+        """The feature's own name, if it has one."""
+        return re.sub(r"^x(?=\d+$)", "w", self.names[column])
+
     def rows(self, indices: Ints | slice = slice(None)) -> Floats:
         return self.values[indices]
 
@@ -81,8 +86,8 @@ class Features:
     @cached_property
     def squared_radius(self) -> Fraction:
         """The largest ‖x‖², exactly where the features are exact."""
-        longest = float(self.squared_lengths.max())
-        if self.integers is None:
+        longest = float(self.squared_lengths.max(initial=0))
+        if self.integers is None or not longest:
             return Fraction(longest)
         # Rounding may have put the longest row a little behind, by far less than this.
         near = self.squared_lengths >= longest * (1 - 1e-9)

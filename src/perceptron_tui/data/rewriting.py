@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import slices
 from perceptron_tui.data.source import Block, DecodedText, Source, summarize
@@ -15,7 +16,10 @@ from perceptron_tui.data.text import plain_number
 from perceptron_tui.data.writing import csv_text, inert, is_formula
 
 Changes = Mapping[int, Mapping[int, str | float] | None]
-"""By a row's index: its new cells by their columns, or None to remove it."""
+"""By a row's index: its new cells by their columns, or None to remove it.
+
+Indices past the table's end are new rows.
+"""
 
 
 def rewritten(
@@ -26,8 +30,24 @@ def rewritten(
         summary = summarize(source)
         if summary.fingerprint == table.fingerprint:
             blocks = DecodedText(source, summary, table.encoding, progress).blocks()
-            return _in_its_own_form(table, blocks, changes)
-    return _as_csv(table, changes, progress)
+            return chain(
+                _in_its_own_form(table, blocks, changes), _added(table, changes, table.dialect)
+            )
+    return chain(_as_csv(table, changes, progress), _added(table, changes, None))
+
+
+def _added(table: Table, changes: Changes, dialect: Dialect | None) -> Iterator[str]:
+    mark = "," if dialect and table.decimal == "comma" else "."
+    for index, cells in sorted(changes.items()):
+        if index >= table.height and cells:
+            yield _line([_spelled(cells.get(c, "NA"), mark) for c in range(table.width)], dialect)
+
+
+def _line(cells: list[str], dialect: Dialect | None) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=dialect.separator if dialect else ",", lineterminator="\n")
+    writer.writerow("'" + cell if is_formula(cell) else cell for cell in cells)
+    return text.getvalue()
 
 
 def _as_csv(table: Table, changes: Changes, progress: Progress) -> Iterator[str]:
@@ -47,7 +67,9 @@ def _in_its_own_form(table: Table, blocks: Iterable[Block], changes: Changes) ->
     dialect, mark = table.dialect, "," if table.decimal == "comma" else "."
     assert dialect
     lines = chain.from_iterable(io.StringIO(block.text, newline="\n") for block in blocks)
-    edited = {int(table.lines[index]): cells for index, cells in changes.items()}
+    edited = {
+        int(table.lines[index]): cells for index, cells in changes.items() if index < table.height
+    }
     edited = {line: {} for line in _lines_with_formulas(table)} | edited
     header_is_formula = any(map(is_formula, table.header or ()))
     numbered = enumerate(lines, 1)
@@ -66,10 +88,7 @@ def _in_its_own_form(table: Table, blocks: Iterable[Block], changes: Changes) ->
             yield line
         elif (cells := edited.get(number, {})) is not None:
             row = [_spelled(cells.get(c, cell), mark) for c, cell in enumerate(record.cells)]
-            text = io.StringIO()
-            writer = csv.writer(text, delimiter=dialect.separator, lineterminator="\n")
-            writer.writerow("'" + cell if is_formula(cell) else cell for cell in row)
-            yield text.getvalue()
+            yield _line(row, dialect)
 
 
 def _lines_with_formulas(table: Table) -> Iterator[int]:

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from perceptron_tui.analysis.plot.views import View, Views, views_of
+from perceptron_tui.analysis.curve import Curve
+from perceptron_tui.analysis.plot.views import Other, View, Views, views_of
+from perceptron_tui.analysis.preview import preview
 from perceptron_tui.analysis.ranking import Ranking
+from perceptron_tui.analysis.story import Story
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.debugger.request import Request
@@ -16,9 +19,18 @@ from perceptron_tui.debugger.runner import Runner
 from perceptron_tui.debugger.session import Position, Session
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.debugger.workspace import Workspace
+from perceptron_tui.engine.stopping import Stop
 
 SORTS = ("row", "score", "updates")
+TABLES = ("Updates", "Samples", "Weights")
 SUSPECT, CONFLICT = "S", "C"
+
+
+class Ghost(NamedTuple):
+    """What is left to see of the run before a change."""
+
+    line: Other | None
+    curve: Curve | None
 
 
 @dataclass(frozen=True)
@@ -27,11 +39,32 @@ class Shown:
     """The plot shows the first."""
     pane: str = "Updates"
     """The one with the keyboard."""
+    tab: str = "Updates"
+    """The table that is in front."""
+    aside: str | None = None
+    """The story or the diagnosis, if one is open."""
+    filled: bool = False
+    """Whether the pane with the keyboard fills the screen."""
     selected: int | None = None
     flags: Mapping[str, Mask] = field(default_factory=dict)
     """The rows that the diagnosis marks with each letter. A later letter covers an earlier one."""
     wrong_only: bool = False
     sort: str = SORTS[0]
+    ghost: Ghost | None = None
+    pen: tuple[float, float] | None = None
+    """Where the next point goes, while the user is drawing."""
+
+    def changed(self, **changes: Any) -> "Shown":
+        shown = replace(self, **changes)
+        return replace(shown, tab=shown.pane) if shown.pane in TABLES else shown
+
+    def visible(self, roomy: bool) -> set[str]:
+        """The panes that are on the screen."""
+        if self.filled:
+            return {self.pane}
+        if roomy:
+            return {"Plot", self.tab, "Curve" if self.pane == "Curve" else self.aside or "Curve"}
+        return {"Plot", self.aside or self.tab if self.pane == "Plot" else self.pane}
 
     def flag_of(self, index: int) -> str:
         return next((letter for letter, rows in [*self.flags.items()][::-1] if rows[index]), "")
@@ -47,6 +80,16 @@ class Frame:
     running: bool
     breakpoints: int
     shown: Shown
+    end: Stop | None
+    """Where the run ends, if that is known."""
+    curve: Curve | None = None
+    story: Story | None = None
+    diagnosis: tuple[str, ...] = ()
+
+    @property
+    def chosen(self) -> int | None:
+        """The row that a key acts on: the selected one, or else the one just visited."""
+        return self.snapshot.current if self.shown.selected is None else self.shown.selected
 
     @property
     def ranking(self) -> Ranking:
@@ -75,21 +118,51 @@ class Debugger:
         self.session = Session(workspace.problem, workspace.settings.limits, workspace.test)
         self.session.breakpoints = workspace.request.breakpoints
         self.runner = Runner(self.session, moved, fail)
-        self.shown, self._views = Shown(views_of(self.dataset)), Views(self.dataset)
+        lines, self._end = preview(workspace.problem, workspace.settings.limits)
+        self.shown, self.views = Shown(views_of(self.dataset)), Views(self.dataset, lines)
         self._before_returning: Snapshot | None = None
 
-    def begin(self, before: "Debugger | None" = None) -> None:
+    def begin(self, before: "Debugger | None", curve: Curve | None, **shown: Any) -> None:
         """Go to the position asked for. As a variation of another run, keep what that showed."""
         if before:
-            self.runner.speed, shown = before.runner.speed, before.shown
-            row = 0 if shown.selected is None else int(before.dataset.rows[shown.selected])
-            alike = before.dataset.features.names == self.dataset.features.names
-            views = shown.views if alike else self.shown.views
-            self.shown = replace(shown, views=views, selected=self.dataset.find(row), flags={})
+            self.runner.speed, self.shown = before.runner.speed, self._carried_over(before, curve)
+        if not len(self.dataset) and not self.shown.pen:
+            self.pick_up_the_pen()
+        if row := shown.pop("row", None):
+            shown["selected"] = self.dataset.find(row)
+        self.shown = self.shown.changed(**shown)
+        if self.shown.pen and len(self.dataset):
+            self.runner.move(Session.run, endless=True)
+            return
         update, visit = self.workspace.request.position
         if update or visit:
             self._before_returning = self.snapshot
             self.runner.move(lambda at: at.go_to_visit(visit) if visit else at.go_to(update))
+
+    def _carried_over(self, before: "Debugger", curve: Curve | None) -> Shown:
+        shown, line = before.shown, before.snapshot.kept.line
+        row = 0 if shown.selected is None else int(before.dataset.rows[shown.selected])
+        shown = replace(shown, selected=self.dataset.find(row), flags={})
+        if shown.aside == "Diagnosis":
+            shown = replace(shown, aside=None, pane=shown.tab)
+        if before.dataset.columns.names != self.dataset.columns.names:
+            return replace(shown, views=views_of(self.dataset), pen=None, ghost=None)
+        moved = before.snapshot.position.update > 0
+        ghost = Ghost(Other(before.dataset, line), curve) if moved else Ghost(None, None)
+        return replace(shown, ghost=ghost)
+
+    def pick_up_the_pen(self) -> None:
+        """The plot holds still from here on, or each new point would move it."""
+        if self.dataset.columns.count != 2:
+            raise PerceptronError("Drawing needs two features. Choose them with t, as features.")
+        view = next(view for view in self.shown.views if view.kind == "plane")
+        box, selected = view.box or self.views.box(view.pair), self.shown.selected
+        pen = round((box.left + box.right) / 2, 6), round((box.bottom + box.top) / 2, 6)
+        if selected is not None:
+            across, up = self.dataset.columns.row(selected)[[view.pair[0], view.pair[1] or 0]]
+            pen = float(across), float(up)
+        views = replace(view, box=box), View("distance")
+        self.shown = self.shown.changed(pane="Plot", views=views, pen=pen)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -98,15 +171,12 @@ class Debugger:
     @property
     def frame(self) -> Frame:
         (snapshot, running), breakpoints = self.runner.latest, len(self.session.breakpoints)
-        return Frame(self.workspace, self._views, snapshot, running, breakpoints, self.shown)
-
-    @property
-    def chosen(self) -> int | None:
-        """The row that a key acts on: the selected one, or else the one just visited."""
-        return self.snapshot.current if self.shown.selected is None else self.shown.selected
+        ahead = self._end and self._end.visit >= snapshot.furthest.visit
+        end = self._end if ahead else snapshot.end
+        return Frame(self.workspace, self.views, snapshot, running, breakpoints, self.shown, end)
 
     def chosen_index(self) -> int:
-        if (index := self.chosen) is None:
+        if (index := self.frame.chosen) is None:
             raise PerceptronError("Select a row first: m or a lists them, and j jumps to one.")
         return index
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perceptron_tui.analysis.curve import LearningCurve
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints, slices
 from perceptron_tui.debugger.breakpoints import Breakpoint, BreakpointSearch
@@ -38,6 +39,9 @@ class Session:
         """The breakpoints that ended the last motion."""
         self.furthest = Position()
         """The furthest position shown since the last reset. Tables and curves go up to there."""
+        self.curve = LearningCurve(self.history, test)
+        self.last_hit: int | None = None
+        """The update at which a breakpoint last fired."""
         self._tallied, self._caused = 0, np.zeros(problem.rows, np.int32)
         self._search: tuple[tuple[Breakpoint, ...], BreakpointSearch] | None = None
 

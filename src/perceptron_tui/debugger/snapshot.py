@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perceptron_tui.analysis.curve import Curve
 from perceptron_tui.analysis.explanation import Visit
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
@@ -89,6 +90,11 @@ class Snapshot:
     """How many updates each row has caused."""
     test_error: float | None
     table: UpdateRows
+    curve: Curve | None
+    """None if it would take long."""
+    end: Stop | None
+    """The next stop, if the run has been there."""
+    last_hit: int | None
     stop: Stop | None
     can_go_on: bool
     fired: list[Breakpoint]
@@ -107,7 +113,7 @@ class Snapshot:
         if self.stop is None:
             return "paused"
         if self.stop.reason == "epochs":
-            return "converged" if self.stop.clean else "limit"
+            return "converged" if self.stop.clean else "finished"
         return self.stop.reason
 
 
@@ -128,6 +134,7 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
     elif visit:
         made = Visit(problem.order.index_at(visit - 1), now.line)
     epoch = problem.order.epoch_of(visit)
+    curve, session.last_hit = session.curve, update if session.fired else session.last_hit
     return Snapshot(
         dataset=problem.dataset,
         rule=problem.rule,
@@ -143,6 +150,9 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
         caused=caused,
         test_error=None if test is None else kept.line.errors(test) / len(test),
         table=table,
+        curve=curve.up_to(*session.furthest) if curve.is_quick(*session.furthest) else None,
+        end=next((each for each in history.stops if each.visit >= session.furthest.visit), None),
+        last_hit=session.last_hit,
         stop=stop,
         can_go_on=not (stop and (stop.final or stop.updates == history.capacity)),
         fired=session.fired,

@@ -8,6 +8,8 @@ import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.data.examples import example_at
+from perceptron_tui.data.features import Features
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.loading import build_dataset
 from perceptron_tui.data.options import DataOptions
@@ -67,6 +69,12 @@ class Workspace:
             f"{clipped(data.positive, 30)} is positive, {clipped(data.negative, 30)} negative."
         )
 
+    @property
+    def next_row(self) -> int:
+        """The number for a row that is added."""
+        last = self.labelled.table.height if self.labelled else self.dataset.rows.max(initial=0)
+        return 1 + max([int(last), *(max(edit.rows) for edit in self.request.edits)])
+
     def stamped(self, edit: Edit) -> Edit:
         """The edit, tied to what its rows now hold."""
         if self.labelled is None:
@@ -88,6 +96,8 @@ class Workspace:
 
 def open_workspace(request: Request, progress: Progress = unwatched) -> Workspace:
     data, options, labelled = request.data, request.settings.data, None
+    if example_at(request.path) == "plane":
+        data = _empty_plane()
     if isinstance(data, Source):
         if (table := request.tables.get(options.parsing)) is None:
             table = read_table(data, options, progress)
@@ -99,7 +109,8 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         raise PerceptronError("Arrays have no columns or classes to choose; only files do.")
     progress(1)
     settings, edited = request.settings, apply_edits(data, request.edits)
-    dataset = edited.transformed(degree=options.degree, standardize=options.standardize)
+    standardize = options.standardize and len(edited) > 0
+    dataset = edited.transformed(degree=options.degree, standardize=standardize)
     schema = (
         Schema.of(labelled, split, dataset.transform) if labelled else Schema.of_arrays(dataset)
     )
@@ -112,6 +123,11 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
     test = None if settings.test is None else _held_out(settings.test, schema, progress)
     notices += test.notices if test else ()
     return Workspace(request, labelled, schema, problem, test, notices)
+
+
+def _empty_plane() -> Dataset:
+    columns = Features.from_values(np.empty((0, 2)), ["x1", "x2"])
+    return Dataset("plane.csv", columns, columns, np.empty(0, np.int8), np.empty(0, np.int64))
 
 
 def _fitted(request: Request, table: Table) -> Request:

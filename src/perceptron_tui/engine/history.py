@@ -121,6 +121,9 @@ class History:
     def updates_before(self, visit: int) -> int:
         return int(np.searchsorted(self._log.visits[: self.updates], visit))
 
+    def updates_before_each(self, visits: Ints) -> Ints:
+        return np.searchsorted(self._log.visits[: self.updates], visits)
+
     def visit_after(self, update: int) -> int:
         return self.problem.order.visit_after(self.visit_of(update)) if update else 0
 

@@ -14,7 +14,7 @@ _SHUFFLE_WORK = 8
 
 class Order:
     def __init__(self, dataset: Dataset, rule: Rule) -> None:
-        self.rows, self._seed = len(dataset), rule.seed
+        self.rows, self._seed = max(1, len(dataset)), rule.seed
         self.restarts = rule.order == "restart"
         """Whether an update ends its epoch."""
         self.repeats = rule.order != "shuffle"
@@ -63,9 +63,9 @@ class Order:
 def _from_first_row(dataset: Dataset, first_row: int) -> Ints:
     """Epochs start at that row, or at the next one in use."""
     order = np.arange(len(dataset), dtype=np.uint32)
-    if first_row > dataset.rows[-1]:
-        raise PerceptronError(f"--first-row {first_row} is past the last row, {dataset.rows[-1]}.")
     if first_row > 1:
+        if first_row > (last := dataset.rows.max(initial=0)):
+            raise PerceptronError(f"--first-row {first_row} is past the last row, {last}.")
         order = np.roll(order, -int(np.searchsorted(dataset.rows, first_row)))
     return order
 

@@ -26,7 +26,7 @@ class Problem:
         self.matrix = kind(cells, units.bias_input, units.bias_step, units.step)
         self.batch = min(16384, max(2048, 2**19 // (self.width + 1)))
         """Updates per yield at full speed."""
-        self.pass_batch = min(self.batch, max(1, 2**24 // (self.rows * (self.width + 16))))
+        self.pass_batch = min(self.batch, max(1, 2**24 // (self.order.rows * (self.width + 16))))
         """The same, when each update costs a pass over the rows."""
 
     def classifier(self, weights: Floats) -> Linear:

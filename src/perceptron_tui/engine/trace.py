@@ -28,7 +28,11 @@ class Trace:
     @property
     def names(self) -> list[str]:
         where = ["epoch", "row"] if self._visits or self._style != "text" else []
-        weights = ["b", *self._problem.dataset.features.names][self._first_weight :]
+        features = self._problem.dataset.features
+        own = features.names
+        if self._style == "markdown":
+            own = tuple(map(features.weight_name, range(features.count)))
+        weights = ["b", *own][self._first_weight :]
         return ["update", *where, *(["score", "updated"] if self._visits else []), *weights]
 
     def header(self) -> str:

@@ -27,7 +27,9 @@ class Units:
         moves = [bias / bias_move, *(weight / weight_move for weight in weights)]
         # One update is `step` units, fine enough that the start is whole too.
         step, farthest = lcm(*(move.denominator for move in moves)), max(map(abs, moves))
-        self.exact = decimal and step * max(int(largest.max()), 1, farthest) < EXACT_RANGE
+        self.exact = (
+            decimal and step * max(Fraction(max(1, int(largest.max()))), farthest) < EXACT_RANGE
+        )
         step = step if self.exact else 1
 
         self.bias, self.weight = bias_move / step, weight_move / step

@@ -1,77 +1,132 @@
-"""Work that follows the run from a thread of its own: the learning curve and the comparison."""
+"""Slow work that follows the run: curves, stories, the diagnosis and the comparison."""
 
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from textual.message_pump import MessagePump
 
 from perceptron_tui.analysis.comparison import Comparison, compare_runs
-from perceptron_tui.analysis.curve import CurvePoint, LearningCurve
-from perceptron_tui.debugger.snapshot import Snapshot
+from perceptron_tui.data.errors import Progress
 from perceptron_tui.debugger.workspace import Workspace
-from perceptron_tui.engine.history import History
 from perceptron_tui.tui.jobs import Job
 
-# While a run is under way the curve is redone this seldom, to leave the machine to training.
+if TYPE_CHECKING:
+    from perceptron_tui.analysis.diagnosis.findings import Diagnosis
+
+Value = TypeVar("Value")
+
+# While a run is under way, work is redone this seldom, to leave the machine to training.
 _REST_SECONDS = 1.0
 
 
-class CurveFollower:
-    def __init__(
-        self, owner: MessagePump, history: History, workspace: Workspace, ready: Callable[[], None]
-    ) -> None:
-        self._owner, self._ready = owner, ready
-        self._curve = LearningCurve(history, workspace.test)
-        self._job: Job[list[CurvePoint]] | None = None
-        self._asked: tuple[int, int] | None = None
-        self._rested_at, self._was_running = 0.0, False
-        self.points: list[CurvePoint] = []
+class Follower(Generic[Value]):
+    """Keeps one value up to date."""
 
-    def follow(self, snapshot: Snapshot, most: int, running: bool) -> None:
-        visit = snapshot.furthest.visit
-        wanted = visit // len(snapshot.dataset), most
-        busy = self._job is not None and self._job.active
+    def __init__(self, owner: MessagePump, ready: Callable[[], None]) -> None:
+        self._owner, self._ready = owner, ready
+        self._job: Job[Value] | None = None
+        self._asked: object = None
+        self._rested_at, self._was_running = 0.0, False
+        self.value: Value | None = None
+
+    def follow(self, key: object, work: Callable[[Progress], Value], running: bool) -> None:
+        """Do the work, unless it has been done for this key."""
         if running and not self._was_running:
             self._rested_at = time.monotonic() + _REST_SECONDS
-        self._was_running = running
-        if busy or wanted == self._asked or (running and time.monotonic() < self._rested_at):
-            return
-        self._asked = wanted
-        self._job = Job(self._owner, partial(self._curve.points, visit, most), self._done)
+        self._was_running, busy = running, self._job is not None and self._job.active
+        if key != self._asked and not (running and (busy or time.monotonic() < self._rested_at)):
+            self.cancel()
+            self._asked, self._job = key, Job(self._owner, work, self._done)
 
-    def _done(self, points: list[CurvePoint]) -> None:
-        self.points, self._rested_at = points, time.monotonic() + _REST_SECONDS
+    def _done(self, value: Value) -> None:
+        self.value, self._rested_at = value, time.monotonic() + _REST_SECONDS
         self._ready()
 
     def cancel(self) -> None:
+        self._asked = None
         if self._job:
             self._job.cancel()
 
 
-class Comparer:
-    """Runs the old and the new settings to their ends."""
+class Watched(Generic[Value]):
+    """Work whose progress is on the screen."""
 
     def __init__(
-        self, owner: MessagePump, before: Workspace, now: Workspace, changed: Callable[[], None]
+        self,
+        owner: MessagePump,
+        work: Callable[[Progress], Value],
+        tick: Callable[[], None],
+        done: Callable[[Value], None],
     ) -> None:
-        runs = ((workspace.problem, workspace.settings.limits) for workspace in (before, now))
-        self._changed = changed
-        self._report: list[str] = []
-        self._job = Job(owner, partial(compare_runs, next(runs), next(runs)), self._done)
-        self._ticker = owner.set_interval(0.5, changed)
+        self.value: Value | None = None
+        self._on_done, self._job = done, Job(owner, work, self._done)
+        self._ticker = owner.set_interval(0.3, tick)
 
-    @property
-    def lines(self) -> list[str]:
-        if self._job.active:
-            return [f"Comparing with the run before: {self._job.share:.0%}. Esc cancels."]
-        return self._report
-
-    def _done(self, comparison: Comparison) -> None:
-        self._report = comparison.report()
+    def _done(self, value: Value) -> None:
+        self.value = value
         self._ticker.stop()
-        self._changed()
+        self._on_done(value)
 
     def cancel(self) -> None:
         self._job.cancel()
         self._ticker.stop()
+
+
+class Comparer(Watched[Comparison]):
+    """Runs the old and the new settings to their ends."""
+
+    def __init__(
+        self,
+        owner: MessagePump,
+        workspaces: tuple[Workspace, Workspace],
+        tick: Callable[[], None],
+        done: Callable[[Comparison], None],
+    ) -> None:
+        before, now = ((each.problem, each.settings.limits) for each in workspaces)
+        super().__init__(owner, partial(compare_runs, before, now), tick, done)
+
+    @property
+    def lines(self) -> list[str]:
+        if self.value is None:
+            return [f"Comparing with the run before: {self._job.share:.0%}. Esc cancels."]
+        return self.value.report()
+
+
+class Diagnoser(Watched["Diagnosis"]):
+    """The diagnosis, a paragraph at a time as it is worked out."""
+
+    def __init__(
+        self,
+        owner: MessagePump,
+        workspace: Workspace,
+        tick: Callable[[], None],
+        done: Callable[["Diagnosis"], None],
+    ) -> None:
+        self._workspace = workspace
+        self._said: list[str] = []
+        self._said_at: int | None = None
+        super().__init__(owner, self._work, tick, done)
+
+    def _work(self, progress: Progress) -> "Diagnosis":
+        from perceptron_tui.analysis.diagnosis.findings import Diagnosis
+        from perceptron_tui.analysis.diagnosis.report import paragraphs
+
+        found = Diagnosis(self._workspace.dataset, self._workspace.settings.rule, progress=progress)
+        for paragraph in paragraphs(found):
+            self._said.append(paragraph)
+        return found
+
+    def paragraphs(self, updates: int) -> tuple[str, ...]:
+        if self.value is None:
+            return (*self._said, f"Working... {self._job.share:.0%} of the time allowed is used.")
+        if updates != self._said_at:
+            from perceptron_tui.analysis.diagnosis.report import paragraphs
+
+            self._said, self._said_at = list(paragraphs(self.value, updates)), updates
+            if self.value.suspect_rows:
+                self._said.append("x leaves the suspects out.")
+            if self.value.conflict_rows:
+                self._said.append("The plot and the list mark suspects S and the conflict C.")
+        return tuple(self._said)

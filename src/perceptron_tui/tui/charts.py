@@ -1,41 +1,57 @@
-"""Marks on a grid of cells, with ticks. Only this module knows plotext."""
+"""Lines and curves as characters. Only this module knows plotext."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
+import numpy as np
 import plotext
+from numpy.typing import NDArray
 
-Marks = tuple[tuple[int, int, str], ...]
-Ticks = tuple[tuple[int, str], ...]
+from perceptron_tui.analysis.plot.strokes import Stroke
+from perceptron_tui.data.features import Ints
+
+_INSIDE = 1e-6
 
 
-@lru_cache(32)
-def draw(
-    width: int, height: int, gutter: int, marks: Marks, x_ticks: Ticks, y_ticks: Ticks
-) -> list[str]:
-    """`height` lines of `gutter + width` characters, top first, then a line of x ticks.
+class Drawn(NamedTuple):
+    """The cells that a stroke passes through, counted from the bottom left."""
 
-    plotext is given whole cell numbers and nothing outside the grid. It raises on equal, huge or
-    infinite limits and is slow on what it must clip, and this way it never meets any of those.
-    Its figure is global, so call this from the UI thread only.
-    """
+    lines: Ints
+    columns: Ints
+    chars: NDArray[np.str_]
+
+
+@cache
+def _bare_figure() -> Any:
     figure = plotext.figure
     figure.clear()
     plotext.terminal.limit(False, False)
-    # A ruler with no ticks takes no room, so its room is added back below.
-    figure.plot_size(width + gutter * bool(y_ticks), height + bool(x_ticks))
     figure.axes(False)
-    rulers = (
-        ("x", width, dict(x_ticks)),
-        ("y", height, {line: f"{text:>{gutter - 1}} " for line, text in y_ticks}),
-    )
-    for axis, cells, ticks in rulers:
-        figure.ruler(axis).lim(0, max(1, cells - 1))
-        if ticks:
-            figure.ruler(axis).ticks(list(ticks), list(ticks.values()))
-        else:
-            figure.ruler(axis).frequency(0)
-    for marker in {marker for _, _, marker in marks} or {" "}:
-        points = [(x, y) for x, y, mark in marks if mark == marker] or [(0, 0)]
-        figure.draw(figure.signal(*map(list, zip(*points, strict=True)), marker=marker))
-    text: str = figure.build().string(colorless=True)
-    return [line.rjust(gutter + width) for line in text.split("\n")[: height + 1]]
+    for axis in "xy":
+        figure.ruler(axis).frequency(0)
+        figure.ruler(axis).alignment(lim="edge")
+    return figure
+
+
+@lru_cache(64)
+def draw(stroke: Stroke, width: int, height: int, marker: str = "braille") -> Drawn:
+    """plotext's figure is global, so call this from the UI thread only.
+
+    It is given cell numbers and nothing outside the grid: it raises on equal, huge or infinite
+    limits, and is slow on what it must clip.
+    """
+    figure = _bare_figure()
+    figure.clear.data()
+    figure.plot_size(width, height)
+    figure.ruler("x").lim(0, width)
+    figure.ruler("y").lim(0, height)
+    for path in stroke:
+        if path.xs:
+            xs = np.clip(path.xs, _INSIDE, width - _INSIDE).tolist()
+            ys = np.clip(path.ys, _INSIDE, height - _INSIDE).tolist()
+            signal = figure.signal(xs, ys, marker=marker)
+            figure.draw(signal.lines() if path.joined else signal)
+    text = figure.build().string(colorless=True).replace("\n", "")
+    chars = np.frombuffer(text.encode("utf-32-le"), "<U1").reshape(height, width)[::-1]
+    lines, columns = np.nonzero(chars != " ")
+    return Drawn(lines, columns, chars[lines, columns])

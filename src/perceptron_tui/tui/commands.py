@@ -1,16 +1,17 @@
 """Every command, declared once for the keys, the buttons, the help and the palette."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.session import Session
-from perceptron_tui.tui.actions import breaking, changing, exporting, inspecting, moving
+from perceptron_tui.tui.actions import breaking, changing, drawing, exporting, inspecting, moving
 from perceptron_tui.tui.controller import NO_FILE, Controller
 from perceptron_tui.tui.dialogs.basic import Report
-from perceptron_tui.tui.widgets.plot import LEGEND
+from perceptron_tui.tui.widgets.scatter import LEGEND
 
 _SIGNS = {"plus": "+", "minus": "-", "equals_sign": "=", "question_mark": "?"}
+_SIGNS |= {"left_square_bracket": "[", "right_square_bracket": "]", "full_stop": "."}
 
 
 class Command(NamedTuple):
@@ -19,7 +20,7 @@ class Command(NamedTuple):
     name: str
     help: str
     run: Callable[[Controller], object]
-    needs_data: bool = True
+    needs: Literal["nothing", "file", "rows"] = "rows"
 
     @property
     def key(self) -> str:
@@ -40,10 +41,13 @@ async def perform(control: Controller, name: str) -> None:
     command = COMMANDS[name]
     if command not in GROUPS[MOVES]:
         await control.catch_up()
+    opened = control.opened
     try:
-        if command.needs_data and not control.opened:
+        if command.needs != "nothing" and not opened:
             raise PerceptronError(NO_FILE)
-        command.run(control)
+        if command.needs == "rows" and opened and not len(opened.dataset):
+            raise PerceptronError("Draw some points first: 1 adds a +, and 2 an o.")
+        IN_PANES.get((opened.shown.pane if opened else "", name), command.run)(control)
     except PerceptronError as error:
         control.complain(error)
 
@@ -84,6 +88,14 @@ GROUPS = {
                 inspecting.story),
         Command("u", "Updates", "Show the table of updates", lambda c: c.show(pane="Updates")),
         Command("l", "Curve", "Show the learning curve", lambda c: c.show(pane="Curve")),
+        Command("W", "Weights", "Rank the weights", lambda c: c.show(pane="Weights")),
+        Command("F", "Fill", "Let this pane fill the screen, or go back",
+                lambda c: c.show(filled=not c.debugger.shown.filled), needs="file"),
+        Command("right_square_bracket", "Zoom in", "Zoom in on the plot",
+                lambda c: inspecting.reframe(c, 1.5), needs="file"),
+        Command("left_square_bracket", "Zoom out", "Zoom out",
+                lambda c: inspecting.reframe(c, 1 / 1.5), needs="file"),
+        Command("full_stop", "Fit", "Fit the plot to the data again", inspecting.fit_the_plot),
         Command("v", "View", "Change the plot's view", inspecting.next_view),
         Command("p", "Plot features", "Pick the two features to plot", inspecting.pick_features),
         Command("d", "Diagnose", "Diagnose: can it converge, and which rows are in the way?",
@@ -91,36 +103,47 @@ GROUPS = {
         Command("i", "Data", "How the data was read, and the edits made", inspecting.reading),
     ],
     "What if (your file is never written)": [
-        Command("t", "Settings", "Change the rule and the data options", changing.settings),
+        Command("t", "Settings", "Change the rule and the data options", changing.settings,
+                needs="file"),
         Command("f", "Flip", "Flip the selected row's label", changing.flip),
         Command("x", "Leave out", "Leave the selected row out", changing.leave_out),
         Command("equals_sign", "Change", "Change a value of the selected row",
                 changing.change_value),
-        Command("z", "Undo", "Undo the last edit", changing.undo),
+        Command("D", "Draw", "Draw: add, move and delete points", drawing.toggle, needs="file"),
+        Command("z", "Undo", "Undo the last edit", changing.undo, needs="file"),
     ],
     "Files": [
-        Command("o", "Open", "Open a file", exporting.open_another, needs_data=False),
+        Command("o", "Open", "Open a file", exporting.open_another, needs="nothing"),
         Command("ctrl+r,f5", "Reload", "Read the file again", changing.reload),
         Command("k", "Check", "Check the weights that your own program printed", changing.check),
         Command("w", "Save", "Save or copy the table, the edited data or the model",
                 exporting.export_menu),
-        Command("question_mark,f1", "Help", "This help", show_help, needs_data=False),
-        Command("q", "Quit", "Quit", exporting.leave, needs_data=False),
+        Command("P", "Picture", "Save a picture of the screen", exporting.save_picture),
+        Command("question_mark,f1", "Help", "This help", show_help, needs="nothing"),
+        Command("q", "Quit", "Quit", exporting.leave, needs="nothing"),
     ],
 }
 # fmt: on
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
+# While these panes have the keyboard, some keys act on what they show.
+IN_PANES: dict[tuple[str, str], Callable[[Controller], object]] = {
+    ("Story", "Go to"): inspecting.go_to_the_break,
+    ("Story", "Story"): inspecting.go_to_the_break,
+    ("Story", "Quit"): Controller.close_aside,
+    ("Diagnosis", "Leave out"): inspecting.leave_out_suspects,
+    ("Diagnosis", "Diagnose"): Controller.close_aside,
+    ("Diagnosis", "Story"): Controller.close_aside,
+    ("Diagnosis", "Quit"): Controller.close_aside,
+}
 
 OTHER_KEYS = (
     ("Tab", "Go to the next pane"),
     ("Arrows", "Move in a table, scroll it sideways, or select in the plot"),
-    ("Esc", "Close a dialog, cancel slow work, or clear the selection"),
+    ("Shift", "With the arrows: pan the plot, or scroll a table by 20 columns"),
+    ("Esc", "Close a dialog or pane, cancel slow work, or clear the selection and the ghost"),
     ("Ctrl+P", "Find any command by name"),
     ("Ctrl+C", "Pause a run, or else quit"),
     ("Ctrl+Z", "Suspend to the shell"),
 )
 BUTTONS = ("Open", "Back", "Step", "Run", "Reset")
-KEY_LINE = (
-    *("Step", "Back", "Run", "Full speed", "Diagnose", "Settings", "Wrong", "Story", "Break"),
-    *("Go to", "View", "Help", "Quit"),
-)
+KEY_LINE = ("Full speed", "Diagnose", "Wrong", "Settings", "Story", "Break", "Draw", "Help", "Quit")

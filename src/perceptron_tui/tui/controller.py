@@ -10,7 +10,11 @@ from typing import Any, TypeVar
 
 from textual.app import App
 
-from perceptron_tui.analysis.curve import CurvePoint
+from perceptron_tui.analysis.comparison import Comparison
+from perceptron_tui.analysis.curve import Curve
+from perceptron_tui.analysis.plot.views import Other
+from perceptron_tui.analysis.story import Story, row_story
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, Question
 from perceptron_tui.debugger.debugger import Debugger, Frame
 from perceptron_tui.debugger.edits import Edit
@@ -20,7 +24,7 @@ from perceptron_tui.debugger.runner import Move
 from perceptron_tui.debugger.saved import Autosave
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.debugger.workspace import open_workspace
-from perceptron_tui.tui.background import Comparer, CurveFollower
+from perceptron_tui.tui.background import Comparer, Diagnoser, Follower
 from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu
 from perceptron_tui.tui.dialogs.picker import Picker
 from perceptron_tui.tui.dialogs.working import Working
@@ -29,11 +33,12 @@ from perceptron_tui.tui.terminal.typeahead import Typeahead
 from perceptron_tui.tui.widgets.panes import is_roomy
 
 Value = TypeVar("Value")
-Paint = Callable[[Frame | None, list[Note], list[CurvePoint]], None]
+Paint = Callable[[Frame | None, list[Note]], None]
 
 NO_FILE = "No file is open. Press o to choose one."
 _PROGRESS_AFTER = 0.5
 _LONGEST_WAIT = 1.0
+_STORY_POINTS = 28
 
 
 class Controller:
@@ -46,7 +51,9 @@ class Controller:
         self.last_trace = ""
         self.opened: Debugger | None = None
         self._notes: list[Note] = []
-        self._curve: CurveFollower | None = None
+        self._curve: Follower[Curve] = Follower(app, self.refresh)
+        self._story: Follower[Story] = Follower(app, self.refresh)
+        self.diagnoser: Diagnoser | None = None
         self._comparer: Comparer | None = None
         self._painted: object = None
 
@@ -58,17 +65,35 @@ class Controller:
 
     def refresh(self) -> None:
         """Save and paint the state as it now is."""
-        if self.opened is None or self._curve is None:
-            self.paint(None, self._notes, [])
+        if self.opened is None:
+            self.paint(None, self._notes)
             return
-        self._painted, frame = self.opened.runner.latest, self.opened.frame
+        self._painted, frame = self.opened.runner.latest, self._completed(self.opened)
         if request := self.opened.to_save():
             self.autosave.note(request)
-        if frame.shown.pane == "Curve" or is_roomy(*self.app.size):
-            self._curve.follow(frame.snapshot, self.app.size.width // 2 - 8, frame.running)
         compared = map(Note, self._comparer.lines if self._comparer else ())
-        notes = [*self._notes, *compared, *remarks(frame.snapshot, frame.running)]
-        self.paint(frame, notes, self._curve.points)
+        self.paint(frame, [*self._notes, *compared, *remarks(frame.snapshot, frame.running)])
+
+    def _completed(self, debugger: Debugger) -> Frame:
+        """The frame with what slow work has found. Work starts here for the panes in view."""
+        frame, session = debugger.frame, debugger.session
+        snapshot, visible = frame.snapshot, frame.shown.visible(is_roomy(*self.app.size))
+        furthest, update = snapshot.furthest, snapshot.position.update
+        if snapshot.curve:
+            self._curve.cancel()
+            self._curve.value = snapshot.curve
+        elif "Curve" in visible:
+            self._curve.follow(furthest, partial(session.curve.up_to, *furthest), frame.running)
+        if "Story" in visible and frame.chosen is not None:
+            work = partial(row_story, session.history, frame.chosen, update, _STORY_POINTS)
+            self._story.follow((frame.chosen, update), work, frame.running)
+        diagnosing = self.diagnoser and "Diagnosis" in visible
+        diagnosis = self.diagnoser.paragraphs(update) if self.diagnoser and diagnosing else ()
+        return replace(frame, curve=self._curve.value, story=self.story, diagnosis=diagnosis)
+
+    @property
+    def story(self) -> Story | None:
+        return self._story.value
 
     def _moved(self) -> None:
         if self.opened and self.opened.runner.latest is not self._painted:
@@ -76,7 +101,7 @@ class Controller:
 
     def show(self, **changes: Any) -> None:
         """Change what is selected or shown."""
-        self.debugger.shown = replace(self.debugger.shown, **changes)
+        self.debugger.shown = self.debugger.shown.changed(**changes)
         self.refresh()
 
     def note(self, text: str) -> None:
@@ -148,7 +173,7 @@ class Controller:
             self.note(NO_FILE)
         self.ask(Picker(settings, self.open, error))
 
-    def open(self, request: Request, compare: bool = False) -> None:
+    def open(self, request: Request, compare: bool = False, **shown: Any) -> None:
         """With `compare` it is a variation of the run shown. If it fails, that run stays."""
         app = self.app
 
@@ -178,28 +203,51 @@ class Controller:
                 self.pick_file()
 
         title = f"Reading {os.path.basename(request.data.name)}"
-        self.wait_for(title, load, partial(self._begin, compare), failed, given_up)
+        self.wait_for(title, load, partial(self._begin, compare, shown), failed, given_up)
 
-    def _begin(self, compare: bool, debugger: Debugger) -> None:
+    def _begin(self, compare: bool, shown: dict[str, Any], debugger: Debugger) -> None:
         while len(self.app.screen_stack) > 1:
             self.app.pop_screen()
-        before, workspace = self.opened if compare else None, debugger.workspace
+        before, workspace, curve = (
+            self.opened if compare else None,
+            debugger.workspace,
+            self._curve.value,
+        )
         self.close()
         self.opened = debugger
-        debugger.begin(before)
-        self._curve = CurveFollower(self.app, debugger.session.history, workspace, self.refresh)
+        debugger.begin(before, curve, **shown)
         news = workspace.request.notices
-        if before:
-            self._comparer = Comparer(self.app, before.workspace, workspace, self.refresh)
+        if debugger.shown.pen:
+            self._notes = []
+        elif before and len(before.dataset) and len(debugger.dataset):
+            runs, done = (before.workspace, workspace), partial(self._compared, before.dataset)
+            self._comparer = Comparer(self.app, runs, self.refresh, done)
             self._notes = list(map(Note, [*news, *workspace.notices]))
         else:
             others = workspace.all_notices[len(news) :]
             self._notes = [Note(" ".join([*news, workspace.summary, *others]))]
         self.refresh()
 
+    def _compared(self, dataset: Dataset, comparison: Comparison) -> None:
+        """A run that was changed at its start leaves the line that it would have ended on."""
+        ghost = self.debugger.shown.ghost
+        if ghost and ghost.line is None:
+            ghost = ghost._replace(line=Other(dataset, comparison.line_before))
+        self.show(ghost=ghost)
+
+    def close_aside(self) -> None:
+        shown = self.debugger.shown
+        if self.diagnoser and self.diagnoser.value is None:
+            self.diagnoser.cancel()
+            self.diagnoser = None
+        self.show(aside=None, pane=shown.tab if shown.pane == shown.aside else shown.pane)
+
     def close(self) -> None:
         """Stop all that works on the open run."""
         self.dismiss_notes()
-        if self.opened and self._curve:
+        for work in (self._curve, self._story, self.diagnoser):
+            if work:
+                work.cancel()
+        self._curve.value = self._story.value = self.diagnoser = None
+        if self.opened:
             self.opened.runner.close()
-            self._curve.cancel()

@@ -3,24 +3,29 @@
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 from textual.screen import Screen
 from textual.widgets import Button, Static
 
-from perceptron_tui.analysis.curve import CurvePoint
-from perceptron_tui.debugger.debugger import Frame
+from perceptron_tui.debugger.debugger import TABLES, Frame
 from perceptron_tui.debugger.remarks import Note
+from perceptron_tui.tui.actions import drawing, inspecting
 from perceptron_tui.tui.commands import BUTTONS, COMMANDS, KEY_LINE, perform
 from perceptron_tui.tui.controller import Controller
-from perceptron_tui.tui.widgets.key_line import KeyLine
+from perceptron_tui.tui.widgets.controls import Controls
+from perceptron_tui.tui.widgets.lines import Pane
 from perceptron_tui.tui.widgets.notes import Notes
-from perceptron_tui.tui.widgets.panes import Panes
+from perceptron_tui.tui.widgets.panes import Panes, is_roomy
 from perceptron_tui.tui.widgets.plot import Plot
+from perceptron_tui.tui.widgets.reading import DiagnosisPane
 from perceptron_tui.tui.widgets.samples import SampleList, SampleSelected
-from perceptron_tui.tui.widgets.series import Curve
+from perceptron_tui.tui.widgets.series import CurvePane
 from perceptron_tui.tui.widgets.status import StatusLine
-from perceptron_tui.tui.widgets.updates import UpdateTable
-from perceptron_tui.tui.widgets.why import WhyPanel
+from perceptron_tui.tui.widgets.story import StoryPane
+from perceptron_tui.tui.widgets.timeline import Timeline
+from perceptron_tui.tui.widgets.update import UpdatePanel
+from perceptron_tui.tui.widgets.updates import UpdateChosen, UpdateTable
+from perceptron_tui.tui.widgets.weights import WeightList
 
 SMALLEST = 60, 18
 
@@ -31,6 +36,7 @@ class DebuggerScreen(Screen[None]):
             Binding(command.keys, f"do({name!r})", name, tooltip=command.help, priority=True)
             for name, command in COMMANDS.items()
         ),
+        *(Binding(str(digit), f"add({digit})", show=False) for digit in range(1, 10)),
         Binding("tab", "cycle(1)", show=False),
         Binding("shift+tab", "cycle(-1)", show=False),
         Binding("escape", "escape", show=False),
@@ -40,76 +46,94 @@ class DebuggerScreen(Screen[None]):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller, controller.paint = controller, self.paint
-        self._notes, self._curve, self._status, self._why = (
-            Notes(),
-            Curve(),
-            StatusLine(),
-            WhyPanel(),
-        )
-        self._plot, self._updates, self._samples = Plot(), UpdateTable(), SampleList()
-        tabs = {"Updates": self._updates, "Samples": self._samples, "Curve": self._curve}
-        self._panes = Panes(self._plot, tabs)
-        self._buttons = {name: Button(name, id=name.lower(), compact=True) for name in BUTTONS}
-        for button in self._buttons.values():
-            # With its press effect on, a button drops every other quick click.
-            button.can_focus, button.active_effect_duration = False, 0
+        self._panes: dict[str, Pane] = {
+            "Updates": UpdateTable(),
+            "Samples": SampleList(),
+            "Weights": WeightList(),
+            "Curve": CurvePane(),
+            "Story": StoryPane(),
+            "Diagnosis": DiagnosisPane(),
+            "Plot": Plot(),
+        }
+        self._layout_of_panes, self._notes = Panes(self._panes), Notes()
+        self._status, self._update, self._timeline = StatusLine(), UpdatePanel(), Timeline()
+        keys = [{name: COMMANDS[name].key for name in names} for names in (BUTTONS, KEY_LINE)]
+        self._controls = Controls(*keys)
 
     def compose(self) -> ComposeResult:
-        self._panes.fit(*self.app.size)
-        keys = KeyLine([(COMMANDS[name].key, name) for name in KEY_LINE])
-        buttons = Horizontal(*self._buttons.values(), id="buttons")
-        yield Vertical(
-            self._status, self._panes, self._why, self._notes, buttons, keys, id="everything"
-        )
+        with Vertical(id="everything"):
+            yield from (self._status, self._layout_of_panes, self._update, self._timeline)
+            yield from (self._notes, self._controls)
         yield Static(f"Too small.\nIt needs {SMALLEST[0]}x{SMALLEST[1]}.\nq quits.", id="too-small")
 
-    def paint(self, frame: Frame | None, notes: list[Note], curve: list[CurvePoint]) -> None:
+    def paint(self, frame: Frame | None, notes: list[Note]) -> None:
         self._notes.show(notes)
         if frame is None:
             return
-        self._panes.show(frame.shown.pane)
-        for widget in (self._status, self._plot, self._updates, self._samples, self._why):
+        shown, roomy = frame.shown, is_roomy(*self.app.size)
+        reading = shown.aside in shown.visible(roomy)
+        for name, wanted in (("-roomy", roomy), ("-reading", reading), ("-filled", shown.filled)):
+            if self.has_class(name) != wanted:
+                self.set_class(wanted, name)
+        self._layout_of_panes.show(shown, roomy)
+        for widget in (self._status, *self._panes.values(), self._update, self._timeline):
             widget.show(frame)
-        self._curve.show(curve, frame.snapshot.position.visit / len(frame.snapshot.dataset))
-        label = "Pause" if frame.running else "Run"
-        if str(self._buttons["Run"].label) != label:
-            self._buttons["Run"].label = label
+        self._controls.show(frame.running)
 
-    def on_resize(self, event: events.Resize) -> None:
-        self._panes.fit(*event.size)
+    def on_resize(self) -> None:
         self.call_after_refresh(self._controller.refresh)
 
     async def action_do(self, name: str) -> None:
         await perform(self._controller, name)
 
+    def action_add(self, digit: int) -> None:
+        if self._controller.opened:
+            drawing.add_by_digit(self._controller, digit)
+
     def action_cycle(self, direction: int) -> None:
         if debugger := self._controller.opened:
-            names = list(self._panes.by_name)
+            aside = [debugger.shown.aside] if debugger.shown.aside else []
+            names = [*TABLES, "Curve", *aside, "Plot"]
             self.action_tab(names[(names.index(debugger.shown.pane) + direction) % len(names)])
 
     def action_tab(self, name: str) -> None:
-        if self._controller.opened:
+        if self._controller.opened and self._controller.opened.shown.pane != name:
             self._controller.show(pane=name)
 
     def action_escape(self) -> None:
-        if debugger := self._controller.opened:
-            debugger.runner.pause()
-            self._controller.dismiss_notes()
-            self._controller.show(selected=None)
+        if self._controller.opened:
+            inspecting.escape(self._controller)
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        for name, pane in self._panes.by_name.items():
-            if pane is event.widget is self.focused:
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        for name, pane in self._panes.items():
+            if pane is event.widget:
                 self.action_tab(name)
 
     async def on_button_pressed(self, message: Button.Pressed) -> None:
         await self.action_do(str(message.button.id).title())
 
-    def on_update_table_update_chosen(self, message: UpdateTable.UpdateChosen) -> None:
-        self._controller.go_to(message.update)
+    def on_update_chosen(self, message: UpdateChosen) -> None:
+        if len(self._controller.debugger.dataset):
+            self._controller.go_to(message.update)
 
     def on_update_table_scrolled(self, message: UpdateTable.Scrolled) -> None:
         self._controller.debugger.runner.look_at(message.window)
 
     def on_sample_selected(self, message: SampleSelected) -> None:
         self._controller.show(selected=message.index)
+
+    def on_plot_zoomed(self, message: Plot.Zoomed) -> None:
+        if self._controller.opened:
+            inspecting.reframe(self._controller, message.factor)
+
+    def on_plot_panned(self, message: Plot.Panned) -> None:
+        inspecting.reframe(self._controller, across=message.across, up=message.up)
+
+    def on_plot_pen_moved(self, message: Plot.PenMoved) -> None:
+        drawing.move_pen(self._controller, message.point, message.index)
+
+    def on_plot_point_added(self, message: Plot.PointAdded) -> None:
+        drawing.add(self._controller, message.point, message.code)
+
+    def on_plot_point_moved(self, message: Plot.PointMoved) -> None:
+        drawing.move(self._controller, message.point, message.index)

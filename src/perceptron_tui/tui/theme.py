@@ -8,10 +8,11 @@ DIM = Style(dim=True)
 BOLD = Style(bold=True)
 CURSOR = Style(reverse=True)
 POSITIVE = Style(color="green")
-NEGATIVE = Style(color="bright_blue")
 WRONG_MARK = Style(color="red")
 WRONG = WRONG_MARK + BOLD
 ACCENT = Style(color="cyan")
+GHOST = Style(color="magenta")
+TONES = {"plain": PLAIN, "dim": DIM, "bold": BOLD, "wrong": WRONG_MARK, "right": POSITIVE}
 
 _DEFAULT = "ansi_default"
 TERMINAL = Theme(
@@ -29,7 +30,8 @@ TERMINAL = Theme(
     panel=_DEFAULT,
     boost=_DEFAULT,
     variables={
-        **dict.fromkeys(("ansi-background", "ansi-foreground", "border-blurred"), _DEFAULT),
+        **dict.fromkeys(("ansi-background", "ansi-foreground"), _DEFAULT),
+        "border-blurred": "ansi_bright_black",
         **{
             f"{part}-{layer}": _DEFAULT
             for part in ("block-cursor", "block-cursor-blurred", "input-cursor", "input-selection")

@@ -207,7 +207,7 @@ def _next_update(found: Walk) -> list[str]:
     log = update_by(problem, np.array([index]))
     before, after = map(problem.classifier, problem.replay(found.weights, log))
     visit = Visit(index, before, after, problem.rule.rate * int(log.steps[0]))
-    lines = explain_visit(problem.dataset, problem.rule, visit, problem.units.exact, 110)
+    lines = explain_visit(problem.dataset, problem.rule, visit, problem.units.exact, 110).plain
     return [f"  {line}" for line in lines]
 
 

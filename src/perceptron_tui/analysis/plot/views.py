@@ -1,42 +1,53 @@
-"""The views of the data and its boundary, as pictures made of cells."""
+"""The views of the data and its boundary, as pictures."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.analysis.plot.geometry import (
-    Axis,
-    Grid,
-    Spread,
-    boundary,
-    plane_polynomial,
-    sample_scores,
-)
+from perceptron_tui.analysis.plot.framing import Box
+from perceptron_tui.analysis.plot.geometry import Axis, Grid
+from perceptron_tui.analysis.plot.spread import Spread
+from perceptron_tui.analysis.plot.strokes import Plane, Stroke, arrow, dashed, winners
+from perceptron_tui.analysis.plot.surface import Pair, Surface
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Floats, Ints, Mask, Matrix
+from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.data.text import clipped
+from perceptron_tui.engine.classifier import Linear
 
-Cells = dict[tuple[int, int], str]
+_POINTERS = {"above": "↑", "below": "↓", "left of": "←", "right of": "→"}
 
 
 @dataclass(frozen=True)
 class View:
     kind: str
     """`plane` draws one or two columns. With more than two, that is a slice. Or `distance`."""
-    pair: tuple[int, int | None] = (0, 1)
+    pair: Pair = (0, 1)
+    zoom: float = 1
+    pan: tuple[float, float] = (0, 0)
+    box: Box | None = None
+    """What to show before zoom and pan, where that must not follow the data."""
+
+
+class Other(NamedTuple):
+    """One more boundary to draw. Its dataset may have other features of the same columns."""
+
+    dataset: Dataset
+    line: Linear
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
     title: str
     grid: Grid
-    positive_side: Mask
-    boundary: Cells
+    regions: Ints
+    """The class that each cell is predicted to be, or -1 where there is no telling."""
+    strokes: dict[str, Stroke] = field(default_factory=dict)
+    """line, arrow, band, axes, and the others asked for."""
     note: str = ""
-    """Why there is no boundary, if there is none."""
-    others: dict[str, Cells] = field(default_factory=dict)
-    """The boundaries of the other weights asked for, where this view can show them."""
+    """Why there is no line, if there is none."""
     has_y_axis: bool = True
 
 
@@ -53,110 +64,124 @@ def views_of(dataset: Dataset) -> tuple[View, ...]:
 
 
 class Views:
-    def __init__(self, dataset: Dataset) -> None:
-        self._dataset = dataset
-        self._plane: tuple[tuple[object, ...], Grid] | None = None
+    def __init__(self, dataset: Dataset, first_lines: Sequence[Linear] = ()) -> None:
+        self._dataset, self._first_lines = dataset, first_lines
+        self._plane: tuple[object, Grid] | None = None
 
     @cached_property
     def _spread(self) -> Spread:
         return Spread(self._dataset.features.rows())
 
+    def box(self, pair: Pair) -> Box:
+        """It holds the run's first lines too, and stays still while stepping."""
+        dataset, columns = self._dataset, self._dataset.columns
+        across = columns.column(pair[0])
+        box = Box.round(across, across if pair[1] is None else columns.column(pair[1]))
+        box = box._replace(alike=box.alike and pair[1] is not None)
+        if columns.count > 2 or dataset.transform.degree > 1:
+            return box
+        origin = np.zeros(columns.count)
+        terms = (Surface(dataset, line, pair, origin).terms.tolist() for line in self._first_lines)
+        return box.holding((constant, across, up) for (constant, up), (across, _) in terms)
+
     def plane(
         self,
         view: View,
         size: tuple[int, int],
-        weights: Floats,
-        others: dict[str, Floats],
+        line: Linear,
+        others: Mapping[str, Other],
         through: int,
     ) -> Picture:
-        """Weights come with the threshold taken from their bias. `through` is a slice's row."""
-        dataset, (first, second) = self._dataset, view.pair
-        grid = self._plane_grid(view.pair, size)
-        held = dataset.columns.row(through)
-        polynomials = [
-            plane_polynomial(dataset, w, view.pair, held) for w in (weights, *others.values())
-        ]
-        scores, *more = (sample_scores(terms, grid.x, grid.y) for terms in polynomials)
-        names = dataset.columns.names
-        title = " against ".join(clipped(names[c], 20) for c in (second, first) if c is not None)
-        if dataset.columns.count > 2:
-            title = f"slice at row {dataset.rows[through]}: {title}"
-        cells = boundary(scores)
-        note = "" if cells else _no_line(weights) or _out_of_view(scores, polynomials[0])
-        sides = scores[1:-1, 1:-1] > 0
-        boundaries = dict(zip(others, map(boundary, more), strict=True))
-        return Picture(title, grid, sides, cells, note, boundaries, second is not None)
+        """`through` is the row that a slice goes through."""
+        dataset, columns, (first, second) = self._dataset, self._dataset.columns, view.pair
+        grid, (width, height) = self._plane_grid(view, size), size
+        held = columns.row(through) if columns.count > 2 else np.zeros(columns.count)
+        surface, x, y = Surface(dataset, line, view.pair, held), grid.x, grid.y
+        strokes = {"axes": Plane(-x.place(0), 1, 0).line(width, height)}
+        if second is not None:
+            strokes["axes"] += Plane(-y.place(0), 0, 1).line(width, height)
+        if margin := float(line.criterion.margin):
+            strokes["band"] = dashed(
+                surface.boundary(x, y, margin) + surface.boundary(x, y, -margin)
+            )
+        for name, other in others.items():
+            strokes[name] = Surface(other.dataset, other.line, view.pair, held).boundary(x, y)
+        strokes["line"], plane = surface.boundary(x, y), surface.plane(x, y)
+        if plane and strokes["line"] and columns.count == 2:
+            direction = plane.across / x.step / x.step, plane.up / y.step / y.step
+            strokes["arrow"] = arrow(strokes["line"][0], direction, width, height)
 
-    def _plane_grid(self, pair: tuple[int, int | None], size: tuple[int, int]) -> Grid:
-        """The axes depend on the data alone, so they hold still while stepping."""
-        if self._plane is None or self._plane[0] != (pair, size):
-            columns, labels, (width, height) = self._dataset.columns, self._dataset.labels, size
-            across = columns.column(pair[0])
-            x = Axis.over(float(across.min()), float(across.max()), width, max(2, width // 16))
-            if pair[1] is None:
-                # Each class gets a lane, or one would hide the other.
-                y, lines = (
-                    Axis(0, 1, height),
-                    np.clip(height // 2 + labels.astype(int), 0, height - 1),
-                )
+        title = " against ".join(
+            clipped(columns.names[c], 20) for c in (second, first) if c is not None
+        )
+        if columns.count > 2:
+            title = f"slice at row {dataset.rows[through]}: {title}"
+        note = "" if strokes["line"] else _no_line(line) or _out_of_view(plane, size)
+        scores = surface.corner_scores(x, y)
+        regions = winners(scores) if scores.any() else np.full((height, width), -1)
+        return Picture(title, grid, regions, strokes, note, has_y_axis=second is not None)
+
+    def _plane_grid(self, view: View, size: tuple[int, int]) -> Grid:
+        if self._plane is None or self._plane[0] != (view, size):
+            dataset, (first, second), height = self._dataset, view.pair, size[1]
+            x, y = (view.box or self.box(view.pair)).axes(*size)
+            x, y = x.zoomed(view.zoom, view.pan[0]), y.zoomed(view.zoom, view.pan[1])
+            if second is None:  # Each class gets a lane, or one would hide the other.
+                lanes = len(dataset.classes)
+                lines: Ints = (dataset.codes.astype(np.int32) + 1) * height // (lanes + 1)
             else:
-                y, lines = _vertical(columns.column(pair[1]), height)
-            self._plane = (pair, size), Grid.of(x, y, x.cell(across), lines, labels)
+                lines = y.cell(dataset.columns.column(second))
+            grid = Grid.of(x, y, x.cell(dataset.columns.column(first)), lines, dataset.codes)
+            self._plane = (view, size), grid
         return self._plane[1]
 
-    def distance(
-        self, size: tuple[int, int], weights: Floats, scores: Floats, cut: float
-    ) -> Picture:
+    def distance(self, view: View, size: tuple[int, int], line: Linear, scores: Floats) -> Picture:
         """Signed distance from the boundary, against the widest direction along it."""
-        (width, height), values = size, self._dataset.features.rows()
-        note, largest = _no_line(weights), np.abs(weights[1:]).max()
-        if note:
-            normal = self._spread.widest()
-            across = values @ normal
+        (width, height), features = size, self._dataset.features
+        weights, cut, strokes = line.floats[1:], float(line.criterion.threshold), {}
+        if note := _no_line(line):
+            normal, title = self._spread.widest(), "the two widest directions"
+            across = features.times(normal)
             x = Axis.over(float(across.min()), float(across.max()), width, 2)
-            columns, cells, title = x.cell(across), {}, "the two widest directions"
-            positive = np.full(width, weights[0] > 0)
+            x, side = x.zoomed(view.zoom, view.pan[0]), np.sign(line.floats[0] - cut)
+            columns, regions = x.cell(across), np.full(width, int(side > 0) if side else -1)
         else:
-            length = float(np.linalg.norm(weights[1:] / largest) * largest)
-            normal, across = weights[1:] / length, (scores - cut) / length
+            largest, title = np.abs(weights).max(), "distance from the boundary"
+            length = float(np.linalg.norm(weights / largest) * largest)
+            normal, across = weights / length, (scores - cut) / length
             x = Axis.over(min(0, float(across.min())), max(0, float(across.max())), width, 3)
-            x = x.through_zero()
-            zero = round(-x.start / x.step)
-            columns = x.cell(across)
-            # Only a row that is exactly on the line is drawn on it.
-            near = np.flatnonzero(columns == zero)
-            columns[near] = np.clip(zero + np.sign(across[near]), 0, width - 1)
-            cells, title = (
-                {(zero, line): "|" for line in range(height)},
-                "distance from the boundary",
-            )
-            positive = np.arange(width) > zero
-        features = self._dataset.features
+            # Zoom keeps the boundary where it is.
+            step = x.step / view.zoom
+            zero = round(x.place(0) - 0.5 - view.pan[0] * width * view.zoom)
+            x = Axis(-zero * step, step, width)
+            columns, regions = x.cell(across), (np.arange(width) > zero).astype(int)
+            if 0 < zero < width - 1:  # Only a row that is exactly on the line is drawn on it.
+                near = np.flatnonzero(columns == zero)
+                columns[near] = zero + np.sign(across[near])
+            plane = Plane(-x.place(0), 1, 0)
+            if margin := float(line.criterion.margin) / length / step:
+                strokes["band"] = dashed(plane.line(*size, margin) + plane.line(*size, -margin))
+            strokes["line"] = plane.line(*size)
+            note = "" if strokes["line"] else _out_of_view(plane, size)
         along = (self._spread.widest(normal) / features.scale).astype(features.stored.dtype)
-        y, lines = _vertical(features.stored @ along, height)
-        grid = Grid.of(x, y, columns, lines, self._dataset.labels)
+        up = features.stored @ along
+        y = Axis.over(float(up.min()), float(up.max()), height, max(1, height // 6))
+        y = y.zoomed(view.zoom, view.pan[1])
+        grid = Grid.of(x, y, columns, y.cell(up), self._dataset.codes)
         # Numbers on the vertical direction would mean nothing, and be taken for the distances.
-        return Picture(title, grid, np.tile(positive, (height, 1)), cells, note, has_y_axis=False)
+        return Picture(title, grid, np.tile(regions, (height, 1)), strokes, note, has_y_axis=False)
 
 
-def _vertical(values: Matrix, height: int) -> tuple[Axis, Ints]:
-    axis = Axis.over(float(values.min()), float(values.max()), height, max(1, height // 10))
-    return axis, axis.cell(values)
+def _no_line(line: Linear) -> str:
+    if line.floats[1:].any():
+        return ""
+    return "no line: only the bias is not zero" if line.bias else "no line: every weight is zero"
 
 
-def _no_line(weights: Floats) -> str:
-    return "" if weights[1:].any() else "no line: every weight is zero"
-
-
-def _out_of_view(scores: Floats, polynomial: Floats) -> str:
-    if not polynomial.ravel()[1:].any():
-        return "no line in this slice"
-    if len(polynomial) > 2:
+def _out_of_view(plane: Plane | None, size: tuple[int, int]) -> str:
+    if plane is None:
         return "no boundary in view"
-    edges = {
-        "below": scores[0],
-        "above": scores[-1],
-        "left of": scores[:, 0],
-        "right of": scores[:, -1],
-    }
-    return f"the line is {min(edges, key=lambda edge: np.abs(edges[edge]).mean())} the view"
+    if not (plane.across or plane.up):
+        return "no line in this slice"
+    side = plane.side_out_of_view(*size)
+    return f"{_POINTERS[side]} the line is {side} the view"

@@ -9,7 +9,7 @@ from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, whole_number
 
 def breakpoint_menu(control: Controller) -> None:
     session, data = control.debugger.session, control.debugger.dataset
-    index = control.debugger.chosen
+    index = control.debugger.frame.chosen
 
     def change(points: tuple[Breakpoint, ...], message: str) -> None:
         session.breakpoints = points

@@ -36,6 +36,9 @@ def flip(control: Controller) -> None:
 
 
 def leave_out(control: Controller) -> None:
+    shown = control.debugger.shown
+    if shown.pen and shown.selected is None:
+        raise PerceptronError("Move the pen onto a point first.")
     edit(control, Edit("leave_out", (_chosen_row(control),)))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from perceptron_tui.data.text import counted, listed
 from perceptron_tui.debugger.debugger import CONFLICT, SORTS, SUSPECT
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.tui.actions.changing import edit
+from perceptron_tui.tui.background import Diagnoser
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Prompt, Report, whole_number
-from perceptron_tui.tui.dialogs.diagnosis import DiagnosisDialog
-from perceptron_tui.tui.dialogs.story import StoryDialog
+
+if TYPE_CHECKING:
+    from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 
 
 def ask_for_row(control: Controller) -> None:
@@ -45,31 +47,70 @@ def next_sort(control: Controller) -> None:
 
 
 def story(control: Controller) -> None:
-    debugger = control.debugger
-    index, history = debugger.chosen_index(), debugger.session.history
-    control.ask(StoryDialog(debugger.snapshot, index, history, control.go_to))
+    control.show(aside="Story", pane="Story", selected=control.debugger.chosen_index())
+
+
+def go_to_the_break(control: Controller) -> None:
+    """To the update that last made the story's row wrong."""
+    if control.story and control.story.last_broken:
+        control.go_to(control.story.last_broken)
 
 
 def diagnose(control: Controller) -> None:
-    data = control.debugger.dataset
+    workspace = control.debugger.workspace
 
-    def mark(conflict: list[int], suspects: list[int]) -> None:
-        marked = {CONFLICT: conflict, SUSPECT: suspects}
-        control.show(
-            flags={flag: np.isin(data.rows, rows) for flag, rows in marked.items() if rows}
+    def mark(found: "Diagnosis") -> None:
+        marked, rows = (
+            {CONFLICT: found.conflict_rows, SUSPECT: found.suspect_rows},
+            workspace.dataset.rows,
         )
+        control.show(flags={flag: np.isin(rows, some) for flag, some in marked.items() if some})
 
-    def leave_out(rows: list[int]) -> None:
-        edit(control, Edit("leave_out", tuple(rows)), "The rest are separable. ")
+    control.diagnoser = control.diagnoser or Diagnoser(
+        control.app, workspace, control.refresh, mark
+    )
+    control.show(aside="Diagnosis", pane="Diagnosis")
 
-    control.ask(DiagnosisDialog(control.debugger.runner, mark, leave_out))
+
+def leave_out_suspects(control: Controller) -> None:
+    if control.diagnoser and (found := control.diagnoser.value) and found.suspect_rows:
+        edit(control, Edit("leave_out", tuple(found.suspect_rows)), "The rest are separable. ")
+
+
+def reframe(control: Controller, zoom: float = 1, across: int = 0, up: int = 0) -> None:
+    """Zoom by a factor, and pan by eighths of what is in view."""
+    view, *others = control.debugger.shown.views
+    pan = view.pan[0] + across / 8 / view.zoom, view.pan[1] + up / 8 / view.zoom
+    view = replace(view, zoom=min(1e6, max(1e-4, view.zoom * zoom)), pan=pan)
+    control.show(views=(view, *others))
+
+
+def fit_the_plot(control: Controller) -> None:
+    view, *others = control.debugger.shown.views
+    box = control.debugger.views.box(view.pair) if control.debugger.shown.pen else None
+    control.show(views=(View(view.kind, view.pair, box=box), *others))
+
+
+def escape(control: Controller) -> None:
+    """Each press takes one thing away."""
+    debugger, shown = control.debugger, control.debugger.shown
+    if shown.filled:
+        control.show(filled=False)
+    elif shown.aside:
+        control.close_aside()
+    elif shown.pen:
+        control.show(pen=None)
+    else:
+        debugger.runner.pause()
+        control.dismiss_notes()
+        control.show(selected=None, ghost=None)
 
 
 def next_view(control: Controller) -> None:
     choices = control.debugger.shown.views
     if len(choices) == 1:
         raise PerceptronError("With one feature, the number line is the only view.")
-    control.show(views=(*choices[1:], choices[0]))
+    control.show(views=(*choices[1:], choices[0]), pen=None)
 
 
 def pick_features(control: Controller) -> None:
@@ -78,7 +119,7 @@ def pick_features(control: Controller) -> None:
         raise PerceptronError("There is only one feature to plot.")
 
     def show(first: int, second: int) -> None:
-        control.show(views=(View("plane", (first, second)), View("distance")))
+        control.show(views=(View("plane", (first, second)), View("distance")), pen=None)
 
     def accept(text: str) -> Action:
         known = {str(n): n - 1 for n in range(1, len(names) + 1)}

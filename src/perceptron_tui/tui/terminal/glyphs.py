@@ -30,6 +30,7 @@ _LOOKS_LIKE = {
     " ": "\N{BRAILLE PATTERN BLANK}",
 }
 _PLAIN = {char: plain for plain, chars in _LOOKS_LIKE.items() for char in chars}
+_OUR_SIGNS = {ord(sign): _PLAIN[sign] for sign in "×≈ατ"}
 
 
 class AsciiFilter(LineFilter):
@@ -60,4 +61,4 @@ def _stand_in(char: str) -> str:
 
 def shown(text: str, ascii_only: bool) -> str:
     """Text that may hold a user's own, with whatever cannot be shown visibly escaped."""
-    return printable(text.replace("×", "*") if ascii_only else text, ascii_only)
+    return printable(text.translate(_OUR_SIGNS) if ascii_only else text, ascii_only)

@@ -1,10 +1,8 @@
 """What the app has to say: why the run stopped, what changed, what went wrong."""
 
-from rich.text import Text
-
 from perceptron_tui.debugger.remarks import Note
 from perceptron_tui.tui.theme import BOLD, PLAIN, WRONG
-from perceptron_tui.tui.widgets.lines import Lines, StyledLine, fit, safe
+from perceptron_tui.tui.widgets.lines import Lines, StyledLine, fit, wrapped
 
 _LEAST, _MOST = 2, 6
 _STYLES = {"plain": PLAIN, "stop": BOLD, "error": WRONG}
@@ -20,9 +18,9 @@ class Notes(Lines):
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         lines = [
-            (part.plain.rstrip(), _STYLES[tone])
+            (part, _STYLES[tone])
             for text, tone in self._paragraphs
-            for part in Text(safe(self, text)).wrap(self.app.console, max(1, width - 2))
+            for part in wrapped(self, text, width - 2)
         ]
         most = max(_LEAST, min(_MOST, self.app.size.height - 18))
         if len(lines) > most:

@@ -1,45 +1,48 @@
-"""The four panes: side by side where there is room, else the plot and one of three tabs."""
+"""The plot, and the panes beside it."""
 
 from collections.abc import Mapping
 
-from textual.containers import Container
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
 
+from perceptron_tui.debugger.debugger import TABLES, Shown
+
 
 def is_roomy(width: int, height: int) -> bool:
+    """Whether a second pane fits below the table."""
     return width >= 100 and height >= 32
 
 
-class Panes(Container):
-    def __init__(self, plot: Widget, tabs: Mapping[str, Widget]) -> None:
-        updates, samples, curve = tabs.values()
-        super().__init__(plot, updates, curve, samples, id="panes")
-        self._tabs, self.by_name = tabs, {**tabs, "Plot": plot}
-        self._front, self._roomy, self._current = updates, False, "Updates"
+class Panes(Horizontal):
+    def __init__(self, panes: Mapping[str, Widget]) -> None:
+        self._side = Vertical(*(pane for name, pane in panes.items() if name != "Plot"), id="side")
+        super().__init__(panes["Plot"], self._side)
+        self._panes = panes
+        self._laid_out: object = None
+        for name, pane in panes.items():
+            pane.display = name in ("Plot", TABLES[0])
 
-    def fit(self, width: int, height: int) -> None:
-        self._roomy = is_roomy(width, height)
-        self.set_class(self._roomy, "-roomy")
-        self._show_tabs()
+    def show(self, shown: Shown, roomy: bool) -> None:
+        visible = shown.visible(roomy)
+        if self._laid_out != (visible, roomy):
+            self._lay_out(visible, roomy)
+        if self.screen.focused is not self._panes[shown.pane]:
+            self.screen.set_focus(self._panes[shown.pane], scroll_visible=False)
 
-    def show(self, name: str) -> None:
-        """Bring this pane to the front, and give it the keyboard."""
-        if name != self._current:
-            self._current, self._front = name, self._tabs.get(name, self._front)
-            self._show_tabs()
-            self.screen.set_focus(self.by_name[name], scroll_visible=False)
+    def _lay_out(self, visible: set[str], roomy: bool) -> None:
+        self._laid_out = visible, roomy
+        tabs = TABLES if roomy else (*TABLES, "Curve")
+        self._side.display = visible != {"Plot"}
+        for name, pane in self._panes.items():
+            pane.display = name in visible
+            if name in tabs:
+                pane.border_title = _tabs(tabs, name, padding=" " if roomy else "")
+            elif name == "Curve":
+                pane.border_title = Content.styled("Learning curve", "bold")
 
-    def _show_tabs(self) -> None:
-        for name, pane in self._tabs.items():
-            pane.display = self._roomy or pane is self._front
-            tabs = (
-                f"[bold reverse] {other} [/]"
-                if other == name
-                else f"[@click=screen.tab('{other}')] {other} [/]"
-                for other in self._tabs
-            )
-            title = "Learning curve, by epoch" if name == "Curve" else name
-            pane.border_title = (
-                Content(title) if self._roomy else Content.from_markup("".join(tabs))
-            )
+
+def _tabs(names: tuple[str, ...], current: str, padding: str) -> Content:
+    styles = {name: f"@click=screen.tab('{name}')" for name in names} | {current: "bold reverse"}
+    tabs = (f"[{styles[name]}]{padding}{name}{padding}[/]" for name in names)
+    return Content.from_markup(("" if padding else " ").join(tabs))

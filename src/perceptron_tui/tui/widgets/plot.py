@@ -1,210 +1,187 @@
 """The scatter with the separating line."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from rich.cells import cell_len
 from rich.style import Style
 from textual import events
 from textual.binding import Binding
+from textual.message import Message
 
-from perceptron_tui.analysis.plot.views import Picture, View, Views
-from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.debugger.debugger import CONFLICT, SUSPECT, Frame
-from perceptron_tui.debugger.snapshot import Snapshot
-from perceptron_tui.tui.theme import (
-    ACCENT,
-    BOLD,
-    CURSOR,
-    DIM,
-    NEGATIVE,
-    PLAIN,
-    POSITIVE,
-    WRONG_MARK,
-)
-from perceptron_tui.tui.widgets.lines import Lines, StyledLine, fit, runs, safe
-from perceptron_tui.tui.widgets.samples import SampleSelected, class_names
+from perceptron_tui.analysis.plot.geometry import Grid
+from perceptron_tui.analysis.plot.views import Other, Picture
+from perceptron_tui.data.features import Ints
+from perceptron_tui.debugger.debugger import Frame
+from perceptron_tui.tui.inks import inks
+from perceptron_tui.tui.widgets.cells import Cells, with_ticks
+from perceptron_tui.tui.widgets.lines import Pane, StyledLine, safe
+from perceptron_tui.tui.widgets.samples import SampleSelected
+from perceptron_tui.tui.widgets.scatter import legend, paint
 
-# By what a cell holds: nothing, negative rows, positive rows, both.
-_RIGHT, _WRONG = " o+%", " @#&"
-_SHADE, _PREVIOUS, _KEPT = ".", ":", "*"
-_STYLES = {"o": NEGATIVE, "+": POSITIVE, _SHADE: DIM, _PREVIOUS: DIM, _KEPT: ACCENT}
-_STYLES |= dict.fromkeys(_WRONG[1:], WRONG_MARK) | dict.fromkeys("|/-\\", BOLD)
-_STYLES |= dict.fromkeys((SUSPECT, CONFLICT), ACCENT + BOLD)
-LEGEND = (
-    ("+ o %", "rows of the positive class, of the negative, of both"),
-    ("# @ &", "the same, where a row is wrong"),
-    ("[o] (o)", "the row just visited; the selected row"),
-    ("/ | \\ -", "the line; dots mark its positive side"),
-    (f"{_PREVIOUS} {_KEPT}", "the line before this update; the pocket's or the averaged line"),
-    (f"{SUSPECT} {CONFLICT}", "after a diagnosis: a suspect; a row of the conflict"),
-)
+_DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
+Point = tuple[float, float]
 
 
-class Plot(Lines, can_focus=True):
+class Plot(Pane, can_focus=True):
+    DEFAULT_CLASSES = "pane"
     BINDINGS = [
-        Binding(key, f"towards({across}, {up})", show=False)
-        for key, across, up in (("left", -1, 0), ("right", 1, 0), ("up", 0, 1), ("down", 0, -1))
+        Binding(modifier + key, f"{action}{direction}", show=False)
+        for key, direction in _DIRECTIONS.items()
+        for modifier, action in (("", "towards"), ("shift+", "push"))
     ]
 
-    DEFAULT_CLASSES = "pane"
-    _snapshot: Snapshot | None = None
-    _drawn: tuple[object, Picture, list[list[str]]] | None = None
+    @dataclass
+    class Zoomed(Message):
+        factor: float
 
-    def show(self, frame: Frame) -> None:
-        if self._snapshot is None or (frame.views, frame.shown.views[0]) != (
-            self._views,
-            self._view,
-        ):
-            self._gutter = 3
-        self._snapshot, self._shown, self._selected = (
-            frame.snapshot,
-            frame.shown,
-            frame.shown.selected,
-        )
-        self._views: Views = frame.views
-        self._view: View = frame.shown.views[0]
-        self.redraw()
+    @dataclass
+    class Panned(Message):
+        across: int
+        up: int
+
+    @dataclass
+    class PenMoved(Message):
+        point: Point
+        index: int | None
+        """The row under it."""
+
+    @dataclass
+    class PointAdded(Message):
+        point: Point
+        code: int
+
+    @dataclass
+    class PointMoved(Message):
+        point: Point
+        index: int
+
+    _drawn: tuple[object, Picture] | None = None
+    _gutter = 3
+    _dragged: tuple[int, tuple[int, int]] | None = None
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        snapshot = self._snapshot
-        if snapshot is None or width < 16 or height < 4:
+        frame = self.frame
+        if frame is None or width < 16 or height < 4:
             return []
-        through = next(i for i in (self._selected, snapshot.current, 0) if i is not None)
-        sliced = self._view.kind == "plane" and snapshot.dataset.columns.count > 2
-        key = snapshot, self._view, width, height, sliced and through
-        if self._drawn is None or self._drawn[0] != key:
-            self._drawn = key, *self._draw(snapshot, width, height, through)
-        _, picture, base = self._drawn
-        chars = [line.copy() for line in base]
-        grid, gutter = picture.grid, self._gutter
-        for letter, rows in self._shown.flags.items():
-            for column, line, _ in _marks(grid.classes(rows), _RIGHT):
-                chars[-2 - line][gutter + column] = letter
-        marked: dict[tuple[int, int], Style] = {}
-        for which, brackets in ((snapshot.current, "[]"), (self._selected, "()")):
-            if which is not None:
-                column, line = grid.cell_of(which)
-                markers = _WRONG if snapshot.now.wrong[which] else _RIGHT
-                marker = markers[1 + int(snapshot.dataset.labels[which] > 0)]
-                own = self._shown.flag_of(which) or marker
-                for x, char in enumerate(brackets[0] + own + brackets[1], gutter + column - 1):
-                    hides_a_suspect = char != own and chars[-2 - line][x : x + 1] == [SUSPECT]
-                    if x < width and not hides_a_suspect:
-                        chars[-2 - line][x] = char
-                        marked[height - 2 - line, x] = _STYLES[own] + (
-                            CURSOR if brackets == "()" else BOLD
-                        )
-        self.set_title(safe(self, picture.title))
-        self.set_subtitle(self._legend(snapshot, width - 4))
+        picture, y_ticks = self._fitted(frame, width, height)
+        grid, colours = picture.grid, inks(self)
+        cells = Cells(grid.x.cells, grid.y.cells, getattr(self.app, "ascii_only", False))
+        crowded = paint(cells, frame, picture, colours)
+        self.set_title([(safe(self, picture.title), Style(bold=True))])
+        self.set_subtitle(legend(self, frame, picture, crowded, width - 4))
+        lines = cells.lines(colours.tints, picture.regions)
+        return with_ticks(lines, grid.x, grid.x.ticks(8), y_ticks, self._gutter)
 
-        lines = []
-        for y, cells in enumerate(chars[:-1]):
-            styles, style = [DIM] * gutter, DIM
-            for char in cells[gutter:]:
-                # A space looks the same in any style, so it need not break a run.
-                style = style if char == " " else _STYLES.get(char, PLAIN)
-                styles.append(style)
-            for (line, x), special in marked.items():
-                styles[x] = special if line == y else styles[x]
-            lines.append(runs(cells, styles))
-        if picture.note:
-            lines[0] = [(picture.note.center(width), BOLD)]
-        return [*lines, [("".join(chars[-1]), DIM)]]
-
-    def _picture(self, snapshot: Snapshot, size: tuple[int, int], through: int) -> Picture:
-        cut = float(snapshot.rule.threshold)
-
-        def from_the_line(weights: Floats) -> Floats:
-            return np.concatenate([weights[:1] - cut, weights[1:]])
-
-        current = from_the_line(snapshot.now.line.floats)
-        if self._view.kind == "distance":
-            return self._views.distance(size, current, snapshot.now.scores.values, cut)
-        others = {_KEPT: snapshot.kept.line.floats} if snapshot.kept_title else {}
-        if snapshot.visit and snapshot.updated:
-            others = {_PREVIOUS: snapshot.visit.before.floats} | others
-        weights = {marker: from_the_line(line) for marker, line in others.items()}
-        return self._views.plane(self._view, size, current, weights, through)
-
-    def _draw(
-        self, snapshot: Snapshot, width: int, height: int, through: int
-    ) -> tuple[Picture, list[list[str]]]:
-        from perceptron_tui.tui.charts import draw
-
+    def _fitted(self, frame: Frame, width: int, height: int) -> tuple[Picture, dict[int, str]]:
+        """The room for the numbers on the left depends on the picture, and that on the room."""
         while True:
-            picture = self._picture(snapshot, (width - self._gutter, height - 1), through)
-            grid = picture.grid
-            y_ticks = grid.y.ticks(2 if height < 16 else 3) if picture.has_y_axis else {}
-            y_ticks = {line: text for line, text in y_ticks.items() if len(text) < width // 3}
-            needed = 1 + max(map(len, y_ticks.values()), default=0)
+            picture = self._picture(frame, (width - self._gutter, height - 1))
+            ticks = picture.grid.y.ticks(2 if height < 16 else 4) if picture.has_y_axis else {}
+            ticks = {line: text for line, text in ticks.items() if len(text) < width // 3}
+            needed = 1 + max(map(len, ticks.values()), default=0)
             if needed <= self._gutter <= width // 3 + 1:
-                break
-            self._gutter = max(3, needed)
-        ticks = tuple(grid.x.ticks(7).items()), tuple(y_ticks.items())
-        marks = tuple(_marks(grid.all_classes, _RIGHT))
-        chars = [
-            list(line) for line in draw(grid.x.cells, grid.y.cells, self._gutter, marks, *ticks)
-        ]
+                return picture, ticks
+            self._gutter = needed
 
-        lines, columns = np.nonzero(picture.positive_side)
-        dotted = (columns + 2 * lines) % 4 == 0
-        if self._view.kind == "distance":
-            # Here every step moves every mark, so dots among them would cost a slow link dear.
-            dotted = np.isin(lines, (0, grid.y.cells - 1)) & (columns % 2 == 0)
-        behind = dict.fromkeys(
-            zip(columns[dotted].tolist(), lines[dotted].tolist(), strict=True), _SHADE
-        )
-        for marker, cells in picture.others.items():
-            behind |= dict.fromkeys(cells, marker)
-        behind |= picture.boundary
-        # Where the rows fill the plot, the line would never be seen if it stayed behind them.
-        crowded = len(marks) > grid.x.cells * grid.y.cells // 4
-        for (column, line), char in behind.items():
-            if not grid.all_classes[line, column]:
-                chars[-2 - line][self._gutter + column] = char
-        for column, line, char in _marks(grid.classes(snapshot.now.wrong), _WRONG):
-            chars[-2 - line][self._gutter + column] = char
-        for (column, line), char in picture.boundary.items():
-            if crowded and line % 2 == column % 2:
-                chars[-2 - line][self._gutter + column] = char
-        return picture, chars
+    def show(self, frame: Frame) -> None:
+        before = self.frame
+        if before is None or (before.views, before.shown.views) != (frame.views, frame.shown.views):
+            self._gutter = 1
+        super().show(frame)
 
-    def _legend(self, snapshot: Snapshot, width: int) -> str:
-        taken = 27 if self._shown.flags and width >= 50 else 16
-        names = class_names(self, snapshot.dataset, max(4, (width - taken) // 2))
-        parts = [f"+ {names[1]}", f"o {names[-1]}", "#@ wrong"]
-        extras = [f"{SUSPECT} suspect", f"{CONFLICT} conflict"] * bool(self._shown.flags)
-        extras += [f"{_KEPT} {snapshot.rule.keep}"] * bool(snapshot.kept_title)
-        for part in [*extras, ". + side", f"{_PREVIOUS} before"]:
-            shown_here = self._view.kind == "plane" or part[0] not in (_KEPT, _PREVIOUS)
-            if shown_here and cell_len("  ".join([*parts, part])) <= width:
-                parts.append(part)
-        return fit("  ".join(parts), width)
+    def _picture(self, frame: Frame, size: tuple[int, int]) -> Picture:
+        snapshot, shown, view = frame.snapshot, frame.shown, frame.shown.views[0]
+        through = next(i for i in (shown.selected, snapshot.current, 0) if i is not None)
+        sliced = view.kind == "plane" and snapshot.dataset.columns.count > 2
+        ghost = shown.ghost and shown.ghost.line
+        key = snapshot, view, size, sliced and through, ghost
+        if self._drawn and self._drawn[0] == key:
+            return self._drawn[1]
+        line, data = snapshot.now.line, snapshot.dataset
+        if view.kind == "distance":
+            picture = frame.views.distance(view, size, line, snapshot.now.scores.values)
+        else:
+            others = {"ghost": ghost} if ghost else {}
+            if snapshot.visit and snapshot.updated:
+                others["before"] = Other(data, snapshot.visit.before)
+            if snapshot.kept_title:
+                others["kept"] = Other(data, snapshot.kept.line)
+            picture = frame.views.plane(view, size, line, others, through)
+        self._drawn = key, picture
+        return picture
+
+    @property
+    def _grid(self) -> Grid | None:
+        return self._drawn[1].grid if self._drawn else None
 
     def _select(self, indices: Ints) -> None:
         """A wrong row before a right one. Choosing the same cell again goes on to its next row."""
-        if self._snapshot and len(indices):
-            ordered = indices[np.argsort(~self._snapshot.now.wrong[indices], kind="stable")]
-            here = np.flatnonzero(ordered == self._selected)
-            self.post_message(
-                SampleSelected(int(ordered[(here[0] + 1) % len(ordered) if len(here) else 0]))
-            )
-
-    def on_click(self, event: events.Click) -> None:
-        offset = event.get_content_offset(self)
-        if offset and self._drawn:
-            grid = self._drawn[1].grid
-            self._select(grid.nearest(offset.x - self._gutter, grid.y.cells - 1 - offset.y))
+        if self.frame and len(indices):
+            ordered = indices[np.argsort(~self.frame.snapshot.now.wrong[indices], kind="stable")]
+            here = np.flatnonzero(ordered == self.frame.shown.selected)
+            place = (here[0] + 1) % len(ordered) if len(here) else 0
+            self.post_message(SampleSelected(int(ordered[place])))
 
     def action_towards(self, across: int, up: int) -> None:
-        if self._drawn and self._snapshot:
-            grid = self._drawn[1].grid
-            if self._selected is None:
-                self.post_message(SampleSelected(self._snapshot.current or 0))
-            else:
-                self._select(grid.next_towards(self._selected, across, up))
+        """Move the pen, or else the selection."""
+        if not (self.frame and (grid := self._grid)):
+            return
+        if pen := self.frame.shown.pen:
+            cell = _beside(grid, pen, across, up)
+            under = next(iter(grid.rows_in(*cell).tolist()), None)
+            self.post_message(self.PenMoved(_point(grid, cell), under))
+        elif (selected := self.frame.shown.selected) is not None:
+            self._select(grid.next_towards(selected, across, up))
+        elif len(grid.cells):
+            self.post_message(SampleSelected(self.frame.snapshot.current or 0))
+
+    def action_push(self, across: int, up: int) -> None:
+        """Move the point under the pen, or else the view."""
+        if not (self.frame and (grid := self._grid)):
+            return
+        pen, selected = self.frame.shown.pen, self.frame.shown.selected
+        if pen and selected is not None:
+            x, y = _point(grid, _beside(grid, pen, across, up))
+            self.post_message(
+                self.PointMoved((x if across else pen[0], y if up else pen[1]), selected)
+            )
+        else:
+            self.post_message(self.Panned(across, up))
+
+    def _cell_at(self, event: events.MouseEvent) -> tuple[int, int] | None:
+        offset, grid = event.get_content_offset(self), self._grid
+        if offset is None or grid is None or offset.x < self._gutter or offset.y >= grid.y.cells:
+            return None
+        return offset.x - self._gutter, grid.y.cells - 1 - offset.y
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        cell, grid, self._dragged = self._cell_at(event), self._grid, None
+        if not (self.frame and cell and grid):
+            return
+        if not self.frame.shown.pen:
+            self._select(grid.nearest(*cell))
+        elif len(under := grid.rows_in(*cell)):
+            self._dragged = int(under[-1]), cell
+            self.post_message(self.PenMoved(_point(grid, cell), int(under[-1])))
+        else:
+            self.post_message(self.PointAdded(_point(grid, cell), int(event.button == 1)))
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        cell, grid, dragged, self._dragged = self._cell_at(event), self._grid, self._dragged, None
+        if cell and grid and dragged and cell != dragged[1]:
+            self.post_message(self.PointMoved(_point(grid, cell), dragged[0]))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.post_message(self.Zoomed(1.25))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.post_message(self.Zoomed(0.8))
 
 
-def _marks(classes: Ints, markers: str) -> list[tuple[int, int, str]]:
-    lines, columns = np.nonzero(classes)
-    chars = [markers[code] for code in classes[lines, columns].tolist()]
-    return list(zip(columns.tolist(), lines.tolist(), chars, strict=True))
+def _point(grid: Grid, cell: tuple[int, int]) -> Point:
+    return grid.x.round_value(cell[0]), grid.y.round_value(cell[1])
+
+
+def _beside(grid: Grid, point: Point, across: int, up: int) -> tuple[int, int]:
+    column, line = int(grid.x.place(point[0])) + across, int(grid.y.place(point[1])) + up
+    return max(0, min(grid.x.cells - 1, column)), max(0, min(grid.y.cells - 1, line))

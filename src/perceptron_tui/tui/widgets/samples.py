@@ -1,16 +1,19 @@
 """The list of rows, with how each stands under the weights shown."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 
 from textual.dom import DOMNode
 from textual.message import Message
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.text import counted, short_text
+from perceptron_tui.data.text import counted
 from perceptron_tui.debugger.debugger import SORTS, Frame
+from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.engine.classifier import Standing
-from perceptron_tui.tui.theme import PLAIN, WRONG
+from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 
@@ -28,7 +31,6 @@ class SampleSelected(Message):
 
 
 class SampleList(ScrollingTable):
-    frame: Frame | None = None
     _selected: int | None = None
 
     def show(self, frame: Frame) -> None:
@@ -37,14 +39,21 @@ class SampleList(ScrollingTable):
         if before is None or before.workspace is not frame.workspace:
             ids = ["id"] if data.id_of else []
             self._fields = ["row", "class", "score", "state", "upd", *ids, "predicted"]
-            names = [fit(safe(self, name), 12) for name in data.columns.names]
-            self.set_headings([*self._fields, *names])
+            self.set_columns(len(self._fields) + data.columns.count)
             moved = True
         elif (before.shown.wrong_only, before.shown.sort) != (shown.wrong_only, shown.sort):
             self.top, moved = 0, True
         if moved:
             self.reveal(self.cursor)
         self.redraw()
+
+    def heading(self, column: int) -> str:
+        assert self.frame
+        if column < len(self._fields):
+            return self._fields[column]
+        return fit(
+            safe(self, self.frame.snapshot.dataset.columns.names[column - len(self._fields)]), 12
+        )
 
     @property
     def count(self) -> int:
@@ -81,44 +90,44 @@ class SampleList(ScrollingTable):
 
     def rows(self, places: range, columns: list[int]) -> list[Row]:
         assert self.frame
-        snapshot = self.frame.snapshot
-        data, rows = snapshot.dataset, []
-        names = class_names(self, data, 7 if self.size.width < 50 else 12)
-        for index in self.frame.ranking.window(places.start, places.stop):
-            row, standing = (
-                int(data.rows[index]),
-                snapshot.now.standing(index, int(data.labels[index])),
-            )
-            fields = {
-                "row": str(row),
-                "class": names[data.labels[index]],
-                "score": _rounded(snapshot.now.scores.tidy(slice(index, index + 1))[0], 8),
-                "state": _STANDINGS[standing],
-                "upd": str(snapshot.caused[index]),
-                "id": fit(safe(self, data.id_of(row)), 14) if data.id_of else "",
-                "predicted": names[snapshot.kept.scores.predicted[index]],
-            }
-            cells = [
-                fields[self._fields[column]]
-                if column < len(self._fields)
-                else _rounded(data.columns.row(index)[column - len(self._fields)], 10)
-                for column in columns
-            ]
-            chosen = index == self._selected
+        indices = self.frame.ranking.window(places.start, places.stop)
+        cells = [self._cells(self.frame.snapshot, column, indices) for column in columns]
+        rows = []
+        for index, row in zip(indices, zip(*cells, strict=True), strict=True):
+            chosen, wrong = index == self._selected, self.frame.snapshot.now.wrong[index]
             mark = self.frame.shown.flag_of(index) or (">" if chosen else " ")
-            rows.append(Row(cells, WRONG if standing else PLAIN, mark, chosen))
+            rows.append(Row(row, WRONG_MARK if wrong else PLAIN, mark, chosen))
         return rows
 
+    def _cells(self, snapshot: Snapshot, column: int, indices: list[int]) -> list[str]:
+        data, now = snapshot.dataset, snapshot.now
+        names = class_names(self, data, 7 if self.size.width < 50 else 12)
 
-def _rounded(number: float, width: int) -> str:
-    """The list is for finding rows; a row's story has its numbers in full."""
-    return short_text(float(number), width).lstrip("~")
+        def numbers(floats: Iterable[float], digits: int) -> list[str]:
+            return self.numbers(column, [Fraction(str(number)) for number in floats], digits)
+
+        match self._fields[column] if column < len(self._fields) else None:
+            case "row":
+                return [str(row) for row in data.rows[indices]]
+            case "class":
+                return [names[code] for code in data.codes[indices]]
+            case "score":
+                return numbers((now.scores.tidy(slice(i, i + 1))[0] for i in indices), 5)
+            case "state":
+                return [_STANDINGS[now.standing(i, int(data.labels[i]))] for i in indices]
+            case "upd":
+                return [str(count) for count in snapshot.caused[indices]]
+            case "id" if data.id_of:
+                return [fit(safe(self, data.id_of(row)), 14) for row in data.rows[indices].tolist()]
+            case "predicted":
+                return [names[int(label > 0)] for label in snapshot.kept.scores.predicted[indices]]
+        return numbers((data.columns.row(i)[column - len(self._fields)] for i in indices), 8)
 
 
-def class_names(node: DOMNode, data: Dataset, width: int) -> dict[int, str]:
-    """Cut to a width. What both begin with, as the Iris- of Iris-setosa, goes first."""
-    names = {label: safe(node, data.class_of(label)) for label in (-1, 1)}
-    shared = re.match(r"(.*[-_ ]).+\n\1.", "\n".join(names.values()))
-    too_long = any(fit(name, width) != name for name in names.values())
+def class_names(node: DOMNode, data: Dataset, width: int) -> list[str]:
+    """Cut to a width. What all begin with, as the Iris- of Iris-setosa, goes first."""
+    names = [safe(node, name) for name in data.classes]
+    shared = re.match(r"(.*[-_ ]).+(\n\1.+)+\Z", "\n".join(names))
+    too_long = any(fit(name, width) != name for name in names)
     skip = len(shared.group(1)) if shared and too_long else 0
-    return {label: fit(name[skip:], width) for label, name in names.items()}
+    return [fit(name[skip:], width) for name in names]

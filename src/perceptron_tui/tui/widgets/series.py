@@ -1,105 +1,113 @@
-"""Small charts of values over a run: the learning curve, and one row's score."""
+"""Charts of values over a run: the learning curve, and one row's score."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from math import ceil
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
+from rich.style import Style
+from textual.dom import DOMNode
 
-from perceptron_tui.analysis.curve import CurvePoint
+from perceptron_tui.analysis.curve import Curve
 from perceptron_tui.analysis.plot.geometry import Axis
-from perceptron_tui.analysis.story import Story
-from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, NEGATIVE, PLAIN, WRONG
-from perceptron_tui.tui.widgets.lines import Lines, StyledLine, runs
+from perceptron_tui.analysis.plot.strokes import Path, dashed
+from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, GHOST, PLAIN, POSITIVE, WRONG_MARK
+from perceptron_tui.tui.widgets.cells import Cells, with_ticks
+from perceptron_tui.tui.widgets.lines import Pane, StyledLine, as_many_as_fit
 
-_STYLES = {"u": ACCENT, "w": WRONG, "t": NEGATIVE, "=": BOLD, "|": DIM, "-": DIM}
+
+class Series(NamedTuple):
+    name: str
+    """Its first letter stands at the curve's end, so that curves differ by more than colour."""
+    style: Style
+    xs: Sequence[float]
+    ys: Sequence[float]
 
 
-def _chart(
-    series: Mapping[str, tuple[Sequence[float], Sequence[float]]],
+def chart(
+    node: DOMNode,
+    series: Sequence[Series],
     size: tuple[int, int],
     *,
-    counts: bool,
     cursor: float | None = None,
-    level: float = 0,
+    level: float | None = None,
+    unit: str = "",
 ) -> list[StyledLine]:
-    """Each series is drawn with its key. Where several meet there is an equals sign."""
-    from perceptron_tui.tui.charts import draw
-
+    """Without a `level` to rule, the values are counts or shares, from zero up."""
     width, height = size
     if width < 16 or height < 3:
         return []
-    across = [x for xs, _ in series.values() for x in xs]
-    values = [level, level + counts, *(y for _, ys in series.values() for y in ys)]
+    values = [*([0, 1] if level is None else [level]), *(y for each in series for y in each.ys)]
     y = Axis.over(min(values), max(values), height - 1, 0)
-    y_ticks = y.ticks(2, least=counts)
-    y_ticks = y_ticks if len(y_ticks) > 1 else y.ticks(1, least=counts)
+    least = int(level is None)
+    y_ticks = y.ticks(2, least) if len(y.ticks(2, least)) > 1 else y.ticks(1, least)
+    y_ticks = {line: text + unit for line, text in y_ticks.items()}
     gutter = 1 + max(map(len, y_ticks.values()), default=1)
-    x = Axis.over(0, max(1, *across, cursor or 0), width - gutter, 1)
-    cells: dict[tuple[int, int], str] = {}
-    for marker, (xs, ys) in series.items():
-        heights = y.cell(np.array(ys, float))
-        if counts:  # A count of zero means convergence, so no other is drawn on that line.
-            heights = np.maximum(heights, np.array(ys) > 0)
-        for cell in zip(x.cell(np.array(xs, float)).tolist(), heights.tolist(), strict=True):
-            cells[cell] = marker if cells.get(cell, marker) == marker else "="
-    marks = tuple((*cell, marker) for cell, marker in cells.items())
-    x_ticks = {cell: text for cell, text in x.ticks(7, least=1).items() if text[0] != "-"}
-    drawn = draw(x.cells, y.cells, gutter, marks, tuple(x_ticks.items()), tuple(y_ticks.items()))
+    last = max([1, cursor or 0, *(each.xs[-1] for each in series)])
+    x = Axis(0, last / (width - gutter - 3), width - gutter)
 
-    column = None if cursor is None else gutter + int(x.cell(np.array([cursor]))[0])
-    ruled = None if counts else y.cells - 1 - int(y.cell(np.array([float(level)]))[0])
-    lines = []
-    for place, text in enumerate(drawn[:-1]):
-        chars = list(text[:gutter] + text[gutter:].replace(" ", "-" if place == ruled else " "))
-        if column is not None and chars[column] == " ":
-            chars[column] = "|"
-        styles = [DIM] * gutter + [_STYLES.get(char, PLAIN) for char in chars[gutter:]]
-        lines.append(runs(chars, styles))
-    return [*lines, [(drawn[-1], DIM)]]
-
-
-class Curve(Lines, can_focus=True):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(classes="pane", **options)
-        self.points: list[CurvePoint] = []
-        self._now = 0.0
-
-    def show(self, points: list[CurvePoint], now: float) -> None:
-        """`now` is the current position, in epochs."""
-        self.points, self._now = points, now
-        self.redraw()
-
-    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        points = self.points
-        if not points:
-            return []
-        trained = points[1:]
-        # At a zero start every row is wrong, which would flatten the rest of the curve.
-        points = trained or points
-        epochs = [point.epoch for point in points]
-        series = {
-            "u": ([point.epoch for point in trained], [point.updates for point in trained]),
-            "w": (epochs, [point.wrong for point in points]),
-        }
-        legend = (
-            ["u updates", "w wrong", "| now"]
-            if width < 54 or points[0].test_errors is not None
-            else ["u updates made", "w rows wrong", "| now"]
-        )
-        if points[0].test_errors is not None:
-            series["t"] = epochs, [point.test_errors or 0 for point in points]
-            legend.insert(2, "t test")
-        legend += ["= both"] * (len("  ".join(legend)) + 12 <= width)
-        self.set_subtitle("  ".join(legend))
-        return _chart(series, (width, height), counts=True, cursor=self._now)
+    cells = Cells(x.cells, y.cells, getattr(node.app, "ascii_only", False))
+    if level is not None:
+        cells.put(int(y.place(level)), slice(None), "─", DIM)
+    if cursor is not None and cursor < last:
+        cells.put(slice(None), int(x.place(cursor)), "│", DIM)
+    for name, style, xs, ys in series[::-1]:
+        columns = 2 + int(x.place(xs[-1]))
+        xs, ys = _thinned(xs, columns), _thinned(ys, columns)
+        heights = y.place(np.array(ys, float))
+        if level is None:  # Zero means convergence, so nothing else is drawn on the lowest dots.
+            heights = np.where(np.array(ys) > 0, np.maximum(heights, 0.6), 0.3)
+        # plotext's time goes by points, and those within a level stretch add nothing.
+        turns = np.ones(len(xs), bool)
+        turns[1:-1] = (heights[1:-1] != heights[:-2]) | (heights[1:-1] != heights[2:])
+        across = x.place(np.array(xs, float))
+        path = Path(tuple(across[turns].tolist()), tuple(heights[turns].tolist()))
+        cells.stroke(dashed((path,)) if style is GHOST else (path,), style, name[:1] or "*")
+        cells.write(int(path.ys[-1]), int(path.xs[-1]) + 2, name[:1], style + BOLD)
+    x_ticks = {cell: text for cell, text in x.ticks(8, least=1).items() if text[0] != "-"}
+    return with_ticks(cells.lines(), x, x_ticks, y_ticks, gutter)
 
 
-class ScoreChart(Lines):
-    story: Story | None = None
-    threshold = 0.0
+def _thinned(values: Sequence[float], columns: int) -> Sequence[float]:
+    """Means of a few values each, and the last as it is. More would draw a blot, not a curve."""
+    if len(values) <= columns:
+        return values
+    size = ceil(1.5 * len(values) / columns)
+    return [*(fmean(values[at : at + size]) for at in range(0, len(values) - 1, size)), values[-1]]
+
+
+class CurvePane(Pane, can_focus=True):
+    DEFAULT_CLASSES = "pane"
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        if self.story is None:
+        if self.frame is None or (curve := self.frame.curve) is None:
             return []
-        series = {"*": (self.story.updates * 2, self.story.lowest + self.story.highest)}
-        return _chart(series, (width, height), counts=False, level=self.threshold)
+        snapshot, ghost = self.frame.snapshot, self.frame.shown.ghost
+        series = _series(curve, curve)
+        if ghost and ghost.curve:
+            series.append(_series(ghost.curve, curve)[0]._replace(name="earlier", style=GHOST))
+        step = "epoch" if curve.by_epoch else "update"
+        keys = [[(each.name[0], each.style + BOLD), (f" {each.name}", PLAIN)] for each in series]
+        smoothed = [("smoothed" if len(series[0].xs) > width - 4 else "", DIM)]
+        self.set_subtitle(as_many_as_fit([[(f"by {step}", DIM)], *keys, smoothed], width - 4))
+        now = snapshot.position.visit / curve.rows if curve.by_epoch else snapshot.position.update
+        return chart(self, series, (width, height), cursor=now, unit="%" if curve.test_rows else "")
+
+
+def _series(curve: Curve, axes: Curve) -> list[Series]:
+    """With held-out rows, all are shares of their rows, so that one axis serves."""
+    # At a zero start every row is wrong, which would flatten the rest of the curve.
+    points = [point for point in curve.points if point.update] or curve.points
+    xs = [point.epoch if axes.by_epoch else point.update for point in points]
+    scale = 100 / curve.rows if axes.test_rows else 1
+    wrong = [point.wrong * scale for point in points]
+    series = [Series("wrong", WRONG_MARK, xs, wrong)]
+    if curve.test_rows:
+        errors = [100 * point.test_errors / curve.test_rows for point in points]
+        series.append(Series("test", ACCENT, xs, errors))
+    if curve.by_epoch:
+        series.append(Series("updates", POSITIVE, xs, [point.made * scale for point in points]))
+    elif points[-1].update == len(points):  # Every update is there.
+        series.append(Series("fewest", POSITIVE, xs, np.minimum.accumulate(wrong).tolist()))
+    return series

@@ -1,6 +1,8 @@
 """A table of any length and width, of which only the visible cells are ever made."""
 
 from collections.abc import Sequence
+from fractions import Fraction
+from itertools import chain
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len
@@ -8,8 +10,9 @@ from rich.style import Style
 from textual import events
 from textual.binding import Binding
 
-from perceptron_tui.tui.theme import BOLD, CURSOR, PLAIN
-from perceptron_tui.tui.widgets.lines import Lines, StyledLine
+from perceptron_tui.analysis.numbers import ROUNDED, aligned
+from perceptron_tui.tui.theme import CURSOR, DIM
+from perceptron_tui.tui.widgets.lines import Pane, StyledLine, safe
 
 _FAR = 2**62
 
@@ -21,7 +24,7 @@ class Row(NamedTuple):
     is_cursor: bool = False
 
 
-class Scroller(Lines, can_focus=True):
+class Scroller(Pane, can_focus=True):
     """A window on `count` rows, with a cursor that the subclass owns."""
 
     BINDINGS = [
@@ -34,6 +37,8 @@ class Scroller(Lines, can_focus=True):
     ]
     header_lines = 0
     top = 0
+    _spare = 0
+    """How many empty lines there may be below the last row."""
 
     @property
     def count(self) -> int:
@@ -52,16 +57,20 @@ class Scroller(Lines, can_focus=True):
         return max(1, self.size.height - self.header_lines)
 
     def window(self) -> range:
-        self.top = max(0, min(self.top, self.count - self.page))
+        self.top = max(0, min(self.top, self.count - self.page + self._spare))
         return range(self.top, min(self.count, self.top + self.page))
 
     def reveal(self, place: int | None) -> None:
         if place is None:
             return
-        if self.top - 1 <= place <= self.top + self.page:
+        if place == self.top + self.page == self.count - 1:
+            # A table that grows moves up by several lines, so that most steps rewrite only two.
+            self._spare = self.page // 4
+            self.top += 1 + self._spare
+        elif self.top - 1 <= place <= self.top + self.page:
             self.top = min(place, max(self.top, place - self.page + 1))
         else:
-            self.top = max(0, place - self.page // 2)
+            self.top, self._spare = max(0, place - self.page // 2), 0
 
     def action_move(self, rows: int) -> None:
         if self.count:
@@ -101,13 +110,17 @@ class ScrollingTable(Scroller):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(classes="pane", **options)
-        self.headings: list[str] = []
+        self.columns = 0
+        self.rounded: set[int] = set()
         self._scrolled = 0
         self._widths: dict[int, int] = {}
         self._more = False
 
-    def set_headings(self, headings: list[str]) -> None:
-        self.headings, self.top, self._scrolled, self._widths = headings, 0, 0, {}
+    def set_columns(self, count: int) -> None:
+        self.columns, self.top, self._scrolled, self._widths = count, 0, 0, {}
+
+    def heading(self, column: int) -> str:
+        raise NotImplementedError
 
     def rows(self, places: range, columns: list[int]) -> list[Row]:
         raise NotImplementedError
@@ -117,38 +130,39 @@ class ScrollingTable(Scroller):
 
     def action_sideways(self, columns: int) -> None:
         if columns < 0 or self._more:
-            self._scrolled = max(
-                0, min(len(self.headings) - self.frozen - 1, self._scrolled + columns)
-            )
+            self._scrolled = max(0, min(self.columns - self.frozen - 1, self._scrolled + columns))
             self.redraw()
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        if not self.headings:
+        if not self.columns:
             return []
         columns, room = [], width
-        for column in [
-            *range(self.frozen),
-            *range(self.frozen + self._scrolled, len(self.headings)),
-        ]:
+        for column in chain(range(self.frozen), range(self.frozen + self._scrolled, self.columns)):
             columns.append(column)
             # Columns only ever widen, so that stepping does not make them jump about.
             room -= (
                 self._widths.setdefault(
-                    column, max(self.least_width, cell_len(self.headings[column]))
+                    column, max(self.least_width, cell_len(self.heading(column)))
                 )
                 + 1
             )
             if room < 0:
                 break
+        self.rounded.clear()
         rows = self.rows(self.window(), columns)
+        headings = [
+            safe(self, ROUNDED) + self.heading(c) if c in self.rounded else self.heading(c)
+            for c in columns
+        ]
         for place, column in enumerate(columns):
-            self._widths[column] = max(
-                [self._widths[column], *(cell_len(r.cells[place]) for r in rows)]
-            )
+            cells = [headings[place], *(row.cells[place] for row in rows)]
+            self._widths[column] = max(self._widths[column], *map(cell_len, cells))
         widths = [self._widths[column] + 1 for column in columns]
         while len(widths) > self.frozen + 1 and sum(widths) >= width:
             widths.pop()
-        self._more = columns[len(widths) - 1] < len(self.headings) - 1
+        self._more = columns[len(widths) - 1] < self.columns - 1
+        spare = min(3, max(0, width - 1 - sum(widths)) // len(widths))
+        widths = [widths[0], *(each + spare for each in widths[1:])]
         hint = ("< " if self._scrolled else "") + "more" + (" >" if self._more else "")
         self.set_subtitle("  ".join(filter(None, [self.summary(), "" if hint == "more" else hint])))
 
@@ -158,8 +172,12 @@ class ScrollingTable(Scroller):
             )
             return [(text + " " * (width - cell_len(text)), style)]
 
-        header = line(" ", [self.headings[column] for column in columns], BOLD)
-        return [
-            header,
-            *(line(r.mark, r.cells, r.style + (CURSOR if r.is_cursor else PLAIN)) for r in rows),
-        ]
+        body = (line(r.mark, r.cells, r.style + CURSOR if r.is_cursor else r.style) for r in rows)
+        return [line(" ", headings, DIM), *body]
+
+    def numbers(self, column: int, numbers: Sequence[Fraction], digits: int) -> list[str]:
+        """A column's cells, lined up on the point. If they are rounded, its heading says so."""
+        texts, rounded = aligned(numbers, digits)
+        if rounded:
+            self.rounded.add(column)
+        return texts

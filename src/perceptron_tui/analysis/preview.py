@@ -1,0 +1,34 @@
+"""A look at the start of a small run, before the user has stepped through it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from perceptron_tui.engine.classifier import Linear
+from perceptron_tui.engine.generator import batches
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.stopping import Stop
+
+_MOST_WORK = 40_000
+_MOST_LINES = 200
+
+
+class Preview(NamedTuple):
+    lines: list[Linear]
+    stop: Stop | None
+
+
+def preview(problem: Problem, limits: Limits) -> Preview:
+    """It looks at so many visits on any machine, so that the plot's frame is always the same."""
+    epochs = _MOST_WORK // (problem.order.rows * (problem.width + 6))
+    lines = [problem.classifier(problem.units.start)]
+    if not (epochs and problem.rows):
+        return Preview(lines, None)
+    run = batches(problem, replace(limits, max_epochs=min(epochs, limits.epoch_limit)))
+    batch = next(run)
+    while not batch.stop:
+        batch = run.send(problem.batch)
+        log = batch.log.part(slice(max(0, _MOST_LINES - len(lines))))
+        lines += map(problem.classifier, problem.replay(batch.before, log)[1:])
+    cut_short = batch.stop.reason == "limit" and epochs < limits.epoch_limit
+    return Preview(lines, None if cut_short and batch.stop.epochs == epochs else batch.stop)

@@ -1,0 +1,99 @@
+"""A picture as cells, each with a character, an ink and a tint of its own."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from rich.style import Style
+
+from perceptron_tui.analysis.plot.geometry import Axis
+from perceptron_tui.analysis.plot.strokes import Stroke
+from perceptron_tui.data.features import Ints, Mask
+from perceptron_tui.tui.theme import DIM, PLAIN
+from perceptron_tui.tui.widgets.lines import StyledLine
+
+
+class Cells:
+    """Lines count from the bottom."""
+
+    def __init__(self, width: int, height: int, ascii_only: bool) -> None:
+        self.width, self.height, self._ascii_only = width, height, ascii_only
+        self._chars = np.full((height, width), " ")
+        self._inks = np.zeros((height, width), np.int16)
+        self._styles = [PLAIN]
+
+    def put(self, lines: Any, columns: Any, chars: Any, style: Style) -> None:
+        self._chars[lines, columns], self._inks[lines, columns] = chars, len(self._styles)
+        self._styles.append(style)
+
+    def fill(self, where: Mask, char: str, style: Style) -> None:
+        lines, columns = np.nonzero(where)
+        self.put(lines, columns, char, style)
+
+    def write(self, line: int, column: int, text: str, style: Style) -> None:
+        """Narrow characters only. What does not fit is left out."""
+        text, column = text[max(0, -column) : max(0, self.width - column)], max(0, column)
+        if text and 0 <= line < self.height:
+            self.put(line, slice(column, column + len(text)), list(text), style)
+
+    def stroke(self, stroke: Stroke, style: Style, plain: str, every: int = 1) -> None:
+        """In braille, or in `plain` where only ASCII will do. `every` thins it."""
+        from perceptron_tui.tui.charts import draw
+
+        if stroke:
+            marker = plain if self._ascii_only else "braille"
+            lines, columns, chars = draw(stroke, self.width, self.height, marker)
+            self.put(lines[::every], columns[::every], chars[::every], style)
+
+    def lines(self, tints: Sequence[Style] = (), regions: Ints | None = None) -> list[StyledLine]:
+        """Top first. `regions` picks each cell's tint, or none with -1."""
+        solid = np.array([bool(style.reverse) for style in self._styles])[self._inks]
+        # A space looks the same in any ink, so it takes its neighbour's and breaks no run.
+        own = np.where(self._chars != " ", np.arange(self.width), 0)
+        np.maximum.accumulate(own, axis=1, out=own)
+        inks = np.take_along_axis(np.where(solid, 0, self._inks), own, axis=1)
+        inks = np.where(solid, self._inks, inks)
+        papers = [*tints, PLAIN]
+        paper = np.full(inks.shape, len(tints))
+        if tints and regions is not None:
+            paper = np.where(regions < 0, paper, regions % len(tints))
+        keys = inks * len(papers) + paper
+        styles = {
+            key: _on(self._styles[key // len(papers)], papers[key % len(papers)])
+            for key in np.unique(keys).tolist()
+        }
+        lines, columns = np.nonzero(np.diff(keys, axis=1, prepend=-1))
+        ends = np.append(columns[1:], 0)
+        ends[ends == 0] = self.width
+        texts = self._chars.view(f"U{self.width}").ravel().tolist()
+        result: list[list[tuple[str, Style]]] = [[] for _ in texts]
+        runs = (each.tolist() for each in (lines, columns, ends, keys[lines, columns]))
+        for line, start, end, key in zip(*runs, strict=True):
+            result[line].append((texts[line][start:end], styles[key]))
+        return list(result[::-1])
+
+
+@lru_cache(512)
+def _on(ink: Style, paper: Style) -> Style:
+    return ink + paper
+
+
+def with_ticks(
+    lines: Sequence[StyledLine],
+    x: Axis,
+    x_ticks: dict[int, str],
+    y_ticks: dict[int, str],
+    gutter: int,
+) -> list[StyledLine]:
+    """The lines with numbers to their left, and one more line of numbers below."""
+    below = ""
+    for cell, text in x_ticks.items():
+        start = min(gutter + cell - len(text) // 2, gutter + x.cells - len(text))
+        if start > len(below) or not below:
+            below = below.ljust(start) + text
+    numbered: list[StyledLine] = [
+        [(f"{y_ticks.get(len(lines) - 1 - place, ''):>{gutter - 1}} ", DIM), *line]
+        for place, line in enumerate(lines)
+    ]
+    return [*numbered, [(below, DIM)]]

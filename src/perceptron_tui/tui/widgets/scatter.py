@@ -1,0 +1,141 @@
+"""What the plot's marks look like, and its legend."""
+
+import numpy as np
+from rich.style import Style
+from textual.dom import DOMNode
+
+from perceptron_tui.analysis.plot.strokes import Stroke, dashed
+from perceptron_tui.analysis.plot.views import Picture
+from perceptron_tui.data.features import Ints
+from perceptron_tui.debugger.debugger import CONFLICT, SUSPECT, Frame
+from perceptron_tui.tui.inks import Inks, inks, marker
+from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, GHOST, PLAIN, POSITIVE, WRONG_MARK
+from perceptron_tui.tui.widgets.cells import Cells
+from perceptron_tui.tui.widgets.lines import StyledLine, as_many_as_fit
+from perceptron_tui.tui.widgets.samples import class_names
+
+_WRONG = WRONG_MARK + CURSOR
+LEGEND = (
+    ("+ o", "a row, by its class; in reverse video if it is wrong"),
+    ("[o] (o)", "the row just visited; the selected row"),
+    (
+        "line",
+        "each side has its class's tint, or the positive side has dots; w points to that side",
+    ),
+    ("before", "the line before this update; the ghost is the run before your last change"),
+    (f"{SUSPECT} {CONFLICT}", "after a diagnosis: a suspect; a row of the conflict"),
+)
+
+
+def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
+    """Returns whether the rows are so many that a cell shows as wrong only if most of it is."""
+    grid, strokes, wrong = picture.grid, picture.strokes, frame.snapshot.now.wrong
+    if not colours.tints:
+        _dot_the_sides(cells, picture, only_the_edges=frame.shown.views[0].kind == "distance")
+    for axis in strokes.get("axes", ()):
+        _rule(cells, axis.xs, axis.ys, colours.faint + DIM)
+    cells.stroke(strokes.get("band", ()), colours.line, ".")
+    cells.stroke(dashed(strokes.get("ghost", ())), GHOST, "~")
+    cells.stroke(strokes.get("before", ()), colours.faint, ":", every=2)
+    cells.stroke(strokes.get("kept", ()), POSITIVE, "=")
+    if arrow := strokes.get("arrow"):
+        (x, tip_x), (y, tip_y) = arrow[0].xs, arrow[0].ys
+        cells.stroke(arrow, ACCENT, ".")
+        cells.write(
+            int(tip_y + (tip_y - y) / 4), int(tip_x + (1.5 if tip_x >= x else -1.5)), "w", ACCENT
+        )
+    line = strokes.get("line", ())
+    cells.stroke(line, colours.line, _slope(line))
+
+    classes, mistaken = grid.all_classes, grid.classes(wrong)
+    occupied = int(np.count_nonzero(classes >= 0))
+    crowded = len(wrong) > 4 * occupied and 3 * np.count_nonzero(mistaken >= 0) > occupied
+    if crowded:
+        mistaken[2 * grid.counts(wrong) <= grid.all_counts] = -1
+        classes = np.where(classes >= 0, grid.classes(~wrong), classes)
+    _mark(cells, classes, colours, None)
+    _mark(cells, mistaken, colours, _WRONG)
+    if 4 * occupied > classes.size:  # Behind so many rows the line would never be seen.
+        cells.stroke(line, colours.line, _slope(line))
+    _mark_the_chosen(cells, frame, picture, colours)
+    if note := picture.note:
+        cells.write(
+            0 if "below" in note else cells.height - 1,
+            (cells.width - len(note)) // 2,
+            note,
+            colours.line,
+        )
+    return bool(crowded)
+
+
+def _dot_the_sides(cells: Cells, picture: Picture, only_the_edges: bool) -> None:
+    lines, columns = np.nonzero(picture.regions % 2 * (picture.regions > 0))
+    dotted = (lines % 2 == 0) & ((columns + 2 * lines) % 8 == 0)
+    if (
+        only_the_edges
+    ):  # Every step moves every mark, so dots among them would cost a slow link dear.
+        dotted = np.isin(lines, (0, cells.height - 1)) & (columns % 2 == 0)
+    cells.put(lines[dotted], columns[dotted], ".", DIM)
+
+
+def _rule(cells: Cells, xs: tuple[float, ...], ys: tuple[float, ...], style: Style) -> None:
+    if xs[0] == xs[1]:
+        cells.put(slice(None), min(int(xs[0]), cells.width - 1), "│", style)
+    else:
+        cells.put(min(int(ys[0]), cells.height - 1), slice(None), "─", style)
+
+
+def _slope(line: Stroke) -> str:
+    """The ASCII character that runs the line's way. A cell is twice as high as it is wide."""
+    if not (line and line[0].joined):
+        return "."
+    run, rise = line[0].xs[1] - line[0].xs[0], line[0].ys[1] - line[0].ys[0]
+    return (
+        "|" if abs(rise) > 1.5 * run else "-" if 3 * abs(rise) < run else "/" if rise > 0 else "\\"
+    )
+
+
+def _mark(cells: Cells, classes: Ints, colours: Inks, style: Style | None) -> None:
+    for code in np.unique(classes[classes >= 0]).tolist():
+        cells.fill(classes == code, marker(code), style or colours.of_class(code))
+
+
+def _mark_the_chosen(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> None:
+    grid, snapshot, shown = picture.grid, frame.snapshot, frame.shown
+    chosen = [(snapshot.current, "[]"), (shown.selected, "()")]
+    marked = [(i, pair, cell) for i, pair in chosen if i is not None and (cell := grid.cell_of(i))]
+    for _, pair, (column, line) in marked:
+        cells.write(line, column - 1, f"{pair[0]} {pair[1]}", colours.line + BOLD)
+    if shown.pen and shown.selected is None:
+        column, line = int(grid.x.place(shown.pen[0])), int(grid.y.place(shown.pen[1]))
+        cells.write(line, column - 1, "( )", ACCENT + BOLD)
+    for letter, rows in shown.flags.items():
+        cells.fill(grid.classes(rows) >= 0, letter, ACCENT + BOLD)
+    for index, _, (column, line) in marked:
+        code = int(grid.codes[index])
+        style = _WRONG if snapshot.now.wrong[index] else colours.of_class(code) + BOLD
+        cells.write(line, column, shown.flag_of(index) or marker(code), style)
+
+
+def legend(node: DOMNode, frame: Frame, picture: Picture, crowded: bool, width: int) -> StyledLine:
+    data, shown, colours = frame.snapshot.dataset, frame.shown, inks(node)
+    names = class_names(node, data, max(4, (width - (27 if shown.flags else 16)) // 2))
+    # The positive class of two comes first.
+    codes = [1, 0] if len(names) == 2 else range(len(names))
+    keys = [(marker(code), colours.of_class(code), names[code]) for code in codes]
+    keys.insert(min(len(keys), 4), (marker(0), _WRONG, "mostly wrong" if crowded else "wrong"))
+    if shown.flags:
+        keys += [(SUSPECT, ACCENT + BOLD, "suspect"), (CONFLICT, ACCENT + BOLD, "conflict")]
+    plain = getattr(node.app, "ascii_only", False)
+    for name, key, style, words in (
+        ("ghost", "~~" if plain else "⠂⠂", GHOST, "earlier run"),
+        ("kept", "==" if plain else "⠒⠒", POSITIVE, frame.snapshot.rule.keep),
+        ("band", ".." if plain else "⠂⠂", PLAIN, "margin"),
+        ("before", "::" if plain else "⠒ ⠒", DIM, "before"),
+    ):
+        if name in picture.strokes:
+            keys.append((key, style, words))
+    keys.append(("[ ]", BOLD, "just visited"))
+    return as_many_as_fit(
+        ([(key, style), (f" {words}", PLAIN)] for key, style, words in keys), width
+    )

@@ -1,0 +1,40 @@
+"""The arithmetic of the row just visited."""
+
+from perceptron_tui.analysis.explanation import explain_visit
+from perceptron_tui.tui.theme import BOLD, DIM, PLAIN, TONES
+from perceptron_tui.tui.widgets.lines import Pane, StyledLine, safe
+
+_AT_THE_START = (
+    "Nothing has been visited yet.",
+    "s makes one update and S takes it back. n visits one row, e one epoch.",
+    "r runs at watching speed, c at full speed.",
+)
+_WHILE_DRAWING = (
+    "The arrows move the pen. 1 adds a + there, and 2 an o.",
+    "On a point: Shift and an arrow moves it, x deletes it, f flips it.",
+    "Mouse: left adds a +, right an o, and a point can be dragged.",
+    "z undoes, and w saves the points. Esc puts the pen down.",
+)
+
+
+class UpdatePanel(Pane):
+    DEFAULT_CLASSES = "pane"
+
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
+        if self.frame is None:
+            return []
+        snapshot, pen = self.frame.snapshot, self.frame.shown.pen
+        if pen or snapshot.visit is None:
+            self.set_title([(f"Drawing at ({pen[0]:g}, {pen[1]:g})" if pen else "Update 0", BOLD)])
+            return [[(f" {text}", PLAIN)] for text in (_WHILE_DRAWING if pen else _AT_THE_START)]
+        data = snapshot.dataset
+        headline, lines = explain_visit(
+            data, snapshot.rule, snapshot.visit, snapshot.exact, width - 1
+        )
+        title = f"Update {snapshot.position.update}" if snapshot.updated else "No update"
+        remark = "" if data.transform.means is None else "  standardized"
+        self.set_title([(title, BOLD), (f"  {safe(self, headline)}", PLAIN), (remark, DIM)])
+        return [
+            [(" ", PLAIN), *((safe(self, text), TONES[tone]) for text, tone in line)]
+            for line in lines
+        ]

@@ -1,0 +1,68 @@
+from perceptron_tui import load
+from tests.tui.driving import opened
+
+
+def points(user):
+    data = user.debugger.dataset
+    return list(zip(data.columns.values.tolist(), data.labels.tolist(), strict=True))
+
+
+async def test_points_are_drawn_on_the_empty_plane_moved_deleted_undone_and_resumed():
+    async with opened("plane") as user:
+        await user.types("s")
+        await user.sees("Draw some points first")
+        await user.types("1", *["<right>"] * 6, "2")
+        await user.sees("converged", "2 edits")
+        (first, one), (second, two) = points(user)
+        assert (first, one, two, second[0] > 0) == ([0, 0], 1, -1, True)
+        await user.types("<shift+up>")
+        await user.sees("3 edits")
+        (x, y), _ = points(user)[1]
+        assert (x, y > second[1]) == (second[0], True)
+        await user.types("x")
+        await user.sees("4 edits")
+        assert points(user) == [([0, 0], 1)]
+        await user.types("z")
+        await user.sees("3 edits")
+    async with opened("plane", resume=True, ready="3 edits") as user:
+        assert points(user) == [([0, 0], 1), ([x, y], -1)]
+
+
+async def test_the_mouse_adds_and_drags_points_and_they_are_saved_into_the_table(write, tmp_path):
+    async with opened(write("id,a,b,y\np,0,0,no\nq,9,9,yes\n"), size=(120, 40)) as user:
+        await user.types("D")
+        await user.pilot.click("Plot", offset=(20, 5), button=3)
+        await user.sees("1 edit")
+        (x, y), label = points(user)[2]
+        assert (x < 4.5 < y, label) == (True, -1)
+        await user.pilot.mouse_down("Plot", offset=(20, 5))
+        await user.pilot.mouse_up("Plot", offset=(50, 22))
+        await user.sees("2 edits")
+        (x, y), _ = points(user)[2]
+        assert y < 4.5 < x
+        await user.types("w7", str(tmp_path / "new.csv"), "<enter>")
+        await user.sees("Saved")
+    again = load(tmp_path / "new.csv")
+    assert (again.columns.values.tolist(), again.labels[2]) == ([[0, 0], [9, 9], [x, y]], -1)
+
+
+async def test_the_earlier_run_stays_as_a_ghost_until_it_is_dismissed():
+    async with opened("and", size=(120, 40)) as user:
+        ghost = (await user.does("Full speed", "Leave out", "Step")).shown.ghost
+        assert (ghost.line.line.weights, ghost.curve.points[-1].update) == ((2, 3), 18)
+        await user.sees("earlier run", "e earlier")
+        await user.types("<escape>")
+        await user.sees(gone="earlier")
+
+
+async def test_the_timeline_is_clicked_and_a_pane_fills_the_screen():
+    async with opened("and") as user:
+        await user.sees("18 converged")
+        await user.pilot.click("Timeline", offset=(34, 0))
+        await user.sees("update 9 ")
+        await user.does("Weights", "Fill")
+        await user.sees("feature weight", gone="against")
+        await user.types("<escape>", "]]]]]]")
+        await user.sees("the view")
+        await user.types(".")
+        await user.sees("against", gone="the view")
