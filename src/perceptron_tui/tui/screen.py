@@ -1,6 +1,5 @@
 """The main screen. Frames go down to its widgets, and their requests up to the controller."""
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -104,9 +103,9 @@ class DebuggerScreen(Screen[None]):
         if self._controller.opened:
             inspecting.escape(self._controller)
 
-    def on_mouse_down(self, event: events.MouseDown) -> None:
+    def on_pane_pressed(self, message: Pane.Pressed) -> None:
         for name, pane in self._panes.items():
-            if pane is event.widget:
+            if pane is message.pane:
                 self.action_tab(name)
 
     async def on_button_pressed(self, message: Button.Pressed) -> None:

@@ -1,6 +1,7 @@
 """The base of every widget here: it holds finished lines, and costs only what it shows."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
@@ -8,9 +9,11 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
+from textual import events
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -107,6 +110,13 @@ class Pane(Lines):
     """Lines that show a frame."""
 
     frame: Frame | None = None
+
+    @dataclass
+    class Pressed(Message):
+        pane: "Pane"
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.post_message(self.Pressed(self))
 
     def show(self, frame: Frame) -> None:
         self.frame = frame
