@@ -70,9 +70,7 @@ def test_a_feature_that_is_named_like_a_label_does_not_win_in_silence(write, con
         load(write(content))
 
 
-def test_three_classes_are_asked_about_and_rows_keep_their_numbers():
-    with pytest.raises(Question, match=r"setosa, versicolor, virginica.*--positive"):
-        load(sample("iris.csv"))
+def test_rows_keep_their_numbers_when_two_of_three_classes_are_chosen():
     pair = load(sample("iris.csv"), positive="VIRGINICA", negative="versicolor")
     assert (pair.rows[0], len(pair), pair.labels.sum()) == (51, 100, 0)
     rest = load(sample("iris.csv"), positive="setosa")

@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptron_tui.data.classes import Classes, Labels, Split, choose_split
+from perceptron_tui.data.choosing import choose_split
+from perceptron_tui.data.classes import Classes, Codes, Split
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Floats, Ints
 from perceptron_tui.data.limits import MAX_VALUE, check_shape
+from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.table import Table, Words
 
 
 def read_arrays(
-    X: ArrayLike, y: ArrayLike, names: Sequence[str] | None, positive: Any, negative: Any
-) -> tuple[Features, Labels, Ints, Split]:
-    """The features, labels and row numbers of the rows that are of either class."""
+    X: ArrayLike, y: ArrayLike, names: Sequence[str] | None, options: DataOptions
+) -> tuple[Features, Codes, Ints, Split]:
+    """The features, codes and row numbers of the rows that are of a chosen class."""
     values, targets = _matrix(X), np.asarray(y)
     rows, width = values.shape
     if targets.shape not in ((rows,), (rows, 1)):
@@ -30,10 +32,9 @@ def read_arrays(
 
     table = _label_table(targets.ravel())
     classes = Classes.of(table, 0, np.ones(rows, bool))
-    positive, negative = (None if name is None else str(name) for name in (positive, negative))
-    split = choose_split(table, classes, positive, negative)
-    labels = split.labels(classes)
-    indices = np.flatnonzero(labels)
+    split = choose_split(table, classes, options)
+    codes = split.codes(classes)
+    indices = np.flatnonzero(codes >= 0)
     values = values if len(indices) == rows else values[indices]
     features = Features.from_values(values, [str(name) for name in names])
     if not features.largest.max() <= MAX_VALUE:
@@ -42,7 +43,7 @@ def read_arrays(
             f"X has {values[index, column]} in row {indices[index] + 1}, feature {column + 1}. "
             f"Values must be numbers no larger than {MAX_VALUE:g}; drop or fill that row."
         )
-    return features, labels[indices], indices + 1, split
+    return features, codes[indices], indices + 1, split
 
 
 def _matrix(X: ArrayLike) -> Floats:

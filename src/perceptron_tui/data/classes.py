@@ -1,22 +1,22 @@
-"""The label column's classes, and which of them are positive and negative."""
+"""The label column's classes, and which of them are trained on."""
 
 import math
 import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from perceptron_tui.data.cells import NumberStyle
-from perceptron_tui.data.errors import Choice, PerceptronError, Question
 from perceptron_tui.data.features import Ints, Mask
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, listed, plain_number
 
 Labels = NDArray[np.int8]
+Codes = NDArray[np.int16]
 Key = tuple[int, float | str]
 
 # CSV output puts this apostrophe before what a spreadsheet would run as a formula.
@@ -64,9 +64,12 @@ class Classes:
     def counts(self) -> dict[str, int]:
         return dict(zip(self.names, np.bincount(self.codes).tolist(), strict=True))
 
+    @cached_property
+    def _places(self) -> dict[Key, int]:
+        return {class_key(name): place for place, name in enumerate(self.names)}
+
     def find(self, name: str) -> int | None:
-        key = class_key(name)
-        return next((i for i, known in enumerate(self.names) if class_key(known) == key), None)
+        return self._places.get(class_key(name))
 
     def summary(self) -> str:
         return listed(map(clipped, self.names), len(self.names), 10)
@@ -74,82 +77,33 @@ class Classes:
 
 @dataclass(frozen=True)
 class Split:
-    """The two sides. One may be None: every class but the other side's."""
+    """The classes trained on: two sides, or `many`.
+
+    One of two sides may be None: every class but the other side's.
+    """
 
     positive: str | None
     negative: str | None
+    many: tuple[str, ...] = ()
+    """The names, in sorted order, if there are more than two. Both sides are then None."""
+
+    @staticmethod
+    def of(classes: tuple[str, ...]) -> "Split":
+        """The split whose `classes` are these."""
+        return Split(None, None, classes) if len(classes) > 2 else Split(classes[1], classes[0])
 
     @property
-    def names(self) -> tuple[str, str]:
-        return self.positive or f"not {self.negative}", self.negative or f"not {self.positive}"
+    def classes(self) -> tuple[str, ...]:
+        """The names in the order of their codes. Of two, the negative is first."""
+        if self.many:
+            return self.many
+        return self.negative or f"not {self.positive}", self.positive or f"not {self.negative}"
 
-    def labels(self, classes: Classes) -> Labels:
-        """+1 or -1 for each row, or 0 where its class is on neither side."""
-        rest = 1 if self.positive is None else -1 if self.negative is None else 0
-        signs = np.full(len(classes.names), rest, np.int8)
-        for name, sign in ((self.positive, 1), (self.negative, -1)):
+    def codes(self, classes: Classes) -> Codes:
+        """Each row's place in our `classes`, or -1 where its class is on no side."""
+        sides = self.many or (self.negative, self.positive)
+        codes = np.full(len(classes.names), sides.index(None) if None in sides else -1, np.int16)
+        for code, name in enumerate(sides):
             if name is not None and (place := classes.find(name)) is not None:
-                signs[place] = sign
-        return signs[classes.codes]
-
-
-def choose_split(
-    table: Table, classes: Classes, positive: str | None, negative: str | None
-) -> Split:
-    names = classes.names
-    if len(names) == 1:
-        if class_key(names[0]) not in ((0, 1), (0, -1)) or names[0].isalpha():
-            raise PerceptronError(
-                f"{table.name}: every row is of the class '{clipped(names[0])}', and a perceptron "
-                "needs two. Add rows of another class, or choose another column with --label."
-            )
-        return Split("1", "-1")
-
-    def found(name: str | None, option: str) -> str | None:
-        if name is None:
-            return None
-        if (place := classes.find(name)) is None:
-            raise PerceptronError(
-                f"{table.name} has no class '{clipped(name)}'. "
-                f"Give {option} one of: {classes.summary()}."
-            )
-        return names[place]
-
-    positive, negative = found(positive, "--positive"), found(negative, "--negative")
-    if positive is not None and positive == negative:
-        raise PerceptronError("--positive and --negative name the same class. Change one.")
-    if len(names) == 2:
-        low, high = _negative_first(names)
-        turned = positive == low or negative == high
-        return Split(low, high) if turned else Split(high, low)
-    if positive is None and negative is None:
-        raise _ask_for_classes(table, classes)
-    return Split(positive, negative)
-
-
-def _negative_first(names: list[str]) -> list[str]:
-    """Sorted order, but for two names that differ only in sign, as HER2+ and HER2- do."""
-    low, high = (str(class_key(name)[1]) for name in names)
-    return names[::-1] if "+" in low and low.replace("+", "-") == high else names
-
-
-def _ask_for_classes(table: Table, classes: Classes) -> Question:
-    counts = classes.counts
-    commonest = set(sorted(counts, key=lambda name: -counts[name])[:10])
-    names = [name for name in classes.names if name in commonest]
-    pairs = sorted(combinations(names, 2), key=lambda pair: -min(map(counts.__getitem__, pair)))
-    choices = [
-        Choice(
-            f"{high} against {low} ({counts[high]:,} and {counts[low]:,} rows)",
-            {"positive": high, "negative": low},
-        )
-        for low, high in pairs
-    ]
-    choices += [Choice(f"{name} against the rest", {"positive": name}) for name in names]
-    return Question(
-        f"{table.name} has {len(counts):,} classes, and a perceptron separates two.",
-        f"They are {classes.summary()}. Choose with --positive CLASS --negative CLASS, or "
-        "--positive CLASS alone for one against the rest.",
-        choices,
-        table.preview(),
-    )
+                codes[place] = code
+        return codes[classes.codes]

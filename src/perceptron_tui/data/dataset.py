@@ -1,4 +1,4 @@
-"""Rows of features in two classes: what everything else works on."""
+"""Rows of features in classes: what everything else works on."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron_tui.data.arrays import read_arrays
+from perceptron_tui.data.classes import Codes as Codes
 from perceptron_tui.data.classes import Labels as Labels
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Ints
+from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.transform import Transform, fit_transform
 
 
@@ -24,11 +26,11 @@ class Dataset:
     """The features as the user gave them."""
     features: Features = field(repr=False)
     """The features to train on: `columns` after `transform`."""
-    labels: Labels = field(repr=False)
-    """+1 or -1."""
+    codes: Codes = field(repr=False)
+    """Each row's place in `classes`."""
     rows: Ints = field(repr=False)
-    positive: str = "1"
-    negative: str = "-1"
+    classes: tuple[str, ...] = ("-1", "1")
+    """The negative, then the positive; or more than two, in sorted order."""
     transform: Transform = field(default=Transform(), repr=False)
     line_of: Callable[[int], int] | None = field(default=None, repr=False)
     """A row's line in its file."""
@@ -45,18 +47,19 @@ class Dataset:
         feature_names: Sequence[str] | None = None,
         positive: Any = None,
         negative: Any = None,
+        classes: str | Sequence[Any] | None = None,
     ) -> "Dataset":
         """Copy arrays, lists or a DataFrame. Classes are chosen as they are for a file.
 
         >>> Dataset.from_arrays([[0, 0], [1, 1]], ["no", "yes"]).labels.tolist()
         [-1, 1]
         """
-        features, labels, rows, split = read_arrays(X, y, feature_names, positive, negative)
-        positive, negative = split.names
-        return Dataset("arrays", features, features, labels, rows, positive, negative)
+        options = DataOptions.of(positive=positive, negative=negative, classes=classes)
+        features, codes, rows, split = read_arrays(X, y, feature_names, options)
+        return Dataset("arrays", features, features, codes, rows, split.classes)
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.codes)
 
     def transformed(self, *, degree: int | None = None, standardize: bool | None = None) -> Self:
         """The same rows with polynomial or standardized features. What is not given stays."""
@@ -66,13 +69,22 @@ class Dataset:
         return replace(self, features=features, transform=transform)
 
     @property
-    def classes(self) -> tuple[str, ...]:
-        return self.negative, self.positive
+    def many(self) -> bool:
+        """Whether there are more than two classes."""
+        return len(self.classes) > 2
+
+    @property
+    def negative(self) -> str:
+        return self.classes[0]
+
+    @property
+    def positive(self) -> str:
+        return self.classes[1]
 
     @cached_property
-    def codes(self) -> Ints:
-        """Each row's place in `classes`."""
-        return (self.labels > 0).view(np.int8)
+    def labels(self) -> Labels:
+        """+1 or -1 for each row. Like `positive` and `negative`, it is for two classes only."""
+        return np.where(self.codes > 0, np.int8(1), np.int8(-1))
 
     def class_of(self, label: int) -> str:
         return self.positive if label > 0 else self.negative

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.data.cells import WHICH_MARK, is_number
-from perceptron_tui.data.classes import Classes, Split, choose_split
+from perceptron_tui.data.choosing import choose_split
+from perceptron_tui.data.classes import Classes, Split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Choice, PerceptronError, Question
 from perceptron_tui.data.features import Features, Floats, Ints, Mask
@@ -50,24 +51,23 @@ class LabelledTable:
 
     def check_classes(self, options: DataOptions) -> None:
         """Refuse what no choice of classes could mend, without asking for that choice."""
-        if len(self.classes.names) == 1 or options.positive or options.negative:
-            choose_split(self.table, self.classes, options.positive, options.negative)
+        if len(self.classes.names) == 1 or options.positive or options.negative or options.classes:
+            choose_split(self.table, self.classes, options)
 
     def dataset(self, split: Split) -> Dataset:
         table, id_column = self.table, self.roles.id
-        labels = split.labels(self.classes)
-        indices = np.flatnonzero(self.usable)[labels != 0]
+        codes = split.codes(self.classes)
+        indices = np.flatnonzero(self.usable)[codes >= 0]
         if not len(indices):
-            raise PerceptronError(f"{table.name} has no row of {' or '.join(split.names)}.")
+            raise PerceptronError(f"{table.name} has no row of {' or '.join(split.classes)}.")
         features = features_of(table, self.roles.features, indices)
         return Dataset(
             table.name,
             columns=features,
             features=features,
-            labels=labels[labels != 0],
+            codes=codes[codes >= 0],
             rows=indices + 1,
-            positive=split.names[0],
-            negative=split.names[1],
+            classes=split.classes,
             line_of=lambda row: int(table.lines[row - 1]),
             id_of=None if id_column is None else lambda row: table.cell(row - 1, id_column),
             notices=tuple(self.notices()),

@@ -6,6 +6,7 @@ MAX_BYTES = 4_000_000_000
 MAX_WORKBOOK_BYTES = 1_000_000_000
 MAX_FEATURES = 20_000
 MAX_CELLS = 250_000_000
+MAX_CLASSES = 1_000
 MAX_DEGREE = 20
 # A score multiplies two such values, and a long run adds up many; all that must fit float64.
 MAX_VALUE = 1e100

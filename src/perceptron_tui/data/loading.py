@@ -3,7 +3,8 @@
 import os
 from typing import Any
 
-from perceptron_tui.data.classes import Split, choose_split
+from perceptron_tui.data.choosing import choose_split
+from perceptron_tui.data.classes import Split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
@@ -13,9 +14,9 @@ from perceptron_tui.data.table import Table
 
 
 def build_dataset(table: Table, options: DataOptions) -> tuple[LabelledTable, Split, Dataset]:
-    """Choose the columns, the usable rows and the two sides. The Dataset is not yet transformed."""
+    """Choose the columns, the usable rows and the classes. The Dataset is not yet transformed."""
     labelled = LabelledTable.of(table, options)
-    split = choose_split(table, labelled.classes, options.positive, options.negative)
+    split = choose_split(table, labelled.classes, options)
     return labelled, split, labelled.dataset(split)
 
 
@@ -25,11 +26,6 @@ def load(path: str | os.PathLike[str], **options: Any) -> Dataset:
     Columns count from 1. Raises PerceptronError where a command would exit with status 2.
     What is left out or skipped is told in the Dataset's `notices`.
     """
-    for name in ("label", "positive", "negative", "sheet"):
-        if options.get(name) is not None:
-            options[name] = str(options[name])
-    features = options.pop("features", None)
-    features = features.split(",") if isinstance(features, str) else features
-    chosen = DataOptions(features=tuple(map(str, features)) if features else None, **options)
+    chosen = DataOptions.of(**options)
     _, _, dataset = build_dataset(read_table(Source.at(path), chosen), chosen)
     return dataset.transformed(degree=chosen.degree, standardize=chosen.standardize)

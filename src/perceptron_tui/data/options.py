@@ -1,6 +1,9 @@
 """How to read a file, and which of it to use."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from perceptron_tui.data.errors import PerceptronError
 
@@ -15,6 +18,8 @@ class DataOptions:
     features: tuple[str, ...] | None = None
     positive: str | None = None
     negative: str | None = None
+    classes: tuple[str, ...] | None = None
+    """Some of the classes, or just "all"."""
     missing: str = "ask"
     encoding: str | None = None
     sheet: str | None = None
@@ -29,6 +34,24 @@ class DataOptions:
                 raise PerceptronError(
                     f"--{name} must be {' or '.join(choices)}, not '{getattr(self, name)}'."
                 )
+        if self.classes and (self.positive is not None or self.negative is not None):
+            raise PerceptronError(
+                "--classes and --positive or --negative each choose the classes. Give one or "
+                "the other."
+            )
+
+    @staticmethod
+    def of(**given: Any) -> "DataOptions":
+        """From Python's values: a name may be a number, and a list may be text with commas."""
+        for name in ("label", "positive", "negative", "sheet"):
+            if given.get(name) is not None:
+                given[name] = str(given[name])
+        for name in ("features", "classes"):
+            if (names := given.get(name)) is not None:
+                names = names if np.iterable(names) else [names]
+                names = names.split(",") if isinstance(names, str) else names
+                given[name] = tuple(map(str, names)) or None
+        return DataOptions(**given)
 
     @property
     def parsing(self) -> tuple[str | None, ...]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_tui.data.classes import Classes, Split, class_key
-from perceptron_tui.data.dataset import Dataset, Labels
+from perceptron_tui.data.dataset import Codes, Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.guessing.labels import named_labels
@@ -34,8 +34,8 @@ class Rows(NamedTuple):
 
     features: Features
     numbers: Ints
-    labels: Labels | None
-    """0 where a row is of neither class."""
+    codes: Codes | None
+    """Each row's place in the split's classes, or -1 where it is of none of them."""
     skipped: int
     mismatch: str = ""
     """Why there are no labels, although the file has some."""
@@ -61,7 +61,7 @@ class Schema:
 
     @staticmethod
     def of_arrays(dataset: Dataset) -> "Schema":
-        names, split = dataset.columns.names, Split(dataset.positive, dataset.negative)
+        names, split = dataset.columns.names, Split.of(dataset.classes)
         *features, label = (Column(number, name) for number, name in enumerate([*names, ""], 1))
         return Schema(tuple(features), label, label.number, split, dataset.transform)
 
@@ -91,27 +91,28 @@ class Schema:
             return Rows(features, indices + 1, None, skipped)
         classes = Classes.of(table, label, labelled)
         if not self._knows(classes):
-            ours = " and ".join(self.split.names)
-            if self.classes and len(self.classes) > 2:
-                ours = listed(map(clipped, self.classes), len(self.classes))
+            known = self.classes if len(self.classes or ()) > 2 else self.split.many
+            ours = " and ".join(self.split.classes[::-1])
+            if known:
+                ours = listed(map(clipped, known), len(known))
             mismatch = f"its classes are {classes.summary()}, not {ours}"
             return Rows(features, indices + 1, None, skipped, mismatch)
-        labels = np.zeros(len(indices), np.int8)
-        labels[labelled[usable]] = self._labels(classes)
-        return Rows(features, indices + 1, labels, skipped)
+        codes = np.full(len(indices), -1, np.int16)
+        codes[labelled[usable]] = self._codes(classes)
+        return Rows(features, indices + 1, codes, skipped)
 
-    def _labels(self, classes: Classes) -> Labels:
-        labels = self.split.labels(classes)
+    def _codes(self, classes: Classes) -> Codes:
+        codes = self.split.codes(classes)
         known = set(map(class_key, self.classes or ()))
         if len(known) > 1:
             is_known = np.array([class_key(name) in known for name in classes.names])
-            labels[~is_known[classes.codes]] = 0
-        return labels
+            codes[~is_known[classes.codes]] = -1
+        return codes
 
     def _knows(self, classes: Classes) -> bool:
-        """Other classes may stand beside both of ours. In place of one, they are another coding."""
-        signs = set(np.unique(self._labels(classes)).tolist())
-        return 0 not in signs or len(signs) == 3
+        """Other classes may stand beside all of ours. In place of one, they are another coding."""
+        codes = set(np.unique(self._codes(classes)).tolist())
+        return -1 not in codes or len(codes) > len(self.split.classes)
 
     def _aligned(self, table: Table) -> Table:
         """A LIBSVM file never mentions its first or last features if they are always zero."""

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from perceptron_tui.data.classes import Split
+from perceptron_tui.data.classes import Codes, Split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features
@@ -33,7 +33,7 @@ class Edit:
     point: dict[str, _Value] = field(default_factory=dict)
     """Where a row is added or moved to, by the features' names."""
     text: str = ""
-    """The class of an added row."""
+    """The class of an added row, or the class that a flip gives. Two classes need none."""
 
     @property
     def values(self) -> dict[str, float]:
@@ -43,6 +43,8 @@ class Edit:
     def words(self) -> str:
         rows = rows_text(list(self.rows), 5)
         point = ", ".join(str(plain_number(value)) for value in self.point.values())
+        if self.kind == "flip" and self.text:
+            return f"relabelled {rows} as {clipped(self.text)}"
         return {
             "flip": f"flipped the label of {rows}",
             "leave_out": f"left out {rows}",
@@ -68,15 +70,15 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
         return dataset
     columns, was_empty = dataset.columns, not len(dataset)
     dataset = _with_added(dataset, [edit for edit in edits if _can_add(edit, dataset)])
-    labels, kept, values = (
-        dataset.labels.copy(),
+    codes, kept, values = (
+        dataset.codes.copy(),
         np.ones(len(dataset), bool),
         dataset.columns.values,
     )
     for edit in edits:
         indices = [index for row in edit.rows if (index := dataset.find(row)) is not None]
         if edit.kind == "flip":
-            labels[indices] *= -1
+            codes[indices] = _relabelled(codes[indices], edit, dataset.classes)
         elif edit.kind == "leave_out":
             kept[indices] = False
         for name in edit.values.keys() & set(columns.names) if indices else ():
@@ -89,8 +91,15 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
     if values is not columns.values:
         columns = Features.from_values(values, columns.names)
     return replace(
-        dataset, columns=columns, features=columns, labels=labels[kept], rows=dataset.rows[kept]
+        dataset, columns=columns, features=columns, codes=codes[kept], rows=dataset.rows[kept]
     )
+
+
+def _relabelled(codes: Codes, flip: Edit, classes: tuple[str, ...]) -> Codes:
+    """A flip that names no class in use, or has no one other class to go to, changes nothing."""
+    if flip.text in classes:
+        return np.full_like(codes, classes.index(flip.text))
+    return codes if flip.text or len(classes) > 2 else 1 - codes
 
 
 def _can_add(edit: Edit, dataset: Dataset) -> bool:
@@ -104,11 +113,11 @@ def _with_added(dataset: Dataset, added: Sequence[Edit]) -> Dataset:
         return dataset
     first, line_of, id_of = added[0].rows[0], dataset.line_of, dataset.id_of
     values = np.vstack([dataset.columns.values, np.zeros((len(added), dataset.columns.count))])
-    labels = np.array([1 if edit.text == dataset.positive else -1 for edit in added], np.int8)
+    codes = np.array([dataset.classes.index(edit.text) for edit in added], np.int16)
     return replace(
         dataset,
         columns=replace(dataset.columns, values=values),
-        labels=np.append(dataset.labels, labels),
+        codes=np.append(dataset.codes, codes),
         rows=np.append(dataset.rows, [edit.rows[0] for edit in added]),
         line_of=line_of and (lambda row: line_of(row) if row < first else 0),
         id_of=id_of and (lambda row: id_of(row) if row < first else ""),
@@ -119,22 +128,22 @@ def cell_changes(reading: LabelledTable, split: Split, edits: Sequence[Edit]) ->
     """What the edits do to the file's own cells."""
     table, roles = reading.table, reading.roles
     columns = dict(zip(feature_names(table, roles.features), roles.features, strict=True))
-    labels = np.zeros(max([table.height, *(max(edit.rows) for edit in edits)]), np.int8)
-    labels[: table.height][reading.usable] = split.labels(reading.classes)
+    before = np.full(max([table.height, *(max(edit.rows) for edit in edits)]), -1, np.int16)
+    before[: table.height][reading.usable] = split.codes(reading.classes)
+    codes, classes = before.copy(), split.classes
     cells: dict[int, dict[int, str | float]] = defaultdict(dict)
     removed: set[int] = set()
-    added: set[int] = set()
     for edit in edits:
-        if edit.kind == "add" and edit.text in split.names and edit.point.keys() >= columns.keys():
-            added.add(edit.rows[0] - 1)
-            labels[edit.rows[0] - 1] = 1 if edit.text == split.names[0] else -1
-        for index in (row - 1 for row in edit.rows if labels[row - 1]):
-            if edit.kind == "leave_out":
-                removed.add(index)
-            elif edit.kind == "flip" and cells[index].pop(roles.label, None) is None:
-                cells[index][roles.label] = split.names[int(labels[index] > 0)]
-            for name in edit.values.keys() & columns.keys():
+        if edit.kind == "add" and edit.text in classes and edit.point.keys() >= columns.keys():
+            codes[edit.rows[0] - 1] = classes.index(edit.text)
+        indices = [row - 1 for row in edit.rows if codes[row - 1] >= 0]
+        if edit.kind == "leave_out":
+            removed.update(indices)
+        elif edit.kind == "flip":
+            codes[indices] = _relabelled(codes[indices], edit, classes)
+        for name in edit.values.keys() & columns.keys():
+            for index in indices:
                 cells[index][columns[name]] = edit.values[name]
-    for index in added:
-        cells[index].setdefault(roles.label, split.names[int(labels[index] < 0)])
+    for index in np.flatnonzero(codes != before).tolist():
+        cells[index][roles.label] = classes[codes[index]]
     return {**cells, **dict.fromkeys(removed)}

@@ -18,7 +18,7 @@ from perceptron_tui.data.rewriting import rewritten
 from perceptron_tui.data.schema import Schema
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.table import Table, Words
-from perceptron_tui.data.text import clipped, counted
+from perceptron_tui.data.text import clipped, counted, listed
 from perceptron_tui.debugger.breakpoints import ROW_KINDS
 from perceptron_tui.debugger.edits import Edit, apply_edits, cell_changes, checksum
 from perceptron_tui.debugger.migration import from_version_1
@@ -64,10 +64,12 @@ class Workspace:
         """What is being trained on, so that no guess goes unseen."""
         data, labelled = self.dataset, self.labelled
         label = f"Label in {labelled.table.title(labelled.roles.label)}" if labelled else "Label"
-        return (
-            f"{counted(len(data), 'row')}, {counted(data.features.count, 'feature')}. {label}: "
-            f"{clipped(data.positive, 30)} is positive, {clipped(data.negative, 30)} negative."
-        )
+        classes = f"{clipped(data.positive, 30)} is positive, {clipped(data.negative, 30)} negative"
+        if data.many:
+            names = listed((clipped(name, 30) for name in data.classes), len(data.classes))
+            classes = f"{len(data.classes):,} classes ({names})"
+        size = f"{counted(len(data), 'row')}, {counted(data.features.count, 'feature')}"
+        return f"{size}. {label}: {classes}."
 
     @property
     def next_row(self) -> int:
@@ -89,7 +91,7 @@ class Workspace:
             return rewritten(self.labelled.table, source, changes, progress)
         names = [*dataset.columns.names, "label"]
         numbers = np.column_stack([dataset.columns.rows(), np.full(len(dataset), np.nan)])
-        words = Words((dataset.labels > 0).astype(int), [dataset.negative, dataset.positive])
+        words = Words(dataset.codes.astype(int), list(dataset.classes))
         table = Table(dataset.name, names, numbers, {len(names) - 1: words}, dataset.rows)
         return rewritten(table, None, {}, progress)
 
@@ -127,7 +129,7 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
 
 def _empty_plane() -> Dataset:
     columns = Features.from_values(np.empty((0, 2)), ["x1", "x2"])
-    return Dataset("plane.csv", columns, columns, np.empty(0, np.int8), np.empty(0, np.int64))
+    return Dataset("plane.csv", columns, columns, np.empty(0, np.int16), np.empty(0, np.int64))
 
 
 def _fitted(request: Request, table: Table) -> Request:
@@ -152,14 +154,14 @@ def _fitted(request: Request, table: Table) -> Request:
 
 def _held_out(name: str, schema: Schema, progress: Progress) -> Dataset:
     rows = schema.read(Source.file(name), DataOptions(), progress)
-    if rows.labels is None:
+    if rows.codes is None:
         raise PerceptronError(
             f"{name} cannot be a --test file: {rows.mismatch or 'it has no labels'}. "
             "Label it as the training file is."
         )
-    known = np.flatnonzero(rows.labels)
+    known = np.flatnonzero(rows.codes >= 0)
     features = rows.features.take(known)
-    unused = rows.skipped + len(rows.labels) - len(known)
+    unused = rows.skipped + len(rows.codes) - len(known)
     notice = f"Test file: passed over {counted(unused, 'row')} with a gap or of another class."
-    labels, numbers, notices = rows.labels[known], rows.numbers[known], (notice,) if unused else ()
-    return Dataset(name, features, features, labels, numbers, *schema.split.names, notices=notices)
+    codes, numbers, notices = rows.codes[known], rows.numbers[known], (notice,) if unused else ()
+    return Dataset(name, features, features, codes, numbers, schema.split.classes, notices=notices)

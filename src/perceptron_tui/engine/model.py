@@ -58,7 +58,12 @@ class Model:
 
     def predict(self, rows: Rows) -> Prediction:
         scores = Scores(self.line, rows.features)
-        return Prediction(rows, scores, scores.predicted, self.schema.split.names)
+        return Prediction(
+            rows,
+            scores,
+            scores.predicted,
+            (self.schema.split.classes[1], self.schema.split.classes[0]),
+        )
 
     def as_text(self) -> str:
         schema, transform = self.schema, self.schema.transform

@@ -36,10 +36,10 @@ class Prediction:
 
     def _tally(self) -> tuple[int, int]:
         """How many rows are predicted right, and how many have a class to compare with."""
-        if self.rows.labels is None:
+        if self.rows.codes is None:
             return 0, 0
-        right = np.count_nonzero(self.rows.labels == self.predicted)
-        return int(right), int(np.count_nonzero(self.rows.labels))
+        right = np.count_nonzero(self.rows.codes == (self.predicted > 0))
+        return int(right), int(np.count_nonzero(self.rows.codes >= 0))
 
     def as_json(self) -> dict[str, Any]:
         right, labelled = self._tally()
@@ -59,5 +59,5 @@ class Prediction:
             yield f"No accuracy: {self.rows.mismatch}."
         if labelled:
             yield f"Accuracy: {right:,} of {counted(labelled, 'row')} ({right / labelled:.1%})."
-        if self.rows.labels is not None and (others := len(self.predicted) - labelled):
+        if self.rows.codes is not None and (others := len(self.predicted) - labelled):
             yield f"Not in the accuracy: {counted(others, 'row')} of neither class."

@@ -25,7 +25,7 @@ _LIKELY_NAME = re.compile(
 # These raise a doubt only at either end of the table.
 _END_NAMES = ("output", "out", "result", "desired", "t", "d", "f")
 _DUMMY_NAME = re.compile(r"(?!(?i:is|has|was|will|did)_)[^_]+_.+").fullmatch
-_MOST_CLASSES = 10
+MOST_CLASSES = 10
 _ROWS_PER_CLASS = 5
 _SIGNS = {-1, 1}
 
@@ -107,7 +107,7 @@ def _is_binary(values: Values) -> bool:
 
 def _holds_names(table: Table, column: int) -> bool:
     """Whether a column is text with too few rows of each value for them to be classes."""
-    most = max(_MOST_CLASSES, table.height // _ROWS_PER_CLASS)
+    most = max(MOST_CLASSES, table.height // _ROWS_PER_CLASS)
     return table.is_text(column) and len(table.words[column].texts) > most
 
 
@@ -201,13 +201,13 @@ def _classes(table: Table, column: int) -> Values:
     if table.is_text(column):
         values: set[float | str] = {*table.words[column].distinct}
     else:
-        if len(np.unique(table.numbers[:200, column])) > _MOST_CLASSES + 1:
+        if len(np.unique(table.numbers[:200, column])) > MOST_CLASSES + 1:
             return frozenset()
         distinct = table.distinct_numbers(column)
         if len(distinct) > 2 and (distinct != np.rint(distinct)).any():
             return frozenset()
         values = set(distinct.tolist())
-    few = len(values) <= 2 or (len(values) <= _MOST_CLASSES and 2 * len(values) <= table.height)
+    few = len(values) <= 2 or (len(values) <= MOST_CLASSES and 2 * len(values) <= table.height)
     return frozenset(values if few else ())
 
 
