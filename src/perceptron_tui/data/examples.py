@@ -13,7 +13,10 @@ EXAMPLES = {
     "separable": ("separable.csv", "Two clouds with a gap between them"),
     "noisy": ("noisy.csv", "The same clouds with three labels flipped"),
     "ring": ("ring.csv", "A ring round a blob: needs --degree 2"),
+    "moons": ("moons.csv", "Two moons that hook together: needs --kernel rbf"),
+    "clouds": ("clouds.csv", "Three clouds, with a weight vector for each"),
     "iris": ("iris.csv", "Fisher's irises: three classes, four features"),
+    "digits": ("digits.csv", "Handwritten digits: ten classes, 64 pixels"),
     "plane": ("plane.csv", "An empty plane: draw your own points"),
 }
 
