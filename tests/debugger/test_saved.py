@@ -48,6 +48,21 @@ def test_everything_comes_back(path):
     assert path.read_text() == "\n".join(ROWS)
 
 
+def test_rows_of_many_classes_are_relabelled_and_added_and_saved_so(write):
+    workspace = opened(write("x,label\n1,a\n2,b\n3,c\n4,a\n"))
+    edits = (
+        Edit("flip", (1, 2), text="c"),
+        Edit("flip", (2,), text="b"),
+        Edit("flip", (3,)),
+        Edit("flip", (4,), text="unknown"),
+        Edit("add", (5,), point={"x": 9}, text="b"),
+    )
+    edited = open_workspace(replace(workspace.request, edits=tuple(map(workspace.stamped, edits))))
+    assert edited.dataset.codes.tolist() == [2, 1, 2, 0, 1]
+    assert "".join(edited.edited_table()) == "x,label\n1,c\n2,b\n3,c\n4,a\n9,b\n"
+    assert edits[0].words.endswith("as c")
+
+
 def test_edited_data_exports_to_a_file_that_reads_the_same(path, write):
     workspace = opened(path, resume=True)
     data, again = workspace.dataset, load(write("".join(workspace.edited_table()), "edited.csv"))

@@ -7,7 +7,7 @@ from perceptron_tui.data.features import slices
 
 
 def identical_rows(dataset: Dataset) -> tuple[list[list[int]], list[list[int]]]:
-    """Groups of row numbers: those of one class, and those with opposite labels."""
+    """Groups of row numbers: those of one class, and those with different labels."""
     values = dataset.columns.rows()
     # Sorting a hash finds the few rows worth comparing in full.
     factors = np.random.default_rng(0).integers(1, 2**63, values.shape[1], np.uint64) * 2 + 1
@@ -24,6 +24,6 @@ def identical_rows(dataset: Dataset) -> tuple[list[list[int]], list[list[int]]]:
     opposite: list[list[int]] = []
     for group in groups.values():
         if len(group) > 1:
-            agree = abs(int(dataset.labels[group].sum())) == len(group)
+            agree = len(set(dataset.codes[group].tolist())) == 1
             (same if agree else opposite).append(dataset.rows[group].tolist())
     return same, opposite

@@ -5,25 +5,27 @@ from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from perceptron_tui.analysis.diagnosis.duplicates import identical_rows
+from perceptron_tui.analysis.diagnosis.many import ManyClasses
 from perceptron_tui.analysis.diagnosis.margin import (
     Vectors,
     WidestLine,
     largest_margin,
     widest_line,
 )
+from perceptron_tui.analysis.diagnosis.scope import curved_kernel, why_no_bound, why_no_line
 from perceptron_tui.analysis.diagnosis.separability import Inequalities
 from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided
 from perceptron_tui.analysis.diagnosis.suspects import find_suspects, lone_culprits
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
+from perceptron_tui.data.features import Ints
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.engine.options import Rule
 
 Answer = TypeVar("Answer")
 
 SECONDS = 30.0
-_FIELDS = (
-    "separable",
+_OF_A_LINE = (
     "needs_bias",
     "radius",
     "margin",
@@ -32,6 +34,11 @@ _FIELDS = (
     "geometric_margin",
     "widest_line",
     "support_rows",
+)
+_FIELDS = (
+    "separable",
+    *_OF_A_LINE,
+    "overlapping_pairs",
     "conflict_rows",
     "suspect_rows",
     "duplicate_rows",
@@ -52,10 +59,35 @@ class Diagnosis:
         self.dataset, self.rule = dataset, rule
         self._seconds, self._progress = seconds, progress
         self.reasons: dict[str, str] = {}
-        self._system = Inequalities(dataset, rule)
-        conflict = self._ask("separable", self._system.decide)
+        self._no_line = why_no_line(dataset, rule)
+        self._by_distance = curved_kernel(rule) == "rbf"
+        conflict = self._ask("separable", self._decide)
         self.separable = None if self.reasons else conflict is None
         self.conflict_rows: list[int] = [] if conflict is None else dataset.rows[conflict].tolist()
+        if self._no_line:
+            self.reasons |= dict.fromkeys(_OF_A_LINE, self._no_line)
+
+    @cached_property
+    def _system(self) -> Inequalities:
+        return Inequalities(self.dataset, self.rule)
+
+    @cached_property
+    def _many(self) -> ManyClasses:
+        return ManyClasses(self.dataset, self.rule)
+
+    def _decide(self, clock: Clock) -> Ints | None:
+        if self._by_distance:
+            # The Gram matrix of distinct rows is invertible, so it can give them any scores.
+            return self._contradiction()
+        return (self._many if self.dataset.many else self._system).decide(clock)
+
+    def _contradiction(self) -> Ints | None:
+        """Two identical rows of different classes."""
+        if not self.contradicting_rows:
+            return None
+        indices = self.dataset.rows.searchsorted(self.contradicting_rows[0])
+        codes = self.dataset.codes[indices]
+        return indices[[0, int((codes != codes[0]).argmax())]]
 
     def _ask(self, field: str, question: Callable[[Clock], Answer]) -> Answer | None:
         try:
@@ -65,9 +97,27 @@ class Diagnosis:
             return None
 
     @cached_property
+    def overlapping_pairs(self) -> list[list[str]]:
+        """The pairs of classes that are proven inseparable, even with no other class present."""
+        names = self.dataset.classes
+        if not self.dataset.many:
+            return [list(names)] if self.separable is False else []
+        pairs: list[list[str]] = []
+
+        def gather(clock: Clock) -> None:
+            for (first, second), _ in self._many.overlaps(clock):
+                pairs.append([names[first], names[second]])
+            if self._many.doubt:
+                raise Undecided(self._many.doubt)
+
+        if not self.separable:
+            self._ask("overlapping_pairs", gather)
+        return pairs
+
+    @cached_property
     def needs_bias(self) -> bool | None:
         """Whether a line with a bias separates the rows, and none without one does."""
-        if self.separable is None:
+        if self.separable is None or self._no_line:
             return None
         if self.separable != self.rule.has_bias:
             return False
@@ -80,13 +130,13 @@ class Diagnosis:
         return Vectors.of(self.dataset, self.rule)
 
     @property
-    def radius(self) -> float:
-        return self._vectors.radius
+    def radius(self) -> float | None:
+        return None if self._no_line else self._vectors.radius
 
     @cached_property
     def margin(self) -> float | None:
         """Novikoff's margin, on the run's own vectors: the bias is inside the norm."""
-        if not self.separable:
+        if not self.separable or self._no_line:
             return None
         if not self.rule.has_bias and self.rule.threshold:
             self.reasons["margin"] = "with a threshold and no bias, the line misses the origin"
@@ -95,7 +145,7 @@ class Diagnosis:
 
     @cached_property
     def _widest(self) -> WidestLine | None:
-        if not self.separable:
+        if not self.separable or self._no_line:
             return None
         return self._ask("geometric_margin", partial(widest_line, self.dataset))
 
@@ -116,15 +166,16 @@ class Diagnosis:
 
     @cached_property
     def bound(self) -> float | None:
-        rule = self.rule
+        if self._no_line:
+            return None
         if not self.separable:
             self.reasons["bound"] = "it holds only for separable rows"
-        elif any(rule.start or ()) or rule.threshold or rule.margin:
-            self.reasons["bound"] = "it holds only when start, threshold and margin are zero"
+        elif reason := why_no_bound(self.rule):
+            self.reasons["bound"] = reason
         elif self.margin is None:
             self.reasons["bound"] = "the margin is not known"
         else:
-            return _bound(self.radius, self.margin)
+            return _bound(self._vectors.radius, self.margin)
         return None
 
     @cached_property
@@ -142,13 +193,19 @@ class Diagnosis:
     def suspect_rows(self) -> list[int]:
         if self.separable is not False:
             return []
-        indices = self._ask("suspect_rows", lambda clock: find_suspects(self._system, clock))
+        if self._by_distance:
+            self.reasons["suspect_rows"] = (
+                "only identical rows with different labels are in the way"
+            )
+            return []
+        find = self._many.suspects if self.dataset.many else partial(find_suspects, self._system)
+        indices = self._ask("suspect_rows", find)
         return [] if indices is None else list(self.dataset.rows[indices].tolist())
 
     @cached_property
     def lone_rows(self) -> list[int]:
         """If there is just one suspect: every row that would do in its place, and itself."""
-        if len(self.suspect_rows) != 1 or len(self.conflict_rows) == 1:
+        if len(self.suspect_rows) != 1 or len(self.conflict_rows) == 1 or self.dataset.many:
             return []
         conflict = self.dataset.rows.searchsorted(self.conflict_rows)
         indices = self._ask("lone_rows", lambda clock: lone_culprits(self._system, conflict, clock))
@@ -178,7 +235,7 @@ def _bound(radius: float, margin: float) -> float:
 
 
 def diagnose(dataset: Dataset, rule: Rule | None = None, *, seconds: float = SECONDS) -> Diagnosis:
-    """Say whether a line can separate the classes. Each question gets `seconds` at most.
+    """Say whether lines can separate the classes. Each question gets `seconds` at most.
 
     >>> gate = Dataset.from_arrays([[0, 0], [1, 0], [0, 1], [1, 1]], [-1, -1, -1, 1])
     >>> found = diagnose(gate)

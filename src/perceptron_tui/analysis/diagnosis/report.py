@@ -6,27 +6,32 @@ from itertools import product
 
 from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 from perceptron_tui.analysis.diagnosis.margin import rounded_line
+from perceptron_tui.analysis.diagnosis.scope import curved_kernel, is_sure_to_converge, why_no_line
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.text import clipped, counted, plain_number, rows_text
+from perceptron_tui.data.text import clipped, counted, listed, plain_number, rows_text
 from perceptron_tui.data.writing import csv_text, inert
 
 _LONG_WAIT = 1_000_000
 _MOST_GROUPS = 5
+_MOST_PAIRS = 12
 _MOST_COEFFICIENTS = 8
 
 
 def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
     """Each comes as soon as it is known. `updates` is how many a run has made."""
     yield _verdict(found)
+    if found.dataset.many and not found.separable:
+        yield _about_the_pairs(found)
     if found.contradicting_rows:
         groups = _groups(found.contradicting_rows, partial(_odd_ones_first, found.dataset))
-        yield f"Identical but with opposite labels: {groups}."
+        kind = "different" if found.dataset.many else "opposite"
+        yield f"Identical but with {kind} labels: {groups}."
     if found.duplicate_rows:
         yield f"Duplicates: {_groups(found.duplicate_rows, _group)}."
     if corner := _missing_corner(found):
         yield f"As a truth table it is incomplete: {corner} is missing."
     yield from _about_the_bias(found)
-    if found.separable:
+    if found.separable and not why_no_line(found.dataset, found.rule):
         yield _about_the_gap(found)
         yield from _about_the_bound(found, updates)
     elif found.separable is False:
@@ -34,19 +39,46 @@ def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
 
 
 def _verdict(found: Diagnosis) -> str:
-    rule, degree = found.rule, found.dataset.transform.degree
-    line = "line" if degree == 1 else f"curve of degree {degree}"
-    line += "" if rule.has_bias or rule.threshold else " through the origin"
+    rule = found.rule
     if found.separable is None:
         return f"Undecided: {found.reasons['separable']}. The rows may or may not be separable."
+    border = _border(found)
     if found.separable:
-        return f"Separable: a {line} gets every row right, so training converges in the end."
+        said = f"Separable: a {border} gets every row right"
+        if is_sure_to_converge(rule):
+            return f"{said}, so training converges in the end."
+        return f"{said}, though this rule may not find one."
     if rule.has_bias or rule.tie == "mistake":
-        return f"Not separable: no {line} gets every row right, so more training cannot help."
+        end = "help" if is_sure_to_converge(rule) else "get them all right"
+        return f"Not separable: no {border} gets every row right, so more training cannot {end}."
     return (
-        f"Not separable: no {line} has every row strictly on its own side. Under --tie "
+        f"Not separable: no {border} has every row strictly on its own side. Under --tie "
         f"{rule.tie} a run can still converge, but only with rows exactly on the line."
     )
+
+
+def _border(found: Diagnosis) -> str:
+    rule, degree = found.rule, found.dataset.transform.degree
+    if kernel := curved_kernel(rule):
+        return f"curve of the {kernel} kernel"
+    if found.dataset.many:
+        vectors = "set of weight vectors, one for each class"
+        return f"{vectors}," if rule.has_bias else f"{vectors} and with no bias,"
+    line = "line" if degree == 1 else f"curve of degree {degree}"
+    return line if rule.has_bias or rule.threshold else f"{line} through the origin"
+
+
+def _about_the_pairs(found: Diagnosis) -> str:
+    pairs, doubt = found.overlapping_pairs, found.reasons.get("overlapping_pairs")
+    if not pairs and doubt:
+        return f"No pair of classes is known to overlap: {doubt}."
+    if not pairs:
+        return "No pair of classes overlaps: any two are separable without the others."
+    named = [f"{clipped(first)} and {clipped(second)}" for first, second in pairs[:_MOST_PAIRS]]
+    if len(pairs) > _MOST_PAIRS:
+        named.append(f"and {counted(len(pairs) - _MOST_PAIRS, 'more pair')}")
+    rest = f"Other pairs may too: {doubt}." if doubt else "No other pair does."
+    return f"Classes that overlap, even without the others: {'; '.join(named)}. {rest}"
 
 
 def _missing_corner(found: Diagnosis) -> tuple[int, ...] | None:
@@ -60,6 +92,8 @@ def _missing_corner(found: Diagnosis) -> tuple[int, ...] | None:
 
 
 def _about_the_bias(found: Diagnosis) -> Iterator[str]:
+    if curved_kernel(found.rule):
+        return
     if name := found.dataset.features.constant_name():
         said = f"The feature {clipped(name)} is constant, so its weight acts as a bias."
         if found.rule.has_bias:
@@ -84,8 +118,8 @@ def _about_the_gap(found: Diagnosis) -> str:
     if len(found.widest_line) > _MOST_COEFFICIENTS:
         return said
     bias, *weights = rounded_line(found.widest_line, found.dataset.features.largest, places=4)
-    listed = ", ".join(str(plain_number(weight)) for weight in weights)
-    return f"{said} That line has b = {plain_number(bias)} and w = ({listed})."
+    shown = ", ".join(str(plain_number(weight)) for weight in weights)
+    return f"{said} That line has b = {plain_number(bias)} and w = ({shown})."
 
 
 def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
@@ -112,6 +146,8 @@ def _about_the_rows(found: Diagnosis) -> Iterator[str]:
     conflict, suspects = rows_text(found.conflict_rows, 40), found.suspect_rows
     if len(found.conflict_rows) == 1:
         yield f"Conflict: {conflict} is at the origin, and always scores 0."
+    elif found.dataset.many and not found.overlapping_pairs:
+        yield f"Conflict: {conflict} cannot all be right together."
     else:
         yield (
             f"Conflict: {conflict} cannot all be right together, though without any one of them "
@@ -120,7 +156,9 @@ def _about_the_rows(found: Diagnosis) -> Iterator[str]:
     if not suspects:
         yield f"No suspects: {found.reasons.get('suspect_rows', 'the solver found none')}."
         return
-    more = ", and none of them can be put back" if len(suspects) > 1 else ""
+    # A row left out for one pair's sake might fit again once another pair's suspects are gone.
+    minimal = len(suspects) > 1 and len(found.overlapping_pairs) == 1
+    more = ", and none of them can be put back" if minimal else ""
     if others := [row for row in found.lone_rows if row not in suspects]:
         more = (
             f". So are they without {'any one of ' * (len(others) > 1)}{rows_text(others)} instead"
@@ -129,7 +167,7 @@ def _about_the_rows(found: Diagnosis) -> Iterator[str]:
         f"{counted(len(suspects), 'suspect')}: without {rows_text(suspects, 40)} the rest are "
         f"separable{more}. This is one such set, not proof of a wrong label."
     )
-    if found.dataset.transform.degree == 1 and not found.needs_bias:
+    if found.dataset.transform.degree == 1 and not (found.needs_bias or curved_kernel(found.rule)):
         yield "If the classes meet in a curve, try --degree 2."
 
 
@@ -153,11 +191,13 @@ def _odd_ones_first(dataset: Dataset, rows: list[int]) -> str:
     if len(rows) == 2:
         return _group(rows)
     indices = dataset.rows.searchsorted(rows)
-    by_label = {y: dataset.rows[indices[dataset.labels[indices] == y]].tolist() for y in (1, -1)}
-    odd, usual = sorted(by_label, key=lambda y: len(by_label[y]))
+    codes = dataset.codes[indices]
+    by_class = {code: dataset.rows[indices[codes == code]].tolist() for code in codes.tolist()}
+    *odd, usual = sorted(by_class, key=lambda code: (len(by_class[code]), -code))
+    few = (f"class {clipped(dataset.classes[code])} in {rows_text(by_class[code])}" for code in odd)
     return (
-        f"class {clipped(dataset.class_of(odd))} in {rows_text(by_label[odd])}, "
-        f"against class {clipped(dataset.class_of(usual))} in {_group(by_label[usual])}"
+        f"{listed(few, len(odd))}, "
+        f"against class {clipped(dataset.classes[usual])} in {_group(by_class[usual])}"
     )
 
 
@@ -168,7 +208,7 @@ def suspects_as_csv(found: Diagnosis) -> str:
             row,
             inert(data.id_of(row)) if data.id_of else "",
             data.line_of(row) if data.line_of else "",
-            inert(data.class_of(data.labels[data.index_of(row)])),
+            inert(data.classes[data.codes[data.index_of(row)]]),
         ]
         for row in found.suspect_rows
     )

@@ -1,0 +1,35 @@
+"""What the theory of the plain perceptron still says under another rule or a kernel."""
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.engine.options import Rule
+
+
+def curved_kernel(rule: Rule) -> str | None:
+    """The kernel's name, unless its border is the plain perceptron's line."""
+    kernel = getattr(rule, "kernel", None)
+    return None if kernel == "linear" else kernel
+
+
+def is_sure_to_converge(rule: Rule) -> bool:
+    """On separable rows."""
+    return getattr(rule, "rule", "perceptron") in ("perceptron", "batch")
+
+
+def why_no_line(dataset: Dataset, rule: Rule) -> str | None:
+    """Why there is no one line in the features to measure, if there is none."""
+    if dataset.many:
+        return "it is measured for two classes only"
+    if kernel := curved_kernel(rule):
+        return f"it is measured for lines, and not under the {kernel} kernel"
+    return None
+
+
+def why_no_bound(rule: Rule) -> str | None:
+    """Why Novikoff's bound says nothing of this rule's updates, if it does not."""
+    if getattr(rule, "rule", "perceptron") != "perceptron":
+        return "it holds only for the perceptron rule"
+    if getattr(rule, "decay", None) or getattr(rule, "balance", False):
+        return "it holds only when every step has the same rate"
+    if any(rule.start or ()) or rule.threshold or rule.margin:
+        return "it holds only when start, threshold and margin are zero"
+    return None
