@@ -10,6 +10,9 @@ from perceptron_tui.data.features import Floats, Ints, Mask, slices
 _SAMPLE = 2000
 _ROUNDS = 8
 _STEPS = 300
+# In multiplications. A fit is only a short cut, so it must leave the time to the programmes.
+_MOST_WORK = 4_000_000_000
+_WORK_PER_SCORE = 100
 _MEMORY = 10
 _SHORTEST_STEP = 1e-12
 
@@ -76,8 +79,9 @@ def _fit(rows: Floats, codes: Ints, weights: Floats, clock: Clock) -> Floats:
         return loss, rows.T @ short, worst
 
     loss, slope, worst = measure(weights)
+    work = len(rows) * (weights.size + _WORK_PER_SCORE * weights.shape[1])
     history: list[tuple[Floats, Floats]] = []
-    for _ in range(_STEPS):
+    for _ in range(min(_STEPS, _MOST_WORK // work)):
         if worst < 0.9 or not slope.any():
             break
         step = -_newton_like(slope, history)
