@@ -12,7 +12,12 @@ from perceptron_tui.analysis.diagnosis.margin import (
     largest_margin,
     widest_line,
 )
-from perceptron_tui.analysis.diagnosis.scope import curved_kernel, why_no_bound, why_no_line
+from perceptron_tui.analysis.diagnosis.scope import (
+    as_lines,
+    curved_kernel,
+    why_no_bound,
+    why_no_line,
+)
 from perceptron_tui.analysis.diagnosis.separability import Inequalities
 from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided
 from perceptron_tui.analysis.diagnosis.suspects import find_suspects, lone_culprits
@@ -69,7 +74,7 @@ class Diagnosis:
 
     @cached_property
     def _system(self) -> Inequalities:
-        return Inequalities(self.dataset, self.rule)
+        return Inequalities(*as_lines(self.dataset, self.rule))
 
     @cached_property
     def _many(self) -> ManyClasses:

@@ -8,15 +8,13 @@ import numpy as np
 
 from perceptron_tui.analysis.diagnosis.descent import ScaledRows, descend
 from perceptron_tui.analysis.diagnosis.separability import Inequalities
-from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided
+from perceptron_tui.analysis.diagnosis.solver import MOST_CELLS, Clock, Undecided
 from perceptron_tui.analysis.diagnosis.suspects import find_suspects
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats, Ints, Mask, largest_by_column
 from perceptron_tui.engine.options import Rule
 
 Pair = tuple[int, int]
-
-_MOST_CELLS = 25_000_000
 
 
 def _part(data: Dataset, chosen: Mask) -> Dataset:
@@ -99,7 +97,7 @@ class ManyClasses:
         """
         data, features = self._dataset, self._dataset.features
         others = len(data.classes) - 1
-        if len(data) * others**2 * (features.count + 1) > _MOST_CELLS:
+        if len(data) * others**2 * (features.count + 1) > MOST_CELLS:
             raise Undecided("there are too many rows and classes to solve for all vectors at once")
         own = np.repeat(data.codes, others)
         rivals = np.tile(np.arange(others), len(data))

@@ -1,6 +1,12 @@
 """What the theory of the plain perceptron still says under another rule or a kernel."""
 
+from dataclasses import replace
+from math import comb
+
+from perceptron_tui.analysis.diagnosis.solver import MOST_CELLS, Undecided
 from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.transform import expand
 from perceptron_tui.engine.options import Rule
 
 
@@ -8,6 +14,22 @@ def curved_kernel(rule: Rule) -> str | None:
     """The kernel's name, unless its border is the plain perceptron's line."""
     kernel = getattr(rule, "kernel", None)
     return None if kernel == "linear" else kernel
+
+
+def as_lines(dataset: Dataset, rule: Rule) -> tuple[Dataset, Rule]:
+    """Features, and a plain rule, whose lines are just the borders that this rule can draw."""
+    if curved_kernel(rule) != "poly":
+        return dataset, rule
+    degree, offset = getattr(rule, "degree", None), getattr(rule, "offset", None)
+    # With an offset above 0 the kernel holds every product of up to N features, and a constant.
+    if degree is None or offset is None or offset <= 0:
+        raise Undecided("the poly kernel is diagnosed only with an offset above 0")
+    if len(dataset) * comb(dataset.features.count + degree, degree) > MOST_CELLS:
+        raise Undecided("the poly kernel stands for too many features to write out")
+    try:
+        return replace(dataset, features=expand(dataset.features, degree)), Rule()
+    except PerceptronError as error:
+        raise Undecided("the poly kernel's features are too many or too large") from error
 
 
 def is_sure_to_converge(rule: Rule) -> bool:

@@ -9,6 +9,9 @@ import numpy as np
 from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Floats
 
+MOST_CELLS = 25_000_000
+"""The largest matrix that is written out for the solver's sake alone."""
+
 _INFINITY = highspy.kHighsInf
 
 
