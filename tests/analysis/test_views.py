@@ -9,7 +9,8 @@ from perceptron_tui import Dataset, Rule
 from perceptron_tui.analysis.plot.views import View, Views, views_of
 from perceptron_tui.analysis.preview import preview
 from perceptron_tui.analysis.ranking import Ranking
-from perceptron_tui.engine.classifier import Criterion, Linear
+from perceptron_tui.engine.classifiers.base import Criterion
+from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.tui.charts import draw

@@ -8,7 +8,7 @@ from sklearn.linear_model import Perceptron
 
 from perceptron_tui import Dataset, PerceptronError, Rule, fit, load, train
 from perceptron_tui.engine import compiling
-from perceptron_tui.engine.classifier import Linear, Scores
+from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.order import shuffle
@@ -140,7 +140,7 @@ def test_wide_floats_agree_with_scikit_learn():
 def test_wrong_rows_are_exact_under_any_line(case, weights):
     weights = weights[: len(case.X[0]) + 1]
     data = case.dataset
-    wrong = Scores(Linear.of(weights, case.rule.criterion), data.features).wrong(data.labels)
+    wrong = Linear.of(weights, case.rule.criterion).scores(data.features).wrong(data.codes)
     assert np.flatnonzero(wrong).tolist() == reference.wrong_rows(*case, weights)
 
 

@@ -8,20 +8,21 @@ import numpy as np
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.data.text import counted, short_text
-from perceptron_tui.engine.classifier import Linear
+from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 
 Piece = tuple[Ints, Floats]
-"""Row numbers, and the weights after each one's update."""
+"""Row numbers, and the weights after each one's update. An epoch's sum has row 0."""
 
 
 class Comparison(NamedTuple):
     before: str
     now: str
     difference: str
-    line_before: Linear
+    line_before: Classifier
     """Where the earlier run ends."""
 
     def report(self) -> list[str]:
@@ -30,19 +31,25 @@ class Comparison(NamedTuple):
 
 def _outcome(run: Run, progress: Progress) -> str:
     result = run.finish(progress)
-    whose = {"last": ",", "best": "; its pocket has", "average": "; its average has"}
+    whose = {
+        "last": ",",
+        "best": "; its pocket has",
+        "average": "; its average has",
+        "vote": "; its vote has",
+    }
     ending = {
         "epochs": "finishes",
         "converged": "converges",
         "cycle": "cycles",
+        "diverged": "diverges",
         "limit": "hits the limit",
     }
     work = f"{counted(result.updates, 'update')}, {counted(result.epochs, 'epoch')}"
     text = (
         f"{ending[result.stop]} after {work}{whose[run.problem.rule.keep]} {result.wrong:,} wrong"
     )
-    if len(result.weights) <= 3:
-        text += f", at ({', '.join(short_text(w, 7) for w in (result.bias, *result.weights))})"
+    if isinstance(result.line, Linear) and len(result.line.counts) <= 4:
+        text += f", at ({', '.join(short_text(w, 7) for w in result.line.floats)})"
     return text
 
 
@@ -62,7 +69,8 @@ def _updates(run: Run, progress: Progress) -> Iterator[Piece]:
         progress(run.share_done)
         if batch.log.size:
             trail = problem.replay(batch.before, batch.log)[1:]
-            yield problem.dataset.rows[batch.log.indices], problem.units.floats(trail)
+            rows = np.where(batch.log.indices < 0, 0, problem.dataset.rows[batch.log.indices])
+            yield rows, problem.units.floats(trail)
 
 
 def _side_by_side(old: Run, new: Run, progress: Progress) -> Iterator[tuple[Piece, Piece]]:
@@ -103,7 +111,10 @@ def _difference(old: Run, new: Run, progress: Progress) -> str:
             lines_part = shared + int(moved.argmax()) + 1
         shared += same
         if same < len(old_rows):
-            how = f"row {new_rows[same]} causes it now, row {old_rows[same]} before"
+            now, then = (
+                f"row {row}" if row else "a sum" for row in (new_rows[same], old_rows[same])
+            )
+            how = f"{now} causes it now, {then} before"
             break
 
     if lines_part is not None:

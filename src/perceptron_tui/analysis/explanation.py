@@ -10,7 +10,8 @@ import numpy as np
 from perceptron_tui.analysis.numbers import EXACT_DIGITS, FLOAT_DIGITS, aligned
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import clipped, short_text
-from perceptron_tui.engine.classifier import Linear, Standing
+from perceptron_tui.engine.classifiers.base import Standing
+from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.options import Rule
 
 _MOST_TERMS = 12

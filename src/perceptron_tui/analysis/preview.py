@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from perceptron_tui.engine.classifier import Linear
 from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.options import Limits
-from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.problem import Problem, Weights
 from perceptron_tui.engine.stopping import Stop
 
 _MOST_WORK = 40_000
@@ -14,7 +13,7 @@ _MOST_LINES = 200
 
 
 class Preview(NamedTuple):
-    lines: list[Linear]
+    lines: list[Weights]
     stop: Stop | None
 
 

@@ -18,6 +18,19 @@ from perceptron_tui.debugger.settings import OPTIONS, Settings
 from perceptron_tui.debugger.workspace import Workspace, open_workspace
 
 _file = click.argument("file", required=False)
+_DIAGNOSED = {
+    *(name for name, option in OPTIONS.items() if option.group == "data"),
+    "bias",
+    "tie",
+    "threshold",
+    "margin",
+    "start",
+    "rule",
+    "kernel",
+    "offset",
+    "decay",
+    "balance",
+}
 _PARSING = ("encoding", "sheet", "format", "decimal")
 _CHOOSING = ("label", "features", "positive", "negative", "missing")
 
@@ -130,7 +143,7 @@ def diagnose(
 
     if as_json and as_csv:
         raise PerceptronError("Give either --json or --csv, not both.")
-    inform(*settings.unused_by("diagnose", {"data", "bias", "tie", "threshold", "margin", "start"}))
+    inform(*settings.unused_by("diagnose", _DIAGNOSED))
     workspace = _workspace(file, example, settings)
     if not as_json:
         inform(workspace.summary)

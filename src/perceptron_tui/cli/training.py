@@ -11,11 +11,15 @@ from perceptron_tui.cli.console import ProgressLine, inform, print_json
 from perceptron_tui.data.text import counted, exact_text, plain_number
 from perceptron_tui.data.writing import check_target, write_whole
 from perceptron_tui.debugger.workspace import Workspace
+from perceptron_tui.engine.classifiers.dual import Dual
+from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.model import Model, check_replaceable
+from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.run import Result, Run
 from perceptron_tui.engine.trace import Trace
 
-_STATUS = {"converged": 0, "epochs": 0, "cycle": 1, "limit": 1, "interrupted": 130}
+_STATUS = {"converged": 0, "epochs": 0, "cycle": 1, "limit": 1, "diverged": 1, "interrupted": 130}
+_KEPT = {"last": "Weights so far", "best": "Pocket", "average": "Average"}
 
 
 def print_training(
@@ -89,14 +93,20 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
         return
     inform(workspace.summary)
     inform(f"{result.ending.words(result.wrong, rule.keep)} Arithmetic: {result.arithmetic}.")
-    if rule.keep != "last" or result.stop == "interrupted":
-        numbers = (result.line.bias, *result.line.weights)[not rule.has_bias :]
-        written = (
-            exact_text if result.arithmetic == "exact" and rule.keep != "average" else plain_number
-        )
-        name = {"last": "Weights so far", "best": "Pocket", "average": "Average"}[rule.keep]
-        inform(f"{name}: {' '.join(str(written(number)) for number in numbers)}")
+    if rule.keep in _KEPT and (rule.keep != "last" or result.stop == "interrupted"):
+        exact = result.arithmetic == "exact" and rule.keep != "average"
+        inform(f"{_KEPT[rule.keep]}: {_numbers(result.line, rule.has_bias, exact)}")
     if test is not None:
         inform(f"Test error: {errors:,} of {counted(len(test), 'row')} ({errors / len(test):.1%}).")
     if result.stop in ("cycle", "limit"):
-        inform("To see whether any line can separate these rows, use the diagnose command.")
+        inform("To see whether these rows can be separated, use the diagnose command.")
+
+
+def _numbers(kept: Weights, has_bias: bool, exact: bool) -> str:
+    if isinstance(kept, Several):
+        return "; ".join(_numbers(vector, has_bias, exact) for vector in kept.vectors)
+    line = kept.alphas if isinstance(kept, Dual) else kept
+    numbers = (line.bias, *line.weights)[not has_bias :]
+    return " ".join(
+        exact_text(number) if exact else str(plain_number(number)) for number in numbers
+    )

@@ -63,6 +63,16 @@ class Features:
     def rows(self, indices: Ints | slice = slice(None)) -> Floats:
         return self.values[indices]
 
+    def stored_rows(self, indices: Ints | slice = slice(None)) -> Floats:
+        return self.stored[indices].astype(np.float64)
+
+    @cached_property
+    def centred(self) -> tuple[Floats, Floats, Floats]:
+        """The mean row, the rows less that, and their squared lengths: distances lose no digits."""
+        centre = self.rows().mean(axis=0)
+        rows = self.rows() - centre
+        return centre, rows, np.einsum("ij,ij->i", rows, rows)
+
     def row(self, index: int) -> Floats:
         return np.asarray(self.values[index])
 
@@ -72,6 +82,13 @@ class Features:
     def times(self, weights: Floats) -> Floats:
         """Each row's product with the weights."""
         return self.values @ weights
+
+    def stored_times(self, weights: Floats) -> Floats:
+        """The same for the stored numbers, in float64."""
+        products = np.empty((len(self), *weights.shape[1:]))
+        for part in slices(len(self), self.count):
+            products[part] = self.stored[part] @ weights
+        return products
 
     def exact(self, index: int, column: int) -> Fraction:
         return Fraction(float(self.stored[index, column])) / self.scale
@@ -102,7 +119,18 @@ class Features:
         alike = np.flatnonzero((self.rows(slice(100)) == first).all(axis=0) & (first != 0)).tolist()
         return next((self.names[c] for c in alike if (self.column(c) == first[c]).all()), None)
 
-    def take(self, indices: Ints) -> Self:
+    def first_not_binary(self) -> str | None:
+        other = ((self.values != 0) & (self.values != 1)).any(axis=0)
+        return self.names[other.argmax()] if other.any() else None
+
+    def variance(self) -> float:
+        """Of all the cells together."""
+        return float(self.values.var()) if len(self) else 0.0
+
+    def as_floats(self) -> Self:
+        return replace(self, values=np.ascontiguousarray(self.values), integers=None, scale=1)
+
+    def take(self, indices: Ints | slice) -> Self:
         integers = None if self.integers is None else self.integers[indices]
         return replace(self, values=self.values[indices], integers=integers)
 

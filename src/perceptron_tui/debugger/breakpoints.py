@@ -39,9 +39,11 @@ class BreakpointSearch:
         self._history, self._problem = history, history.problem
         self._breakpoints = breakpoints
         self._trackers: dict[int, RowTracker] = {}
-        costly = any(breakpoint.kind == "at_most" for breakpoint in breakpoints)
-        self.most = self._problem.pass_batch if costly else self._problem.batch
+        kinds, problem = {breakpoint.kind for breakpoint in breakpoints}, self._problem
+        self.most = problem.pass_batch if "at_most" in kinds else problem.batch
         """How many updates can be searched in a moment."""
+        if "on_the_line" in kinds:
+            self.most = min(self.most, 1 + 2**21 // problem.width)
 
     def find(self, first: int, last: int, backwards: bool) -> tuple[int, list[Breakpoint]] | None:
         """The nearest update after `first` and up to `last` at which any fire, and which do."""
@@ -62,21 +64,33 @@ class BreakpointSearch:
         index = problem.dataset.find(breakpoint.number)
         if index is None:  # The row has been left out since.
             return np.zeros(last - first, bool)
-        if breakpoint.kind == "causes":
+        if breakpoint.kind == "causes" and not problem.learner.sums_an_epoch:
             return np.asarray(history.log(first, last).indices == index)
         if index not in self._trackers:
             self._trackers[index] = RowTracker(history, index)
         _, wrong = self._trackers[index].follow(first, last)
-        return (
-            wrong[1:] > wrong[:-1] if breakpoint.kind == "turns_wrong" else wrong[1:] < wrong[:-1]
+        before, after = wrong[:-1], wrong[1:]
+        return {"causes": before, "turns_wrong": after > before}.get(
+            breakpoint.kind, after < before
         )
 
     def _on_the_line(self, first: int, last: int) -> Mask:
         problem, indices = self._problem, self._history.log(first, last).indices
-        before, threshold = self._history.trail(first, last - 1), problem.rule.threshold
-        gaps = problem.matrix.scores(indices, before) - float(threshold / problem.units.score)
+        before, data, threshold = (
+            self._history.trail(first, last - 1),
+            problem.dataset,
+            problem.rule.threshold,
+        )
+        if problem.learner.sums_an_epoch:
+            scores = (problem.classifier(weights).scores(data.features) for weights in before)
+            return np.array(
+                [(s.wrong(data.codes) & (s.sides(threshold) == 0)).any() for s in scores]
+            )
+        gaps = problem.visit_scores(indices, before) - float(threshold / problem.units.score)
         hits = np.abs(gaps) <= problem.units.doubt(before)
         for place in np.flatnonzero(hits):
-            line = problem.classifier(before[place])
-            hits[place] = line.score(problem.dataset.features, int(indices[place])) == threshold
+            hits[place] = (
+                problem.classifier(before[place]).judge(data, int(indices[place])).score
+                == threshold
+            )
         return np.asarray(hits)

@@ -1,6 +1,7 @@
 """A position in a run, and the ways to move it."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -56,10 +57,18 @@ class Session:
     def tally(self) -> Ints:
         """How many updates each row has caused. This and the kept model move with the position."""
         direction = 1 if self.position.update >= self._tallied else -1
-        log = self.history.log(*sorted((self._tallied, self.position.update)))
-        for part in list(slices(log.size, 1))[::direction]:
-            np.add.at(self._caused, log.indices[part], np.int32(direction))
-            self.history.kept.shift(log.part(part), direction)
+        history, (first, last) = self.history, sorted((self._tallied, self.position.update))
+        summed = self.problem.learner.sums_an_epoch
+        for part in list(slices(last - first, 1 if self.problem.adds_rows else self.problem.width))[
+            ::direction
+        ]:
+            log, before = (
+                history.log(first + part.start, first + part.stop),
+                partial(history.weights, first + part.start),
+            )
+            causes = self.problem.causes(before(), log) if summed else log.indices
+            np.add.at(self._caused, causes, np.int32(direction))
+            history.kept.shift(log, direction, before)
         self._tallied = self.position.update
         return self._caused.copy()
 

@@ -12,7 +12,13 @@ from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.text import clipped
 from perceptron_tui.engine import options as rule_options
-from perceptron_tui.engine.options import DEFAULT_MAX_EPOCHS, DEFAULT_MAX_UPDATES, Limits, Rule
+from perceptron_tui.engine.options import (
+    DEFAULT_MAX_EPOCHS,
+    DEFAULT_MAX_UPDATES,
+    Limits,
+    Rule,
+    defaults_under,
+)
 
 ON = "yes"
 """The value of a flag that is set."""
@@ -20,10 +26,6 @@ ON = "yes"
 
 def _names(text: str) -> tuple[str, ...]:
     return tuple(next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True)))
-
-
-def _numbers(text: str) -> list[str]:
-    return text.strip("()[] ").replace(",", " ").split()
 
 
 @dataclass(frozen=True)
@@ -53,19 +55,32 @@ class Option:
 # fmt: off
 OPTIONS = {option.name: option for option in (
     Option("rate", "rule", "R", "An update adds R*y*x to w, and R*y to b.", "1", common=True),
-    Option("start", "rule", "B,W1,...", "The first weights, bias first. Zeros if not given.",
-           parse=_numbers, common=True, unset="zeros"),
+    Option("start", "rule", "B,W1,...", "The first weights, bias first; each class's after a ;",
+           common=True, unset="zeros"),
     Option("bias", "rule", "KIND", "none: no b. radius: b moves by R*y*max|x|^2.", "one",
            common=True),
     Option("tie", "rule", "RULE", "A score on the line is a mistake, or predicts this class.",
            "mistake", common=True),
+    Option("rule", "rule", "NAME", "The learning rule.", "perceptron", common=True),
+    Option("kernel", "rule", "KIND", "Train the dual form. poly: (C + x.z)^N. rbf: exp(-G|x-z|^2).",
+           unset="none"),
+    Option("offset", "rule", "C", "The polynomial kernel's C. Its N is --degree, 2 if not given.",
+           unset="1"),
+    Option("gamma", "rule", "G", "The RBF kernel's G; 1 / (features * variance) if not given."),
+    Option("cap", "rule", "C", "The largest passive-aggressive step.", unset="none"),
+    Option("decay", "rule", "K", "The rate is R*K / (K + t).", unset="none"),
+    Option("decay_by", "rule", "WHAT", "What t counts in --decay.", "epoch"),
+    Option("balance", "rule", "", "Weigh each row's step so that all classes count alike.",
+           parse=bool),
+    Option("order_file", "rule", "FILE", "Row numbers, in the order for every epoch.",
+           unset="none"),
     Option("threshold", "rule", "T", "Scores are compared with T.", "0"),
     Option("margin", "rule", "M", "A row is wrong when y*(score - T) is below M.", "0"),
     Option("order", "rule", "ORDER", "shuffle: anew each epoch. restart: an update ends the epoch.",
            "file", common=True),
     Option("seed", "rule", "N", "Chooses the shuffle.", "0", int),
     Option("first_row", "rule", "N", "Each epoch starts at this row and wraps round.", "1", int),
-    Option("keep", "rule", "WHICH", "Report the last weights, the pocket's best, or the average.",
+    Option("keep", "rule", "WHICH", "The last weights, the pocket's best, the average, or a vote.",
            "last", common=True),
     Option("max_epochs", "limits", "N", "Stop after N epochs; 1000 if not given.", parse=int,
            unset=str(DEFAULT_MAX_EPOCHS)),
@@ -78,6 +93,7 @@ OPTIONS = {option.name: option for option in (
     Option("features", "data", "COL,COL", "The columns to train on.", parse=_names, common=True),
     Option("positive", "data", "CLASS", "The positive class. Alone: that class against the rest.",
            common=True),
+    Option("classes", "data", "A,B,...", "The classes to train on, or all.", parse=_names),
     Option("negative", "data", "CLASS", "The negative class."),
     Option("standardize", "data", "", "Scale each feature to zero mean and unit variance.",
            parse=bool, common=True),
@@ -117,6 +133,8 @@ class Settings:
                 raise PerceptronError(
                     f"{option.flag} needs a whole number, not '{clipped(text)}'."
                 ) from error
+        if given.get("kernel") == "poly" and "degree" in given:
+            groups["rule"]["degree"] = groups["data"].pop("degree")
         data, limits = DataOptions(**groups["data"]), Limits(**groups["limits"])
         return Settings(given, data, Rule(**groups["rule"]), limits, given.get("test"))
 
@@ -130,23 +148,33 @@ class Settings:
     @property
     def texts(self) -> dict[str, str]:
         """The options that are not at their defaults."""
-        return {name: text for name, text in self.given.items() if text != OPTIONS[name].default}
+        return {name: text for name, text in self.given.items() if text != self.default(name)}
+
+    def default(self, name: str) -> str:
+        """It can depend on the rule and the kernel."""
+        default = defaults_under(self.rule.rule, self.rule.kernel).get(name)
+        return OPTIONS[name].default if default is None or default is False else str(default)
 
     def portable(self) -> "Settings":
         """The same settings, good in any folder."""
-        test = self.test and str(Path(self.test).expanduser().absolute())
-        return self.changed({"test": test}) if test else self
+        return self.changed({name: str(path.absolute()) for name, path in self.files.items()})
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """The other files that the options name."""
+        names = (name for name in self.given if OPTIONS[name].metavar == "FILE")
+        return {name: Path(self.given[name]).expanduser() for name in names}
 
     def for_another_file(self) -> "Settings":
         """Only the options that mean the same whatever the data."""
         general = {name for name, option in OPTIONS.items() if option.group in ("rule", "limits")}
-        general -= {"start", "first_row"}
+        general -= {"start", "first_row", "order_file", "gamma"}
         return Settings.parse({name: text for name, text in self.texts.items() if name in general})
 
     def unused_by(self, command: str, used: Collection[str]) -> list[str]:
-        """A notice of the options given to a command that reads only these options or groups."""
+        """A notice of the options given to a command that reads only these options."""
         options = (OPTIONS[name] for name in self.given)
-        flags = [o.flag for o in options if o.name not in used and o.group not in used]
+        flags = [o.flag for o in options if o.name not in used]
         verb = "has" if len(flags) == 1 else "have"
         return [f"{', '.join(flags)} {verb} no effect on {command}."] if flags else []
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.session import Position, Session
-from perceptron_tui.engine.classifier import Linear, Scores, Standing
+from perceptron_tui.engine.classifiers.base import Classifier, Scores, Standing
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.stopping import Stop
 
@@ -54,15 +54,15 @@ class UpdateRows:
 class Judged(NamedTuple):
     """A classifier, and how the training rows fare under it."""
 
-    line: Linear
+    line: Any
     scores: Scores
     wrong: Mask
     wrong_count: int
 
     @staticmethod
-    def of(line: Linear, dataset: Dataset) -> "Judged":
-        scores = Scores(line, dataset.features)
-        wrong = scores.wrong(dataset.labels)
+    def of(line: Classifier, dataset: Dataset) -> "Judged":
+        scores = line.scores(dataset.features)
+        wrong = scores.wrong(dataset.codes)
         return Judged(line, scores, wrong, int(np.count_nonzero(wrong)))
 
     def standing(self, index: int, label: int) -> Standing:
@@ -129,7 +129,7 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
 
     made = None
     if update and position == session.after(update):
-        step = problem.rule.rate * history.log(update - 1, update).steps.item()
+        step = problem.step_of(history.log(update - 1, update), 0)
         made = Visit(history.index_of(update), problem.classifier(trail[0]), now.line, step)
     elif visit:
         made = Visit(problem.order.index_at(visit - 1), now.line)

@@ -55,9 +55,9 @@ class Workspace:
     @property
     def inputs(self) -> list[Path]:
         """The files that must never be written."""
-        data, test = self.request.data, self.settings.test
+        data = self.request.data
         paths = [data.path, data.origin_path] if isinstance(data, Source) else []
-        return [path for path in (*paths, test and Path(test).expanduser()) if path]
+        return [path for path in (*paths, *self.settings.files.values()) if path]
 
     @property
     def summary(self) -> str:

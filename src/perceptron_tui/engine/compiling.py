@@ -23,10 +23,21 @@ _plain_work = 0
 class Routine:
     """A function that stays plain until this process has done enough work to repay compiling."""
 
-    def __init__(self, function: Function, example: tuple[Any, ...], work: int, steps: int) -> None:
-        """`example` has the arguments' types. A step costs `work`, and `steps` are sure to come."""
+    def __init__(
+        self,
+        function: Function,
+        example: tuple[Any, ...],
+        work: int,
+        steps: int,
+        loose: bool = False,
+    ) -> None:
+        """`example` has the arguments' types. A step costs `work`, and `steps` are sure to come.
+
+        Where `loose`, sums may be reordered. Otherwise both forms give the same bits.
+        """
+        self._loose = loose
         self._function, self._example, self._work = function, example, work
-        self._key = function, _kind(example)
+        self._key = function, loose, _kind(example)
         if steps * work > _PLAIN_ALLOWANCE / 4:
             self.compile()
 
@@ -41,7 +52,7 @@ class Routine:
     def _compile(self) -> Function:
         from perceptron_tui.engine.native import compiled
 
-        return compiled(self._function, self._example)
+        return compiled(self._function, self._example, self._loose)
 
     def choose(self) -> tuple[Function, int] | None:
         """The function and how many steps to give a call, or None while it is being compiled."""
@@ -51,6 +62,10 @@ class Routine:
         if not future.done() and not wait([future], timeout=0.02).done:
             return None
         return future.result(), max(1, _COMPILED_CALL // self._work)
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._key in _compiled and _compiled[self._key].done()
 
     def call(self, steps: int, *arguments: Any) -> Any:
         """Call it now, and wait for the compiler if need be."""

@@ -1,4 +1,4 @@
-"""Everything a run has done, in 13 bytes an update."""
+"""Everything a run has done, in 13 bytes for a plain update."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from concurrent.futures import Future
 import numpy as np
 
 from perceptron_tui import threads
-from perceptron_tui.data.features import EXACT_RANGE, Floats, Ints, slices
-from perceptron_tui.engine.generator import Batch, batches
+from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.engine.generator import Batch, batches, exact_updates
 from perceptron_tui.engine.kept import keeper
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.options import Limits
@@ -30,10 +30,11 @@ class History:
         self.problem, self.kept = problem, keeper(problem)
         self._batches = batches(problem, limits)
         start = next(self._batches).weights
-        self._spacing = problem.batch // 2
-        self.capacity = min(MAX_UPDATES, _MAX_CHECKPOINT_BYTES // start.nbytes * self._spacing)
+        self._spacing = max(1, problem.batch // 2)
+        per_checkpoint = 1 if problem.learner.sums_an_epoch else self._spacing
+        self.capacity = min(MAX_UPDATES, _MAX_CHECKPOINT_BYTES // start.nbytes * per_checkpoint)
         # The system hands out a page only when it is written to, so nothing is ever copied.
-        self._log = Log.with_room(self.capacity)
+        self._log = problem.new_log(self.capacity)
         self._writable = _BLOCK
         self._touching: Future[None] | None = None
         self._checkpoints: list[tuple[int, Floats]] = [(0, start)]
@@ -62,9 +63,7 @@ class History:
         if batch.updates - self._checkpoints[-1][0] >= self._spacing:
             self._checkpoints.append((batch.updates, batch.weights))
         if not batch.exact and self.last_exact == self.capacity:
-            trail = self.problem.replay(batch.before, batch.log)
-            outgrown = int(np.argmax(np.abs(trail).max(axis=1) >= EXACT_RANGE))
-            self.last_exact = batch.first + outgrown - 1
+            self.last_exact = batch.first + exact_updates(self.problem, batch)
         self.updates, self.visit = batch.updates, batch.visit
         if self.updates == self.capacity and not (batch.stop and batch.stop.final):
             full = f"history holds {self.capacity:,} updates; the train command needs none"
@@ -84,7 +83,7 @@ class History:
         ahead = self.log(self._writable, self._writable + _BLOCK)
 
         def touch() -> None:
-            for field in ahead:
+            for field in ahead[:3]:
                 field[:] = 0
 
         self._touching = threads.start(touch)
@@ -108,9 +107,8 @@ class History:
         recent = self._recent
         known = [self._checkpoints[self._place(update) - 1], *(r for r in recent if r[0] <= update)]
         start, weights = max(known, key=lambda pair: pair[0])
-        log = self.log(start, update)
-        for part in slices(log.size, len(weights)):
-            weights = self.problem.replay(weights, log.part(part))[-1].copy()
+        if update > start:
+            weights = self.problem.advance(weights, self.log(start, update))
         self._recent = [recent[1], (update, weights)]
         return weights
 

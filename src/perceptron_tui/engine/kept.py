@@ -1,16 +1,23 @@
-"""Ways to get a classifier from a run: its last weights, the pocket's, or the average."""
+"""Ways to get a classifier from a run: its last weights, the pocket's, the average or a vote."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, slices
-from perceptron_tui.engine.classifier import Linear, floats_if_exact
+from perceptron_tui.data.text import counted
+from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.engine.classifiers.linear import floats_if_exact
+from perceptron_tui.engine.classifiers.voted import Tallies, Voted
 from perceptron_tui.engine.generator import Batch
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
+
+_MOST_VOTE_CELLS = 100_000_000
 
 
 class Last:
@@ -24,10 +31,10 @@ class Last:
     def follow(self, batch: Batch) -> None:
         """The run has made these updates."""
 
-    def shift(self, log: Log, direction: int) -> None:
-        """The position has moved over these updates, forwards (1) or back (-1)."""
+    def shift(self, log: Log, direction: int, before: Callable[[], Floats]) -> None:
+        """The position has moved forwards (1) or back (-1) over updates from these weights."""
 
-    def classifier(self, update: int, visit: int, weights: Floats) -> Linear:
+    def classifier(self, update: int, visit: int, weights: Floats) -> Classifier:
         """What is kept at the position, where the loop has these weights."""
         return self._problem.classifier(weights)
 
@@ -57,7 +64,7 @@ class Pocket(Last):
                 self._weights.append(trail[place].copy())
                 self._updates.append(batch.first + place + 1)
 
-    def classifier(self, update: int, visit: int, weights: Floats) -> Linear:
+    def classifier(self, update: int, visit: int, weights: Floats) -> Classifier:
         return self._problem.classifier(self._weights[bisect_right(self._updates, update) - 1])
 
     def title(self, update: int) -> str:
@@ -68,68 +75,125 @@ class Average(Last):
     """The mean of the weights over every visit, at no cost per visit.
 
     An update made after t of T visits is missing from t of the T terms. So the mean is the last
-    weights minus Σ t × update / T, and only each row's sum of t × step needs keeping.
+    weights minus Σ t × update / T.
     """
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self._waits = np.zeros(problem.rows, np.int64)
-        self._pending = 0
         self._missing = np.zeros(problem.width + 1, object if problem.units.exact else float)
         self._skipped = 0
         """Visits that never happened, because an update restarted the epoch."""
+        self._by_row, self._pending = np.zeros(problem.rows, np.int64), 0
+        """Where each step is ±1, Σ t × step is gathered row by row, which is quicker."""
 
-    def shift(self, log: Log, direction: int) -> None:
+    def shift(self, log: Log, direction: int, before: Callable[[], Floats]) -> None:
         if not log.size:
             return
-        waits, rows = log.visits, self._problem.rows
-        if self._problem.order.restarts:
-            skips = rows - 1 - log.visits % rows
-            before = self._skipped - (int(skips.sum()) if direction < 0 else 0)
-            waits = log.visits - (before + np.cumsum(skips) - skips)
+        problem, skips = self._problem, _skips(self._problem, log)
+        waits = log.visits
+        if problem.order.restarts:
+            earlier = self._skipped - (int(skips.sum()) if direction < 0 else 0)
+            waits = log.visits - (earlier + np.cumsum(skips) - skips)
             self._skipped += direction * int(skips.sum())
-        size = int(log.visits[-1]) * log.size
-        if self._pending + size >= 2**62:
-            self._fold()
-        self._pending += size
-        np.add.at(self._waits, log.indices, waits * (log.steps * direction))
+        if not problem.adds_rows:
+            moves = np.diff(problem.replay(before(), log), axis=0)
+            self._missing += direction * (
+                _whole(waits) @ _whole(moves) if problem.units.exact else waits @ moves
+            )
+        elif log.steps.dtype != np.int8 or problem.dataset.many:
+            self._add(log, waits * direction)
+        else:
+            size = int(log.visits[-1]) * log.size
+            if self._pending + size >= 2**62:
+                self._fold()
+            self._pending += size
+            np.add.at(self._by_row, log.indices, waits * (log.steps * direction))
 
-    def classifier(self, update: int, visit: int, weights: Floats) -> Linear:
+    def classifier(self, update: int, visit: int, weights: Floats) -> Classifier:
         problem, visits = self._problem, max(1, visit - self._skipped)
         self._fold()
         if not problem.units.exact:
             return problem.classifier(weights - self._missing / visits)
-        totals = np.array(list(map(int, weights.tolist())), object) * visits - self._missing
-        bias_unit, weight_unit = problem.units.bias / visits, problem.units.weight / visits
-        return Linear(floats_if_exact(totals), bias_unit, weight_unit, problem.rule.criterion)
+        return problem.classifier(floats_if_exact(_whole(weights) * visits - self._missing), visits)
 
     def title(self, update: int) -> str:
         return "Average"
 
     def _fold(self) -> None:
-        """Move the rows' sums into numbers that cannot overflow."""
-        units, indices = self._problem.units, np.flatnonzero(self._waits)
-        waits = self._waits[indices]
-        self._missing[0] += int(waits.sum()) * int(units.bias_step)
-        self._missing[1:] += self._weighted_sum(indices, waits) * int(units.step)
-        self._waits[indices] = self._pending = 0
+        if len(indices := np.flatnonzero(self._by_row)):
+            self._add(Log(indices, indices, np.ones(len(indices))), self._by_row[indices])
+            self._by_row[indices] = self._pending = 0
 
-    def _weighted_sum(self, indices: Ints, counts: Ints) -> NDArray[Any]:
-        units, cells = self._problem.units, self._problem.dataset.features.stored
-        # Split the counts into digits so short that float64 adds their products exactly.
-        bits = 52 - int(units.inputs[1:].max() * len(indices)).bit_length() if units.exact else 62
-        if bits < 4:
-            return np.asarray(counts.astype(object) @ cells[indices].astype(int).astype(object))
-        shifts = np.arange(0, int(np.abs(counts).max(initial=1)).bit_length(), bits)
-        totals = np.zeros((len(shifts), cells.shape[1]))
-        for part in slices(len(indices), cells.shape[1]):
-            digits = (np.abs(counts[part]) >> shifts[:, None]) & ((1 << bits) - 1)
-            signed = (digits * np.sign(counts[part])).astype(np.float64)
-            totals += signed @ cells.take(indices[part], axis=0)
+    def _add(self, log: Log, times: Ints) -> None:
+        """Count each update so many times."""
+        units, matrix = self._problem.units, self._problem.matrix
         if not units.exact:
-            return np.asarray(totals[0])
-        return np.asarray(2 ** shifts.astype(object) @ totals.astype(np.int64).astype(object))
+            self._missing += matrix.total(log._replace(steps=log.steps * times.astype(float)))
+            return
+        # The counts go in digits so short that float64 adds their products exactly.
+        bits = 52 - int(units.stride * log.size).bit_length()
+        if bits < 4:
+            for part in slices(log.size, len(self._missing)):
+                self._missing += _whole(times[part]) @ _whole(matrix.moves(log.part(part)))
+            return
+        for shift in range(0, int(np.abs(times).max()).bit_length(), bits):
+            digits = ((np.abs(times) >> shift) & ((1 << bits) - 1)) * np.sign(times)
+            self._missing += _whole(matrix.total(log._replace(steps=log.steps * digits))) << shift
+
+
+class Vote(Last):
+    """Keeps every update's weights, and how many visits they lasted."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.most = max(1, min(problem.batch, _MOST_VOTE_CELLS // 100 // (problem.width + 1)))
+        self._weights, self._votes, self._tallies = [problem.units.start], list[int](), Tallies()
+        self._born, self._skipped = [0], [0]
+        """For each voter, the visits made before its first, and those skipped by then."""
+
+    def follow(self, batch: Batch) -> None:
+        problem, log = self._problem, batch.log
+        if batch.updates * (problem.width + 16) > _MOST_VOTE_CELLS:
+            raise PerceptronError(
+                f"--keep vote keeps every update's weights, and has no room for {batch.updates:,}. "
+                "Give fewer --epochs, or use --keep average."
+            )
+        skips = _skips(problem, log)
+        skipped = self._skipped[-1] + np.cumsum(skips)
+        born = log.visits - (skipped - skips)
+        self._votes += np.diff(born, prepend=self._born[-1]).tolist()
+        self._weights += list(problem.replay(batch.before, log)[1:])
+        self._born += born.tolist()
+        self._skipped += skipped.tolist()
+
+    def classifier(self, update: int, visit: int, weights: Floats) -> Classifier:
+        problem, lasted = self._problem, visit - self._skipped[update] - self._born[update]
+
+        def voter(number: int) -> Classifier:
+            return problem.classifier(self._weights[number])
+
+        classes = len(problem.dataset.classes)
+        return Voted(voter, self._votes, update, lasted if visit else 1, classes, self._tallies)
+
+    def title(self, update: int) -> str:
+        return f"Vote of {counted(update + 1, 'vector')}"
+
+
+def _skips(problem: Problem, log: Log) -> Ints:
+    """How many visits each update's restart passed over."""
+    if not problem.order.restarts:
+        return np.zeros(log.size, np.int64)
+    return problem.rows - 1 - log.visits % problem.rows
+
+
+def _whole(numbers: NDArray[Any]) -> NDArray[Any]:
+    """As Python's own integers, which cannot overflow."""
+    if np.abs(numbers).max(initial=0) < 2**63:
+        return numbers.astype(np.int64).astype(object)
+    return np.asarray(np.frompyfunc(int, 1, 1)(numbers))
 
 
 def keeper(problem: Problem) -> Last:
-    return {"last": Last, "best": Pocket, "average": Average}[problem.rule.keep](problem)
+    return {"last": Last, "best": Pocket, "average": Average, "vote": Vote}[problem.rule.keep](
+        problem
+    )

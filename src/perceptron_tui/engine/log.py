@@ -5,28 +5,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron_tui.data.features import Ints
+from perceptron_tui.data.features import Floats, Ints
 
 
 class Log(NamedTuple):
-    """For each update: its visit, the index of its row, and how many times the row was added.
-
-    Visits are numbered from 0 through the whole run: visit v is place v % rows of epoch v // rows.
-    """
+    """Visits are numbered from 0 through the run: visit v is place v % rows of epoch v // rows."""
 
     visits: Ints
     indices: Ints
+    """The row that caused each update; -1 where the update is an epoch's sum."""
     steps: NDArray[Any]
-
-    @staticmethod
-    def with_room(updates: int) -> "Log":
-        return Log(
-            np.empty(updates, np.int64), np.empty(updates, np.int32), np.empty(updates, np.int8)
-        )
+    """How many times the row was added; a factor; or how many rows the sum holds."""
+    rivals: Ints = np.empty(0, np.int16)
+    """With many classes, the one that the row was taken from."""
+    sums: Floats = np.empty((0, 0))
+    """Where an update is an epoch's sum, that sum."""
 
     @property
     def size(self) -> int:
         return len(self.visits)
 
     def part(self, places: slice) -> "Log":
-        return Log(self.visits[places], self.indices[places], self.steps[places])
+        visits, indices, steps, rivals, sums = self
+        return Log(visits[places], indices[places], steps[places], rivals[places], sums[places])

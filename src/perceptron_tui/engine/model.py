@@ -17,7 +17,8 @@ from perceptron_tui.data.schema import Column, Rows, Schema
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.data.transform import Transform
-from perceptron_tui.engine.classifier import Criterion, Linear, Scores
+from perceptron_tui.engine.classifiers.base import Criterion
+from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.prediction import Prediction
 
 FORMAT, VERSION = "perceptron-tui model", 2
@@ -57,13 +58,8 @@ class Model:
     line: Linear
 
     def predict(self, rows: Rows) -> Prediction:
-        scores = Scores(self.line, rows.features)
-        return Prediction(
-            rows,
-            scores,
-            scores.predicted,
-            (self.schema.split.classes[1], self.schema.split.classes[0]),
-        )
+        scores = self.line.scores(rows.features)
+        return Prediction(rows, scores, self.schema.split.classes)
 
     def as_text(self) -> str:
         schema, transform = self.schema, self.schema.transform

@@ -14,25 +14,35 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, overload, overload_method, register_jitable
 
-from perceptron_tui.engine import matrices
+from perceptron_tui.engine.matrices import dense
 
 _CACHE_LINE = 64
 _INLINED = {"forceinline": True}
+_LOOP_METHODS = (
+    "dot",
+    "add",
+    "multiply",
+    "squared_length",
+    "is_ready",
+    "note_rival",
+    "look_ahead",
+    "rate",
+)
 _lock = Lock()
 
 
-def compiled(function: Any, example: tuple[Any, ...]) -> Callable[..., Any]:
+def compiled(function: Any, example: tuple[Any, ...], loose: bool) -> Callable[..., Any]:
     """The function in machine code, from numba's cache if it is there."""
-    # Sums may be reordered, since a score is trusted only beyond its rounding bound. Nothing
-    # here allocates, so it can do without the runtime that counts references.
-    options = {"nogil": True, "_nrt": False, "fastmath": {"reassoc", "contract"}}
+    # Nothing here allocates, so it can do without the runtime that counts references.
+    fastmath = {"reassoc", "contract"} if loose else False
+    options = {"nogil": True, "_nrt": False, "fastmath": fastmath, "error_model": "numpy"}
     signature = tuple(map(numba.typeof, example))
     with _lock:
         _register_callees(function)
         _register_methods(example)
     # numba watches only the function's own file, so its name must stand for the others.
     named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
-    named.__qualname__ = f"{function.__name__}_{_checksum():08x}"
+    named.__qualname__ = f"{function.__name__}_{_checksum():08x}_{loose}"
     for forget_cache in (False, True):
         # A damaged cache raises whatever unpickling does, and an unwritable one OSError.
         with suppress(Exception):
@@ -46,14 +56,14 @@ def compiled(function: Any, example: tuple[Any, ...]) -> Callable[..., Any]:
 @cache
 def _checksum() -> int:
     package = Path(__file__).parents[1]
-    files = sorted([*package.glob("engine/*.py"), *package.glob("rules/*.py")])
+    files = sorted([*package.glob("engine/**/*.py"), *package.glob("rules/*.py")])
     return zlib.crc32(b"".join(file.read_bytes() for file in files))
 
 
 def _register_callees(function: Any) -> None:
     named = [function.__globals__.get(name) for name in function.__code__.co_names]
     for callee in [*named, *(cell.cell_contents for cell in function.__closure__ or ())]:
-        if isinstance(callee, FunctionType) and callee is not matrices.prefetch:
+        if isinstance(callee, FunctionType) and callee is not dense.prefetch:
             _register_function(callee)
 
 
@@ -66,8 +76,8 @@ def _register_function(function: FunctionType) -> None:
 def _register_methods(value: Any) -> None:
     """Let compiled code call the methods of the named tuples among its arguments."""
     if isinstance(value, tuple):
-        for name in dir(value):
-            if isinstance(method := getattr(type(value), name), FunctionType) and name[0] != "_":
+        for name in _LOOP_METHODS:
+            if method := getattr(type(value), name, None):
                 _register_method(type(value), name, method)
         for member in value:
             _register_methods(member)
@@ -109,4 +119,4 @@ def _prefetch(cells, row):  # type: ignore[no-untyped-def]
         _touch(start + offset)
 
 
-overload(matrices.prefetch, jit_options=_INLINED)(lambda cells, row: _prefetch)
+overload(dense.prefetch, jit_options=_INLINED)(lambda cells, row: _prefetch)

@@ -1,25 +1,54 @@
 """The conventions of training, and when to give up."""
 
+import os
+import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from numbers import Integral
+from typing import Any
 
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features
+from perceptron_tui.data.limits import MAX_DEGREE
 from perceptron_tui.data.text import clipped, exact_text
-from perceptron_tui.engine.classifier import Criterion
+from perceptron_tui.engine.classifiers.base import Criterion
+from perceptron_tui.rules.learner import Learner
+from perceptron_tui.rules.table import LEARNERS
 
 Number = Fraction | float | int | str
 
 CHOICES = {
+    "rule": tuple(LEARNERS),
+    "kernel": ("linear", "poly", "rbf"),
     "bias": ("one", "none", "radius"),
     "tie": ("mistake", "positive", "negative"),
-    "order": ("file", "shuffle", "restart"),
-    "keep": ("last", "best", "average"),
+    "order": ("file", "shuffle", "restart", "shuffle-once", "random-wrong", "numpy"),
+    "keep": ("last", "best", "average", "vote"),
+    "decay_by": ("epoch", "update", "visit"),
 }
+_DEFAULTS = {
+    "rule": "perceptron",
+    "rate": 1,
+    "bias": "one",
+    "tie": "mistake",
+    "threshold": 0,
+    "margin": 0,
+    "order": "file",
+    "seed": 0,
+    "first_row": 1,
+    "keep": "last",
+    "decay_by": "epoch",
+    "balance": False,
+}
+_NUMBERS = ("rate", "threshold", "margin", "cap", "offset", "gamma", "decay")
+_SEEDED = ("shuffle", "shuffle-once", "random-wrong", "numpy")
+# A passive-aggressive step lifts a lead to the margin exactly, which rounding would just miss.
+_SLACK = Fraction(1, 10**9)
 DEFAULT_MAX_EPOCHS = 1000
 DEFAULT_MAX_UPDATES = 10_000_000
 # Visits are numbered in 64 bits, as epochs times rows.
@@ -29,6 +58,10 @@ _MOST_EXPONENT = 30
 
 def exact_number(option: str, value: Number) -> Fraction:
     """The number as it was written: 0.1 is one tenth, not the float nearest to that."""
+    if type(value) is Fraction or (type(value) is int and abs(value) < 10**_MOST_EXPONENT):
+        value = Fraction(value)
+        if not value or 10**-_MOST_EXPONENT <= abs(value) <= 10**_MOST_EXPONENT:
+            return value
     text = unicodedata.normalize("NFKC", str(value)).replace("−", "-").strip()
     try:
         # Decimal first, for Fraction would work out a power such as 1e999999999 in full.
@@ -50,72 +83,170 @@ def _check_count(option: str, value: int | None, least: int, most: int = _MOST_C
         )
 
 
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def defaults_under(rule: str | None, kernel: str | None) -> dict[str, object]:
+    learner = LEARNERS.get(rule or "", LEARNERS["perceptron"])
+    return {
+        **_DEFAULTS,
+        **learner.defaults,
+        **({"offset": 1, "degree": 2} if kernel == "poly" else {}),
+    }
+
+
 @dataclass(frozen=True, init=False)
 class Rule:
-    """How the perceptron learns. Each field is the command-line option of the same name.
+    """How to learn. Each field is the command-line option of the same name.
 
-    >>> Rule(rate=0.1).rate
-    Fraction(1, 10)
+    >>> Rule(rate=0.1).rate, Rule(rule="winnow").rate
+    (Fraction(1, 10), Fraction(2, 1))
     """
 
+    rule: str
     rate: Fraction
     start: tuple[Fraction, ...] | None
+    """With many classes, one vector after another."""
     bias: str
     tie: str
     threshold: Fraction
     margin: Fraction
     order: str
+    order_file: str | None
     seed: int
     first_row: int
     keep: str
+    cap: Fraction | None
+    kernel: str | None
+    degree: int | None
+    offset: Fraction | None
+    gamma: Fraction | None
+    decay: Fraction | None
+    decay_by: str
+    balance: bool
 
-    def __init__(
-        self,
-        *,
-        rate: Number = 1,
-        start: Iterable[Number] | None = None,
-        bias: str = "one",
-        tie: str = "mistake",
-        threshold: Number = 0,
-        margin: Number = 0,
-        order: str = "file",
-        seed: int = 0,
-        first_row: int = 1,
-        keep: str = "last",
-    ) -> None:
-        start = start.split(",") if isinstance(start, str) else start
-        vars(self).update(
-            rate=exact_number("--rate", rate),
-            start=None if start is None else tuple(exact_number("--start", w) for w in start),
-            bias=bias,
-            tie=tie,
-            threshold=exact_number("--threshold", threshold),
-            margin=exact_number("--margin", margin),
-            order=order,
-            seed=seed,
-            first_row=first_row,
-            keep=keep,
-        )
-        self._check()
+    def __init__(self, **options: Any) -> None:
+        if unknown := options.keys() - self.__annotations__.keys():
+            raise TypeError(f"Rule has no option {min(unknown)!r}.")
+        defaults = defaults_under(options.get("rule"), options.get("kernel"))
+        given = {name: value for name, value in options.items() if value is not None}
+        values: dict[str, Any] = dict.fromkeys(self.__annotations__) | defaults | given
+        values |= {n: exact_number(flag(n), values[n]) for n in _NUMBERS if values[n] is not None}
+        values["start"] = None if values["start"] is None else tuple(_start(values["start"]))
+        values["order_file"] = values["order_file"] and os.fspath(values["order_file"])
+        vars(self).update(values)
+        self._check_values()
+        self._check_mix({name for name in given if values[name] != defaults.get(name)})
 
-    def _check(self) -> None:
+    def _check_values(self) -> None:
         for name, choices in CHOICES.items():
-            if getattr(self, name) not in choices:
+            if getattr(self, name) not in (*choices, None):
                 raise PerceptronError(
-                    f"--{name} must be one of {', '.join(choices)}, not '{getattr(self, name)}'."
+                    f"{flag(name)} must be one of {', '.join(choices)}, "
+                    f"not '{getattr(self, name)}'."
                 )
         if self.rate <= 0:
             raise PerceptronError("--rate must be above 0, or the weights could never learn.")
-        if self.margin < 0:
-            raise PerceptronError("--margin must be 0 or more.")
+        for name in ("cap", "gamma", "decay"):
+            if (value := getattr(self, name)) is not None and value <= 0:
+                raise PerceptronError(f"{flag(name)} must be above 0.")
+        for name in ("margin", "offset"):
+            if (getattr(self, name) or 0) < 0:
+                raise PerceptronError(f"{flag(name)} must be 0 or more.")
         _check_count("--seed", self.seed, 0, 2**32 - 1)
         _check_count("--first-row", self.first_row, 1)
-        if self.order == "shuffle" and self.first_row != 1:
-            raise PerceptronError("A shuffled epoch has no --first-row. Leave one of the two out.")
+        _check_count("--degree", self.degree, 1, MAX_DEGREE)
+
+    def _check_mix(self, changed: set[str]) -> None:
+        learner = self.learner
+        for name in sorted(changed & learner.refuses.keys()):
+            raise PerceptronError(
+                f"--rule {self.rule} takes no {flag(name)}: {learner.refuses[name]}."
+            )
+        needs = {
+            "cap": (self.rule == "passive-aggressive", "--rule passive-aggressive"),
+            "kernel": (learner.kernels, "--rule perceptron, whose updates the dual form counts"),
+            "offset": (self.kernel == "poly", "--kernel poly"),
+            "degree": (self.kernel == "poly", "--kernel poly"),
+            "gamma": (self.kernel == "rbf", "--kernel rbf"),
+            "decay_by": (self.decay is not None, "--decay"),
+        }
+        for name in sorted(changed & needs.keys()):
+            if not needs[name][0]:
+                raise PerceptronError(f"{flag(name)} needs {needs[name][1]}.")
+        for clash, reason in (
+            (self.kernel and self.start, "The dual form starts from zero. Leave out --start."),
+            (self.kernel and self.bias == "radius", "The dual form has no --bias radius."),
+            (
+                self.first_row != 1 and self.order in _SEEDED,
+                "A shuffled epoch has no --first-row. Leave one of the two out.",
+            ),
+            (
+                self.order_file and (self.first_row != 1 or self.order in _SEEDED),
+                "--order-file sets the order. Leave out --order and --first-row.",
+            ),
+            (
+                learner.can_diverge and self.order in ("restart", "random-wrong"),
+                f"--rule {self.rule} updates on every row, so it has no --order {self.order}.",
+            ),
+            (
+                learner.multiplies and (self.rate <= 1 or min(self.start or [1]) <= 0),
+                f"--rule {self.rule} multiplies, so it needs a --rate above 1 and a --start above 0.",
+            ),
+        ):
+            if clash:
+                raise PerceptronError(reason)
+
+    def fitted(self, dataset: Dataset) -> "Rule":
+        """With the defaults that depend on the data. Refuses data that the rule cannot take."""
+        features, learner = dataset.features, self.learner
+        if dataset.many and (self.kernel or self.threshold or not learner.many_classes):
+            what = (
+                "--kernel"
+                if self.kernel
+                else "--threshold"
+                if self.threshold
+                else f"--rule {self.rule}"
+            )
+            raise PerceptronError(
+                f"{what} is for two classes, and {dataset.name} has {len(dataset.classes)}. Choose "
+                "two with --classes A,B, or one against the rest with --positive CLASS."
+            )
+        if learner.multiplies and (name := features.first_not_binary()):
+            raise PerceptronError(
+                f"--rule {self.rule} takes only 0 and 1, but {clipped(name)} has other values."
+            )
+        if learner.multiplies and not self.threshold:
+            return replace(self, threshold=Fraction(features.count))
+        if self.kernel == "rbf" and self.gamma is None:
+            return replace(
+                self, gamma=Fraction(f"{1 / (features.count * features.variance() or 1):.15g}")
+            )
+        return self
+
+    @property
+    def learner(self) -> Learner:
+        return LEARNERS[self.rule]
 
     @property
     def has_bias(self) -> bool:
         return self.bias != "none"
+
+    @property
+    def uses_seed(self) -> bool:
+        return self.order in _SEEDED
+
+    @property
+    def aim(self) -> Fraction:
+        """The lead that a passive-aggressive step lifts a row to."""
+        return max(Fraction(1), self.margin)
+
+    @cached_property
+    def criterion(self) -> Criterion:
+        lands_on_it = self.rule == "passive-aggressive" and self.margin >= 1
+        slack = self.margin * _SLACK if lands_on_it else Fraction(0)
+        return Criterion(self.threshold, self.margin, self.tie, slack)
 
     def bias_gain(self, features: Features) -> Fraction:
         """An update moves the bias by its step times this."""
@@ -127,13 +258,29 @@ class Rule:
         def typed(value: object) -> str:
             if isinstance(value, tuple):
                 return ",".join(map(typed, value))
-            return exact_text(value) if isinstance(value, Fraction) else str(value)
+            return (
+                exact_text(value)
+                if isinstance(value, Fraction)
+                else "yes"
+                if value is True
+                else str(value)
+            )
 
-        return {name: typed(value) for name, value in vars(self).items() if value is not None}
+        values = {name: getattr(self, name) for name in self.__annotations__}
+        return {
+            n: typed(value)
+            for n, value in values.items()
+            if value is not None and value is not False
+        }
 
-    @property
-    def criterion(self) -> Criterion:
-        return Criterion(self.threshold, self.margin, self.tie)
+
+def _start(numbers: Any) -> Iterator[Fraction]:
+    """From text, from numbers, or from a vector for each class."""
+    if isinstance(numbers, str):
+        numbers = re.sub(r"[][(),;]", " ", numbers).split()
+    for number in numbers:
+        nested = isinstance(number, Iterable) and not isinstance(number, str)
+        yield from _start(number) if nested else [exact_number("--start", number)]
 
 
 @dataclass(frozen=True)
@@ -161,7 +308,7 @@ class Limits:
 def idle_options(rule: Rule, limits: Limits) -> list[str]:
     """A notice for each option that the others leave with nothing to do."""
     notices = []
-    if rule.seed and rule.order != "shuffle":
+    if rule.seed and not rule.uses_seed:
         notices.append(f"--seed has no effect in {rule.order} order. Add --order shuffle.")
     if limits.epochs and limits.max_epochs and limits.max_epochs >= limits.epochs:
         notices.append("--max-epochs has no effect, since --epochs ends the run first.")

@@ -1,10 +1,14 @@
 """Which row each visit takes."""
 
+import re
+
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Ints
+from perceptron_tui.data.source import DecodedText, Source, summarize
+from perceptron_tui.data.text import counted
 from perceptron_tui.engine.compiling import Routine
 from perceptron_tui.engine.options import Rule
 
@@ -14,17 +18,22 @@ _SHUFFLE_WORK = 8
 
 class Order:
     def __init__(self, dataset: Dataset, rule: Rule) -> None:
-        self.rows, self._seed = max(1, len(dataset)), rule.seed
-        self.restarts = rule.order == "restart"
+        self.rows, self._seed, self._kind = max(1, len(dataset)), rule.seed, rule.order
+        # The first wrong row of a fresh shuffle is any of the wrong rows, with equal chances.
+        self.restarts = rule.order in ("restart", "random-wrong")
         """Whether an update ends its epoch."""
-        self.repeats = rule.order != "shuffle"
+        self.repeats = rule.order in ("file", "restart", "shuffle-once")
         """Whether every epoch takes the rows in the same order."""
         self._latest: tuple[int, Ints] | None = None
-        if self.repeats:
-            self._latest = 0, _from_first_row(dataset, rule.first_row)[None]
-        else:
+        if rule.order == "numpy":
+            self._states = {0: np.random.RandomState(rule.seed).get_state()}
+        elif rule.uses_seed:
             example = np.empty((1, 1), np.uint32), 0, 0
             self._shuffle = Routine(shuffle, example, _SHUFFLE_WORK, self.rows)
+        elif rule.order_file:
+            self._latest = 0, _from_file(dataset, rule.order_file)[None]
+        else:
+            self._latest = 0, _from_first_row(dataset, rule.first_row)[None]
 
     def block(self, epoch: int) -> tuple[Ints, int]:
         """Orders, of which epoch e takes number e % their count; and the epoch they last until."""
@@ -39,9 +48,21 @@ class Order:
         latest = self._latest
         if latest is None or latest[0] != first:
             orders = np.empty((count, self.rows), np.uint32)
-            self._shuffle.call(orders.size, orders, self._seed, first)
+            if self._kind == "numpy":
+                self._permute(orders, first)
+            else:
+                self._shuffle.call(orders.size, orders, self._seed, first)
             latest = self._latest = first, orders
         return latest[1]
+
+    def _permute(self, orders: Ints, first: int) -> None:
+        """NumPy's permutations come one after another, so its state is kept at each block's end."""
+        known = first if first in self._states else max(e for e in list(self._states) if e < first)
+        random = np.random.RandomState()
+        random.set_state(self._states[known])
+        for epoch in range(known, first + len(orders)):
+            orders[max(0, epoch - first)] = random.permutation(self.rows)
+        self._states[first + len(orders)] = random.get_state()
 
     def indices(self, visits: Ints) -> Ints:
         """The rows of visits that lie in one block."""
@@ -68,6 +89,26 @@ def _from_first_row(dataset: Dataset, first_row: int) -> Ints:
             raise PerceptronError(f"--first-row {first_row} is past the last row, {last}.")
         order = np.roll(order, -int(np.searchsorted(dataset.rows, first_row)))
     return order
+
+
+def _from_file(dataset: Dataset, name: str) -> Ints:
+    """Rows that are not in use are passed over."""
+    source = Source.file(name)
+    text = "".join(block.text for block in DecodedText(source, summarize(source), None).blocks())
+    try:
+        numbers = np.array(re.sub(r"#.*|[][(),;]", " ", text).split(), np.float64)
+    except ValueError as error:
+        raise PerceptronError(f"{name} must hold row numbers and nothing else: {error}.") from error
+    rows = numbers + (0 in numbers)
+    order = np.searchsorted(dataset.rows, rows[np.isin(rows, dataset.rows)])
+    visits = np.bincount(order, minlength=len(dataset))
+    if (visits != 1).any():
+        index = (visits != 1).argmax()
+        raise PerceptronError(
+            f"{name} has row {dataset.rows[index]} {counted(int(visits[index]), 'time')}, counting "
+            "from 1. An order must name every row in use once."
+        )
+    return order.astype(np.uint32)
 
 
 def shuffle(orders: Ints, seed: int, first_epoch: int) -> None:

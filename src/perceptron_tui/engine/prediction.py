@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_tui.data.dataset import Labels
 from perceptron_tui.data.features import slices
 from perceptron_tui.data.schema import Rows
 from perceptron_tui.data.text import counted
 from perceptron_tui.data.writing import csv_text, inert
-from perceptron_tui.engine.classifier import Scores
+from perceptron_tui.engine.classifiers.base import Scores
 from perceptron_tui.engine.trace import comma_separated
 
 
@@ -20,25 +19,23 @@ from perceptron_tui.engine.trace import comma_separated
 class Prediction:
     rows: Rows
     scores: Scores
-    predicted: Labels
-    names: tuple[str, str]
-    """The positive class, then the negative."""
+    classes: tuple[str, ...]
 
     def as_csv(self) -> Iterator[str]:
         yield "row,score,predicted\n"
-        positive, negative = ("," + csv_text([[inert(name)]]) for name in self.names)
+        ends = ["," + csv_text([[inert(name)]]) for name in self.classes]
         scores = self.scores.tidy()
         for part in slices(len(scores), 1):
             cells = np.column_stack([self.rows.numbers[part], scores[part]])
             lines = comma_separated(cells, [Fraction(1)] * 2, exact=False).split("\n")
-            pairs = zip(lines, self.predicted[part].tolist(), strict=True)
-            yield "".join([line + (positive if label > 0 else negative) for line, label in pairs])
+            pairs = zip(lines, self.scores.predicted[part].tolist(), strict=True)
+            yield "".join([line + ends[code] for line, code in pairs])
 
     def _tally(self) -> tuple[int, int]:
         """How many rows are predicted right, and how many have a class to compare with."""
         if self.rows.codes is None:
             return 0, 0
-        right = np.count_nonzero(self.rows.codes == (self.predicted > 0))
+        right = np.count_nonzero(self.rows.codes == self.scores.predicted)
         return int(right), int(np.count_nonzero(self.rows.codes >= 0))
 
     def as_json(self) -> dict[str, Any]:
@@ -46,7 +43,7 @@ class Prediction:
         return {
             "rows": self.rows.numbers.tolist(),
             "scores": self.scores.tidy().tolist(),
-            "predicted": [self.names[label < 0] for label in self.predicted.tolist()],
+            "predicted": [self.classes[code] for code in self.scores.predicted.tolist()],
             "accuracy": right / labelled if labelled else None,
             "skipped_rows": self.rows.skipped,
         }
@@ -59,5 +56,5 @@ class Prediction:
             yield f"No accuracy: {self.rows.mismatch}."
         if labelled:
             yield f"Accuracy: {right:,} of {counted(labelled, 'row')} ({right / labelled:.1%})."
-        if self.rows.codes is not None and (others := len(self.predicted) - labelled):
+        if self.rows.codes is not None and (others := len(self.scores.predicted) - labelled):
             yield f"Not in the accuracy: {counted(others, 'row')} of neither class."

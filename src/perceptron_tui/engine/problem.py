@@ -1,57 +1,187 @@
 """A dataset and a rule, made ready for the loop."""
 
+from fractions import Fraction
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask, slices
-from perceptron_tui.engine.classifier import Linear, Scores
+from perceptron_tui.engine.classifiers.dual import Dual
+from perceptron_tui.engine.classifiers.linear import Linear
+from perceptron_tui.engine.classifiers.several import Several
+from perceptron_tui.engine.kernels import GramRows, Kernel
 from perceptron_tui.engine.log import Log
-from perceptron_tui.engine.matrices import Dense, Prefetched
+from perceptron_tui.engine.matrices.dense import Dense, Prefetched
+from perceptron_tui.engine.matrices.gram import Alphas
+from perceptron_tui.engine.matrices.rivals import Rivals
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.order import Order
 from perceptron_tui.engine.units import Units
+
+Weights = Linear | Several | Dual
+"""What the loop's weights can be."""
 
 
 class Problem:
     def __init__(self, dataset: Dataset, rule: Rule) -> None:
         if not (isinstance(dataset, Dataset) and isinstance(rule, Rule)):
             raise TypeError("Give a Dataset, from load or Dataset.from_arrays(X, y), and a Rule.")
-        self.dataset, self.rule = dataset, rule
-        self.rows, self.width = len(dataset), dataset.features.count
-        self.units = units = Units(dataset.features, rule)
-        self.order = Order(dataset, rule)
-        cells = dataset.features.stored
-        unforeseen = (self.width >= 128 or not self.order.repeats) and cells.nbytes > 2**20
-        kind = Prefetched if unforeseen else Dense
-        self.matrix = kind(cells, units.bias_input, units.bias_step, units.step)
-        self.batch = min(16384, max(2048, 2**19 // (self.width + 1)))
+        self.dataset, self.rule, self.learner = dataset, rule.fitted(dataset), rule.learner
+        self.features = (
+            dataset.features if self.learner.fixed_steps else dataset.features.as_floats()
+        )
+        """As the loop reads them."""
+        self.gram = GramRows(_kernel(self.rule), self.features) if rule.kernel else None
+        self.units = Units(dataset, self.features, self.rule, self.gram)
+        self.order = Order(dataset, self.rule)
+        self.rows, self.width = len(dataset), len(self.units.start) - 1
+        self.matrix = self._matrix()
+        most = 2**19 // (self.width + 1)
+        self.batch = (
+            max(1, min(1024, most)) if self.learner.sums_an_epoch else min(16384, max(2048, most))
+        )
         """Updates per yield at full speed."""
         self.pass_batch = min(self.batch, max(1, 2**24 // (self.order.rows * (self.width + 16))))
         """The same, when each update costs a pass over the rows."""
 
-    def classifier(self, weights: Floats) -> Linear:
+    def _matrix(self) -> Dense | Rivals | Alphas:
+        units, cells = self.units, self.features.stored
+        if self.gram:
+            return Alphas(self.dataset.labels, units.bias_input, units.bias_step, units.step)
+        unforeseen = (self.features.count >= 128 or not self.order.repeats) and cells.nbytes > 2**20
+        rows = (Prefetched if unforeseen else Dense)(
+            cells, units.bias_input, units.bias_step, units.step
+        )
+        if not self.dataset.many:
+            return rows
+        later_wins, size = self.rule.tie == "positive", len(units.inputs)
+        return Rivals(
+            rows, self.dataset.codes, units.vectors, size, later_wins, units.nudge, np.empty(0)
+        )
+
+    def new_log(self, updates: int) -> Log:
+        """With room for what this rule's updates need noting."""
+        plain = self.learner.fixed_steps and not (self.rule.balance or self.rule.decay)
+        summed = self.learner.sums_an_epoch
+        return Log(
+            visits=np.empty(updates, np.int64),
+            indices=np.empty(updates, np.int32),
+            steps=np.empty(updates, np.int8 if plain and not summed else np.float64),
+            rivals=np.empty(updates if self.dataset.many else 0, np.int16),
+            sums=np.empty((updates if summed else 0, self.width + 1)),
+        )
+
+    def classifier(self, counts: NDArray[Any], divisor: int = 1) -> Weights:
         """The loop's weights, for everything outside the loop."""
-        return Linear(weights, self.units.bias, self.units.weight, self.rule.criterion)
+        bias, weight = self.units.bias, self.units.weight
+        if divisor != 1:
+            bias, weight = bias / divisor, weight / divisor
+        line = Linear(counts, bias, weight, self.rule.criterion)
+        if self.gram:
+            return Dual(line, self.dataset.labels, self.gram)
+        return Several(line, self.units.vectors) if self.dataset.many else line
 
     def is_wrong(self, index: int, weights: Floats) -> bool:
-        return bool(self.classifier(weights).standing(self.dataset, index))
+        return bool(self.classifier(weights).judge(self.dataset, index).standing)
+
+    def wrong(self, weights: Floats) -> Mask:
+        return self.classifier(weights).scores(self.dataset.features).wrong(self.dataset.codes)
+
+    def step_of(self, log: Log, place: int) -> Fraction:
+        """An update's step in the user's numbers: how many times its row was added."""
+        step = Fraction(log.steps[place].item())
+        if self.learner.sums_an_epoch or not self.learner.fixed_steps:
+            return step
+        return (
+            step
+            * int(self.units.step)
+            * self.units.weight
+            * (1 if self.gram else self.features.scale)
+        )
 
     def replay(self, weights: Floats, log: Log, columns: Ints | None = None) -> Floats:
         """The given weights, then the weights after each update; or those at some places."""
-        first = weights if columns is None else weights[columns]
-        trail = np.concatenate([first[None], self.matrix.moves(log, columns)])
+        first = (weights if columns is None else weights[columns])[None]
+        if self.learner.multiplies:
+            active = self.matrix.moves(log, columns) != 0
+            return np.concatenate([first, np.where(active, log.steps[:, None], 1)]).cumprod(axis=0)
+        if self.learner.sums_an_epoch:
+            moves = log.sums if columns is None else log.sums[:, columns]
+        else:
+            moves = self.matrix.moves(log, columns)
+        trail = np.concatenate([first, moves])
         # One at a time and in order, as the loop adds them: float sums depend on the order.
         return np.cumsum(trail, axis=0, out=trail)
 
+    @property
+    def adds_rows(self) -> bool:
+        """Whether each update is one row, added."""
+        return not (self.learner.multiplies or self.learner.sums_an_epoch)
+
+    def advance(self, weights: Floats, log: Log) -> Floats:
+        """The weights after the updates."""
+        if self.adds_rows:
+            return self.matrix.advance(weights, log)
+        for part in slices(log.size, len(weights)):
+            weights = self.replay(weights, log.part(part))[-1].copy()
+        return weights
+
+    def causes(self, before: Floats, log: Log) -> Ints:
+        """The rows in these epochs' sums, each as often as it took part."""
+        wrong = [np.flatnonzero(self.wrong(weights)) for weights in self.replay(before, log)[:-1]]
+        return np.concatenate([log.indices[:0], *wrong])
+
+    def inputs(self, index: int) -> Floats:
+        """What a vector's weights are multiplied by in this row's score, in the loop's units."""
+        if isinstance(self.matrix, Alphas):
+            assert self.gram
+            return np.append(self.units.bias_input, self.gram.row(index) * self.dataset.labels)
+        return self.matrix.inputs(index)
+
     def influence(self, index: int) -> Floats:
         """For each row, how far a step of 1 by it moves this row's score, in the loop's units."""
-        features, units = self.dataset.features, self.units
-        row = features.stored[index].astype(np.float64) * float(features.scale) * units.step
-        return features.times(row) + units.bias_step * units.bias_input
+        units = self.units
+        products = (
+            self.gram.row(index)
+            if self.gram
+            else self.features.stored_times(self.inputs(index)[1:])
+        )
+        return products * units.step + units.bias_step * units.bias_input
+
+    def visit_scores(self, indices: Ints, trail: Floats) -> Floats:
+        """Each row's score, or among many classes its lead, under its own row of weights."""
+        if isinstance(self.matrix, Dense):
+            return self.matrix.scores(indices, trail)
+        inputs = np.array([self.inputs(index) for index in indices.tolist()])
+        scores = np.einsum("ikj,ij->ik", trail.reshape(len(trail), self.units.vectors, -1), inputs)
+        return (
+            self.leads(scores, self.dataset.codes[indices])[0]
+            if self.dataset.many
+            else scores[:, 0]
+        )
+
+    def leads(self, scores: Floats, codes: Ints) -> tuple[Floats, Ints]:
+        """From rows of the classes' scores: each one's lead for its own class, and its rival."""
+        rows, others = np.arange(len(scores)), scores.copy()
+        others[rows, codes] = -np.inf
+        later_wins = self.rule.tie == "positive"
+        rivals = scores.shape[1] - 1 - others[:, ::-1].argmax(1) if later_wins else others.argmax(1)
+        return scores[rows, codes] - scores[rows, rivals], rivals
 
     def wrong_counts(self, trail: Floats) -> Ints:
         """How many rows are wrong under each row of weights, in one pass over the data."""
-        units, features = self.units, self.dataset.features
+        counts, unsure = np.zeros(len(trail), np.int64), np.ones(len(trail), bool)
+        if isinstance(self.matrix, Dense):
+            counts, unsure = self._count_in_floats(trail)
+        for place in np.flatnonzero(unsure):
+            counts[place] = np.count_nonzero(self.wrong(trail[place]))
+        return counts
+
+    def _count_in_floats(self, trail: Floats) -> tuple[NDArray[np.int64], Mask]:
+        """The counts, and which of them a row near its limit leaves unsure."""
+        units, features = self.units, self.features
         counts, unsure = np.zeros(len(trail), np.int64), np.zeros(len(trail), bool)
         doubt, scaled = units.doubt(trail), trail[:, 1:] * float(features.scale)
         for part in slices(self.rows, len(trail)):
@@ -62,10 +192,12 @@ class Problem:
             wrong = _row_counts(gaps < -doubt)
             unsure |= _row_counts(gaps <= doubt) > wrong
             counts += wrong
-        for place in np.flatnonzero(unsure):
-            scores = Scores(self.classifier(trail[place]), features)
-            counts[place] = np.count_nonzero(scores.wrong(self.dataset.labels))
-        return counts
+        return counts, unsure
+
+
+def _kernel(rule: Rule) -> Kernel:
+    name, offset = rule.kernel or "linear", rule.offset or Fraction(0)
+    return Kernel(name, rule.degree or 1, offset, float(rule.gamma or 0))
 
 
 def _row_counts(mask: Mask) -> Ints:

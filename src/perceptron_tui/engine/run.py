@@ -10,7 +10,10 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import EXACT_RANGE, Floats
-from perceptron_tui.engine.classifier import Linear, Scores
+from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.engine.classifiers.dual import Dual
+from perceptron_tui.engine.classifiers.linear import Linear
+from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.generator import Batch, batches
 from perceptron_tui.engine.kept import keeper
 from perceptron_tui.engine.options import Limits, Rule, idle_options
@@ -19,13 +22,17 @@ from perceptron_tui.engine.stopping import Stop
 
 
 class Update(NamedTuple):
-    """One change of the weights. Whole numbers are ints; others are the nearest float."""
+    """One change of the weights. Whole numbers are ints; others are the nearest float.
+
+    With many classes, `bias` and `weights` have an entry for each. With a kernel, the weights are
+    the α. An epoch's sum has no `row`.
+    """
 
     number: int
     epoch: int
-    row: int
-    bias: float
-    weights: tuple[float, ...]
+    row: int | None
+    bias: Any
+    weights: tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -35,17 +42,21 @@ class Result:
     stop: str
     updates: int
     epochs: int
-    bias: float
-    weights: tuple[float, ...]
+    bias: Any
+    weights: tuple[Any, ...] | None
     wrong: int
     arithmetic: str
+    classes: tuple[str, ...] = field(repr=False)
+    alphas: tuple[float, ...] | None = field(repr=False)
     ending: Stop = field(repr=False)
-    line: Linear = field(repr=False, compare=False)
-    """The reported weights, exactly."""
+    line: Any = field(repr=False, compare=False)
+    """The classifier that is kept, with its exact numbers."""
 
     def as_json(self) -> dict[str, Any]:
-        names = ("stop", "updates", "epochs", "bias", "weights", "wrong", "arithmetic")
+        names = ("stop", "updates", "epochs", "bias", "weights", "wrong", "arithmetic", "classes")
         fields = {name: getattr(self, name) for name in names}
+        if self.alphas is not None:
+            fields["alphas"] = self.alphas
         if self.stop == "cycle":
             fields["period_epochs"] = self.ending.period_epochs
             fields["period_updates"] = self.ending.period_updates
@@ -64,7 +75,7 @@ class Run:
         """Make up to so many updates."""
         batch = self.latest = self._batches.send(min(updates, self._kept.most))
         self._kept.follow(batch)
-        self._kept.shift(batch.log, 1)
+        self._kept.shift(batch.log, 1, lambda: batch.before)
         return batch
 
     def __iter__(self) -> Iterator[Batch]:
@@ -89,22 +100,39 @@ class Run:
         epoch = self.problem.order.epoch_of(latest.visit)
         stop = latest.stop or Stop("interrupted", latest.updates, latest.visit, epoch)
         kept = self._kept.classifier(latest.updates, latest.visit, latest.weights)
-        bias, *weights = _plain_numbers(kept.floats)
-        if kept.counts is not latest.weights:
-            wrong = int(np.count_nonzero(Scores(kept, dataset.features).wrong(dataset.labels)))
+        if self.problem.rule.keep != "last":
+            wrong = int(np.count_nonzero(kept.scores(dataset.features).wrong(dataset.codes)))
         else:
-            wrong = 0 if stop.clean else self.problem.wrong_counts(latest.weights[None])[0]
+            wrong = 0 if stop.clean else int(self.problem.wrong_counts(latest.weights[None])[0])
+        bias, weights, alphas = _parameters(kept)
         return Result(
             stop=stop.reason,
             updates=stop.updates,
             epochs=stop.epochs,
             bias=bias,
-            weights=tuple(weights),
-            wrong=int(wrong),
+            weights=weights,
+            wrong=wrong,
             arithmetic="exact" if latest.exact else "float64",
+            classes=dataset.classes,
+            alphas=alphas,
             ending=stop,
             line=kept,
         )
+
+
+def _parameters(kept: Classifier | None) -> tuple[Any, Any, Any]:
+    """The bias, the weights and the α, each None if this kind of classifier has none."""
+    match kept:
+        case Linear():
+            bias, *weights = _plain_numbers(kept.floats)
+            return bias, tuple(weights), None
+        case Several():
+            biases, vectors, _ = zip(*map(_parameters, kept.vectors), strict=True)
+            return biases, vectors, None
+        case Dual():
+            bias, alphas, _ = _parameters(kept.alphas)
+            return bias, _parameters(kept.primal())[1], alphas
+    return None, None, None
 
 
 def _plain_numbers(floats: Floats) -> Any:
@@ -157,14 +185,18 @@ def train(
     problem = run.problem
     while not run.latest.stop:
         # Work ahead by as much as has been taken, so that a few updates stay cheap.
-        batch = run.advance(min(run.latest.updates + 1, 1024))
-        trail = _plain_numbers(problem.units.floats(problem.replay(batch.before, batch.log)[1:]))
+        batch = run.advance(min(run.latest.updates + 1, 1024, 1 + 2**20 // problem.width))
+        log, trail = batch.log, problem.units.floats(problem.replay(batch.before, batch.log)[1:])
+        vectors = trail.reshape(log.size, problem.units.vectors, len(problem.units.inputs))
+        biases, weights = _plain_numbers(vectors[..., 0]), _plain_numbers(vectors[..., 1:])
         yield from map(
             Update,
             range(batch.first + 1, batch.updates + 1),
-            (batch.log.visits // problem.rows + 1).tolist(),
-            dataset.rows[batch.log.indices].tolist(),
-            [weights.pop(0) for weights in trail],
-            map(tuple, trail),
+            (log.visits // problem.rows + 1).tolist(),
+            [None] * log.size
+            if problem.learner.sums_an_epoch
+            else dataset.rows[log.indices].tolist(),
+            map(tuple, biases) if dataset.many else (bias for (bias,) in biases),
+            (tuple(map(tuple, each)) if dataset.many else tuple(each[0]) for each in weights),
         )
     return run.result()

@@ -1,39 +1,50 @@
 """When a run stops, and why."""
 
 from dataclasses import dataclass
+from math import floor, log10
 
 import numpy as np
 
 from perceptron_tui.data.features import Floats
 from perceptron_tui.data.text import counted
+from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
+
+_KEPT_BY = {"best": " in the pocket", "average": " under the average", "vote": " by the vote"}
+# No stable run's error comes near this many times what it could be at the start.
+_BLOWN_UP = 1e9
 
 
 @dataclass(frozen=True)
 class Stop:
     reason: str
-    """converged, cycle, limit, epochs or interrupted."""
+    """converged, cycle, limit, epochs, diverged or interrupted."""
     updates: int
     visit: int
     epochs: int
     period_epochs: int = 0
     period_updates: int = 0
     limit: str = ""
-    """Which limit was reached."""
+    """Which limit was reached; or a rate at which the run would not diverge."""
     clean: bool = False
     """Whether the last epoch made no update."""
 
     @property
     def final(self) -> bool:
         """Whether the run is over. It can go on past a cycle or a limit."""
-        return self.reason in ("converged", "epochs")
+        return self.reason in ("converged", "epochs", "diverged")
 
     def words(self, wrong: int, keep: str = "last") -> str:
         """One sentence, given how many rows are wrong under the weights that are kept."""
         work = f"{counted(self.updates, 'update')} in {counted(self.epochs, 'epoch')}"
         left = f"{counted(wrong, 'row')} wrong" if wrong else "no row wrong"
-        left += {"last": "", "best": " in the pocket", "average": " under the average"}[keep]
+        left += _KEPT_BY.get(keep, "")
+        if self.reason == "diverged":
+            return (
+                f"Diverged after {work}: the steps are too large, so the errors grow without end. "
+                f"Try --rate {self.limit}, or --standardize."
+            )
         if self.reason == "converged":
             return f"Converged after {work}: the last epoch made no update."
         if self.reason == "cycle":
@@ -57,7 +68,8 @@ class Watch:
         self._problem, self._limits = problem, limits
         self.epoch_limit, self.update_limit = limits.epoch_limit, limits.update_limit
         self._never = np.full(len(problem.units.start), np.inf)
-        can_cycle = limits.epochs is None and problem.order.repeats
+        steady = problem.learner.can_cycle and not (problem.rule.decay or problem.gram)
+        can_cycle = limits.epochs is None and problem.order.repeats and steady
         self.anchor = problem.units.start if can_cycle else self._never
         """The weights at an earlier epoch's start. Meeting them again is a cycle."""
         self._anchor_epochs = self._anchor_updates = 0
@@ -67,6 +79,24 @@ class Watch:
         """The loop must come back after this many epochs at the latest."""
         last = min(self.epoch_limit, self._limits.epochs or self.epoch_limit)
         return last if self.anchor is self._never else min(last, 2 * self._anchor_epochs + 1)
+
+    def divergence(self, updates: int, log: Log) -> Stop | None:
+        """At the first of these updates, which follow so many, whose error has blown up."""
+        problem, units = self._problem, self._problem.units
+        if not problem.learner.can_diverge:
+            return None
+        most = _BLOWN_UP * max(units.rates) * (1 + np.abs(units.start) @ units.inputs)
+        if not (blown := ~(np.abs(log.steps) < most)).any():
+            return None
+        place = int(blown.argmax())
+        visit = int(log.visits[place]) + 1
+        # Below 1 / ‖x̂‖², no step can take a score past its label.
+        longest = problem.features.squared_lengths.max() + units.bias_step
+        safe = float(problem.rule.rate) / max(units.rates) / longest
+        rate = f"{10.0 ** floor(log10(safe)):g}"
+        return Stop(
+            "diverged", updates + place + 1, visit, problem.order.epoch_of(visit), limit=rate
+        )
 
     def look(self, updates: int, visit: int, last_update: int, weights: Floats) -> Stop | None:
         rows, asked = self._problem.rows, self._limits.epochs
@@ -86,7 +116,10 @@ class Watch:
         if updates == self.update_limit:
             self.update_limit += self._limits.update_limit
             # With no row wrong the run needs no further update, so the limit is not in its way.
-            if not stop and self._problem.wrong_counts(weights[None])[0]:
+            goes_on = (
+                self._problem.learner.can_diverge or self._problem.wrong_counts(weights[None])[0]
+            )
+            if goes_on and not stop:
                 epoch = self._problem.order.epoch_of(visit)
                 stop = Stop("limit", updates, visit, epoch, limit="--max-updates")
         return stop

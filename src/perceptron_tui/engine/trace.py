@@ -16,24 +16,40 @@ from perceptron_tui.engine.generator import Batch
 from perceptron_tui.engine.problem import Problem
 
 
+def parameter_name(problem: Problem, place: int, as_weight: bool = True) -> str:
+    """What to head one of the loop's weights with. `as_weight` calls x1's weight w1."""
+    dataset = problem.dataset
+    vector, column = divmod(place, len(problem.units.inputs))
+    if not column:
+        name = "b"
+    elif problem.gram:
+        name = f"{'α' if as_weight else 'alpha'}{dataset.rows[column - 1]}"
+    else:
+        name = (
+            dataset.features.weight_name(column - 1)
+            if as_weight
+            else dataset.features.names[column - 1]
+        )
+    return f"{dataset.classes[vector]}:{name}" if dataset.many else name
+
+
 class Trace:
     """The style `text` is `number b w1 … wd`. `csv` and `markdown` add epoch, row and a header."""
 
     def __init__(self, problem: Problem, style: str = "text", visits: bool = False) -> None:
         self._problem, self._style, self._visits = problem, style, visits
-        self._first_weight = 0 if problem.rule.has_bias else 1
-        self._weight_units = [problem.units.bias, *[problem.units.weight] * problem.width]
-        self._visit = 0
+        size, self._visit = len(problem.units.inputs), 0
+        self._places = [at for at in range(problem.width + 1) if at % size or problem.rule.has_bias]
+        self._weight_units = list(map(problem.units.of_place, self._places))
 
     @property
     def names(self) -> list[str]:
-        where = ["epoch", "row"] if self._visits or self._style != "text" else []
-        features = self._problem.dataset.features
-        own = features.names
-        if self._style == "markdown":
-            own = tuple(map(features.weight_name, range(features.count)))
-        weights = ["b", *own][self._first_weight :]
-        return ["update", *where, *(["score", "updated"] if self._visits else []), *weights]
+        problem = self._problem
+        row = "rows" if problem.learner.sums_an_epoch and not self._visits else "row"
+        where = ["epoch", row] if self._visits or self._style != "text" else []
+        score = ["lead" if problem.dataset.many else "score", "updated"] if self._visits else []
+        weights = (parameter_name(problem, at, self._style == "markdown") for at in self._places)
+        return ["update", *where, *score, *weights]
 
     def header(self) -> str:
         if self._style == "csv":
@@ -45,9 +61,10 @@ class Trace:
 
     def lines(self, batch: Batch) -> Iterator[str]:
         """Pieces of whole lines. Batches must come in order."""
-        problem, weights = self._problem, batch.before
+        problem, weights, summed = self._problem, batch.before, self._problem.learner.sums_an_epoch
         for part in slices(batch.log.size, problem.width):
-            visits, indices, _ = log = batch.log.part(part)
+            log = batch.log.part(part)
+            visits, indices = log.visits, log.indices
             trail = problem.replay(weights, log)
             first, weights = batch.first + part.start, trail[-1]
             if self._visits:
@@ -56,7 +73,10 @@ class Trace:
                 continue
             counts: list[Ints] = [np.arange(first + 1, first + len(trail))]
             if self._style != "text":
-                counts += [visits // problem.rows + 1, problem.dataset.rows[indices]]
+                counts += [
+                    visits // problem.rows + 1,
+                    log.steps if summed else problem.dataset.rows[indices],
+                ]
             yield self._text(counts, [Fraction(1)] * len(counts), trail[1:], batch.exact)
         if self._visits:
             none = batch.log.visits[:0]
@@ -94,15 +114,17 @@ class Trace:
         problem = self._problem
         if exact and problem.units.doubt(weights) >= 0.5:  # Too large for float64 to get right.
             pairs = zip(map(problem.classifier, weights), indices.tolist(), strict=True)
-            scores = [line.score(problem.dataset.features, index) for line, index in pairs]
+            scores = [line.judge(problem.dataset, index).score for line, index in pairs]
             return np.array([score / problem.units.score for score in scores], object)
-        return problem.matrix.scores(indices, weights)
+        return problem.visit_scores(indices, weights)
 
     def _text(
         self, columns: Sequence[NDArray[Any]], units: list[Fraction], trail: Floats, exact: bool
     ) -> str:
-        cells = np.column_stack([*columns, trail[:, self._first_weight :]])
-        text = comma_separated(cells, units + self._weight_units[self._first_weight :], exact)
+        cells = np.column_stack(
+            [*columns, trail[:, self._places] if len(self._places) < trail.shape[1] else trail]
+        )
+        text = comma_separated(cells, units + self._weight_units, exact)
         if self._style == "markdown":
             return "| " + text.replace(",", " | ").replace("\n", " |\n| ") + " |\n"
         return (text.replace(",", " ") if self._style == "text" else text) + "\n"

@@ -1,7 +1,7 @@
 """Rosenblatt's perceptron. This is the code that runs, plain and compiled."""
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.matrix import Matrix
+from perceptron_tui.rules.learner import Learner, Matrix
 
 
 def perceptron(
@@ -13,3 +13,8 @@ def perceptron(
         X.add(w, i, rate * y)  # w += R·y·x and b += R·y
         return lead, rate * y
     return lead, 0.0
+
+
+PERCEPTRON = Learner(
+    "perceptron", perceptron, fixed_steps=True, can_cycle=True, many_classes=True, kernels=True
+)

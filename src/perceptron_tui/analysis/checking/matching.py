@@ -135,7 +135,7 @@ def summary_variations(
         problem = Problem(dataset, replace(rule, tie=tie))
         yield problem
         first = Run(problem, limits if len(moved) == 1 else Limits(epochs=1)).finish()
-        ours = np.array([first.bias, *first.weights], float)
+        ours = first.line.floats
         if rule.start is None and 1e-20 < (ratio := moved[0] @ ours / (ours @ ours or 1)) < 1e20:
             yield Problem(
                 dataset, replace(rule, tie=tie, rate=Fraction(f"{ratio * rule.rate:.2g}"))

@@ -94,7 +94,7 @@ def _met_a_tie(found: Walk) -> bool:
 
     def tied(index: int) -> bool:
         label = int(problem.dataset.labels[index])
-        score = problem.classifier(found.weights).score(problem.dataset.features, index)
+        score = problem.classifier(found.weights).judge(problem.dataset, index).score
         return label * score == problem.rule.criterion.limit(label)
 
     if not found.weights.any():

@@ -20,7 +20,6 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import counted, listed, plain_number, rows_text
-from perceptron_tui.engine.classifier import Scores
 from perceptron_tui.engine.options import Limits, Rule
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
@@ -82,8 +81,7 @@ def check_trace(
         found, slip = walk(Problem(dataset, rule), found.printed), FROZEN_BIAS
     changes = _changes(given, rule)
     under = f" under {' '.join(_arguments(changes))}" if changes else ""
-    scores = Scores(found.problem.classifier(found.weights), dataset.features)
-    wrong = dataset.rows[scores.wrong(dataset.labels)].tolist()
+    wrong = dataset.rows[found.problem.wrong(found.weights)].tolist()
 
     if _is_whole(found, limits):
         verdict, slip = "match_with_options" if changes else "match", None
@@ -206,7 +204,7 @@ def _next_update(found: Walk) -> list[str]:
     problem, index = found.problem, found.upcoming
     log = update_by(problem, np.array([index]))
     before, after = map(problem.classifier, problem.replay(found.weights, log))
-    visit = Visit(index, before, after, problem.rule.rate * int(log.steps[0]))
+    visit = Visit(index, before, after, problem.step_of(log, 0))
     lines = explain_visit(problem.dataset, problem.rule, visit, problem.units.exact, 110).plain
     return [f"  {line}" for line in lines]
 

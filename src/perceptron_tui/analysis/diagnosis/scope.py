@@ -12,15 +12,14 @@ from perceptron_tui.engine.options import Rule
 
 def curved_kernel(rule: Rule) -> str | None:
     """The kernel's name, unless its border is the plain perceptron's line."""
-    kernel = getattr(rule, "kernel", None)
-    return None if kernel == "linear" else kernel
+    return None if rule.kernel == "linear" else rule.kernel
 
 
 def as_lines(dataset: Dataset, rule: Rule) -> tuple[Dataset, Rule]:
     """Features, and a plain rule, whose lines are just the borders that this rule can draw."""
     if curved_kernel(rule) != "poly":
         return dataset, rule
-    degree, offset = getattr(rule, "degree", None), getattr(rule, "offset", None)
+    degree, offset = rule.degree, rule.offset
     # With an offset above 0 the kernel holds every product of up to N features, and a constant.
     if degree is None or offset is None or offset <= 0:
         raise Undecided("the poly kernel is diagnosed only with an offset above 0")
@@ -34,7 +33,7 @@ def as_lines(dataset: Dataset, rule: Rule) -> tuple[Dataset, Rule]:
 
 def is_sure_to_converge(rule: Rule) -> bool:
     """On separable rows."""
-    return getattr(rule, "rule", "perceptron") in ("perceptron", "batch")
+    return rule.rule in ("perceptron", "batch")
 
 
 def why_no_line(dataset: Dataset, rule: Rule) -> str | None:
@@ -48,9 +47,9 @@ def why_no_line(dataset: Dataset, rule: Rule) -> str | None:
 
 def why_no_bound(rule: Rule) -> str | None:
     """Why Novikoff's bound says nothing of this rule's updates, if it does not."""
-    if getattr(rule, "rule", "perceptron") != "perceptron":
+    if rule.rule != "perceptron":
         return "it holds only for the perceptron rule"
-    if getattr(rule, "decay", None) or getattr(rule, "balance", False):
+    if rule.decay or rule.balance:
         return "it holds only when every step has the same rate"
     if any(rule.start or ()) or rule.threshold or rule.margin:
         return "it holds only when start, threshold and margin are zero"

@@ -11,7 +11,8 @@ from perceptron_tui.analysis.diagnosis.nearest import nearest_mix
 from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided, widest_in_a_box
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
-from perceptron_tui.engine.classifier import Criterion, Linear, Scores
+from perceptron_tui.engine.classifiers.base import Criterion
+from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.options import Rule
 
 _SAMPLE = 5000
@@ -134,7 +135,7 @@ class Inequalities:
         pairs = zip(unscaled.tolist(), self._centre.tolist(), strict=True)
         shift = sum(Fraction(weight) * Fraction(centre) for weight, centre in pairs)
         line = Linear(np.append(1, unscaled), Fraction(-shift), Fraction(1), Criterion())
-        scores = Scores(line, self._features)
+        scores = line.scores(self._features)
         right = np.zeros(len(self.dataset), bool)
         if weights[0] >= 0 or not self._thresholded:
             for y, first in self._firsts.items():

@@ -7,7 +7,7 @@ from perceptron_tui.analysis.plot.strokes import Plane, Stroke, borders
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats
 from perceptron_tui.data.transform import monomials
-from perceptron_tui.engine.classifier import Linear
+from perceptron_tui.engine.classifiers.linear import Linear
 
 Pair = tuple[int, int | None]
 

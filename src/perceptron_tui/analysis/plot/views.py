@@ -15,7 +15,7 @@ from perceptron_tui.analysis.plot.surface import Pair, Surface
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.data.text import clipped
-from perceptron_tui.engine.classifier import Linear
+from perceptron_tui.engine.classifiers.linear import Linear
 
 _POINTERS = {"above": "↑", "below": "↓", "left of": "←", "right of": "→"}
 

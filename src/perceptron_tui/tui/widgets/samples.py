@@ -12,7 +12,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import counted
 from perceptron_tui.debugger.debugger import SORTS, Frame
 from perceptron_tui.debugger.snapshot import Snapshot
-from perceptron_tui.engine.classifier import Standing
+from perceptron_tui.engine.classifiers.base import Standing
 from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
@@ -120,7 +120,7 @@ class SampleList(ScrollingTable):
             case "id" if data.id_of:
                 return [fit(safe(self, data.id_of(row)), 14) for row in data.rows[indices].tolist()]
             case "predicted":
-                return [names[int(label > 0)] for label in snapshot.kept.scores.predicted[indices]]
+                return [names[code] for code in snapshot.kept.scores.predicted[indices]]
         return numbers((data.columns.row(i)[column - len(self._fields)] for i in indices), 8)
 
 

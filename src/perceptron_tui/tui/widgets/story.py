@@ -82,7 +82,7 @@ class StoryPane(ReadingPane):
 def _facts(snapshot: Snapshot, index: int, sums: Arithmetic) -> Iterator[str]:
     data, row = snapshot.dataset, int(snapshot.dataset.rows[index])
     facts = [f"Class {data.class_of(sums.label)} (y = {sums.label:+})"]
-    facts.append(f"predicted {data.class_of(snapshot.kept.scores.predicted[index])}")
+    facts.append(f"predicted {data.classes[snapshot.kept.scores.predicted[index]]}")
     if data.id_of and data.id_of(row):
         facts.append(f"id {data.id_of(row)}")
     if data.line_of and data.line_of(row):

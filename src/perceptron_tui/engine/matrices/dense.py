@@ -1,13 +1,10 @@
-"""The rows as the loop sees them.
-
-numba compiles the methods that the loop calls, so these are tuples and those methods plain loops.
-"""
+"""Rows with every cell stored."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.features import Floats, Ints, Matrix
+from perceptron_tui.data.features import Floats, Ints, Matrix, slices
 from perceptron_tui.engine.log import Log
 
 
@@ -31,8 +28,48 @@ class Dense(NamedTuple):
         for j in range(self.cells.shape[1]):
             w[j + 1] += push * self.cells[i, j]
 
+    def multiply(self, w: Floats, i: int, factor: float) -> None:
+        for j in range(self.cells.shape[1]):
+            if self.cells[i, j]:
+                w[j + 1] *= factor
+
+    def squared_length(self, i: int) -> float:
+        total = self.bias_input * self.bias_step
+        for j in range(self.cells.shape[1]):
+            total += self.cells[i, j] * self.cells[i, j]
+        return total
+
+    def is_ready(self, i: int) -> bool:
+        """Whether the row can be added without help from outside the loop."""
+        return True
+
+    def note_rival(self, log: Log, place: int) -> None:
+        """Only many classes have one."""
+
     def look_ahead(self, order: Ints, place: int) -> None:
         """The processor foresees short rows taken in order, and small data is in its cache."""
+
+    def inputs(self, index: int) -> Floats:
+        """What each weight is multiplied by in this row's score."""
+        return np.append(self.bias_input, self.cells[index])
+
+    def total(self, log: Log) -> Floats:
+        """What the updates added, summed in any order."""
+        steps = log.steps.astype(np.float64)
+        total = np.zeros(1 + self.cells.shape[1])
+        for part in slices(log.size, len(total)):
+            total[1:] += steps[part] @ self.cells.take(log.indices[part], axis=0)
+        total[0] = steps.sum() * self.bias_step
+        total[1:] *= self.step
+        return total
+
+    def advance(self, weights: Floats, log: Log) -> Floats:
+        """The weights after the updates, added one at a time as the loop adds them."""
+        for part in slices(log.size, len(weights)):
+            moves = self.moves(log.part(part))
+            moves[0] += weights
+            weights = moves.cumsum(axis=0)[-1].copy()
+        return weights
 
     def moves(self, log: Log, columns: Ints | None = None) -> Floats:
         """What each update added to the weights, or to those at some places."""

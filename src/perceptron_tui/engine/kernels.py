@@ -1,0 +1,110 @@
+"""Kernels, and the rows of the Gram matrix that a run has needed."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from threading import Lock
+
+import numpy as np
+
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.features import EXACT_RANGE, Features, Floats, Ints, slices
+
+MAX_KERNEL_ROWS = 200_000
+_GRAM_BYTES = 1_000_000_000
+_BLOCK_CELLS = 1 << 19
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """(offset + x·z)^degree, or with a gamma exp(−gamma·‖x − z‖²)."""
+
+    name: str
+    degree: int = 1
+    offset: Fraction = Fraction(0)
+    gamma: float = 0.0
+
+    def largest(self, rows: Features, basis: Features) -> float:
+        if self.gamma:
+            return 1.0
+        longest = np.sqrt(
+            rows.squared_lengths.max(initial=0) * basis.squared_lengths.max(initial=0)
+        )
+        if (float(self.offset) + longest) > 1e200 ** (1 / self.degree):
+            raise PerceptronError(
+                "The kernel would overflow. Use a lower --degree, or --standardize."
+            )
+        return float((float(self.offset) + longest) ** self.degree) * (1 + 1e-12)
+
+    def scale(self, rows: Features, basis: Features) -> int | None:
+        """What makes every value whole, if float64 then holds them all."""
+        if self.gamma or rows.integers is None or basis.integers is None:
+            return None
+        scale: int = (self.offset.denominator * rows.scale * basis.scale) ** self.degree
+        return scale if scale < EXACT_RANGE / max(1, self.largest(rows, basis)) else None
+
+    def values(self, rows: Features, basis: Features, scale: int | None) -> Floats:
+        """K(row, basis row), times the scale."""
+        if self.gamma:
+            return self._rbf(rows, basis)
+        if scale is None:
+            return (float(self.offset) + rows.rows() @ basis.rows().T) ** self.degree
+        products = rows.stored_rows() @ basis.stored_rows().T
+        products *= self.offset.denominator
+        products += self.offset.numerator * rows.scale * basis.scale
+        powers = products.copy()
+        for _ in range(self.degree - 1):  # A power function need not be exact on whole numbers.
+            powers *= products
+        return powers
+
+    def _rbf(self, rows: Features, basis: Features) -> Floats:
+        centre, centred, lengths = basis.centred
+        near = rows.rows() - centre
+        distances = near @ centred.T
+        distances *= 2 * self.gamma
+        distances -= self.gamma * lengths
+        distances -= self.gamma * np.einsum("ij,ij->i", near, near)[:, None]
+        return np.asarray(np.exp(distances.clip(max=0, out=distances), out=distances))
+
+
+class GramRows:
+    """Each row is worked out when an update first needs it, and kept while there is room."""
+
+    def __init__(self, kernel: Kernel, features: Features) -> None:
+        rows = len(features)
+        if rows > MAX_KERNEL_ROWS:
+            raise PerceptronError(
+                f"A kernel takes up to {MAX_KERNEL_ROWS:,} rows, not {rows:,}. Use fewer rows, or "
+                "--degree without --kernel."
+            )
+        self.kernel, self.features, self.scale = kernel, features, kernel.scale(features, features)
+        # The system hands out a page only when it is written to.
+        self.kept = np.empty((max(1, min(rows, _GRAM_BYTES // (8 * rows + 1))), rows))
+        self.slots = np.full(rows, -1, np.int32)
+        self._used, self._lock = 0, Lock()
+
+    def row(self, index: int, keep: bool = False) -> Floats:
+        if self.slots[index] >= 0:
+            return np.asarray(self.kept[self.slots[index]])
+        row: Floats = self._rows(np.array([index]))[0]
+        with self._lock:
+            if keep and self._used < len(self.kept) and self.slots[index] < 0:
+                self.kept[self._used] = row
+                self.slots[index], self._used = self._used, self._used + 1
+        return row
+
+    def _rows(self, indices: Ints) -> Floats:
+        return self.kernel.values(self.features.take(indices), self.features, self.scale)
+
+    def mix(self, indices: Ints, shares: Floats) -> Floats:
+        """Σ share × row, over these rows."""
+        slots = self.slots[indices]
+        by_slot = np.zeros(slots.max(initial=-1) + 1)
+        by_slot[slots[slots >= 0]] = shares[slots >= 0]
+        total, indices, shares = (
+            by_slot @ self.kept[: len(by_slot)],
+            indices[slots < 0],
+            shares[slots < 0],
+        )
+        for part in slices(len(indices), len(total), _BLOCK_CELLS):
+            total += shares[part] @ self._rows(indices[part])
+        return np.asarray(total)
