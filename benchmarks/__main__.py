@@ -4,11 +4,13 @@ import os
 import sys
 import tempfile
 
-from benchmarks import debugging, files, screen, training
+from benchmarks import debugging, family, files, screen, training
 
 SECTIONS = {
     "fit": training.shapes,
     "options": training.options,
+    "classes": family.classes,
+    "gram": family.gram,
     "loading": files.loading,
     "commands": files.commands,
     "history": debugging.history,

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Perceptron
 
 from perceptron_tui import Dataset, PerceptronError, Rule, fit, load, train
-from perceptron_tui.engine import compiling
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.options import Limits
@@ -16,17 +15,6 @@ from perceptron_tui.engine.problem import Problem
 from tests import reference
 from tests.reference import Case, cases
 from tests.support import AND, FIRST_EIGHT, XOR, needs_real_files, real, sample
-
-
-@pytest.fixture
-def use_loop(monkeypatch):
-    def use_loop(kind):
-        def choose(self):
-            return self._function if kind == "plain" else self.compile().result(), 997
-
-        monkeypatch.setattr(compiling.Routine, "choose", choose)
-
-    return use_loop
 
 
 def test_and_gives_the_published_lines_and_goes_on():

@@ -192,7 +192,7 @@ class Rule:
             ),
             (
                 learner.multiplies and (self.rate <= 1 or min(self.start or [1]) <= 0),
-                f"--rule {self.rule} multiplies, so it needs a --rate above 1 and a --start above 0.",
+                f"--rule {self.rule} multiplies, so --rate must be above 1 and --start above 0.",
             ),
         ):
             if clash:

@@ -10,19 +10,17 @@ from perceptron_tui.engine.compiling import Function, Routine
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.loop import Plan, scanner
 from perceptron_tui.engine.matrices.dense import Dense
-from perceptron_tui.engine.matrices.gram import Alphas, Gram, WholeGram
+from perceptron_tui.engine.matrices.gram import Alphas, Gram
 from perceptron_tui.engine.matrices.rivals import DOUBT, SETTLED, SURELY_RIGHT, Rivals
 from perceptron_tui.engine.options import CHOICES
 from perceptron_tui.engine.pace import Steady, Varied
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.shortcut import Shortcut
 
 _LAST_VISIT = 2**62  # The compiled loop counts in 64 bits.
 _ROW_OVERHEAD = 6  # A visit costs as much as reading this many more cells.
 _ALWAYS_WRONG = np.full(2, inf)
 _NO_ORDER = np.empty((1, 1), np.uint32)
-# The Gram form pays where rows are few, once the run has been long enough to repay making it.
-_MOST_SHORTCUT_ROWS = 4000
-_SHORTCUT_AFTER_VISITS = 500_000
 
 
 class Stepper:
@@ -44,7 +42,7 @@ class Stepper:
             self._own = float(rule.aim), float(rule.cap or inf)
         self._X = _working_matrix(problem)
         self._routine = self._routine_for(self._X, problem.width if not problem.gram else 8)
-        self._shortcut: tuple[Gram, Routine] | None = None
+        self._shortcut = Shortcut(problem, self._routine_for)
 
     def _routine_for(self, X: Any, cells: int) -> Routine:
         problem, units = self._problem, self._problem.units
@@ -105,8 +103,10 @@ class Stepper:
         units, order, rows = problem.units, problem.order, problem.rows
         orders, block_end = order.block(began // rows)
         doubt = units.loop_doubt(weights, 0 if problem.learner.sums_an_epoch else wanted)
-        if not doubt and (shortcut := self._take_shortcut(weights)):
+        real_weights = weights
+        if not doubt and (shortcut := self._shortcut.choose(self.visit, self.updates)):
             X, scan, most_visits = shortcut
+            weights, anchor = self._shortcut.scores(weights), self._shortcut.scores(anchor)
         limits = units.limits - doubt if doubt else units.limits
         if isinstance(X, Rivals):
             X.state[[DOUBT, SURELY_RIGHT, SETTLED]] = doubt, units.limits[0] + doubt, -1
@@ -138,7 +138,10 @@ class Stepper:
             visit = max(visit, plan.visit + 1)
         self.visit, self._skipped = visit, skipped
         self._routine.spend(visit - began + made * (rows // 8 if problem.gram else 1))
-        return self._room.part(slice(made))
+        log = self._room.part(slice(made))
+        if weights is not real_weights:
+            real_weights += self._shortcut.total(log)
+        return log
 
     def _settle(self, index: int, weights: Floats) -> bool:
         """Whether a row that the loop handed back is wrong. If so, all is made ready for it."""
@@ -150,29 +153,6 @@ class Stepper:
         if isinstance(X, Rivals):
             X.state[SETTLED] = judgement.rival
         return bool(judgement.standing)
-
-    def _take_shortcut(self, weights: Floats) -> tuple[Gram, Function, int] | None:
-        """The Gram form of an ordinary run. While nothing is rounded, it is the very same run."""
-        problem, X, rows = self._problem, self._X, self._problem.rows
-        long_enough = self.visit > max(_SHORTCUT_AFTER_VISITS, rows * rows // 4)
-        if not (long_enough and problem.units.exact and problem.adds_rows and isinstance(X, Dense)):
-            return None
-        # A visit saves a row's cells, and an update costs a number for every row.
-        if rows > _MOST_SHORTCUT_ROWS or 2 * self.updates * rows > self.visit * (problem.width - 8):
-            return None
-        if self._shortcut is None:
-            cells = problem.features.stored_rows()
-            slots, none = np.arange(rows, dtype=np.int32), np.zeros(1, np.int64)
-            whole = WholeGram(
-                Dense(*X), np.empty(rows), cells @ cells.T, slots, np.empty(rows), none
-            )
-            self._shortcut = whole, self._routine_for(whole, 0)
-            self._shortcut[1].compile()
-        gram, routine = self._shortcut
-        if not (routine.is_compiled and (chosen := routine.choose())):
-            return None
-        gram.scores[:] = problem.features.stored_times(weights[1:])
-        return gram, *chosen
 
 
 def _scratch(rows: int) -> dict[str, Any]:

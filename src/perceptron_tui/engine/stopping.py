@@ -67,7 +67,7 @@ class Watch:
     def __init__(self, problem: Problem, limits: Limits) -> None:
         self._problem, self._limits = problem, limits
         self.epoch_limit, self.update_limit = limits.epoch_limit, limits.update_limit
-        self._never = np.full(len(problem.units.start), np.inf)
+        self._never = np.full(len(problem.units.start), np.nan)
         steady = problem.learner.can_cycle and not (problem.rule.decay or problem.gram)
         can_cycle = limits.epochs is None and problem.order.repeats and steady
         self.anchor = problem.units.start if can_cycle else self._never

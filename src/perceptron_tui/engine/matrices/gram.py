@@ -42,8 +42,7 @@ class Alphas(NamedTuple):
 class Gram(NamedTuple):
     """It belongs to one run, whose scores it holds."""
 
-    weights: Alphas | Dense
-    """Where the updates are noted too."""
+    weights: Alphas
     scores: Floats
     """Without the bias."""
     kept: Floats
@@ -75,6 +74,8 @@ class Gram(NamedTuple):
         pass
 
 
-class WholeGram(Gram):
-    def is_ready(self, i: int) -> bool:
-        return True
+class WholeGram(Dense):
+    """Its cells are the Gram matrix, and its weights are the bias, then the rows' scores."""
+
+    def dot(self, w: Floats, i: int) -> float:
+        return w[0] * self.bias_input + w[i + 1]  # type: ignore[no-any-return]
