@@ -101,8 +101,7 @@ def _ranking(snapshot: Snapshot, wrong_only: bool, sort: str) -> Ranking:
     """By score, the most wrong come first; by updates, those that caused the most."""
     keys: Floats | Ints | None = None
     if sort == "score":
-        cut = float(snapshot.rule.threshold)
-        keys = (snapshot.now.scores.values - cut) * snapshot.dataset.labels
+        keys = snapshot.now.scores.leads(snapshot.dataset.codes)
     elif sort == "updates":
         keys = -snapshot.caused
     among = np.flatnonzero(snapshot.now.wrong) if wrong_only else None

@@ -79,12 +79,13 @@ def dashed(stroke: Stroke) -> Stroke:
     return tuple(paths)
 
 
-def winners(corner_scores: Floats, dots: tuple[int, int] = (1, 1)) -> Ints:
+def winners(corner_scores: Floats, later_wins: bool, dots: tuple[int, int] = (1, 1)) -> Ints:
     """Which class scores highest in each cell, or at each dot, from the scores at the corners."""
     _, lines, columns = corner_scores.shape
-    return np.asarray(
-        (_blend(lines, dots[1]) @ corner_scores @ _blend(columns, dots[0]).T).argmax(0)
-    )
+    codes = np.flatnonzero((corner_scores == corner_scores.max(axis=0)).any(axis=(1, 2)))
+    codes = codes[::-1] if later_wins else codes
+    scores = _blend(lines, dots[1]) @ corner_scores[codes] @ _blend(columns, dots[0]).T
+    return np.asarray(codes[scores.argmax(0)])
 
 
 def _blend(corners: int, dots: int) -> Floats:
@@ -92,9 +93,9 @@ def _blend(corners: int, dots: int) -> Floats:
     return np.asarray(np.maximum(0, 1 - np.abs(places[:, None] - np.arange(corners))))
 
 
-def borders(corner_scores: Floats) -> Stroke:
+def borders(corner_scores: Floats, later_wins: bool = False) -> Stroke:
     """The dots at which another class takes over."""
-    best = winners(corner_scores, _DOTS)
+    best = winners(corner_scores, later_wins, _DOTS)
     changes = np.zeros(best.shape, bool)
     changes[:-1] = best[:-1] != best[1:]
     changes[:, :-1] |= best[:, :-1] != best[:, 1:]

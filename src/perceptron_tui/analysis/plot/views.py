@@ -10,12 +10,15 @@ import numpy as np
 from perceptron_tui.analysis.plot.framing import Box
 from perceptron_tui.analysis.plot.geometry import Axis, Grid
 from perceptron_tui.analysis.plot.spread import Spread
-from perceptron_tui.analysis.plot.strokes import Plane, Stroke, arrow, dashed, winners
-from perceptron_tui.analysis.plot.surface import Pair, Surface
+from perceptron_tui.analysis.plot.strokes import Plane, Stroke, arrow, dashed
+from perceptron_tui.analysis.plot.surface import Pair, Polynomial, surface_of
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.data.text import clipped
+from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.linear import Linear
+from perceptron_tui.engine.classifiers.several import Several
 
 _POINTERS = {"above": "↑", "below": "↓", "left of": "←", "right of": "→"}
 
@@ -35,7 +38,7 @@ class Other(NamedTuple):
     """One more boundary to draw. Its dataset may have other features of the same columns."""
 
     dataset: Dataset
-    line: Linear
+    line: Classifier
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,10 @@ class Picture:
     note: str = ""
     """Why there is no line, if there is none."""
     has_y_axis: bool = True
+    only: tuple[int, int] | None = None
+    """The two classes whose rows it shows, if it leaves others out."""
+    rough: frozenset[str] = frozenset()
+    """The strokes that are only estimates."""
 
 
 def views_of(dataset: Dataset) -> tuple[View, ...]:
@@ -64,7 +71,7 @@ def views_of(dataset: Dataset) -> tuple[View, ...]:
 
 
 class Views:
-    def __init__(self, dataset: Dataset, first_lines: Sequence[Linear] = ()) -> None:
+    def __init__(self, dataset: Dataset, first_lines: Sequence[Classifier] = ()) -> None:
         self._dataset, self._first_lines = dataset, first_lines
         self._plane: tuple[object, Grid] | None = None
 
@@ -81,14 +88,16 @@ class Views:
         if columns.count > 2 or dataset.transform.degree > 1:
             return box
         origin = np.zeros(columns.count)
-        terms = (Surface(dataset, line, pair, origin).terms.tolist() for line in self._first_lines)
-        return box.holding((constant, across, up) for (constant, up), (across, _) in terms)
+        surfaces = (surface_of(dataset, line, pair, origin) for line in self._first_lines)
+        return box.holding(
+            each.line for each in surfaces if isinstance(each, Polynomial) and each.line
+        )
 
     def plane(
         self,
         view: View,
         size: tuple[int, int],
-        line: Linear,
+        line: Classifier,
         others: Mapping[str, Other],
         through: int,
     ) -> Picture:
@@ -96,16 +105,14 @@ class Views:
         dataset, columns, (first, second) = self._dataset, self._dataset.columns, view.pair
         grid, (width, height) = self._plane_grid(view, size), size
         held = columns.row(through) if columns.count > 2 else np.zeros(columns.count)
-        surface, x, y = Surface(dataset, line, view.pair, held), grid.x, grid.y
+        surface, x, y = surface_of(dataset, line, view.pair, held), grid.x, grid.y
         strokes = {"axes": Plane(-x.place(0), 1, 0).line(width, height)}
         if second is not None:
             strokes["axes"] += Plane(-y.place(0), 0, 1).line(width, height)
         if margin := float(line.criterion.margin):
-            strokes["band"] = dashed(
-                surface.boundary(x, y, margin) + surface.boundary(x, y, -margin)
-            )
-        for name, other in others.items():
-            strokes[name] = Surface(other.dataset, other.line, view.pair, held).boundary(x, y)
+            strokes["band"] = dashed(surface.band(x, y, margin))
+        surfaces = {name: surface_of(*other, view.pair, held) for name, other in others.items()}
+        strokes |= {name: other.boundary(x, y) for name, other in surfaces.items()}
         strokes["line"], plane = surface.boundary(x, y), surface.plane(x, y)
         if plane and strokes["line"] and columns.count == 2:
             direction = plane.across / x.step / x.step, plane.up / y.step / y.step
@@ -117,9 +124,9 @@ class Views:
         if columns.count > 2:
             title = f"slice at row {dataset.rows[through]}: {title}"
         note = "" if strokes["line"] else _no_line(line) or _out_of_view(plane, size)
-        scores = surface.corner_scores(x, y)
-        regions = winners(scores) if scores.any() else np.full((height, width), -1)
-        return Picture(title, grid, regions, strokes, note, has_y_axis=second is not None)
+        rough = frozenset(name for name, other in surfaces.items() if other.rough)
+        regions = surface.regions(x, y)
+        return Picture(title, grid, regions, strokes, note, second is not None, rough=rough)
 
     def _plane_grid(self, view: View, size: tuple[int, int]) -> Grid:
         if self._plane is None or self._plane[0] != (view, size):
@@ -135,26 +142,54 @@ class Views:
             self._plane = (view, size), grid
         return self._plane[1]
 
-    def distance(self, view: View, size: tuple[int, int], line: Linear, scores: Floats) -> Picture:
-        """Signed distance from the boundary, against the widest direction along it."""
-        (width, height), features = size, self._dataset.features
-        weights, cut, strokes = line.floats[1:], float(line.criterion.threshold), {}
-        if note := _no_line(line):
+    def distance(
+        self,
+        view: View,
+        size: tuple[int, int],
+        line: Classifier,
+        scores: Floats,
+        rivals: tuple[int, int] = (0, 1),
+    ) -> Picture:
+        """Signed distance from the boundary, against the widest direction along it.
+
+        Of many classes, it is the boundary between the `rivals`. A curved boundary has no one
+        direction along it, and no distance that is quick to find, so there it shows the score.
+        """
+        (width, height), dataset, features = size, self._dataset, self._dataset.features
+        cut, strokes, note = float(line.criterion.threshold), {}, _no_line(line)
+        left, right = sorted(rivals)
+        only, normal = None, None
+        if isinstance(line, Several):
+            scores = scores[:, right] - scores[:, left]
+            only = None if note else rivals
+            line = line.between(right, left)
+            note = note or ("no line: both have the same weights" if _no_line(line) else "")
+        rows = slice(None) if only is None else np.flatnonzero(np.isin(dataset.codes, only))
+        if note:
             normal, title = self._spread.widest(), "the two widest directions"
             across = features.times(normal)
             x = Axis.over(float(across.min()), float(across.max()), width, 2)
-            x, side = x.zoomed(view.zoom, view.pan[0]), np.sign(line.floats[0] - cut)
-            columns, regions = x.cell(across), np.full(width, int(side > 0) if side else -1)
+            x, side = (
+                x.zoomed(view.zoom, view.pan[0]),
+                np.sign(scores[0] - cut if len(scores) else 0),
+            )
+            winner = -1 if dataset.many or not side else int(side > 0)
+            columns, regions = x.cell(across), np.full(width, winner)
         else:
-            largest, title = np.abs(weights).max(), "distance from the boundary"
-            length = float(np.linalg.norm(weights / largest) * largest)
-            normal, across = weights / length, (scores - cut) / length
-            x = Axis.over(min(0, float(across.min())), max(0, float(across.max())), width, 3)
+            length, title = 1.0, "score, against the widest direction"
+            if (weights := _weights(line)) is not None:
+                largest, title = np.abs(weights).max(), "distance from the boundary"
+                length = float(np.linalg.norm(weights / largest) * largest)
+                normal = weights / length
+            across = (scores - cut) / length
+            x = Axis.over(
+                float(across[rows].min(initial=0)), float(across[rows].max(initial=0)), width, 3
+            )
             # Zoom keeps the boundary where it is.
             step = x.step / view.zoom
             zero = round(x.place(0) - 0.5 - view.pan[0] * width * view.zoom)
             x = Axis(-zero * step, step, width)
-            columns, regions = x.cell(across), (np.arange(width) > zero).astype(int)
+            columns, regions = x.cell(across), np.where(np.arange(width) > zero, right, left)
             if 0 < zero < width - 1:  # Only a row that is exactly on the line is drawn on it.
                 near = np.flatnonzero(columns == zero)
                 columns[near] = zero + np.sign(across[near])
@@ -165,17 +200,37 @@ class Views:
             note = "" if strokes["line"] else _out_of_view(plane, size)
         along = (self._spread.widest(normal) / features.scale).astype(features.stored.dtype)
         up = features.stored @ along
-        y = Axis.over(float(up.min()), float(up.max()), height, max(1, height // 6))
+        low, high = (up[rows].min(), up[rows].max()) if len(up[rows]) else (0, 0)
+        y = Axis.over(float(low), float(high), height, max(1, height // 6))
         y = y.zoomed(view.zoom, view.pan[1])
-        grid = Grid.of(x, y, columns, y.cell(up), self._dataset.codes)
+        if only:
+            columns[~np.isin(dataset.codes, only)] = -1
+            names = (clipped(dataset.classes[code], 16) for code in only)
+            title = f"{' against '.join(names)}: {title}"
+        grid, regions = (
+            Grid.of(x, y, columns, y.cell(up), dataset.codes),
+            np.tile(regions, (height, 1)),
+        )
         # Numbers on the vertical direction would mean nothing, and be taken for the distances.
-        return Picture(title, grid, np.tile(regions, (height, 1)), strokes, note, has_y_axis=False)
+        return Picture(title, grid, regions, strokes, note, has_y_axis=False, only=only)
 
 
-def _no_line(line: Linear) -> str:
-    if line.floats[1:].any():
+def _weights(line: Classifier) -> Floats | None:
+    """None unless the boundary is flat."""
+    if isinstance(line, Dual) and line.gram.kernel.name == "linear":
+        return np.asarray(line.signed.floats[1:] @ line.gram.features.rows(line.support))
+    return line.floats[1:] if isinstance(line, Linear) else None
+
+
+def _no_line(line: Classifier) -> str:
+    if isinstance(line, Dual) and not len(line.support):
+        return "no boundary: no row has been added"
+    if isinstance(line, Several):
+        return "" if line.flat.counts.any() else "no borders: every weight is zero"
+    if (weights := _weights(line)) is None or weights.any():
         return ""
-    return "no line: only the bias is not zero" if line.bias else "no line: every weight is zero"
+    biased = line.signed.bias if isinstance(line, Dual) else isinstance(line, Linear) and line.bias
+    return "no line: only the bias is not zero" if biased else "no line: every weight is zero"
 
 
 def _out_of_view(plane: Plane | None, size: tuple[int, int]) -> str:

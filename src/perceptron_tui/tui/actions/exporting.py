@@ -41,7 +41,8 @@ def export_menu(control: Controller) -> None:
         choices.append((f"Copy the table of updates as {name}", partial(_copy, control, style)))
     save_model = partial(_save, control, f"{_stem(control)}-model.json", model)
     choices.append(("Save your table, with its edits", partial(save_data, control)))
-    whose = {"last": "", "best": "pocket's ", "average": "averaged "}[workspace.settings.rule.keep]
+    kinds = {"last": "", "best": "pocket's ", "average": "averaged ", "vote": "voted "}
+    whose = kinds[workspace.settings.rule.keep]
     choices.append((f"Save the {whose}model at update {snapshot.position.update}", save_model))
     choices.append(("Save a picture of the screen", partial(save_picture, control)))
     control.ask(Menu("Save or copy", choices))

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from rich.style import Style
 
 from perceptron_tui.analysis.plot.geometry import Axis
@@ -37,6 +38,17 @@ class Cells:
         if text and 0 <= line < self.height:
             self.put(line, slice(column, column + len(text)), list(text), style)
 
+    def label(self, where: Mask, text: str, style: Style) -> None:
+        """Write in the free room nearest to the middle of an area, if it has any."""
+        free, span = where & (self._chars == " "), len(text) + 2
+        if span > self.width:
+            return
+        lines, columns = np.nonzero(sliding_window_view(free, span, axis=1).all(axis=2))
+        if len(lines):
+            line, column = np.argwhere(where).mean(axis=0)
+            best = np.hypot(2 * (lines - line), columns + span / 2 - column).argmin()
+            self.write(lines[best], columns[best] + 1, text, style)
+
     def stroke(self, stroke: Stroke, style: Style, plain: str, every: int = 1) -> None:
         """In braille, or in `plain` where only ASCII will do. `every` thins it."""
         from perceptron_tui.tui.charts import draw
@@ -48,7 +60,9 @@ class Cells:
 
     def lines(self, tints: Sequence[Style] = (), regions: Ints | None = None) -> list[StyledLine]:
         """Top first. `regions` picks each cell's tint, or none with -1."""
-        solid = np.array([bool(style.reverse) for style in self._styles])[self._inks]
+        solid = np.array([bool(style.reverse or style.underline) for style in self._styles])[
+            self._inks
+        ]
         # A space looks the same in any ink, so it takes its neighbour's and breaks no run.
         own = np.where(self._chars != " ", np.arange(self.width), 0)
         np.maximum.accumulate(own, axis=1, out=own)

@@ -12,6 +12,7 @@ from perceptron_tui.analysis.plot.geometry import Grid
 from perceptron_tui.analysis.plot.views import Other, Picture
 from perceptron_tui.data.features import Ints
 from perceptron_tui.debugger.debugger import Frame
+from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.tui.inks import inks
 from perceptron_tui.tui.widgets.cells import Cells, with_ticks
 from perceptron_tui.tui.widgets.lines import Pane, StyledLine, safe
@@ -94,12 +95,13 @@ class Plot(Pane, can_focus=True):
         through = next(i for i in (shown.selected, snapshot.current, 0) if i is not None)
         sliced = view.kind == "plane" and snapshot.dataset.columns.count > 2
         ghost = shown.ghost and shown.ghost.line
-        key = snapshot, view, size, sliced and through, ghost
+        key = snapshot, view, size, (sliced or snapshot.dataset.many) and through, ghost
         if self._drawn and self._drawn[0] == key:
             return self._drawn[1]
         line, data = snapshot.now.line, snapshot.dataset
         if view.kind == "distance":
-            picture = frame.views.distance(view, size, line, snapshot.now.scores.values)
+            rivals = _rivals(snapshot, through) if data.many and len(data) else (0, 1)
+            picture = frame.views.distance(view, size, line, snapshot.now.scores.values, rivals)
         else:
             others = {"ghost": ghost} if ghost else {}
             if snapshot.visit and snapshot.updated:
@@ -176,6 +178,14 @@ class Plot(Pane, can_focus=True):
 
     def on_mouse_scroll_down(self) -> None:
         self.post_message(self.Zoomed(0.8))
+
+
+def _rivals(snapshot: Snapshot, index: int) -> tuple[int, int]:
+    """A row's class and its rival: after its update, the two classes that were moved."""
+    data, visit, row = snapshot.dataset, snapshot.visit, np.array([index])
+    line = visit.before if visit and index == snapshot.current else snapshot.now.line
+    rival = line.scores(data.features.take(row)).rivals(data.codes[row])[0]
+    return int(data.codes[index]), int(rival)
 
 
 def _point(grid: Grid, cell: tuple[int, int]) -> Point:

@@ -1,13 +1,16 @@
 """What the plot's marks look like, and its legend."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from rich.style import Style
 from textual.dom import DOMNode
 
 from perceptron_tui.analysis.plot.strokes import Stroke, dashed
 from perceptron_tui.analysis.plot.views import Picture
-from perceptron_tui.data.features import Ints
+from perceptron_tui.data.features import Ints, Mask
 from perceptron_tui.debugger.debugger import CONFLICT, SUSPECT, Frame
+from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.tui.inks import Inks, inks, marker
 from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, GHOST, PLAIN, POSITIVE, WRONG_MARK
 from perceptron_tui.tui.widgets.cells import Cells
@@ -15,8 +18,11 @@ from perceptron_tui.tui.widgets.lines import StyledLine, as_many_as_fit
 from perceptron_tui.tui.widgets.samples import class_names
 
 _WRONG = WRONG_MARK + CURSOR
+_SUPPORT = Style(underline=True, bold=True)
+_NAME = Style(italic=True, dim=True)
 LEGEND = (
     ("+ o", "a row, by its class; in reverse video if it is wrong"),
+    ("underlined", "with a kernel, a row that has any alpha"),
     ("[o] (o)", "the row just visited; the selected row"),
     (
         "line",
@@ -30,7 +36,8 @@ LEGEND = (
 def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     """Returns whether the rows are so many that a cell shows as wrong only if most of it is."""
     grid, strokes, wrong = picture.grid, picture.strokes, frame.snapshot.now.wrong
-    if not colours.tints:
+    data = frame.snapshot.dataset
+    if not (colours.tints or data.many):
         _dot_the_sides(cells, picture, only_the_edges=frame.shown.views[0].kind == "distance")
     for axis in strokes.get("axes", ()):
         _rule(cells, axis.xs, axis.ys, colours.faint + DIM)
@@ -53,8 +60,17 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     if crowded:
         mistaken[2 * grid.counts(wrong) <= grid.all_counts] = -1
         classes = np.where(classes >= 0, grid.classes(~wrong), classes)
-    _mark(cells, classes, colours, None)
+    _mark(cells, classes, colours, PLAIN)
+    if (support := _support(frame)) is not None:
+        _mark(cells, grid.classes(support), colours, _SUPPORT)
     _mark(cells, mistaken, colours, _WRONG)
+    if support is not None:
+        _mark(
+            cells,
+            np.where(mistaken >= 0, grid.classes(support & wrong), -1),
+            colours,
+            _WRONG + _SUPPORT,
+        )
     if 4 * occupied > classes.size:  # Behind so many rows the line would never be seen.
         cells.stroke(line, colours.line, _slope(line))
     _mark_the_chosen(cells, frame, picture, colours)
@@ -65,7 +81,24 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
             note,
             colours.line,
         )
+    if data.many:
+        _name_the_regions(cells, picture, data.classes, colours)
     return bool(crowded)
+
+
+def _support(frame: Frame) -> Mask | None:
+    """In the dual form, the rows that have any α."""
+    line = frame.snapshot.now.line
+    return np.asarray(line.alphas.counts[1:] != 0) if isinstance(line, Dual) else None
+
+
+def _name_the_regions(cells: Cells, picture: Picture, names: Sequence[str], colours: Inks) -> None:
+    """Tints repeat, and some terminals have none."""
+    for code in np.unique(picture.regions[picture.regions >= 0]).tolist():
+        name = names[code]
+        narrow = name.isascii() and name.isprintable() and len(name) <= 16
+        text = f"<{name if narrow else marker(code)}>"
+        cells.label(picture.regions == code, text, colours.of_class(code) + _NAME)
 
 
 def _dot_the_sides(cells: Cells, picture: Picture, only_the_edges: bool) -> None:
@@ -95,13 +128,14 @@ def _slope(line: Stroke) -> str:
     )
 
 
-def _mark(cells: Cells, classes: Ints, colours: Inks, style: Style | None) -> None:
+def _mark(cells: Cells, classes: Ints, colours: Inks, style: Style) -> None:
     for code in np.unique(classes[classes >= 0]).tolist():
-        cells.fill(classes == code, marker(code), style or colours.of_class(code))
+        cells.fill(classes == code, marker(code), colours.of_class(code) + style)
 
 
 def _mark_the_chosen(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> None:
     grid, snapshot, shown = picture.grid, frame.snapshot, frame.shown
+    support = _support(frame)
     chosen = [(snapshot.current, "[]"), (shown.selected, "()")]
     marked = [(i, pair, cell) for i, pair in chosen if i is not None and (cell := grid.cell_of(i))]
     for _, pair, (column, line) in marked:
@@ -114,6 +148,8 @@ def _mark_the_chosen(cells: Cells, frame: Frame, picture: Picture, colours: Inks
     for index, _, (column, line) in marked:
         code = int(grid.codes[index])
         style = _WRONG if snapshot.now.wrong[index] else colours.of_class(code) + BOLD
+        if support is not None and support[index]:
+            style += _SUPPORT
         cells.write(line, column, shown.flag_of(index) or marker(code), style)
 
 
@@ -121,12 +157,14 @@ def legend(node: DOMNode, frame: Frame, picture: Picture, crowded: bool, width: 
     data, shown, colours = frame.snapshot.dataset, frame.shown, inks(node)
     names = class_names(node, data, max(4, (width - (27 if shown.flags else 16)) // 2))
     # The positive class of two comes first.
-    codes = [1, 0] if len(names) == 2 else range(len(names))
+    codes = picture.only or ([1, 0] if len(names) == 2 else range(len(names)))
     keys = [(marker(code), colours.of_class(code), names[code]) for code in codes]
     keys.insert(min(len(keys), 4), (marker(0), _WRONG, "mostly wrong" if crowded else "wrong"))
     if shown.flags:
         keys += [(SUSPECT, ACCENT + BOLD, "suspect"), (CONFLICT, ACCENT + BOLD, "conflict")]
     plain = getattr(node.app, "ascii_only", False)
+    if _support(frame) is not None:
+        keys.append((marker(0), _SUPPORT, "has alpha" if plain else "has α"))
     for name, key, style, words in (
         ("ghost", "~~" if plain else "⠂⠂", GHOST, "earlier run"),
         ("kept", "==" if plain else "⠒⠒", POSITIVE, frame.snapshot.rule.keep),
@@ -134,7 +172,7 @@ def legend(node: DOMNode, frame: Frame, picture: Picture, crowded: bool, width: 
         ("before", "::" if plain else "⠒ ⠒", DIM, "before"),
     ):
         if name in picture.strokes:
-            keys.append((key, style, words))
+            keys.append((key, style, f"{words}, roughly" if name in picture.rough else words))
     keys.append(("[ ]", BOLD, "just visited"))
     return as_many_as_fit(
         ([(key, style), (f" {words}", PLAIN)] for key, style, words in keys), width
