@@ -53,8 +53,7 @@ def test_commands_print_what_the_page_says(session, tmp_path):
 async def test_the_tour(arguments, text):
     words = shlex.split(arguments)
     options = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
-    ready = "classes" if "features" in options else "update 0"
-    async with opened(options.pop("example"), (120, 40), ready=ready, **options) as user:
+    async with opened(options.pop("example"), (120, 40), **options) as user:
         for keys, _, shown in table_rows(text):
             await user.types(*(KEY_NAMES.get(key, key.strip("`")) for key in keys.split()))
             await user.sees(shown.strip("`"), gone="running")

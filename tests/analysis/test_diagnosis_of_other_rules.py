@@ -5,19 +5,13 @@ from perceptron_tui.analysis.diagnosis.report import paragraphs
 from tests.support import AND, XOR, sample
 
 
-def rule_with(**fields):
-    rule = Rule()
-    vars(rule).update(fields)
-    return rule
-
-
 def said(found):
     found.as_json()
     return " ".join(paragraphs(found))
 
 
 def test_under_rbf_only_contradictions_are_in_the_way():
-    rbf = rule_with(kernel="rbf")
+    rbf = Rule(kernel="rbf")
     moons = load(sample("moons.csv"))
     assert (diagnose(moons).separable, diagnose(moons, rbf).separable) == (False, True)
     assert "Novikoff" not in said(diagnose(AND, rbf))
@@ -30,17 +24,17 @@ def test_under_rbf_only_contradictions_are_in_the_way():
     ("degree", "offset", "separable"), [(1, 1, False), (2, 1, True), (2, 0, None)]
 )
 def test_xor_under_the_poly_kernel(degree, offset, separable):
-    found = diagnose(XOR, rule_with(kernel="poly", degree=degree, offset=offset))
+    found = diagnose(XOR, Rule(kernel="poly", degree=degree, offset=offset))
     assert (found.separable, found.bound) == (separable, None)
     assert "poly kernel" in said(found)
 
 
 def test_the_linear_kernel_keeps_the_bound():
-    assert diagnose(AND, rule_with(kernel="linear")).bound == 51
+    assert diagnose(AND, Rule(kernel="linear")).bound == 51
 
 
 @pytest.mark.parametrize(("name", "promised"), [("batch", True), ("adaline", False)])
 def test_other_rules_get_no_bound(name, promised):
-    found = diagnose(AND, rule_with(rule=name))
+    found = diagnose(AND, Rule(rule=name))
     assert (found.separable, found.bound) == (True, None)
     assert ("converges" in said(found)) == promised

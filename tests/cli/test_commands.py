@@ -1,16 +1,12 @@
-import csv
-import io
 import json
 import subprocess
 import sys
 from fractions import Fraction
-from typing import NamedTuple
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perceptron_tui.cli.main import main
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.session import Session
@@ -20,28 +16,6 @@ from perceptron_tui.debugger.workspace import open_workspace
 from tests import reference
 from tests.reference import cases
 from tests.support import FIRST_EIGHT, SHARED, sample
-
-
-class Ran(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-    @property
-    def rows(self):
-        return list(csv.reader(io.StringIO(self.out)))
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        return Ran(main([str(argument) for argument in arguments]), *capsys.readouterr())
-
-    return run
 
 
 def file_of(case):
@@ -111,7 +85,8 @@ def test_predict_agrees_with_the_app_row_for_row(run, write, tmp_path, case, deg
     session = Session(problem, options.limits)
     list(session.run())
     predicted = [int(row[2]) for row in run("predict", model, path).rows[1:]]
-    assert predicted == take_snapshot(session).kept.scores.predicted.tolist()
+    codes = take_snapshot(session).kept.scores.predicted
+    assert predicted == [int(problem.dataset.classes[code]) for code in codes]
     if degree == "1" and not standardize:
         kept = reference.kept_weights(*case, list(reference.visits(*case, 3)))
         gaps = [reference.score_of(kept, x) - case.rule.threshold for x in case.X]
@@ -230,7 +205,7 @@ def test_a_short_run_loads_no_slow_library():
         ("train --example and --start -1,0", "--start needs 3 numbers"),
         ("train --example and --epochs many", "--epochs needs a whole number"),
         ("train --example iris --positive setosa --degree 30", "--degree must be"),
-        ("train --example iris", "--positive"),
+        ("train --example iris --kernel rbf", "--positive"),
         ("train --example and --colour", "No such option"),
         ("train --example and --save /no/such/folder/m.json", "no folder"),
         ("trian data.csv", "Did you mean train?"),

@@ -1,6 +1,8 @@
 import pytest
 
-from perceptron_tui.debugger.settings import OPTIONS
+from perceptron_tui import Rule
+from perceptron_tui.debugger.settings import OPTIONS, Settings
+from tests.support import XOR
 from tests.tui.driving import opened
 
 
@@ -53,3 +55,36 @@ async def test_every_option_comes_into_view_on_the_smallest_screen():
             await user.sees(f"┃ {option.flag[2:]}", option.help)
             reached.add(option.name)
         assert reached == set(OPTIONS)
+
+
+TO_RULE = ["<down>"] * 4
+
+
+async def test_the_defaults_follow_the_rule_and_do_not_count_as_typed():
+    async with opened("and") as user:
+        await user.types("t", *TO_RULE, "w")
+        await user.sees("rate 2", "bias none", "tie positive")
+        assert await applied(user) == {"rule": "winnow"}
+        await user.types("t", *TO_RULE, "pe")
+        await user.sees("rate 1", "bias one", "tie mistake")
+        assert await applied(user) == {}
+
+
+async def test_a_choice_outlasts_a_rule_whose_default_it_is():
+    async with opened("and", tie="positive") as user:
+        await user.types("t", *TO_RULE, "w")
+        await user.sees("bias none")
+        await user.types("b")
+        await user.sees("bias one")
+        assert await applied(user) == {"rule": "batch", "tie": "positive"}
+
+
+async def test_one_rules_default_can_be_chosen_under_another():
+    async with opened("and", rule="winnow", tie="mistake") as user:
+        await user.types("t")
+        assert await applied(user) == {"rule": "winnow", "tie": "mistake"}
+
+
+def test_a_datasets_degree_does_not_replace_the_kernels():
+    settings = Settings.of(Rule(kernel="poly")).with_transform(XOR.transform)
+    assert (settings.rule.degree, settings.data.degree) == (2, 1)

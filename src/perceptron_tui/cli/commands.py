@@ -32,7 +32,7 @@ _DIAGNOSED = {
     "balance",
 }
 _PARSING = ("encoding", "sheet", "format", "decimal")
-_CHOOSING = ("label", "features", "positive", "negative", "missing")
+_CHOOSING = ("label", "features", "positive", "negative", "classes", "missing")
 
 
 def _workspace(file: str | None, example: str | None, settings: Settings) -> Workspace:
@@ -115,7 +115,7 @@ def inspect(file: str | None, example: str | None, settings: Settings, as_json: 
 
 
 @click.command(
-    short_help="Say whether a line can separate the classes.",
+    short_help="Say whether the classes can be separated.",
     epilog="Example: perceptron-tui diagnose --example noisy",
 )
 @_file
@@ -137,7 +137,7 @@ def diagnose(
     as_csv: bool,
     seconds: float,
 ) -> int:
-    """Say whether a line can separate the classes, and which rows are in the way."""
+    """Say whether the classes can be separated, and which rows are in the way."""
     from perceptron_tui.analysis.diagnosis.findings import Diagnosis
     from perceptron_tui.analysis.diagnosis.report import paragraphs, suspects_as_csv
 

@@ -57,6 +57,8 @@ def print_training(
     _report(workspace, result, as_json)
     if target and result.stop == "interrupted" and target.exists():
         inform(f"{target} was left as it was, since the run did not finish.")
+    elif target and result.stop == "diverged":
+        inform(f"{target} was not written, since the run diverged.")
     elif target:
         write_whole(target, [Model(workspace.schema, result.line).as_text()], workspace.inputs)
     return _STATUS[result.stop]
@@ -82,7 +84,10 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
     rule, test, dataset = workspace.settings.rule, workspace.test, workspace.dataset
     errors = 0 if test is None else result.line.errors(test)
     if as_json:
-        fields = result.as_json() | {"positive": dataset.positive, "negative": dataset.negative}
+        negative, positive = (None, None) if dataset.many else dataset.classes
+        fields = result.as_json() | {"positive": positive, "negative": negative}
+        if result.stop == "diverged":
+            fields["suggested_rate"] = float(result.ending.limit)
         if test is not None:
             fields |= {
                 "test_rows": len(test),
@@ -95,7 +100,8 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
     inform(f"{result.ending.words(result.wrong, rule.keep)} Arithmetic: {result.arithmetic}.")
     if rule.keep in _KEPT and (rule.keep != "last" or result.stop == "interrupted"):
         exact = result.arithmetic == "exact" and rule.keep != "average"
-        inform(f"{_KEPT[rule.keep]}: {_numbers(result.line, rule.has_bias, exact)}")
+        name = f"{_KEPT[rule.keep]} (dual form)" if rule.kernel else _KEPT[rule.keep]
+        inform(f"{name}: {_numbers(result.line, rule.has_bias, exact)}")
     if test is not None:
         inform(f"Test error: {errors:,} of {counted(len(test), 'row')} ({errors / len(test):.1%}).")
     if result.stop in ("cycle", "limit"):
@@ -108,5 +114,6 @@ def _numbers(kept: Weights, has_bias: bool, exact: bool) -> str:
     line = kept.alphas if isinstance(kept, Dual) else kept
     numbers = (line.bias, *line.weights)[not has_bias :]
     return " ".join(
-        exact_text(number) if exact else str(plain_number(number)) for number in numbers
+        exact_text(number) if exact else str(plain_number(float(f"{float(number):.12g}")))
+        for number in numbers
     )

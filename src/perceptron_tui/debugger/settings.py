@@ -11,6 +11,7 @@ from perceptron_tui.data import options as data_options
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.text import clipped
+from perceptron_tui.data.transform import Transform
 from perceptron_tui.engine import options as rule_options
 from perceptron_tui.engine.options import (
     DEFAULT_MAX_EPOCHS,
@@ -62,6 +63,14 @@ OPTIONS = {option.name: option for option in (
     Option("tie", "rule", "RULE", "A score on the line is a mistake, or predicts this class.",
            "mistake", common=True),
     Option("rule", "rule", "NAME", "The learning rule.", "perceptron", common=True),
+    Option("threshold", "rule", "T", "Scores are compared with T.", "0"),
+    Option("margin", "rule", "M", "A row is wrong when y*(score - T) is below M.", "0"),
+    Option("order", "rule", "ORDER", "restart: an update ends the epoch.",
+           "file", common=True),
+    Option("seed", "rule", "N", "Chooses the shuffle.", "0", int),
+    Option("first_row", "rule", "N", "Each epoch starts at this row and wraps round.", "1", int),
+    Option("keep", "rule", "WHICH", "The last weights, the pocket's best, the average, or a vote.",
+           "last", common=True),
     Option("kernel", "rule", "KIND", "Train the dual form. poly: (C + x.z)^N. rbf: exp(-G|x-z|^2).",
            unset="none"),
     Option("offset", "rule", "C", "The polynomial kernel's C. Its N is --degree, 2 if not given.",
@@ -74,14 +83,6 @@ OPTIONS = {option.name: option for option in (
            parse=bool),
     Option("order_file", "rule", "FILE", "Row numbers, in the order for every epoch.",
            unset="none"),
-    Option("threshold", "rule", "T", "Scores are compared with T.", "0"),
-    Option("margin", "rule", "M", "A row is wrong when y*(score - T) is below M.", "0"),
-    Option("order", "rule", "ORDER", "shuffle: anew each epoch. restart: an update ends the epoch.",
-           "file", common=True),
-    Option("seed", "rule", "N", "Chooses the shuffle.", "0", int),
-    Option("first_row", "rule", "N", "Each epoch starts at this row and wraps round.", "1", int),
-    Option("keep", "rule", "WHICH", "The last weights, the pocket's best, the average, or a vote.",
-           "last", common=True),
     Option("max_epochs", "limits", "N", "Stop after N epochs; 1000 if not given.", parse=int,
            unset=str(DEFAULT_MAX_EPOCHS)),
     Option("max_updates", "limits", "N", "Stop after N updates; 10000000 if not given.",
@@ -97,7 +98,8 @@ OPTIONS = {option.name: option for option in (
     Option("negative", "data", "CLASS", "The negative class."),
     Option("standardize", "data", "", "Scale each feature to zero mean and unit variance.",
            parse=bool, common=True),
-    Option("degree", "data", "N", "Use every product of up to N features.", "1", int, common=True),
+    Option("degree", "data", "N", "Use every product of up to N features; or the poly kernel's N.",
+           "1", int, common=True),
     Option("test", "test", "FILE", "Held-out rows, scored and never trained on.",
            common=True, unset="none"),
     Option("missing", "data", "WAY", "skip: skip rows with gaps even if that is over a fifth.",
@@ -108,6 +110,12 @@ OPTIONS = {option.name: option for option in (
     Option("decimal", "data", "MARK", "The decimal mark, where 1,234 could be read both ways."),
 )}
 # fmt: on
+
+
+def default_among(texts: Mapping[str, str], name: str) -> str:
+    """An option's default, which can depend on the rule and the kernel that are given."""
+    default = defaults_under(texts.get("rule"), texts.get("kernel")).get(name)
+    return OPTIONS[name].default if default is None or default is False else str(default)
 
 
 @dataclass(frozen=True)
@@ -151,9 +159,18 @@ class Settings:
         return {name: text for name, text in self.given.items() if text != self.default(name)}
 
     def default(self, name: str) -> str:
-        """It can depend on the rule and the kernel."""
-        default = defaults_under(self.rule.rule, self.rule.kernel).get(name)
-        return OPTIONS[name].default if default is None or default is False else str(default)
+        return default_among(self.given, name)
+
+    def with_transform(self, transform: Transform) -> "Settings":
+        """With the options that made a Dataset's features."""
+        changes = {"standardize": ON if transform.means else ""}
+        if self.rule.kernel != "poly":
+            changes["degree"] = str(transform.degree)
+        elif transform.degree > 1:
+            raise PerceptronError(
+                "In the app, the degree is the poly kernel's. Give a Dataset of degree 1."
+            )
+        return self.changed(changes)
 
     def portable(self) -> "Settings":
         """The same settings, good in any folder."""

@@ -17,7 +17,7 @@ from perceptron_tui.engine.generator import Batch
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
 
-_MOST_VOTE_CELLS = 100_000_000
+MOST_VOTE_CELLS = 100_000_000
 
 
 class Last:
@@ -146,14 +146,14 @@ class Vote(Last):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self.most = max(1, min(problem.batch, _MOST_VOTE_CELLS // 100 // (problem.width + 1)))
+        self.most = max(1, min(problem.batch, MOST_VOTE_CELLS // 100 // (problem.width + 1)))
         self._weights, self._votes, self._tallies = [problem.units.start], list[int](), Tallies()
         self._born, self._skipped = [0], [0]
         """For each voter, the visits made before its first, and those skipped by then."""
 
     def follow(self, batch: Batch) -> None:
         problem, log = self._problem, batch.log
-        if batch.updates * (problem.width + 16) > _MOST_VOTE_CELLS:
+        if batch.updates * (problem.width + 16) > MOST_VOTE_CELLS:
             raise PerceptronError(
                 f"--keep vote keeps every update's weights, and has no room for {batch.updates:,}. "
                 "Give fewer --epochs, or use --keep average."

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from math import comb
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,21 +9,19 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from perceptron_tui.data.classes import Split
+from perceptron_tui.data.classes import Split, class_key
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.limits import MAX_DEGREE
+from perceptron_tui.data.limits import MAX_CLASSES
 from perceptron_tui.data.schema import Column, Rows, Schema
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.text import plain_number
 from perceptron_tui.data.transform import Transform
-from perceptron_tui.engine.classifiers.base import Criterion
-from perceptron_tui.engine.classifiers.linear import Linear
+from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.engine.parameters import Degree, Parameters, classifier_of, fields_of
 from perceptron_tui.engine.prediction import Prediction
 
 FORMAT, VERSION = "perceptron-tui model", 2
-_MOST_BYTES = 100_000_000
+_MOST_BYTES = 1_000_000_000
 
-_Number = int | float | Annotated[str, Meta(pattern=r"^-?\d+(/0*[1-9]\d*)?$")]
 _Name = Annotated[str, Meta(min_length=1)]
 
 
@@ -33,21 +30,18 @@ class _Stamp(Struct):
     version: int
 
 
-class _File(_Stamp):
+class _File(Parameters, kw_only=True):
     """The fields with defaults are not in version 1."""
 
-    bias: _Number
-    weights: list[_Number]
-    threshold: _Number
-    tie: Literal["mistake", "positive", "negative"]
     positive: _Name | None
     negative: _Name | None
     columns: tuple[Column, ...]
     label: Column
     file_width: int
-    degree: Annotated[int, Meta(ge=1, le=MAX_DEGREE)]
+    degree: Degree
     means: tuple[float, ...] | None
     deviations: tuple[Annotated[float, Meta(gt=0)], ...] | None
+    classes: Annotated[tuple[_Name, ...], Meta(max_length=MAX_CLASSES)] = ()
     file_classes: tuple[str, ...] | None = None
     decimal: Literal["point", "comma"] | None = None
 
@@ -55,10 +49,10 @@ class _File(_Stamp):
 @dataclass(frozen=True)
 class Model:
     schema: Schema
-    line: Linear
+    classifier: Classifier
 
     def predict(self, rows: Rows) -> Prediction:
-        scores = self.line.scores(rows.features)
+        scores = self.classifier.scores(rows.features)
         return Prediction(rows, scores, self.schema.split.classes)
 
     def as_text(self) -> str:
@@ -66,12 +60,9 @@ class Model:
         fields = {
             "format": FORMAT,
             "version": VERSION,
-            "bias": _written(self.line.bias),
-            "weights": [_written(weight) for weight in self.line.weights],
-            "threshold": _written(self.line.criterion.threshold),
-            "tie": self.line.criterion.tie,
             "positive": schema.split.positive,
             "negative": schema.split.negative,
+            "classes": schema.split.many,
             "file_classes": schema.classes,
             "columns": schema.columns,
             "label": schema.label,
@@ -80,8 +71,16 @@ class Model:
             "degree": transform.degree,
             "means": transform.means,
             "deviations": transform.deviations,
+            **fields_of(self.classifier),
         }
-        return msgspec.json.format(msgspec.json.encode(fields)).decode() + "\n"
+        # A line to a key: a line to a number would treble the size of a kernel's rows.
+        lines = (
+            f'  "{key}": {msgspec.json.encode(value).decode()}' for key, value in fields.items()
+        )
+        text = "{\n" + ",\n".join(lines) + "\n}\n"
+        if len(text) > _MOST_BYTES:
+            raise PerceptronError("The model would be over 1 GB. Train on fewer rows or epochs.")
+        return text
 
     @staticmethod
     def read(source: Source) -> "Model":
@@ -120,36 +119,29 @@ def _version(content: bytes) -> int | None:
     return None
 
 
-def _written(number: Fraction) -> float | str:
-    """A JSON number where that loses nothing, else a fraction such as "1/3"."""
-    plain = plain_number(number)
-    return plain if Fraction(str(plain)) == number else f"{number.numerator}/{number.denominator}"
-
-
-def _exact(written: _Number) -> Fraction:
-    number = Fraction(str(written))
-    if abs(number) > 1e250:
-        raise ValueError("a number is too large")
-    return number
-
-
 def _model(file: _File) -> Model:
     count = comb(len(file.columns) + file.degree, file.degree) - 1
     scaling = [len(numbers) for numbers in (file.means, file.deviations) if numbers is not None]
-    if not 0 < count == len(file.weights) or scaling not in ([], [count, count]):
-        raise ValueError("its weights or scaling do not fit its columns")
+    if not 0 < count <= _MOST_BYTES or scaling not in ([], [count, count]):
+        raise ValueError("its degree or scaling does not fit its columns")
     if not all(1 <= column.number <= file.file_width for column in [*file.columns, file.label]):
         raise ValueError("a column is outside its file")
-    if not (file.positive or file.negative):
-        raise ValueError("it names no class")
     schema = Schema(
         columns=file.columns,
         label=file.label,
         file_width=file.file_width,
-        split=Split(file.positive, file.negative),
+        split=_split(file),
         transform=Transform(file.degree, file.means, file.deviations),
         classes=file.file_classes,
         decimal=file.decimal,
     )
-    criterion = Criterion(_exact(file.threshold), tie=file.tie)
-    return Model(schema, Linear.of(list(map(_exact, [file.bias, *file.weights])), criterion))
+    return Model(schema, classifier_of(file, count, len(schema.split.classes)))
+
+
+def _split(file: _File) -> Split:
+    if not (file.classes or file.positive or file.negative):
+        raise ValueError("it names no class")
+    distinct = len(set(map(class_key, file.classes)))
+    if file.classes and (file.positive or file.negative or not 2 < distinct == len(file.classes)):
+        raise ValueError("it must name two sides, or more than two different classes")
+    return Split(file.positive, file.negative, file.classes)

@@ -57,4 +57,5 @@ class Prediction:
         if labelled:
             yield f"Accuracy: {right:,} of {counted(labelled, 'row')} ({right / labelled:.1%})."
         if self.rows.codes is not None and (others := len(self.scores.predicted) - labelled):
-            yield f"Not in the accuracy: {counted(others, 'row')} of neither class."
+            which = "another" if len(self.classes) > 2 else "neither"
+            yield f"Not in the accuracy: {counted(others, 'row')} of {which} class."

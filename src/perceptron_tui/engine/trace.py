@@ -12,8 +12,12 @@ from numpy.typing import NDArray
 from perceptron_tui.data.features import Floats, Ints, slices
 from perceptron_tui.data.text import decimal_places, exact_text, printable
 from perceptron_tui.data.writing import csv_text, inert
+from perceptron_tui.engine.classifiers.base import without_rounding
 from perceptron_tui.engine.generator import Batch
 from perceptron_tui.engine.problem import Problem
+
+# Of the largest that a sum has been, this share may be rounding. It leaves about 12 digits.
+_NOISE = 2e-13
 
 
 def parameter_name(problem: Problem, place: int, as_weight: bool = True) -> str:
@@ -41,6 +45,9 @@ class Trace:
         size, self._visit = len(problem.units.inputs), 0
         self._places = [at for at in range(problem.width + 1) if at % size or problem.rule.has_bias]
         self._weight_units = list(map(problem.units.of_place, self._places))
+        self._peaks = np.abs(problem.units.start)
+        rule = problem.rule
+        self._rounds = not problem.learner.fixed_steps or rule.decay or rule.balance or rule.kernel
 
     @property
     def names(self) -> list[str]:
@@ -124,10 +131,27 @@ class Trace:
         cells = np.column_stack(
             [*columns, trail[:, self._places] if len(self._places) < trail.shape[1] else trail]
         )
-        text = comma_separated(cells, units + self._weight_units, exact)
+        units = units + self._weight_units
+        if self._rounds and not exact:
+            cells, units = self._without_noise(cells, units, trail), [Fraction(1)] * len(units)
+        text = comma_separated(cells, units, exact)
         if self._style == "markdown":
             return "| " + text.replace(",", " | ").replace("\n", " |\n| ") + " |\n"
         return (text.replace(",", " ") if self._style == "text" else text) + "\n"
+
+    def _without_noise(self, cells: Floats, units: list[Fraction], trail: Floats) -> Floats:
+        """In the user's numbers. A weight that has cancelled out reads 0, not 5e-17."""
+        problem, sizes, peaks = self._problem, np.abs(cells), np.abs(trail)
+        if not problem.learner.multiplies:  # A product keeps its digits however small it gets.
+            peaks = np.maximum(np.maximum.accumulate(peaks), self._peaks)
+            self._peaks = peaks[-1]
+            sizes[:, -len(self._places) :] = peaks[:, self._places]
+            # An RBF score can be tiny and still decide the class.
+            if self._visits and problem.rule.kernel != "rbf":
+                inputs = np.tile(problem.units.inputs, problem.units.vectors)
+                sizes[:, -len(self._places) - 2] = peaks @ inputs
+        scales = np.array(units, float)
+        return without_rounding(cells * scales, sizes * scales * _NOISE + 1e-300)
 
 
 def comma_separated(cells: NDArray[Any], units: list[Fraction], exact: bool) -> str:

@@ -4,15 +4,15 @@ import locale
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.saved import first_request, recent, resuming
-from perceptron_tui.debugger.settings import ON, Settings
+from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.tui.app import PerceptronApp
@@ -44,26 +44,30 @@ def launch(
 
 
 def debug(
-    X: "ArrayLike | Dataset", y: "ArrayLike | str | None" = None, rule: Rule | None = None
+    X: "ArrayLike | Dataset",
+    y: "ArrayLike | str | None" = None,
+    rule: Rule | None = None,
+    *,
+    classes: str | Sequence[Any] | None = None,
 ) -> None:
     """Open the app on arrays, on a Dataset, or on a DataFrame and its label column's name."""
     if isinstance(X, Dataset):
+        if classes is not None:
+            raise PerceptronError("A Dataset has its classes already. Give classes= to load.")
         dataset = X
     elif hasattr(X, "columns") and (y is None or isinstance(y, str)):
         label = X.columns[-1] if y is None else y
         if label not in X.columns:
             raise PerceptronError(f"X has no column '{label}'.")
-        dataset = Dataset.from_arrays(X.drop(columns=label), X[label])  # type: ignore[union-attr,index]
+        dataset = Dataset.from_arrays(X.drop(columns=label), X[label], classes=classes)  # type: ignore[union-attr,index]
     elif y is None:
         raise PerceptronError("debug needs the labels too: debug(X, y).")
     else:
-        dataset = Dataset.from_arrays(X, y)
+        dataset = Dataset.from_arrays(X, y, classes=classes)
     Problem(dataset, rule or Rule())  # A rule that does not fit is an exception, not a dialog.
     if not (sys.__stdout__ and sys.__stdout__.isatty()):
         raise PerceptronError("debug needs a terminal. Elsewhere, use train or fit.")
-    transform = dataset.transform
-    options = {"degree": str(transform.degree), "standardize": ON if transform.means else ""}
-    launch(dataset, Settings.of(rule or Rule()).changed(options))
+    launch(dataset, Settings.of(rule or Rule()).with_transform(dataset.transform))
 
 
 def _is_plain_terminal() -> bool:

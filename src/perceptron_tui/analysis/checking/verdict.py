@@ -17,7 +17,7 @@ from perceptron_tui.analysis.checking.printout import Printed, read_printout
 from perceptron_tui.analysis.checking.slips import FROZEN_BIAS, ZERO_ONE_LABELS, name_slip
 from perceptron_tui.analysis.explanation import Visit, explain_visit
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import Progress, unwatched
+from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import counted, listed, plain_number, rows_text
 from perceptron_tui.engine.options import Limits, Rule
@@ -65,6 +65,7 @@ class Check:
 def check_trace(
     problem: Problem, limits: Limits, trace: Source, progress: Progress = unwatched
 ) -> Check:
+    _check_followable(problem)
     dataset, given = problem.dataset, replace(problem.rule, keep="last")
     readings = [
         _without_echo(printed, dataset)
@@ -98,6 +99,27 @@ def check_trace(
     if found.printed.layout.kind[0] == "negated":
         report.append("It prints minus the bias: a threshold, or the weight of an input of -1.")
     return Check(verdict, found.matched, changes, wrong, slip and slip[0], report)
+
+
+def _check_followable(problem: Problem) -> None:
+    """The options that are inferred and the slips that are named all assume the plain update."""
+    rule, dataset = problem.rule, problem.dataset
+    if dataset.many:
+        raise PerceptronError(
+            f"check follows one weight vector, and {dataset.name} has {len(dataset.classes)} "
+            "classes. Choose two with --classes A,B, or one against the rest with --positive CLASS."
+        )
+    for given, option in (
+        (rule.rule != "perceptron", f"--rule {rule.rule}"),
+        (rule.kernel, "--kernel"),
+        (rule.decay, "--decay"),
+        (rule.balance, "--balance"),
+    ):
+        if given:
+            raise PerceptronError(
+                f"check follows only the plain perceptron update, so it takes no {option}. "
+                "Compare your weights with those that train prints."
+            )
 
 
 def _early_report(found: Walk, under: str, wrong: list[int]) -> list[str]:

@@ -12,8 +12,11 @@ from perceptron_tui.tui.widgets.lines import safe
 
 class TextField(Input):
     def __init__(self, option: Option, text: str, shown: str) -> None:
-        super().__init__(shown, placeholder=option.default or option.unset, compact=True)
+        super().__init__(shown, compact=True)
         self.option, self._text, self._shown = option, text, shown
+
+    def show_default(self, default: str) -> None:
+        self.placeholder = default or self.option.unset
 
     @property
     def text(self) -> str:
@@ -31,8 +34,11 @@ class ChoiceField(Select[str], inherit_bindings=False):
         Binding("delete,backspace", "reset", show=False),
     ]
 
-    def __init__(self, option: Option, text: str) -> None:
-        self.option, self._first, self._typed = option, text or option.default, ""
+    def __init__(self, option: Option, text: str, default: str) -> None:
+        self.option, self._first, self._typed = option, text or default, ""
+        self._default = default
+        self._unchosen = None if text else default
+        """The value that is shown only for being the default. It follows the rule."""
         self._values = [*option.choices] if option.default else ["", *option.choices]
         super().__init__(
             [(value or option.unset, value) for value in self._values],
@@ -42,14 +48,26 @@ class ChoiceField(Select[str], inherit_bindings=False):
         )
 
     @property
-    def text(self) -> str:
+    def _current(self) -> str:
         return self._first if self.selection is None else self.selection  # None until mounted.
 
+    @property
+    def text(self) -> str:
+        return "" if self._current == self._unchosen else self._current
+
+    def show_default(self, default: str) -> None:
+        if default != self._default:
+            self._default = default
+            if self.text:
+                self._unchosen = None
+            else:
+                self.action_reset()
+
     def action_turn(self, places: int) -> None:
-        self.value = self._values[(self._values.index(self.text) + places) % len(self._values)]
+        self.value = self._values[(self._values.index(self._current) + places) % len(self._values)]
 
     def action_reset(self) -> None:
-        self.value = self.option.default
+        self.value = self._unchosen = self._default
 
     def on_key(self, event: events.Key) -> None:
         if not (event.character and event.character.isalnum()):
@@ -88,9 +106,11 @@ class FlagField(Checkbox, inherit_bindings=False):
 Field = TextField | ChoiceField | FlagField
 
 
-def field_for(form: DOMNode, option: Option, text: str) -> Field:
+def field_for(form: DOMNode, option: Option, text: str, default: str) -> Field:
     if not option.metavar:
         return FlagField(option, text)
     if option.choices:
-        return ChoiceField(option, text)
-    return TextField(option, text, safe(form, text))
+        return ChoiceField(option, text, default)
+    field = TextField(option, text, safe(form, text))
+    field.show_default(default)
+    return field

@@ -10,13 +10,19 @@ from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Select, Static
 
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.debugger.settings import OPTIONS, Settings
+from perceptron_tui.debugger.settings import OPTIONS, Settings, default_among
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.dialogs.fields import ChoiceField, Field, FlagField, field_for
 from perceptron_tui.tui.widgets.lines import content, safe
 
 _COLUMNS = {"Rule": ("rule", "limits"), "Data": ("data", "test")}
 _KEYS = "Up/Down move  Enter apply  Esc cancel"
+
+
+def _shown_default(texts: dict[str, str], name: str) -> str:
+    if name == "threshold" and texts.get("rule") == "winnow":
+        return "feature count"
+    return default_among(texts, name)
 
 
 class Names(Static):
@@ -79,10 +85,12 @@ class SettingsDialog(Dialog):
         return self._form, self._help, self._command, self.error
 
     def _columns(self, common: bool) -> Widget:
-        columns = []
+        columns, texts = [], self._texts
         for title, groups in _COLUMNS.items():
             fields = [
-                field_for(self, option, self._first.get(option.name, ""))
+                field_for(
+                    self, option, texts.get(option.name, ""), _shown_default(texts, option.name)
+                )
                 for option in OPTIONS.values()
                 if option.group in groups and option.common == common
             ]
@@ -95,7 +103,9 @@ class SettingsDialog(Dialog):
     def _texts(self) -> dict[str, str]:
         texts = self._first | {field.option.name: field.text for field in self._fields}
         return {
-            name: text for name, text in texts.items() if text not in ("", OPTIONS[name].default)
+            name: text
+            for name, text in texts.items()
+            if text not in ("", default_among(texts, name))
         }
 
     def _show_fold(self, unfolded: bool) -> None:
@@ -158,7 +168,10 @@ class SettingsDialog(Dialog):
     def _show_command(self) -> None:
         if self._texts == self._described:  # Fields also report the values they are mounted with.
             return
-        self._described = self._texts
+        self._described = texts = self._texts
+        for field in self._fields:
+            if not isinstance(field, FlagField):
+                field.show_default(_shown_default(texts, field.option.name))
         self.show_error("")
         try:
             line = Settings.parse(self._texts).command_line(self._file)
