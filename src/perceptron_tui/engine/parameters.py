@@ -145,7 +145,7 @@ def _numbers(file: Parameters, vectors: int, width: int) -> list[Fraction]:
     """Each vector's bias and then its weights, one vector after another."""
     weights = file.alphas if file.kernel else file.weights
     biases, rows = (file.bias, weights) if vectors > 1 else ([file.bias], [weights])
-    numbers = []
+    numbers: list[Fraction] = []
     for bias, row in zip(_sized(biases, vectors), _sized(rows, vectors), strict=True):
         numbers += map(_exact, [bias, *_sized(row, width)])
     return numbers
