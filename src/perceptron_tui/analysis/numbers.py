@@ -8,6 +8,7 @@ from typing import NamedTuple
 from perceptron_tui.data.text import decimal_places
 
 EXACT_DIGITS, FLOAT_DIGITS = 9, 4
+_SURE_DIGITS = 12
 ROUNDED = "≈"
 """Goes once, in front of a column's heading."""
 
@@ -42,3 +43,22 @@ def aligned(numbers: Sequence[Fraction], digits: int) -> Aligned:
     rounded = needed > max(0, digits - whole_digits)
     places = max(0, min(digits, FLOAT_DIGITS) - whole_digits) if rounded else needed
     return Aligned([f"{round(number, places) + 0.0:.{places}f}" for number in floats], rounded)
+
+
+def without_noise(number: Fraction, size: float = 0) -> Fraction:
+    """Without the digits that float64 may have got wrong, in sums of numbers up to `size`.
+
+    >>> without_noise(Fraction(0.1 + 0.2)), without_noise(Fraction(0.1 + 0.2 - 0.3), 0.3)
+    (Fraction(3, 10), Fraction(0, 1))
+    """
+    size = max(size, abs(float(number)))
+    return round(number, _SURE_DIGITS - 1 - floor(log10(size))) if size else number
+
+
+def column_of(numbers: Sequence[Fraction], exact: bool) -> Aligned:
+    """Weights and the like, with as many digits as the run's arithmetic deserves."""
+    if exact:
+        return aligned(numbers, EXACT_DIGITS)
+    size = max((abs(float(number)) for number in numbers), default=0)
+    tidied = [without_noise(number, size) for number in numbers]
+    return aligned(tidied, FLOAT_DIGITS)

@@ -2,72 +2,52 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from perceptron_tui.analysis.curve import Curve
 from perceptron_tui.analysis.explanation import Visit
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Floats, Ints, Mask
+from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.session import Position, Session
-from perceptron_tui.engine.classifiers.base import Classifier, Scores, Standing
+from perceptron_tui.debugger.update_rows import UpdateRows
+from perceptron_tui.debugger.update_rows import Window as Window
+from perceptron_tui.engine.classifiers.base import Classifier, Standing
+from perceptron_tui.engine.history import History
 from perceptron_tui.engine.options import Rule
+from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.stopping import Stop
 
-_NEARBY_UPDATES, _NEARBY_WEIGHTS = 150, 100
+Line = TypeVar("Line", bound=Classifier, covariant=True)
 
 
-class Window(NamedTuple):
-    """The part of the table of updates that is in view."""
-
-    update: int | None = None
-    """None follows the position."""
-    first_weight: int = 0
-
-
-@dataclass(frozen=True)
-class UpdateRows:
-    """The updates round a window, so that no table has to replay the run."""
-
-    updates: range
-    places: range
-    """Which weights, with the bias at place 0."""
-    epochs: Ints
-    rows: Ints
-    """These two are for the updates after the first."""
-    counts: Floats
-    units: tuple[Fraction, Fraction]
-    last_exact: int
-
-    def weight(self, update: int, place: int) -> Fraction:
-        count = self.counts[update - self.updates.start, place - self.places.start]
-        return Fraction(count) * self.units[place > 0]
-
-    def cause(self, update: int) -> tuple[int, int]:
-        """Its epoch and its row."""
-        place = update - self.updates.start - 1
-        return int(self.epochs[place]), int(self.rows[place])
-
-
-class Judged(NamedTuple):
+class Judged(Generic[Line]):
     """A classifier, and how the training rows fare under it."""
 
-    line: Any
-    scores: Scores
-    wrong: Mask
-    wrong_count: int
+    def __init__(self, line: Line, dataset: Dataset) -> None:
+        self.line, self.dataset = line, dataset
+        self.scores = line.scores(dataset.features)
+        self.wrong = self.scores.wrong(dataset.codes)
+        self.wrong_count = int(np.count_nonzero(self.wrong))
 
-    @staticmethod
-    def of(line: Classifier, dataset: Dataset) -> "Judged":
-        scores = line.scores(dataset.features)
-        wrong = scores.wrong(dataset.codes)
-        return Judged(line, scores, wrong, int(np.count_nonzero(wrong)))
+    @cached_property
+    def leads(self) -> Floats:
+        return self.scores.leads(self.dataset.codes)
 
-    def standing(self, index: int, label: int) -> Standing:
+    @cached_property
+    def rivals(self) -> Ints:
+        return self.scores.rivals(self.dataset.codes)
+
+    def standing(self, index: int) -> Standing:
+        if not self.wrong[index]:
+            return Standing.RIGHT
+        if self.dataset.many:
+            return Standing.when_wrong(Fraction(self.leads[index]))
         side = int(self.scores.sides(self.line.criterion.threshold)[index])
-        return Standing.when_wrong(side * label) if self.wrong[index] else Standing.RIGHT
+        return Standing.when_wrong(side * int(self.dataset.labels[index]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +62,8 @@ class Snapshot:
     exact: bool
     visit: Visit | None
     """The one just made."""
-    now: Judged
-    kept: Judged
+    now: Judged[Weights]
+    kept: Judged[Classifier]
     """What would be reported from here: the pocket's weights, the average, or `now`."""
     kept_title: str
     caused: Ints
@@ -101,8 +81,8 @@ class Snapshot:
 
     @property
     def current(self) -> int | None:
-        """The index of the row just visited."""
-        return self.visit.index if self.visit else None
+        """The index of the row just visited. An epoch's sum has none."""
+        return self.visit.index if self.visit and self.visit.index >= 0 else None
 
     @property
     def updated(self) -> bool:
@@ -121,16 +101,16 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
     history, problem, test, stop = session.history, session.problem, session.test, session.stop
     update, visit = position = session.position
     session.furthest, caused = max(session.furthest, position), session.tally()
-    table = _update_rows(session, window or Window())
+    table = UpdateRows(session, window or Window())
     trail = history.trail(max(0, update - 1), update)
-    now = kept = Judged.of(problem.classifier(trail[-1]), problem.dataset)
+    now = Judged(problem.classifier(trail[-1]), problem.dataset)
+    kept: Judged[Classifier] = now
     if title := history.kept.title(update):
-        kept = Judged.of(history.kept.classifier(update, visit, trail[-1]), problem.dataset)
+        kept = Judged(history.kept.classifier(update, visit, trail[-1]), problem.dataset)
 
     made = None
     if update and position == session.after(update):
-        step = problem.step_of(history.log(update - 1, update), 0)
-        made = Visit(history.index_of(update), problem.classifier(trail[0]), now.line, step)
+        made = _update(history, update, trail[0], now.line)
     elif visit:
         made = Visit(problem.order.index_at(visit - 1), now.line)
     epoch = problem.order.epoch_of(visit)
@@ -159,18 +139,26 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
     )
 
 
-def _update_rows(session: Session, window: Window) -> UpdateRows:
-    history, problem, furthest = session.history, session.problem, session.furthest.update
-    middle = session.position.update if window.update is None else min(window.update, furthest)
-    first, last = max(0, middle - _NEARBY_UPDATES), min(furthest, middle + _NEARBY_UPDATES)
-    places = range(problem.width + 1)[max(0, window.first_weight - 30) :][:_NEARBY_WEIGHTS]
-    log = history.log(first, last)
-    return UpdateRows(
-        updates=range(first, last + 1),
-        places=places,
-        epochs=log.visits // problem.rows + 1,
-        rows=problem.dataset.rows[log.indices],
-        counts=history.trail(first, last, np.array(places)),
-        units=(problem.units.bias, problem.units.weight),
-        last_exact=history.last_exact,
+def _update(history: History, update: int, before: Floats, after: Weights) -> Visit:
+    problem, log = history.problem, history.log(update - 1, update)
+    summed = problem.causes(before, log) if problem.learner.sums_an_epoch else log.indices[:0]
+    return Visit(
+        index=history.index_of(update),
+        before=problem.classifier(before),
+        after=after,
+        step=problem.step_of(log, 0),
+        earlier=_earlier(history, update) if problem.rule.decay else 0,
+        summed=problem.dataset.rows[summed].tolist(),
     )
+
+
+def _earlier(history: History, update: int) -> int:
+    """How many epochs, updates or visits the rate had decayed by."""
+    problem, visit = history.problem, history.visit_of(update)
+    if problem.rule.decay_by == "epoch":
+        return visit // problem.rows
+    if problem.rule.decay_by == "update":
+        return update - 1
+    if problem.order.restarts:  # Each update ended its epoch, and the rest were never visited.
+        return int((history.log(0, update).visits % problem.rows + 1).sum()) - 1
+    return visit

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.text import plain_number
+from perceptron_tui.data.text import clipped, plain_number
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.session import Position
 from perceptron_tui.engine.options import exact_number
@@ -32,7 +32,17 @@ def _chosen_row(control: Controller) -> int:
 
 
 def flip(control: Controller) -> None:
-    edit(control, Edit("flip", (_chosen_row(control),)))
+    data, row = control.debugger.dataset, _chosen_row(control)
+    if not data.many:
+        edit(control, Edit("flip", (row,)))
+        return
+    own = data.classes[data.codes[data.index_of(row)]]
+    choices: list[tuple[str, Action]] = [
+        (name, partial(edit, control, Edit("flip", (row,), text=name)))
+        for name in data.classes
+        if name != own
+    ]
+    control.ask(Menu(f"Relabel row {row}, now {clipped(own)}", choices))
 
 
 def leave_out(control: Controller) -> None:

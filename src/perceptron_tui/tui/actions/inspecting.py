@@ -137,11 +137,15 @@ def pick_features(control: Controller) -> None:
 def reading(control: Controller) -> None:
     workspace = control.debugger.workspace
     data = workspace.dataset
-    positives = int((data.labels > 0).sum())
+    counts = np.bincount(data.codes, minlength=len(data.classes))
+    classes = [f"{name} ({count:,})" for name, count in zip(data.classes, counts, strict=True)]
+    if data.many:
+        classes = [f"class     {text}" for text in classes]
+    else:
+        classes = [f"y = +1    {classes[1]}", f"y = -1    {classes[0]}"]
     lines = [
         f"in use    {counted(len(data), 'row')}, {counted(data.features.count, 'feature')}",
-        f"y = +1    {data.positive} ({positives:,})",
-        f"y = -1    {data.negative} ({len(data) - positives:,})",
+        *classes,
         *(f"edit      {change.words}" for change in workspace.request.edits),
         *(f"note      {notice}" for notice in workspace.all_notices),
         f"command   {workspace.settings.command_line(workspace.request.file_arguments)}",

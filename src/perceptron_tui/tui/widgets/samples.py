@@ -8,11 +8,13 @@ from fractions import Fraction
 from textual.dom import DOMNode
 from textual.message import Message
 
+from perceptron_tui.analysis.numbers import aligned, column_of, without_noise
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import counted
 from perceptron_tui.debugger.debugger import SORTS, Frame
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.engine.classifiers.base import Standing
+from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
@@ -38,7 +40,19 @@ class SampleList(ScrollingTable):
         moved, self.frame, self._selected = shown.selected != self._selected, frame, shown.selected
         if before is None or before.workspace is not frame.workspace:
             ids = ["id"] if data.id_of else []
-            self._fields = ["row", "class", "score", "state", "upd", *ids, "predicted"]
+            score, rival = ("lead", ["rival"]) if data.many else ("score", [])
+            alpha = ["α"] if frame.snapshot.rule.kernel else []
+            self._fields = [
+                "row",
+                "class",
+                score,
+                "state",
+                *alpha,
+                "upd",
+                *rival,
+                *ids,
+                "predicted",
+            ]
             self.set_columns(len(self._fields) + data.columns.count)
             moved = True
         elif (before.shown.wrong_only, before.shown.sort) != (shown.wrong_only, shown.sort):
@@ -50,7 +64,7 @@ class SampleList(ScrollingTable):
     def heading(self, column: int) -> str:
         assert self.frame
         if column < len(self._fields):
-            return self._fields[column]
+            return safe(self, self._fields[column])
         return fit(
             safe(self, self.frame.snapshot.dataset.columns.names[column - len(self._fields)]), 12
         )
@@ -104,7 +118,7 @@ class SampleList(ScrollingTable):
         names = class_names(self, data, 7 if self.size.width < 50 else 12)
 
         def numbers(floats: Iterable[float], digits: int) -> list[str]:
-            return self.numbers(column, [Fraction(str(number)) for number in floats], digits)
+            return self.cells(column, aligned([Fraction(str(number)) for number in floats], digits))
 
         match self._fields[column] if column < len(self._fields) else None:
             case "row":
@@ -113,8 +127,18 @@ class SampleList(ScrollingTable):
                 return [names[code] for code in data.codes[indices]]
             case "score":
                 return numbers((now.scores.tidy(slice(i, i + 1))[0] for i in indices), 5)
+            case "lead":
+                sizes = abs(now.scores.values[indices]).max(axis=1)
+                leads = map(without_noise, map(Fraction, now.leads[indices]), sizes)
+                return self.cells(column, aligned(list(leads), 5))
+            case "rival":
+                return [names[code] for code in now.rivals[indices]]
+            case "α" if isinstance(now.line, Dual):
+                alphas = [now.line.alphas.parameter(index + 1) for index in indices]
+                return self.cells(column, column_of(alphas, snapshot.exact))
             case "state":
-                return [_STANDINGS[now.standing(i, int(data.labels[i]))] for i in indices]
+                words = _STANDINGS | {Standing.ON_THE_LINE: "tie"} if data.many else _STANDINGS
+                return [words[now.standing(index)] for index in indices]
             case "upd":
                 return [str(count) for count in snapshot.caused[indices]]
             case "id" if data.id_of:

@@ -9,8 +9,14 @@ from perceptron_tui.debugger.debugger import Frame
 from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG, WRONG_MARK
 from perceptron_tui.tui.widgets.lines import Pane, StyledLine, as_many_as_fit, fit, safe
 
-_COLOURS = {"running": ACCENT, "converged": POSITIVE, "cycle": WRONG, "limit": WRONG}
-_WHOSE = {"best": " (pocket)", "average": " (average)"}
+_COLOURS = {
+    "running": ACCENT,
+    "converged": POSITIVE,
+    "cycle": WRONG,
+    "limit": WRONG,
+    "diverged": WRONG,
+}
+_WHOSE = {"best": " (pocket)", "average": " (average)", "vote": " (vote)"}
 
 
 class StatusLine(Pane):

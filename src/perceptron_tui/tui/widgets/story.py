@@ -6,8 +6,8 @@ from fractions import Fraction
 from rich.cells import set_cell_size
 from textual.binding import Binding
 
-from perceptron_tui.analysis.explanation import Arithmetic
-from perceptron_tui.analysis.numbers import EXACT_DIGITS, FLOAT_DIGITS, aligned
+from perceptron_tui.analysis.arithmetic import Arithmetic
+from perceptron_tui.analysis.numbers import FLOAT_DIGITS, aligned
 from perceptron_tui.analysis.story import Story
 from perceptron_tui.data.text import counted
 from perceptron_tui.debugger.snapshot import Snapshot
@@ -18,6 +18,7 @@ from perceptron_tui.tui.widgets.samples import SampleSelected
 from perceptron_tui.tui.widgets.series import Series, chart
 
 _MOST_SHARES = 50
+_HEADINGS = "feature", "weight", "value"
 
 
 class StoryPane(ReadingPane):
@@ -43,45 +44,53 @@ class StoryPane(ReadingPane):
         if story is None or story.index != index:
             lines += self.paragraph("Following it through the run...", DIM)
         else:
-            lines += [*self.paragraph(_history(story)), [], *self._chart(snapshot, story, width)]
+            lines += [*self.paragraph(_history(story)), [], *self._chart(sums, story, width)]
         lines += [[], *self._shares(snapshot, sums, width)]
         keys = f"g update {story.last_broken}  " if story and story.last_broken else ""
         return self.page(lines, height, f"{keys}Esc close")
 
-    def _chart(self, snapshot: Snapshot, story: Story, width: int) -> list[StyledLine]:
+    def _chart(self, sums: Arithmetic, story: Story, width: int) -> list[StyledLine]:
         each = story.lowest == story.highest
-        title = "Its score after each update" if each else "Its lowest and highest score on the way"
+        title = (
+            f"Its {sums.noun} after each update"
+            if each
+            else f"Its lowest and highest {sums.noun} on the way"
+        )
         series = [Series("", ACCENT, story.updates, ys) for ys in (story.lowest, story.highest)]
-        level = float(snapshot.rule.threshold)
+        level = float(sums.rule.threshold)
         return [*self.paragraph(title, DIM), *chart(self, series, (width - 1, 7), level=level)]
 
     def _shares(self, snapshot: Snapshot, sums: Arithmetic, width: int) -> Iterator[StyledLine]:
-        features, columns = snapshot.dataset.features, sums.largest_terms(_MOST_SHARES)
-        names = [features.names[column] for column in columns]
-        pairs = [(sums.weight(column), sums.value(column)) for column in columns]
+        terms = sums.largest_terms(_MOST_SHARES)
+        names = [sums.name(term) for term in terms]
+        pairs = [(sums.weight(term), sums.value(term)) for term in terms]
         if snapshot.rule.has_bias:
             names, pairs = ["bias", *names], [(sums.bias, Fraction(1)), *pairs]
+        if snapshot.dataset.many:
+            own, rival = sums.class_name(sums.own), sums.class_name(sums.rival)
+            yield from self.paragraph(f"The weights of {own} less those of {rival}", DIM)
+        term, weight, value = ("term", "α·y", "K") if snapshot.rule.kernel else _HEADINGS
         numbers = {
-            "weight": [weight for weight, _ in pairs],
-            "value": [value for _, value in pairs],
-            "share": [weight * value for weight, value in pairs],
+            weight: [pair[0] for pair in pairs],
+            value: [pair[1] for pair in pairs],
+            "share": [pair[0] * pair[1] for pair in pairs],
         }
         table = []
         for name, column in numbers.items():
-            cells = aligned(column, EXACT_DIGITS if snapshot.exact and width > 40 else FLOAT_DIGITS)
+            cells = aligned(column, sums.digits if width > 40 else FLOAT_DIGITS)
             texts = [safe(self, cells.heading(name)), *cells.texts]
             table.append([text.rjust(2 + max(map(len, texts))) for text in texts])
-        for place, (name, *row) in enumerate(zip(["feature", *names], *table, strict=True)):
+        for place, (name, *row) in enumerate(zip([term, *names], *table, strict=True)):
             room = max(4, min(20, width - 2 - len("".join(row))))
             label = set_cell_size(fit(safe(self, name), room), room)
             yield [(f" {label}{''.join(row)}", PLAIN if place else DIM)]
-        if features.count > _MOST_SHARES:
-            yield [(f" and {features.count - _MOST_SHARES:,} smaller ones", DIM)]
+        if sums.terms > _MOST_SHARES:
+            yield [(f" and {sums.terms - _MOST_SHARES:,} smaller ones", DIM)]
 
 
 def _facts(snapshot: Snapshot, index: int, sums: Arithmetic) -> Iterator[str]:
     data, row = snapshot.dataset, int(snapshot.dataset.rows[index])
-    facts = [f"Class {data.class_of(sums.label)} (y = {sums.label:+})"]
+    facts = [f"Class {data.classes[sums.own]}" + ("" if data.many else f" (y = {sums.label:+})")]
     facts.append(f"predicted {data.classes[snapshot.kept.scores.predicted[index]]}")
     if data.id_of and data.id_of(row):
         facts.append(f"id {data.id_of(row)}")
@@ -89,7 +98,11 @@ def _facts(snapshot: Snapshot, index: int, sums: Arithmetic) -> Iterator[str]:
         facts.append(f"line {data.line_of(row)} of the file")
     yield ", ".join(facts) + "."
     caused = counted(int(snapshot.caused[index]), "update")
-    yield f"Score {sums.text(sums.score)}: {sums.verdict()}. It has caused {caused}."
+    score = f"Score {sums.text(sums.score)}"
+    if data.many:
+        score = f"Lead over {sums.class_name(sums.rival)}, {sums.lead_text()}"
+    part = "been in" if snapshot.rule.learner.sums_an_epoch else "caused"
+    yield f"{score}: {sums.verdict()}. It has {part} {caused}."
 
 
 def _history(story: Story) -> str:
@@ -99,10 +112,8 @@ def _history(story: Story) -> str:
         )
     else:
         times = "once," if story.times_broken == 1 else f"{story.times_broken:,} times, last"
-        text = (
-            f"It went from right to wrong {times} at update {story.last_broken}, "
-            f"by row {story.broken_by}."
-        )
+        cause = "an epoch's sum" if story.broken_by is None else f"row {story.broken_by}"
+        text = f"It went from right to wrong {times} at update {story.last_broken}, by {cause}."
     if not story.wrong and story.last_mended:
         text += f" Right since update {story.last_mended}."
     return text

@@ -1,7 +1,6 @@
 """A table of any length and width, of which only the visible cells are ever made."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ from rich.style import Style
 from textual import events
 from textual.binding import Binding
 
-from perceptron_tui.analysis.numbers import ROUNDED, aligned
+from perceptron_tui.analysis.numbers import ROUNDED, Aligned
 from perceptron_tui.tui.theme import CURSOR, DIM
 from perceptron_tui.tui.widgets.lines import Pane, StyledLine, safe
 
@@ -175,9 +174,8 @@ class ScrollingTable(Scroller):
         body = (line(r.mark, r.cells, r.style + CURSOR if r.is_cursor else r.style) for r in rows)
         return [line(" ", headings, DIM), *body]
 
-    def numbers(self, column: int, numbers: Sequence[Fraction], digits: int) -> list[str]:
-        """A column's cells, lined up on the point. If they are rounded, its heading says so."""
-        texts, rounded = aligned(numbers, digits)
-        if rounded:
+    def cells(self, column: int, numbers: Aligned) -> list[str]:
+        """If a column's numbers are rounded, its heading says so."""
+        if numbers.rounded:
             self.rounded.add(column)
-        return texts
+        return numbers.texts

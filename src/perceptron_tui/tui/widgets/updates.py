@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
+from rich.cells import cell_len, set_cell_size
 from textual.message import Message
 
-from perceptron_tui.analysis.numbers import EXACT_DIGITS, FLOAT_DIGITS
+from perceptron_tui.analysis.numbers import column_of
 from perceptron_tui.debugger.debugger import Frame
 from perceptron_tui.debugger.snapshot import Snapshot, Window
 from perceptron_tui.tui.theme import DIM, PLAIN
 from perceptron_tui.tui.widgets.lines import fit, safe
+from perceptron_tui.tui.widgets.samples import class_names
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 
 
@@ -30,58 +32,85 @@ class UpdateTable(ScrollingTable):
 
     def show(self, frame: Frame) -> None:
         snapshot, before = frame.snapshot, self.snapshot
+        table = snapshot.table
         if before is None or before.dataset is not snapshot.dataset:
-            self.set_columns(3 + snapshot.rule.has_bias + snapshot.dataset.features.count)
+            self.set_columns(len(table.headings) + table.size - (not snapshot.rule.has_bias))
             self._window = Window()
-        self.snapshot, self._cursor = snapshot, snapshot.position.update
+        self.snapshot, self._cursor = snapshot, snapshot.position.update * table.lines_each
         if before is None or before.position != snapshot.position:
-            self.reveal(self.cursor)
+            self._reveal_the_update()
         self.redraw()
+
+    def _reveal_the_update(self) -> None:
+        if self.snapshot:
+            self.reveal(max(0, self._cursor + 1 - self.snapshot.table.lines_each))
+            self.reveal(self._cursor)
+
+    def _place(self, column: int) -> int:
+        """Which weight a column shows."""
+        assert self.snapshot
+        return column - len(self.snapshot.table.headings) + (not self.snapshot.rule.has_bias)
 
     def heading(self, column: int) -> str:
         assert self.snapshot
-        fixed = ("#", "epoch", "row", "b")[: 3 + self.snapshot.rule.has_bias]
-        if column < len(fixed):
-            return fixed[column]
-        return fit(safe(self, self.snapshot.dataset.features.weight_name(column - len(fixed))), 12)
+        table = self.snapshot.table
+        fixed = column < len(table.headings)
+        name = table.headings[column] if fixed else table.weight_name(self._place(column))
+        return fit(safe(self, name), 12)
 
     def on_resize(self) -> None:
-        self.reveal(self.cursor)
+        self._reveal_the_update()
 
     @property
     def count(self) -> int:
-        return self.snapshot.furthest.update + 1 if self.snapshot else 0
+        if self.snapshot is None:
+            return 0
+        return self.snapshot.furthest.update * self.snapshot.table.lines_each + 1
 
     @property
     def cursor(self) -> int | None:
         return self._cursor if self.snapshot else None
 
+    def action_move(self, rows: int) -> None:
+        """An arrow moves by an update, however many lines that takes."""
+        if self.snapshot and abs(rows) == 1:
+            rows *= self.snapshot.table.lines_each
+        super().action_move(rows)
+
     def choose(self, place: int) -> None:
-        self._cursor = place  # The next key may come before the next snapshot.
-        self.post_message(UpdateChosen(place))
+        assert self.snapshot
+        update = self.snapshot.table.update_of(place)
+        # The next key may come before the next snapshot.
+        self._cursor = update * self.snapshot.table.lines_each
+        self.post_message(UpdateChosen(update))
 
     def rows(self, places: range, columns: list[int]) -> list[Row]:
         assert self.snapshot
         table, here = self.snapshot.table, self.snapshot.position.update
-        weights = [column - 2 - self.snapshot.rule.has_bias for column in columns if column > 2]
-        window = Window(None if here in places else places[0], min(weights, default=0) // 20 * 20)
+        fixed = [column for column in columns if column < len(table.headings)]
+        weights = {column: self._place(column) for column in columns[len(fixed) :]}
+        first, last = table.update_of(places[0]), table.update_of(places[-1])
+        middle = None if first <= here <= last else first
+        window = Window(middle, min(weights.values(), default=0) // 20 * 20)
         if window != self._window:
             self._window = window
             self.post_message(self.Scrolled(window))
-        known = range(max(places.start, table.updates.start), min(places.stop, table.updates.stop))
-        digits = EXACT_DIGITS if places[-1] <= table.last_exact else FLOAT_DIGITS
+        known = range(max(places.start, table.lines.start), min(places.stop, table.lines.stop))
+        exact = last <= table.last_exact
         numbers = [
-            self.numbers(column, [table.weight(update, place) for update in known], digits)
-            for column, place in zip(columns[-len(weights) :], weights, strict=False)
+            self.cells(column, column_of([table.weight(line, place) for line in known], exact))
+            for column, place in weights.items()
             if place in table.places
         ]
-        rows = []
-        for update in places:
-            where = [update, *(table.cause(update) if update in table.updates[1:] else ("", ""))]
-            cells = [str(where[column]) for column in columns if column < 3]
-            if update in known and len(numbers) == len(weights):
-                cells += [texts[update - known.start] for texts in numbers]
+        rows, classes = [], class_names(self, self.snapshot.dataset, 10)
+        longest = max(map(cell_len, classes))
+        classes = [set_cell_size(name, longest) for name in classes]
+        for line in places:
+            update, labels = table.update_of(line), table.labels(line, classes)
+            cells = [labels[column] for column in fixed]
+            if line in known and len(numbers) == len(weights):
+                cells += [texts[line - known.start] for texts in numbers]
             cells += [""] * (len(columns) - len(cells))
-            mark = ">" if update == here else " "
+            mark = ">" if update == here and labels[0] else " "
             rows.append(Row(cells, DIM if update > here else PLAIN, mark, update == here))
         return rows

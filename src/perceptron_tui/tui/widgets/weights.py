@@ -1,11 +1,22 @@
-"""The weights, largest first, with bars."""
+"""The weights, largest first: one vector with bars, a vector for each class, or α by row."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 from rich.cells import cell_len, set_cell_size
+from rich.style import Style
+from textual.binding import Binding
 
-from perceptron_tui.analysis.numbers import EXACT_DIGITS, FLOAT_DIGITS, aligned
+from perceptron_tui.analysis.numbers import column_of, without_noise
 from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.data.text import counted, short_text
+from perceptron_tui.debugger.snapshot import Snapshot
+from perceptron_tui.engine.classifiers.dual import Dual
+from perceptron_tui.engine.classifiers.linear import Linear
+from perceptron_tui.engine.classifiers.several import Several
+from perceptron_tui.engine.classifiers.voted import Voted
 from perceptron_tui.tui.inks import inks
 from perceptron_tui.tui.theme import DIM, PLAIN
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
@@ -13,6 +24,13 @@ from perceptron_tui.tui.widgets.reading import ReadingPane
 from perceptron_tui.tui.widgets.samples import class_names
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
+_MOST_GRAM_ROWS = 20
+
+
+class _Column(NamedTuple):
+    heading: str
+    texts: list[str]
+    ink: Style
 
 
 def bar(share: float, width: int) -> str:
@@ -21,32 +39,125 @@ def bar(share: float, width: int) -> str:
 
 
 class WeightList(ReadingPane):
+    BINDINGS = [
+        Binding("left", "sideways(-1)", show=False),
+        Binding("right", "sideways(1)", show=False),
+    ]
+    _scrolled = 0
+
+    def action_sideways(self, columns: int) -> None:
+        self._scrolled = max(0, self._scrolled + columns)
+        self.redraw()
+
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         if self.frame is None:
             return []
-        snapshot, features = self.frame.snapshot, self.frame.snapshot.dataset.features
-        line, sizes = snapshot.kept.line, np.abs(snapshot.kept.line.floats[1:])
-        used = np.flatnonzero(sizes) if len(sizes) > height else None
+        snapshot = self.frame.snapshot
+        line, whose = snapshot.kept.line, ""
+        if isinstance(line, Voted):
+            line, whose = snapshot.now.line, "last voter: "
+        if isinstance(line, Several):
+            return self._by_class(snapshot, line, whose, height)
+        if isinstance(line, Dual) and len(snapshot.dataset) <= _MOST_GRAM_ROWS:
+            return self._gram(snapshot, line, whose, height)
+        assert isinstance(line, Linear | Dual)
+        return self._ranked(snapshot, line, whose, height)
+
+    def _ranked(
+        self, snapshot: Snapshot, weights: Linear | Dual, whose: str, height: int
+    ) -> list[StyledLine]:
+        data, dual, width = snapshot.dataset, isinstance(weights, Dual), self.size.width
+        line = weights.alphas if isinstance(weights, Dual) else weights
+        sizes = np.abs(line.floats[1:])
+        used = np.flatnonzero(sizes) if dual or len(sizes) > height else None
         ranking = Ranking(len(sizes), used, -sizes)
         window = self.window(len(ranking), height - 1)
         columns = ranking.window(window.start, window.stop)
-        digits = EXACT_DIGITS if snapshot.exact else FLOAT_DIGITS
-        numbers = aligned([line.parameter(column + 1) for column in columns], digits)
-        names = [fit(safe(self, features.names[column]), width // 2 - 2) for column in columns]
-        classes = class_names(self, snapshot.dataset, 10)
-        bias = f"b = {short_text(line.bias, 8)}  " if snapshot.rule.has_bias else ""
-        self.set_subtitle(
-            bias + counted(len(ranking), "weight") + ("" if used is None else " not 0")
-        )
+        numbers = column_of([line.parameter(column + 1) for column in columns], snapshot.exact)
+        classes = class_names(self, data, 10)
+        if dual:
+            codes, legend = data.codes[columns].tolist(), ""
+            names = [f"{data.rows[i]} ({classes[data.codes[i]]})" for i in columns]
+            title, noun, count = "row", "α", f"{counted(len(ranking), 'row')} with any α"
+        else:
+            codes, legend = (line.floats[1:][columns] > 0).tolist(), f"+ is for {classes[1]}"
+            names = [fit(safe(self, data.features.names[c]), width // 2 - 2) for c in columns]
+            title, noun = "feature", "weight"
+            count = counted(len(ranking), "weight") + ("" if used is None else " not 0")
+        self.set_subtitle(safe(self, whose + _bias(snapshot, line) + count))
 
-        heading = safe(self, numbers.heading("weight"))
-        left = max(map(cell_len, ["feature", *names]))
+        heading = safe(self, numbers.heading(noun))
+        left = max(map(cell_len, [title, *names]))
         right = max(map(len, [heading, *numbers.texts]))
         room, longest = max(1, width - left - right - 5), sizes.max() or 1
-        legend = fit(f"+ is for {classes[1]}", room)
-        lines: list[StyledLine] = [[(f" {'feature':{left}} {heading:>{right}}  {legend}", DIM)]]
-        for column, name, text in zip(columns, names, numbers.texts, strict=True):
-            ink = inks(self).of_class(int(line.floats[column + 1] > 0))
+        top = f" {title:{left}} {heading:>{right}}  {fit(legend, room)}"
+        lines: list[StyledLine] = [[(top, DIM)]]
+        for column, name, text, code in zip(columns, names, numbers.texts, codes, strict=True):
             label = f" {set_cell_size(name, left)} {text:>{right}}  "
+            ink = inks(self).of_class(code)
             lines.append([(label, PLAIN), (bar(sizes[column] / longest, room), ink)])
         return lines
+
+    def _by_class(
+        self, snapshot: Snapshot, line: Several, whose: str, height: int
+    ) -> list[StyledLine]:
+        """A column for each class, and first the features that part the classes most."""
+        data, has_bias = snapshot.dataset, snapshot.rule.has_bias
+        sizes = np.ptp(line.flat.counts.reshape(line.classes, -1).astype(float), axis=0)
+        sizes[0] = np.inf
+        ranking = Ranking(len(sizes), None if has_bias else np.arange(1, len(sizes)), -sizes)
+        window = self.window(len(ranking), height - 1)
+        places, classes = ranking.window(window.start, window.stop), class_names(self, data, 10)
+
+        def column(code: int) -> _Column:
+            cells = column_of([line.vectors[code].parameter(at) for at in places], snapshot.exact)
+            return _Column(cells.heading(classes[code]), cells.texts, inks(self).of_class(code))
+
+        names = [data.features.names[place - 1] if place else "b" for place in places]
+        summary = whose + counted(line.classes, "vector")
+        return self._grid(["feature", *names], line.classes, column, summary)
+
+    def _gram(self, snapshot: Snapshot, line: Dual, whose: str, height: int) -> list[StyledLine]:
+        data, gram = snapshot.dataset, line.gram
+        indices = self.window(len(data), height - 1)
+
+        def column(place: int) -> _Column:
+            if place == 0:
+                name, numbers = "α", [line.alphas.parameter(index + 1) for index in indices]
+            elif place == 1:
+                name, numbers = "y", [Fraction(int(data.labels[index])) for index in indices]
+            else:
+                name, row = f"K{data.rows[place - 2]}", gram.row(place - 2)
+                numbers = [Fraction(row[index]) / (gram.scale or 1) for index in indices]
+            cells = column_of(numbers, snapshot.exact)
+            return _Column(cells.heading(name), cells.texts, DIM)
+
+        names = ["row", *(str(data.rows[index]) for index in indices)]
+        summary = f"{whose}{_bias(snapshot, line.alphas)}Gram matrix"
+        return self._grid(names, len(data) + 2, column, summary)
+
+    def _grid(
+        self, names: list[str], count: int, column: Callable[[int], _Column], summary: str
+    ) -> list[StyledLine]:
+        """Names down the left, then as many of the columns as fit."""
+        names = [fit(safe(self, name), self.size.width // 3) for name in names]
+        left = max(map(cell_len, names))
+        lines = [[(f" {set_cell_size(n, left)}", PLAIN if y else DIM)] for y, n in enumerate(names)]
+        self._scrolled, room, more = min(self._scrolled, count - 1), self.size.width - left - 1, ""
+        for place in range(self._scrolled, count):
+            heading, texts, ink = column(place)
+            cells = [safe(self, heading), *texts]
+            size = 1 + max(3, *map(cell_len, cells))
+            if size > room and place > self._scrolled:
+                more = "  more >"
+                break
+            room -= size
+            for y, (line, cell) in enumerate(zip(lines, cells, strict=True)):
+                line.append((" " * (size - cell_len(cell)) + cell, PLAIN if y else ink))
+        self.set_subtitle(summary + ("  <" if self._scrolled else "") + more)
+        return list(lines)
+
+
+def _bias(snapshot: Snapshot, line: Linear) -> str:
+    bias = line.bias if snapshot.exact else without_noise(line.bias, np.abs(line.floats).max())
+    return f"b = {short_text(bias, 8)}  " if snapshot.rule.has_bias else ""

@@ -1,0 +1,110 @@
+"""One row's score as a sum of terms, whichever kind of weights gave it."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from perceptron_tui.analysis.numbers import EXACT_DIGITS, FLOAT_DIGITS, without_noise
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.text import clipped, short_text
+from perceptron_tui.engine.classifiers.base import Standing
+from perceptron_tui.engine.classifiers.dual import Dual
+from perceptron_tui.engine.classifiers.several import Several
+from perceptron_tui.engine.options import Rule
+from perceptron_tui.engine.problem import Weights
+
+
+class Arithmetic:
+    """A term is a weight times a value.
+
+    Among many classes the weights are the row's own class's less its rival's, so the score is its
+    lead. In the dual form there is a term α·y × K for each row that has any α.
+    """
+
+    def __init__(
+        self, dataset: Dataset, rule: Rule, index: int, weights: Weights, exact: bool
+    ) -> None:
+        self.dataset, self.rule, self.index, self.exact = dataset, rule, index, exact
+        self.own = int(dataset.codes[index])
+        self.label = 1 if dataset.many else 2 * self.own - 1
+        score, self.rival, self.standing = weights.judge(dataset, index)
+        self.on_the_line = score == rule.threshold
+        self.noun = "lead" if dataset.many else "score"
+        self.digits = EXACT_DIGITS if exact else FLOAT_DIGITS
+        self._values, self._place, self._weights = dataset.features, index, weights
+        if isinstance(weights, Dual):
+            row = dataset.features.take(np.array([index]))
+            self._line, self._values, self._place = weights.signed, weights.similarities(row), 0
+        elif isinstance(weights, Several):
+            self._line = weights.between(self.own, self.rival)
+        else:
+            self._line = weights
+        self.terms = self._values.count
+        self._row, sizes = np.abs(self._values.row(self._place)), np.abs(self._line.floats)
+        self._shares = sizes[1:] * self._row
+        self._size = float(self._shares.sum() + sizes[0])
+        self.score, self.bias = self.tidy(score), self.tidy(self._line.bias)
+
+    def tidy(self, number: Fraction) -> Fraction:
+        """A sum of some of the terms, without what is only float64's rounding."""
+        return number if self.exact else without_noise(number, self._size)
+
+    def weight(self, term: int) -> Fraction:
+        weight = self._line.parameter(term + 1)
+        if self.exact:
+            return weight
+        cancels = not self.rule.learner.multiplies and self._row[term] > 0
+        largest = float(np.abs(self._line.floats).max())
+        return without_noise(weight, min(largest, self._size / self._row[term]) if cancels else 0)
+
+    def value(self, term: int) -> Fraction:
+        value = self._values.exact(self._place, term)
+        return value if self.exact else without_noise(value)
+
+    def name(self, term: int, as_weight: bool = False) -> str:
+        if isinstance(self._weights, Dual):
+            return f"row {self.dataset.rows[self._weights.support[term]]}"
+        return self._values.weight_name(term) if as_weight else self._values.names[term]
+
+    def class_name(self, code: int, most: int = 20) -> str:
+        return clipped(self.dataset.classes[code], most)
+
+    def class_score(self, code: int) -> Fraction:
+        assert isinstance(self._weights, Several)
+        return self.tidy(self._weights.vectors[code].score(self.dataset.features, self.index))
+
+    def largest_terms(self, count: int) -> list[int]:
+        """Those that add most to the score, or whose values are largest where none does."""
+        return list(np.lexsort((-self._row, -self._shares))[:count].tolist())
+
+    def text(self, number: Fraction) -> str:
+        return short_text(number, 16) if self.exact else short_text(without_noise(number), 7)
+
+    def factor(self, number: Fraction) -> str:
+        return f"({self.text(number)})" if number < 0 else self.text(number)
+
+    def sum_text(self, count: int) -> str:
+        """The score as a sum of its largest terms and the rest."""
+        shown = sorted(self.largest_terms(count))
+        parts = [self.text(self.bias)] if self.rule.has_bias else []
+        parts += [f"{self.text(self.weight(t))}×{self.factor(self.value(t))}" for t in shown]
+        if count < self.terms:
+            rest = self.score - self.bias - sum(self.weight(t) * self.value(t) for t in shown)
+            parts.append(f"{self.text(self.tidy(rest))} ({self.terms - count} more)")
+        total = " + ".join(parts).replace("+ -", "- ").replace("+ ~-", "- ~")
+        return f"{total} = {self.text(self.score)}"
+
+    def lead_text(self) -> str:
+        """Among many classes: its own class's score less its rival's."""
+        own, rival = self.class_score(self.own), self.class_score(self.rival)
+        return f"{self.text(own)} - {self.factor(rival)} = {self.text(self.score)}"
+
+    def verdict(self) -> str:
+        rule = self.rule
+        at = f" (threshold {self.text(rule.threshold)})" if rule.threshold else ""
+        if self.on_the_line:
+            where = "a tie" if self.dataset.many else "on the line"
+            return f"{where}{at}, which counts as {'a mistake' if self.standing else 'right'}"
+        if self.standing == Standing.INSIDE_THE_MARGIN:
+            return f"inside the margin of {self.text(rule.margin)}{at}"
+        return ("wrong" if self.standing else "right") + at

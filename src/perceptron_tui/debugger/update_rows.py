@@ -1,0 +1,111 @@
+"""The lines of the table of updates round a window, so that no table has to replay the run."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_tui.analysis.numbers import without_noise
+from perceptron_tui.data.features import Floats
+from perceptron_tui.data.text import short_text
+from perceptron_tui.debugger.session import Session
+from perceptron_tui.engine.history import History
+from perceptron_tui.engine.trace import parameter_name
+
+_NEARBY_LINES, _NEARBY_WEIGHTS = 150, 100
+
+
+class Window(NamedTuple):
+    """The part of the table of updates that is in view."""
+
+    update: int | None = None
+    """None follows the position."""
+    first_weight: int = 0
+
+
+class UpdateRows:
+    """Line 0 is the start. Most updates take one line, with the weights after them.
+
+    Among many classes an update takes two, for the vectors that it moved. So does an epoch's sum:
+    the sum, then the weights.
+    """
+
+    def __init__(self, session: Session, window: Window) -> None:
+        history, furthest = session.history, session.furthest.update
+        problem = self._problem = session.problem
+        self._many, self._summed = problem.dataset.many, problem.learner.sums_an_epoch
+        self.lines_each = 2 if self._many or self._summed else 1
+        self.size = len(problem.units.inputs)
+        """Of one vector, with its bias."""
+        middle = session.position.update if window.update is None else min(window.update, furthest)
+        reach = _NEARBY_LINES // self.lines_each
+        first, last = max(0, middle - reach), min(furthest, middle + reach)
+        self.updates = range(first, last + 1)
+        self.lines = range(first * self.lines_each + (first > 0), last * self.lines_each + 1)
+        self.places = range(self.size)[max(0, window.first_weight - 30) :][:_NEARBY_WEIGHTS]
+        """Which weights, with the bias at place 0."""
+        self.last_exact, self._log = history.last_exact, history.log(first, last)
+        self._counts = self._two_vectors(history) if self._many else self._one_vector(history)
+        if problem.gram:
+            trail = history.trail(first, last, self._log.indices + 1)
+            self._alphas = trail[1:].diagonal()
+
+    def _one_vector(self, history: History) -> Floats:
+        trail = history.trail(self.updates[0], self.updates[-1], np.array(self.places))
+        if not self._summed:
+            return trail
+        counts = trail.repeat(2, axis=0)[1:]
+        counts[1::2] = self._log.sums[:, self.places]
+        return counts
+
+    def _two_vectors(self, history: History) -> Floats:
+        log = self._log
+        moved = np.column_stack([self._problem.dataset.codes[log.indices], log.rivals]).ravel()
+        codes, which = np.unique(np.append(0, moved), return_inverse=True)
+        columns = (codes[:, None] * self.size + np.array(self.places)).ravel()
+        trail = history.trail(self.updates[0], self.updates[-1], columns)
+        vectors = trail.reshape(len(trail), len(codes), -1)
+        return np.asarray(vectors[(np.arange(len(which)) + 1) // 2, which])
+
+    @property
+    def headings(self) -> list[str]:
+        """Of the columns before the weights."""
+        if self._summed:
+            return ["#", "epoch", "rows", ""]
+        more = ["vector"] if self._many else ["its α"] if self._problem.gram else []
+        return ["#", "epoch", "row", *more]
+
+    def weight_name(self, place: int) -> str:
+        if self._many:
+            return self._problem.dataset.features.weight_name(place - 1) if place else "b"
+        return parameter_name(self._problem, place)
+
+    def update_of(self, line: int) -> int:
+        return -(-line // self.lines_each)
+
+    def weight(self, line: int, place: int) -> Fraction:
+        start = self.updates.start * self.lines_each
+        count = self._counts[line - start, place - self.places.start]
+        return Fraction(count) * self._problem.units.of_place(place)
+
+    def labels(self, line: int, classes: list[str]) -> list[str]:
+        """A line's cells under `headings`."""
+        problem, log, update = self._problem, self._log, self.update_of(line)
+        place = update - self.updates.start - 1
+        if update not in self.updates[1:]:
+            alike = not line and problem.rule.start is None
+            return [str(update), "", "", ("each" if alike else classes[0]) if self._many else ""]
+        if line > (update - 1) * self.lines_each + 1:
+            return ["", "", "", f"- {classes[log.rivals[place]]}" if self._many else "after"]
+        where, index = [str(update), str(log.visits[place] // problem.rows + 1)], log.indices[place]
+        if self._summed:
+            return [*where, str(int(log.steps[place])), "+ sum"]
+        where.append(str(problem.dataset.rows[index]))
+        if self._many:
+            where.append(f"+ {classes[problem.dataset.codes[index]]}")
+        elif problem.gram:
+            alpha = Fraction(self._alphas[place]) * problem.units.weight
+            where.append(
+                short_text(alpha if update <= self.last_exact else without_noise(alpha), 7)
+            )
+        return where
