@@ -121,7 +121,7 @@ def _unchanged(old: Arithmetic) -> _Sum:
         return column_of([weight, _input(old, place)], old.exact)
 
     row = f"row {_row(old)}"
-    labels = ["α·y", f"K with {row}"] if old.rule.kernel else ["weights", row]
+    labels = ["α×y", f"K with {row}"] if old.rule.kernel else ["weights", row]
     return _over_the_terms(old, labels, cells)
 
 
@@ -194,7 +194,7 @@ def _explain_an_epoch(
     remarks: list[Spans] = [
         [],
         _first_to_fit((f"wrong: {rows_text(rows, most)}" for most in (12, 6, 3, 1)), room),
-        _first_to_fit([f"the sum of {term}, over those rows", f"Σ {term}"], room),
+        _first_to_fit([f"the sum of {term}, over those rows", f"sum of {term}"], room),
     ]
     headline = f"the epoch's sum, over the {counted(len(rows), 'row')} wrong at its start"
     return Explanation(headline, _lines(layout, table, [*remarks, []]))

@@ -52,9 +52,9 @@ def step_remarks(visit: Visit, old: Arithmetic, new: Arithmetic) -> Sequence[str
         why = "decayed" if rule.decay else "balanced"
         return f"{why} rate {rate} = {size}", f"rate {rate} = {size}", f"{why} rate {size}"
     if rule.kernel:
-        return "the score is b + Σ α·y × K, over the rows with any α", "score = b + Σ α·y × K"
-    miss, gain = abs(old.score - rule.threshold), abs(new.score - rule.threshold)
-    return _OVERSHOT if not new.standing and 0 < 2 * miss < gain else ()
+        return "the score is b plus α×y×K for each row with any α", "score = b + sum of α×y×K"
+    short, gain = abs(old.score - rule.threshold), abs(new.score - rule.threshold)
+    return _OVERSHOT if not new.standing and 0 < 2 * short < gain else ()
 
 
 def rate_text(rule: Rule, earlier: int) -> str:
@@ -76,7 +76,7 @@ def _tau(old: Arithmetic, size: str) -> Sequence[str]:
     rule, features = old.rule, old.dataset.features
     lead = old.label * (old.score - rule.threshold)
     length = old.text(rule.bias_gain(features) + Fraction(features.squared_lengths[old.index]))
-    length, symbol = (f"(2×{length})", "2|x|²") if old.dataset.many else (length, "|x|²")
+    length, symbol = (f"(2×{length})", "2|x|^2") if old.dataset.many else (length, "|x|^2")
 
     def capped(ratio: str) -> str:
         ratio = f"min({exact_text(rule.cap)}, {ratio})" if rule.cap else ratio

@@ -30,7 +30,7 @@ _LOOKS_LIKE = {
     " ": "\N{BRAILLE PATTERN BLANK}",
 }
 _PLAIN = {char: plain for plain, chars in _LOOKS_LIKE.items() for char in chars}
-_OUR_SIGNS = {ord(sign): _PLAIN[sign] for sign in "×≈ατ"}
+_OUR_SIGNS = {ord(sign): _PLAIN[sign] for sign in "×≈ατ→"}
 
 
 class AsciiFilter(LineFilter):

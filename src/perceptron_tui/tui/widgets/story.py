@@ -69,7 +69,7 @@ class StoryPane(ReadingPane):
         if snapshot.dataset.many:
             own, rival = sums.class_name(sums.own), sums.class_name(sums.rival)
             yield from self.paragraph(f"The weights of {own} less those of {rival}", DIM)
-        term, weight, value = ("term", "α·y", "K") if snapshot.rule.kernel else _HEADINGS
+        term, weight, value = ("term", "α×y", "K") if snapshot.rule.kernel else _HEADINGS
         numbers = {
             weight: [pair[0] for pair in pairs],
             value: [pair[1] for pair in pairs],

@@ -1,0 +1,75 @@
+"""Every rule in the text panes. The expected numbers were worked by hand."""
+
+import re
+
+import pytest
+
+from perceptron_tui import Dataset
+from tests.tui.driving import opened
+
+WIDE = (140, 40)
+LI_HANG = Dataset.from_arrays([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
+THREE = Dataset.from_arrays([[1, 0], [0, 2], [-1, -1]], ["a", "b", "c"])
+BITS = Dataset.from_arrays([[1, 0, 0], [0, 1, 1], [1, 1, 0], [0, 0, 1]], [1, 0, 1, 0])
+TENTHS = Dataset.from_arrays([[0.1, 0.2], [0.3, 0.1], [-0.2, 0.3], [0.2, 0.3]], [1, 0, 1, 0])
+NOISE = re.compile(r"\d\.\d*(00000|99999)\d|e-1[5-9]")
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "keys", "wanted"),
+    [
+        (THREE, {}, "ss", ["rival is a", "+ b -1→0", "- a 1→0", "lead -1 - 1 = -2", "2 1 2 + b"]),
+        (THREE, {}, "ssW", ["feature a b c b 0 0 0 x2 -2 2 0 x1 1 -1 0"]),
+        (THREE, {"rule": "passive-aggressive"}, "s", ["(1 - 0)/(2×2) = 0.25"]),
+        (LI_HANG, {"kernel": "linear"}, "ssW", ["1 + 1×6 = 7", "1 1 1 18 21 6 2 0 1 21 25 7"]),
+        (LI_HANG, {"rule": "passive-aggressive", "cap": "0.01"}, "s", ["(1 - 0)/19) = 0.01"]),
+        (LI_HANG, {"rule": "adaline", "rate": "0.1"}, "ss", ["error 1 - 2.2 = -1.2", "= -0.12"]),
+        (LI_HANG, {"rule": "batch"}, "s", ["3 rows wrong at its start", "1 1 3 + sum 1 6 5"]),
+        (LI_HANG, {"rule": "batch"}, "n", ["It joins the epoch's sum."]),
+        (LI_HANG, {"decay": "2", "decay_by": "update"}, "sss", ["1×2/(2+2) = 0.5"]),
+        (LI_HANG, {"balance": "yes"}, "s", ["rate 1 × 3/(2×2) = 0.75"]),
+        (BITS, {"rule": "winnow"}, "s", ["× factor 2 1 1", "multiplied by 2", "after 2 1 1"]),
+    ],
+)
+async def test_an_update_is_worked_in_its_rules_own_terms(data, options, keys, wanted):
+    async with opened(data, WIDE, **options) as user:
+        await user.types(keys)
+        await user.sees(*wanted)
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (THREE, {"keep": "vote", "bias": "none"}),
+        ("clouds", {"rule": "passive-aggressive", "keep": "average"}),
+        ("moons", {"kernel": "rbf", "keep": "best"}),
+        (TENTHS, {"kernel": "poly", "keep": "vote", "decay": "3"}),
+        (TENTHS, {"rule": "batch", "balance": "yes"}),
+        (TENTHS, {"rule": "adaline", "rate": "0.1"}),
+        (LI_HANG, {"rule": "adaline"}),
+        (BITS, {"rule": "winnow", "rate": "1.1"}),
+    ],
+)
+async def test_every_pane_works_and_shows_no_rounding_noise(data, options):
+    async with opened(data, (100, 32), max_epochs="5", **options) as user:
+        for keys in ("Wn", "ssnu", "<up>", "may", "<enter>", "cW", "<right>", "Sl", "i"):
+            await user.types(keys)
+            assert not NOISE.search(user.text), "\n".join(user.lines)
+        await user.sees("in use")
+        await user.types("<escape>", "x")
+        await user.sees("What if: left out", "update 0")
+
+
+async def test_among_many_classes_a_row_is_relabelled_from_a_menu():
+    async with opened(THREE) as user:
+        await user.types("sf")
+        await user.sees("Relabel row 1, now a")
+        await user.types("2")
+        await user.sees("relabelled row 1 as c")
+        assert user.debugger.dataset.codes.tolist() == [2, 1, 2]
+
+
+async def test_an_arrow_moves_by_an_update_of_two_lines():
+    async with opened(THREE) as user:
+        await user.types("sss", "<up>", "<up>")
+        await user.sees("update 1", "> 1 1 1 + a")
