@@ -92,4 +92,7 @@ def test_the_table_holds_the_updates_that_are_looked_at(runner):
     runner.look_at(Window(0))
     table = at_rest(runner).table
     # By hand: -(1, 0, 0) + (1, 1, 0) + (1, 0, 1).
-    assert ([table.weight(3, place) for place in range(3)], table.cause(3)) == ([1, 1, 1], (1, 3))
+    assert ([table.weight(3, place) for place in range(3)], table.labels(3, [])) == (
+        [1, 1, 1],
+        ["3", "1", "3"],
+    )

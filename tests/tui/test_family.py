@@ -71,5 +71,7 @@ async def test_among_many_classes_a_row_is_relabelled_from_a_menu():
 
 async def test_an_arrow_moves_by_an_update_of_two_lines():
     async with opened(THREE) as user:
-        await user.types("sss", "<up>", "<up>")
+        await user.types("sss")
+        await user.sees("> 3 1 3 + c")
+        await user.types("<up>", "<up>")
         await user.sees("update 1", "> 1 1 1 + a")
