@@ -223,9 +223,9 @@ def _shown(pair: Pair) -> list[int]:
 
 def _scaling(dataset: Dataset) -> tuple[Floats, Floats]:
     transform, count = dataset.transform, dataset.features.count
-    return np.array(transform.means or np.zeros(count)), np.array(
-        transform.deviations or np.ones(count)
-    )
+    if transform.means is None or transform.deviations is None:
+        return np.zeros(count), np.ones(count)
+    return np.array(transform.means), np.array(transform.deviations)
 
 
 def _unscaled(dataset: Dataset, weights: Floats) -> tuple[Floats, Floats]:

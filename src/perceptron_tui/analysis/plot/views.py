@@ -169,10 +169,7 @@ class Views:
             normal, title = self._spread.widest(), "the two widest directions"
             across = features.times(normal)
             x = Axis.over(float(across.min()), float(across.max()), width, 2)
-            x, side = (
-                x.zoomed(view.zoom, view.pan[0]),
-                np.sign(scores[0] - cut if len(scores) else 0),
-            )
+            x, side = x.zoomed(view.zoom, view.pan[0]), np.sign(scores[:1].sum() - cut)
             winner = -1 if dataset.many or not side else int(side > 0)
             columns, regions = x.cell(across), np.full(width, winner)
         else:
@@ -182,9 +179,8 @@ class Views:
                 length = float(np.linalg.norm(weights / largest) * largest)
                 normal = weights / length
             across = (scores - cut) / length
-            x = Axis.over(
-                float(across[rows].min(initial=0)), float(across[rows].max(initial=0)), width, 3
-            )
+            low, high = across[rows].min(initial=0), across[rows].max(initial=0)
+            x = Axis.over(float(low), float(high), width, 3)
             # Zoom keeps the boundary where it is.
             step = x.step / view.zoom
             zero = round(x.place(0) - 0.5 - view.pan[0] * width * view.zoom)
@@ -207,10 +203,8 @@ class Views:
             columns[~np.isin(dataset.codes, only)] = -1
             names = (clipped(dataset.classes[code], 16) for code in only)
             title = f"{' against '.join(names)}: {title}"
-        grid, regions = (
-            Grid.of(x, y, columns, y.cell(up), dataset.codes),
-            np.tile(regions, (height, 1)),
-        )
+        grid = Grid.of(x, y, columns, y.cell(up), dataset.codes)
+        regions = np.tile(regions, (height, 1))
         # Numbers on the vertical direction would mean nothing, and be taken for the distances.
         return Picture(title, grid, regions, strokes, note, has_y_axis=False, only=only)
 
