@@ -75,3 +75,15 @@ async def test_an_arrow_moves_by_an_update_of_two_lines():
         await user.sees("> 3 1 3 + c")
         await user.types("<up>", "<up>")
         await user.sees("update 1", "> 1 1 1 + a")
+
+
+async def test_a_relabelled_run_of_many_classes_resumes():
+    async with opened("clouds", rule="passive-aggressive") as user:
+        await user.types("sf", "1")
+        await user.sees("relabelled row 1")
+        await user.types("sss")
+        await user.sees("update 3")
+        left = user.debugger.snapshot.now.line.flat.floats.tolist()
+    async with opened("clouds", resume=True, ready="update 3") as user:
+        await user.sees("1 edit", "τ")
+        assert user.debugger.snapshot.now.line.flat.floats.tolist() == left

@@ -52,10 +52,7 @@ def explain_visit(
         return _explain_an_epoch(dataset, rule, visit, exact, width)
     old = Arithmetic(dataset, rule, visit.index, visit.before, exact)
     layout = _layout(visit, old)
-    plain = rule.rule == "perceptron" and not (rule.decay or rule.balance or dataset.many)
-    table = _table(
-        layout, width, 29 if plain and width <= 100 and layout.total <= 6 else _SCORE_ROOM
-    )
+    table = _table(layout, width, _score_room(old, layout, width))
     room = width - len(table[0])
     remarks: list[Spans] = [[], _score(old, room)]
     if visit.after:
@@ -66,6 +63,15 @@ def explain_visit(
     else:
         remarks.append([("The weights stay as they are.", "dim")])
     return Explanation(_headline(old), _lines(layout, table, remarks))
+
+
+def _score_room(old: Arithmetic, layout: _Sum, width: int) -> int:
+    """How much of the width the columns leave for the scores and the step's remark."""
+    rule = old.rule
+    if rule.kernel or rule.rule == "passive-aggressive":
+        return _SCORE_ROOM + 10
+    plain = rule.rule == "perceptron" and not (rule.decay or rule.balance or old.dataset.many)
+    return 29 if plain and width <= 100 and layout.total <= 6 else _SCORE_ROOM
 
 
 def _headline(old: Arithmetic) -> str:
@@ -93,7 +99,9 @@ def _layout(visit: Visit, old: Arithmetic) -> _Sum:
 
 
 def _places(rule: Rule, terms: Iterable[int]) -> list[int]:
-    return ([0] if rule.has_bias else []) + [term + 1 for term in terms]
+    """Where only one column fits, a weight says more than the bias."""
+    places = [term + 1 for term in terms]
+    return [*places[:1], 0, *places[1:]] if rule.has_bias else places
 
 
 def _over_the_terms(old: Arithmetic, labels: list[str], cells: Callable[[int], Aligned]) -> _Sum:

@@ -78,7 +78,7 @@ class WeightList(ReadingPane):
         if dual:
             codes, legend = data.codes[columns].tolist(), ""
             names = [f"{data.rows[i]} ({classes[data.codes[i]]})" for i in columns]
-            title, noun, count = "row", "α", f"{counted(len(ranking), 'row')} with any α"
+            title, noun, count = "row", "α", counted(len(ranking), "row")
         else:
             codes, legend = (line.floats[1:][columns] > 0).tolist(), f"+ is for {classes[1]}"
             names = [fit(safe(self, data.features.names[c]), width // 2 - 2) for c in columns]
