@@ -43,7 +43,7 @@ class Stop:
         if self.reason == "diverged":
             return (
                 f"Diverged after {work}: the steps are too large, so the errors grow without end. "
-                f"Try --rate {self.limit}, or --standardize."
+                f"Try --rate {self.limit}."
             )
         if self.reason == "converged":
             return f"Converged after {work}: the last epoch made no update."
