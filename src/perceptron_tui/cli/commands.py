@@ -31,8 +31,17 @@ _DIAGNOSED = {
     "decay",
     "balance",
 }
-_PARSING = ("encoding", "sheet", "format", "decimal")
-_CHOOSING = ("label", "features", "positive", "negative", "classes", "missing")
+_PARSING = ("encoding", "sheet", "format", "decimal", "labels", "separator")
+_CHOOSING = (
+    "label",
+    "features",
+    "positive",
+    "negative",
+    "classes",
+    "missing",
+    "categories",
+    "words",
+)
 
 
 def _workspace(file: str | None, example: str | None, settings: Settings) -> Workspace:

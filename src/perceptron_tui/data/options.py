@@ -7,7 +7,11 @@ import numpy as np
 
 from perceptron_tui.data.errors import PerceptronError
 
-CHOICES = {"format": ("table", "counts"), "decimal": ("point", "comma"), "missing": ("ask", "skip")}
+CHOICES = {
+    "format": ("table", "counts"),
+    "decimal": ("point", "comma"),
+    "missing": ("ask", "skip", "fill"),
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,11 @@ class DataOptions:
     decimal: str | None = None
     standardize: bool = False
     degree: int = 1
+    categories: tuple[str, ...] | None = None
+    words: tuple[str, ...] | None = None
+    labels: str | None = None
+    """The path of a file that holds the labels."""
+    separator: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -43,10 +52,10 @@ class DataOptions:
     @staticmethod
     def of(**given: Any) -> "DataOptions":
         """From Python's values: a name may be a number, and a list may be text with commas."""
-        for name in ("label", "positive", "negative", "sheet"):
+        for name in ("label", "positive", "negative", "sheet", "labels"):
             if given.get(name) is not None:
                 given[name] = str(given[name])
-        for name in ("features", "classes"):
+        for name in ("features", "classes", "categories", "words"):
             if (names := given.get(name)) is not None:
                 names = names if np.iterable(names) else [names]
                 names = names.split(",") if isinstance(names, str) else names
@@ -56,4 +65,4 @@ class DataOptions:
     @property
     def parsing(self) -> tuple[str | None, ...]:
         """The options that decide how bytes become a table."""
-        return self.encoding, self.sheet, self.format, self.decimal
+        return self.encoding, self.sheet, self.format, self.decimal, self.labels, self.separator
