@@ -37,14 +37,14 @@ class LearningCurve:
     def is_quick(self, update: int, visit: int) -> bool:
         """Whether the curve up to there takes no more than a few milliseconds."""
         new = sum(at not in self._known for at, _ in self._marks(update, visit))
-        cells = (self._rows + len(self._test or ())) * self._history.problem.width
+        cells = self._history.problem.pass_cells * (1 + len(self._test or ()) / max(1, self._rows))
         return new * (cells + 50 * min(update, 10_000)) < 1_500_000
 
     def up_to(self, update: int, visit: int, progress: Progress = unwatched) -> Curve:
         history, problem, rows = self._history, self._history.problem, self._rows
         marks = self._marks(update, visit)
         new = sorted({at for at, _ in marks}.difference(self._known))
-        for part in slices(len(new), rows * problem.width, 1 << 27):
+        for part in slices(len(new), problem.pass_cells + 16 * problem.width, 1 << 27):
             trail = np.array([history.weights(at) for at in new[part]])
             counts = problem.wrong_counts(trail).tolist()
             for at, weights, wrong in zip(new[part], trail, counts, strict=True):

@@ -1,14 +1,18 @@
 """A matrix of features, and its exact form in whole numbers."""
 
 import re
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.limits import MAX_CELLS
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -29,20 +33,26 @@ class Features:
     """`values` are the user's numbers. `integers / scale`, if there are any, is them exactly."""
 
     values: Floats
-    names: tuple[str, ...]
+    names: Sequence[str]
     largest: Floats
     """No magnitude in a column is larger than this."""
     integers: Matrix | None = None
     scale: int = 1
+    is_sparse: ClassVar[bool] = False
 
-    @classmethod
-    def from_values(cls, values: Floats, names: Sequence[str], decimal: bool = True) -> Self:
-        """With `decimal`, a value means the short decimal that it is the nearest float to."""
+    @staticmethod
+    def from_values(values: Any, names: Sequence[str], decimal: bool = True) -> "Features":
+        """With `decimal`, a value means the short decimal that it is the nearest float to.
+
+        The values, an array or a SciPy matrix, become the features' own.
+        """
+        if not isinstance(values, np.ndarray):
+            return _sparse_features(values, names, decimal)
         largest = largest_by_column(values)
         integers, scale = _to_integers(values, float(largest.max())) if decimal else (None, 1)
         # The loop needs its matrix in one piece. Beside `integers`, a view of a table will do.
         values = np.ascontiguousarray(values) if integers is None else values
-        return cls(values, tuple(names), largest, integers, scale)
+        return Features(values, tuple(names), largest, integers, scale)
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
@@ -90,6 +100,45 @@ class Features:
             products[part] = self.stored[part] @ weights
         return products
 
+    def cells(self, index: int) -> tuple[Ints, Floats]:
+        """A row's columns that are not zero, and their values."""
+        columns = np.flatnonzero(self.values[index])
+        return columns, self.values[index, columns]
+
+    def stored_cells(self, index: int) -> tuple[Ints, Matrix]:
+        columns = np.flatnonzero(self.stored[index])
+        return columns, self.stored[index, columns]
+
+    def used_columns(self) -> Ints:
+        return np.flatnonzero(self.largest)
+
+    @property
+    def size(self) -> int:
+        """How many cells are stored."""
+        return int(self.values.size)
+
+    @property
+    def terms(self) -> int:
+        """The most products in a row's score."""
+        return self.count
+
+    def reach(self, sizes: Floats) -> Any:
+        """For weights of these magnitudes, no row's Σ |weight × value| is larger than this."""
+        return sizes @ self.largest
+
+    def products(self, other: "Features", stored: bool = False) -> Floats:
+        """Each row's product with each of the other's."""
+        if other.is_sparse:
+            return other.products(self, stored).T
+        if stored:
+            return self.stored_rows() @ other.stored_rows().T
+        return self.rows() @ other.rows().T
+
+    def alike(self, columns: Ints) -> tuple[Ints, Ints]:
+        """Groups of rows that agree in these columns: one row of each, and each row's group."""
+        _, firsts, groups = np.unique(self.stored[:, columns], True, True, axis=0)
+        return firsts, groups.ravel()
+
     def exact(self, index: int, column: int) -> Fraction:
         return Fraction(float(self.stored[index, column])) / self.scale
 
@@ -108,10 +157,14 @@ class Features:
             return Fraction(longest)
         # Rounding may have put the longest row a little behind, by far less than this.
         near = self.squared_lengths >= longest * (1 - 1e-9)
-        close: NDArray[Any] = self.integers[near].astype(np.int64)
-        if longest * self.scale**2 >= 2**62:
+        return Fraction(self._exact_squared_length(near), self.scale**2)
+
+    def _exact_squared_length(self, rows: Mask) -> int:
+        """Of the longest of these rows, as stored."""
+        close: NDArray[Any] = self.stored[rows].astype(np.int64)
+        if self.squared_lengths.max() * self.scale**2 >= 2**62:
             close = np.unique(close, axis=0).astype(object)
-        return Fraction(int((close * close).sum(axis=1).max()), self.scale**2)
+        return int((close * close).sum(axis=1).max())
 
     def constant_name(self) -> str | None:
         """The first feature that has one value in every row, other than 0."""
@@ -133,6 +186,156 @@ class Features:
     def take(self, indices: Ints | slice) -> Self:
         integers = None if self.integers is None else self.integers[indices]
         return replace(self, values=self.values[indices], integers=integers)
+
+    def select(self, columns: Ints) -> "Features":
+        integers = None if self.integers is None else self.integers[:, columns]
+        names = tuple(self.names[column] for column in columns.tolist())
+        values, largest = self.values[:, columns], self.largest[columns]
+        return replace(self, values=values, names=names, largest=largest, integers=integers)
+
+    def with_cells(self, changes: Mapping[tuple[int, int], float]) -> "Features":
+        values = self.values.copy()
+        if changes:
+            values[tuple(zip(*changes, strict=True))] = list(changes.values())
+        return Features.from_values(values, self.names)
+
+    def with_rows(self, rows: Floats) -> "Features":
+        return Features.from_values(np.vstack([self.values, rows]), self.names)
+
+
+class SparseFeatures(Features):
+    """`values` and `integers` are SciPy's compressed rows, with no zero stored."""
+
+    values: Any
+    integers: Any
+    is_sparse = True
+
+    def rows(self, indices: Ints | slice = slice(None)) -> Floats:
+        return self._dense(self.values[indices])
+
+    def stored_rows(self, indices: Ints | slice = slice(None)) -> Floats:
+        return self._dense(self.stored[indices]).astype(np.float64)
+
+    def _dense(self, rows: Any) -> Floats:
+        if rows.shape[0] * self.count > MAX_CELLS:
+            raise PerceptronError(
+                f"This needs all {rows.shape[0] * self.count:,} cells written out, zeros too, and "
+                f"the limit is {MAX_CELLS:,}. Use fewer rows or features."
+            )
+        return np.asarray(rows.toarray())
+
+    def row(self, index: int) -> Floats:
+        row, (columns, values) = np.zeros(self.count), self.cells(index)
+        row[columns] = values
+        return row
+
+    def column(self, column: int) -> Floats:
+        return np.asarray(self.values[:, [column]].toarray().ravel())
+
+    def cells(self, index: int) -> tuple[Ints, Floats]:
+        return _cells_of(self.values, index)
+
+    def stored_cells(self, index: int) -> tuple[Ints, Matrix]:
+        return _cells_of(self.stored, index)
+
+    def stored_times(self, weights: Floats) -> Floats:
+        return np.asarray(self.stored @ weights)
+
+    def exact_row(self, index: int) -> list[Fraction]:
+        row = [Fraction(0)] * self.count
+        for column, value in zip(
+            *(each.tolist() for each in self.stored_cells(index)), strict=True
+        ):
+            row[column] = Fraction(value) / self.scale
+        return row
+
+    @cached_property
+    def terms(self) -> int:
+        return int(np.diff(self.values.indptr).max(initial=1))
+
+    @cached_property
+    def _heaviest_row(self) -> float:
+        return float(self._row_sums(np.abs(self.values.data)).max(initial=0)) * (1 + 1e-9)
+
+    def _row_sums(self, cells: Any) -> Floats:
+        return np.asarray(_like(self.values, cells).sum(axis=1))
+
+    def reach(self, sizes: Floats) -> Any:
+        return sizes.max(axis=-1, initial=0) * self._heaviest_row
+
+    def products(self, other: Features, stored: bool = False) -> Floats:
+        mine: Any = self.stored if stored else self.values
+        theirs = other.stored if stored else other.values
+        if not other.is_sparse:
+            return np.asarray(mine @ theirs.T.astype(np.float64))
+        return np.asarray((theirs @ mine.T.astype(np.float64)).toarray().T)
+
+    def alike(self, columns: Ints) -> tuple[Ints, Ints]:
+        # Only the rows with nothing in these columns are grouped; the others are few.
+        filled = np.diff(self.values[:, columns].indptr) > 0
+        _, firsts, groups = np.unique(filled * np.arange(1, len(self) + 1), True, True)
+        return firsts, groups
+
+    @cached_property
+    def squared_lengths(self) -> Floats:
+        return self._row_sums(self.values.data**2)
+
+    def _exact_squared_length(self, rows: Mask) -> int:
+        close = self.integers[np.flatnonzero(rows)]
+        squares = close.data.astype(np.int64).astype(object) ** 2
+        return int(np.add.reduceat(squares, close.indptr[:-1]).max())
+
+    def constant_name(self) -> str | None:
+        full = np.flatnonzero(np.bincount(self.values.indices) == len(self)).tolist()
+        return next((self.names[c] for c in full if not np.ptp(self.column(c))), None)
+
+    def first_not_binary(self) -> str | None:
+        other = self.values.indices[self.values.data != 1]
+        return self.names[other.min()] if len(other) else None
+
+    def variance(self) -> float:
+        cells, stored = max(1, len(self) * self.count), self.values.data
+        return float(stored @ stored / cells - (stored.sum() / cells) ** 2)
+
+    def as_floats(self) -> Self:
+        return replace(self, integers=None, scale=1)
+
+    def with_rows(self, rows: Floats) -> Features:
+        from scipy.sparse import csr_array, vstack
+
+        return Features.from_values(vstack([self.values, csr_array(rows)]), self.names)
+
+    def with_cells(self, changes: Mapping[tuple[int, int], float]) -> Features:
+        with warnings.catch_warnings(action="ignore"):  # SciPy warns that a new cell is slow.
+            return super().with_cells(changes)
+
+
+def _sparse_features(matrix: Any, names: Sequence[str], decimal: bool) -> Features:
+    from scipy.sparse import csr_array
+
+    values = csr_array(matrix, dtype=np.float64)
+    values.sum_duplicates()
+    values.eliminate_zeros()
+    values.indices = values.indices.astype(np.int32, copy=False)
+    values.indptr = values.indptr.astype(np.int32, copy=False)
+    largest = np.zeros(values.shape[1])
+    for part in slices(values.nnz, 1, 1 << 20):
+        np.maximum.at(largest, values.indices[part], np.abs(values.data[part]))
+    whole, scale = (
+        _to_integers(values.data[:, None], float(largest.max())) if decimal else (None, 1)
+    )
+    integers = None if whole is None else _like(values, whole[:, 0])
+    return SparseFeatures(values, names, largest, integers, scale)
+
+
+def _like(matrix: Any, cells: Any) -> Any:
+    """Other numbers in the same places."""
+    return type(matrix)((cells, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def _cells_of(matrix: Any, index: int) -> tuple[Ints, Any]:
+    part = slice(matrix.indptr[index], matrix.indptr[index + 1])
+    return matrix.indices[part], matrix.data[part]
 
 
 def slices(rows: int, columns: int, cells: int = _CACHE_CELLS) -> Iterator[slice]:

@@ -5,6 +5,7 @@ from perceptron_tui.data.errors import PerceptronError
 MAX_BYTES = 4_000_000_000
 MAX_WORKBOOK_BYTES = 1_000_000_000
 MAX_FEATURES = 20_000
+MAX_SPARSE_FEATURES = 10_000_000
 MAX_CELLS = 250_000_000
 MAX_CLASSES = 1_000
 MAX_DEGREE = 20
@@ -24,3 +25,15 @@ def check_shape(name: str, rows: int, features: int) -> None:
             f"{name}: {rows:,} rows of {features:,} features are past the limit of "
             f"{MAX_CELLS:,} cells. Use fewer rows or features."
         )
+
+
+def check_sparse(name: str, features: int, stored: int) -> None:
+    """The same for a table that keeps only the cells that are not zero."""
+    for count, what, most in (
+        (features, "features", MAX_SPARSE_FEATURES),
+        (stored, "stored cells", MAX_CELLS),
+    ):
+        if count > most:
+            raise PerceptronError(
+                f"{name}: {count:,} {what} are past the limit of {most:,}. Use fewer {what}."
+            )

@@ -1,6 +1,7 @@
 """Polynomial features and standardizing, in that order."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from math import comb
@@ -24,7 +25,7 @@ class Transform:
         features = expand(columns, self.degree)
         if self.means is None or self.deviations is None:
             return features
-        values = features.values - np.array(self.means)
+        values = features.rows() - np.array(self.means)
         values /= np.array(self.deviations)
         return Features.from_values(values, features.names, decimal=False)
 
@@ -33,7 +34,9 @@ def fit_transform(columns: Features, degree: int, standardize: bool) -> tuple[Tr
     features = expand(columns, degree)
     if not standardize:
         return Transform(degree), features
-    values = features.values
+    if features.is_sparse:
+        check_shape("--standardize fills in the zeros", len(features), features.count)
+    values = features.rows()
     constant = (values == values[0]).all(axis=0)
     # Rounding in the mean of a constant column must not be blown up into a feature.
     means = np.where(constant, values[0], values.mean(axis=0))
@@ -61,7 +64,7 @@ def expand(columns: Features, degree: int) -> Features:
         return columns
     if not 1 <= degree <= MAX_DEGREE:
         raise PerceptronError(f"--degree must be from 1 to {MAX_DEGREE}, not {degree}.")
-    check_shape(f"--degree {degree}", len(columns.values), comb(columns.count + degree, degree) - 1)
+    check_shape(f"--degree {degree}", len(columns), comb(columns.count + degree, degree) - 1)
     largest = float(columns.largest.max())
     if largest > MAX_VALUE ** (1 / degree):
         raise PerceptronError(
@@ -71,8 +74,8 @@ def expand(columns: Features, degree: int) -> Features:
     terms = monomials(columns.count, degree)
     names = tuple(_name(factors, columns.names) for factors in terms)
     if columns.integers is None or (max(largest, 1) * columns.scale) >= EXACT_RANGE ** (1 / degree):
-        return Features.from_values(_products(columns.values, terms), names, decimal=False)
-    whole = _products(columns.integers, terms)
+        return Features.from_values(_products(columns.rows(), terms), names, decimal=False)
+    whole = _products(columns.stored_rows(), terms)
     whole *= [float(columns.scale ** (degree - len(factors))) for factors in terms]
     scale = columns.scale**degree
     values = whole / scale
@@ -87,6 +90,6 @@ def _products(columns: Matrix, terms: list[tuple[int, ...]]) -> Floats:
     return products
 
 
-def _name(factors: tuple[int, ...], names: tuple[str, ...]) -> str:
+def _name(factors: tuple[int, ...], names: Sequence[str]) -> str:
     powers = Counter(factors).items()
     return "*".join(names[column] + (f"^{power}" if power > 1 else "") for column, power in powers)

@@ -47,8 +47,8 @@ class Kernel:
         if self.gamma:
             return self._rbf(rows, basis)
         if scale is None:
-            return (float(self.offset) + rows.rows() @ basis.rows().T) ** self.degree
-        products = rows.stored_rows() @ basis.stored_rows().T
+            return (float(self.offset) + rows.products(basis)) ** self.degree
+        products = rows.products(basis, stored=True)
         products *= self.offset.denominator
         products += self.offset.numerator * rows.scale * basis.scale
         powers = products.copy()
@@ -57,12 +57,19 @@ class Kernel:
         return powers
 
     def _rbf(self, rows: Features, basis: Features) -> Floats:
-        centre, centred, lengths = basis.centred
-        near = rows.rows() - centre
-        distances = near @ centred.T
+        if basis.is_sparse:  # Centring would fill in the zeros.
+            distances, own, lengths = (
+                rows.products(basis),
+                rows.squared_lengths,
+                basis.squared_lengths,
+            )
+        else:
+            centre, centred, lengths = basis.centred
+            near = rows.rows() - centre
+            distances, own = near @ centred.T, np.einsum("ij,ij->i", near, near)
         distances *= 2 * self.gamma
         distances -= self.gamma * lengths
-        distances -= self.gamma * np.einsum("ij,ij->i", near, near)[:, None]
+        distances -= self.gamma * own[:, None]
         return np.asarray(np.exp(distances.clip(max=0, out=distances), out=distances))
 
 

@@ -16,6 +16,7 @@ from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.matrices.dense import Dense, Prefetched
 from perceptron_tui.engine.matrices.gram import Alphas
 from perceptron_tui.engine.matrices.rivals import Rivals
+from perceptron_tui.engine.matrices.sparse import Sparse
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.order import Order
 from perceptron_tui.engine.units import Units
@@ -38,22 +39,34 @@ class Problem:
         self.order = Order(dataset, self.rule)
         self.rows, self.width = len(dataset), len(self.units.start) - 1
         self.matrix = self._matrix()
+        self.row_cells = self.features.size // max(1, self.rows) * self.units.vectors
+        """How many cells a visit reads."""
         most = 2**19 // (self.width + 1)
-        self.batch = (
-            max(1, min(1024, most)) if self.learner.sums_an_epoch else min(16384, max(2048, most))
-        )
+        self.batch = min(16384, max(2048, most))
         """Updates per yield at full speed."""
-        self.pass_batch = min(self.batch, max(1, 2**24 // (self.order.rows * (self.width + 16))))
-        """The same, when each update costs a pass over the rows."""
+        if self.learner.sums_an_epoch:
+            self.batch = max(1, min(1024, most))
+        elif self.features.is_sparse and self.adds_rows and not self.gram:
+            # Each yield copies the weights, which must cost little beside the updates.
+            self.batch = min(2**18, max(16384, 2 * self.width // (self.row_cells + 1)))
+        self.pass_cells = (
+            self.order.rows * (self.width if self.gram else self.row_cells) + self.width
+        )
+        """How many cells are read to score every row."""
+        self.pass_batch = min(self.batch, max(1, 2**24 // (self.pass_cells + 16 * self.order.rows)))
+        """Updates per yield, when each costs such a pass."""
 
-    def _matrix(self) -> Dense | Rivals | Alphas:
+    def _matrix(self) -> Dense | Sparse | Rivals | Alphas:
         units, cells = self.units, self.features.stored
         if self.gram:
             return Alphas(self.dataset.labels, units.bias_input, units.bias_step, units.step)
-        unforeseen = (self.features.count >= 128 or not self.order.repeats) and cells.nbytes > 2**20
-        rows = (Prefetched if unforeseen else Dense)(
-            cells, units.bias_input, units.bias_step, units.step
-        )
+        gains = units.bias_input, units.bias_step, units.step
+        rows: Dense | Sparse
+        if self.features.is_sparse:
+            rows = Sparse.of(cells, *gains)
+        else:
+            unforeseen = self.features.count >= 128 or not self.order.repeats
+            rows = (Prefetched if unforeseen and cells.nbytes > 2**20 else Dense)(cells, *gains)
         if not self.dataset.many:
             return rows
         later_wins, size = self.rule.tie == "positive", len(units.inputs)
@@ -152,7 +165,7 @@ class Problem:
 
     def visit_scores(self, indices: Ints, trail: Floats) -> Floats:
         """Each row's score, or among many classes its lead, under its own row of weights."""
-        if isinstance(self.matrix, Dense):
+        if isinstance(self.matrix, Dense | Sparse):
             return self.matrix.scores(indices, trail)
         inputs = np.array([self.inputs(index) for index in indices.tolist()])
         scores = np.einsum("ikj,ij->ik", trail.reshape(len(trail), self.units.vectors, -1), inputs)

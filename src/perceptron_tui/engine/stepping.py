@@ -12,6 +12,7 @@ from perceptron_tui.engine.loop import Plan, scanner
 from perceptron_tui.engine.matrices.dense import Dense
 from perceptron_tui.engine.matrices.gram import Alphas, Gram
 from perceptron_tui.engine.matrices.rivals import DOUBT, SETTLED, SURELY_RIGHT, Rivals
+from perceptron_tui.engine.matrices.sparse import Sparse
 from perceptron_tui.engine.options import CHOICES
 from perceptron_tui.engine.pace import Steady, Varied
 from perceptron_tui.engine.problem import Problem
@@ -19,6 +20,7 @@ from perceptron_tui.engine.shortcut import Shortcut
 
 _LAST_VISIT = 2**62  # The compiled loop counts in 64 bits.
 _ROW_OVERHEAD = 6  # A visit costs as much as reading this many more cells.
+_MOST_HANDED_BACK = 64  # In one step, so that a pause is noticed.
 _ALWAYS_WRONG = np.full(2, inf)
 _NO_ORDER = np.empty((1, 1), np.uint32)
 
@@ -41,7 +43,7 @@ class Stepper:
         elif rule.rule == "passive-aggressive":
             self._own = float(rule.aim), float(rule.cap or inf)
         self._X = _working_matrix(problem)
-        self._routine = self._routine_for(self._X, problem.width if not problem.gram else 8)
+        self._routine = self._routine_for(self._X, 8 if problem.gram else problem.row_cells)
         self._shortcut = Shortcut(problem, self._routine_for)
 
     def _routine_for(self, X: Any, cells: int) -> Routine:
@@ -124,18 +126,28 @@ class Stepper:
             2 * doubt,
         )
         constants = weights, X, self._labels, orders, self._pace, self._own
-        visit, made, skipped, in_doubt = scan(*constants, plan, self._room.part(slice(wanted)))
-        if in_doubt:
-            plan = plan._replace(
-                visit=visit, most_visits=1, updates=self.updates + made, skipped=skipped
+        made = 0
+        for _ in range(_MOST_HANDED_BACK):
+            visit, more, skipped, in_doubt = scan(
+                *constants, plan, self._room.part(slice(made, wanted))
             )
+            made += more
+            if not in_doubt:
+                break
+            plan = plan._replace(visit=visit, updates=self.updates + made, skipped=skipped)
             if self._settle(order.index_at(visit), weights):
-                last = self._room.part(slice(made, made + 1))
+                once = plan._replace(most_visits=1, limits=_ALWAYS_WRONG)
                 visit, more, skipped, _ = scan(
-                    *constants, plan._replace(limits=_ALWAYS_WRONG), last
+                    *constants, once, self._room.part(slice(made, made + 1))
                 )
                 made += more
             visit = max(visit, plan.visit + 1)
+            if made == wanted or visit % rows == 0 or visit - began >= most_visits:
+                break
+            if isinstance(X, Rivals):
+                X.state[SETTLED] = -1
+            latest = int(self._room.visits[made - 1]) if made else self.last_update
+            plan = plan._replace(visit=visit, updates=self.updates + made, last_update=latest)
         self.visit, self._skipped = visit, skipped
         self._routine.spend(visit - began + made * (rows // 8 if problem.gram else 1))
         log = self._room.part(slice(made))
@@ -163,7 +175,7 @@ def _scratch(rows: int) -> dict[str, Any]:
     }
 
 
-def _working_matrix(problem: Problem) -> Dense | Rivals | Gram:
+def _working_matrix(problem: Problem) -> Dense | Sparse | Rivals | Gram:
     """The problem's matrix, with arrays that only this run writes to."""
     matrix, gram = problem.matrix, problem.gram
     if isinstance(matrix, Alphas):

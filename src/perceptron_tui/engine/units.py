@@ -61,7 +61,8 @@ class Units:
 
         self.inputs = np.concatenate([[self.bias_input], inputs])
         strides = np.concatenate([[self.bias_step], moves * self.step]) * top_rate
-        self._growth = float(strides[:2] @ self.inputs[:2] if gram else strides @ self.inputs)
+        self._sparse = features if features.is_sparse and not gram else None
+        self._growth = float(strides[:2] @ self.inputs[:2]) if gram else self._reach(strides)
         self.stride = self._growth if gram else float(strides.max())
         """The most that one update can move any weight; in the dual form, any score."""
         self.surely_exact = int((EXACT_RANGE / 2 - float(farthest) * step) / (self.stride or 1))
@@ -85,14 +86,26 @@ class Units:
 
     def doubt(self, weights: Floats, updates: int = 0, terms: int = 0) -> float:
         """How far off a float lead can be, from these weights and through so many updates."""
-        sizes = np.abs(weights).reshape(-1, len(self.inputs)).dot(self.inputs)
-        size = (float(sizes.max()) + updates * self._growth) * min(2, self.vectors)
-        return float(rounding_bound(len(self.inputs) + terms, size + self._limit_size))
+        size = (self._reach(weights) + updates * self._growth) * min(2, self.vectors)
+        return float(rounding_bound(self._terms + terms, size + self._limit_size))
+
+    def _reach(self, weights: Floats) -> float:
+        """The most that the terms of a score can add up to, in magnitude."""
+        vectors = weights.reshape(-1, len(self.inputs))
+        if self._sparse is None:
+            return float(np.abs(vectors).dot(self.inputs).max())
+        largest = np.array([vectors[:, 1:].max(), -vectors[:, 1:].min()])
+        biases = np.abs(vectors[:, 0]).max() * self.bias_input
+        return float(self._sparse.reach(largest) * self._sparse.scale + biases)
+
+    @property
+    def _terms(self) -> int:
+        return len(self.inputs) if self._sparse is None else self._sparse.terms + 1
 
     def loop_doubt(self, weights: Floats, updates: int) -> float:
         """The same, but 0 where the floats decide, or all is so small that nothing is rounded."""
         doubt = self.doubt(weights, updates) if self.settles else 0.0
-        return 0.0 if self.exact and doubt < rounding_bound(len(self.inputs), 2.0**52) else doubt
+        return 0.0 if self.exact and doubt < rounding_bound(self._terms, 2.0**52) else doubt
 
     def floats(self, weights: Floats) -> Floats:
         """Rows of the loop's weights in the user's numbers."""

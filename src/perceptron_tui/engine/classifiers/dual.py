@@ -64,11 +64,12 @@ class Dual(Classifier):
         if self.gram.kernel.name != "linear":
             return None
         signed, basis = self.signed, self._basis
-        rows, counts = basis.stored_rows(), signed.counts[1:]
+        used, weights = basis.used_columns(), np.zeros(basis.count, object)
+        rows, counts = basis.select(used).stored_rows(), signed.counts[1:]
         if basis.integers is not None and not (counts % 1).any():
             whole = np.vectorize(int, [object])
             counts, rows = whole(counts), whole(rows)
-        weights = counts @ rows if len(counts) else np.zeros(basis.count)
+        weights[used] = counts @ rows
         unit = signed.weight_unit / basis.scale
         return replace(signed, counts=np.append(signed.counts[:1], weights), weight_unit=unit)
 

@@ -61,10 +61,9 @@ class Linear(Classifier):
 
     def score(self, features: Features, index: int) -> Fraction:
         """One row's exact score."""
-        row = features.stored[index]
-        used = np.flatnonzero((row != 0) & (self.counts[1:] != 0))
-        pairs = zip(self.counts[1:][used].tolist(), row[used].tolist(), strict=True)
-        total = sum(_exact(count) * _exact(value) for count, value in pairs)
+        columns, values = features.stored_cells(index)
+        pairs = zip(self.counts[1:][columns].tolist(), values.tolist(), strict=True)
+        total = sum(_exact(count) * _exact(value) for count, value in pairs if count)
         return self.bias + total * self.weight_unit / features.scale
 
     def scores(self, features: Features) -> "LinearScores":
@@ -101,13 +100,13 @@ class LinearScores(Scores):
         bias, weights = classifier.floats[0], classifier.floats[1:]
         self.values = features.times(weights)
         self.values += bias
-        self._size = float(np.abs(weights) @ features.largest + abs(bias))
+        self._size = float(features.reach(np.abs(weights)) + abs(bias))
         self._sides: dict[Fraction, Signs] = {}
 
     def sides(self, cut: Fraction) -> Signs:
         if cut not in self._sides:
             near = float(cut)
-            doubt = rounding_bound(self._features.count, self._size + abs(near))
+            doubt = rounding_bound(self._features.terms, self._size + abs(near))
             above, below = self.values > near + doubt, self.values < near - doubt
             sides = above.view(np.int8) - below.view(np.int8)
             doubtful = np.flatnonzero(above == below)
@@ -121,23 +120,25 @@ class LinearScores(Scores):
         classifier, features = self._classifier, self._features
         counts = classifier.counts[1:]
         used = np.flatnonzero(counts)
-        stored = features.stored[indices[:, None], used].astype(np.float64)
+        rows = features.take(indices)
         whole = features.integers is not None and not (counts % 1).any()
-        if not len(used) or (whole and np.abs(counts) @ features.largest < 2**52 / features.scale):
+        if not len(used) or (whole and features.reach(np.abs(counts)) < 2**52 / features.scale):
             # These products are whole and exact, so one fraction decides for all of them.
             level = (cut - classifier.bias) / classifier.weight_unit * features.scale
             below = max(-(2.0**60), min(2.0**60, floor(level)))
-            products = stored @ counts[used].astype(np.float64)
+            products = rows.stored_times(counts.astype(np.float64))
             return np.sign(products - below - (0 if level == below else 0.5)).astype(np.int8)
-        _, firsts, places = np.unique(stored, axis=0, return_index=True, return_inverse=True)
+        firsts, places = rows.alike(used)
         scores = [classifier.score(features, index) for index in indices[firsts].tolist()]
-        return np.array([(s > cut) - (s < cut) for s in scores], np.int8)[places.ravel()]
+        return np.array([(s > cut) - (s < cut) for s in scores], np.int8)[places]
 
     def tidy(self, indices: slice = slice(None)) -> Floats:
-        rows, tidied = self._features.rows(indices), self.values[indices] + 0.0
+        rows, tidied = self._features.values[indices], self.values[indices] + 0.0
         sizes = np.abs(self._classifier.floats)
-        for part in slices(*rows.shape):
+        for part in slices(len(tidied), self._features.terms):
             # Each row has a bound of its own, or one large row would round all the others.
-            doubts = rounding_bound(len(sizes), np.abs(rows[part]) @ sizes[1:] + sizes[0])
+            doubts = rounding_bound(
+                self._features.terms + 1, abs(rows[part]) @ sizes[1:] + sizes[0]
+            )
             tidied[part] = without_rounding(tidied[part], doubts)
         return tidied

@@ -80,7 +80,7 @@ class SeveralScores(Scores):
             flat.weight_unit / features.scale,
         )
         bias_input = flat.bias_unit / unit
-        size = np.abs(counts[:, 1:]) @ features.largest * features.scale * bias_input.denominator
+        size = features.reach(np.abs(counts[:, 1:])) * features.scale * bias_input.denominator
         size = float((size + np.abs(counts[:, 0]) * bias_input.numerator).max())
         whole = features.integers is not None and not (counts % 1).any() and size < 2**51
         if whole or not size:  # Every score is a whole number of units, so none is in doubt.
@@ -94,8 +94,8 @@ class SeveralScores(Scores):
             self._raw += counts[:, 0] * float(bias_input.numerator)
         else:
             floats = np.array([vector.floats for vector in classifier.vectors])
-            size = float((np.abs(floats[:, 1:]) @ features.largest + np.abs(floats[:, 0])).max())
-            self._unit, self._doubt = Fraction(1), 2 * rounding_bound(features.count, size)
+            size = float((features.reach(np.abs(floats[:, 1:])) + np.abs(floats[:, 0])).max())
+            self._unit, self._doubt = Fraction(1), 2 * rounding_bound(features.terms, size)
             self._raw = features.times(floats[:, 1:].T) + floats[:, 0]
 
     @cached_property

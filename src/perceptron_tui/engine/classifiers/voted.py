@@ -40,7 +40,7 @@ class Voted(Classifier):
         closed, rows = self.last, np.arange(len(features))
         counted, tally = self.tallies.get(features) or (0, np.zeros((len(rows), self.classes)))
         tally, (first, last) = tally.copy(), sorted((counted, closed))
-        for part in slices(last - first, len(rows)):
+        for part in slices(last - first, len(rows) + features.count):
             voters = range(first + part.start, first + part.stop)
             votes = np.array(self.votes[voters.start : voters.stop], float) * (
                 1 if closed > counted else -1
@@ -66,9 +66,9 @@ def _choices(voters: list[Classifier], features: Features) -> Ints:
         return np.array([voter.scores(features).predicted for voter in voters])
     floats, cut = np.array([line.floats for line in lines]), float(lines[0].criterion.threshold)
     gaps = features.times(floats[:, 1:].T).T + (floats[:, :1] - cut)
-    sizes = np.abs(floats[:, 1:]) @ features.largest + np.abs(floats[:, 0]) + abs(cut)
+    sizes = features.reach(np.abs(floats[:, 1:])) + np.abs(floats[:, 0]) + abs(cut)
     choices = (gaps > 0).view(np.int8)
-    for place in np.flatnonzero(np.abs(gaps).min(axis=1) <= rounding_bound(features.count, sizes)):
+    for place in np.flatnonzero(np.abs(gaps).min(axis=1) <= rounding_bound(features.terms, sizes)):
         choices[place] = lines[place].scores(features).predicted
     return choices
 

@@ -8,6 +8,7 @@ import numpy as np
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.matrices.dense import Dense
+from perceptron_tui.engine.matrices.sparse import Sparse
 
 RIVAL, DOUBT, SURELY_RIGHT, SETTLED = range(4)
 
@@ -15,7 +16,7 @@ RIVAL, DOUBT, SURELY_RIGHT, SETTLED = range(4)
 class Rivals(NamedTuple):
     """The weights are one vector after another."""
 
-    rows: Dense
+    rows: Dense | Sparse
     codes: Ints
     classes: int
     size: int
