@@ -42,7 +42,7 @@ class Classes:
 
     @staticmethod
     def of(table: Table, column: int, usable: Mask) -> "Classes":
-        numbers = table.numbers[:, column][usable]
+        numbers = table.column(column)[usable]
         words = table.words.get(column)
         spelled = words.codes[usable] if words else np.full(len(numbers), -1, np.int32)
         plain = spelled < 0

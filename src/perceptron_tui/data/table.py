@@ -79,17 +79,30 @@ class Table:
     def place(self, index: int, column: int) -> str:
         return f"{self.name}, line {self.lines[index]}, {self.title(column)}"
 
+    def number(self, index: int, column: int) -> float:
+        return float(self.numbers[index, column])
+
+    def column(self, column: int) -> Floats:
+        return self.numbers[:, column]
+
+    def row_bytes(self, indices: Ints) -> bytes:
+        """These rows' numbers, for a checksum."""
+        return np.nan_to_num(self.numbers[indices], nan=np.inf).tobytes()
+
+    def dense(self) -> "Table":
+        return self
+
     def cell(self, index: int, column: int) -> str:
         words = self.words.get(column)
         if words and words.codes[index] >= 0:
             return words.texts[int(words.codes[index])]
-        number = float(self.numbers[index, column])
+        number = self.number(index, column)
         return "" if math.isnan(number) else str(plain_number(number))
 
     def preview(self, rows: int = 4) -> list[list[str]]:
         """The column names and first rows. Of many columns, the first and last few."""
-        every = list(range(self.width))
-        columns = every if self.width <= 8 else every[:4] + every[-3:]
+        every = range(self.width)
+        columns = every if self.width <= 8 else [*every[:4], *every[-3:]]
         names = [self.heading(column) or f"col {column + 1}" for column in columns]
         cells = [[self.cell(i, c) for c in columns] for i in range(min(rows, self.height))]
         return [names, *cells]
@@ -104,13 +117,13 @@ class Table:
         """The cells that are there but are not numbers."""
         if column not in self.words:
             return np.zeros(self.height, bool)
-        return np.asarray(np.isnan(self.numbers[:, column]) & (self.words[column].codes >= 0))
+        return np.asarray(np.isnan(self.column(column)) & (self.words[column].codes >= 0))
 
     def missing_cells(self, column: int) -> Mask:
-        return np.asarray(np.isnan(self.numbers[:, column]) & ~self.text_cells(column))
+        return np.asarray(np.isnan(self.column(column)) & ~self.text_cells(column))
 
     def distinct_numbers(self, column: int) -> Floats:
-        numbers = self.numbers[:, column]
+        numbers = self.column(column)
         return np.unique(numbers[np.isfinite(numbers)])
 
     def is_empty(self, column: int) -> bool:

@@ -1,0 +1,75 @@
+"""A table of a label and many features, most of them zero."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.table import Table
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@dataclass(eq=False, kw_only=True)
+class SparseTable(Table):
+    """`numbers` and `words` hold the label alone, and `header` is None."""
+
+    label: int
+    label_name: str
+    matrix: "csr_array"
+    """Every column but the label's."""
+    names: Sequence[str]
+    """Of the matrix's columns."""
+    first_index: int | None = None
+    """The first feature's number, if the features are numbered and not named."""
+
+    @property
+    def width(self) -> int:
+        return len(self.names) + 1
+
+    def heading(self, column: int) -> str:
+        return self.label_name if column == self.label else self.names[self.feature_at(column)]
+
+    def feature_at(self, column: int) -> int:
+        return column - (column > self.label)
+
+    def column_of(self, feature: int) -> int:
+        return feature + (feature >= self.label)
+
+    def number(self, index: int, column: int) -> float:
+        if column == self.label:
+            return float(self.numbers[index, 0])
+        return float(self.matrix[index, self.feature_at(column)])
+
+    def column(self, column: int) -> Floats:
+        if column == self.label:
+            return self.numbers[:, 0]
+        return np.asarray(self.matrix[:, [self.feature_at(column)]].toarray()[:, 0])
+
+    def rows(self, indices: Ints | slice) -> Floats:
+        part = self.matrix[indices]
+        check_shape(self.name, *part.shape)
+        return np.insert(part.toarray(), self.label, self.numbers[indices, 0], axis=1)
+
+    def row_bytes(self, indices: Ints) -> bytes:
+        part = self.matrix[indices]
+        cells = self.numbers[indices, 0], part.indptr, part.indices, part.data
+        return np.nan_to_num(np.concatenate(cells), nan=np.inf).tobytes()
+
+    @cached_property
+    def unconverted(self) -> Ints:
+        gaps = self.matrix.indices[np.isnan(self.matrix.data)]
+        counts = np.bincount(gaps, minlength=len(self.names))
+        return np.insert(counts, self.label, np.isnan(self.numbers).sum())
+
+    def dense(self) -> Table:
+        """Refused past the limits of a dense table."""
+        same = {each.name: getattr(self, each.name) for each in fields(Table)}
+        table = Table(**same | {"numbers": self.rows(slice(None))})
+        table.header = [self.heading(column) for column in range(self.width)]
+        return table
