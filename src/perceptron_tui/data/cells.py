@@ -35,6 +35,7 @@ _GROUPED = {
 _SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([ ']\d{3})+([.,]\d*)?")
 _ACCOUNTING = re.compile(r"\(([\d,]*\.\d+|\d+)\)|([\d.,]+)-")  # (1,1) is more likely a point.
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
+_WITH_UNIT = re.compile(r"([-+(]?)([$€£¥₹]?) ?([-+]?[\d.,][\d.,' ]*?) ?([%$€£¥₹]?)(\)?)")
 _DECORATED = re.compile(r"[-+(\[<>$€£¥ ]*[\d.,]*\d[\d.,]* ?[-)\]%$€£¥]*,?")
 
 
@@ -68,6 +69,8 @@ def _readings(cell: str) -> dict[str, float]:
         return dict.fromkeys(".,", float(text))
     if len(text) > 400:
         return {}
+    if unit_of(text):
+        text = _WITH_UNIT.sub(r"\1\3\5", text)
     if owed := _ACCOUNTING.fullmatch(text):
         text = "-" + (owed.group(1) or owed.group(2))
     if _SPACED.fullmatch(text):
@@ -77,6 +80,13 @@ def _readings(cell: str) -> dict[str, float]:
         for mark, other in (".,", ",.")
         if _DECIMAL[mark].fullmatch(text) or _GROUPED[mark].fullmatch(text)
     }
+
+
+def unit_of(cell: str) -> str:
+    """The per cent or currency sign on a number, if it has one."""
+    found = _WITH_UNIT.fullmatch(cell) if len(cell) < 40 else None
+    unit = found[2] + found[4] if found else ""
+    return unit if len(unit) == 1 else ""
 
 
 def is_number(cell: str) -> bool:
@@ -94,7 +104,7 @@ def mostly_numbers(cells: Iterable[str]) -> bool:
 
 
 def resembles_number(cell: str) -> bool:
-    """True also of `12%` and `$5`: a column of those is faulty numbers, not free text."""
+    """True also of `<5` and `[12]`: a column of those is faulty numbers, not free text."""
     return len(cell) < 40 and bool(_DECORATED.fullmatch(cell)) and not is_date(cell)
 
 

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from perceptron_tui.data.arrays import read_arrays
 from perceptron_tui.data.classes import Codes as Codes
 from perceptron_tui.data.classes import Labels as Labels
+from perceptron_tui.data.encoding.encoders import Encoding
+from perceptron_tui.data.encoding.fields import Field, fields_of
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.options import DataOptions
@@ -38,6 +40,8 @@ class Dataset:
     """A row's cell in the file's id column."""
     notices: tuple[str, ...] = ()
     """What of the file was left out or skipped."""
+    encoding: Encoding = field(default=Encoding(), repr=False)
+    """How the user's categories, words and gaps became `columns`."""
 
     @staticmethod
     def from_arrays(
@@ -67,6 +71,11 @@ class Dataset:
         standardize = self.transform.means is not None if standardize is None else standardize
         transform, features = fit_transform(self.columns, degree, standardize)
         return replace(self, features=features, transform=transform)
+
+    @cached_property
+    def fields(self) -> Sequence[Field]:
+        """The user's own columns. A category or a text stands for several of `columns`."""
+        return fields_of(self.encoding, self.columns.names)
 
     @property
     def many(self) -> bool:

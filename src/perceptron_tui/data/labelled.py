@@ -1,22 +1,24 @@
 """A table with its columns' roles, its usable rows and its classes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from perceptron_tui.data.cells import WHICH_MARK, is_number
 from perceptron_tui.data.choosing import choose_split
 from perceptron_tui.data.classes import Classes, Split
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import Choice, PerceptronError, Question
-from perceptron_tui.data.features import Features, Floats, Ints, Mask
+from perceptron_tui.data.encoding.applying import features_of, means_of
+from perceptron_tui.data.encoding.cells import feature_names as feature_names
+from perceptron_tui.data.encoding.encoders import Encoding
+from perceptron_tui.data.encoding.fitting import fit_encoding
+from perceptron_tui.data.errors import PerceptronError, Question
+from perceptron_tui.data.features import Ints, Mask
+from perceptron_tui.data.gaps import rows_to_use, unused_parts, usable_rows
 from perceptron_tui.data.guessing.roles import Roles, assign_roles
-from perceptron_tui.data.limits import MAX_VALUE
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.table import Table
-from perceptron_tui.data.text import clipped, counted, listed, rows_text
+from perceptron_tui.data.text import clipped, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,8 @@ class LabelledTable:
     usable: Mask
     """The rows with no missing value."""
     classes: Classes
+    fills: bool = False
+    """Whether gaps among numbers are filled."""
 
     @staticmethod
     def of(table: Table, options: DataOptions) -> "LabelledTable":
@@ -36,14 +40,9 @@ class LabelledTable:
             faulty = [c for c in table.words if table.unconverted[c] == table.height]
             usable_rows(table, [column for column in faulty if not table.is_text(column)], None)
             raise
-        usable = usable_rows(table, roles.features, roles.label)
-        if options.missing == "ask" and 5 * np.count_nonzero(~usable) > table.height:
-            raise _ask_about_gaps(table, roles, usable)
-        if not usable.any():
-            raise PerceptronError(
-                f"{table.name}: every row has a missing value. Choose other --features."
-            )
-        return LabelledTable(table, roles, usable, Classes.of(table, roles.label, usable))
+        usable = rows_to_use(table, roles, options.missing)
+        classes = Classes.of(table, roles.label, usable)
+        return LabelledTable(table, roles, usable, classes, options.missing == "fill")
 
     @property
     def skipped(self) -> int:
@@ -54,13 +53,18 @@ class LabelledTable:
         if len(self.classes.names) == 1 or options.positive or options.negative or options.classes:
             choose_split(self.table, self.classes, options)
 
+    def encoding(self, training: Ints) -> Encoding:
+        """Fitted on the table's rows with these indices."""
+        return fit_encoding(self.table, self.roles.features, self.roles.kinds, training, self.fills)
+
     def dataset(self, split: Split) -> Dataset:
         table, id_column = self.table, self.roles.id
         codes = split.codes(self.classes)
         indices = np.flatnonzero(self.usable)[codes >= 0]
         if not len(indices):
             raise PerceptronError(f"{table.name} has no row of {' or '.join(split.classes)}.")
-        features = features_of(table, self.roles.features, indices)
+        encoding = self.encoding(indices)
+        features = features_of(table, self.roles.features, indices, encoding)
         return Dataset(
             table.name,
             columns=features,
@@ -71,21 +75,12 @@ class LabelledTable:
             line_of=lambda row: int(table.lines[row - 1]),
             id_of=None if id_column is None else lambda row: table.cell(row - 1, id_column),
             notices=tuple(self.notices()),
+            encoding=encoding,
         )
 
     def notices(self) -> list[str]:
         """What the user must hear even without asking: whatever of the file is not used."""
-        table, notices = self.table, list(self.table.notes)
-        unasked = {c: why for c, why in self.roles.left_out.items() if why != "not chosen"}
-        if unasked:
-            columns = (f"{table.title(column)} as {why}" for column, why in unasked.items())
-            notices.append(f"Left out {listed(columns, len(unasked), 12)}.")
-        if self.skipped:
-            rows = (np.flatnonzero(~self.usable) + 1).tolist()
-            notices.append(
-                f"Skipped {counted(self.skipped, 'row')} with a missing value "
-                f"({rows_text(rows, 5)})."
-            )
+        notices = [*self.table.notes, *unused_parts(self.table, self.roles, self.usable)]
         if len(self.classes.names) == 1:
             notices.append(f"Every row is of one class, {clipped(self.classes.names[0])}.")
         return notices
@@ -93,10 +88,13 @@ class LabelledTable:
     def as_json(self) -> dict[str, Any]:
         table, roles = self.table, self.roles
         indices = np.flatnonzero(self.usable)
-        values = _values(table, roles.features, indices)
-        _check_sizes(table, roles.features, indices, values)
-        names, means = feature_names(table, roles.features), values.mean(axis=0).tolist()
-        features = zip(roles.features, names, means, strict=True)
+        encoding = self.encoding(indices)
+        means = means_of(table, roles.features, indices, encoding).tolist()
+        names = encoding.names or feature_names(table, roles.features)
+        columns = roles.features
+        if encoding.encoders:
+            columns = np.repeat(columns, [encoder.width for encoder in encoding.encoders]).tolist()
+        features = zip(columns, names, means, strict=True)
         return {
             "rows": len(self.classes.codes),
             "format": table.format,
@@ -125,112 +123,11 @@ class LabelledTable:
             f"classes   {listed(classes, len(facts['classes']), 20)}",
             *(f"note      {note}" for note in table.notes),
             *(f"left out  {table.title(c)}: {why}" for c, why in self.roles.left_out.items()),
-            *(
-                f"feature   {table.title(feature['column'] - 1)}, mean {feature['mean']:.6g}"
-                for feature in facts["features"]
-            ),
+            *(f"feature   {self._feature_text(**feature)}" for feature in facts["features"]),
         ]
 
-
-def usable_rows(table: Table, features: Sequence[int], label: int | None) -> Mask:
-    """The rows with no gap in these columns. A word among the numbers is an error."""
-    numeric = [*features] if label is None or table.is_text(label) else [*features, label]
-    faults = [
-        (int(cells.argmax()), column)
-        for column in numeric
-        if column in table.words
-        and (cells := table.text_cells(column)).any()
-        # With two values, as in 1 and "other", a label may well mix a number and a word.
-        and not (column == label and _two_values(table, column))
-    ]
-    if faults:
-        cell = table.cell(*min(faults))
-        way_out = (
-            WHICH_MARK
-            if is_number(cell)
-            else "is not a number. Correct it, write ? if it is missing, or leave the column out "
-            "with --features."
-        )
-        raise PerceptronError(f"{table.place(*min(faults))}: '{clipped(cell)}' {way_out}")
-    usable = np.ones(table.height, bool)
-    for column in features if label is None else [*features, label]:
-        if table.unconverted[column]:
-            usable &= ~table.missing_cells(column)
-    if label is not None:
-        _check_sizes(table, [label], np.arange(table.height), table.numbers[:, label : label + 1])
-    return usable
-
-
-def _two_values(table: Table, column: int) -> bool:
-    numbers = table.numbers[:, column]
-    return len(np.unique(numbers[~np.isnan(numbers)])) + len(table.words[column].distinct) <= 2
-
-
-def feature_names(table: Table, columns: Sequence[int]) -> list[str]:
-    """Without a header, a feature is named for its column: x3 is column 3."""
-    names = [table.heading(column) or f"x{column + 1}" for column in columns]
-    if len(set(names)) == len(names):
-        return names
-    return [f"{name} ({column + 1})" for name, column in zip(names, columns, strict=True)]
-
-
-def features_of(table: Table, columns: Sequence[int], indices: Ints) -> Features:
-    values = _values(table, columns, indices)
-    features = Features.from_values(values, feature_names(table, columns))
-    if features.largest.max() > MAX_VALUE:
-        _check_sizes(table, columns, indices, values)
-    return features
-
-
-def _values(table: Table, columns: Sequence[int], indices: Ints) -> Floats:
-    if len(indices) < table.height:
-        return table.numbers[indices[:, None], columns]
-    if list(columns) == list(range(columns[0], columns[-1] + 1)):
-        return table.numbers[:, columns[0] : columns[-1] + 1]
-    return table.numbers.take(columns, axis=1)
-
-
-def _check_sizes(table: Table, columns: Sequence[int], indices: Ints, values: Floats) -> None:
-    too_large = (values > MAX_VALUE) | (values < -MAX_VALUE)
-    if too_large.any():
-        index, place = np.argwhere(too_large)[0]
-        value = values[index, place]
-        raise PerceptronError(
-            f"{table.place(indices[index], columns[place])}: "
-            f"{'infinity' if np.isinf(value) else f'{value:g}'} is too large to train on; the "
-            f"limit is {MAX_VALUE:g}. Scale the column, or write ? to skip the row."
-        )
-
-
-def _ask_about_gaps(table: Table, roles: Roles, usable: Mask) -> Question:
-    columns = [*roles.features, roles.label]
-    gaps = {c: int(table.missing_cells(c).sum()) for c in columns if table.unconverted[c]}
-    gappy = sorted((column for column in gaps if gaps[column]), key=lambda c: -gaps[c])
-    lost = int(np.count_nonzero(~usable))
-
-    # Keep the least gappy columns for as long as they lose no more than a fifth.
-    dropped, gone = [], table.missing_cells(roles.label)
-    for column in reversed([column for column in gappy if column != roles.label]):
-        with_it = gone | table.missing_cells(column)
-        if 5 * np.count_nonzero(with_it) > table.height:
-            dropped.append(column)
-        else:
-            gone = with_it
-    kept = sorted(set(roles.features).difference(dropped))
-    choices = []
-    if dropped and kept:
-        text = (
-            f"Leave out {listed(map(table.title, sorted(dropped)), len(dropped), 3)}, and keep "
-            f"{counted(int(np.count_nonzero(~gone)), 'row')}"
-        )
-        choices.append(Choice(text, {"features": ",".join(str(c + 1) for c in kept)}))
-    choices.append(
-        Choice(f"Skip those rows, and keep {table.height - lost:,}", {"missing": "skip"})
-    )
-    where = listed((f"{table.title(c)} lacks {gaps[c]:,}" for c in gappy), len(gappy))
-    return Question(
-        f"{table.name}: {lost:,} of {counted(table.height, 'row')} have a missing value: {where}.",
-        "Leave columns out by naming the others in --features, or give --missing skip.",
-        choices,
-        table.preview(),
-    )
+    def _feature_text(self, name: str, column: int, mean: float) -> str:
+        title = self.table.title(column - 1)
+        if column - 1 in self.roles.kinds:
+            title = f"{clipped(name, 60)}, from {title}"
+        return f"{title}, mean {mean:.6g}"

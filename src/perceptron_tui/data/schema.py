@@ -1,17 +1,20 @@
 """Reading another file the way the training file was read: for held-out rows and predictions."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.classes import Classes, Split, class_key
 from perceptron_tui.data.dataset import Codes, Dataset
+from perceptron_tui.data.encoding.applying import features_of
+from perceptron_tui.data.encoding.encoders import Encoding
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
-from perceptron_tui.data.features import Features, Ints
+from perceptron_tui.data.features import Features, Ints, Mask
+from perceptron_tui.data.gaps import usable_rows
 from perceptron_tui.data.guessing.labels import named_labels
-from perceptron_tui.data.labelled import LabelledTable, features_of, usable_rows
+from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.limits import MAX_VALUE, check_shape
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.readers.formats import read_table
@@ -51,19 +54,32 @@ class Schema:
     classes: tuple[str, ...] | None = None
     """All of the training file's, which tells "the rest" from a class that it never had."""
     decimal: str | None = None
+    encoding: Encoding = field(default_factory=Encoding)
 
     @staticmethod
-    def of(reading: LabelledTable, split: Split, transform: Transform) -> "Schema":
+    def of(reading: LabelledTable, split: Split, dataset: Dataset) -> "Schema":
         table, roles = reading.table, reading.roles
         *features, label = (Column(c + 1, table.heading(c)) for c in [*roles.features, roles.label])
         classes = tuple(reading.classes.names)
-        return Schema(tuple(features), label, table.width, split, transform, classes, table.decimal)
+        return Schema(
+            tuple(features),
+            label,
+            table.width,
+            split,
+            dataset.transform,
+            classes,
+            table.decimal,
+            dataset.encoding,
+        )
 
     @staticmethod
     def of_arrays(dataset: Dataset) -> "Schema":
-        names, split = dataset.columns.names, Split.of(dataset.classes)
+        encoding, split = dataset.encoding, Split.of(dataset.classes)
+        names = [encoder.name for encoder in encoding.encoders] or dataset.columns.names
         *features, label = (Column(number, name) for number, name in enumerate([*names, ""], 1))
-        return Schema(tuple(features), label, label.number, split, dataset.transform)
+        return Schema(
+            tuple(features), label, label.number, split, dataset.transform, encoding=encoding
+        )
 
     def read(self, source: Source, options: DataOptions, progress: Progress = unwatched) -> Rows:
         try:
@@ -79,11 +95,11 @@ class Schema:
     def rows(self, table: Table) -> Rows:
         table = self._aligned(table) if table.omits_zeros else table
         columns, label = self._by_name(table) or self._by_place(table)
-        usable = usable_rows(table, columns, None)
+        usable = self._usable(table, columns)
         indices = np.flatnonzero(usable)
         if not len(indices):
             raise PerceptronError(f"{table.name}: every row has a missing value. Fill them in.")
-        features = self.transform.apply(features_of(table, columns, indices))
+        features = self.transform.apply(features_of(table, columns, indices, self.encoding))
         if not features.largest.max() <= MAX_VALUE:
             raise PerceptronError(f"{table.name}: its values are too large once they are scaled.")
         skipped = table.height - len(indices)
@@ -100,6 +116,13 @@ class Schema:
         codes = np.full(len(indices), -1, np.int16)
         codes[labelled[usable]] = self._codes(classes)
         return Rows(features, indices + 1, codes, skipped)
+
+    def _usable(self, table: Table, columns: list[int]) -> Mask:
+        if not (encoders := self.encoding.encoders):
+            return usable_rows(table, columns, None)
+        numbers = {c: e for c, e in zip(columns, encoders, strict=True) if e.kind == "number"}
+        fill = all(encoder.fill is not None for encoder in numbers.values())
+        return usable_rows(table, list(numbers), None, fill)
 
     def _codes(self, classes: Classes) -> Codes:
         codes = self.split.codes(classes)

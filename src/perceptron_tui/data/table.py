@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from perceptron_tui.data.cells import TRUTH, NumberStyle, resembles_number
+from perceptron_tui.data.cells import TRUTH, NumberStyle, resembles_number, unit_of
 from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, Mask
@@ -206,7 +206,12 @@ class TableBuilder:
             if text in self._missing:
                 continue
             number = numbers[place] = self._style.number(text)
-            if math.isnan(number) or column in self._verbatim or text.casefold() in TRUTH:
+            if (
+                math.isnan(number)
+                or column in self._verbatim
+                or text.casefold() in TRUTH
+                or unit_of(text)
+            ):
                 codes[place] = known.setdefault(text, len(known))
         self._numbers[start:, column] = numbers[places]
         if known:

@@ -113,9 +113,7 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
     settings, edited = request.settings, apply_edits(data, request.edits)
     standardize = options.standardize and len(edited) > 0
     dataset = edited.transformed(degree=options.degree, standardize=standardize)
-    schema = (
-        Schema.of(labelled, split, dataset.transform) if labelled else Schema.of_arrays(dataset)
-    )
+    schema = Schema.of(labelled, split, dataset) if labelled else Schema.of_arrays(dataset)
     problem, notices = Problem(dataset, settings.rule), idle_options(settings.rule, settings.limits)
     if settings.rule.has_bias and len(dataset) > 2 and (name := dataset.features.constant_name()):
         notices.append(

@@ -10,8 +10,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from perceptron_tui.data.classes import Split, class_key
+from perceptron_tui.data.encoding.encoders import Encoder, Encoding
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.limits import MAX_CLASSES
+from perceptron_tui.data.limits import MAX_CLASSES, MAX_VALUE
 from perceptron_tui.data.schema import Column, Rows, Schema
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.transform import Transform
@@ -44,6 +45,7 @@ class _File(Parameters, kw_only=True):
     classes: Annotated[tuple[_Name, ...], Meta(max_length=MAX_CLASSES)] = ()
     file_classes: tuple[str, ...] | None = None
     decimal: Literal["point", "comma"] | None = None
+    encoders: tuple[Encoder, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Model:
             "label": schema.label,
             "file_width": schema.file_width,
             "decimal": schema.decimal,
+            "encoders": schema.encoding.encoders,
             "degree": transform.degree,
             "means": transform.means,
             "deviations": transform.deviations,
@@ -120,7 +123,8 @@ def _version(content: bytes) -> int | None:
 
 
 def _model(file: _File) -> Model:
-    count = comb(len(file.columns) + file.degree, file.degree) - 1
+    encoding = _encoding(file)
+    count = comb((encoding.width or len(file.columns)) + file.degree, file.degree) - 1
     scaling = [len(numbers) for numbers in (file.means, file.deviations) if numbers is not None]
     if not 0 < count <= _MOST_BYTES or scaling not in ([], [count, count]):
         raise ValueError("its degree or scaling does not fit its columns")
@@ -134,8 +138,18 @@ def _model(file: _File) -> Model:
         transform=Transform(file.degree, file.means, file.deviations),
         classes=file.file_classes,
         decimal=file.decimal,
+        encoding=encoding,
     )
     return Model(schema, classifier_of(file, count, len(schema.split.classes)))
+
+
+def _encoding(file: _File) -> Encoding:
+    if len(file.encoders) not in (0, len(file.columns)):
+        raise ValueError("its encoders do not fit its columns")
+    for encoder in file.encoders:
+        if not encoder.width or abs(encoder.fill or 0) > MAX_VALUE:
+            raise ValueError("an encoder has no values, or fills gaps with too large a number")
+    return Encoding(file.encoders)
 
 
 def _split(file: _File) -> Split:

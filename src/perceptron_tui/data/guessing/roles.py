@@ -1,12 +1,14 @@
 """Which column is the label, which are features, and which are set aside."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from perceptron_tui.data.dates import are_dates, is_date
+from perceptron_tui.data.encoding.encoders import Kind
 from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.guessing.kinds import MOST_VALUES, holds_text, is_category, is_prose
 from perceptron_tui.data.guessing.labels import ENOUGH_ROWS, LABEL_NAMES, find_label
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.table import Table
@@ -24,6 +26,7 @@ _KEY_NAME = re.compile(
 _COUNTER_NAME = re.compile(
     r"(?i)index|idx|i|#|(s\.? ?)?no\.?|nr|number|row|sample|point|example|case|obs|pattern"
 ).fullmatch
+_OPTION_FOR: dict[Kind, str] = {"category": "--categories", "words": "--words"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,12 @@ class Roles:
     left_out: dict[int, str]
     """Why each other column is not used."""
     id: int | None
+    kinds: dict[int, Kind] = field(default_factory=dict)
+    """The features that are not numbers."""
+
+    @property
+    def numbers(self) -> list[int]:
+        return [column for column in self.features if column not in self.kinds]
 
 
 def assign_roles(table: Table, options: DataOptions) -> Roles:
@@ -47,33 +56,71 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     chosen = [table.find_column(wanted, "--features") for wanted in options.features or ()]
     if len(set(chosen)) < len(chosen):
         raise PerceptronError(f"{table.name}: --features names a column twice. Name each once.")
+    kinds = _named_kinds(table, options)
     aside = set_aside(table, label)
     if label is None:
-        columns = [c for c in range(table.width) if c not in aside and c not in chosen]
-        if len(columns) < (1 if chosen else 2):
-            raise PerceptronError(
-                f"{table.name} needs a label and at least one feature, besides any ids. "
-                "Name them with --label and --features."
-            )
-        label = find_label(table, columns)
-    if label in chosen:
+        label = _guess_label(table, aside, {*chosen, *kinds})
+    if label in chosen or label in kinds:
+        option = "--features" if label in chosen else _OPTION_FOR[kinds[label]]
         raise PerceptronError(
             f"{table.name}: {table.title(label)} is the label, so it cannot be a feature. "
-            "Change --features or --label."
+            f"Change {option} or --label."
         )
+    return roles_beside(table, label, chosen, kinds, aside)
+
+
+def roles_beside(
+    table: Table, label: int, chosen: list[int], named: dict[int, Kind], aside: dict[int, str]
+) -> Roles:
+    """The other columns' roles, given the label, the features and kinds that the user named."""
     others = [column for column in range(table.width) if column != label]
-    aside |= {c: "text" for c in others if c not in aside and table.is_text(c)}
-    features = chosen or [column for column in others if column not in aside]
+    texts = [c for c in table.words if c != label and c not in named and holds_text(table, c)]
+    kinds: dict[int, Kind] = {c: "category" for c in texts if is_category(table, c)}
+    aside = aside | {c: "text" for c in texts if c not in aside and c not in kinds}
+    features = chosen + [column for column in named if column not in chosen]
+    if not chosen:
+        features = [column for column in others if column in named or column not in aside]
+    features = features or [c for c in texts if aside[c] != "date" and is_prose(table, c)]
     if not features:
         raise PerceptronError(
-            f"{table.name} has no column of numbers to use as a feature. If one was taken for an "
-            "id, name it in --features."
+            f"{table.name} has no column of numbers, categories or prose to use as a feature. If "
+            "one was taken for an id, name it in --features, --categories or --words."
         )
     used = set(features)
+    kinds |= {c: "words" for c in texts if c in used and is_prose(table, c)}
+    kinds = {column: kind for column, kind in (kinds | named).items() if column in used}
     left_out = {column: aside.get(column, "not chosen") for column in others if column not in used}
     ids = [column for column, why in left_out.items() if why == "id"]
-    named = [column for column in ids if _ID_NAME(table.heading(column))]
-    return Roles(label, features, left_out, next(iter(named + ids), None))
+    titled = [column for column in ids if _ID_NAME(table.heading(column))]
+    return Roles(label, features, left_out, next(iter(titled + ids), None), kinds)
+
+
+def _named_kinds(table: Table, options: DataOptions) -> dict[int, Kind]:
+    kinds: dict[int, Kind] = {}
+    for kind, option in _OPTION_FOR.items():
+        for wanted in (options.categories if kind == "category" else options.words) or ():
+            column = table.find_column(wanted, option)
+            if kinds.setdefault(column, kind) != kind:
+                raise PerceptronError(
+                    f"{table.name}: --categories and --words both name {table.title(column)}. "
+                    "Take it out of one."
+                )
+    return kinds
+
+
+def _guess_label(table: Table, aside: dict[int, str], features: set[int]) -> int:
+    prose = {
+        column
+        for column, words in table.words.items()
+        if (aside.get(column) == "id" or len(words.texts) > MOST_VALUES) and is_prose(table, column)
+    }
+    columns = [c for c in range(table.width) if not (c in aside or c in features or c in prose)]
+    if len(columns) < (1 if features or prose else 2):
+        raise PerceptronError(
+            f"{table.name} needs a label and at least one feature, besides any ids. "
+            "Name them with --label and --features."
+        )
+    return find_label(table, columns)
 
 
 def set_aside(table: Table, label: int | None) -> dict[int, str]:

@@ -1,0 +1,58 @@
+"""Learning an encoding from the training rows, and from no others."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from perceptron_tui.data.classes import Key, class_key
+from perceptron_tui.data.encoding.cells import feature_names, texts_in
+from perceptron_tui.data.encoding.encoders import GAP, Encoder, Encoding, Kind, words_in
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.features import Ints
+from perceptron_tui.data.table import Table
+
+
+def fit_encoding(
+    table: Table, columns: Sequence[int], kinds: Mapping[int, Kind], training: Ints, fill: bool
+) -> Encoding:
+    """`kinds` has the columns that are not numbers, and `training` the indices of the rows."""
+    if not (kinds or fill):
+        return Encoding()
+    encoders = []
+    for column, name in zip(columns, feature_names(table, columns), strict=True):
+        if kinds.get(column) == "category":
+            encoders.append(Encoder(name, "category", _values(table, column, training)))
+        elif kinds.get(column) == "words":
+            encoders.append(Encoder(name, "words", _words(table, column, training)))
+        else:
+            encoders.append(Encoder(name, fill=_median(table, column, training) if fill else None))
+    return Encoding(tuple(encoders))
+
+
+def _values(table: Table, column: int, training: Ints) -> tuple[str, ...]:
+    """Merged and sorted as classes are. The gap is first, so that of two it has no feature."""
+    texts, codes = texts_in(table, column, training)
+    uses = np.bincount(codes)
+    commonest: dict[Key, str] = {}
+    for code in np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)].tolist():
+        commonest.setdefault(class_key(texts[code]), texts[code])
+    values = (commonest[key] for key in sorted(commonest))
+    return tuple(sorted(values, key=lambda value: value != GAP))
+
+
+def _words(table: Table, column: int, training: Ints) -> tuple[str, ...]:
+    texts, codes = texts_in(table, column, training)
+    used = np.flatnonzero(np.bincount(codes)).tolist()
+    words = {word for code in used for word in words_in(texts[code])}
+    if not words:
+        raise PerceptronError(
+            f"{table.name}: {table.title(column)} has no words in the training rows. Leave it out."
+        )
+    return tuple(sorted(words))
+
+
+def _median(table: Table, column: int, training: Ints) -> float:
+    numbers = table.numbers[training, column]
+    numbers = numbers[np.isfinite(numbers)]
+    # Halfway between two decimals is a decimal too, which keeps the arithmetic exact.
+    return float(f"{np.median(numbers):.15g}") if len(numbers) else 0.0
