@@ -16,7 +16,7 @@ from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.model import Model, check_replaceable
 from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.run import Result, Run
-from perceptron_tui.engine.trace import Trace
+from perceptron_tui.engine.trace import Trace, why_no_trace
 
 _STATUS = {"converged": 0, "epochs": 0, "cycle": 1, "limit": 1, "diverged": 1, "interrupted": 130}
 _KEPT = {"last": "Weights so far", "best": "Pocket", "average": "Average"}
@@ -35,7 +35,10 @@ def print_training(
     if target:
         check_target(target, workspace.inputs)
         check_replaceable(target)
-    trace = None if as_json else Trace(problem, "csv" if as_csv else "text", visits)
+    unlisted = None if as_json or as_csv or visits else why_no_trace(problem)
+    if unlisted:
+        inform(f"{unlisted} --json and --save give the final weights.")
+    trace = None if as_json or unlisted else Trace(problem, "csv" if as_csv else "text", visits)
     if trace:
         sys.stdout.write(trace.header())
         if visits and not as_csv:
@@ -43,7 +46,7 @@ def print_training(
 
     run = Run(problem, workspace.settings.limits)
     # A trace on the same terminal is progress enough.
-    with _ctrl_c() as pressed, ProgressLine(as_json or not sys.stdout.isatty()) as progress:
+    with _ctrl_c() as pressed, ProgressLine(not trace or not sys.stdout.isatty()) as progress:
         for batch in run:
             for lines in trace.lines(batch) if trace else ():
                 sys.stdout.write(lines)
@@ -98,7 +101,8 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
         return
     inform(workspace.summary)
     inform(f"{result.ending.words(result.wrong, rule.keep)} Arithmetic: {result.arithmetic}.")
-    if rule.keep in _KEPT and (rule.keep != "last" or result.stop == "interrupted"):
+    unseen = rule.keep != "last" or result.stop == "interrupted"
+    if rule.keep in _KEPT and unseen and not why_no_trace(workspace.problem):
         exact = result.arithmetic == "exact" and rule.keep != "average"
         name = f"{_KEPT[rule.keep]} (dual form)" if rule.kernel else _KEPT[rule.keep]
         inform(f"{name}: {_numbers(result.line, rule.has_bias, exact)}")

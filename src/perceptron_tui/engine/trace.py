@@ -9,7 +9,9 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, slices
+from perceptron_tui.data.limits import MAX_FEATURES
 from perceptron_tui.data.text import decimal_places, exact_text, printable
 from perceptron_tui.data.writing import csv_text, inert
 from perceptron_tui.engine.classifiers.base import without_rounding
@@ -37,10 +39,23 @@ def parameter_name(problem: Problem, place: int, as_weight: bool = True) -> str:
     return f"{dataset.classes[vector]}:{name}" if dataset.many else name
 
 
+def why_no_trace(problem: Problem) -> str | None:
+    """A line holds every weight, so past the dense limit a trace would soon take gigabytes."""
+    count = problem.dataset.features.count
+    if problem.gram or count <= MAX_FEATURES:
+        return None
+    return (
+        f"The updates are not listed: each line would hold the weights of {count:,} features, "
+        f"and the limit is {MAX_FEATURES:,}."
+    )
+
+
 class Trace:
     """The style `text` is `number b w1 … wd`. `csv` and `markdown` add epoch, row and a header."""
 
     def __init__(self, problem: Problem, style: str = "text", visits: bool = False) -> None:
+        if reason := why_no_trace(problem):
+            raise PerceptronError(f"{reason} Save the model instead.")
         self._problem, self._style, self._visits = problem, style, visits
         size, self._visit = len(problem.units.inputs), 0
         self._places = [at for at in range(problem.width + 1) if at % size or problem.rule.has_bias]

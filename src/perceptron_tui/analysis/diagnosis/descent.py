@@ -57,7 +57,9 @@ def descend(rows: ScaledRows, clock: Clock) -> Mask:
     working = spread_out(len(rows.codes), _SAMPLE)
     weights = np.zeros((rows.width, rows.classes))
     for _ in range(_ROUNDS):
-        weights = _fit(rows.take(working), rows.codes[working], weights, clock)
+        work = len(working) * (weights.size + _WORK_PER_SCORE * rows.classes)
+        steps = min(_STEPS, _MOST_WORK // work)
+        weights = fit(rows.take(working), rows.codes[working], weights, clock, steps)
         beats, wrong = rows.check(weights)
         if not len(wrong) or np.isin(wrong, working).any():
             break
@@ -65,9 +67,9 @@ def descend(rows: ScaledRows, clock: Clock) -> Mask:
     return beats
 
 
-def _fit(rows: Floats, codes: Ints, weights: Floats, clock: Clock) -> Floats:
+def fit(rows: Floats, codes: Ints, weights: Floats, clock: Clock, steps: int) -> Floats:
     """L-BFGS on the squared shortfalls of the leads from 1, until every row is clearly right."""
-    own = np.arange(len(rows)), codes
+    own = np.arange(len(codes)), codes
 
     def measure(weights: Floats) -> tuple[float, Floats, float]:
         clock.left()
@@ -79,9 +81,8 @@ def _fit(rows: Floats, codes: Ints, weights: Floats, clock: Clock) -> Floats:
         return loss, rows.T @ short, worst
 
     loss, slope, worst = measure(weights)
-    work = len(rows) * (weights.size + _WORK_PER_SCORE * weights.shape[1])
     history: list[tuple[Floats, Floats]] = []
-    for _ in range(min(_STEPS, _MOST_WORK // work)):
+    for _ in range(steps):
         if worst < 0.9 or not slope.any():
             break
         step = -_newton_like(slope, history)

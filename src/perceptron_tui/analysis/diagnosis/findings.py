@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 from perceptron_tui.analysis.diagnosis.duplicates import identical_rows
 from perceptron_tui.analysis.diagnosis.many import ManyClasses
 from perceptron_tui.analysis.diagnosis.margin import (
@@ -21,6 +23,7 @@ from perceptron_tui.analysis.diagnosis.scope import (
 from perceptron_tui.analysis.diagnosis.separability import Inequalities
 from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided
 from perceptron_tui.analysis.diagnosis.suspects import find_suspects, lone_culprits
+from perceptron_tui.analysis.diagnosis.wide import TOO_WIDE, is_too_wide, narrowed, prove_separable
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Ints
@@ -66,6 +69,8 @@ class Diagnosis:
         self.reasons: dict[str, str] = {}
         self._no_line = why_no_line(dataset, rule)
         self._by_distance = curved_kernel(rule) == "rbf"
+        self._data, self._used = narrowed(dataset)
+        self._too_wide = is_too_wide(self._data)
         conflict = self._ask("separable", self._decide)
         self.separable = None if self.reasons else conflict is None
         self.conflict_rows: list[int] = [] if conflict is None else dataset.rows[conflict].tolist()
@@ -74,17 +79,32 @@ class Diagnosis:
 
     @cached_property
     def _system(self) -> Inequalities:
-        return Inequalities(*as_lines(self.dataset, self.rule))
+        return Inequalities(*as_lines(self._data, self.rule))
 
     @cached_property
     def _many(self) -> ManyClasses:
-        return ManyClasses(self.dataset, self.rule)
+        return ManyClasses(self._data, self.rule)
 
     def _decide(self, clock: Clock) -> Ints | None:
         if self._by_distance:
             # The Gram matrix of distinct rows is invertible, so it can give them any scores.
             return self._contradiction()
+        if self._too_wide and not curved_kernel(self.rule):
+            return self._decide_without_solver(clock)
         return (self._many if self.dataset.many else self._system).decide(clock)
+
+    def _decide_without_solver(self, clock: Clock) -> Ints | None:
+        features, rule = self._data.features, self.rule
+        if not rule.has_bias:
+            empty = np.flatnonzero(abs(features.values) @ np.ones(features.count) == 0)
+            if len(empty) and rule.threshold:
+                raise Undecided(TOO_WIDE)
+            if len(empty):
+                return empty[:1]
+        conflict = self._contradiction()
+        if conflict is None:
+            prove_separable(self._data, rule.has_bias, clock)
+        return conflict
 
     def _contradiction(self) -> Ints | None:
         """Two identical rows of different classes."""
@@ -95,6 +115,9 @@ class Diagnosis:
         return indices[[0, int((codes != codes[0]).argmax())]]
 
     def _ask(self, field: str, question: Callable[[Clock], Answer]) -> Answer | None:
+        if self._too_wide and field != "separable":
+            self.reasons[field] = TOO_WIDE
+            return None
         try:
             return question(Clock(self._seconds, self._progress))
         except Undecided as error:
@@ -126,8 +149,10 @@ class Diagnosis:
             return None
         if self.separable != self.rule.has_bias:
             return False
-        system = Inequalities(self.dataset, Rule(bias="none" if self.rule.has_bias else "one"))
-        other = self._ask("needs_bias", lambda clock: system.decide(clock) is None)
+        rule = Rule(bias="none" if self.rule.has_bias else "one")
+        other = self._ask(
+            "needs_bias", lambda clock: Inequalities(self._data, rule).decide(clock) is None
+        )
         return None if other is None else other != self.separable
 
     @cached_property
@@ -146,13 +171,13 @@ class Diagnosis:
         if not self.rule.has_bias and self.rule.threshold:
             self.reasons["margin"] = "with a threshold and no bias, the line misses the origin"
             return None
-        return self._ask("margin", partial(largest_margin, self.dataset, self._vectors))
+        return self._ask("margin", partial(largest_margin, self._data, self._vectors))
 
     @cached_property
     def _widest(self) -> WidestLine | None:
         if not self.separable or self._no_line:
             return None
-        return self._ask("geometric_margin", partial(widest_line, self.dataset))
+        return self._ask("geometric_margin", partial(widest_line, self._data))
 
     @property
     def geometric_margin(self) -> float | None:
@@ -162,7 +187,11 @@ class Diagnosis:
     @property
     def widest_line(self) -> list[float] | None:
         """The middle of that gap, bias first, scaled so that the nearest rows score ±1."""
-        return self._widest.coefficients if self._widest else None
+        if self._widest is None or self._used is None:
+            return self._widest.coefficients if self._widest else None
+        line = np.zeros(self.dataset.features.count + 1)
+        line[np.append(0, self._used + 1)] = self._widest.coefficients
+        return list(line.tolist())
 
     @property
     def support_rows(self) -> list[int]:
@@ -189,7 +218,7 @@ class Diagnosis:
         # Centring moves the origin, so without a bias the rows may no longer be separable.
         if self.bound is None or transform.means is not None or not self.rule.has_bias:
             return None
-        scaled = self.dataset.transformed(degree=transform.degree, standardize=True)
+        scaled = self._data.transformed(degree=transform.degree, standardize=True)
         vectors = Vectors.of(scaled, self.rule)
         margin = self._ask("standardized_bound", partial(largest_margin, scaled, vectors))
         return margin and _bound(vectors.radius, margin)
@@ -203,9 +232,13 @@ class Diagnosis:
                 "only identical rows with different labels are in the way"
             )
             return []
-        find = self._many.suspects if self.dataset.many else partial(find_suspects, self._system)
-        indices = self._ask("suspect_rows", find)
+        indices = self._ask("suspect_rows", self._suspects)
         return [] if indices is None else list(self.dataset.rows[indices].tolist())
+
+    def _suspects(self, clock: Clock) -> Ints:
+        if self.dataset.many:
+            return self._many.suspects(clock)
+        return find_suspects(self._system, clock)
 
     @cached_property
     def lone_rows(self) -> list[int]:

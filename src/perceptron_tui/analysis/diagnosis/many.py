@@ -111,9 +111,9 @@ class ManyClasses:
             blocks = signs[:, :, None] * np.repeat(rows, others, axis=0)[:, None, :]
             return blocks.reshape(len(own), -1)
 
-        values = spread(features.values, 1)
+        values = spread(features.rows(), 1)
         long = Features(values, ("",) * values.shape[1], largest_by_column(values))
         if features.integers is not None:
-            integers = spread(features.integers.astype(np.float64), features.scale)
+            integers = spread(features.stored_rows(), features.scale)
             long = replace(long, integers=integers, scale=features.scale)
         return Dataset(data.name, long, long, np.ones(len(own), np.int16), np.arange(len(own)) + 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from perceptron_tui.analysis.diagnosis.nearest import nearest_mix
 from perceptron_tui.analysis.diagnosis.separability import lowest, spread_out
-from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided
+from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided, check_room
 from perceptron_tui.data.dataset import Dataset, Labels
 from perceptron_tui.data.features import Features, Floats, Ints, slices
 from perceptron_tui.engine.options import Rule
@@ -116,8 +116,10 @@ def rounded_line(coefficients: list[float], largest: Floats, places: int) -> lis
 
 def _from_first_row(features: Features) -> Floats:
     """Each row less the first, after a column of zeros. Whole numbers subtract exactly."""
+    check_room(features, len(features))
     rows = np.zeros((len(features), features.count + 1))
-    np.subtract(features.stored, features.stored[0], out=rows[:, 1:], dtype=np.float64)
+    stored = features.stored_rows() if features.is_sparse else features.stored
+    np.subtract(stored, stored[0], out=rows[:, 1:], dtype=np.float64)
     rows /= features.scale
     return rows
 

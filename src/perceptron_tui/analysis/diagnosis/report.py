@@ -83,11 +83,11 @@ def _about_the_pairs(found: Diagnosis) -> str:
 
 def _missing_corner(found: Diagnosis) -> tuple[int, ...] | None:
     """In a table of 0 and 1 with a row for each corner, a duplicate has taken one's place."""
-    values = found.dataset.columns.rows()
-    width = values.shape[1]
-    if len(values) != 2 ** min(width, 40) or not ((values == 0) | (values == 1)).all():
+    columns = found.dataset.columns
+    width = columns.count
+    if len(columns) != 2 ** min(width, 40) or columns.first_not_binary() is not None:
         return None
-    present = set(map(tuple, values.tolist()))
+    present = set(map(tuple, columns.rows().tolist()))
     return next((c for c in product((0, 1), repeat=width) if c not in present), None)
 
 

@@ -8,14 +8,14 @@ from math import lcm
 import numpy as np
 
 from perceptron_tui.analysis.diagnosis.nearest import nearest_mix
-from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided, widest_in_a_box
+from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided, check_room, widest_in_a_box
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.engine.classifiers.base import Criterion
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.options import Rule
 
-_SAMPLE = 5000
+SAMPLE = 5000
 _NO_ROOM = 1e-9
 # Exact elimination takes about a second at this many rows, and grows with their fifth power.
 _MOST_EXACT = 70
@@ -41,7 +41,7 @@ class Inequalities:
     def __init__(self, dataset: Dataset, rule: Rule) -> None:
         self.dataset, self._rule = dataset, rule
         self._features, self._labels = dataset.features, dataset.labels
-        sample = self._features.rows(slice(None, None, max(1, len(dataset) // _SAMPLE)))
+        sample = self._features.rows(slice(None, None, max(1, len(dataset) // SAMPLE)))
         self._centre = np.median(sample, axis=0) * rule.has_bias
         spread = np.abs(sample - self._centre).mean(axis=0)
         spread = np.where(spread > 0, spread, dataset.features.largest)
@@ -57,6 +57,7 @@ class Inequalities:
         return np.where(labels > 0, float(self._firsts[1]), float(self._firsts[-1]))
 
     def vectors(self, indices: Ints) -> Floats:
+        check_room(self._features, len(indices))
         labels = self._labels[indices]
         scaled = (self._features.rows(indices) - self._centre) / self._spread * labels[:, None]
         return np.column_stack([self._first(labels), scaled])

@@ -7,7 +7,7 @@ import highspy
 import numpy as np
 
 from perceptron_tui.data.errors import Progress
-from perceptron_tui.data.features import Floats
+from perceptron_tui.data.features import Features, Floats
 
 MOST_CELLS = 25_000_000
 """The largest matrix that is written out for the solver's sake alone."""
@@ -17,6 +17,12 @@ _INFINITY = highspy.kHighsInf
 
 class Undecided(Exception):
     """The solver gave no answer that could be verified. The message says why."""
+
+
+def check_room(features: Features, rows: int) -> None:
+    """Sparse rows are written out only up to a fixed size."""
+    if features.is_sparse and rows * features.count > MOST_CELLS:
+        raise Undecided("too many sparse rows would have to be written out with their zeros")
 
 
 class Clock:

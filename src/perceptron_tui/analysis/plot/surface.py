@@ -91,17 +91,23 @@ class _Bumps(Surface):
 
     def __init__(self, dataset: Dataset, dual: Dual, pair: Pair, through: Floats) -> None:
         means, deviations = _scaling(dataset)
-        gaps = dual.gram.features.rows(dual.support) - (through - means) / deviations
+        support, point = dual.gram.features.take(dual.support), (through - means) / deviations
+        shown = _shown(pair)
+        self._gaps = {column: support.column(column) - point[column] for column in shown}
+        if support.is_sparse:
+            held = support.squared_lengths - 2 * support.times(point) + point @ point
+            held = np.maximum(0, held - sum(gap**2 for gap in self._gaps.values()))
+        else:
+            held = (np.delete(support.rows() - point, shown, axis=1) ** 2).sum(axis=1)
         self._gamma, self._bias = dual.gram.kernel.gamma, _bias(dual.signed)
-        self._pair, self._gaps, self._through, self._deviations = pair, gaps, through, deviations
-        held = np.delete(gaps, _shown(pair), axis=1)
-        self._heights = dual.signed.floats[1:] * np.exp(-self._gamma * (held**2).sum(axis=1))
+        self._pair, self._through, self._deviations = pair, through, deviations
+        self._heights = dual.signed.floats[1:] * np.exp(-self._gamma * held)
 
     def _along(self, axis: Axis, column: int | None) -> Floats:
         if column is None:
-            return np.ones((axis.cells + 1, len(self._gaps)))
+            return np.ones((axis.cells + 1, len(self._heights)))
         places = (axis.edges() - self._through[column]) / self._deviations[column]
-        return np.asarray(np.exp(-self._gamma * (places[:, None] - self._gaps[:, column]) ** 2))
+        return np.asarray(np.exp(-self._gamma * (places[:, None] - self._gaps[column]) ** 2))
 
     def corner_scores(self, x: Axis, y: Axis) -> Floats:
         across, up = self._along(x, self._pair[0]), self._along(y, self._pair[1])
@@ -201,9 +207,14 @@ def _vector_terms(dataset: Dataset, lines: Sequence[Linear], pair: Pair, through
 def _kernel_terms(dataset: Dataset, dual: Dual, pair: Pair, through: Floats) -> Floats:
     """Each row's (constant + across·x + up·y)^degree, multiplied out."""
     degree, shares = dual.gram.kernel.degree, dual.signed.floats[1:]
-    rows, shifts = _unscaled(dataset, dual.gram.features.rows(dual.support))
-    constants, across, up = _sliced(rows, pair, through)
-    constants += shifts + float(dual.gram.kernel.offset)
+    support, (means, deviations) = dual.gram.features.take(dual.support), _scaling(dataset)
+    held = through.copy()
+    held[_shown(pair)] = 0
+    constants = support.times((held - means) / deviations) + float(dual.gram.kernel.offset)
+    across, up = (
+        np.zeros(len(support)) if column is None else support.column(column) / deviations[column]
+        for column in pair
+    )
     terms = np.zeros((degree + 1, degree + 1))
     for i in range(degree + 1):
         for j in range(degree + 1 - i):

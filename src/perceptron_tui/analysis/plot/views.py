@@ -9,7 +9,7 @@ import numpy as np
 
 from perceptron_tui.analysis.plot.framing import Box
 from perceptron_tui.analysis.plot.geometry import Axis, Grid
-from perceptron_tui.analysis.plot.spread import Spread
+from perceptron_tui.analysis.plot.spread import Spread, telling_pair
 from perceptron_tui.analysis.plot.strokes import Plane, Stroke, arrow, dashed
 from perceptron_tui.analysis.plot.surface import Pair, Polynomial, surface_of
 from perceptron_tui.data.dataset import Dataset
@@ -64,10 +64,7 @@ def views_of(dataset: Dataset) -> tuple[View, ...]:
     plane = View("plane", (0, 1 if columns > 1 else None))
     if columns <= 2:
         return (plane,) if dataset.features.count == 1 else (plane, View("distance"))
-    spans = np.ptp(dataset.columns.rows(slice(1000)), axis=0)
-    if not spans[:2].all():  # As in an image's corner, where nothing ever varies.
-        plane = View("plane", tuple(np.argsort(-spans, kind="stable")[:2].tolist()))
-    return View("distance"), plane
+    return View("distance"), View("plane", telling_pair(dataset.columns))
 
 
 class Views:
@@ -77,7 +74,7 @@ class Views:
 
     @cached_property
     def _spread(self) -> Spread:
-        return Spread(self._dataset.features.rows())
+        return Spread(self._dataset.features)
 
     def box(self, pair: Pair) -> Box:
         """It holds the run's first lines too, and stays still while stepping."""
@@ -212,7 +209,7 @@ class Views:
 def _weights(line: Classifier) -> Floats | None:
     """None unless the boundary is flat."""
     if isinstance(line, Dual) and line.gram.kernel.name == "linear":
-        return np.asarray(line.signed.floats[1:] @ line.gram.features.rows(line.support))
+        return np.asarray(line.signed.floats[1:] @ line.gram.features.take(line.support).values)
     return line.floats[1:] if isinstance(line, Linear) else None
 
 

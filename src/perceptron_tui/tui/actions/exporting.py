@@ -23,13 +23,17 @@ _UNSAVED = "unsaved"
 
 
 def export_menu(control: Controller) -> None:
+    from perceptron_tui.engine.trace import why_no_trace
+
     snapshot, workspace = control.debugger.snapshot, control.debugger.workspace
 
     def model(_: Progress) -> list[str]:
         return [Model(workspace.schema, snapshot.kept.line).as_text()]
 
     choices: list[tuple[str, Action]] = []
-    for style, (name, suffix) in _STYLES.items():
+    unlisted = why_no_trace(workspace.problem)
+    styles = {} if unlisted else _STYLES
+    for style, (name, suffix) in styles.items():
         save = partial(
             _save,
             control,
@@ -37,7 +41,7 @@ def export_menu(control: Controller) -> None:
             partial(_table, control.debugger, style),
         )
         choices.append((f"Save the table of updates as {name}", save))
-    for style, (name, _) in _STYLES.items():
+    for style, (name, _) in styles.items():
         choices.append((f"Copy the table of updates as {name}", partial(_copy, control, style)))
     save_model = partial(_save, control, f"{_stem(control)}-model.json", model)
     choices.append(("Save your table, with its edits", partial(save_data, control)))
@@ -45,7 +49,7 @@ def export_menu(control: Controller) -> None:
     whose = kinds[workspace.settings.rule.keep]
     choices.append((f"Save the {whose}model at update {snapshot.position.update}", save_model))
     choices.append(("Save a picture of the screen", partial(save_picture, control)))
-    control.ask(Menu("Save or copy", choices))
+    control.ask(Menu("Save or copy", choices, [unlisted] if unlisted else []))
 
 
 def save_picture(control: Controller) -> None:

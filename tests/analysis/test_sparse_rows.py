@@ -1,0 +1,87 @@
+"""The diagnosis and the plot say of sparse rows what they say of the same rows written out."""
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from perceptron_tui.analysis.diagnosis.findings import diagnose
+from perceptron_tui.analysis.diagnosis.report import paragraphs
+from perceptron_tui.analysis.plot.views import Views, views_of
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Features
+from perceptron_tui.data.sparse import IndexedNames
+from perceptron_tui.engine.options import Limits, Rule
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.run import Run
+
+
+def dataset(values, codes):
+    features = Features.from_values(values, IndexedNames(values.shape[1]))
+    classes = tuple("abc"[: max(codes) + 1])
+    rows = np.arange(len(codes)) + 1
+    return Dataset("rows", features, features, np.array(codes, np.int16), rows, classes)
+
+
+def small(seed, classes=2):
+    random = np.random.default_rng(seed)
+    values = random.integers(1, 4, (12, 8)) * (random.random((12, 8)) < 0.4) * 1.0
+    values[:, 2] = 0
+    return values, np.arange(12) % classes
+
+
+def wide(classes=2, repeat=False):
+    """Each row has features of its own, so any labels are separable."""
+    columns = np.arange(30_000) * 30
+    if repeat:
+        columns[10:20] = columns[:10]
+    matrix = csr_array((np.ones(30_000), columns, np.arange(3001) * 10), (3000, 10**6))
+    return dataset(matrix, np.arange(3000) % classes)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_diagnosis_is_that_of_the_dense_rows(seed):
+    values, codes = small(seed, 2 + seed // 4)
+    dense, sparse = diagnose(dataset(values, codes)), diagnose(dataset(csr_array(values), codes))
+    for field in ("separable", "needs_bias", "duplicate_rows", "contradicting_rows"):
+        assert getattr(sparse, field) == getattr(dense, field)
+    for field in ("margin", "widest_line", "standardized_bound"):
+        assert getattr(sparse, field) == pytest.approx(getattr(dense, field), abs=1e-6)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_wide_rows_get_a_verdict_and_a_reason_for_the_rest(classes):
+    found = diagnose(wide(classes))
+    assert (found.separable, found.margin) == (True, None)
+    assert "margin" in found.reasons
+    assert next(iter(list(paragraphs(found)))).startswith("Separable")
+    found = diagnose(wide(classes, repeat=True))
+    assert (found.separable, found.conflict_rows) == (False, [1, 2])
+    assert "too many features" in list(paragraphs(found))[-1]
+
+
+def test_wide_rows_that_hide_an_xor_are_not_called_separable():
+    data = wide()
+    gate = np.zeros((4, 10**6))
+    gate[:, 1:3] = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    matrix = data.features.with_rows(gate).values
+    assert diagnose(dataset(matrix, [*data.codes, 0, 1, 1, 0])).separable is None
+
+
+@pytest.mark.parametrize("kernel", [None, "linear", "poly", "rbf"])
+def test_a_slice_is_that_of_the_dense_rows(kernel):
+    values, codes = small(1)
+    pictures = []
+    for data in (dataset(values, codes), dataset(csr_array(values), codes)):
+        run = Run(Problem(data, Rule(kernel=kernel)), Limits(max_epochs=3))
+        list(run)
+        line, view = run.result().line, views_of(dataset(values, codes))[1]
+        pictures.append(Views(data).plane(view, (40, 20), line, {}, 0))
+        scores = line.scores(data.features).values
+        assert Views(data).distance(view, (40, 20), line, scores).grid.all_counts.sum() == 12
+    assert (pictures[0].regions == pictures[1].regions).all()
+
+
+@pytest.mark.parametrize("form", [np.array, csr_array])
+def test_the_first_axes_are_measures_rather_than_flags(form):
+    values = form([[1.0, 0, 22, 1, 7.5], [0, 1, 38, 0, 71]])
+    assert views_of(dataset(values, [0, 1]))[1].pair == (2, 4)
