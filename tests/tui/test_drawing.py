@@ -1,4 +1,5 @@
 from perceptron_tui import load
+from perceptron_tui.tui.widgets.plot import Plot
 from tests.tui.driving import opened
 
 
@@ -66,3 +67,18 @@ async def test_the_timeline_is_clicked_and_a_pane_fills_the_screen():
         await user.sees("the view")
         await user.types(".")
         await user.sees("against", gone="the view")
+
+
+async def test_the_first_picture_has_its_final_size_since_the_pen_moves_by_its_cells(monkeypatch):
+    sizes, compose = set(), Plot.compose_lines
+
+    def measured(plot, width, height):
+        if plot.frame:
+            sizes.add((width, height))
+        return compose(plot, width, height)
+
+    monkeypatch.setattr(Plot, "compose_lines", measured)
+    async with opened("plane", (120, 40)) as user:
+        await user.types("1")
+        await user.sees("converged")
+    assert len(sizes) == 1

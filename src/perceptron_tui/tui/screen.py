@@ -60,6 +60,8 @@ class DebuggerScreen(Screen[None]):
         self._controls = Controls(*keys)
 
     def compose(self) -> ComposeResult:
+        # Left to the first frame, this would resize the plot under keys that are already waiting.
+        self.set_class(is_roomy(*self.app.size), "-roomy")
         with Vertical(id="everything"):
             yield from (self._status, self._layout_of_panes, self._update, self._timeline)
             yield from (self._notes, self._controls)
