@@ -1,9 +1,11 @@
 """One row's score as a sum of terms, whichever kind of weights gave it."""
 
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
+from perceptron_tui.analysis.naming import with_own_value
 from perceptron_tui.analysis.numbers import EXACT_DIGITS, FLOAT_DIGITS, without_noise
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import clipped, short_text
@@ -13,9 +15,11 @@ from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Weights
 
+_FEW_FEATURES = 4
+
 
 class Arithmetic:
-    """A term is a weight times a value.
+    """A term is a weight times a value. Past a few features, a value of 0 makes no term.
 
     Among many classes the weights are the row's own class's less its rival's, so the score is its
     lead. In the dual form there is a term α·y × K for each row that has any α.
@@ -39,10 +43,13 @@ class Arithmetic:
             self._line = weights.between(self.own, self.rival)
         else:
             self._line = weights
-        self.terms = self._values.count
-        self._row, sizes = np.abs(self._values.row(self._place)), np.abs(self._line.floats)
-        self._shares = sizes[1:] * self._row
-        self._size = float(self._shares.sum() + sizes[0])
+        if isinstance(weights, Dual) or self._values.count <= _FEW_FEATURES:
+            self._terms, values = np.arange(self._values.count), self._values.row(self._place)
+        else:
+            self._terms, values = self._values.cells(self._place)
+        self.terms, self._row = len(self._terms), np.abs(values)
+        self._shares = np.abs(self._line.floats[self._terms + 1]) * self._row
+        self._size = float(self._shares.sum() + abs(self._line.floats[0]))
         self.score, self.bias = self.tidy(score), self.tidy(self._line.bias)
 
     def tidy(self, number: Fraction) -> Fraction:
@@ -53,9 +60,13 @@ class Arithmetic:
         weight = self._line.parameter(term + 1)
         if self.exact:
             return weight
-        cancels = not self.rule.learner.multiplies and self._row[term] > 0
-        largest = float(np.abs(self._line.floats).max())
-        return without_noise(weight, min(largest, self._size / self._row[term]) if cancels else 0)
+        value = abs(float(self._values.exact(self._place, term)))
+        cancels = not self.rule.learner.multiplies and value > 0
+        return without_noise(weight, min(self._largest, self._size / value) if cancels else 0)
+
+    @cached_property
+    def _largest(self) -> float:
+        return float(np.abs(self._line.floats).max())
 
     def value(self, term: int) -> Fraction:
         value = self._values.exact(self._place, term)
@@ -64,6 +75,8 @@ class Arithmetic:
     def name(self, term: int, as_weight: bool = False) -> str:
         if isinstance(self._weights, Dual):
             return f"row {self.dataset.rows[self._weights.support[term]]}"
+        if self.dataset.transform.means is not None:
+            return with_own_value(self.dataset, self.index, term)
         return self._values.weight_name(term) if as_weight else self._values.names[term]
 
     def class_name(self, code: int, most: int = 20) -> str:
@@ -75,7 +88,7 @@ class Arithmetic:
 
     def largest_terms(self, count: int) -> list[int]:
         """Those that add most to the score, or whose values are largest where none does."""
-        return list(np.lexsort((-self._row, -self._shares))[:count].tolist())
+        return list(self._terms[np.lexsort((-self._row, -self._shares))[:count]].tolist())
 
     def text(self, number: Fraction) -> str:
         return short_text(number, 16) if self.exact else short_text(without_noise(number), 7)
@@ -91,7 +104,7 @@ class Arithmetic:
         if count < self.terms:
             rest = self.score - self.bias - sum(self.weight(t) * self.value(t) for t in shown)
             parts.append(f"{self.text(self.tidy(rest))} ({self.terms - count} more)")
-        total = " + ".join(parts).replace("+ -", "- ").replace("+ ~-", "- ~")
+        total = " + ".join(parts).replace("+ -", "- ").replace("+ ~-", "- ~") or "0"
         return f"{total} = {self.text(self.score)}"
 
     def lead_text(self) -> str:

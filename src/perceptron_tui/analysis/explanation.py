@@ -8,6 +8,7 @@ import numpy as np
 
 from perceptron_tui.analysis.arithmetic import Arithmetic
 from perceptron_tui.analysis.numbers import Aligned, column_of
+from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.analysis.steps import Visit as Visit
 from perceptron_tui.analysis.steps import rate_text, step_remarks
 from perceptron_tui.data.dataset import Dataset
@@ -106,7 +107,7 @@ def _places(rule: Rule, terms: Iterable[int]) -> list[int]:
 
 def _over_the_terms(old: Arithmetic, labels: list[str], cells: Callable[[int], Aligned]) -> _Sum:
     def column(place: int) -> list[str]:
-        name = clipped(old.name(place - 1, as_weight=True), 16) if place else "b"
+        name = clipped(old.name(place - 1, as_weight=True), 22) if place else "b"
         numbers = cells(place)
         return [numbers.heading(name), *numbers.texts]
 
@@ -192,8 +193,8 @@ def _explain_an_epoch(
         name = clipped(features.weight_name(place - 1), 16) if place else "b"
         return [cells.heading(name), *cells.texts]
 
-    moved = np.argsort(-np.abs(after.floats - before.floats)[1:], kind="stable")[:_MOST_TERMS]
-    places = _places(rule, moved.tolist())
+    moves = np.abs(after.floats - before.floats)[1:]
+    places = _places(rule, Ranking(len(moves), None, -moves).window(0, _MOST_TERMS))
     layout = _Sum(["before", "+ sum", "after"], places, features.count + rule.has_bias, column)
     table, rows = _table(layout, width, _SCORE_ROOM), list(visit.summed)
     room = width - len(table[0])

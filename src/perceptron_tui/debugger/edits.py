@@ -12,19 +12,19 @@ from msgspec import Meta
 from perceptron_tui.data.classes import Codes, Split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Features
 from perceptron_tui.data.labelled import LabelledTable, feature_names
 from perceptron_tui.data.limits import MAX_VALUE
 from perceptron_tui.data.rewriting import Changes
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, plain_number, rows_text
 
+_Cells = dict[tuple[int, int], float]
 _Value = Annotated[float, Meta(ge=-MAX_VALUE, le=MAX_VALUE)]
 
 
 @dataclass(frozen=True)
 class Edit:
-    kind: Literal["flip", "leave_out", "change", "add", "move"]
+    kind: Literal["flip", "leave_out", "change", "write", "add", "move"]
     rows: Annotated[tuple[Annotated[int, Meta(gt=0)], ...], Meta(min_length=1)]
     feature: str = ""
     value: _Value = 0.0
@@ -33,7 +33,7 @@ class Edit:
     point: dict[str, _Value] = field(default_factory=dict)
     """Where a row is added or moved to, by the features' names."""
     text: str = ""
-    """The class of an added row, or the class that a flip gives. Two classes need none."""
+    """The category or words written, the class of an added row, or the class that a flip gives."""
 
     @property
     def values(self) -> dict[str, float]:
@@ -49,6 +49,7 @@ class Edit:
             "flip": f"flipped the label of {rows}",
             "leave_out": f"left out {rows}",
             "change": f"set {clipped(self.feature)} of {rows} to {plain_number(self.value)}",
+            "write": f"set {clipped(self.feature)} of {rows} to '{clipped(self.text)}'",
             "add": f"added {rows} at ({point}), of class {clipped(self.text)}",
             "move": f"moved {rows} to ({point})",
         }[self.kind]
@@ -68,31 +69,42 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
     """Edit untransformed data. Rows, features or classes that are not in use are passed over."""
     if not edits:
         return dataset
-    columns, was_empty = dataset.columns, not len(dataset)
+    was_empty = not len(dataset)
     dataset = _with_added(dataset, [edit for edit in edits if _can_add(edit, dataset)])
-    codes, kept, values = (
-        dataset.codes.copy(),
-        np.ones(len(dataset), bool),
-        dataset.columns.values,
-    )
+    codes, kept = dataset.codes.copy(), np.ones(len(dataset), bool)
+    cells: _Cells = {}
     for edit in edits:
         indices = [index for row in edit.rows if (index := dataset.find(row)) is not None]
         if edit.kind == "flip":
             codes[indices] = _relabelled(codes[indices], edit, dataset.classes)
         elif edit.kind == "leave_out":
             kept[indices] = False
-        for name in edit.values.keys() & set(columns.names) if indices else ():
-            values = values.copy() if values is columns.values else values
-            values[indices, columns.names.index(name)] = edit.values[name]
+        else:
+            for index in indices:
+                _change_cells(cells, dataset, edit, index)
     if not (kept.any() or was_empty):
         raise PerceptronError("That would leave no row to train on.")
+    columns = dataset.columns.with_cells(cells) if cells else dataset.columns
     if not kept.all():
-        values = values[kept]
-    if values is not columns.values:
-        columns = Features.from_values(values, columns.names)
+        columns = columns.take(np.flatnonzero(kept))
     return replace(
         dataset, columns=columns, features=columns, codes=codes[kept], rows=dataset.rows[kept]
     )
+
+
+def _change_cells(cells: _Cells, dataset: Dataset, edit: Edit, index: int) -> None:
+    names, values = dataset.columns.names, edit.values
+    if edit.kind == "write":
+        for field in dataset.fields:
+            if field.name == edit.feature and field.kind != "number":
+                # What the row held goes, whether the file or an earlier edit put it there.
+                held = dataset.columns.cells(index)[0].tolist()
+                held += [column for at, column in cells if at == index]
+                cells.update({(index, column): 0.0 for column in held if column in field.places})
+                values = field.encode(edit.text)
+    for name, value in values.items():
+        if name in names:
+            cells[index, names.index(name)] = value
 
 
 def _relabelled(codes: Codes, flip: Edit, classes: tuple[str, ...]) -> Codes:
@@ -104,7 +116,7 @@ def _relabelled(codes: Codes, flip: Edit, classes: tuple[str, ...]) -> Codes:
 
 def _can_add(edit: Edit, dataset: Dataset) -> bool:
     fits = edit.kind == "add" and edit.text in dataset.classes
-    return fits and edit.point.keys() >= set(dataset.columns.names)
+    return fits and all(name in edit.point for name in dataset.columns.names)
 
 
 def _with_added(dataset: Dataset, added: Sequence[Edit]) -> Dataset:
@@ -112,11 +124,10 @@ def _with_added(dataset: Dataset, added: Sequence[Edit]) -> Dataset:
     if not added:
         return dataset
     first, line_of, id_of = added[0].rows[0], dataset.line_of, dataset.id_of
-    values = np.vstack([dataset.columns.values, np.zeros((len(added), dataset.columns.count))])
     codes = np.array([dataset.classes.index(edit.text) for edit in added], np.int16)
     return replace(
         dataset,
-        columns=replace(dataset.columns, values=values),
+        columns=dataset.columns.with_rows(np.zeros((len(added), dataset.columns.count))),
         codes=np.append(dataset.codes, codes),
         rows=np.append(dataset.rows, [edit.rows[0] for edit in added]),
         line_of=line_of and (lambda row: line_of(row) if row < first else 0),
@@ -141,9 +152,10 @@ def cell_changes(reading: LabelledTable, split: Split, edits: Sequence[Edit]) ->
             removed.update(indices)
         elif edit.kind == "flip":
             codes[indices] = _relabelled(codes[indices], edit, classes)
-        for name in edit.values.keys() & columns.keys():
+        written = {edit.feature: edit.text} if edit.kind == "write" else edit.values
+        for name in written.keys() & columns.keys():
             for index in indices:
-                cells[index][columns[name]] = edit.values[name]
+                cells[index][columns[name]] = written[name]
     for index in np.flatnonzero(codes != before).tolist():
         cells[index][roles.label] = classes[codes[index]]
     return {**cells, **dict.fromkeys(removed)}

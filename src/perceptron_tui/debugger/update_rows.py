@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perceptron_tui.analysis.naming import has_text
+from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.analysis.numbers import without_noise
 from perceptron_tui.data.features import Floats
 from perceptron_tui.data.text import short_text
@@ -13,6 +15,7 @@ from perceptron_tui.engine.history import History
 from perceptron_tui.engine.trace import parameter_name
 
 _NEARBY_LINES, _NEARBY_WEIGHTS = 150, 100
+_MANY_FEATURES = 30
 
 
 class Window(NamedTuple):
@@ -21,6 +24,27 @@ class Window(NamedTuple):
     update: int | None = None
     """None follows the position."""
     first_weight: int = 0
+
+
+def _moved_lately(history: History, update: int) -> list[int] | None:
+    """Where an update leaves most weights alone: the bias, those it moved, then earlier ones'."""
+    problem, data = history.problem, history.problem.dataset
+    mostly_zeros = data.features.is_sparse or (data.features is data.columns and has_text(data))
+    if problem.gram or data.features.count <= _MANY_FEATURES or not mostly_zeros:
+        return None
+    log = history.log(max(0, update - _NEARBY_WEIGHTS), update)
+    if update and problem.learner.sums_an_epoch:
+        moves = np.abs(log.sums[-1, 1:])
+        features = Ranking(len(moves), None, -moves).window(0, _NEARBY_WEIGHTS)
+    else:
+        features = []
+        for index in log.indices[::-1].tolist() or [problem.order.index_at(0)]:
+            features += data.features.cells(index)[0][:_NEARBY_WEIGHTS].tolist()
+            if len(features) >= _NEARBY_WEIGHTS:
+                break
+    # The first features fill what is left, so that the table keeps its number of columns.
+    features += range(min(data.features.count, _NEARBY_WEIGHTS))
+    return [0, *(feature + 1 for feature in dict.fromkeys(features))][:_NEARBY_WEIGHTS]
 
 
 class UpdateRows:
@@ -35,34 +59,40 @@ class UpdateRows:
         problem = self._problem = session.problem
         self._many, self._summed = problem.dataset.many, problem.learner.sums_an_epoch
         self.lines_each = 2 if self._many or self._summed else 1
-        self.size = len(problem.units.inputs)
-        """Of one vector, with its bias."""
+        self._vector = len(problem.units.inputs)
         middle = session.position.update if window.update is None else min(window.update, furthest)
         reach = _NEARBY_LINES // self.lines_each
         first, last = max(0, middle - reach), min(furthest, middle + reach)
         self.updates = range(first, last + 1)
         self.lines = range(first * self.lines_each + (first > 0), last * self.lines_each + 1)
+        self.moved = _moved_lately(history, session.position.update)
+        """The weights that the columns show, where they are not all the weights in order."""
+        self.size = self._vector if self.moved is None else len(self.moved)
         self.places = range(self.size)[max(0, window.first_weight - 30) :][:_NEARBY_WEIGHTS]
-        """Which weights, with the bias at place 0."""
+        """Which of the weights' columns, with the bias at place 0."""
+        self._weights = np.array([self._weight_at(place) for place in self.places], np.int64)
         self.last_exact, self._log = history.last_exact, history.log(first, last)
         self._counts = self._two_vectors(history) if self._many else self._one_vector(history)
         if problem.gram:
             trail = history.trail(first, last, self._log.indices + 1)
             self._alphas = trail[1:].diagonal()
 
+    def _weight_at(self, place: int) -> int:
+        return place if self.moved is None else self.moved[place]
+
     def _one_vector(self, history: History) -> Floats:
-        trail = history.trail(self.updates[0], self.updates[-1], np.array(self.places))
+        trail = history.trail(self.updates[0], self.updates[-1], self._weights)
         if not self._summed:
             return trail
         counts = trail.repeat(2, axis=0)[1:]
-        counts[1::2] = self._log.sums[:, self.places]
+        counts[1::2] = self._log.sums[:, self._weights]
         return counts
 
     def _two_vectors(self, history: History) -> Floats:
         log = self._log
         moved = np.column_stack([self._problem.dataset.codes[log.indices], log.rivals]).ravel()
         codes, which = np.unique(np.append(0, moved), return_inverse=True)
-        columns = (codes[:, None] * self.size + np.array(self.places)).ravel()
+        columns = (codes[:, None] * self._vector + self._weights).ravel()
         trail = history.trail(self.updates[0], self.updates[-1], columns)
         vectors = trail.reshape(len(trail), len(codes), -1)
         return np.asarray(vectors[(np.arange(len(which)) + 1) // 2, which])
@@ -76,6 +106,7 @@ class UpdateRows:
         return ["#", "epoch", "row", *more]
 
     def weight_name(self, place: int) -> str:
+        place = self._weight_at(place)
         if self._many:
             return self._problem.dataset.features.weight_name(place - 1) if place else "b"
         return parameter_name(self._problem, place)

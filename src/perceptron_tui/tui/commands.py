@@ -105,6 +105,8 @@ GROUPS = {
     "What if (your file is never written)": [
         Command("t", "Settings", "Change the rule and the data options", changing.settings,
                 needs="file"),
+        Command("L", "Columns", "Choose the label, the features, categories and words",
+                changing.choose_columns),
         Command("f", "Flip", "Flip the selected row's label", changing.flip),
         Command("x", "Leave out", "Leave the selected row out", changing.leave_out),
         Command("equals_sign", "Change", "Change a value of the selected row",

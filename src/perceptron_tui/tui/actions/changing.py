@@ -3,6 +3,10 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from perceptron_tui.analysis.naming import lists_its_cells
+from perceptron_tui.data.fields import Field
+from perceptron_tui.debugger.columns import ColumnChoice
+from perceptron_tui.tui.dialogs.columns import ColumnsDialog
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import clipped, plain_number
@@ -53,22 +57,62 @@ def leave_out(control: Controller) -> None:
 
 
 def change_value(control: Controller) -> None:
-    row, columns = _chosen_row(control), control.debugger.dataset.columns
-    values = [
-        str(plain_number(value)) for value in columns.row(control.debugger.chosen_index()).tolist()
-    ]
+    data, index = control.debugger.dataset, control.debugger.chosen_index()
+    row = _chosen_row(control)
+    title = f"Change row {row}"
 
-    def accept(name: str, text: str) -> Action:
+    def set_number(name: str, text: str) -> Action:
         value = float(exact_number(name, text))
         return partial(edit, control, Edit("change", (row,), name, value))
 
-    def ask(name: str, value: str) -> None:
-        control.ask(
-            Prompt(f"Change row {row}", f"New value of {name}:", partial(accept, name), value)
-        )
+    def set_text(name: str, text: str) -> Action:
+        return partial(edit, control, Edit("write", (row,), name, text=text))
 
-    pairs = zip(columns.names, values, strict=True)
-    control.ask(Menu(f"Change row {row}", [(f"{n} = {v}", partial(ask, n, v)) for n, v in pairs]))
+    def ask_for_number(name: str, now: str) -> None:
+        control.ask(Prompt(title, f"New value of {name}:", partial(set_number, name), now))
+
+    def ask(field: Field, now: str) -> None:
+        if field.kind == "category":
+            values = [(value or "(a gap)", set_text(field.name, value)) for value in field.values]
+            control.ask(Menu(f"{clipped(field.name)} of row {row}, now {clipped(now)}", values))
+        elif field.kind == "words":
+            question = f"New {field.name}. Only words that the file has count:"
+            control.ask(Prompt(title, question, partial(set_text, field.name), now))
+        else:
+            ask_for_number(field.name, now)
+
+    def find(name: str) -> Action:
+        if name not in data.columns.names:
+            raise PerceptronError(f"No feature is called '{clipped(name)}'.")
+        return partial(ask_for_number, name, "")
+
+    choices: list[tuple[str, Action]] = []
+    if lists_its_cells(data):
+        for column, value in zip(*data.columns.cells(index), strict=True):
+            name, now = data.columns.names[column], str(plain_number(float(value)))
+            choices.append((f"{name} = {now}", partial(ask_for_number, name, now)))
+        other = Prompt(title, "The feature's name:", find)
+        choices.append(("Another feature", partial(control.ask, other)))
+    else:
+        for field in data.fields:
+            now = field.text(data.columns, index)
+            choices.append((f"{field.name} = {now}", partial(ask, field, now)))
+    control.ask(Menu(title, choices))
+
+
+def choose_columns(control: Controller) -> None:
+    workspace = control.debugger.workspace
+    if workspace.labelled is None or workspace.labelled.table.features_only:
+        raise PerceptronError("This data has a label and features, and no columns to choose from.")
+
+    def apply(options: dict[str, str]) -> None:
+        if options:
+            _reopen(control, "", settings=workspace.settings.changed(options))
+        else:
+            dialog.action_close()
+
+    dialog = ColumnsDialog(ColumnChoice(workspace.labelled, workspace.dataset), apply)
+    control.ask(dialog)
 
 
 def undo(control: Controller) -> None:

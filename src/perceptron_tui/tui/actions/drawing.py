@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from perceptron_tui.analysis.naming import has_text
+from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.tui.controller import Controller
 
@@ -11,6 +13,8 @@ Point = tuple[float, float]
 def toggle(control: Controller) -> None:
     if control.debugger.shown.pen:
         control.show(pen=None)
+    elif has_text(control.debugger.dataset):
+        raise PerceptronError("Drawing needs two columns of numbers. Choose them with L.")
     else:
         control.debugger.pick_up_the_pen()
         control.refresh()

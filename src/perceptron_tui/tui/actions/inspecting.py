@@ -121,11 +121,16 @@ def pick_features(control: Controller) -> None:
     def show(first: int, second: int) -> None:
         control.show(views=(View("plane", (first, second)), View("distance")), pen=None)
 
+    def place_of(wanted: str) -> int:
+        if wanted.isdecimal() and 1 <= whole_number(wanted) <= len(names):
+            return whole_number(wanted) - 1
+        if wanted in names:
+            return names.index(wanted)
+        return next((at for at, name in enumerate(names) if name.casefold() == wanted.casefold()), -1)
+
     def accept(text: str) -> Action:
-        known = {str(n): n - 1 for n in range(1, len(names) + 1)}
-        known = {name.casefold(): place for place, name in enumerate(names)} | known
         parts = text.split(",") if "," in text else text.split()
-        pair = [known.get(part.strip().casefold(), -1) for part in parts]
+        pair = [place_of(part.strip()) for part in parts]
         if len(pair) != 2 or -1 in pair or pair[0] == pair[1]:
             raise PerceptronError("Give two different features, as in 1,2.")
         return partial(show, *pair)

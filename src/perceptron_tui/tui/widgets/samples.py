@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from rich.cells import set_cell_size
 from textual.dom import DOMNode
 from textual.message import Message
 
+from perceptron_tui.analysis.naming import cells_text, lists_its_cells
 from perceptron_tui.analysis.numbers import aligned, column_of, without_noise
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import counted
@@ -19,6 +21,7 @@ from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 
+_PROSE_WIDTH = 70
 _STANDINGS = {
     Standing.RIGHT: "right",
     Standing.MISCLASSIFIED: "wrong",
@@ -53,7 +56,7 @@ class SampleList(ScrollingTable):
                 *ids,
                 "predicted",
             ]
-            self.set_columns(len(self._fields) + data.columns.count)
+            self.set_columns(len(self._fields) + (1 if lists_its_cells(data) else len(data.fields)))
             moved = True
         elif (before.shown.wrong_only, before.shown.sort) != (shown.wrong_only, shown.sort):
             self.top, moved = 0, True
@@ -65,9 +68,16 @@ class SampleList(ScrollingTable):
         assert self.frame
         if column < len(self._fields):
             return safe(self, self._fields[column])
-        return fit(
-            safe(self, self.frame.snapshot.dataset.columns.names[column - len(self._fields)]), 12
-        )
+        data = self.frame.snapshot.dataset
+        if lists_its_cells(data):
+            return self._prose("features that are not 0")
+        field = data.fields[column - len(self._fields)]
+        return self._prose(field.name) if field.kind == "words" else fit(safe(self, field.name), 12)
+
+    def _prose(self, text: str) -> str:
+        """Flush left, and as wide as fits beside the row's number."""
+        width = max(10, min(_PROSE_WIDTH, self.size.width - 10))
+        return set_cell_size(fit(safe(self, text), width), width)
 
     @property
     def count(self) -> int:
@@ -84,6 +94,9 @@ class SampleList(ScrollingTable):
         self.reveal(place)
         self._selected = self.frame.ranking.window(place, place + 1)[0]
         self.post_message(SampleSelected(self._selected))
+
+    def on_resize(self) -> None:
+        self.forget_widths()
 
     def on_show(self) -> None:
         self.reveal(self.cursor)
@@ -145,7 +158,15 @@ class SampleList(ScrollingTable):
                 return [fit(safe(self, data.id_of(row)), 14) for row in data.rows[indices].tolist()]
             case "predicted":
                 return [names[code] for code in snapshot.kept.scores.predicted[indices]]
-        return numbers((data.columns.row(i)[column - len(self._fields)] for i in indices), 8)
+        if lists_its_cells(data):
+            return [self._prose(cells_text(data, index)) for index in indices]
+        field = data.fields[column - len(self._fields)]
+        if field.kind == "number":
+            return numbers((data.columns.row(i)[field.places[0]] for i in indices), 8)
+        texts = (field.text(data.columns, index) for index in indices)
+        if field.kind == "words":
+            return [self._prose(text) for text in texts]
+        return [fit(safe(self, text), 16) for text in texts]
 
 
 def class_names(node: DOMNode, data: Dataset, width: int) -> list[str]:

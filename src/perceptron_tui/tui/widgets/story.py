@@ -7,6 +7,7 @@ from rich.cells import set_cell_size
 from textual.binding import Binding
 
 from perceptron_tui.analysis.arithmetic import Arithmetic
+from perceptron_tui.analysis.naming import has_text, row_text
 from perceptron_tui.analysis.numbers import FLOAT_DIGITS, aligned
 from perceptron_tui.analysis.story import Story
 from perceptron_tui.data.text import counted
@@ -81,7 +82,7 @@ class StoryPane(ReadingPane):
             texts = [safe(self, cells.heading(name)), *cells.texts]
             table.append([text.rjust(2 + max(map(len, texts))) for text in texts])
         for place, (name, *row) in enumerate(zip([term, *names], *table, strict=True)):
-            room = max(4, min(20, width - 2 - len("".join(row))))
+            room = max(4, min(28, width - 2 - len("".join(row))))
             label = set_cell_size(fit(safe(self, name), room), room)
             yield [(f" {label}{''.join(row)}", PLAIN if place else DIM)]
         if sums.terms > _MOST_SHARES:
@@ -97,6 +98,8 @@ def _facts(snapshot: Snapshot, index: int, sums: Arithmetic) -> Iterator[str]:
     if data.line_of and data.line_of(row):
         facts.append(f"line {data.line_of(row)} of the file")
     yield ", ".join(facts) + "."
+    if has_text(data):
+        yield row_text(data, index)
     caused = counted(int(snapshot.caused[index]), "update")
     score = f"Score {sums.text(sums.score)}"
     if data.many:

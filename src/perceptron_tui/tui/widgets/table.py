@@ -118,6 +118,10 @@ class ScrollingTable(Scroller):
     def set_columns(self, count: int) -> None:
         self.columns, self.top, self._scrolled, self._widths = count, 0, 0, {}
 
+    def forget_widths(self) -> None:
+        """For when the columns come to hold something else."""
+        self._widths = {}
+
     def heading(self, column: int) -> str:
         raise NotImplementedError
 

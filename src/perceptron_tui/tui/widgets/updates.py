@@ -36,6 +36,8 @@ class UpdateTable(ScrollingTable):
         if before is None or before.dataset is not snapshot.dataset:
             self.set_columns(len(table.headings) + table.size - (not snapshot.rule.has_bias))
             self._window = Window()
+        elif before.table.moved != table.moved:
+            self.forget_widths()
         self.snapshot, self._cursor = snapshot, snapshot.position.update * table.lines_each
         if before is None or before.position != snapshot.position:
             self._reveal_the_update()
@@ -56,7 +58,7 @@ class UpdateTable(ScrollingTable):
         table = self.snapshot.table
         fixed = column < len(table.headings)
         name = table.headings[column] if fixed else table.weight_name(self._place(column))
-        return fit(safe(self, name), 12)
+        return fit(safe(self, name), 12 if table.moved is None else 20)
 
     def on_resize(self) -> None:
         self._reveal_the_update()

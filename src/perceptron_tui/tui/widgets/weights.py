@@ -105,7 +105,9 @@ class WeightList(ReadingPane):
         data, has_bias = snapshot.dataset, snapshot.rule.has_bias
         sizes = np.ptp(line.flat.counts.reshape(line.classes, -1).astype(float), axis=0)
         sizes[0] = np.inf
-        ranking = Ranking(len(sizes), None if has_bias else np.arange(1, len(sizes)), -sizes)
+        listed = sizes > 0 if len(sizes) > height else np.ones(len(sizes), bool)
+        listed[0] = has_bias
+        ranking = Ranking(len(sizes), np.flatnonzero(listed), -sizes)
         window = self.window(len(ranking), height - 1)
         places, classes = ranking.window(window.start, window.stop), class_names(self, data, 10)
 

@@ -1,0 +1,65 @@
+"""What each of a file's columns is used for, and the options that say so."""
+
+from enum import StrEnum
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.labelled import LabelledTable
+
+
+class Use(StrEnum):
+    LABEL = "label"
+    NUMBER = "number"
+    CATEGORY = "category"
+    WORDS = "words"
+    LEFT_OUT = "left out"
+
+
+class ColumnChoice:
+    """It starts as the file is now read."""
+
+    def __init__(self, reading: LabelledTable, dataset: Dataset) -> None:
+        self.table, self._roles = reading.table, reading.roles
+        self.uses = [Use.LEFT_OUT] * self.table.width
+        self.uses[self._roles.label] = Use.LABEL
+        for column, field in zip(self._roles.features, dataset.fields, strict=True):
+            self.uses[column] = Use(field.kind)
+        self._first = self.uses.copy()
+
+    def set(self, column: int, use: Use) -> None:
+        """There is one label. The one before is left out, since it might give the answer away."""
+        if use == Use.LABEL:
+            self.uses = [Use.LEFT_OUT if each == use else each for each in self.uses]
+        self.uses[column] = use
+
+    def options(self) -> dict[str, str]:
+        """An empty text clears an option that was about the columns as they were."""
+        if self.uses == self._first:
+            return {}
+        if Use.LABEL not in self.uses:
+            raise PerceptronError("No column is the label. Move to one and press l.")
+        if not (features := self._used_as(Use.NUMBER, Use.CATEGORY, Use.WORDS)):
+            raise PerceptronError("No column is a feature. Move to one and press n, c or w.")
+        for column in self._used_as(Use.NUMBER):
+            if self.table.is_text(column):
+                raise PerceptronError(
+                    f"There is text in {self.table.title(column)}, so it cannot be a number. "
+                    "Make it a category or words, or leave it out."
+                )
+        # Features keep their order, which the weights follow.
+        order = {column: place for place, column in enumerate(self._roles.features)}
+        if list(order) != sorted(order):
+            features.sort(key=lambda column: order.get(column, len(order)))
+        columns = {
+            "label": self._used_as(Use.LABEL),
+            "features": features,
+            "categories": self._used_as(Use.CATEGORY),
+            "words": self._used_as(Use.WORDS),
+        }
+        options = {name: ",".join(str(c + 1) for c in each) for name, each in columns.items()}
+        if self.uses[self._roles.label] != Use.LABEL:
+            options |= {"positive": "", "negative": "", "classes": ""}
+        return options | {"start": ""}
+
+    def _used_as(self, *uses: Use) -> list[int]:
+        return [column for column, use in enumerate(self.uses) if use in uses]
