@@ -1,5 +1,8 @@
 """Categories, words and sparse rows, as the user sees and edits them."""
 
+from scipy.sparse import csr_array
+
+from perceptron_tui import Dataset
 from tests.tui.driving import opened
 
 PEOPLE = """\
@@ -11,10 +14,10 @@ Age,Sex,Port,Deck,Lived
 20,male,Q,2,no
 40,female,C,3,yes
 """
-MESSAGES = "kind,text\n" + "".join(
-    f"spam,win prize{n} now cash{n}\nham,see you{n} at home{n}\n" for n in range(20)
+MESSAGES = "id,kind,text\n" + "".join(
+    f"{2 * n},spam,win prize{n} now cash{n}\n{2 * n + 1},ham,see you{n} at home{n}\n"
+    for n in range(20)
 )
-WIDE = "1 7:2 999999:3\n-1 5:1 500000:4\n1 7:1 1000000:1\n"
 
 
 def saved_table(user):
@@ -26,7 +29,9 @@ async def test_the_story_and_the_sum_name_the_users_values_and_skip_zeros(write)
         await user.types("s")
         await user.sees("Sex=male Port=C Deck before")
         await user.types("<enter>")
-        await user.sees("Age 80, Sex=male, Port=C, Deck 1", "Port=C -1 1 -1", gone="Port=S")
+        await user.sees("Age 80, Sex=male, Port=C, Deck 1", "Sex=male -1 1 -1")
+        await user.types("F")
+        await user.sees("Port=C -1 1 -1", gone="Port=S")
 
 
 async def test_standardizing_does_not_hide_the_users_number(write):
@@ -69,15 +74,17 @@ async def test_the_table_shows_the_words_that_an_update_moved(write):
     async with opened(write(MESSAGES), (120, 40), label="kind", words="text") as user:
         await user.types("ssF")
         await user.sees("row b at home0 see you0 cash0 now prize0 win", "0 -1 -1 -1 -1 1 1 1 1")
-        await user.types("=1", "win at home7", "<enter>")
-        await user.sees("set text of row 2")
+        await user.types("=1", "win at home7", "<enter>", "a")
+        await user.sees("set text of row 2", "win prize0 now cash0")
         columns = user.debugger.dataset.columns
         assert {columns.names[c] for c in columns.cells(1)[0]} == {"win", "at", "home7"}
         assert saved_table(user) == MESSAGES.replace("see you0 at home0", "win at home7")
 
 
-async def test_a_million_features_are_listed_and_edited_by_their_cells(write):
-    async with opened(write(WIDE, "wide.svm"), (120, 40)) as user:
+async def test_a_million_features_are_listed_and_edited_by_their_cells():
+    cells = [2, 3, 1, 4], ([0, 0, 1, 1], [6, 999_998, 4, 499_999])
+    data = Dataset.from_arrays(csr_array(cells, shape=(2, 10**6)), [1, -1])
+    async with opened(data, (120, 40)) as user:
         await user.types("sF")
         await user.sees("row b w7 w999999")
         await user.types("a")

@@ -1,20 +1,19 @@
 """A row in the user's own terms, whatever features it was turned into."""
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.text import clipped, plain_number
+from perceptron_tui.data.text import plain_number
 
-_MANY_FIELDS = 100
 _MOST_LISTED = 30
 
 
 def lists_its_cells(dataset: Dataset) -> bool:
     """Whether a row is better told by its few cells that are not 0 than field by field."""
-    return dataset.columns.is_sparse and len(dataset.fields) > _MANY_FIELDS
+    return dataset.columns.is_sparse and not has_text(dataset)
 
 
 def has_text(dataset: Dataset) -> bool:
     """Whether any field is a category or words."""
-    return not lists_its_cells(dataset) and any(f.kind != "number" for f in dataset.fields)
+    return any(encoder.kind != "number" for encoder in dataset.encoding.encoders)
 
 
 def cells_text(dataset: Dataset, index: int) -> str:
@@ -22,17 +21,6 @@ def cells_text(dataset: Dataset, index: int) -> str:
     columns, values = (part[:_MOST_LISTED].tolist() for part in dataset.columns.cells(index))
     pairs = zip(columns, values, strict=True)
     return ", ".join(f"{dataset.columns.names[c]} {plain_number(value)}" for c, value in pairs)
-
-
-def row_text(dataset: Dataset, index: int) -> str:
-    """As in `Sex=male, Age 80`."""
-    parts = []
-    for field in dataset.fields[:_MOST_LISTED]:
-        text = field.text(dataset.columns, index)
-        sign = {"number": " ", "category": "=", "words": ": "}[field.kind]
-        parts.append(f"{field.name}{sign}{clipped(text, 300) or '?'}")
-    more = ", ..." if len(dataset.fields) > _MOST_LISTED else ""
-    return ", ".join(parts) + more
 
 
 def with_own_value(dataset: Dataset, index: int, feature: int) -> str:

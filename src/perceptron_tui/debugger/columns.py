@@ -2,7 +2,6 @@
 
 from enum import StrEnum
 
-from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.labelled import LabelledTable
 
@@ -18,12 +17,12 @@ class Use(StrEnum):
 class ColumnChoice:
     """It starts as the file is now read."""
 
-    def __init__(self, reading: LabelledTable, dataset: Dataset) -> None:
+    def __init__(self, reading: LabelledTable) -> None:
         self.table, self._roles = reading.table, reading.roles
         self.uses = [Use.LEFT_OUT] * self.table.width
         self.uses[self._roles.label] = Use.LABEL
-        for column, field in zip(self._roles.features, dataset.fields, strict=True):
-            self.uses[column] = Use(field.kind)
+        for column in self._roles.features:
+            self.uses[column] = Use(self._roles.kinds.get(column, "number"))
         self._first = self.uses.copy()
 
     def set(self, column: int, use: Use) -> None:

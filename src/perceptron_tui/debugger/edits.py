@@ -3,6 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
@@ -18,7 +19,6 @@ from perceptron_tui.data.rewriting import Changes
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, plain_number, rows_text
 
-_Cells = dict[tuple[int, int], float]
 _Value = Annotated[float, Meta(ge=-MAX_VALUE, le=MAX_VALUE)]
 
 
@@ -72,7 +72,7 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
     was_empty = not len(dataset)
     dataset = _with_added(dataset, [edit for edit in edits if _can_add(edit, dataset)])
     codes, kept = dataset.codes.copy(), np.ones(len(dataset), bool)
-    cells: _Cells = {}
+    cells: dict[tuple[int, int], float] = {}
     for edit in edits:
         indices = [index for row in edit.rows if (index := dataset.find(row)) is not None]
         if edit.kind == "flip":
@@ -80,8 +80,8 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
         elif edit.kind == "leave_out":
             kept[indices] = False
         else:
-            for index in indices:
-                _change_cells(cells, dataset, edit, index)
+            values = _new_values(dataset, edit).items()
+            cells |= {(index, column): value for index in indices for column, value in values}
     if not (kept.any() or was_empty):
         raise PerceptronError("That would leave no row to train on.")
     columns = dataset.columns.with_cells(cells) if cells else dataset.columns
@@ -92,19 +92,16 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
     )
 
 
-def _change_cells(cells: _Cells, dataset: Dataset, edit: Edit, index: int) -> None:
-    names, values = dataset.columns.names, edit.values
-    if edit.kind == "write":
-        for field in dataset.fields:
-            if field.name == edit.feature and field.kind != "number":
-                # What the row held goes, whether the file or an earlier edit put it there.
-                held = dataset.columns.cells(index)[0].tolist()
-                held += [column for at, column in cells if at == index]
-                cells.update({(index, column): 0.0 for column in held if column in field.places})
-                values = field.encode(edit.text)
-    for name, value in values.items():
-        if name in names:
-            cells[index, names.index(name)] = value
+def _new_values(dataset: Dataset, edit: Edit) -> dict[int, float]:
+    """By their columns."""
+    names = dataset.columns.names
+    if edit.kind != "write":
+        return {names.index(name): value for name, value in edit.values.items() if name in names}
+    for each in dataset.fields:
+        if each.name == edit.feature:
+            with suppress(PerceptronError):  # The column may no longer have that value.
+                return dict(zip(each.places, each.encode(edit.text).values(), strict=True))
+    return {}
 
 
 def _relabelled(codes: Codes, flip: Edit, classes: tuple[str, ...]) -> Codes:

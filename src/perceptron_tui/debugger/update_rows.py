@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_tui.analysis.naming import has_text
-from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.analysis.numbers import without_noise
+from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.data.features import Floats
 from perceptron_tui.data.text import short_text
 from perceptron_tui.debugger.session import Session

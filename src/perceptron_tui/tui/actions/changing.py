@@ -4,17 +4,18 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from perceptron_tui.analysis.naming import lists_its_cells
-from perceptron_tui.data.fields import Field
-from perceptron_tui.debugger.columns import ColumnChoice
-from perceptron_tui.tui.dialogs.columns import ColumnsDialog
+from perceptron_tui.data.encoding.fields import Field
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import clipped, plain_number
+from perceptron_tui.debugger.columns import ColumnChoice
 from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.own_cells import cell_text
 from perceptron_tui.debugger.session import Position
 from perceptron_tui.engine.options import exact_number
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, Report
+from perceptron_tui.tui.dialogs.columns import ColumnsDialog
 from perceptron_tui.tui.dialogs.settings import SettingsDialog
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def change_value(control: Controller) -> None:
 
     def ask(field: Field, now: str) -> None:
         if field.kind == "category":
-            values = [(value or "(a gap)", set_text(field.name, value)) for value in field.values]
+            values = [(value, set_text(field.name, value)) for value in field.values]
             control.ask(Menu(f"{clipped(field.name)} of row {row}, now {clipped(now)}", values))
         elif field.kind == "words":
             question = f"New {field.name}. Only words that the file has count:"
@@ -94,8 +95,8 @@ def change_value(control: Controller) -> None:
         other = Prompt(title, "The feature's name:", find)
         choices.append(("Another feature", partial(control.ask, other)))
     else:
-        for field in data.fields:
-            now = field.text(data.columns, index)
+        for place, field in enumerate(data.fields):
+            now = cell_text(control.debugger.workspace, index, place)
             choices.append((f"{field.name} = {now}", partial(ask, field, now)))
     control.ask(Menu(title, choices))
 
@@ -111,7 +112,7 @@ def choose_columns(control: Controller) -> None:
         else:
             dialog.action_close()
 
-    dialog = ColumnsDialog(ColumnChoice(workspace.labelled, workspace.dataset), apply)
+    dialog = ColumnsDialog(ColumnChoice(workspace.labelled), apply)
     control.ask(dialog)
 
 

@@ -126,7 +126,9 @@ def pick_features(control: Controller) -> None:
             return whole_number(wanted) - 1
         if wanted in names:
             return names.index(wanted)
-        return next((at for at, name in enumerate(names) if name.casefold() == wanted.casefold()), -1)
+        return next(
+            (at for at, name in enumerate(names) if name.casefold() == wanted.casefold()), -1
+        )
 
     def accept(text: str) -> Action:
         parts = text.split(",") if "," in text else text.split()

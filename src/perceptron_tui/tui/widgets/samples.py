@@ -14,6 +14,7 @@ from perceptron_tui.analysis.numbers import aligned, column_of, without_noise
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import counted
 from perceptron_tui.debugger.debugger import SORTS, Frame
+from perceptron_tui.debugger.own_cells import cell_text
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.engine.classifiers.base import Standing
 from perceptron_tui.engine.classifiers.dual import Dual
@@ -160,10 +161,11 @@ class SampleList(ScrollingTable):
                 return [names[code] for code in snapshot.kept.scores.predicted[indices]]
         if lists_its_cells(data):
             return [self._prose(cells_text(data, index)) for index in indices]
-        field = data.fields[column - len(self._fields)]
-        if field.kind == "number":
+        place = column - len(self._fields)
+        if (field := data.fields[place]).kind == "number":
             return numbers((data.columns.row(i)[field.places[0]] for i in indices), 8)
-        texts = (field.text(data.columns, index) for index in indices)
+        assert self.frame
+        texts = (cell_text(self.frame.workspace, index, place) for index in indices)
         if field.kind == "words":
             return [self._prose(text) for text in texts]
         return [fit(safe(self, text), 16) for text in texts]

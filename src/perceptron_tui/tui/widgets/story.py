@@ -7,10 +7,11 @@ from rich.cells import set_cell_size
 from textual.binding import Binding
 
 from perceptron_tui.analysis.arithmetic import Arithmetic
-from perceptron_tui.analysis.naming import has_text, row_text
+from perceptron_tui.analysis.naming import has_text
 from perceptron_tui.analysis.numbers import FLOAT_DIGITS, aligned
 from perceptron_tui.analysis.story import Story
 from perceptron_tui.data.text import counted
+from perceptron_tui.debugger.own_cells import row_text
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
@@ -42,6 +43,8 @@ class StoryPane(ReadingPane):
         self.set_title([(f"Row {row}", BOLD), (f" at update {update}", PLAIN)])
         sums = Arithmetic(snapshot.dataset, snapshot.rule, index, snapshot.now.line, snapshot.exact)
         lines = [line for text in _facts(snapshot, index, sums) for line in self.paragraph(text)]
+        if has_text(snapshot.dataset):
+            lines += self.paragraph(row_text(self.frame.workspace, index), ACCENT)
         if story is None or story.index != index:
             lines += self.paragraph("Following it through the run...", DIM)
         else:
@@ -98,8 +101,6 @@ def _facts(snapshot: Snapshot, index: int, sums: Arithmetic) -> Iterator[str]:
     if data.line_of and data.line_of(row):
         facts.append(f"line {data.line_of(row)} of the file")
     yield ", ".join(facts) + "."
-    if has_text(data):
-        yield row_text(data, index)
     caused = counted(int(snapshot.caused[index]), "update")
     score = f"Score {sums.text(sums.score)}"
     if data.many:
