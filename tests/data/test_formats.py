@@ -203,7 +203,7 @@ def test_damaged_bytes_give_a_dataset_or_our_own_error(write, spelling, damage):
         ("a,b,label\n1.5,2,\n2.5,3,\n", r"column 3 \(label\) is empty"),
         (workbook(data=[[], [], ["a", "b", "y"], *ROWS, ["x", 1, 1]]), "line 8, column 1"),
         ("(0,0) -1\n(0,1) -1\n(1,1) 1\n", r"'\(0,0\)' is not a number"),
-        ("[2, 3, 1]\n[4, 1, -1]\n[1, 5, 1]\n[6, 2, -1]\n", r"'\[2' is not a number"),
+        ("[2, 3, 1]\n[4, 1, -1]\n[1, 5, 1\n[6, 2, -1]\n", "line 4.*not valid JSON"),
         ("a;y\n1.200;1\n2.400;0\n", "--decimal"),
         ("1.5,2,a\n3,4,a\n", "every row is of the class 'a'"),
         ("0 0 0\n1 0 0\n0 1 0\n", "every row is of the class '0'"),

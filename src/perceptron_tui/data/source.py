@@ -1,6 +1,5 @@
 """A file or piped bytes, unpacked and decoded, a block of lines at a time."""
 
-import gzip
 import io
 import os
 import re
@@ -11,12 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data import limits
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.data.packing import unpacked
 
 _BLOCK = 1 << 21
 _SAMPLE = 200_000
@@ -63,16 +63,16 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The bytes, with gzip undone."""
+        """The bytes, unpacked."""
         with (
             _explained(self.name),
             self.path.open("rb") if self.path else io.BytesIO(self.data) as file,
         ):
-            packed = file.read(2) == b"\x1f\x8b"
             if file.seek(0, os.SEEK_END) > limits.MAX_BYTES:
-                raise _too_large(self.name)
+                raise too_large(self.name)
             file.seek(0)
-            yield cast("IO[bytes]", gzip.GzipFile(fileobj=file)) if packed else file
+            with unpacked(self.name, file) as contents:
+                yield contents
 
 
 class ByteSummary(NamedTuple):
@@ -97,7 +97,7 @@ def summarize(source: Source, progress: Progress = unwatched) -> ByteSummary:
             size, checksum = size + len(block), zlib.crc32(block, checksum)
             lines += _count_lines(block)
             if size > limits.MAX_BYTES:
-                raise _too_large(source.name)
+                raise too_large(source.name)
             progress(_SUMMARY_SHARE * size / (size + 25 * _BLOCK))
     if not size:
         raise PerceptronError(f"{source.name} is empty. Choose a file with rows of numbers.")
@@ -148,7 +148,7 @@ class DecodedText:
 
     def _binary(self) -> PerceptronError:
         return PerceptronError(
-            f"{self.name} is not text or a workbook: it looks binary or damaged. "
+            f"{self.name} is in no format that is read: it looks binary or damaged. "
             "Save the data as CSV or xlsx; if it is text, give --encoding."
         )
 
@@ -207,7 +207,7 @@ def _drain(name: str, stream: IO[bytes]) -> bytes:
     kept = io.BytesIO()
     while block := stream.read(_BLOCK):
         if kept.write(block) and kept.tell() > limits.MAX_BYTES:
-            raise _too_large(name)
+            raise too_large(name)
     return kept.getvalue()
 
 
@@ -224,7 +224,7 @@ def _file_behind(stream: IO[bytes]) -> Path | None:
     return None
 
 
-def _too_large(name: str) -> PerceptronError:
+def too_large(name: str) -> PerceptronError:
     return PerceptronError(
         f"{name} is past the limit of {limits.MAX_BYTES / 1e9:g} GB, unpacked. Use a part of it."
     )
@@ -234,8 +234,6 @@ def _too_large(name: str) -> PerceptronError:
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise PerceptronError(f"{name} is a damaged gzip file. Copy it again.") from error
     except IsADirectoryError as error:
         raise PerceptronError(f"{name} is a folder. Choose a file inside it.") from error
     except FileNotFoundError as error:

@@ -26,6 +26,12 @@ class InputFile:
         return self.source.name
 
     @cached_property
+    def start(self) -> bytes:
+        """Enough of the first bytes to tell the format by."""
+        with self.source.open() as stream:
+            return stream.read(1 << 16)
+
+    @cached_property
     def text(self) -> DecodedText:
         return DecodedText(self.source, self.summary, self.options.encoding, self.progress)
 

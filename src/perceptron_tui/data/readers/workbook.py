@@ -1,4 +1,4 @@
-"""Excel workbooks. A sheet is written out as a table and read like any other."""
+"""Workbooks: xlsx, xls and ods. A sheet is written out as a table and read like any other."""
 
 import csv
 import io
@@ -7,12 +7,14 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from typing import IO
+from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from perceptron_tui.data import limits
 from perceptron_tui.data.cells import is_number
 from perceptron_tui.data.errors import PerceptronError, Progress
+from perceptron_tui.data.packing import ZIP
 from perceptron_tui.data.readers.delimited.reader import read_blocks
 from perceptron_tui.data.readers.file import InputFile
 from perceptron_tui.data.source import Block
@@ -20,6 +22,7 @@ from perceptron_tui.data.table import Table, no_rows
 from perceptron_tui.data.text import listed, plain_number
 
 _BLOCK_CELLS = 400_000
+_XLS = b"\xd0\xcf\x11\xe0"
 # The place of a cell with something in it. One that is only formatted takes calamine no memory.
 _CELL_PLACE = re.compile(
     rb"""\br=["']([A-Z]{1,3})(\d{1,10})["'][^<>]{0,900}+(?<!/)>(?=[^<]*+<[^/])"""
@@ -27,22 +30,26 @@ _CELL_PLACE = re.compile(
 
 
 def recognises(file: InputFile) -> bool:
-    with file.source.open() as stream:
-        zipped = stream.read(4) == b"PK\x03\x04"
-    if not zipped and file.options.sheet is not None:
-        raise PerceptronError(f"{file.name} is not a workbook. Leave out --sheet.")
-    return zipped
+    return file.start.startswith((ZIP, _XLS))
 
 
 def read(file: InputFile) -> Table:
     name = file.name
     try:
         with file.source.open() as stream:
-            _check_size(name, stream, file.progress)
+            if file.start.startswith(ZIP):  # An xls sheet ends at 65,536 rows of 256 cells.
+                _check_size(name, stream, file.progress)
             stream.seek(0)
             workbook = CalamineWorkbook.from_filelike(stream)
         sheet = _choose_sheet(name, workbook, file.options.sheet)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, UnicodeError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        RuntimeError,
+        UnicodeError,
+        ElementTree.ParseError,
+    ) as error:
         raise PerceptronError(
             f"{name} is not a workbook that can be read: it is damaged, encrypted or another "
             "kind of archive. Unpack it, or save it again as xlsx or CSV."
@@ -63,6 +70,8 @@ def _check_size(name: str, file: IO[bytes], progress: Progress) -> None:
                 "workbook. Save it as CSV."
             )
         for member in archive.infolist():
+            if member.filename == "content.xml":
+                _check_ods(name, archive.open(member))
             if "worksheets/" not in member.filename:
                 continue
             rows = columns = 0
@@ -76,6 +85,31 @@ def _check_size(name: str, file: IO[bytes], progress: Progress) -> None:
                     limits.check_shape(name, rows, columns)
                     tail = block[-2000:]
                     progress(0.1 + 0.3 * sheet.tell() / member.file_size)
+
+
+def _check_ods(name: str, content: IO[bytes]) -> None:
+    """A row or a cell is written once, with the number of times that it repeats."""
+    rows = columns = filled = widest = 0
+    for _, element in ElementTree.iterparse(content):
+        space, _, tag = element.tag.rpartition("}")
+        if tag in ("table-cell", "covered-table-cell"):
+            columns += _repeats(element, space + "}number-columns-repeated")
+            if len(element) or any(key.endswith("value-type") for key in element.attrib):
+                filled = columns
+        elif tag == "table-row":
+            rows += _repeats(element, space + "}number-rows-repeated")
+            if filled:
+                widest = max(widest, filled)
+                limits.check_shape(name, rows, widest)
+            columns = filled = 0
+            element.clear()
+        elif tag == "table":
+            rows = widest = 0
+
+
+def _repeats(element: ElementTree.Element, attribute: str) -> int:
+    times = element.get(attribute, "")
+    return int(times[:20]) if times.isdecimal() else 1
 
 
 def _column_number(letters: bytes) -> int:
@@ -102,6 +136,10 @@ def _choose_sheet(name: str, workbook: CalamineWorkbook, wanted: str | None) -> 
                 f"{name} has no rows of numbers on a visible sheet. To read a hidden one, give "
                 f"--sheet one of: {listed(hidden, len(hidden))}."
             )
+        for title in shown:
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+            if sheet.width > 1 and sheet.height > 2:
+                return sheet  # It may be a table of categories alone.
         raise no_rows(name)
     by_name = {sheet.casefold(): sheet for sheet in names}
     by_number = {str(number): sheet for number, sheet in enumerate(names, 1)}

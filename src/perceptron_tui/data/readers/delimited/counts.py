@@ -52,6 +52,8 @@ def doubts(file: InputFile) -> list[str]:
 def _guess_for(file: InputFile) -> _Guess:
     if file.options.format:
         return _Guess(file.options.format == "counts")
+    if file.options.labels is not None or file.options.separator is not None:
+        return _Guess(False)
     text = file.first_block.text
     return _guess(text[:_SAMPLE], whole=len(text) <= _SAMPLE)
 

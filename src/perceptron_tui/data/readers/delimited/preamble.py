@@ -29,8 +29,10 @@ def find_preamble(
     later = rows[1:] or rows
     numeric = [column for column in range(width) if dialect.numeric[column]]
     if not numeric:
-        if width == 1 or not any(map(is_number, later[-1])):
+        if width == 1:
             raise no_rows(name)
+        if not any(map(is_number, later[-1])):
+            return _above_words(name, records, width)
         numeric = [column for column in range(width) if is_number(later[-1][column])]
 
     def is_whole_row(cells: list[str]) -> bool:
@@ -79,6 +81,24 @@ def find_preamble(
     header_lines = list(header.lines) if header else []
     lines = {"counts": counts_lines, "titles": titles, "header": header_lines}
     return Preamble(first.line, names or None, counts, lines)
+
+
+def _above_words(name: str, records: list[SplitLine], width: int) -> Preamble:
+    """With no numbers to go by, a header is a first row whose cells never come again."""
+    whole = [record for record in records if len(record.cells) == width]
+    first, *rest = ([cell.strip() for cell in record.cells] for record in whole)
+    columns = [set(column) for column in zip(*rest, strict=True)]
+    names_label = any(cell.casefold() in LABEL_NAMES - {"y"} for cell in first)
+    # Labels repeat, and rows are alike in width. Otherwise this is prose, and no table.
+    repeats = any(len(column) < len(rest) for column in columns)
+    if not rest or not (repeats or names_label) or 2 * len(whole) <= len(records):
+        raise no_rows(name)
+    titles = [n for record in records if record.line < whole[0].line for n in record.lines]
+    if any(cell and cell in column for cell, column in zip(first, columns, strict=True)):
+        return Preamble(whole[0].line, None, [], {"titles": titles})
+    header = [" ".join(cell.split()) for cell in first]
+    lines = {"titles": titles, "header": list(whole[0].lines)}
+    return Preamble(whole[0].lines.stop, header, [], lines)
 
 
 def _filled(cells: list[str]) -> list[str]:

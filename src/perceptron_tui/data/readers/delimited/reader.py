@@ -11,7 +11,12 @@ from perceptron_tui.data.limits import MAX_FEATURES, check_shape
 from perceptron_tui.data.readers.delimited import counts
 from perceptron_tui.data.readers.delimited.preamble import find_preamble
 from perceptron_tui.data.readers.delimited.rows import RowParser
-from perceptron_tui.data.readers.delimited.separator import SEPARATORS, choose_dialect, opening
+from perceptron_tui.data.readers.delimited.separator import (
+    SEPARATORS,
+    choose_dialect,
+    opening,
+    separator_meant,
+)
 from perceptron_tui.data.readers.file import InputFile
 from perceptron_tui.data.source import Block
 from perceptron_tui.data.table import Table
@@ -22,19 +27,22 @@ _SPELLED_OUT = re.compile(r"0\d+|\d{16,}").fullmatch
 
 
 def read(file: InputFile) -> Table:
-    table = read_blocks(file.name, file.blocks(), file.decimal)
+    separator = separator_meant(file.options.separator)
+    table = read_blocks(file.name, file.blocks(), file.decimal, separator)
     table.notes += counts.doubts(file)
     return table
 
 
-def read_blocks(name: str, blocks: Iterator[Block], decimal: NumberStyle | None) -> Table:
+def read_blocks(
+    name: str, blocks: Iterator[Block], decimal: NumberStyle | None, separator: str | None = None
+) -> Table:
     first = next(blocks)
     head = opening(first)
     for line in head.text.split("\n"):
         # Decimal commas or padding can double the count, so only a surely wider file stops here.
         if (separators := max(len(line.split()) - 1, *map(line.count, ",;|"))) > 2 * MAX_FEATURES:
             check_shape(name, 1, separators)
-    dialect, records, width = choose_dialect(name, head)
+    dialect, records, width = choose_dialect(name, head, separator)
     preamble = find_preamble(name, head, dialect, records, width)
     if preamble.counts:
         check_shape(name, preamble.counts[0], (preamble.counts[1:] or [width - 1])[0])
@@ -51,7 +59,7 @@ def read_blocks(name: str, blocks: Iterator[Block], decimal: NumberStyle | None)
         _check_counts(table, preamble.counts, width - padded)
     else:
         table.dialect = dialect
-    table.format = f"{SEPARATORS[dialect.separator]}-separated"
+    table.format = f"{SEPARATORS.get(dialect.separator, repr(dialect.separator))}-separated"
     if style.mark == ",":
         table.format += ", decimal commas"
     if preamble.header:

@@ -7,12 +7,27 @@ from typing import NamedTuple
 
 from perceptron_tui.data.cells import is_number, mostly_numbers
 from perceptron_tui.data.dialect import HASH_COMMENT, SURE_COMMENT, Dialect, SplitLine
+from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Block
 
 # In order of preference, where two split equally well. A space stands for any whitespace.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "whitespace"}
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 50_000
+
+
+def separator_meant(option: str | None) -> str | None:
+    """The character that --separator gives or names."""
+    if option is None:
+        return None
+    names = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t", "space": " "}
+    mark = names.get(option.casefold(), option)
+    if len(mark) != 1 or not mark.isascii() or mark.isalnum() or mark in '"#.+-\r\n\0':
+        raise PerceptronError(
+            "--separator must be tab, space, or one mark that is no part of a number, a quote "
+            "or a comment, such as ; or :."
+        )
+    return mark
 
 
 def opening(block: Block) -> Block:
@@ -27,13 +42,15 @@ def opening(block: Block) -> Block:
     return Block(block.first_line, block.text[:end], lines)
 
 
-def choose_dialect(name: str, head: Block) -> tuple[Dialect, list[SplitLine], int]:
+def choose_dialect(
+    name: str, head: Block, separator: str | None = None
+) -> tuple[Dialect, list[SplitLine], int]:
     """The dialect that gives the most numeric cells, the rows under it, and their usual width."""
-    _, width, dialect, records = _choose_separator(name, head, SURE_COMMENT)
+    _, width, dialect, records = _choose_separator(name, head, SURE_COMMENT, separator)
     plain = [record for record in records if not record.cells[0].startswith("#")]
     # Where rows begin with ids and not with numbers, one that begins with #17 may be a row.
     if len(plain) < len(records) and _begin_with_numbers(plain):
-        _, width, dialect, records = _choose_separator(name, head, HASH_COMMENT)
+        _, width, dialect, records = _choose_separator(name, head, HASH_COMMENT, separator)
     dialect = replace(dialect, comment=HASH_COMMENT, numeric=_numeric_columns(records, width))
     if "#" in head.text:
         records = list(dialect.records(name, head, strict=False))
@@ -58,10 +75,10 @@ class _Trial(NamedTuple):
     records: list[SplitLine]
 
 
-def _choose_separator(name: str, head: Block, comment: str) -> _Trial:
+def _choose_separator(name: str, head: Block, comment: str, given: str | None) -> _Trial:
     trials = {}
-    for separator in SEPARATORS:
-        if separator in head.text or (separator == " " and "\t" in head.text):
+    for separator in [given] if given else SEPARATORS:
+        if given or separator in head.text or (separator == " " and "\t" in head.text):
             dialect = Dialect(separator, comment=comment)
             records = list(dialect.records(name, head, strict=False))
             numeric_cells, width = _usual_width(records)
@@ -72,16 +89,37 @@ def _choose_separator(name: str, head: Block, comment: str) -> _Trial:
     tabs = trials.get("\t")
     if best.dialect.separator == " " and tabs and _tabs_suffice(tabs.width, tabs.records):
         return tabs
+    if _may_split_prose(best, head):
+        return next((trial for trial in trials.values() if _is_regular(trial)), best)
     return best
+
+
+def _may_split_prose(trial: _Trial, head: Block) -> bool:
+    """Whether the numbers that favour this separator may be only those inside sentences."""
+    if 2 * trial.numeric_cells >= sum(len(cells) for _, cells in trial.records[1:]):
+        return False
+    if not trial.numeric_cells or not _is_regular(trial):
+        return True
+    return trial.dialect.separator == " " and not re.search(r"\d,\d", head.text)
+
+
+def _is_regular(trial: _Trial) -> bool:
+    """Whether nearly every line below the first has the usual width."""
+    fitting = sum(len(cells) == trial.width for _, cells in trial.records[1:])
+    return trial.width > 1 and fitting >= max(1, 0.9 * (len(trial.records) - 1))
 
 
 def _usual_width(records: list[SplitLine]) -> tuple[int, int]:
     """The most numeric cells that rows of one width hold, and that width."""
     numeric: Counter[int] = Counter()
+    lines: Counter[int] = Counter()
     for _, cells in records:
         if len(cells) > 1:
             numeric[len(cells)] += sum(map(is_number, cells))
-    return max(((count, width) for width, count in numeric.items()), default=(0, 1))
+            lines[len(cells)] += 1
+    if not numeric.total():
+        return 0, max(lines, key=lambda width: (lines[width], width), default=1)
+    return max((count, width) for width, count in numeric.items())
 
 
 def _half_split(records: list[SplitLine]) -> int:

@@ -1,0 +1,58 @@
+"""NumPy's npy and npz."""
+
+import math
+import zipfile
+from typing import IO, Any
+
+import numpy as np
+
+from perceptron_tui.data import limits
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.packing import is_npz, zip_members
+from perceptron_tui.data.readers.file import InputFile
+from perceptron_tui.data.readers.frames import check_cells, read_by_library
+from perceptron_tui.data.readers.named_arrays import arrays_table, wanted_names
+from perceptron_tui.data.source import too_large
+from perceptron_tui.data.table import Table
+
+
+def recognises_npy(file: InputFile) -> bool:
+    return file.start.startswith(b"\x93NUMPY")
+
+
+def read_npy(file: InputFile) -> Table:
+    with file.source.open() as stream, read_by_library(file.name, "npy"):
+        return arrays_table(file, {"": _array(file.name, stream)}, "npy")
+
+
+def recognises_npz(file: InputFile) -> bool:
+    with file.source.open() as stream:
+        return is_npz(zip_members(stream))
+
+
+def read_npz(file: InputFile) -> Table:
+    with file.source.open() as stream, read_by_library(file.name, "npz"):
+        archive = zipfile.ZipFile(stream)
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_BYTES:
+            raise too_large(file.name)
+        names = wanted_names(file, [name.removesuffix(".npy") for name in archive.namelist()])
+        arrays = {name: _array(file.name, archive.open(f"{name}.npy")) for name in names}
+        return arrays_table(file, arrays, "npz")
+
+
+def _array(name: str, stream: IO[bytes]) -> Any:
+    """The header is judged before memory is taken for what it declares."""
+    npy = np.lib.format
+    is_first_version = npy.read_magic(stream) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read_header(stream)
+    if dtype.hasobject:
+        raise PerceptronError(
+            f"{name} holds Python objects, which are stored as a pickle and never loaded. "
+            "Save the array with astype(float) or astype(str)."
+        )
+    check_cells(name, math.prod(shape))
+    if math.prod(shape) * dtype.itemsize > limits.MAX_BYTES:
+        raise too_large(name)
+    stream.seek(0)
+    return npy.read_array(stream, allow_pickle=False)
