@@ -84,7 +84,7 @@ def _format_of(file: InputFile) -> Format:
 def _with_labels_from(path: str, table: Table, options: DataOptions) -> Table:
     if options.label is not None:
         raise PerceptronError("--label and --labels each give the labels. Give one or the other.")
-    if table.features_only and table.label is not None:
+    if table.features_only and table.label is not None and not table.is_empty(table.label):
         raise PerceptronError(f"{table.name} has labels of its own. Leave out --labels.")
     source = Source.file(path)
     own_options = DataOptions(encoding=options.encoding)

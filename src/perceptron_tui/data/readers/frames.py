@@ -40,8 +40,6 @@ def frame_table(file: InputFile, frame: "pd.DataFrame", *, named: bool) -> Table
     """`named` says whether the columns' names are the user's. The rows count from 1."""
     if frame.empty:
         raise no_rows(file.name)
-    if any(dtype.kind == "c" for dtype in frame.dtypes):
-        raise PerceptronError(f"{file.name} holds complex numbers. Save their parts as columns.")
     frame = _with_lists_spread(file.name, frame)
     style = file.decimal or NumberStyle()
     builder = TableBuilder(file.name, frame.shape[1], style, frozenset(), MISSING)

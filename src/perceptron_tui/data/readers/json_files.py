@@ -28,9 +28,9 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Table:
-    if file.summary.size > limits.MAX_WORKBOOK_BYTES:
+    if file.summary.size > limits.MAX_JSON_BYTES:
         raise PerceptronError(
-            f"{file.name} is past the limit of {limits.MAX_WORKBOOK_BYTES / 1e9:g} GB for JSON. "
+            f"{file.name} is past the limit of {limits.MAX_JSON_BYTES / 1e9:g} GB for JSON. "
             "Save it as CSV."
         )
     try:

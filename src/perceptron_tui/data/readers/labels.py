@@ -47,13 +47,16 @@ def check_count(name: str, rows: int, labels: Table) -> None:
 
 
 def with_labels(table: Table, labels: Table) -> Table:
-    """The table with a last column of labels."""
+    """The table with a column of labels."""
     check_count(table.name, table.height, labels)
+    if table.omits_zeros:  # A sparse matrix, whose first column was kept free for them.
+        table.numbers[:, 0] = labels.numbers[:, 0]
+        return replace(table, words=labels.words)
     return replace(
         table,
         header=table.header and [*table.header, labels.heading(0) or "label"],
         numbers=np.hstack([table.numbers, labels.numbers]),
-        words=table.words | {table.width: words for words in labels.words.values()},
+        words=table.words | ({table.width: labels.words[0]} if labels.words else {}),
         label=table.width,
         # The file's own lines have no place for a label, so an edited table is saved as CSV.
         dialect=None,

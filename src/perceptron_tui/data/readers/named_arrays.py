@@ -9,8 +9,9 @@ import numpy as np
 from perceptron_tui.data.errors import Choice, PerceptronError, Question
 from perceptron_tui.data.limits import check_shape
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.readers.frames import frame_table
+from perceptron_tui.data.readers.frames import check_cells, frame_table
 from perceptron_tui.data.readers.labels import with_labels
+from perceptron_tui.data.readers.sparse_table import sparse_table
 from perceptron_tui.data.table import Table, no_rows
 from perceptron_tui.data.text import clipped, listed
 
@@ -42,6 +43,8 @@ def arrays_table(file: InputFile, arrays: Arrays, kind: str) -> Table:
     data = {name: array for name, array in arrays.items() if np.prod(array.shape) > 1}
     if not all(map(_is_vector, data.values())) and file.options.sheet is None:
         data = {name: array for name, array in data.items() if name not in _NO_DATA} or data
+    if any(array.dtype.kind == "c" for array in data.values()):
+        raise _misfit(file, data, "Complex numbers are not read: save their parts as columns.")
     if not data:
         raise no_rows(file.name)
     if all(map(_is_vector, data.values())):
@@ -73,9 +76,16 @@ def arrays_table(file: InputFile, arrays: Arrays, kind: str) -> Table:
 def _matrix_table(file: InputFile, matrix: Any, header: Any, labels: Table | None) -> Table:
     import pandas as pd
 
-    check_shape(file.name, len(matrix), matrix[0].size - 1)
-    frame = pd.DataFrame(_native(matrix), columns=header, copy=False).infer_objects()
-    table = frame_table(file, frame, named=header is not None or bool(matrix.dtype.names))
+    if isinstance(matrix, np.ndarray):
+        check_shape(file.name, len(matrix), matrix[0].size - 1)
+        frame = pd.DataFrame(_native(matrix), columns=header, copy=False).infer_objects()
+        table = frame_table(file, frame, named=header is not None or bool(matrix.dtype.names))
+    else:
+        check_cells(file.name, matrix.shape[0])
+        if matrix.format in ("csr", "csc", "bsr"):
+            matrix.check_format()  # SciPy's loops trust the indices.
+        table = sparse_table(file.name, np.full(matrix.shape[0], np.nan), matrix, "")
+        table.omits_zeros = True
     return with_labels(table, labels) if labels else table
 
 

@@ -37,6 +37,11 @@ def read_npz(file: InputFile) -> Table:
             raise too_large(file.name)
         names = wanted_names(file, [name.removesuffix(".npy") for name in archive.namelist()])
         arrays = {name: _array(file.name, archive.open(f"{name}.npy")) for name in names}
+        if {"format", "shape", "data"} <= arrays.keys():
+            from scipy.sparse import load_npz
+
+            stream.seek(0)
+            arrays = {"": load_npz(stream)}
         return arrays_table(file, arrays, "npz")
 
 
