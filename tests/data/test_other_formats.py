@@ -17,7 +17,7 @@ import xlwt
 from scipy import sparse
 from scipy.io import savemat
 
-from perceptron_tui import PerceptronError, load, train
+from perceptron_tui import PerceptronError, fit, load
 from perceptron_tui.data import limits
 from perceptron_tui.data.errors import Question
 from perceptron_tui.data.options import DataOptions
@@ -138,7 +138,7 @@ def test_one_table_in_every_format_gives_the_same_run(write, seed):
     for name, content in every_format(x, y).items():
         dataset = load(write(content, name))
         assert contents(dataset) == (x.tolist(), y.tolist()), name
-        result = train(dataset, max_epochs=3)
+        result = fit(dataset, max_epochs=3)
         assert (result.bias, list(result.weights)) == by_hand(x, y, 3), name
 
 
@@ -219,7 +219,7 @@ def test_the_limit_on_cells_holds_in_every_format(write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 8)
     for name, content in every_format(X, Y).items():
         if "sparse" not in name:
-            with pytest.raises(PerceptronError, match="past the limit"):
+            with pytest.raises(PerceptronError, match=f"{name}.*past the limit"):
                 load(write(content, name))
 
 

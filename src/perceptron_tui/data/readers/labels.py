@@ -49,7 +49,7 @@ def check_count(name: str, rows: int, labels: Table) -> None:
 def with_labels(table: Table, labels: Table) -> Table:
     """The table with a column of labels."""
     check_count(table.name, table.height, labels)
-    if table.omits_zeros:  # A sparse matrix, whose first column was kept free for them.
+    if table.features_only and table.label == 0:  # A sparse matrix keeps that column free.
         table.numbers[:, 0] = labels.numbers[:, 0]
         return replace(table, words=labels.words)
     return replace(

@@ -60,5 +60,5 @@ def _arrays(variables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
     for name, value in variables.items():
         if isinstance(value, dict):
             yield from _arrays(value, f"{prefix}{name}.")
-        elif not name.startswith("__") and getattr(value, "shape", ()):
+        elif not name.startswith("__") and hasattr(value, "shape"):
             yield prefix + name, value

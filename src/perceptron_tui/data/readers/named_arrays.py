@@ -85,7 +85,6 @@ def _matrix_table(file: InputFile, matrix: Any, header: Any, labels: Table | Non
         if matrix.format in ("csr", "csc", "bsr"):
             matrix.check_format()  # SciPy's loops trust the indices.
         table = sparse_table(file.name, np.full(matrix.shape[0], np.nan), matrix, "")
-        table.omits_zeros = True
     return with_labels(table, labels) if labels else table
 
 

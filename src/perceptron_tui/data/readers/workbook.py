@@ -55,6 +55,7 @@ def read(file: InputFile) -> Table:
             "kind of archive. Unpack it, or save it again as xlsx or CSV."
         ) from error
     table = read_blocks(name, _blocks(sheet, file.progress), file.decimal)
+    table.dialect = None  # The file has no lines of text to save edits into.
     table.format = f"workbook, sheet {sheet.name}"
     if table.header:
         table.format += ", header"
