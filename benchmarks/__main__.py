@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 
-from benchmarks import debugging, family, files, screen, training
+from benchmarks import categories, debugging, family, files, screen, training
 
 SECTIONS = {
     "fit": training.shapes,
@@ -13,6 +13,7 @@ SECTIONS = {
     "gram": family.gram,
     "loading": files.loading,
     "commands": files.commands,
+    "categories": categories.held_out,
     "history": debugging.history,
     "diagnosis": debugging.diagnosis,
     "start": screen.start,

@@ -1,49 +1,130 @@
 """Features and labels from arrays, lists and DataFrames."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron_tui.data.choosing import choose_split
 from perceptron_tui.data.classes import Classes, Codes, Split
+from perceptron_tui.data.encoding.applying import features_of
+from perceptron_tui.data.encoding.encoders import Encoding
+from perceptron_tui.data.encoding.fitting import fit_encoding
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Features, Floats, Ints
-from perceptron_tui.data.limits import MAX_VALUE, check_shape
+from perceptron_tui.data.features import Features, Floats, Ints, Mask
+from perceptron_tui.data.frames import frame_as_table
+from perceptron_tui.data.gaps import rows_to_use, unused_parts
+from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.sparse import IndexedNames
 from perceptron_tui.data.table import Table, Words
+
+
+class Arrays(NamedTuple):
+    """The usable rows that are of a chosen class."""
+
+    features: Features
+    codes: Codes
+    rows: Ints
+    split: Split
+    encoding: Encoding
+    notices: list[str]
 
 
 def read_arrays(
     X: ArrayLike, y: ArrayLike, names: Sequence[str] | None, options: DataOptions
-) -> tuple[Features, Codes, Ints, Split]:
-    """The features, codes and row numbers of the rows that are of a chosen class."""
-    values, targets = _matrix(X), np.asarray(y)
+) -> Arrays:
+    if _needs_encoding(X, options):
+        return _read_frame(X, y, names, options)
+    values = _sparse_matrix(X) if _is_sparse(X) else _matrix(X)
     rows, width = values.shape
+    names = _names(X, names, width)
+    split, indices, codes = _chosen_rows(y, np.ones(rows, bool), options)
+    values = values if len(indices) == rows else values[indices]
+    if _is_sparse(values):
+        _check_values(values, indices)
+    features = Features.from_values(values, names)
+    if not features.largest.max() <= MAX_VALUE:
+        _check_values(values, indices)
+    return Arrays(features, codes, indices + 1, split, Encoding(), [])
+
+
+def _is_sparse(X: object) -> bool:
+    return hasattr(type(X), "tocsr")
+
+
+def _needs_encoding(X: Any, options: DataOptions) -> bool:
+    asked = bool(options.categories or options.words or options.missing != "ask")
+    if asked and _is_sparse(X):
+        raise PerceptronError(
+            "A sparse X holds numbers only. Give no categories, words or missing."
+        )
+    if asked or not hasattr(X, "columns") or not hasattr(X, "isna"):
+        return asked
+    return any(dtype.kind not in "fiub" for dtype in X.dtypes) or bool(X.isna().any(axis=None))
+
+
+def _read_frame(X: Any, y: ArrayLike, names: Sequence[str] | None, options: DataOptions) -> Arrays:
+    """Categories, words and gaps get a file's rules."""
+    import pandas as pd
+
+    try:
+        frame = pd.DataFrame(X)
+    except ValueError as error:
+        raise PerceptronError(f"X must be a table: {error}.") from error
+    table, roles = frame_as_table(frame, _names(X, names, frame.shape[1]), options)
+    usable = rows_to_use(table, roles, options.missing)
+    split, indices, codes = _chosen_rows(y, usable, options)
+    fill = options.missing == "fill"
+    encoding = fit_encoding(table, roles.features, roles.kinds, indices, fill)
+    features = features_of(table, roles.features, indices, encoding)
+    return Arrays(features, codes, indices + 1, split, encoding, unused_parts(table, roles, usable))
+
+
+def _names(X: Any, names: Sequence[str] | None, width: int) -> Sequence[str]:
+    names = getattr(X, "columns", None) if names is None else names
+    if names is None:
+        return IndexedNames(width)
+    if len(names) != width:
+        raise PerceptronError(f"X has {width} features, but there are {len(names)} feature_names.")
+    return [str(name) for name in names]
+
+
+def _chosen_rows(y: ArrayLike, usable: Mask, options: DataOptions) -> tuple[Split, Ints, Codes]:
+    targets, rows = np.asarray(y), len(usable)
     if targets.shape not in ((rows,), (rows, 1)):
         raise PerceptronError(
             f"y needs one label for each of X's {rows} rows, not {targets.shape}."
         )
-    if names is None:
-        names = getattr(X, "columns", [f"x{column + 1}" for column in range(width)])
-    if len(names) != width:
-        raise PerceptronError(f"X has {width} features, but there are {len(names)} feature_names.")
-
     table = _label_table(targets.ravel())
-    classes = Classes.of(table, 0, np.ones(rows, bool))
+    classes = Classes.of(table, 0, usable)
     split = choose_split(table, classes, options)
     codes = split.codes(classes)
-    indices = np.flatnonzero(codes >= 0)
-    values = values if len(indices) == rows else values[indices]
-    features = Features.from_values(values, [str(name) for name in names])
-    if not features.largest.max() <= MAX_VALUE:
-        index, column = np.argwhere(~(np.abs(values) <= MAX_VALUE))[0]
-        raise PerceptronError(
-            f"X has {values[index, column]} in row {indices[index] + 1}, feature {column + 1}. "
-            f"Values must be numbers no larger than {MAX_VALUE:g}; drop or fill that row."
-        )
-    return features, codes[indices], indices + 1, split
+    return split, np.flatnonzero(usable)[codes >= 0], codes[codes >= 0]
+
+
+def _check_values(values: Any, indices: Ints) -> None:
+    cells = values.data if _is_sparse(values) else values.ravel()
+    if cells.min(initial=0) >= -MAX_VALUE and cells.max(initial=0) <= MAX_VALUE:
+        return
+    place = int(np.argmin(np.abs(cells) <= MAX_VALUE))
+    index, column = divmod(place, values.shape[1])
+    if _is_sparse(values):
+        index, column = np.searchsorted(values.indptr, place, "right") - 1, values.indices[place]
+    raise PerceptronError(
+        f"X has {cells[place]} in row {indices[index] + 1}, feature {column + 1}. "
+        f"Values must be numbers no larger than {MAX_VALUE:g}; drop or fill that row."
+    )
+
+
+def _sparse_matrix(X: Any) -> Any:
+    from scipy.sparse import csr_array
+
+    if X.ndim != 2 or 0 in X.shape or X.dtype.kind == "c":
+        raise PerceptronError(f"X must have rows of real features, not {X.shape} of {X.dtype}.")
+    check_sparse("X", X.shape[1], X.nnz)
+    return csr_array(X, dtype=np.float64, copy=True)
 
 
 def _matrix(X: ArrayLike) -> Floats:
@@ -54,7 +135,7 @@ def _matrix(X: ArrayLike) -> Floats:
     try:
         values = np.array(X, np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
-        raise PerceptronError(f"X must be a dense table of numbers: {error}.") from error
+        raise PerceptronError(f"X must be a table of numbers, or a DataFrame: {error}.") from error
     values = values[:, None] if values.ndim == 1 else values
     if values.ndim != 2 or not values.size:
         raise PerceptronError(f"X must have rows and features, not the shape {values.shape}.")

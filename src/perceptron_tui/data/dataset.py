@@ -52,15 +52,38 @@ class Dataset:
         positive: Any = None,
         negative: Any = None,
         classes: str | Sequence[Any] | None = None,
+        categories: str | Sequence[Any] | None = None,
+        words: str | Sequence[Any] | None = None,
+        missing: str = "ask",
     ) -> "Dataset":
-        """Copy arrays, lists or a DataFrame. Classes are chosen as they are for a file.
+        """Copy arrays, lists, a SciPy sparse matrix or a DataFrame, whose index gives the ids.
+
+        Classes, and a DataFrame's text and gaps, are treated as they are in a file.
 
         >>> Dataset.from_arrays([[0, 0], [1, 1]], ["no", "yes"]).labels.tolist()
         [-1, 1]
         """
-        options = DataOptions.of(positive=positive, negative=negative, classes=classes)
-        features, codes, rows, split = read_arrays(X, y, feature_names, options)
-        return Dataset("arrays", features, features, codes, rows, split.classes)
+        options = DataOptions.of(
+            positive=positive,
+            negative=negative,
+            classes=classes,
+            categories=categories,
+            words=words,
+            missing=missing,
+        )
+        read = read_arrays(X, y, feature_names, options)
+        ids = getattr(X, "index", []) if hasattr(X, "iloc") else None
+        return Dataset(
+            "arrays",
+            columns=read.features,
+            features=read.features,
+            codes=read.codes,
+            rows=read.rows,
+            classes=read.split.classes,
+            id_of=None if ids is None else lambda row: str(ids[row - 1]),
+            notices=tuple(read.notices),
+            encoding=read.encoding,
+        )
 
     def __len__(self) -> int:
         return len(self.codes)

@@ -158,7 +158,7 @@ def _held_out(name: str, schema: Schema, progress: Progress) -> Dataset:
             "Label it as the training file is."
         )
     known = np.flatnonzero(rows.codes >= 0)
-    features = rows.features.take(known)
+    features = rows.features.take(known) if len(known) < len(rows.codes) else rows.features
     unused = rows.skipped + len(rows.codes) - len(known)
     notice = f"Test file: passed over {counted(unused, 'row')} with a gap or of another class."
     codes, numbers, notices = rows.codes[known], rows.numbers[known], (notice,) if unused else ()

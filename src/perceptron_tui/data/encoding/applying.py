@@ -2,30 +2,26 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.classes import class_key
 from perceptron_tui.data.encoding.cells import check_sizes, feature_names, numbers_in, texts_in
 from perceptron_tui.data.encoding.encoders import Encoder, Encoding, words_in
-from perceptron_tui.data.features import Features, Floats, Ints
-from perceptron_tui.data.limits import MAX_VALUE, check_shape
+from perceptron_tui.data.features import Features, Floats, Ints, Mask
+from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
+from perceptron_tui.data.sparse import is_worth_it
 from perceptron_tui.data.table import Table
 
 
-class _Ones(NamedTuple):
-    """The cells in which a category's or words' features are 1, in the order of their rows."""
+class _Block(NamedTuple):
+    """One column's features, as compressed rows that may hold zeros."""
 
-    rows: Ints
+    values: Floats | Mask
     places: Ints
-
-
-class _Cells(NamedTuple):
-    numbers: Floats
-    places: list[int]
-    """The feature that each column of `numbers` is."""
-    ones: list[_Ones]
+    starts: Ints
+    width: int
 
 
 def features_of(
@@ -37,9 +33,13 @@ def features_of(
         if features.largest.max() > MAX_VALUE:
             check_sizes(table, columns, indices, values)
         return features
-    cells = _cells(table, columns, indices, encoding)
+    blocks = _blocks(table, columns, indices, encoding)
+    stored = sum(int(np.count_nonzero(block.values)) for block in blocks)
+    if is_worth_it(len(indices), encoding.width, stored):
+        check_sparse(table.name, encoding.width, stored)
+        return Features.from_values(_sparse(blocks, len(indices)), encoding.names)
     check_shape(table.name, len(indices), encoding.width)
-    return Features.from_values(_dense(cells, encoding.width), encoding.names)
+    return Features.from_values(_dense(blocks, len(indices), encoding), encoding.names)
 
 
 def means_of(table: Table, columns: Sequence[int], indices: Ints, encoding: Encoding) -> Floats:
@@ -48,52 +48,67 @@ def means_of(table: Table, columns: Sequence[int], indices: Ints, encoding: Enco
         values = numbers_in(table, columns, indices)
         check_sizes(table, columns, indices, values)
         return np.asarray(values.mean(axis=0))
-    cells, means = _cells(table, columns, indices, encoding), np.zeros(encoding.width)
-    means[cells.places] = cells.numbers.mean(axis=0)
-    for ones in cells.ones:
-        means += np.bincount(ones.places, minlength=encoding.width) / len(indices)
-    return means
+    blocks = _blocks(table, columns, indices, encoding)
+    sums = [np.bincount(block.places, block.values, block.width) for block in blocks]
+    return np.concatenate(sums) / len(indices)
 
 
-def _cells(table: Table, columns: Sequence[int], indices: Ints, encoding: Encoding) -> _Cells:
-    numeric, places, fills, ones = [], [], [], []
-    for column, encoder, own in zip(columns, encoding.encoders, encoding.places, strict=True):
+def _blocks(
+    table: Table, columns: Sequence[int], indices: Ints, encoding: Encoding
+) -> list[_Block]:
+    one_each = np.arange(len(indices) + 1, dtype=np.int32)
+    first_place = np.zeros(len(indices), np.int32)
+    blocks = []
+    for column, encoder in zip(columns, encoding.encoders, strict=True):
         if encoder.kind == "number":
-            numeric.append(column)
-            places.append(own.start)
-            fills.append(np.nan if encoder.fill is None else encoder.fill)
+            numbers = _numbers(table, column, indices, encoder.fill)
+            blocks.append(_Block(numbers, first_place, one_each, 1))
+        elif encoder.kind == "category":
+            places = _category_places(encoder, *texts_in(table, column, indices))
+            blocks.append(_Block(places >= 0, np.maximum(places, 0), one_each, encoder.width))
         else:
-            find = _category_ones if encoder.kind == "category" else _word_ones
-            ones.append(find(encoder, own, *texts_in(table, column, indices)))
-    numbers = numbers_in(table, numeric, indices)
-    check_sizes(table, numeric, indices, numbers)
-    if table.unconverted[numeric].any():
-        numbers = np.where(np.isnan(numbers), fills, numbers)
-    return _Cells(numbers, places, ones)
+            blocks.append(_word_block(table.name, encoder, *texts_in(table, column, indices)))
+    return blocks
 
 
-def _category_ones(encoder: Encoder, own: range, texts: list[str], codes: Ints) -> _Ones:
-    known = dict(zip(map(class_key, encoder.marked), own, strict=True))
-    places = np.array([known.get(class_key(text), -1) for text in texts], np.int32)[codes]
-    rows = np.flatnonzero(places >= 0)
-    return _Ones(rows, places[rows])
+def _numbers(table: Table, column: int, indices: Ints, fill: float | None) -> Floats:
+    numbers = numbers_in(table, [column], indices).copy()
+    check_sizes(table, [column], indices, numbers)
+    if fill is not None:
+        numbers[np.isnan(numbers)] = fill
+    return numbers.ravel()
 
 
-def _word_ones(encoder: Encoder, own: range, texts: list[str], codes: Ints) -> _Ones:
+def _category_places(encoder: Encoder, texts: list[str], codes: Ints) -> Ints:
+    """Each row's feature, or -1 where its value has none."""
+    known = {class_key(value): place for place, value in enumerate(encoder.marked)}
+    return np.array([known.get(class_key(text), -1) for text in texts], np.int32).take(codes)
+
+
+def _word_block(name: str, encoder: Encoder, texts: list[str], codes: Ints) -> _Block:
     """A text is cut into words once, however many rows hold it."""
-    known = dict(zip(encoder.values, own, strict=True))
+    known = {word: place for place, word in enumerate(encoder.values)}
     found = [sorted(known[word] for word in words_in(text) if word in known) for text in texts]
     lengths = np.array([len(places) for places in found])
     every = np.fromiter(chain.from_iterable(found), np.int32)
     counts = lengths[codes]
-    shifts = np.cumsum(lengths)[codes] - np.cumsum(counts)
-    rows = np.repeat(np.arange(len(codes)), counts)
-    return _Ones(rows, every[np.arange(len(rows)) + shifts[rows]])
+    check_sparse(name, encoder.width, int(counts.sum()))
+    starts = np.append(0, np.cumsum(counts)).astype(np.int32)
+    shifts = np.repeat(np.cumsum(lengths)[codes] - starts[1:], counts)
+    places = every[np.arange(len(shifts)) + shifts]
+    return _Block(np.ones(len(places), bool), places, starts, encoder.width)
 
 
-def _dense(cells: _Cells, width: int) -> Floats:
-    values = np.zeros((len(cells.numbers), width))
-    values[:, cells.places] = cells.numbers
-    for ones in cells.ones:
-        values[ones.rows, ones.places] = 1
+def _dense(blocks: list[_Block], rows: int, encoding: Encoding) -> Floats:
+    values = np.zeros((rows, encoding.width))
+    for block, own in zip(blocks, encoding.places, strict=True):
+        indices = np.repeat(np.arange(rows), np.diff(block.starts))
+        values[indices, own.start + block.places] = block.values
     return values
+
+
+def _sparse(blocks: list[_Block], rows: int) -> Any:
+    from scipy.sparse import csr_array, hstack
+
+    parts = [csr_array((b.values, b.places, b.starts), shape=(rows, b.width)) for b in blocks]
+    return hstack(parts, format="csr", dtype=np.float64)

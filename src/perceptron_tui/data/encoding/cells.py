@@ -22,8 +22,6 @@ def feature_names(table: Table, columns: Sequence[int]) -> list[str]:
 
 def numbers_in(table: Table, columns: Sequence[int], indices: Ints) -> Floats:
     """Perhaps a view of the table, so not to be written to."""
-    if not columns:
-        return np.empty((len(indices), 0))
     if len(indices) < table.height:
         return table.numbers[indices[:, None], columns]
     if list(columns) == list(range(columns[0], columns[-1] + 1)):

@@ -26,8 +26,10 @@ class Field:
 
     def text(self, features: Features, index: int) -> str:
         """A row's cell, from a Dataset's `columns`. A value that training never saw is empty."""
-        row = features.row(index)[self.places.start : self.places.stop]
-        cells = {int(place): float(row[place]) for place in row.nonzero()[0]}
+        columns, values = features.cells(index)
+        own = (columns >= self.places.start) & (columns < self.places.stop)
+        places = (columns[own] - self.places.start).tolist()
+        cells = dict(zip(places, values[own].tolist(), strict=True))
         if self.kind == "number":
             return str(plain_number(cells.get(0, 0.0)))
         if len(self.values) > len(self.places):

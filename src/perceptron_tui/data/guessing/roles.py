@@ -56,7 +56,7 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     chosen = [table.find_column(wanted, "--features") for wanted in options.features or ()]
     if len(set(chosen)) < len(chosen):
         raise PerceptronError(f"{table.name}: --features names a column twice. Name each once.")
-    kinds = _named_kinds(table, options)
+    kinds = named_kinds(table, options)
     aside = set_aside(table, label)
     if label is None:
         label = _guess_label(table, aside, {*chosen, *kinds})
@@ -95,7 +95,7 @@ def roles_beside(
     return Roles(label, features, left_out, next(iter(titled + ids), None), kinds)
 
 
-def _named_kinds(table: Table, options: DataOptions) -> dict[int, Kind]:
+def named_kinds(table: Table, options: DataOptions) -> dict[int, Kind]:
     kinds: dict[int, Kind] = {}
     for kind, option in _OPTION_FOR.items():
         for wanted in (options.categories if kind == "category" else options.words) or ():
