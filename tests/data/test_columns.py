@@ -35,7 +35,7 @@ def test_tiny_typed_files_get_the_label_that_was_meant(write, content, features,
 
 
 def test_ids_and_text_are_set_aside_and_named(write):
-    rows = [f"{row:05},{row * 0.7 % 1:.1f},{'ab'[row % 2]},{row % 2}" for row in range(1, 31)]
+    rows = [f"{row:05},{row * 0.7 % 1:.1f},lot{row % 25},{row % 2}" for row in range(1, 31)]
     data = load(write("\n".join(["serial,size,batch,class", *rows])))
     assert (data.features.names, data.id_of(7)) == (("size",), "00007")
     assert data.notices == ("Left out column 1 (serial) as id, column 3 (batch) as text.",)
@@ -88,7 +88,7 @@ def test_many_gaps_are_asked_about(write):
     path = write("\n".join(["a,b,y", *(f"{n}.5,{'?' if n > 2 else n},{n % 2}" for n in range(10))]))
     with pytest.raises(Question, match=r"7 of 10 rows.*column 2 \(b\) lacks 7") as asked:
         load(path)
-    assert [len(load(path, **choice.options)) for choice in asked.value.choices] == [10, 3]
+    assert [len(load(path, **choice.options)) for choice in asked.value.choices] == [10, 3, 10]
 
 
 @pytest.mark.parametrize(

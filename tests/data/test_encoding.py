@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
 from perceptron_tui import Dataset, PerceptronError, fit, load
+from perceptron_tui.cli.main import main
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.readers.formats import read_table
@@ -63,13 +64,16 @@ def test_only_the_training_rows_are_fitted_on(write):
     assert (age.fill, port.values) == (20, ("S",))
 
 
-def test_a_model_encodes_another_file_as_it_did_its_own(write, run, tmp_path):
+def test_a_model_encodes_another_file_as_it_did_its_own(write, capsys, tmp_path):
+    def printed(*arguments):
+        main([*map(str, arguments), "--json"])
+        return json.loads(capsys.readouterr().out)
+
     model = tmp_path / "m.json"
-    trained = run("train", write(PEOPLE), "--missing", "fill", "--json", "--save", model)
-    result = json.loads(trained.out)
+    result = printed("train", write(PEOPLE), "--missing", "fill", "--save", model)
     other = write("port,age,sex\nQ,,MALE\nC,5,other\n", "other.csv")
     expected = np.array([[1, 31, 0, 0, 0], [0, 5, 0, 1, 0]]) @ result["weights"] + result["bias"]
-    assert json.loads(run("predict", model, other, "--json").out)["scores"] == expected.tolist()
+    assert printed("predict", model, other)["scores"] == expected.tolist()
 
 
 @pytest.mark.parametrize("rows", [30, 1500])

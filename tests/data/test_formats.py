@@ -195,7 +195,7 @@ def test_damaged_bytes_give_a_dataset_or_our_own_error(write, spelling, damage):
         (CLEAN.replace("0.25", "o.25"), r"line 3, column 1 \(a\): 'o.25' is not a number"),
         (BODY.replace("1.5", "x"), "line 1, column 1: 'x' is not a number"),
         (CLEAN + "1,2,l\n", r"line 6, column 3 \(label\): 'l' is not a number"),
-        ("a,b,y\n5%,1,1\n6%,2,0\n", "'5%' is not a number"),
+        ("a,b,y\n<5,1,1\n<6,2,0\n", "'<5' is not a number"),
         ('a,b,y\n"1,234",1,1\n"2,500",2,0\n', "--decimal point or --decimal comma"),
         (CLEAN + '1,2,"1\n', "quote is never closed"),
         (CLEAN.replace("0.25", "inf"), "line 3.*infinity"),
@@ -290,10 +290,16 @@ def test_real_files_read_as_their_manifest_says(entry):
         if entry["label_column"] is None:
             return
         options = DataOptions(**asked.value.choices[0].options)
-    facts = LabelledTable.of(table, options).as_json()
+    reading = LabelledTable.of(table, options)
+    roles = reading.roles
     left_out = {
-        why: [c["column"] for c in facts["left_out"] if c["why"] == why] for why in ("id", "text")
+        why: [c + 1 for c in roles.left_out if roles.left_out[c] == why] for why in ("id", "text")
     }
+    if roles.kinds:  # The manifest describes the numeric columns alone.
+        left_out["text"] = sorted(left_out["text"] + [column + 1 for column in roles.kinds])
+        numbers = [column + 1 for column in roles.numbers]
+        reading = LabelledTable.of(table, DataOptions.of(label=roles.label + 1, features=numbers))
+    facts = reading.as_json()
     assert (facts["rows"], facts["label_column"]) == (entry["usable_rows"], entry["label_column"])
     assert (facts["classes"], len(facts["features"])) == (
         entry["class_counts"],
