@@ -16,9 +16,14 @@ from perceptron_tui.data.errors import PerceptronError, Question
 from perceptron_tui.data.features import Ints, Mask
 from perceptron_tui.data.gaps import rows_to_use, unused_parts, usable_rows
 from perceptron_tui.data.guessing.roles import Roles, assign_roles
+from perceptron_tui.data.limits import MAX_FEATURES
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.sparse_columns import complete_rows, sparse_roles
+from perceptron_tui.data.sparse_table import SparseTable
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, listed
+
+_MOST_LISTED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +38,10 @@ class LabelledTable:
 
     @staticmethod
     def of(table: Table, options: DataOptions) -> "LabelledTable":
+        if isinstance(table, SparseTable) and (roles := sparse_roles(table, options)):
+            usable = complete_rows(table, roles.features) & ~table.missing_cells(roles.label)
+            return LabelledTable(table, roles, usable, Classes.of(table, roles.label, usable))
+        table = table.dense()
         try:
             roles = assign_roles(table, options)
         except Question:
@@ -89,9 +98,12 @@ class LabelledTable:
         table, roles = self.table, self.roles
         indices = np.flatnonzero(self.usable)
         encoding = self.encoding(indices)
-        means = means_of(table, roles.features, indices, encoding).tolist()
-        names = encoding.names or feature_names(table, roles.features)
-        columns = roles.features
+        columns, notes = roles.features, table.notes
+        if len(columns) > MAX_FEATURES:
+            notes = [*notes, f"Of {len(columns):,} features, the first {_MOST_LISTED} are listed."]
+            columns = columns[:_MOST_LISTED]
+        means = means_of(table, columns, indices, encoding).tolist()
+        names = encoding.names or feature_names(table, columns)
         if encoding.encoders:
             columns = np.repeat(columns, [encoder.width for encoder in encoding.encoders]).tolist()
         features = zip(columns, names, means, strict=True)
@@ -107,7 +119,7 @@ class LabelledTable:
             ],
             "skipped_rows": self.skipped,
             "lines": table.account.as_json() if table.account else None,
-            "notes": table.notes,
+            "notes": notes,
         }
 
     def report(self) -> list[str]:
@@ -121,7 +133,7 @@ class LabelledTable:
             f"rows      {facts['rows']:,}, and {self.skipped:,} skipped for a missing value",
             f"label     {table.title(self.roles.label)}",
             f"classes   {listed(classes, len(facts['classes']), 20)}",
-            *(f"note      {note}" for note in table.notes),
+            *(f"note      {note}" for note in facts["notes"]),
             *(f"left out  {table.title(c)}: {why}" for c, why in self.roles.left_out.items()),
             *(f"feature   {self._feature_text(**feature)}" for feature in facts["features"]),
         ]

@@ -33,6 +33,7 @@ def rewritten(
             return chain(
                 _in_its_own_form(table, blocks, changes), _added(table, changes, table.dialect)
             )
+    table = table.dense()
     return chain(_as_csv(table, changes, progress), _added(table, changes, None))
 
 

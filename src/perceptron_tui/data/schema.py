@@ -1,5 +1,6 @@
 """Reading another file the way the training file was read: for held-out rows and predictions."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -15,10 +16,13 @@ from perceptron_tui.data.features import Features, Ints, Mask
 from perceptron_tui.data.gaps import usable_rows
 from perceptron_tui.data.guessing.labels import named_labels
 from perceptron_tui.data.labelled import LabelledTable
-from perceptron_tui.data.limits import MAX_VALUE, check_shape
+from perceptron_tui.data.limits import MAX_FEATURES, MAX_VALUE, check_shape
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
+from perceptron_tui.data.sparse import IndexedNames
+from perceptron_tui.data.sparse_columns import complete_rows, with_features
+from perceptron_tui.data.sparse_table import SparseTable
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, counted, listed
 from perceptron_tui.data.transform import Transform
@@ -44,6 +48,11 @@ class Rows(NamedTuple):
     """Why there are no labels, although the file has some."""
 
 
+def _numbered(dataset: Dataset) -> IndexedNames | None:
+    names = dataset.columns.names
+    return names if isinstance(names, IndexedNames) and len(names) > MAX_FEATURES else None
+
+
 @dataclass(frozen=True)
 class Schema:
     columns: tuple[Column, ...]
@@ -55,11 +64,15 @@ class Schema:
     """All of the training file's, which tells "the rest" from a class that it never had."""
     decimal: str | None = None
     encoding: Encoding = field(default_factory=Encoding)
+    numbered: IndexedNames | None = None
+    """Stands for `columns`, where those are too many to list."""
 
     @staticmethod
     def of(reading: LabelledTable, split: Split, dataset: Dataset) -> "Schema":
         table, roles = reading.table, reading.roles
-        *features, label = (Column(c + 1, table.heading(c)) for c in [*roles.features, roles.label])
+        numbered = _numbered(dataset)
+        columns = [roles.label] if numbered else [*roles.features, roles.label]
+        *features, label = (Column(c + 1, table.heading(c)) for c in columns)
         classes = tuple(reading.classes.names)
         return Schema(
             tuple(features),
@@ -70,11 +83,15 @@ class Schema:
             classes,
             table.decimal,
             dataset.encoding,
+            numbered,
         )
 
     @staticmethod
     def of_arrays(dataset: Dataset) -> "Schema":
         encoding, split = dataset.encoding, Split.of(dataset.classes)
+        if numbered := _numbered(dataset):
+            label = Column(len(numbered) + 1, "")
+            return Schema((), label, label.number, split, dataset.transform, numbered=numbered)
         names = [encoder.name for encoder in encoding.encoders] or dataset.columns.names
         *features, label = (Column(number, name) for number, name in enumerate([*names, ""], 1))
         return Schema(
@@ -93,9 +110,15 @@ class Schema:
             raise
 
     def rows(self, table: Table) -> Rows:
-        table = self._aligned(table) if table.omits_zeros else table
-        columns, label = self._by_name(table) or self._by_place(table)
-        usable = self._usable(table, columns)
+        columns: Sequence[int]
+        label: int | None
+        if sparse := self._sparse(table):
+            table, columns, label = sparse, range(1, sparse.width), 0
+            usable = complete_rows(sparse)
+        else:
+            table = self._aligned(table.dense()) if table.omits_zeros else table.dense()
+            columns, label = self._by_name(table) or self._by_place(table)
+            usable = self._usable(table, columns)
         indices = np.flatnonzero(usable)
         if not len(indices):
             raise PerceptronError(f"{table.name}: every row has a missing value. Fill them in.")
@@ -116,6 +139,18 @@ class Schema:
         codes = np.full(len(indices), -1, np.int16)
         codes[labelled[usable]] = self._codes(classes)
         return Rows(features, indices + 1, codes, skipped)
+
+    def _sparse(self, table: Table) -> SparseTable | None:
+        """Our features from the table, if they can stay sparse."""
+        if self.encoding.encoders or not (self.numbered or isinstance(table, SparseTable)):
+            return None
+        found = with_features(table, self.numbered or [column.name for column in self.columns])
+        if self.numbered and not found:
+            raise PerceptronError(
+                f"{table.name} has {counted(table.width, 'column')} ({table.format}), but training "
+                f"had {len(self.numbered):,} sparse features. Give the rows in LIBSVM's format."
+            )
+        return found
 
     def _usable(self, table: Table, columns: list[int]) -> Mask:
         if not (encoders := self.encoding.encoders):

@@ -41,6 +41,14 @@ class SparseTable(Table):
     def column_of(self, feature: int) -> int:
         return feature + (feature >= self.label)
 
+    def find_column(self, wanted: str, option: str) -> int:
+        name = wanted.strip()
+        if name == self.label_name and not name.isdecimal():
+            return self.label
+        if name in self.names and not name.isdecimal():
+            return self.column_of(self.names.index(name))
+        return super().find_column(wanted, option)
+
     def number(self, index: int, column: int) -> float:
         if column == self.label:
             return float(self.numbers[index, 0])
@@ -50,11 +58,6 @@ class SparseTable(Table):
         if column == self.label:
             return self.numbers[:, 0]
         return np.asarray(self.matrix[:, [self.feature_at(column)]].toarray()[:, 0])
-
-    def rows(self, indices: Ints | slice) -> Floats:
-        part = self.matrix[indices]
-        check_shape(self.name, *part.shape)
-        return np.insert(part.toarray(), self.label, self.numbers[indices, 0], axis=1)
 
     def row_bytes(self, indices: Ints) -> bytes:
         part = self.matrix[indices]
@@ -69,7 +72,9 @@ class SparseTable(Table):
 
     def dense(self) -> Table:
         """Refused past the limits of a dense table."""
+        check_shape(f"{self.name}, written out with its zeros", *self.matrix.shape)
+        numbers = np.insert(self.matrix.toarray(), self.label, self.numbers[:, 0], axis=1)
         same = {each.name: getattr(self, each.name) for each in fields(Table)}
-        table = Table(**same | {"numbers": self.rows(slice(None))})
+        table = Table(**same | {"numbers": numbers})
         table.header = [self.heading(column) for column in range(self.width)]
         return table

@@ -61,8 +61,7 @@ def checksum(table: Table, rows: Sequence[int]) -> int:
     if not len(indices):
         return -1
     words = [table.cell(index, column) for index in indices for column in sorted(table.words)]
-    numbers = np.nan_to_num(table.numbers[indices], nan=np.inf).tobytes()
-    return zlib.crc32(repr((table.header, words)).encode() + numbers)
+    return zlib.crc32(repr((table.header, words)).encode() + table.row_bytes(indices))
 
 
 def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:

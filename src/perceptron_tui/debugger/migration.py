@@ -12,6 +12,7 @@ _ID_NAME = re.compile(r"(?i:id|.*[_ .-]id|unnamed: 0(\.\d)?)|.*[a-z]I[dD]").full
 
 def from_version_1(table: Table, settings: Settings) -> Settings:
     """Settings that name what version 1 guessed, wherever it would now be guessed otherwise."""
+    table = table.dense()
     options = settings.data
     roles = assign_roles(table, options)
     columns = [column for column in range(table.width) if not table.is_empty(column)]

@@ -12,9 +12,10 @@ from msgspec import Meta, Struct
 from perceptron_tui.data.classes import Split, class_key
 from perceptron_tui.data.encoding.encoders import Encoder, Encoding
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.limits import MAX_CLASSES, MAX_VALUE
+from perceptron_tui.data.limits import MAX_CLASSES, MAX_SPARSE_FEATURES, MAX_VALUE
 from perceptron_tui.data.schema import Column, Rows, Schema
 from perceptron_tui.data.source import Source
+from perceptron_tui.data.sparse import IndexedNames
 from perceptron_tui.data.transform import Transform
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.parameters import Degree, Parameters, classifier_of, fields_of
@@ -46,6 +47,7 @@ class _File(Parameters, kw_only=True):
     file_classes: tuple[str, ...] | None = None
     decimal: Literal["point", "comma"] | None = None
     encoders: tuple[Encoder, ...] = ()
+    numbered: IndexedNames | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Model:
             "classes": schema.split.many,
             "file_classes": schema.classes,
             "columns": schema.columns,
+            **({"numbered": schema.numbered} if schema.numbered else {}),
             "label": schema.label,
             "file_width": schema.file_width,
             "decimal": schema.decimal,
@@ -124,7 +127,14 @@ def _version(content: bytes) -> int | None:
 
 def _model(file: _File) -> Model:
     encoding = _encoding(file)
-    count = comb((encoding.width or len(file.columns)) + file.degree, file.degree) - 1
+    numbered = file.numbered
+    if numbered is not None and (
+        file.columns
+        or numbered.first not in (0, 1)
+        or not 0 < numbered.length <= MAX_SPARSE_FEATURES
+    ):
+        raise ValueError("its numbered features are out of range")
+    count = comb((encoding.width or len(numbered or file.columns)) + file.degree, file.degree) - 1
     scaling = [len(numbers) for numbers in (file.means, file.deviations) if numbers is not None]
     if not 0 < count <= _MOST_BYTES or scaling not in ([], [count, count]):
         raise ValueError("its degree or scaling does not fit its columns")
@@ -139,6 +149,7 @@ def _model(file: _File) -> Model:
         classes=file.file_classes,
         decimal=file.decimal,
         encoding=encoding,
+        numbered=numbered,
     )
     return Model(schema, classifier_of(file, count, len(schema.split.classes)))
 

@@ -1,14 +1,17 @@
 """Each kind of classifier as the fields of a model file, and back, with no number rounded."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from perceptron_tui.data.features import Features, Floats, Ints
-from perceptron_tui.data.limits import MAX_DEGREE, MAX_VALUE
+from perceptron_tui.data.limits import MAX_DEGREE, MAX_FEATURES, MAX_VALUE
+from perceptron_tui.data.sparse import IndexedNames
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.engine.classifiers.base import Classifier, Criterion
 from perceptron_tui.engine.classifiers.dual import Dual
@@ -24,7 +27,7 @@ _Count = Annotated[int, Meta(ge=0, le=2**62)]
 Degree = Annotated[int, Meta(ge=1, le=MAX_DEGREE)]
 
 
-class _Kernel(Struct):
+class _Kernel(Struct, omit_defaults=True):
     name: Literal["linear", "poly", "rbf"]
     degree: Degree
     offset: _Number
@@ -32,6 +35,8 @@ class _Kernel(Struct):
     exact: bool
     """Whether the rows stand for the decimals that are written, and not for the nearest floats."""
     rows: list[list[Annotated[float, Meta(ge=-MAX_VALUE, le=MAX_VALUE)]]]
+    places: list[list[_Count]] | None = None
+    """For sparse rows, the feature that each value belongs to."""
 
 
 class _Voter(Struct):
@@ -55,6 +60,8 @@ class Parameters(Struct, kw_only=True):
     weights: list[_Number | list[_Number]] | None
     threshold: _Number
     tie: Literal["mistake", "positive", "negative"]
+    places: list[_Count] | None = None
+    """The features, from 0, that the weights are for. Every other weight is zero."""
     alphas: list[_Number] | None = None
     kernel: _Kernel | None = None
     vote: _Vote | None = None
@@ -70,9 +77,11 @@ def fields_of(classifier: Classifier) -> dict[str, Any]:
     }
     match classifier:
         case Linear():
-            fields["bias"], fields["weights"] = _vector(classifier)
+            (line,) = _without_zeros([classifier], fields)
+            fields["bias"], fields["weights"] = _vector(line)
         case Several():
-            fields["bias"], fields["weights"] = zip(*map(_vector, classifier.vectors), strict=True)
+            lines = _without_zeros(classifier.vectors, fields)
+            fields["bias"], fields["weights"] = zip(*map(_vector, lines), strict=True)
         case Dual():
             fields["bias"], fields["alphas"] = _vector(classifier.signed)
             fields["kernel"] = _kernel(classifier.gram, classifier.support)
@@ -81,15 +90,30 @@ def fields_of(classifier: Classifier) -> dict[str, Any]:
     return fields
 
 
+def _without_zeros(lines: Sequence[Linear], fields: dict[str, Any]) -> Sequence[Linear]:
+    """Past the dense limit, only the weights in use are kept, and `fields` gets their places."""
+    if len(lines[0].counts) <= MAX_FEATURES + 1:
+        return lines
+    places = np.flatnonzero(np.any([line.counts[1:] != 0 for line in lines], axis=0))
+    fields["places"] = places.tolist()
+    return [replace(line, counts=line.counts[np.append(0, places + 1)]) for line in lines]
+
+
 def _vector(line: Linear) -> tuple[_Number, list[_Number]]:
     return _written(line.bias), [_written(weight) for weight in line.weights]
 
 
 def _kernel(gram: GramRows, support: Ints) -> _Kernel:
-    kernel, rows = gram.kernel, gram.features.rows(support).tolist()
+    kernel, places = gram.kernel, None
+    if gram.features.is_sparse:
+        cells = [gram.features.cells(index) for index in support.tolist()]
+        places = [columns.tolist() for columns, _ in cells]
+        rows = [values.tolist() for _, values in cells]
+    else:
+        rows = gram.features.rows(support).tolist()
     name: Any = kernel.name
     exact = gram.scale is not None
-    return _Kernel(name, kernel.degree, _written(kernel.offset), kernel.gamma, exact, rows)
+    return _Kernel(name, kernel.degree, _written(kernel.offset), kernel.gamma, exact, rows, places)
 
 
 def _vote_fields(vote: Voted) -> dict[str, Any]:
@@ -127,6 +151,12 @@ def classifier_of(file: Parameters, features: int, classes: int) -> Classifier:
             return Dual(line, np.ones(width, np.int8), gram)  # The α are written with their signs.
         return Several(line, classes) if classes > 2 else line
 
+    if not file.vote and file.places is not None:
+        _check_places(file.places, width)
+        line = Linear.of(_numbers(file, vectors, len(file.places)), criterion)
+        every = np.zeros((vectors, width + 1), line.counts.dtype)
+        every[:, [0, *(place + 1 for place in file.places)]] = line.counts.reshape(vectors, -1)
+        return shaped(replace(line, counts=every.ravel()))
     if not file.vote:
         return shaped(Linear.of(_numbers(file, vectors, width), criterion))
     counts = _voters_counts(file.vote.voters, vectors * (width + 1))
@@ -151,6 +181,11 @@ def _numbers(file: Parameters, vectors: int, width: int) -> list[Fraction]:
     return numbers
 
 
+def _check_places(places: list[int], width: int) -> None:
+    if max(places, default=0) >= width or len(set(places)) < len(places):
+        raise ValueError("a place is repeated, or outside its features")
+
+
 def _sized(field: object, length: int) -> list[Any]:
     if not (isinstance(field, list) and len(field) == length):
         raise ValueError("its weights do not fit its columns and classes")
@@ -161,11 +196,24 @@ def _gram(kernel: _Kernel, features: int) -> GramRows:
     offset = _exact(kernel.offset)
     if offset < 0 or (kernel.name == "rbf") != (kernel.gamma > 0):
         raise ValueError("its kernel's offset or gamma is out of range")
-    if any(len(row) != features for row in kernel.rows):
-        raise ValueError("its kernel's rows do not fit its columns")
-    values = np.array(kernel.rows, float).reshape(-1, features)
-    rows = Features.from_values(values, [""] * features, decimal=kernel.exact)
+    rows = Features.from_values(_rows(kernel, features), IndexedNames(features), kernel.exact)
     return GramRows(Kernel(kernel.name, kernel.degree, offset, kernel.gamma), rows)
+
+
+def _rows(kernel: _Kernel, features: int) -> Any:
+    lengths = [len(row) for row in kernel.rows]
+    wanted = [features] * len(lengths) if kernel.places is None else list(map(len, kernel.places))
+    if lengths != wanted:
+        raise ValueError("its kernel's rows do not fit its columns")
+    if kernel.places is None:
+        return np.array(kernel.rows, float).reshape(-1, features)
+    from scipy.sparse import csr_array
+
+    for places in kernel.places:
+        _check_places(places, features)
+    values = np.fromiter(chain.from_iterable(kernel.rows), float)
+    columns = np.fromiter(chain.from_iterable(kernel.places), np.int32)
+    return csr_array((values, columns, np.cumsum([0, *lengths])), (len(lengths), features))
 
 
 def _voters_counts(voters: list[_Voter], size: int) -> Floats:

@@ -12,6 +12,8 @@ from perceptron_tui.data.encoding.encoders import Encoder, Encoding, words_in
 from perceptron_tui.data.features import Features, Floats, Ints, Mask
 from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.sparse import is_worth_it
+from perceptron_tui.data.sparse_columns import sparse_features
+from perceptron_tui.data.sparse_table import SparseTable
 from perceptron_tui.data.table import Table
 
 
@@ -27,6 +29,8 @@ class _Block(NamedTuple):
 def features_of(
     table: Table, columns: Sequence[int], indices: Ints, encoding: Encoding
 ) -> Features:
+    if isinstance(table, SparseTable):
+        return sparse_features(table, columns, indices)
     if not encoding.encoders:
         values = numbers_in(table, columns, indices)
         features = Features.from_values(values, feature_names(table, columns))
@@ -44,6 +48,8 @@ def features_of(
 
 def means_of(table: Table, columns: Sequence[int], indices: Ints, encoding: Encoding) -> Floats:
     """Each feature's mean, without the room that the features would take."""
+    if isinstance(table, SparseTable):
+        return np.asarray(sparse_features(table, columns, indices).values.mean(axis=0))
     if not encoding.encoders:
         values = numbers_in(table, columns, indices)
         check_sizes(table, columns, indices, values)

@@ -1,6 +1,7 @@
 """Which column is the label, which are features, and which are set aside."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -34,7 +35,7 @@ class Roles:
     """Columns, counted from 0."""
 
     label: int
-    features: list[int]
+    features: Sequence[int]
     left_out: dict[int, str]
     """Why each other column is not used."""
     id: int | None

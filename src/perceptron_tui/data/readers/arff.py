@@ -1,22 +1,30 @@
 """Weka's ARFF: declared attributes, then rows, dense or sparse.
 
-Each row is rewritten as a line of CSV, and read like any other table's.
+Each row is rewritten as a line of CSV, and read like any other table's, unless the file is a
+large sparse matrix of numbers with a label.
 """
 
+import math
 import re
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Set
 from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
 
 from perceptron_tui.data.cells import MISSING, NumberStyle
 from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.guessing.labels import LABEL_NAMES
-from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.limits import check_shape, check_sparse
 from perceptron_tui.data.readers.delimited.rows import RowParser
 from perceptron_tui.data.readers.file import InputFile
+from perceptron_tui.data.readers.sparse_table import sparse_table
 from perceptron_tui.data.source import Block
+from perceptron_tui.data.sparse import is_worth_it
 from perceptron_tui.data.table import Table
+from perceptron_tui.data.text import clipped
 
 _START = re.compile(r"(?:\s++|%.*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
 # A comment, a quoted value, a bare value, or one mark: a comma, a brace or an unclosed quote.
@@ -32,6 +40,7 @@ class _Attribute(NamedTuple):
     name: str
     values: list[str]
     """Those that a nominal attribute declares."""
+    is_numeric: bool
 
 
 def recognises(file: InputFile) -> bool:
@@ -45,6 +54,14 @@ def read(file: InputFile) -> Table:
     # What a sparse row leaves out is 0, or a nominal attribute's first value.
     zeros = [_csv_cell(each.values[0]) if each.values else "0" for each in attributes]
     declared = {value for attribute in attributes for value in attribute.values} - {"?", ""}
+    label = _label_of_a_matrix(attributes)
+    if label is not None:
+        body = _first_with_rows(body, blocks)
+        # The first rows tell how full the rest are.
+        sampled, rows = body.text.count("{"), file.summary.lines - body.first_line + 1
+        stored = (body.text.count(",") + sampled) * rows // max(1, sampled)
+        if sampled and is_worth_it(rows, len(header) - 1, stored):
+            return _read_matrix(name, attributes, label, chain([body], blocks), MISSING - declared)
     dialect, style = Dialect(",", comment="%"), NumberStyle(certain=True)
     parser = RowParser(name, dialect, len(header), style, missing=MISSING - declared)
     table = parser.read((_as_csv(name, block, zeros) for block in chain([body], blocks)), header)
@@ -52,6 +69,68 @@ def read(file: InputFile) -> Table:
     if attributes[-1].values and not any(heading.casefold() in LABEL_NAMES for heading in header):
         table.label = len(header) - 1
     return table
+
+
+def _label_of_a_matrix(attributes: list[_Attribute]) -> int | None:
+    """The label's place, if that is clear and every other attribute is a number."""
+    places = range(len(attributes))
+    others = [place for place in places if not attributes[place].is_numeric]
+    named = [place for place in places if attributes[place].name.casefold() in LABEL_NAMES]
+    nominal = [place for place in places if attributes[place].values]
+    found = named or ([places[-1]] if attributes[-1].values else nominal)
+    return found[0] if len(found) == 1 and others in ([], found) else None
+
+
+def _first_with_rows(body: Block, blocks: Iterator[Block]) -> Block:
+    return body if body.text.strip() else next(blocks, body)
+
+
+def _read_matrix(
+    name: str, attributes: list[_Attribute], label: int, blocks: Iterable[Block], missing: Set[str]
+) -> Table:
+    from scipy.sparse import csr_array
+
+    header, unsaid = [each.name for each in attributes], [*attributes[label].values, "0"][0]
+    values, columns, starts, lines, labels = array("d"), array("i"), array("i", [0]), [], []
+    for block in blocks:
+        for line, text in enumerate(block.text.split("\n"), block.first_line):
+            place = f"{name}, line {line}"
+            if (cells := _stored_cells(place, text, len(header))) is None:
+                continue
+            labels.append(cells.pop(label, unsaid))
+            lines.append(line)
+            columns.extend(column - (column > label) for column in cells)
+            values.extend(_number(place, cell) for cell in cells.values())
+            starts.append(len(values))
+        check_sparse(name, len(header) - 1, len(values))
+    parts = np.asarray(values), np.asarray(columns), np.asarray(starts)
+    matrix = csr_array(parts, shape=(len(lines), len(header) - 1))
+    return sparse_table(
+        name, labels, matrix, "ARFF", np.array(lines), header=header, label=label, missing=missing
+    )
+
+
+def _stored_cells(place: str, text: str, width: int) -> dict[int, str] | None:
+    """None if the line holds no row."""
+    tokens = _row_tokens(place, text)
+    if tokens[:1] == ["{"]:
+        return _sparse_cells(place, tokens, width)
+    values = [_value(token) for token in tokens if token != ","]
+    if values and len(values) != width:
+        raise PerceptronError(
+            f"{place}: the row has {len(values):,} values for {width:,} attributes. Give it one "
+            "for each, or write it as {index value, ...}."
+        )
+    return dict(enumerate(values)) or None
+
+
+def _number(place: str, cell: str) -> float:
+    try:
+        return math.nan if cell in MISSING else float(cell)
+    except ValueError:
+        raise PerceptronError(
+            f"{place}: '{clipped(cell)}' is not a number. Correct it, or write ? if it is missing."
+        ) from None
 
 
 def _read_header(name: str, blocks: Iterator[Block]) -> tuple[list[_Attribute], Block]:
@@ -63,7 +142,7 @@ def _read_header(name: str, blocks: Iterator[Block]) -> tuple[list[_Attribute], 
             keyword = tokens[0].casefold() if tokens else ""
             if keyword == "@attribute":
                 declarations.append((line, tokens[1:]))
-                check_shape(name, 0, len(declarations) - 1)
+                check_sparse(name, len(declarations) - 1, 0)
             elif keyword == "@data" and len(declarations) >= 2:
                 attributes = [_attribute(f"{name}, line {at}", rest) for at, rest in declarations]
                 if len(tokens) == 1:
@@ -89,7 +168,8 @@ def _attribute(place: str, tokens: list[str]) -> _Attribute:
             "trained on. Flatten it first."
         )
     values = [_value(token) for token in kind if token not in _MARKS] if kind[:1] == ["{"] else []
-    return _Attribute(_value(name), values)
+    numeric = values == ["0", "1"] or "".join(kind[:1]).casefold() in ("numeric", "real", "integer")
+    return _Attribute(_value(name), values, numeric)
 
 
 def _as_csv(name: str, block: Block, zeros: list[str]) -> Block:
@@ -104,7 +184,7 @@ def _as_csv(name: str, block: Block, zeros: list[str]) -> Block:
     return block._replace(text="\n".join(lines))
 
 
-def _row(place: str, text: str, zeros: list[str]) -> str:
+def _row_tokens(place: str, text: str) -> list[str]:
     tokens = _tokens(text)
     _check_quotes(place, tokens)
     if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
@@ -112,8 +192,16 @@ def _row(place: str, text: str, zeros: list[str]) -> str:
             f"{place}: the row has a weight in braces, but training counts every row the same. "
             "Remove the row weights."
         )
+    return tokens
+
+
+def _row(place: str, text: str, zeros: list[str]) -> str:
+    tokens = _row_tokens(place, text)
     if tokens[:1] == ["{"]:
-        return ",".join(_sparse_cells(place, tokens, zeros))
+        filled = zeros.copy()
+        for index, value in _sparse_cells(place, tokens, len(zeros)).items():
+            filled[index] = _csv_cell(value)
+        return ",".join(filled)
     # To Weka, commas, tabs and spaces are all alike.
     values = [token for token in tokens if token != ","]
     if len(values) == len(zeros) or tokens.count(",") != len(zeros) - 1:
@@ -128,22 +216,19 @@ def _row(place: str, text: str, zeros: list[str]) -> str:
     return ",".join(_csv_cell(" ".join(words)) for words in cells)
 
 
-def _sparse_cells(place: str, tokens: list[str], zeros: list[str]) -> list[str]:
+def _sparse_cells(place: str, tokens: list[str], width: int) -> dict[int, str]:
     inside = [token for token in tokens[1:-1] if token != ","]
     values = {
-        int(index): value
+        int(index): _value(value)
         for index, value in zip(inside[::2], inside[1::2], strict=False)
         if index.isdecimal() and len(index) < 9 and value not in _MARKS
     }
-    if tokens[-1] != "}" or 2 * len(values) != len(inside) or max(values, default=0) >= len(zeros):
+    if tokens[-1] != "}" or 2 * len(values) != len(inside) or max(values, default=0) >= width:
         raise PerceptronError(
             f"{place}: a sparse row is {{index value, ...}}, with indices from 0 to "
-            f"{len(zeros) - 1}, each at most once."
+            f"{width - 1}, each at most once."
         )
-    cells = zeros.copy()
-    for index, value in values.items():
-        cells[index] = _csv_cell(_value(value))
-    return cells
+    return values
 
 
 def _tokens(line: str) -> list[str]:

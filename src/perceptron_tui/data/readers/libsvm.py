@@ -6,9 +6,10 @@ import numpy as np
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.limits import check_sparse
 from perceptron_tui.data.readers.delimited.separator import opening
 from perceptron_tui.data.readers.file import InputFile
+from perceptron_tui.data.readers.sparse_table import sparse_table
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped
 
@@ -27,10 +28,12 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Table:
+    from scipy.sparse import csr_array
+
     name = file.name
     pieces: list[tuple[Floats, Ints, Ints, Floats]] = []
     lines: list[int] = []
-    lowest, highest = 1, 1
+    lowest, highest, stored = 1, 1, 0
     for block in file.blocks():
         text = (
             _IGNORED.sub("", block.text) if "#" in block.text or "q" in block.text else block.text
@@ -60,7 +63,8 @@ def read(file: InputFile) -> Table:
         columns, values = numbers[~is_label].reshape(-1, 2).T
         highest = max(highest, int(min(columns.max(initial=1), 1e18)))
         lowest = min(lowest, int(columns.min(initial=1)))
-        check_shape(name, len(lines), highest + 1 - lowest)
+        stored += len(values)
+        check_sparse(name, highest + 1 - lowest, stored)
         rows = np.repeat(np.arange(len(lines) - len(pairs), len(lines), dtype=np.int32), pairs)
         keys = np.sort(rows * (highest + 1.0) + columns)
         if len(twice := keys[1:][keys[1:] == keys[:-1]]):
@@ -68,13 +72,13 @@ def read(file: InputFile) -> Table:
             raise PerceptronError(
                 f"{name}, line {lines[row]}: index {column} comes twice. Remove one of the two."
             )
-        pieces.append((numbers[is_label], rows, columns.astype(np.int32), values.copy()))
+        pieces.append((numbers[is_label], np.array(pairs), columns.astype(np.int32), values.copy()))
 
-    cells = np.zeros((len(lines), highest + 2 - lowest))
-    cells[:, 0] = np.concatenate([labels for labels, *_ in pieces])
-    for _, indices, places, values in pieces:
-        cells[indices, places + 1 - lowest] = values
-    header = ["label", *(f"x{index}" for index in range(lowest, highest + 1))]
-    table = Table(name, header, cells, {}, np.array(lines), "LIBSVM", label=0)
-    table.features_only = table.omits_zeros = True
+    labels, counts, indices, values = map(np.concatenate, zip(*pieces, strict=True))
+    pieces.clear()
+    indices -= lowest
+    starts = np.append(0, counts.cumsum()).astype(np.int32)
+    matrix = csr_array((values, indices, starts), shape=(len(lines), highest + 1 - lowest))
+    table = sparse_table(name, labels, matrix, "LIBSVM", np.array(lines), first_index=lowest)
+    table.omits_zeros = True
     return table
