@@ -62,7 +62,7 @@ class SparseTable(Table):
     def row_bytes(self, indices: Ints) -> bytes:
         part = self.matrix[indices]
         cells = self.numbers[indices, 0], part.indptr, part.indices, part.data
-        return np.nan_to_num(np.concatenate(cells), nan=np.inf).tobytes()
+        return bytes(np.nan_to_num(np.concatenate(cells), nan=np.inf).tobytes())
 
     @cached_property
     def unconverted(self) -> Ints:
