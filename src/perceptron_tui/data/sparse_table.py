@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.limits import MAX_CELLS, MAX_FEATURES, check_shape
 from perceptron_tui.data.table import Table
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, kw_only=True)
 class SparseTable(Table):
-    """`numbers` and `words` hold the label alone, and `header` is None."""
+    """`numbers` and `words` hold the label alone, and past the dense limit `header` is None."""
 
     label: int
     label_name: str
@@ -27,6 +27,10 @@ class SparseTable(Table):
     """Of the matrix's columns."""
     first_index: int | None = None
     """The first feature's number, if the features are numbered and not named."""
+
+    def __post_init__(self) -> None:
+        listed = len(self.names) <= MAX_FEATURES
+        self.header = [self.heading(column) for column in range(self.width)] if listed else None
 
     @property
     def width(self) -> int:
@@ -61,6 +65,10 @@ class SparseTable(Table):
 
     def row_bytes(self, indices: Ints) -> bytes:
         part = self.matrix[indices]
+        if self.header and len(indices) * len(self.names) <= MAX_CELLS:
+            # Saved edits must still fit a file that was read as dense when they were made.
+            rows = np.insert(part.toarray(), self.label, self.numbers[indices, 0], axis=1)
+            return bytes(np.nan_to_num(rows, nan=np.inf).tobytes())
         cells = self.numbers[indices, 0], part.indptr, part.indices, part.data
         return bytes(np.nan_to_num(np.concatenate(cells), nan=np.inf).tobytes())
 
@@ -75,6 +83,4 @@ class SparseTable(Table):
         check_shape(f"{self.name}, written out with its zeros", *self.matrix.shape)
         numbers = np.insert(self.matrix.toarray(), self.label, self.numbers[:, 0], axis=1)
         same = {each.name: getattr(self, each.name) for each in fields(Table)}
-        table = Table(**same | {"numbers": numbers})
-        table.header = [self.heading(column) for column in range(self.width)]
-        return table
+        return Table(**same | {"numbers": numbers})
