@@ -81,6 +81,7 @@ def every_format(x, y):
         "JSON lists": json.dumps(frame.to_dict("list"), indent=2).encode("utf-16"),
         "JSON with a header": json.dumps([list(frame), *rows]),
         "JSON arrays": json.dumps({"samples": x.tolist(), "classes": words.tolist()}),
+        "JSON in a fence": f"```json\n{json.dumps(rows)}\n```\n",
         "JSON pair": json.dumps([x.tolist(), y.tolist()]),
         "JSON nested": json.dumps([{"in": {"x": row}, "label": label} for row, label in pairs]),
         "JSON Lines": frame.to_json(orient="records", lines=True),
@@ -285,6 +286,11 @@ def test_words_are_split_on_their_separator(write, rows, quoting, header, separa
     writer = csv.writer(text, delimiter=separator, quoting=quoting)
     writer.writerows([header, *rows] if header else rows)
     assert cells(write(text.getvalue())) == (header, rows)
+
+
+def test_a_padded_title_above_words_is_not_their_header(write):
+    path = write("Survey,\n,\ncolour,kind\nred,p\nblue,e\nred,p\n")
+    assert cells(path) == (["colour", "kind"], [["red", "p"], ["blue", "e"], ["red", "p"]])
 
 
 @needs_real_files

@@ -20,11 +20,13 @@ from perceptron_tui.data.text import clipped, counted
 _OPENING = re.compile(
     r"""\s*(\{\s*["'}]|\[\s*([\[{\]"]|(-?\d[\d.eE+-]*|true|false|null|NaN)\s*,))"""
 ).match
+# Lines that are left around JSON copied from Markdown or from code.
+_REMARK = re.compile(r"^(```|//|# ).*", re.MULTILINE)
 _NEXT_VALUE = re.compile(r"[^\s]").search
 
 
 def recognises(file: InputFile) -> bool:
-    return bool(_OPENING(file.first_block.text))
+    return bool(_OPENING(_REMARK.sub("", file.first_block.text[:10_000])))
 
 
 def read(file: InputFile) -> Table:
@@ -48,7 +50,7 @@ def read(file: InputFile) -> Table:
 
 def _values(file: InputFile) -> Iterator[tuple[int, Any]]:
     """Each value with its line. The standard decoder takes the NaN that Python writes."""
-    text = "".join(block.text for block in file.blocks())
+    text = "".join(_REMARK.sub("", block.text) for block in file.blocks())
     decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
     while found := _NEXT_VALUE(text, end):
         line, start = line + text.count("\n", start, found.start()), found.start()

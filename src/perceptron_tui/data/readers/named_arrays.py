@@ -77,7 +77,8 @@ def _matrix_table(file: InputFile, matrix: Any, header: Any, labels: Table | Non
     import pandas as pd
 
     if isinstance(matrix, np.ndarray):
-        check_shape(file.name, len(matrix), matrix[0].size - 1)
+        features = matrix[0].size if labels or file.options.labels else matrix[0].size - 1
+        check_shape(file.name, len(matrix), features)
         frame = pd.DataFrame(_native(matrix), columns=header, copy=False).infer_objects()
         table = frame_table(file, frame, named=header is not None or bool(matrix.dtype.names))
     else:

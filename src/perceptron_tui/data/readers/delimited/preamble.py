@@ -86,6 +86,11 @@ def find_preamble(
 def _above_words(name: str, records: list[SplitLine], width: int) -> Preamble:
     """With no numbers to go by, a header is a first row whose cells never come again."""
     whole = [record for record in records if len(record.cells) == width]
+    # A spreadsheet pads its titles to the width of the header below them.
+    filled = next((i for i, r in enumerate(whole) if len(_filled(r.cells)) == width), 0)
+    below = {cell for record in whole[filled + 1 :] for cell in _filled(record.cells)}
+    if below.isdisjoint(cell for record in whole[: filled + 1] for cell in _filled(record.cells)):
+        whole = whole[filled:]
     first, *rest = ([cell.strip() for cell in record.cells] for record in whole)
     columns = [set(column) for column in zip(*rest, strict=True)]
     names_label = any(cell.casefold() in LABEL_NAMES - {"y"} for cell in first)
