@@ -71,8 +71,8 @@ def test_a_model_encodes_another_file_as_it_did_its_own(write, capsys, tmp_path)
 
     model = tmp_path / "m.json"
     result = printed("train", write(PEOPLE), "--missing", "fill", "--save", model)
-    other = write("port,age,sex\nQ,,MALE\nC,5,other\n", "other.csv")
-    expected = np.array([[1, 31, 0, 0, 0], [0, 5, 0, 1, 0]]) @ result["weights"] + result["bias"]
+    other = write("port,age,sex\nC,5,other\nQ,,MALE\n", "other.csv")
+    expected = np.array([[0, 5, 0, 1, 0], [1, 31, 0, 0, 0]]) @ result["weights"] + result["bias"]
     assert printed("predict", model, other)["scores"] == expected.tolist()
 
 

@@ -1,7 +1,7 @@
 """A table's rows as features, under an encoding that may come from another table."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from perceptron_tui.data.classes import class_key
 from perceptron_tui.data.encoding.cells import check_sizes, feature_names, numbers_in, texts_in
 from perceptron_tui.data.encoding.encoders import Encoder, Encoding, words_in
-from perceptron_tui.data.features import Features, Floats, Ints, Mask
+from perceptron_tui.data.features import Features, Floats, Ints, Mask, slices
 from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.sparse import is_worth_it
 from perceptron_tui.data.sparse_columns import sparse_features
@@ -22,8 +22,9 @@ class _Block(NamedTuple):
 
     values: Floats | Mask
     places: Ints
-    starts: Ints
     width: int
+    starts: Ints | None = None
+    """Where each row's cells begin, unless there is one to a row."""
 
 
 def features_of(
@@ -62,16 +63,15 @@ def means_of(table: Table, columns: Sequence[int], indices: Ints, encoding: Enco
 def _blocks(
     table: Table, columns: Sequence[int], indices: Ints, encoding: Encoding
 ) -> list[_Block]:
-    one_each = np.arange(len(indices) + 1, dtype=np.int32)
     first_place = np.zeros(len(indices), np.int32)
     blocks = []
     for column, encoder in zip(columns, encoding.encoders, strict=True):
         if encoder.kind == "number":
             numbers = _numbers(table, column, indices, encoder.fill)
-            blocks.append(_Block(numbers, first_place, one_each, 1))
+            blocks.append(_Block(numbers, first_place, 1))
         elif encoder.kind == "category":
             places = _category_places(encoder, *texts_in(table, column, indices))
-            blocks.append(_Block(places >= 0, np.maximum(places, 0), one_each, encoder.width))
+            blocks.append(_Block(places >= 0, np.maximum(places, 0), encoder.width))
         else:
             blocks.append(_word_block(table.name, encoder, *texts_in(table, column, indices)))
     return blocks
@@ -102,13 +102,13 @@ def _word_block(name: str, encoder: Encoder, texts: list[str], codes: Ints) -> _
     starts = np.append(0, np.cumsum(counts)).astype(np.int32)
     shifts = np.repeat(np.cumsum(lengths)[codes] - starts[1:], counts)
     places = every[np.arange(len(shifts)) + shifts]
-    return _Block(np.ones(len(places), bool), places, starts, encoder.width)
+    return _Block(np.ones(len(places), bool), places, encoder.width, starts)
 
 
 def _dense(blocks: list[_Block], rows: int, encoding: Encoding) -> Floats:
     values = np.zeros((rows, encoding.width))
     for block, own in zip(blocks, encoding.places, strict=True):
-        indices = np.repeat(np.arange(rows), np.diff(block.starts))
+        indices = np.repeat(np.arange(rows), 1 if block.starts is None else np.diff(block.starts))
         values[indices, own.start + block.places] = block.values
     return values
 
@@ -116,5 +116,21 @@ def _dense(blocks: list[_Block], rows: int, encoding: Encoding) -> Floats:
 def _sparse(blocks: list[_Block], rows: int) -> Any:
     from scipy.sparse import csr_array, hstack
 
-    parts = [csr_array((b.values, b.places, b.starts), shape=(rows, b.width)) for b in blocks]
-    return hstack(parts, format="csr", dtype=np.float64)
+    parts = []
+    for one_each, group in groupby(blocks, lambda block: block.starts is None):
+        for block in [_side_by_side(list(group), rows)] if one_each else group:
+            cells = block.values, block.places, block.starts
+            parts.append(csr_array(cells, shape=(rows, block.width), dtype=np.float64))
+    return parts[0] if len(parts) == 1 else hstack(parts, format="csr")
+
+
+def _side_by_side(blocks: list[_Block], rows: int) -> _Block:
+    """Join blocks of one cell a row, in a fraction of the time that SciPy takes."""
+    values = np.empty((rows, len(blocks)))
+    places = np.empty(values.shape, np.int32)
+    firsts = np.cumsum([0, *(block.width for block in blocks)], dtype=np.int32)
+    for part in slices(*values.shape):
+        values[part] = np.array([block.values[part] for block in blocks]).T
+        places[part] = np.array([block.places[part] for block in blocks]).T + firsts[:-1]
+    starts = np.arange(0, values.size + 1, len(blocks), dtype=np.int32)
+    return _Block(values.ravel(), places.ravel(), int(firsts[-1]), starts)
