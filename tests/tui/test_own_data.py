@@ -74,7 +74,7 @@ async def test_a_failed_choice_of_columns_stays_in_the_dialog(write):
 
 
 async def test_the_table_shows_the_words_that_an_update_moved(write):
-    async with opened(write(MESSAGES), (120, 40), label="kind", words="text") as user:
+    async with opened(write(MESSAGES), (80, 24), label="kind", words="text") as user:
         await user.types("ssF")
         await user.sees("row b at home0 see you0 cash0 now prize0 win", "0 -1 -1 -1 -1 1 1 1 1")
         await user.types("=1", "win at home7", "<enter>", "a")

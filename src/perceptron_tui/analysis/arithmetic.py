@@ -8,6 +8,7 @@ import numpy as np
 from perceptron_tui.analysis.naming import with_own_value
 from perceptron_tui.analysis.numbers import EXACT_DIGITS, FLOAT_DIGITS, without_noise
 from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Ints
 from perceptron_tui.data.text import clipped, short_text
 from perceptron_tui.engine.classifiers.base import Standing
 from perceptron_tui.engine.classifiers.dual import Dual
@@ -43,6 +44,7 @@ class Arithmetic:
             self._line = weights.between(self.own, self.rival)
         else:
             self._line = weights
+        self._terms: Ints
         if isinstance(weights, Dual) or self._values.count <= _FEW_FEATURES:
             self._terms, values = np.arange(self._values.count), self._values.row(self._place)
         else:

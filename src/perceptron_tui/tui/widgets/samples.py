@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from rich.cells import set_cell_size
 from textual.dom import DOMNode
 from textual.message import Message
 
@@ -22,7 +21,7 @@ from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 
-_PROSE_WIDTH = 70
+_PROSE_WIDTH = 160
 _STANDINGS = {
     Standing.RIGHT: "right",
     Standing.MISCLASSIFIED: "wrong",
@@ -71,14 +70,13 @@ class SampleList(ScrollingTable):
             return safe(self, self._fields[column])
         data = self.frame.snapshot.dataset
         if lists_its_cells(data):
-            return self._prose("features that are not 0")
-        field = data.fields[column - len(self._fields)]
-        return self._prose(field.name) if field.kind == "words" else fit(safe(self, field.name), 12)
+            return "features that are not 0"
+        return fit(safe(self, data.fields[column - len(self._fields)].name), 12)
 
-    def _prose(self, text: str) -> str:
-        """Flush left, and as wide as fits beside the row's number."""
-        width = max(10, min(_PROSE_WIDTH, self.size.width - 10))
-        return set_cell_size(fit(safe(self, text), width), width)
+    def is_prose(self, column: int) -> bool:
+        assert self.frame
+        data, place = self.frame.snapshot.dataset, column - len(self._fields)
+        return place >= 0 and (lists_its_cells(data) or data.fields[place].kind == "words")
 
     @property
     def count(self) -> int:
@@ -95,9 +93,6 @@ class SampleList(ScrollingTable):
         self.reveal(place)
         self._selected = self.frame.ranking.window(place, place + 1)[0]
         self.post_message(SampleSelected(self._selected))
-
-    def on_resize(self) -> None:
-        self.forget_widths()
 
     def on_show(self) -> None:
         self.reveal(self.cursor)
@@ -160,15 +155,13 @@ class SampleList(ScrollingTable):
             case "predicted":
                 return [names[code] for code in snapshot.kept.scores.predicted[indices]]
         if lists_its_cells(data):
-            return [self._prose(cells_text(data, index)) for index in indices]
+            return [fit(safe(self, cells_text(data, index)), _PROSE_WIDTH) for index in indices]
         place = column - len(self._fields)
         if (field := data.fields[place]).kind == "number":
             return numbers((data.columns.row(i)[field.places[0]] for i in indices), 8)
         assert self.frame
         texts = (cell_text(self.frame.workspace, index, place) for index in indices)
-        if field.kind == "words":
-            return [self._prose(text) for text in texts]
-        return [fit(safe(self, text), 16) for text in texts]
+        return [fit(safe(self, t), _PROSE_WIDTH if field.kind == "words" else 16) for t in texts]
 
 
 def class_names(node: DOMNode, data: Dataset, width: int) -> list[str]:

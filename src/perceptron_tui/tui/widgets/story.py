@@ -43,13 +43,15 @@ class StoryPane(ReadingPane):
         self.set_title([(f"Row {row}", BOLD), (f" at update {update}", PLAIN)])
         sums = Arithmetic(snapshot.dataset, snapshot.rule, index, snapshot.now.line, snapshot.exact)
         lines = [line for text in _facts(snapshot, index, sums) for line in self.paragraph(text)]
-        if has_text(snapshot.dataset):
-            lines += self.paragraph(row_text(self.frame.workspace, index), ACCENT)
+        plotted: list[StyledLine] = []
         if story is None or story.index != index:
             lines += self.paragraph("Following it through the run...", DIM)
         else:
-            lines += [*self.paragraph(_history(story)), [], *self._chart(sums, story, width)]
-        lines += [[], *self._shares(snapshot, sums, width)]
+            lines += self.paragraph(_history(story))
+            plotted = [[], *self._chart(sums, story, width)]
+        if has_text(snapshot.dataset):
+            lines += self.paragraph(row_text(self.frame.workspace, index), ACCENT)
+        lines += [*plotted, [], *self._shares(snapshot, sums, width)]
         keys = f"g update {story.last_broken}  " if story and story.last_broken else ""
         return self.page(lines, height, f"{keys}Esc close")
 

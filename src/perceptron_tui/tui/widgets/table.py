@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 from textual import events
 from textual.binding import Binding
 
 from perceptron_tui.analysis.numbers import ROUNDED, Aligned
 from perceptron_tui.tui.theme import CURSOR, DIM
-from perceptron_tui.tui.widgets.lines import Pane, StyledLine, safe
+from perceptron_tui.tui.widgets.lines import Pane, StyledLine, fit, safe
 
 _FAR = 2**62
+_LEAST_PROSE = 10
 
 
 class Row(NamedTuple):
@@ -125,6 +126,10 @@ class ScrollingTable(Scroller):
     def heading(self, column: int) -> str:
         raise NotImplementedError
 
+    def is_prose(self, column: int) -> bool:
+        """Prose is set flush left, and is cut to whatever room the columns before it leave."""
+        return False
+
     def rows(self, places: range, columns: list[int]) -> list[Row]:
         raise NotImplementedError
 
@@ -162,17 +167,26 @@ class ScrollingTable(Scroller):
             self._widths[column] = max(self._widths[column], *map(cell_len, cells))
         widths = [self._widths[column] + 1 for column in columns]
         while len(widths) > self.frozen + 1 and sum(widths) >= width:
-            widths.pop()
+            left = width - 1 - sum(widths[:-1])
+            if self.is_prose(columns[len(widths) - 1]) and left >= _LEAST_PROSE:
+                widths[-1] = left
+            else:
+                widths.pop()
+        if self.is_prose(columns[len(widths) - 1]):
+            widths[-1] = min(widths[-1], max(_LEAST_PROSE, width - 1 - sum(widths[:-1])))
         self._more = columns[len(widths) - 1] < self.columns - 1
         spare = min(3, max(0, width - 1 - sum(widths)) // len(widths))
         widths = [widths[0], *(each + spare for each in widths[1:])]
         hint = ("< " if self._scrolled else "") + "more" + (" >" if self._more else "")
         self.set_subtitle("  ".join(filter(None, [self.summary(), "" if hint == "more" else hint])))
 
+        def placed(column: int, size: int, cell: str) -> str:
+            if self.is_prose(column):
+                return set_cell_size(fit(f" {cell}", size), size)
+            return " " * (size - cell_len(cell)) + cell
+
         def line(mark: str, cells: Sequence[str], style: Style) -> StyledLine:
-            text = mark + "".join(
-                " " * (w - cell_len(c)) + c for w, c in zip(widths, cells, strict=False)
-            )
+            text = mark + "".join(map(placed, columns, widths, cells))
             return [(text + " " * (width - cell_len(text)), style)]
 
         body = (line(r.mark, r.cells, r.style + CURSOR if r.is_cursor else r.style) for r in rows)
