@@ -45,8 +45,10 @@ def prove_separable(dataset: Dataset, has_bias: bool, clock: Clock) -> None:
     shape = features.count + 1, len(dataset.classes)
     if shape[0] * shape[1] > _MOST_WEIGHTS or len(dataset) * shape[1] > MOST_CELLS:
         raise Undecided(TOO_WIDE)
-    scaled = features.values @ diags_array(1 / np.maximum(features.largest, 1e-150))
-    rows = hstack([csr_array(np.full((len(dataset), 1), float(has_bias))), scaled], "csr")
+    rows = hstack([csr_array(np.full((len(dataset), 1), float(has_bias))), features.values], "csr")
+    # With columns of one length, a rare feature's weight moves as quickly as a common one's.
+    lengths = np.sqrt((rows**2).sum(axis=0))
+    rows = rows @ diags_array(1 / np.maximum(lengths, 1e-150))
     weights = fit(rows, codes, np.zeros(shape), clock, _STEPS)
     scores, own = rows @ weights, (np.arange(len(codes)), codes)
     rounding = (features.terms + 8) * np.finfo(float).eps * (abs(rows) @ np.abs(weights))
