@@ -44,9 +44,9 @@ async def test_questions_come_with_a_preview_and_enter_goes_on(write):
         await user.types("<down>", "<enter>")
         await user.sees("8 of 12 rows have a missing value")
         await user.types("<enter>")
-        await user.sees("update 0", "12 rows, 1 feature", "3 classes")
+        await user.sees("update 0", "12 rows, 2 features", "3 classes")
         await user.types("i")
-        await user.sees("left out column 4 (side): text", "--label 1 --features 2")
+        await user.sees("left out column 3 (gappy)", "--label 1 --features 2,4")
 
 
 async def test_skipped_rows_stay_on_the_top_line(write):
