@@ -124,8 +124,7 @@ def _parameters(kept: Classifier | None) -> tuple[Any, Any, Any]:
     """The bias, the weights and the α, each None if this kind of classifier has none."""
     match kept:
         case Linear():
-            bias, *weights = _plain_numbers(kept.floats)
-            return bias, tuple(weights), None
+            return _plain_numbers(kept.floats[:1])[0], tuple(_plain_numbers(kept.floats[1:])), None
         case Several():
             biases, vectors, _ = zip(*map(_parameters, kept.vectors), strict=True)
             return biases, vectors, None
@@ -138,6 +137,8 @@ def _parameters(kept: Classifier | None) -> tuple[Any, Any, Any]:
 def _plain_numbers(floats: Floats) -> Any:
     """In lists, with whole numbers as ints."""
     whole = (floats == np.rint(floats)) & (np.abs(floats) <= EXACT_RANGE)
+    if whole.all():
+        return floats.astype(np.int64).tolist()
     numbers = floats.astype(object)
     numbers[whole] = floats[whole].astype(np.int64)
     return numbers.tolist()
