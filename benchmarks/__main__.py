@@ -4,13 +4,14 @@ import os
 import sys
 import tempfile
 
-from benchmarks import categories, debugging, family, files, screen, training
+from benchmarks import categories, debugging, family, files, screen, sparse, training
 
 SECTIONS = {
     "fit": training.shapes,
     "options": training.options,
     "classes": family.classes,
     "gram": family.gram,
+    "sparse": sparse.training,
     "loading": files.loading,
     "commands": files.commands,
     "categories": categories.held_out,

@@ -174,3 +174,9 @@ def test_only_numbers_that_are_all_days_of_the_calendar_are_dates():
     tables = [table_of(dated(spelling).replace("day", "cost")) for spelling in spellings]
     assert [holds_dates(table, 0) for table in tables] == [True, False, False, False]
     assert holds_dates(table_of(dated("4535{}")), 0)
+
+
+def test_a_first_row_without_its_numbers_is_a_row(tmp_path):
+    path = tmp_path / "ports.csv"
+    path.write_text("port,age,label\nQ,,yes\n" + "C,5,no\nQ,7,yes\nC,9,yes\n" * 2)
+    assert len(load(path, missing="fill")) == 7
