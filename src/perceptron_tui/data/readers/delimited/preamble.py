@@ -56,7 +56,12 @@ def find_preamble(
     start = headings[-1] + 1 if headings else 0
     while start < first_whole and not _could_be_row(records[start].cells, width, start):
         cells = records[start].cells
-        if headings and len(cells) == width and not _filled([cells[c] for c in numeric]) and _filled(cells):
+        if (
+            headings
+            and len(cells) == width
+            and not _filled([cells[c] for c in numeric])
+            and _filled(cells)
+        ):
             break  # Below a header, this is a row whose numbers are all missing.
         start += 1
     above, first = records[:start], records[start]
