@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from perceptron_tui.data.encoding.cells import check_sizes, feature_names
+from perceptron_tui.data.encoding.sparse import selected_cells
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Features, Ints, Mask
+from perceptron_tui.data.features import Mask
 from perceptron_tui.data.guessing.roles import Roles, set_aside
-from perceptron_tui.data.limits import MAX_FEATURES, MAX_VALUE
+from perceptron_tui.data.limits import MAX_FEATURES
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.sparse import IndexedNames
 from perceptron_tui.data.sparse_table import SparseTable
@@ -18,7 +18,7 @@ from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    pass
 
 
 def sparse_roles(table: SparseTable, options: DataOptions) -> Roles | None:
@@ -60,27 +60,10 @@ def _set_aside(table: SparseTable) -> dict[int, str]:
 
 def complete_rows(table: SparseTable, columns: Sequence[int] | None = None) -> Mask:
     """The rows with no gap among these features, or among all."""
-    matrix = table.matrix if columns is None else _selected(table, columns)
+    matrix = table.matrix if columns is None else selected_cells(table, columns)
     complete = np.ones(table.height, bool)
     complete[matrix.indptr.searchsorted(np.flatnonzero(np.isnan(matrix.data)), "right") - 1] = False
     return complete
-
-
-def _selected(table: SparseTable, columns: Sequence[int]) -> "csr_array":
-    if isinstance(columns, range) and len(columns) == len(table.names):
-        return table.matrix
-    return table.matrix[:, [table.feature_at(column) for column in columns]]
-
-
-def sparse_features(table: SparseTable, columns: Sequence[int], indices: Ints) -> Features:
-    matrix = _selected(table, columns)
-    names = table.names if matrix is table.matrix else feature_names(table, columns)
-    matrix = matrix if len(indices) == table.height else matrix[indices]
-    features = Features.from_values(matrix, names)
-    if features.largest.max() > MAX_VALUE:
-        place = int(features.largest.argmax())
-        check_sizes(table, [columns[place]], indices, features.column(place)[:, None])
-    return features
 
 
 def with_features(table: Table, names: Sequence[str]) -> SparseTable | None:

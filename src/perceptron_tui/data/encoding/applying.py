@@ -9,10 +9,10 @@ import numpy as np
 from perceptron_tui.data.classes import class_key
 from perceptron_tui.data.encoding.cells import check_sizes, feature_names, numbers_in, texts_in
 from perceptron_tui.data.encoding.encoders import Encoder, Encoding, words_in
+from perceptron_tui.data.encoding.sparse import sparse_features
 from perceptron_tui.data.features import Features, Floats, Ints, Mask, slices
 from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.sparse import is_worth_it
-from perceptron_tui.data.sparse_columns import sparse_features
 from perceptron_tui.data.sparse_table import SparseTable
 from perceptron_tui.data.table import Table
 
