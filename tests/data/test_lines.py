@@ -180,3 +180,11 @@ def test_a_first_row_without_its_numbers_is_a_row(tmp_path):
     path = tmp_path / "ports.csv"
     path.write_text("port,age,label\nQ,,yes\n" + "C,5,no\nQ,7,yes\nC,9,yes\n" * 2)
     assert len(load(path, missing="fill")) == 7
+
+
+def test_a_pandas_header_above_an_index_and_text(tmp_path):
+    path = tmp_path / "messages.csv"
+    lines = (f"{n},{('ham', 'spam')[n % 2]},see you at gate number n{n} today\n" for n in range(30))
+    path.write_text(",type,text\n" + "".join(lines))
+    data = load(path)
+    assert (len(data), data.classes, "gate" in data.features.names) == (30, ("ham", "spam"), True)

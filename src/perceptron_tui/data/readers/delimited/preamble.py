@@ -47,6 +47,10 @@ def find_preamble(
             for column, cell in enumerate(cells)
             if column not in numeric
         )
+        # pandas leaves its index unnamed, and that may be the only column of numbers.
+        unnamed_index = numeric == [0] and cells is records[0].cells and not cells[0].strip()
+        if unnamed_index and len(_filled(cells)) == width - 1:
+            return not any(row[c] == cells[c] for row in rows[1:] for c in range(1, width))
         return 2 * words > len(numeric) and not repeats
 
     first_whole = next(
