@@ -46,6 +46,8 @@ class Shown:
     filled: bool = False
     """Whether the pane with the keyboard fills the screen."""
     selected: int | None = None
+    held_out: bool = False
+    """Whether `selected` is an index into the held-out rows."""
     flags: Mapping[str, Mask] = field(default_factory=dict)
     """The rows that the diagnosis marks with each letter. A later letter covers an earlier one."""
     wrong_only: bool = False
@@ -55,6 +57,8 @@ class Shown:
     """Where the next point goes, while the user is drawing."""
 
     def changed(self, **changes: Any) -> "Shown":
+        if "selected" in changes:
+            changes.setdefault("held_out", False)
         shown = replace(self, **changes)
         return replace(shown, tab=shown.pane) if shown.pane in TABLES else shown
 
@@ -90,6 +94,11 @@ class Frame:
     def chosen(self) -> int | None:
         """The row that a key acts on: the selected one, or else the one just visited."""
         return self.snapshot.current if self.shown.selected is None else self.shown.selected
+
+    @property
+    def selected_held_out(self) -> bool:
+        """Whether `chosen` is an index into `snapshot.test`."""
+        return self.shown.held_out
 
     @property
     def ranking(self) -> Ranking:

@@ -25,7 +25,7 @@ Line = TypeVar("Line", bound=Classifier, covariant=True)
 
 
 class Judged(Generic[Line]):
-    """A classifier, and how the training rows fare under it."""
+    """A classifier, and how some rows fare under it."""
 
     def __init__(self, line: Line, dataset: Dataset) -> None:
         self.line, self.dataset = line, dataset
@@ -68,7 +68,8 @@ class Snapshot:
     kept_title: str
     caused: Ints
     """How many updates each row has caused."""
-    test_error: float | None
+    tested: Judged[Classifier] | None
+    """The kept model on the held-out rows."""
     table: UpdateRows
     curve: Curve | None
     """None if it would take long."""
@@ -78,6 +79,14 @@ class Snapshot:
     stop: Stop | None
     can_go_on: bool
     fired: list[Breakpoint]
+
+    @property
+    def test(self) -> Dataset | None:
+        return self.tested.dataset if self.tested else None
+
+    @property
+    def test_error(self) -> float | None:
+        return self.tested.wrong_count / len(self.tested.dataset) if self.tested else None
 
     @property
     def current(self) -> int | None:
@@ -128,7 +137,7 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
         kept=kept,
         kept_title=title,
         caused=caused,
-        test_error=None if test is None else kept.line.errors(test) / len(test),
+        tested=Judged(kept.line, test) if test else None,
         table=table,
         curve=curve.up_to(*session.furthest) if curve.is_quick(*session.furthest) else None,
         end=next((each for each in history.stops if each.visit >= session.furthest.visit), None),
