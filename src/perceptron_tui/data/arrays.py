@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike
 
 from perceptron_tui.data.choosing import choose_split
 from perceptron_tui.data.classes import Classes, Codes, Split
-from perceptron_tui.data.encoding.applying import features_of
 from perceptron_tui.data.encoding.encoders import Encoding
-from perceptron_tui.data.encoding.fitting import fit_encoding
+from perceptron_tui.data.encoding.fitting import Encode, encoder_of
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Floats, Ints, Mask
 from perceptron_tui.data.frames import frame_as_table
@@ -30,6 +29,7 @@ class Arrays(NamedTuple):
     split: Split
     encoding: Encoding
     notices: list[str]
+    encode: Encode | None = None
 
 
 def read_arrays(
@@ -76,10 +76,10 @@ def _read_frame(X: Any, y: ArrayLike, names: Sequence[str] | None, options: Data
     table, roles = frame_as_table(frame, _names(X, names, frame.shape[1]), options)
     usable = rows_to_use(table, roles, options.missing)
     split, indices, codes = _chosen_rows(y, usable, options)
-    fill = options.missing == "fill"
-    encoding = fit_encoding(table, roles.features, roles.kinds, indices, fill)
-    features = features_of(table, roles.features, indices, encoding)
-    return Arrays(features, codes, indices + 1, split, encoding, unused_parts(table, roles, usable))
+    encode = encoder_of(table, roles.features, roles.kinds, options.missing == "fill")
+    encoding, features = encode(indices + 1, indices + 1)
+    notices = unused_parts(table, roles, usable)
+    return Arrays(features, codes, indices + 1, split, encoding, notices, encode)
 
 
 def _names(X: Any, names: Sequence[str] | None, width: int) -> Sequence[str]:

@@ -13,6 +13,7 @@ from perceptron_tui.data.classes import Codes as Codes
 from perceptron_tui.data.classes import Labels as Labels
 from perceptron_tui.data.encoding.encoders import Encoding
 from perceptron_tui.data.encoding.fields import Field, fields_of
+from perceptron_tui.data.encoding.fitting import Encode
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.options import DataOptions
@@ -42,6 +43,8 @@ class Dataset:
     """What of the file was left out or skipped."""
     encoding: Encoding = field(default=Encoding(), repr=False)
     """How the user's categories, words and gaps became `columns`."""
+    encoded_from: Encode | None = field(default=None, repr=False)
+    """Encodes them afresh, learning from only some rows."""
 
     @staticmethod
     def from_arrays(
@@ -83,6 +86,7 @@ class Dataset:
             id_of=None if ids is None else lambda row: str(ids[row - 1]),
             notices=tuple(read.notices),
             encoding=read.encoding,
+            encoded_from=read.encode,
         )
 
     def __len__(self) -> int:
@@ -94,6 +98,11 @@ class Dataset:
         standardize = self.transform.means is not None if standardize is None else standardize
         transform, features = fit_transform(self.columns, degree, standardize)
         return replace(self, features=features, transform=transform)
+
+    def transformed_like(self, training: "Dataset") -> Self:
+        """Held-out rows, scaled by what the training rows alone decided."""
+        features = training.transform.apply(self.columns)
+        return replace(self, features=features, transform=training.transform)
 
     @cached_property
     def fields(self) -> Sequence[Field]:

@@ -8,10 +8,10 @@ import numpy as np
 from perceptron_tui.data.choosing import choose_split
 from perceptron_tui.data.classes import Classes, Split
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.encoding.applying import features_of, means_of
+from perceptron_tui.data.encoding.applying import means_of
 from perceptron_tui.data.encoding.cells import feature_names as feature_names
 from perceptron_tui.data.encoding.encoders import Encoding
-from perceptron_tui.data.encoding.fitting import fit_encoding
+from perceptron_tui.data.encoding.fitting import encoder_of, fit_encoding
 from perceptron_tui.data.errors import PerceptronError, Question
 from perceptron_tui.data.features import Ints, Mask
 from perceptron_tui.data.gaps import rows_to_use, unused_parts, usable_rows
@@ -72,8 +72,8 @@ class LabelledTable:
         indices = np.flatnonzero(self.usable)[codes >= 0]
         if not len(indices):
             raise PerceptronError(f"{table.name} has no row of {' or '.join(split.classes)}.")
-        encoding = self.encoding(indices)
-        features = features_of(table, self.roles.features, indices, encoding)
+        encode = encoder_of(table, self.roles.features, self.roles.kinds, self.fills)
+        encoding, features = encode(indices + 1, indices + 1)
         return Dataset(
             table.name,
             columns=features,
@@ -85,6 +85,7 @@ class LabelledTable:
             id_of=None if id_column is None else lambda row: table.cell(row - 1, id_column),
             notices=tuple(self.notices()),
             encoding=encoding,
+            encoded_from=encode,
         )
 
     def notices(self) -> list[str]:

@@ -46,6 +46,9 @@ class Rows(NamedTuple):
     skipped: int
     mismatch: str = ""
     """Why there are no labels, although the file has some."""
+    columns: Features | None = None
+    """The features before they were transformed, where there are labels."""
+    table: Table | None = None
 
 
 def _numbered(dataset: Dataset) -> IndexedNames | None:
@@ -122,7 +125,8 @@ class Schema:
         indices = np.flatnonzero(usable)
         if not len(indices):
             raise PerceptronError(f"{table.name}: every row has a missing value. Fill them in.")
-        features = self.transform.apply(features_of(table, columns, indices, self.encoding))
+        own = features_of(table, columns, indices, self.encoding)
+        features = self.transform.apply(own)
         if not features.largest.max() <= MAX_VALUE:
             raise PerceptronError(f"{table.name}: its values are too large once they are scaled.")
         skipped = table.height - len(indices)
@@ -138,7 +142,7 @@ class Schema:
             return Rows(features, indices + 1, None, skipped, mismatch)
         codes = np.full(len(indices), -1, np.int16)
         codes[labelled[usable]] = self._codes(classes)
-        return Rows(features, indices + 1, codes, skipped)
+        return Rows(features, indices + 1, codes, skipped, columns=own, table=table)
 
     def _sparse(self, table: Table) -> SparseTable | None:
         """Our features from the table, if they can stay sparse."""

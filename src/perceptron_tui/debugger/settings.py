@@ -4,6 +4,7 @@ import csv
 import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from perceptron_tui.engine.options import (
     Limits,
     Rule,
     defaults_under,
+    exact_number,
 )
 
 ON = "yes"
@@ -27,6 +29,15 @@ ON = "yes"
 
 def _names(text: str) -> tuple[str, ...]:
     return tuple(next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True)))
+
+
+def _share(text: str) -> Fraction:
+    share = exact_number("--split", text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    if not 0 < share < 1:
+        raise PerceptronError(
+            f"--split needs a share between 0 and 1, such as 0.25, not '{clipped(text)}'."
+        )
+    return share
 
 
 @dataclass(frozen=True)
@@ -67,7 +78,7 @@ OPTIONS = {option.name: option for option in (
     Option("margin", "rule", "M", "A row is wrong when y*(score - T) is below M.", "0"),
     Option("order", "rule", "ORDER", "restart: an update ends the epoch.",
            "file", common=True),
-    Option("seed", "rule", "N", "Chooses the shuffle.", "0", int),
+    Option("seed", "rule", "N", "Chooses the shuffle and the split.", "0", int),
     Option("first_row", "rule", "N", "Each epoch starts at this row and wraps round.", "1", int),
     Option("keep", "rule", "WHICH", "The last weights, the pocket's best, the average, or a vote.",
            "last", common=True),
@@ -102,6 +113,8 @@ OPTIONS = {option.name: option for option in (
            "1", int, common=True),
     Option("test", "test", "FILE", "Held-out rows, scored and never trained on.",
            common=True, unset="none"),
+    Option("split", "data", "F", "Hold out this share of each class, chosen by --seed.",
+           parse=_share, unset="none"),
     Option("missing", "data", "WAY", "Rows with gaps: skip them all, or fill in the median.",
            "ask"),
     Option("categories", "data", "COL,COL", "Also treat these columns as categories.",
@@ -133,6 +146,7 @@ class Settings:
     rule: Rule = field(default_factory=Rule)
     limits: Limits = field(default_factory=Limits)
     test: str | None = None
+    split: Fraction | None = None
 
     @staticmethod
     def parse(texts: Mapping[str, str]) -> "Settings":
@@ -144,14 +158,19 @@ class Settings:
             given[name] = text
             try:
                 groups[option.group][name] = option.parse(text)
+            except PerceptronError:
+                raise
             except ValueError as error:
                 raise PerceptronError(
                     f"{option.flag} needs a whole number, not '{clipped(text)}'."
                 ) from error
         if given.get("kernel") == "poly" and "degree" in given:
             groups["rule"]["degree"] = groups["data"].pop("degree")
+        split = groups["data"].pop("split", None)
+        if split and "test" in given:
+            raise PerceptronError("--split and --test each give the held-out rows. Choose one.")
         data, limits = DataOptions(**groups["data"]), Limits(**groups["limits"])
-        return Settings(given, data, Rule(**groups["rule"]), limits, given.get("test"))
+        return Settings(given, data, Rule(**groups["rule"]), limits, given.get("test"), split)
 
     @staticmethod
     def of(given: Rule) -> "Settings":
@@ -198,6 +217,8 @@ class Settings:
     def unused_by(self, command: str, used: Collection[str]) -> list[str]:
         """A notice of the options given to a command that reads only these options."""
         options = (OPTIONS[name] for name in self.given)
+        if self.split and "split" in used:
+            used = {*used, "seed"}
         flags = [o.flag for o in options if o.name not in used]
         verb = "has" if len(flags) == 1 else "have"
         return [f"{', '.join(flags)} {verb} no effect on {command}."] if flags else []

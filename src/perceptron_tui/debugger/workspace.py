@@ -10,6 +10,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.examples import example_at
 from perceptron_tui.data.features import Features
+from perceptron_tui.data.holding_out import hold_out, parted, read_test_file
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.loading import build_dataset
 from perceptron_tui.data.options import DataOptions
@@ -39,6 +40,10 @@ class Workspace:
     test: Dataset | None
     notices: list[str]
     """About the options and the test file."""
+    whole: Dataset
+    """The training rows with those that --split holds out: all that edits reach. Untransformed."""
+    test_table: Table | None
+    """The file that the held-out rows are from."""
 
     @property
     def dataset(self) -> Dataset:
@@ -68,13 +73,14 @@ class Workspace:
         if data.many:
             names = listed((clipped(name, 30) for name in data.classes), len(data.classes))
             classes = f"{len(data.classes):,} classes ({names})"
-        size = f"{counted(len(data), 'row')}, {counted(data.features.count, 'feature')}"
+        held = f" and {len(self.test):,} held out" if self.test and self.settings.split else ""
+        size = f"{counted(len(data), 'row')}{held}, {counted(data.features.count, 'feature')}"
         return f"{size}. {label}: {classes}."
 
     @property
     def next_row(self) -> int:
         """The number for a row that is added."""
-        last = self.labelled.table.height if self.labelled else self.dataset.rows.max(initial=0)
+        last = self.labelled.table.height if self.labelled else self.whole.rows.max(initial=0)
         return 1 + max([int(last), *(max(edit.rows) for edit in self.request.edits)])
 
     def stamped(self, edit: Edit) -> Edit:
@@ -85,7 +91,7 @@ class Workspace:
 
     def edited_table(self, progress: Progress = unwatched) -> Iterator[str]:
         """The user's table as text, with nothing changed but what they edited."""
-        dataset, source = self.dataset, self.request.data
+        dataset, source = self.whole, self.request.data
         if self.labelled and isinstance(source, Source):
             changes = cell_changes(self.labelled, self.schema.split, self.request.edits)
             return rewritten(self.labelled.table, source, changes, progress)
@@ -110,19 +116,28 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
     elif replace(options, degree=1, standardize=False) != DataOptions():
         raise PerceptronError("Arrays have no columns or classes to choose; only files do.")
     progress(1)
-    settings, edited = request.settings, apply_edits(data, request.edits)
+    settings, held_rows = request.settings, np.empty(0, np.int64)
+    if settings.split:  # Before the edits, so that they move no row in or out.
+        data, held_rows = hold_out(data, settings.split, settings.rule.seed)
+    whole = apply_edits(data, request.edits)
+    edited, test = parted(whole, held_rows)
     standardize = options.standardize and len(edited) > 0
     dataset = edited.transformed(degree=options.degree, standardize=standardize)
     schema = Schema.of(labelled, split, dataset) if labelled else Schema.of_arrays(dataset)
-    problem, notices = Problem(dataset, settings.rule), idle_options(settings.rule, settings.limits)
+    problem = Problem(dataset, settings.rule)
+    notices = idle_options(settings.rule, settings.limits, seeds_data=bool(settings.split))
     if settings.rule.has_bias and len(dataset) > 2 and (name := dataset.features.constant_name()):
         notices.append(
             f"{clipped(name)} is constant, so it acts as a second bias. If it is meant as the "
             "bias, give --bias none."
         )
-    test = None if settings.test is None else _held_out(settings.test, schema, progress)
+    test_table = labelled.table if labelled and test else None
+    if test:
+        test = test.transformed_like(dataset)
+    elif settings.test is not None:
+        test, test_table = read_test_file(settings.test, schema, labelled, progress)
     notices += test.notices if test else ()
-    return Workspace(request, labelled, schema, problem, test, notices)
+    return Workspace(request, labelled, schema, problem, test, notices, whole, test_table)
 
 
 def _empty_plane() -> Dataset:
@@ -148,18 +163,3 @@ def _fitted(request: Request, table: Table) -> Request:
         # They stay in the old record, in case the file is put back.
         request = replace(request, edits=edits, notices=notices, key=new_key(), resumed=None)
     return replace(request, fingerprint=table.fingerprint)
-
-
-def _held_out(name: str, schema: Schema, progress: Progress) -> Dataset:
-    rows = schema.read(Source.file(name), DataOptions(), progress)
-    if rows.codes is None:
-        raise PerceptronError(
-            f"{name} cannot be a --test file: {rows.mismatch or 'it has no labels'}. "
-            "Label it as the training file is."
-        )
-    known = np.flatnonzero(rows.codes >= 0)
-    features = rows.features.take(known) if len(known) < len(rows.codes) else rows.features
-    unused = rows.skipped + len(rows.codes) - len(known)
-    notice = f"Test file: passed over {counted(unused, 'row')} with a gap or of another class."
-    codes, numbers, notices = rows.codes[known], rows.numbers[known], (notice,) if unused else ()
-    return Dataset(name, features, features, codes, numbers, schema.split.classes, notices=notices)

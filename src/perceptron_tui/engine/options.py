@@ -305,10 +305,10 @@ class Limits:
         return self.max_updates or (2**62 if self.epochs else DEFAULT_MAX_UPDATES)
 
 
-def idle_options(rule: Rule, limits: Limits) -> list[str]:
+def idle_options(rule: Rule, limits: Limits, seeds_data: bool = False) -> list[str]:
     """A notice for each option that the others leave with nothing to do."""
     notices = []
-    if rule.seed and not rule.uses_seed:
+    if rule.seed and not (rule.uses_seed or seeds_data):
         notices.append(f"--seed has no effect in {rule.order} order. Add --order shuffle.")
     if limits.epochs and limits.max_epochs and limits.max_epochs >= limits.epochs:
         notices.append("--max-epochs has no effect, since --epochs ends the run first.")

@@ -1,15 +1,29 @@
 """Learning an encoding from the training rows, and from no others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from perceptron_tui.data.classes import Key, class_key
+from perceptron_tui.data.encoding.applying import features_of
 from perceptron_tui.data.encoding.cells import feature_names, texts_in
 from perceptron_tui.data.encoding.encoders import GAP, Encoder, Encoding, Kind, words_in
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Ints
+from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.table import Table
+
+Encode = Callable[[Ints, Ints], tuple[Encoding, Features]]
+"""Given the numbers of the rows to learn an encoding from, and of the rows to apply it to."""
+
+
+def encoder_of(
+    table: Table, columns: Sequence[int], kinds: Mapping[int, Kind], fill: bool
+) -> Encode:
+    def encode(training: Ints, rows: Ints) -> tuple[Encoding, Features]:
+        encoding = fit_encoding(table, columns, kinds, training - 1, fill)
+        return encoding, features_of(table, columns, rows - 1, encoding)
+
+    return encode
 
 
 def fit_encoding(
