@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 
-from benchmarks import categories, debugging, family, files, screen, sparse, training
+from benchmarks import categories, debugging, family, files, screen, sparse, steady, training
 
 SECTIONS = {
     "fit": training.shapes,
@@ -15,6 +15,7 @@ SECTIONS = {
     "loading": files.loading,
     "commands": files.commands,
     "categories": categories.held_out,
+    "steady": steady.held_out,
     "history": debugging.history,
     "diagnosis": debugging.diagnosis,
     "start": screen.start,

@@ -39,6 +39,7 @@ _CHOOSING = (
     "negative",
     "classes",
     "missing",
+    "steady",
     "categories",
     "words",
 )
@@ -96,6 +97,7 @@ def _is_piped(stream: Any) -> bool:
 @click.option("--csv", "as_csv", is_flag=True, help="Add a header, the epoch and the row.")
 @click.option("--visits", is_flag=True, help="A line for every row visited, updated or not.")
 @click.option("--save", metavar="MODEL", help="Write the model as JSON.")
+@click.option("--mistakes", metavar="OUT", help="Write the kept model's mistakes as CSV.")
 def train(file: str | None, example: str | None, settings: Settings, **output: Any) -> int:
     """Print each update: its number, the bias and the weights."""
     from perceptron_tui.cli.training import print_training

@@ -7,9 +7,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
+from perceptron_tui.analysis.confusion import Confusion
 from perceptron_tui.cli.console import ProgressLine, inform, print_json
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.text import counted, exact_text, plain_number
 from perceptron_tui.data.writing import check_target, write_whole
+from perceptron_tui.debugger.advice import advice
+from perceptron_tui.debugger.mistakes import mistakes_as_csv
 from perceptron_tui.debugger.workspace import Workspace
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.several import Several
@@ -29,12 +36,19 @@ def print_training(
     as_csv: bool = False,
     visits: bool = False,
     save: str | None = None,
+    mistakes: str | None = None,
 ) -> int:
     problem = workspace.problem
     target = None if save is None else Path(save).expanduser()
     if target:
         check_target(target, workspace.inputs)
         check_replaceable(target)
+    listing = None if mistakes is None else Path(mistakes).expanduser()
+    if listing:
+        check_target(listing, workspace.inputs)
+        if target and target.resolve() == listing.resolve():
+            raise PerceptronError("--save and --mistakes name the same file. Choose two names.")
+    caused = np.zeros(len(workspace.dataset), np.int64)
     unlisted = None if as_json or as_csv or visits else why_no_trace(problem)
     if unlisted:
         inform(f"{unlisted} --json and --save give the final weights.")
@@ -48,6 +62,8 @@ def print_training(
     # A trace on the same terminal is progress enough.
     with _ctrl_c() as pressed, ProgressLine(not trace or not sys.stdout.isatty()) as progress:
         for batch in run:
+            if listing:
+                np.add.at(caused, problem.causes(batch.before, batch.log), 1)
             for lines in trace.lines(batch) if trace else ():
                 sys.stdout.write(lines)
                 sys.stdout.flush()
@@ -58,13 +74,25 @@ def print_training(
                 break
     result = run.result()
     _report(workspace, result, as_json)
-    if target and result.stop == "interrupted" and target.exists():
-        inform(f"{target} was left as it was, since the run did not finish.")
-    elif target and result.stop == "diverged":
-        inform(f"{target} was not written, since the run diverged.")
-    elif target:
+    if target and _may_write(target, result):
         write_whole(target, [Model(workspace.schema, result.line).as_text()], workspace.inputs)
+    if listing and _may_write(listing, result):
+        write_whole(listing, mistakes_as_csv(workspace, result.line, caused), workspace.inputs)
     return _STATUS[result.stop]
+
+
+def _may_write(target: Path, result: Result) -> bool:
+    if result.stop == "interrupted" and target.exists():
+        inform(f"{target} was left as it was, since the run did not finish.")
+        return False
+    if result.stop == "diverged":
+        inform(f"{target} was not written, since the run diverged.")
+        return False
+    return True
+
+
+def _confusion(result: Result, data: Dataset) -> Confusion:
+    return Confusion.of(data.codes, result.line.scores(data.features).predicted, data.classes)
 
 
 @contextmanager
@@ -85,17 +113,21 @@ def _ctrl_c() -> Iterator[threading.Event]:
 
 def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
     rule, test, dataset = workspace.settings.rule, workspace.test, workspace.dataset
-    errors = 0 if test is None else result.line.errors(test)
+    confusion = _confusion(result, dataset)
+    tested = None if test is None else _confusion(result, test)
     if as_json:
         negative, positive = (None, None) if dataset.many else dataset.classes
         fields = result.as_json() | {"positive": positive, "negative": negative}
+        fields["confusion"] = confusion.counts.tolist()
+        fields["baseline_wrong"] = confusion.baseline_wrong
         if result.stop == "diverged":
             fields["suggested_rate"] = float(result.ending.limit)
-        if test is not None:
+        if tested:
             fields |= {
-                "test_rows": len(test),
-                "test_wrong": errors,
-                "test_error": errors / len(test),
+                "test_rows": tested.rows,
+                "test_wrong": tested.wrong,
+                "test_error": tested.wrong / tested.rows,
+                "test_confusion": tested.counts.tolist(),
             }
         print_json(fields)
         return
@@ -106,8 +138,11 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
         exact = result.arithmetic == "exact" and rule.keep != "average"
         name = f"{_KEPT[rule.keep]} (dual form)" if rule.kernel else _KEPT[rule.keep]
         inform(f"{name}: {_numbers(result.line, rule.has_bias, exact)}")
-    if test is not None:
-        inform(f"Test error: {errors:,} of {counted(len(test), 'row')} ({errors / len(test):.1%}).")
+    if found := advice(result.ending, rule, confusion):
+        inform(found.text + (f" Try --{found.option}." if found.option else ""))
+    if tested:
+        share = tested.wrong / tested.rows
+        inform(f"Test error: {tested.wrong:,} of {counted(tested.rows, 'row')} ({share:.1%}).")
     if result.stop in ("cycle", "limit"):
         inform("To see whether these rows can be separated, use the diagnose command.")
 

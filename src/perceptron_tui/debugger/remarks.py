@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from perceptron_tui.analysis.numbers import without_noise
 from perceptron_tui.data.text import counted, short_text
+from perceptron_tui.debugger.advice import advice_at
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.engine.classifiers.linear import Linear
 
@@ -28,6 +29,9 @@ def remarks(snapshot: Snapshot, running: bool) -> Iterator[Note]:
         if snapshot.can_go_on and stop.reason == "limit":
             text += " c goes on, and t raises the limit."
         yield Note(text, "stop")
+        if advice := advice_at(snapshot):
+            offer = f" ! tries --{advice.option}." if advice.option else ""
+            yield Note(advice.text + offer)
     elif snapshot.updated and not wrong and not learner.can_diverge:
         yield Note("No row is wrong now. It has converged once a whole epoch makes no update.")
     elif visit and visit % len(snapshot.dataset) == 0:

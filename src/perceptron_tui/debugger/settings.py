@@ -13,6 +13,7 @@ from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.text import clipped
 from perceptron_tui.data.transform import Transform
+from perceptron_tui.debugger.steady import steady_rule
 from perceptron_tui.engine import options as rule_options
 from perceptron_tui.engine.options import (
     DEFAULT_MAX_EPOCHS,
@@ -113,6 +114,8 @@ OPTIONS = {option.name: option for option in (
            "1", int, common=True),
     Option("test", "test", "FILE", "Held-out rows, scored and never trained on.",
            common=True, unset="none"),
+    Option("steady", "data", "", "Standardize, shuffle and average: for classes that overlap.",
+           parse=bool),
     Option("split", "data", "F", "Hold out this share of each class, chosen by --seed.",
            parse=_share, unset="none"),
     Option("missing", "data", "WAY", "Rows with gaps: skip them all, or fill in the median.",
@@ -150,12 +153,11 @@ class Settings:
 
     @staticmethod
     def parse(texts: Mapping[str, str]) -> "Settings":
-        given: dict[str, str] = {}
+        given = {name: text for name in OPTIONS if (text := texts.get(name, "").strip())}
         groups: dict[str, dict[str, Any]] = {"data": {}, "rule": {}, "limits": {}, "test": {}}
-        for name, option in OPTIONS.items():
-            if not (text := texts.get(name, "").strip()):
-                continue
-            given[name] = text
+        implied = steady_rule(given) if "steady" in given else {}
+        for name, text in (implied | given).items():
+            option = OPTIONS[name]
             try:
                 groups[option.group][name] = option.parse(text)
             except PerceptronError:
@@ -166,6 +168,7 @@ class Settings:
                 ) from error
         if given.get("kernel") == "poly" and "degree" in given:
             groups["rule"]["degree"] = groups["data"].pop("degree")
+        groups["data"].pop("steady", None)
         split = groups["data"].pop("split", None)
         if split and "test" in given:
             raise PerceptronError("--split and --test each give the held-out rows. Choose one.")
@@ -182,7 +185,12 @@ class Settings:
     @property
     def texts(self) -> dict[str, str]:
         """The options that are not at their defaults."""
-        return {name: text for name, text in self.given.items() if text != self.default(name)}
+        overruled = steady_rule(self.given) if "steady" in self.given else {}
+        return {
+            name: text
+            for name, text in self.given.items()
+            if text != self.default(name) or name in overruled
+        }
 
     def default(self, name: str) -> str:
         return default_among(self.given, name)

@@ -25,7 +25,8 @@ from perceptron_tui.debugger.edits import Edit, apply_edits, cell_changes, check
 from perceptron_tui.debugger.migration import from_version_1
 from perceptron_tui.debugger.request import VERSION, Request, new_key
 from perceptron_tui.debugger.session import Position
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.debugger.settings import ON, Settings
+from perceptron_tui.debugger.steady import steady_rate, steady_rule, suits_standardizing
 from perceptron_tui.engine.options import idle_options
 from perceptron_tui.engine.problem import Problem
 
@@ -113,7 +114,7 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
             request.tables[options.parsing] = table
         request = _fitted(request, table)
         labelled, split, data = build_dataset(table, request.settings.data)
-    elif replace(options, degree=1, standardize=False) != DataOptions():
+    elif _chooses_columns(request.settings):
         raise PerceptronError("Arrays have no columns or classes to choose; only files do.")
     progress(1)
     settings, held_rows = request.settings, np.empty(0, np.int64)
@@ -121,7 +122,10 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         data, held_rows = hold_out(data, settings.split, settings.rule.seed)
     whole = apply_edits(data, request.edits)
     edited, test = parted(whole, held_rows)
-    standardize = options.standardize and len(edited) > 0
+    if "steady" in settings.given:
+        request = _steadied(request, edited)
+        settings = request.settings
+    standardize = settings.data.standardize and len(edited) > 0
     dataset = edited.transformed(degree=options.degree, standardize=standardize)
     schema = Schema.of(labelled, split, dataset) if labelled else Schema.of_arrays(dataset)
     problem = Problem(dataset, settings.rule)
@@ -138,6 +142,33 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         test, test_table = read_test_file(settings.test, schema, labelled, progress)
     notices += test.notices if test else ()
     return Workspace(request, labelled, schema, problem, test, notices, whole, test_table)
+
+
+def _chooses_columns(settings: Settings) -> bool:
+    options = settings.changed({"steady": ""}).data
+    return replace(options, degree=1, standardize=False) != DataOptions()
+
+
+def steady_options(settings: Settings, dataset: Dataset, from_file: bool) -> dict[str, str]:
+    """What --steady would add to these settings. Options that are given win."""
+    options, learner = steady_rule(settings.given), settings.rule.learner
+    if not from_file:
+        del options["missing"]
+    if suits_standardizing(dataset) and not learner.multiplies:
+        options["standardize"] = ON
+    if learner.can_diverge and len(dataset):
+        standardize = settings.data.standardize or "standardize" in options
+        scaled = dataset.transformed(degree=settings.data.degree, standardize=standardize)
+        options["rate"] = steady_rate(scaled)
+    return {name: text for name, text in options.items() if name not in settings.given}
+
+
+def _steadied(request: Request, dataset: Dataset) -> Request:
+    """With the options that --steady stands for in its place."""
+    options = steady_options(request.settings, dataset, isinstance(request.data, Source))
+    words = " ".join(Settings(options).arguments) or "nothing beyond the options given"
+    settled = request.answered({**options, "steady": ""})
+    return replace(settled, notices=(*request.notices, f"--steady stands for {words}."))
 
 
 def _empty_plane() -> Dataset:

@@ -87,11 +87,15 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def learner_named(rule: str | None) -> Learner:
+    """The perceptron for a name that is absent, or is only half typed."""
+    return LEARNERS.get(rule or "", LEARNERS["perceptron"])
+
+
 def defaults_under(rule: str | None, kernel: str | None) -> dict[str, object]:
-    learner = LEARNERS.get(rule or "", LEARNERS["perceptron"])
     return {
         **_DEFAULTS,
-        **learner.defaults,
+        **learner_named(rule).defaults,
         **({"offset": 1, "degree": 2} if kernel == "poly" else {}),
     }
 

@@ -12,6 +12,7 @@ from perceptron_tui.tui.widgets.scatter import LEGEND
 
 _SIGNS = {"plus": "+", "minus": "-", "equals_sign": "=", "question_mark": "?"}
 _SIGNS |= {"left_square_bracket": "[", "right_square_bracket": "]", "full_stop": "."}
+_SIGNS |= {"exclamation_mark": "!"}
 
 
 class Command(NamedTuple):
@@ -105,6 +106,8 @@ GROUPS = {
     "What if (your file is never written)": [
         Command("t", "Settings", "Change the rule and the data options", changing.settings,
                 needs="file"),
+        Command("exclamation_mark", "Improve", "Try --steady or --balance, for a better model",
+                changing.improve),
         Command("L", "Columns", "Choose the label, the features, categories and words",
                 changing.choose_columns),
         Command("f", "Flip", "Flip the selected row's label", changing.flip),

@@ -8,10 +8,12 @@ from perceptron_tui.data.encoding.fields import Field
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import clipped, plain_number
+from perceptron_tui.debugger.advice import advice_at
 from perceptron_tui.debugger.columns import ColumnChoice
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.own_cells import cell_text
 from perceptron_tui.debugger.session import Position
+from perceptron_tui.debugger.settings import ON
 from perceptron_tui.engine.options import exact_number
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, Report
@@ -137,6 +139,18 @@ def settings(control: Controller) -> None:
         lambda new: _reopen(control, "", settings=new),
     )
     control.ask(dialog)
+
+
+def improve(control: Controller) -> None:
+    """Take the offer that the run ended with. With none, --steady is the way to start."""
+    advice, now = advice_at(control.debugger.snapshot), control.debugger.workspace.settings
+    option = advice.option if advice else "steady"
+    if option is None:
+        raise PerceptronError("Neither --steady nor --balance is likely to help. d says why.")
+    changes = {option: ON}
+    if option == "steady":  # The key asks for it, so it wins over the options that fell short.
+        changes |= {"keep": "", "order": ""}
+    _reopen(control, f"Now with --{option}. c runs it.", settings=now.changed(changes))
 
 
 def check(control: Controller) -> None:

@@ -1,0 +1,38 @@
+"""Whether a model is any good, beside always guessing the largest class."""
+
+from perceptron_tui.analysis.confusion import Confusion
+from perceptron_tui.data.text import clipped, counted, listed
+
+
+def against_guessing(confusion: Confusion) -> str:
+    """
+    >>> against_guessing(Confusion.of([0, 0, 1], [0, 0, 0], ["no", "yes"]))
+    'No better than always guessing no: 1 mistake against 1. It never predicts yes.'
+    """
+    ours, guessed = confusion.wrong, confusion.baseline_wrong
+    verdict = "Better" if ours < guessed else "No better" if ours == guessed else "Worse"
+    # A handful of rows in hundreds must not read as a success.
+    if 0.9 * guessed < ours < guessed:
+        verdict = "Barely better"
+    text = (
+        f"{verdict} than always guessing {clipped(confusion.largest_class, 20)}: "
+        f"{counted(ours, 'mistake')} against {guessed:,}."
+    )
+    if never := confusion.never_predicted:
+        names = listed((clipped(name, 20) for name in never), len(never), 3)
+        return f"{text} It never predicts {names}."
+    if (code := neglected_class(confusion)) is not None:
+        found, rows = confusion.counts[code, code], counted(confusion.counts[code].sum(), "row")
+        return f"{text} It finds {found:,} of the {rows} of {clipped(confusion.classes[code], 20)}."
+    return text
+
+
+def neglected_class(confusion: Confusion) -> int | None:
+    """Of the classes under half the size of the largest, the least found, if most is missed."""
+    sizes = confusion.counts.sum(axis=1)
+    rare = [
+        (recall, code)
+        for code, recall in enumerate(confusion.recall)
+        if recall is not None and recall < 0.5 and 2 * sizes[code] < sizes.max()
+    ]
+    return min(rare)[1] if rare else None
