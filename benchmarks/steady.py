@@ -26,7 +26,7 @@ FILES = {
     "Raisin_Dataset.xlsx": {},
     "more/titanic.csv": {"label": "Survived"},
     "more/mammography.csv": {},
-    "more/mushrooms.csv": {},
+    "more/mushrooms.csv": {"label": "type"},
 }
 
 

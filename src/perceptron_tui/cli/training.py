@@ -63,7 +63,8 @@ def print_training(
     with _ctrl_c() as pressed, ProgressLine(not trace or not sys.stdout.isatty()) as progress:
         for batch in run:
             if listing:
-                np.add.at(caused, problem.causes(batch.before, batch.log), 1)
+                log, summed = batch.log, problem.learner.sums_an_epoch
+                np.add.at(caused, problem.causes(batch.before, log) if summed else log.indices, 1)
             for lines in trace.lines(batch) if trace else ():
                 sys.stdout.write(lines)
                 sys.stdout.flush()
@@ -139,7 +140,10 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
         name = f"{_KEPT[rule.keep]} (dual form)" if rule.kernel else _KEPT[rule.keep]
         inform(f"{name}: {_numbers(result.line, rule.has_bias, exact)}")
     if found := advice(result.ending, rule, confusion):
-        inform(found.text + (f" Try --{found.option}." if found.option else ""))
+        offer = f" Try --{found.option}." if found.option else ""
+        if found.option == "steady" and workspace.settings.given.keys() & {"keep", "order"}:
+            offer = " Try --steady, without your --keep or --order."
+        inform(found.text + offer)
     if tested:
         share = tested.wrong / tested.rows
         inform(f"Test error: {tested.wrong:,} of {counted(tested.rows, 'row')} ({share:.1%}).")

@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from perceptron_tui.analysis.naming import lists_its_cells
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.encoding.fields import Field
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Source
@@ -34,12 +35,29 @@ def edit(control: Controller, change: Edit, remark: str = "") -> None:
     _reopen(control, f"What if: {change.words}. {remark}c runs it, z undoes it.", edits=edits)
 
 
+def _chosen_set(control: Controller) -> Dataset:
+    """The rows that the chosen one is among."""
+    workspace = control.debugger.workspace
+    if not (workspace.test and control.debugger.frame.selected_held_out):
+        return workspace.dataset
+    if not workspace.settings.split:
+        raise PerceptronError("Rows of a --test file cannot be edited. Those of --split can.")
+    return workspace.test
+
+
+def _chosen_index(control: Controller) -> int:
+    frame = control.debugger.frame
+    if frame.selected_held_out and frame.chosen is not None:
+        return frame.chosen
+    return control.debugger.chosen_index()
+
+
 def _chosen_row(control: Controller) -> int:
-    return int(control.debugger.dataset.rows[control.debugger.chosen_index()])
+    return int(_chosen_set(control).rows[_chosen_index(control)])
 
 
 def flip(control: Controller) -> None:
-    data, row = control.debugger.dataset, _chosen_row(control)
+    data, row = _chosen_set(control), _chosen_row(control)
     if not data.many:
         edit(control, Edit("flip", (row,)))
         return
@@ -60,7 +78,7 @@ def leave_out(control: Controller) -> None:
 
 
 def change_value(control: Controller) -> None:
-    data, index = control.debugger.dataset, control.debugger.chosen_index()
+    data, index = _chosen_set(control), _chosen_index(control)
     row = _chosen_row(control)
     title = f"Change row {row}"
 
