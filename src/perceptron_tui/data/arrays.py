@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron_tui.data.choosing import choose_split
-from perceptron_tui.data.classes import Classes, Codes, Split
+from perceptron_tui.data.classes import Classes, Codes, Split, class_key
 from perceptron_tui.data.encoding.encoders import Encoding
 from perceptron_tui.data.encoding.fitting import Encode, encoder_of
 from perceptron_tui.data.errors import PerceptronError
@@ -48,6 +48,20 @@ def read_arrays(
     if not features.largest.max() <= MAX_VALUE:
         _check_values(values, indices)
     return Arrays(features, codes, indices + 1, split, Encoding(), [])
+
+
+def read_features(X: Any, names: Sequence[str] | None = None) -> Features:
+    """Every row of a table of numbers."""
+    values = _sparse_matrix(X) if _is_sparse(X) else _matrix(X)
+    _check_values(values, np.arange(values.shape[0]))
+    return Features.from_values(values, _names(X, names, values.shape[1]))
+
+
+def class_values(y: ArrayLike, classes: Sequence[str]) -> tuple[Any, ...]:
+    """Each class as y has it. One that stands for the rest has only its name."""
+    labels = dict.fromkeys(np.asarray(y).ravel().tolist())
+    given = {class_key(str(label).strip()): label for label in reversed(labels)}
+    return tuple(given.get(class_key(name), name) for name in classes)
 
 
 def _is_sparse(X: object) -> bool:

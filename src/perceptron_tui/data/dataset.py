@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptron_tui.data.arrays import read_arrays
+from perceptron_tui.data.arrays import class_values, read_arrays
 from perceptron_tui.data.classes import Codes as Codes
 from perceptron_tui.data.classes import Labels as Labels
 from perceptron_tui.data.encoding.encoders import Encoding
@@ -18,6 +18,14 @@ from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.transform import Transform, fit_transform
+
+
+def ids_of(X: Any) -> Callable[[int], str] | None:
+    """A DataFrame's index gives its rows' ids."""
+    if not hasattr(X, "iloc"):
+        return None
+    ids = X.index
+    return lambda row: str(ids[row - 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +51,10 @@ class Dataset:
     """What of the file was left out or skipped."""
     encoding: Encoding = field(default=Encoding(), repr=False)
     """How the user's categories, words and gaps became `columns`."""
+    class_values: tuple[Any, ...] = field(default=(), repr=False)
+    """`classes` as y gave them, if the rows came from arrays."""
+    cells_of: Callable[[int], str] | None = field(default=None, repr=False)
+    """A row as the user has it, where a pipeline of theirs made `columns`."""
     encoded_from: Encode | None = field(default=None, repr=False)
     """Encodes them afresh, learning from only some rows."""
 
@@ -75,7 +87,6 @@ class Dataset:
             missing=missing,
         )
         read = read_arrays(X, y, feature_names, options)
-        ids = getattr(X, "index", []) if hasattr(X, "iloc") else None
         return Dataset(
             "arrays",
             columns=read.features,
@@ -83,7 +94,8 @@ class Dataset:
             codes=read.codes,
             rows=read.rows,
             classes=read.split.classes,
-            id_of=None if ids is None else lambda row: str(ids[row - 1]),
+            id_of=ids_of(X),
+            class_values=class_values(y, read.split.classes),
             notices=tuple(read.notices),
             encoding=read.encoding,
             encoded_from=read.encode,

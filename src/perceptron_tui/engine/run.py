@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import EXACT_RANGE, Floats
+from perceptron_tui.data.unlabelled import Recipe
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.linear import Linear
@@ -51,6 +53,14 @@ class Result:
     ending: Stop = field(repr=False)
     line: Any = field(repr=False, compare=False)
     """The classifier that is kept, with its exact numbers."""
+    recipe: Recipe = field(repr=False, compare=False)
+    class_values: tuple[Any, ...] = field(repr=False, compare=False)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's class, as y gave it. X is encoded and scaled as the training rows were."""
+        mixed = len(set(map(type, self.class_values))) > 1
+        values = np.array(self.class_values, object if mixed else None)
+        return np.asarray(values[self.line.scores(self.recipe.features(X)).predicted])
 
     def as_json(self) -> dict[str, Any]:
         names = ("stop", "updates", "epochs", "bias", "weights", "wrong", "arithmetic", "classes")
@@ -117,6 +127,8 @@ class Run:
             alphas=alphas,
             ending=stop,
             line=kept,
+            recipe=Recipe.of(dataset),
+            class_values=dataset.class_values or dataset.classes,
         )
 
 
@@ -145,6 +157,11 @@ def _plain_numbers(floats: Floats) -> Any:
 
 
 def _start(dataset: Dataset, rule: Rule | None, limits: Limits) -> Run:
+    if not isinstance(dataset, Dataset):
+        raise TypeError(
+            f"fit and train take a Dataset, not {type(dataset).__name__}. For arrays, write "
+            "fit(Dataset.from_arrays(X, y)); for a file, fit(load(path))."
+        )
     problem = Problem(dataset, rule or Rule())
     for notice in idle_options(problem.rule, limits):
         warnings.warn(notice, stacklevel=3)

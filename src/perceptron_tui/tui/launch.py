@@ -8,11 +8,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from textual.events import Key
+
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Source
+from perceptron_tui.debugger.changes import Change, changes_of
 from perceptron_tui.debugger.saved import first_request, recent, resuming
 from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.engine.fitted import adopt
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.tui.app import PerceptronApp
@@ -38,7 +42,11 @@ def launch(
         request = next((resuming(saved, settings) for saved in recent()), None)
     with _terminal():
         app = PerceptronApp(request, settings, ascii_only or _is_plain_terminal(), theme)
-        app.run(mouse=not no_mouse)
+        return _run(app, mouse=not no_mouse)
+
+
+def _run(app: PerceptronApp, mouse: bool = True) -> int:
+    app.run(mouse=mouse)
     app.controller.autosave.flush()
     return app.return_code or 0
 
@@ -49,25 +57,49 @@ def debug(
     rule: Rule | None = None,
     *,
     classes: str | Sequence[Any] | None = None,
-) -> None:
-    """Open the app on arrays, on a Dataset, or on a DataFrame and its label column's name."""
+    model: Any = None,
+) -> list[Change]:
+    """Open the app on arrays, on a Dataset, or on a DataFrame and its label column's name.
+
+    With a fitted linear `model` it opens on that model's mistakes. It returns the edits made.
+    """
+    if model is not None and (isinstance(X, Dataset) or rule is not None or classes is not None):
+        raise PerceptronError(
+            "A model has its own weights and classes. Give just debug(X, y, model=model), with X "
+            "as model.predict takes it."
+        )
     if isinstance(X, Dataset):
         if classes is not None:
             raise PerceptronError("A Dataset has its classes already. Give classes= to load.")
         dataset = X
-    elif hasattr(X, "columns") and (y is None or isinstance(y, str)):
-        label = X.columns[-1] if y is None else y
-        if label not in X.columns:
-            raise PerceptronError(f"X has no column '{label}'.")
-        dataset = Dataset.from_arrays(X.drop(columns=label), X[label], classes=classes)  # type: ignore[union-attr,index]
-    elif y is None:
-        raise PerceptronError("debug needs the labels too: debug(X, y).")
+    elif model is None:
+        dataset = Dataset.from_arrays(*_with_labels(X, y), classes=classes)
     else:
-        dataset = Dataset.from_arrays(X, y, classes=classes)
+        dataset, rule = adopt(model, *_with_labels(X, y))
     Problem(dataset, rule or Rule())  # A rule that does not fit is an exception, not a dialog.
     if not (sys.__stdout__ and sys.__stdout__.isatty()):
         raise PerceptronError("debug needs a terminal. Elsewhere, use train or fit.")
-    launch(dataset, Settings.of(rule or Rule()).with_transform(dataset.transform))
+    settings = Settings.of(rule or Rule()).with_transform(dataset.transform)
+    with _terminal():
+        app = PerceptronApp(first_request(dataset, settings), settings, _is_plain_terminal())
+        if model is not None:
+            app.typeahead.add(Key("m", "m"))  # It lists the mistakes once the data is open.
+        _run(app)
+    request = app.controller.opened.workspace.request if app.controller.opened else None
+    if request is None or request.data is not dataset:
+        return []
+    return changes_of(dataset, request.edits, X.index if hasattr(X, "iloc") else None)  # type: ignore[union-attr]
+
+
+def _with_labels(X: Any, y: Any) -> tuple[Any, Any]:
+    if hasattr(X, "columns") and (y is None or isinstance(y, str)):
+        label = X.columns[-1] if y is None else y
+        if label not in X.columns:
+            raise PerceptronError(f"X has no column '{label}'.")
+        return X.drop(columns=label), X[label]
+    if y is None:
+        raise PerceptronError("debug needs the labels too: debug(X, y).")
+    return X, y
 
 
 def _is_plain_terminal() -> bool:
