@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 
-from benchmarks import categories, debugging, family, files, screen, sparse, steady, training
+from benchmarks import audit, categories, debugging, family, files, screen, sparse, steady, training
 
 SECTIONS = {
     "fit": training.shapes,
@@ -18,6 +18,8 @@ SECTIONS = {
     "steady": steady.held_out,
     "history": debugging.history,
     "diagnosis": debugging.diagnosis,
+    "audit": audit.quality,
+    "audit-speed": audit.speed,
     "start": screen.start,
     "keys": screen.keys,
     "speed": screen.full_speed,

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from perceptron_tui.analysis.audit.doubts import audit
     from perceptron_tui.analysis.diagnosis.findings import diagnose
     from perceptron_tui.data.dataset import Dataset
     from perceptron_tui.data.errors import PerceptronError
@@ -12,13 +13,24 @@ if TYPE_CHECKING:
     from perceptron_tui.engine.run import fit, train
     from perceptron_tui.tui.launch import debug
 
-__all__ = ["Dataset", "PerceptronError", "Rule", "debug", "diagnose", "fit", "load", "train"]
+__all__ = [
+    "Dataset",
+    "PerceptronError",
+    "Rule",
+    "audit",
+    "debug",
+    "diagnose",
+    "fit",
+    "load",
+    "train",
+]
 
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "Dataset": "data.dataset",
     "PerceptronError": "data.errors",
     "Rule": "engine.options",
+    "audit": "analysis.audit.doubts",
     "debug": "tui.launch",
     "diagnose": "analysis.diagnosis.findings",
     "fit": "engine.run",

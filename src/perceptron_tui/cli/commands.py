@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from perceptron_tui.cli.auditing import audit
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
 from perceptron_tui.cli.options import json_option, shared_options, source_of
 from perceptron_tui.data.errors import PerceptronError
@@ -222,4 +223,4 @@ def predict(
     return 0
 
 
-ALL = [open_app, train, inspect, diagnose, check, predict]
+ALL = [open_app, train, inspect, diagnose, audit, check, predict]

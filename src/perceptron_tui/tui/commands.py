@@ -5,7 +5,15 @@ from typing import Literal, NamedTuple
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.session import Session
-from perceptron_tui.tui.actions import breaking, changing, drawing, exporting, inspecting, moving
+from perceptron_tui.tui.actions import (
+    auditing,
+    breaking,
+    changing,
+    drawing,
+    exporting,
+    inspecting,
+    moving,
+)
 from perceptron_tui.tui.controller import NO_FILE, Controller
 from perceptron_tui.tui.dialogs.basic import Report
 from perceptron_tui.tui.widgets.scatter import LEGEND
@@ -101,6 +109,8 @@ GROUPS = {
         Command("p", "Plot features", "Pick the two features to plot", inspecting.pick_features),
         Command("d", "Diagnose", "Diagnose: can it converge, and which rows are in the way?",
                 inspecting.diagnose),
+        Command("A", "Audit", "Audit the labels: the most doubtful rows first",
+                auditing.open_audit),
         Command("i", "Data", "How the data was read, and the edits made", inspecting.reading),
     ],
     "What if (your file is never written)": [
@@ -135,6 +145,12 @@ IN_PANES: dict[tuple[str, str], Callable[[Controller], object]] = {
     ("Story", "Go to"): inspecting.go_to_the_break,
     ("Story", "Story"): inspecting.go_to_the_break,
     ("Story", "Quit"): Controller.close_aside,
+    ("Audit", "Audit"): auditing.audit_afresh,
+    ("Audit", "Flip"): auditing.accept,
+    ("Audit", "Change"): auditing.relabel,
+    ("Audit", "Leave out"): auditing.leave_out,
+    ("Audit", "Save"): exporting.save_data,
+    ("Audit", "Quit"): Controller.close_aside,
     ("Diagnosis", "Leave out"): inspecting.leave_out_suspects,
     ("Diagnosis", "Diagnose"): Controller.close_aside,
     ("Diagnosis", "Story"): Controller.close_aside,

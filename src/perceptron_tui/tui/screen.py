@@ -11,6 +11,7 @@ from perceptron_tui.debugger.remarks import Note
 from perceptron_tui.tui.actions import drawing, inspecting
 from perceptron_tui.tui.commands import BUTTONS, COMMANDS, KEY_LINE, perform
 from perceptron_tui.tui.controller import Controller
+from perceptron_tui.tui.widgets.audit import AuditPane
 from perceptron_tui.tui.widgets.controls import Controls
 from perceptron_tui.tui.widgets.lines import Pane
 from perceptron_tui.tui.widgets.notes import Notes
@@ -52,6 +53,7 @@ class DebuggerScreen(Screen[None]):
             "Curve": CurvePane(),
             "Story": StoryPane(),
             "Diagnosis": DiagnosisPane(),
+            "Audit": AuditPane(),
             "Plot": Plot(),
         }
         self._layout_of_panes, self._notes = Panes(self._panes), Notes()

@@ -33,6 +33,9 @@ from perceptron_tui.engine.options import Rule
 Answer = TypeVar("Answer")
 
 SECONDS = 30.0
+# A class that would lose this many rows, and this share of itself, has more than stray labels.
+_OVERLAP_ROWS = 20
+_OVERLAP_SHARE = 0.2
 _OF_A_LINE = (
     "needs_bias",
     "radius",
@@ -49,6 +52,7 @@ _FIELDS = (
     "overlapping_pairs",
     "conflict_rows",
     "suspect_rows",
+    "overlap_rows",
     "duplicate_rows",
     "contradicting_rows",
     "reasons",
@@ -225,6 +229,32 @@ class Diagnosis:
 
     @cached_property
     def suspect_rows(self) -> list[int]:
+        """A few rows without which the rest are separable."""
+        if self.overlap_rows:
+            self.reasons["suspect_rows"] = "the classes overlap"
+            return []
+        return self._in_the_way
+
+    @cached_property
+    def overlap_rows(self) -> list[int]:
+        """The same set, where it is so much of a class that its rows cannot be called suspects."""
+        return self._in_the_way if self.overlapped else []
+
+    @cached_property
+    def overlapped(self) -> tuple[str, int, int] | None:
+        """The class that overlaps most: its name, its rows that are in the way, and all its rows."""
+        data = self.dataset
+        sizes = np.bincount(data.codes, minlength=len(data.classes))
+        codes = data.codes[data.rows.searchsorted(self._in_the_way)]
+        lost = np.bincount(codes, minlength=len(sizes))
+        shares = np.where(lost >= _OVERLAP_ROWS, lost / np.maximum(sizes, 1), 0)
+        worst = int(shares.argmax())
+        if shares[worst] < _OVERLAP_SHARE:
+            return None
+        return data.classes[worst], int(lost[worst]), int(sizes[worst])
+
+    @cached_property
+    def _in_the_way(self) -> list[int]:
         if self.separable is not False:
             return []
         if self._by_distance:

@@ -153,9 +153,24 @@ def _about_the_rows(found: Diagnosis) -> Iterator[str]:
             f"Conflict: {conflict} cannot all be right together, though without any one of them "
             "the others can."
         )
-    if not suspects:
+    if found.overlapped:
+        name, lost, size = found.overlapped
+        yield (
+            f"The classes overlap: {lost:,} of the {size:,} rows of class {clipped(name)} are in "
+            "the way of the best split found. That is too many to call suspects or to leave "
+            "out. To look for wrong labels, use the audit command, or A in the app."
+        )
+    elif suspects:
+        yield _about_the_suspects(found)
+    else:
         yield f"No suspects: {found.reasons.get('suspect_rows', 'the solver found none')}."
         return
+    if found.dataset.transform.degree == 1 and not (found.needs_bias or curved_kernel(found.rule)):
+        yield "If the classes meet in a curve, try --degree 2."
+
+
+def _about_the_suspects(found: Diagnosis) -> str:
+    suspects = found.suspect_rows
     # A row left out for one pair's sake might fit again once another pair's suspects are gone.
     minimal = len(suspects) > 1 and len(found.overlapping_pairs) == 1
     more = ", and none of them can be put back" if minimal else ""
@@ -163,12 +178,10 @@ def _about_the_rows(found: Diagnosis) -> Iterator[str]:
         more = (
             f". So are they without {'any one of ' * (len(others) > 1)}{rows_text(others)} instead"
         )
-    yield (
+    return (
         f"{counted(len(suspects), 'suspect')}: without {rows_text(suspects, 40)} the rest are "
         f"separable{more}. This is one such set, not proof of a wrong label."
     )
-    if found.dataset.transform.degree == 1 and not (found.needs_bias or curved_kernel(found.rule)):
-        yield "If the classes meet in a curve, try --degree 2."
 
 
 def _amount(number: float) -> str:

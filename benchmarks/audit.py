@@ -1,0 +1,106 @@
+"""The audit beside cleanlab on scaled logistic regression. It needs the `benchmarks` extra."""
+
+import tracemalloc
+from functools import partial
+
+import numpy as np
+
+from benchmarks.measuring import best_of, judged, ms, points, times
+from perceptron_tui import Dataset, audit, load
+from tests.support import SHARED, real
+
+CHANGED = 0.05
+DRAWS = 3
+# The method was chosen on these, and fixed before the last three were run.
+FIRST = (
+    "iris",
+    "wine",
+    "breast_cancer",
+    "digits",
+    "sonar.csv",
+    "ionosphere.csv",
+    "data_banknote_authentication.txt",
+    "pima-indians-diabetes.csv",
+    "heart_scale",
+    "more/mammography.csv",
+)
+LAST = ("Raisin_Dataset.xlsx", "penguins.csv", "winequality-red.csv")
+
+
+def table(name):
+    from sklearn import datasets
+
+    if bundled := getattr(datasets, f"load_{name}", None):
+        return bundled(return_X_y=True)
+    if not SHARED.is_dir():
+        return None
+    options = {"penguins.csv": {"label": "species", "missing": "fill"}}.get(name, {})
+    data = load(real(name), classes="all", **options)
+    return data.columns.rows(), data.codes.astype(int)
+
+
+def cleanlab(X, y):
+    """Each row's doubt, and whether it is flagged."""
+    from cleanlab.filter import find_label_issues
+    from cleanlab.rank import get_label_quality_scores
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import StratifiedKFold, cross_val_predict
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    chances = cross_val_predict(model, X, y, cv=folds, method="predict_proba")
+    return -get_label_quality_scores(y, chances), find_label_issues(y, chances, n_jobs=1)
+
+
+def ours(X, y):
+    found = audit(Dataset.from_arrays(X, y, classes="all"))
+    back = np.argsort(found.indices)
+    return found.doubts[back], found.flagged[back]
+
+
+def measured(X, y):
+    """Our average precision and F1, then cleanlab's."""
+    from sklearn.metrics import average_precision_score, f1_score
+
+    draws, classes = [], y.max() + 1
+    for seed in range(DRAWS):
+        random, noisy = np.random.default_rng(seed), y.copy()
+        changed = random.choice(len(y), round(CHANGED * len(y)), replace=False)
+        noisy[changed] = (y[changed] + random.integers(1, classes, len(changed))) % classes
+        for doubts, flagged in (ours(X, noisy), cleanlab(X, noisy)):
+            draws += [average_precision_score(noisy != y, doubts), f1_score(noisy != y, flagged)]
+    return np.reshape(draws, (DRAWS, 4)).mean(axis=0)
+
+
+def _group(title, names):
+    results = []
+    for name in names:
+        if (found := table(name)) is not None:
+            results.append(measured(*found))
+            yield f"{name}, {found[1].max() + 1} classes", *(f"{x:.3f}" for x in results[-1]), ""
+    if results:
+        precision, f1, their_precision, their_f1 = means = np.mean(results, axis=0)
+        ratio = precision / their_precision
+        verdict = judged(f"{ratio:.2f}×", ratio >= 1.15 and f1 >= their_f1)
+        yield title, *(f"{x:.3f}" for x in means), verdict
+
+
+def quality():
+    yield "Table", "Our AP", "Our F1", "cleanlab's AP", "Its F1", "AP ratio (1.15×, F1 no lower)"
+    yield from _group("Mean of those", FIRST)
+    yield from _group("Mean of the last three", LAST)
+
+
+def speed():
+    yield "Table", "Ours", "cleanlab", "Ratio (2× at least)", "Our peak memory"
+    for rows in (100_000, 400_000):
+        X, y = points(rows, 20, CHANGED)
+        y = (y > 0).astype(int)
+        mine, theirs = best_of(3, partial(ours, X, y), partial(cleanlab, X, y))
+        tracemalloc.start()
+        ours(X, y)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        yield f"{rows:,}×20", ms(mine), ms(theirs), times(theirs / mine, 2), f"{peak / 1e6:.0f} MB"

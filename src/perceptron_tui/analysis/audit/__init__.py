@@ -1,0 +1,1 @@
+"""Which labels are doubtful, and what they might be instead."""

@@ -1,0 +1,130 @@
+"""Every row, ranked by how doubtful its label is."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from perceptron_tui.analysis.audit.judges import (
+    NEIGHBOURS,
+    CurvedPerceptrons,
+    Perceptrons,
+    leads,
+    votes,
+)
+from perceptron_tui.analysis.audit.space import Space, squared_distances
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.data.features import Floats, Ints, Mask, slices
+
+FLAGGED_ABOVE = 0.25
+FEWEST_IN_A_CLASS = 5
+# These bounds keep time and memory linear in the rows.
+_MOST_FOR_LINES = 10_000
+_MOST_FOR_CURVES = 3000
+_MOST_LANDMARKS = 600
+_FEWEST_REFERENCES = 200
+_DISTANCES = 20_000_000
+_BLOCK_CELLS = 1 << 19
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit:
+    """`rows`, `doubts` and `suggested` are in one order, the most doubtful first."""
+
+    dataset: Dataset
+    indices: Ints
+    doubts: Floats
+    """Above 0, another class fits the row better than its own."""
+    suggested_codes: Ints
+
+    @cached_property
+    def rows(self) -> list[int]:
+        return list(self.dataset.rows[self.indices].tolist())
+
+    @cached_property
+    def suggested(self) -> list[str]:
+        """The class that fits each row best, which for most rows is their own."""
+        return [self.dataset.classes[code] for code in self.suggested_codes.tolist()]
+
+    @cached_property
+    def in_small_class(self) -> Mask:
+        """Such a row would be doubted whatever its label: too few others speak for it."""
+        codes = self.dataset.codes
+        return np.asarray(np.bincount(codes)[codes[self.indices]] < FEWEST_IN_A_CLASS)
+
+    @cached_property
+    def flagged(self) -> Mask:
+        return (self.doubts > FLAGGED_ABOVE) & ~self.in_small_class
+
+    @property
+    def flagged_rows(self) -> list[int]:
+        return list(self.dataset.rows[self.indices[self.flagged]].tolist())
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "rows": self.rows,
+            "doubts": self.doubts.tolist(),
+            "suggested": self.suggested,
+            "flagged_rows": self.flagged_rows,
+        }
+
+    def __repr__(self) -> str:
+        return f"Audit({self.flagged.sum()} of {len(self.dataset)} rows flagged)"
+
+
+def audit(dataset: Dataset, *, progress: Progress = unwatched) -> Audit:
+    """Rank the rows by how doubtful their labels are. `progress` may raise to cancel.
+
+    >>> labels = ["low"] * 20 + ["high"] * 20
+    >>> labels[3] = "high"
+    >>> found = audit(Dataset.from_arrays([[x] for x in [*range(20), *range(50, 70)]], labels))
+    >>> found.flagged_rows, found.suggested[0]
+    ([4], 'low')
+    """
+    if not isinstance(dataset, Dataset):
+        raise PerceptronError("audit takes a Dataset: use load(path) or Dataset.from_arrays(X, y).")
+    if len(np.unique(dataset.codes)) < 2:
+        raise PerceptronError("An audit needs rows of at least two classes.")
+    order = _shuffled(dataset.codes)
+    doubts, best = np.empty(len(order)), np.empty(len(order), np.int64)
+    doubts[order], best[order] = _judged(dataset, order, progress)
+    ranked = np.argsort(-doubts, kind="stable")
+    return Audit(dataset, ranked, doubts[ranked].round(4) + 0.0, best[ranked])
+
+
+def _shuffled(codes: Ints) -> Ints:
+    """Some rows of every class come first, so that no sample from the front misses a rare one."""
+    order = np.random.default_rng(0).permutation(len(codes))
+    by_class = np.argsort(codes[order], kind="stable")
+    grouped, turns = codes[order][by_class], np.empty(len(codes), np.int16)
+    turns[by_class] = np.minimum(np.arange(len(codes)) - grouped.searchsorted(grouped), NEIGHBOURS)
+    return order[np.argsort(turns, kind="stable")]
+
+
+def _judged(dataset: Dataset, order: Ints, progress: Progress) -> tuple[Floats, Ints]:
+    """Each row's doubt and best class, in that order of the rows."""
+    space, codes = Space(dataset.columns), dataset.codes[order]
+    count, classes = len(order), len(dataset.classes)
+    wanted = max(_DISTANCES // count, _FEWEST_REFERENCES, NEIGHBOURS * classes)
+    near = min(count, wanted, _MOST_FOR_CURVES)
+    sample = space.rows(order[:_MOST_FOR_LINES])
+    lines = Perceptrons(sample, codes[:_MOST_FOR_LINES], classes, lambda done: progress(0.2 * done))
+    curves = CurvedPerceptrons(
+        sample[:_MOST_FOR_CURVES],
+        codes[:_MOST_FOR_CURVES],
+        classes,
+        min(near, _MOST_LANDMARKS),
+        lambda done: progress(0.2 + 0.4 * done),
+    )
+    references, all_places = sample[:near], np.arange(count)
+    doubts, best = np.empty(count), np.empty(count, np.int64)
+    for part in slices(count, near + classes, _BLOCK_CELLS):
+        progress(0.6 + 0.4 * part.start / count)
+        rows, places = space.rows(order[part]), all_places[part]
+        distances = squared_distances(rows, references)
+        scores = lines.scores(rows, places) + curves.scores(distances, places)
+        scores += votes(distances, places, codes[:near], classes)
+        doubts[part], best[part] = -leads(scores, codes[part]) / 3, scores.argmax(axis=1)
+    return doubts, best

@@ -1,0 +1,58 @@
+"""An audit in words, and as CSV."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from perceptron_tui.analysis.audit.doubts import FEWEST_IN_A_CLASS, Audit
+from perceptron_tui.data.text import clipped, counted
+from perceptron_tui.data.writing import csv_text, inert
+
+_MOST_LISTED = 40
+
+
+def verdict(found: Audit) -> str:
+    flagged, rows = int(found.flagged.sum()), counted(len(found.dataset), "row")
+    said = f"None of the {rows} is flagged."
+    if flagged:
+        said = (
+            f"Flagged {flagged:,} of {rows}: another class fits clearly better. That is no proof "
+            "of a wrong label, least of all where classes overlap."
+        )
+    if found.in_small_class.any():
+        said += f" A class of fewer than {FEWEST_IN_A_CLASS} rows is too small to be flagged."
+    return said
+
+
+def report(found: Audit) -> Iterator[str]:
+    yield verdict(found)
+    data, places = found.dataset, np.flatnonzero(found.flagged)
+    if not len(places):
+        return
+    table = [["row", "doubt", "class", "suggested", "id" if data.id_of else ""]]
+    for place in places[:_MOST_LISTED].tolist():
+        row, own = found.rows[place], data.classes[data.codes[found.indices[place]]]
+        texts = own, found.suggested[place], data.id_of(row) if data.id_of else ""
+        table.append([str(row), f"{found.doubts[place]:.2f}", *map(clipped, texts)])
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for cells in table:
+        yield "  ".join(map(str.ljust, cells, widths)).rstrip()
+    if len(places) > _MOST_LISTED:
+        yield f"And {len(places) - _MOST_LISTED:,} more. --csv lists every row."
+
+
+def audit_as_csv(found: Audit) -> str:
+    data = found.dataset
+    rows = (
+        [
+            row,
+            inert(data.id_of(row)) if data.id_of else "",
+            data.line_of(row) if data.line_of else "",
+            inert(data.classes[data.codes[found.indices[place]]]),
+            inert(found.suggested[place]),
+            float(found.doubts[place]),
+            int(found.flagged[place]),
+        ]
+        for place, row in enumerate(found.rows)
+    )
+    return csv_text([["row", "id", "line", "class", "suggested", "doubt", "flagged"], *rows])

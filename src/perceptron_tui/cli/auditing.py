@@ -1,0 +1,47 @@
+"""The `audit` command."""
+
+import sys
+
+import click
+
+from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
+from perceptron_tui.cli.options import json_option, shared_options, source_of
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.debugger.request import Request
+from perceptron_tui.debugger.settings import OPTIONS, Settings
+from perceptron_tui.debugger.workspace import open_workspace
+
+_DATA = {name for name, option in OPTIONS.items() if option.group == "data"}
+_AUDITED = _DATA - {"degree", "standardize", "test"}
+
+
+@click.command(epilog="Example: perceptron-tui audit --example noisy")
+@click.argument("file", required=False)
+@shared_options
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="List every row, with ids and lines.")
+def audit(
+    file: str | None, example: str | None, settings: Settings, as_json: bool, as_csv: bool
+) -> int:
+    """Rank the rows by how doubtful their labels are."""
+    from perceptron_tui.analysis.audit import doubts
+    from perceptron_tui.analysis.audit.report import audit_as_csv, report, verdict
+
+    if as_json and as_csv:
+        raise PerceptronError("Give either --json or --csv, not both.")
+    inform(*settings.unused_by("audit", _AUDITED))
+    with ProgressLine() as line:
+        workspace = open_workspace(Request(source_of(file, example), settings), line.reading)
+        found = doubts.audit(
+            workspace.dataset, progress=lambda share: line.show(f"auditing: {share:.0%}")
+        )
+    inform(*workspace.all_notices)
+    if as_json:
+        print_json(found.as_json())
+    elif as_csv:
+        inform(workspace.summary, verdict(found))
+        sys.stdout.write(audit_as_csv(found))
+    else:
+        inform(workspace.summary)
+        print_lines(report(found))
+    return 0

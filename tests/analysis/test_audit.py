@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from perceptron_tui import Dataset, PerceptronError, audit, diagnose
+from perceptron_tui.analysis.diagnosis.report import paragraphs
+from perceptron_tui.data.errors import Cancelled
+from tests.support import AND, clouds
+
+
+@pytest.mark.parametrize("rows", [300, 12_000])
+def test_the_flipped_labels_come_first(rows):
+    X, y, flips = clouds(rows, 4, flipped=0.03, gap=1.5)
+    found = audit(Dataset.from_arrays(X, y))
+    assert set(found.rows[: len(flips)]) == set(found.flagged_rows) == set(flips + 1)
+
+
+def test_many_classes_get_their_true_class_suggested_whatever_the_units():
+    random, truth = np.random.default_rng(0), np.arange(240) % 6
+    X = (8 * np.eye(6)[truth] + random.normal(size=(240, 6))) * [1e-6, 1, 1, 1, 1, 1e9]
+    y = truth.copy()
+    y[[5, 50, 100]] = 0
+    data = Dataset.from_arrays(X, y, classes="all")
+    found = audit(data)
+    assert dict(zip(found.flagged_rows, found.suggested, strict=False)) == {
+        6: "5",
+        51: "2",
+        101: "4",
+    }
+    assert audit(data).as_json() == found.as_json()
+
+
+def test_wide_sparse_rows():
+    random, y = np.random.default_rng(0), np.arange(200) % 2
+    X = np.zeros((200, 3000))
+    for row, label in zip(X, y, strict=True):
+        row[random.integers(20, size=8) + 20 * label] = row[random.integers(40, 3000, 4)] = 1
+    y[7] = 0
+    assert audit(Dataset.from_arrays(csr_array(X), y)).flagged_rows == [8]
+
+
+def test_a_tiny_class_is_not_flagged():
+    assert audit(AND).flagged_rows == []
+
+
+def test_rows_that_are_all_alike_get_finite_doubts():
+    assert np.isfinite(audit(Dataset.from_arrays([[0]] * 12, [0, 1] * 6)).doubts).all()
+
+
+def test_progress_rises_and_can_cancel():
+    shares = []
+
+    def progress(share):
+        shares.append(share)
+        if share > 0.5:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        audit(AND, progress=progress)
+    assert len(shares) > 2 and shares == sorted(shares)
+
+
+def test_bare_arrays_are_refused():
+    with pytest.raises(PerceptronError, match="from_arrays"):
+        audit([[0], [1]])
+
+
+def test_the_diagnosis_of_overlapping_classes_points_to_the_audit():
+    y = np.arange(600) % 6 == 0
+    X = np.random.default_rng(0).normal(size=(600, 2)) + y[:, None]
+    found = diagnose(Dataset.from_arrays(X, y))
+    said = " ".join(paragraphs(found))
+    assert "The classes overlap" in said and "audit" in said
+    assert found.suspect_rows == [] and len(found.overlap_rows) > 20

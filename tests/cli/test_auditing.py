@@ -1,0 +1,8 @@
+def test_the_audit_as_text_csv_and_json(run, write):
+    rows = (f"=r{n},{n + 50 * (n > 19)}.5,{int(n > 19 or n == 3)}\n" for n in range(40))
+    path = write("id,x,y\n" + "".join(rows))
+    header, first, *rest = run("audit", path, "--csv").rows
+    assert header == ["row", "id", "line", "class", "suggested", "doubt", "flagged"]
+    assert first[:5] == ["4", "'=r3", "5", "1", "0"] and len(rest) == 39
+    assert run("audit", path, "--json").json["flagged_rows"] == [4]
+    assert "Flagged 1 of 40 rows" in run("audit", path).out
