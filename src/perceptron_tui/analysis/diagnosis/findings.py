@@ -242,7 +242,9 @@ class Diagnosis:
 
     @cached_property
     def overlapped(self) -> tuple[str, int, int] | None:
-        """The class that overlaps most: its name, its rows that are in the way, and all its rows."""
+        """The class that overlaps most: its name, its rows in the way, and all its rows."""
+        if not self.rule.has_bias:  # Then it may be only the origin that is in the way.
+            return None
         data = self.dataset
         sizes = np.bincount(data.codes, minlength=len(data.classes))
         codes = data.codes[data.rows.searchsorted(self._in_the_way)]
