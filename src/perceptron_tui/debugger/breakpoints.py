@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from perceptron_tui.analysis.story import RowTracker
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Mask
 from perceptron_tui.engine.history import History
 
@@ -19,6 +20,7 @@ WORDING: dict[Kind, str] = {
     "at_most": "at most {} rows are wrong",
 }
 ROW_KINDS = ("causes", "turns_wrong", "turns_right")
+_MOST_JUDGED = 200
 
 
 @dataclass(frozen=True)
@@ -26,16 +28,21 @@ class Breakpoint:
     kind: Kind
     number: int = 0
     """A row, or the count for `at_most`."""
+    held_out: bool = False
 
     @property
     def words(self) -> str:
-        return WORDING[self.kind].format(self.number).replace(" 1 rows are", " 1 row is")
+        words = WORDING[self.kind].format(self.number).replace(" 1 rows are", " 1 row is")
+        return f"held-out {words}" if self.held_out else words
 
 
 class BreakpointSearch:
     """Looks through updates already in the history, so both directions work alike."""
 
-    def __init__(self, history: History, breakpoints: Sequence[Breakpoint]) -> None:
+    def __init__(
+        self, history: History, breakpoints: Sequence[Breakpoint], test: Dataset | None = None
+    ) -> None:
+        self._test = test
         self._history, self._problem = history, history.problem
         self._breakpoints = breakpoints
         self._trackers: dict[int, RowTracker] = {}
@@ -44,6 +51,8 @@ class BreakpointSearch:
         """How many updates can be searched in a moment."""
         if "on_the_line" in kinds:
             self.most = min(self.most, 1 + 2**21 // problem.width)
+        if any(breakpoint.held_out for breakpoint in breakpoints):
+            self.most = min(self.most, _MOST_JUDGED, 1 + 2**21 // problem.width)
 
     def find(self, first: int, last: int, backwards: bool) -> tuple[int, list[Breakpoint]] | None:
         """The nearest update after `first` and up to `last` at which any fire, and which do."""
@@ -61,14 +70,21 @@ class BreakpointSearch:
             return problem.wrong_counts(history.trail(first + 1, last)) <= breakpoint.number
         if breakpoint.kind == "on_the_line":
             return self._on_the_line(first, last)
-        index = problem.dataset.find(breakpoint.number)
-        if index is None:  # The row has been left out since.
-            return np.zeros(last - first, bool)
+        data = self._test if breakpoint.held_out else problem.dataset
+        if data is None or (index := data.find(breakpoint.number)) is None:
+            return np.zeros(last - first, bool)  # The row has been left out since.
         if breakpoint.kind == "causes" and not problem.learner.sums_an_epoch:
             return np.asarray(history.log(first, last).indices == index)
-        if index not in self._trackers:
-            self._trackers[index] = RowTracker(history, index)
-        _, wrong = self._trackers[index].follow(first, last)
+        if breakpoint.held_out:
+            row = data.features.take(np.array([index]))
+            lines = map(problem.classifier, history.trail(first, last))
+            wrong: Mask = (
+                np.array([line.scores(row).predicted[0] for line in lines]) != data.codes[index]
+            )
+        else:
+            if index not in self._trackers:
+                self._trackers[index] = RowTracker(history, index)
+            _, wrong = self._trackers[index].follow(first, last)
         before, after = wrong[:-1], wrong[1:]
         return {"causes": before, "turns_wrong": after > before}.get(
             breakpoint.kind, after < before

@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from perceptron_tui.analysis.curve import Curve
 from perceptron_tui.analysis.plot.views import Other, View, Views, views_of
@@ -13,7 +10,8 @@ from perceptron_tui.analysis.preview import preview
 from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.analysis.story import Story
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Floats, Ints, Mask
+from perceptron_tui.data.features import Mask
+from perceptron_tui.debugger.listing import Cell, Search, ranking_of
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.runner import Runner
 from perceptron_tui.debugger.session import Position, Session
@@ -51,6 +49,11 @@ class Shown:
     flags: Mapping[str, Mask] = field(default_factory=dict)
     """The rows that the diagnosis marks with each letter. A later letter covers an earlier one."""
     wrong_only: bool = False
+    cell: Cell | None = None
+    """The list holds only this cell's rows."""
+    search: Search | None = None
+    pointed: Cell = field(default_factory=Cell)
+    """The confusion pane's cursor."""
     sort: str = SORTS[0]
     ghost: Ghost | None = None
     pen: tuple[float, float] | None = None
@@ -102,19 +105,19 @@ class Frame:
 
     @property
     def ranking(self) -> Ranking:
-        return _ranking(self.snapshot, self.shown.wrong_only, self.shown.sort)
+        shown = self.shown
+        return ranking_of(self.snapshot, shown.wrong_only, shown.sort, shown.cell, shown.search)
 
+    @property
+    def selected_place(self) -> int | None:
+        """Among the training rows and then the held-out ones, as the list and the plot count."""
+        if self.shown.selected is not None and self.shown.held_out:
+            return len(self.snapshot.dataset) + self.shown.selected
+        return self.shown.selected
 
-@lru_cache(1)
-def _ranking(snapshot: Snapshot, wrong_only: bool, sort: str) -> Ranking:
-    """By score, the most wrong come first; by updates, those that caused the most."""
-    keys: Floats | Ints | None = None
-    if sort == "score":
-        keys = snapshot.now.scores.leads(snapshot.dataset.codes)
-    elif sort == "updates":
-        keys = -snapshot.caused
-    among = np.flatnonzero(snapshot.now.wrong) if wrong_only else None
-    return Ranking(len(snapshot.dataset), among, keys)
+    @property
+    def chosen_place(self) -> int | None:
+        return self.snapshot.current if self.shown.selected is None else self.selected_place
 
 
 class Debugger:
@@ -127,7 +130,10 @@ class Debugger:
         self.session.breakpoints = workspace.request.breakpoints
         self.runner = Runner(self.session, moved, fail)
         lines, self._end = preview(workspace.problem, workspace.settings.limits)
-        self.shown, self.views = Shown(views_of(self.dataset)), Views(self.dataset, lines)
+        self.shown, self.views = (
+            Shown(views_of(self.dataset)),
+            Views(self.dataset, lines, workspace.test),
+        )
         self._before_returning: Snapshot | None = None
 
     def begin(self, before: "Debugger | None", curve: Curve | None, **shown: Any) -> None:
@@ -149,7 +155,10 @@ class Debugger:
 
     def _carried_over(self, before: "Debugger", curve: Curve | None) -> Shown:
         shown, line = before.shown, before.snapshot.kept.line
-        row = 0 if shown.selected is None else int(before.dataset.rows[shown.selected])
+        row = 0
+        if shown.selected is not None and not shown.held_out:
+            row = int(before.dataset.rows[shown.selected])
+        shown = replace(shown, held_out=False, cell=None, search=None, pointed=Cell())
         shown = replace(shown, selected=self.dataset.find(row), flags={})
         if shown.aside == "Diagnosis":
             shown = replace(shown, aside=None, pane=shown.tab)
@@ -163,6 +172,8 @@ class Debugger:
         """The plot holds still from here on, or each new point would move it."""
         if self.dataset.columns.count != 2:
             raise PerceptronError("Drawing needs two features. Choose them with t, as features.")
+        if self.shown.held_out:
+            self.shown = self.shown.changed(selected=None)
         view = next(view for view in self.shown.views if view.kind == "plane")
         box, selected = view.box or self.views.box(view.pair), self.shown.selected
         pen = round((box.left + box.right) / 2, 6), round((box.bottom + box.top) / 2, 6)
@@ -183,10 +194,25 @@ class Debugger:
         end = self._end if ahead else snapshot.end
         return Frame(self.workspace, self.views, snapshot, running, breakpoints, self.shown, end)
 
-    def chosen_index(self) -> int:
-        if (index := self.frame.chosen) is None:
+    def chosen_place(self) -> int:
+        if (place := self.frame.chosen_place) is None:
             raise PerceptronError("Select a row first: m or a lists them, and j jumps to one.")
-        return index
+        return place
+
+    def chosen_index(self) -> int:
+        """Among the training rows."""
+        if self.shown.held_out:
+            raise PerceptronError("This row is held out. Select a training row.")
+        return self.chosen_place()
+
+    def place_of(self, row: int, held_out: bool = False) -> int:
+        """A number that both sets have means the training row, unless `held_out`."""
+        test = self.workspace.test
+        if test and held_out:
+            return len(self.dataset) + test.index_of(row)
+        if test and self.dataset.find(row) is None and (index := test.find(row)) is not None:
+            return len(self.dataset) + index
+        return self.dataset.index_of(row)
 
     def again(self, **changes: Any) -> Request:
         """The same file from update 0, with some changes."""

@@ -135,7 +135,7 @@ class Session:
         """Asked for at every turn, since breakpoints can change while a motion is under way."""
         breakpoints = self.breakpoints
         if self._search is None or self._search[0] != breakpoints:
-            self._search = breakpoints, BreakpointSearch(self.history, breakpoints)
+            self._search = breakpoints, BreakpointSearch(self.history, breakpoints, self.test)
         return self._search[1] if breakpoints else None
 
     def _forward(

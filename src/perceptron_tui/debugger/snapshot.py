@@ -7,10 +7,11 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from perceptron_tui.analysis.confusion import Confusion
 from perceptron_tui.analysis.curve import Curve
 from perceptron_tui.analysis.explanation import Visit
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.session import Position, Session
 from perceptron_tui.debugger.update_rows import UpdateRows
@@ -22,15 +23,18 @@ from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.stopping import Stop
 
 Line = TypeVar("Line", bound=Classifier, covariant=True)
+_WHOSE = {"best": " (pocket)", "average": " (average)", "vote": " (vote)"}
 
 
 class Judged(Generic[Line]):
     """A classifier, and how some rows fare under it."""
 
-    def __init__(self, line: Line, dataset: Dataset) -> None:
-        self.line, self.dataset = line, dataset
+    def __init__(self, line: Line, dataset: Dataset, held_out: bool = False) -> None:
+        self.line, self.dataset, self.held_out = line, dataset, held_out
         self.scores = line.scores(dataset.features)
-        self.wrong = self.scores.wrong(dataset.codes)
+        # No rule updates on a held-out row, so only its prediction can be wrong.
+        codes = dataset.codes
+        self.wrong: Mask = self.scores.predicted != codes if held_out else self.scores.wrong(codes)
         self.wrong_count = int(np.count_nonzero(self.wrong))
 
     @cached_property
@@ -40,6 +44,10 @@ class Judged(Generic[Line]):
     @cached_property
     def rivals(self) -> Ints:
         return self.scores.rivals(self.dataset.codes)
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return Confusion.of(self.dataset.codes, self.scores.predicted, self.dataset.classes)
 
     def standing(self, index: int) -> Standing:
         if not self.wrong[index]:
@@ -83,6 +91,27 @@ class Snapshot:
     @property
     def test(self) -> Dataset | None:
         return self.tested.dataset if self.tested else None
+
+    @property
+    def sets(self) -> list[Judged[Classifier]]:
+        """A row's place counts through these: the training rows, then the held-out ones."""
+        return [self.kept, self.tested] if self.tested else [self.kept]
+
+    def at(self, place: int) -> tuple[Judged[Classifier], int]:
+        """A row's set, and its index there."""
+        if self.tested and place >= len(self.dataset):
+            return self.tested, place - len(self.dataset)
+        return self.kept, place
+
+    @cached_property
+    def wrong(self) -> Mask:
+        """By place, under the kept model."""
+        return np.concatenate([each.wrong for each in self.sets])
+
+    @property
+    def whose(self) -> str:
+        """What to put after a title, unless the kept model is just the running weights."""
+        return _WHOSE.get(self.rule.keep, "")
 
     @property
     def test_error(self) -> float | None:
@@ -137,7 +166,7 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
         kept=kept,
         kept_title=title,
         caused=caused,
-        tested=Judged(kept.line, test) if test else None,
+        tested=Judged(kept.line, test, held_out=True) if test else None,
         table=table,
         curve=curve.up_to(*session.furthest) if curve.is_quick(*session.furthest) else None,
         end=next((each for each in history.stops if each.visit >= session.furthest.visit), None),

@@ -12,6 +12,7 @@ from perceptron_tui.tui.actions import (
     drawing,
     exporting,
     inspecting,
+    listing,
     moving,
 )
 from perceptron_tui.tui.controller import NO_FILE, Controller
@@ -20,7 +21,7 @@ from perceptron_tui.tui.widgets.scatter import LEGEND
 
 _SIGNS = {"plus": "+", "minus": "-", "equals_sign": "=", "question_mark": "?"}
 _SIGNS |= {"left_square_bracket": "[", "right_square_bracket": "]", "full_stop": "."}
-_SIGNS |= {"exclamation_mark": "!"}
+_SIGNS |= {"exclamation_mark": "!", "slash": "/"}
 
 
 class Command(NamedTuple):
@@ -87,12 +88,15 @@ GROUPS = {
     "Look": [
         Command("b", "Break", "Set, list and remove breakpoints", breaking.breakpoint_menu),
         Command("m", "Wrong", "List the wrong rows",
-                lambda c: inspecting.list_samples(c, wrong_only=True)),
+                lambda c: listing.list_samples(c, wrong_only=True, cell=None)),
         Command("a", "All rows", "List all rows",
-                lambda c: inspecting.list_samples(c, wrong_only=False)),
+                lambda c: listing.list_samples(c, **listing.UNFILTERED)),
         Command("y", "Sort", "Sort the list by row, by score or by updates caused",
-                inspecting.next_sort),
-        Command("j", "Jump", "Jump to a row by its number", inspecting.ask_for_row),
+                listing.next_sort),
+        Command("j", "Jump", "Jump to a row by its number", listing.ask_for_row),
+        Command("slash", "Search", "Search and filter the list", listing.ask_for_search),
+        Command("M", "Confusion", "The confusion matrix, with precision and recall",
+                lambda c: c.show(aside="Confusion", pane="Confusion")),
         Command("enter", "Story", "The selected row's story: why it is wrong, and since when",
                 inspecting.story),
         Command("u", "Updates", "Show the table of updates", lambda c: c.show(pane="Updates")),
@@ -151,6 +155,9 @@ IN_PANES: dict[tuple[str, str], Callable[[Controller], object]] = {
     ("Audit", "Leave out"): auditing.leave_out,
     ("Audit", "Save"): exporting.save_data,
     ("Audit", "Quit"): Controller.close_aside,
+    ("Confusion", "Story"): listing.list_the_cell,
+    ("Confusion", "Confusion"): Controller.close_aside,
+    ("Confusion", "Quit"): Controller.close_aside,
     ("Diagnosis", "Leave out"): inspecting.leave_out_suspects,
     ("Diagnosis", "Diagnose"): Controller.close_aside,
     ("Diagnosis", "Story"): Controller.close_aside,

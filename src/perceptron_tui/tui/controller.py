@@ -84,7 +84,10 @@ class Controller:
             self._curve.value = snapshot.curve
         elif "Curve" in visible:
             self._curve.follow(furthest, partial(session.curve.up_to, *furthest), frame.running)
-        if "Story" in visible and frame.chosen is not None:
+        if frame.selected_held_out:
+            self._story.cancel()
+            self._story.value = None
+        elif "Story" in visible and frame.chosen is not None:
             work = partial(row_story, session.history, frame.chosen, update, _STORY_POINTS)
             self._story.follow((frame.chosen, update), work, frame.running)
         diagnosing = self.diagnoser and "Diagnosis" in visible
@@ -103,6 +106,10 @@ class Controller:
         """Change what is selected or shown."""
         self.debugger.shown = self.debugger.shown.changed(**changes)
         self.refresh()
+
+    def select(self, place: int, **changes: Any) -> None:
+        judged, index = self.debugger.snapshot.at(place)
+        self.show(selected=index, held_out=judged.held_out, **changes)
 
     def note(self, text: str) -> None:
         """Shown until the next move."""

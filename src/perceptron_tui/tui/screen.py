@@ -8,10 +8,11 @@ from textual.widgets import Button, Static
 
 from perceptron_tui.debugger.debugger import TABLES, Frame
 from perceptron_tui.debugger.remarks import Note
-from perceptron_tui.tui.actions import drawing, inspecting
+from perceptron_tui.tui.actions import drawing, inspecting, listing
 from perceptron_tui.tui.commands import BUTTONS, COMMANDS, KEY_LINE, perform
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.widgets.audit import AuditPane
+from perceptron_tui.tui.widgets.confusion import ConfusionPane
 from perceptron_tui.tui.widgets.controls import Controls
 from perceptron_tui.tui.widgets.lines import Pane
 from perceptron_tui.tui.widgets.notes import Notes
@@ -54,6 +55,7 @@ class DebuggerScreen(Screen[None]):
             "Story": StoryPane(),
             "Diagnosis": DiagnosisPane(),
             "Audit": AuditPane(),
+            "Confusion": ConfusionPane(),
             "Plot": Plot(),
         }
         self._layout_of_panes, self._notes = Panes(self._panes), Notes()
@@ -123,7 +125,12 @@ class DebuggerScreen(Screen[None]):
         self._controller.debugger.runner.look_at(message.window)
 
     def on_sample_selected(self, message: SampleSelected) -> None:
-        self._controller.show(selected=message.index)
+        self._controller.select(message.place)
+
+    def on_confusion_pane_pointed(self, message: ConfusionPane.Pointed) -> None:
+        self._controller.show(pointed=message.cell)
+        if message.chosen:
+            listing.list_the_cell(self._controller)
 
     def on_plot_zoomed(self, message: Plot.Zoomed) -> None:
         if self._controller.opened:

@@ -13,7 +13,7 @@ from perceptron_tui.analysis.plot.spread import Spread, telling_pair
 from perceptron_tui.analysis.plot.strokes import Plane, Stroke, arrow, dashed
 from perceptron_tui.analysis.plot.surface import Pair, Polynomial, surface_of
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.data.features import Features, Floats, Ints
 from perceptron_tui.data.text import clipped
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.classifiers.dual import Dual
@@ -68,7 +68,13 @@ def views_of(dataset: Dataset) -> tuple[View, ...]:
 
 
 class Views:
-    def __init__(self, dataset: Dataset, first_lines: Sequence[Classifier] = ()) -> None:
+    """A picture's rows are the training rows, then the held-out ones."""
+
+    def __init__(
+        self, dataset: Dataset, first_lines: Sequence[Classifier] = (), test: Dataset | None = None
+    ) -> None:
+        self._sets = [dataset, test] if test else [dataset]
+        self._codes = np.concatenate([each.codes for each in self._sets])
         self._dataset, self._first_lines = dataset, first_lines
         self._plane: tuple[object, Grid] | None = None
 
@@ -76,11 +82,14 @@ class Views:
     def _spread(self) -> Spread:
         return Spread(self._dataset.features)
 
+    def _column(self, column: int) -> Floats:
+        return np.concatenate([each.columns.column(column) for each in self._sets])
+
     def box(self, pair: Pair) -> Box:
         """It holds the run's first lines too, and stays still while stepping."""
         dataset, columns = self._dataset, self._dataset.columns
-        across = columns.column(pair[0])
-        box = Box.round(across, across if pair[1] is None else columns.column(pair[1]))
+        across = self._column(pair[0])
+        box = Box.round(across, across if pair[1] is None else self._column(pair[1]))
         box = box._replace(alike=box.alike and pair[1] is not None)
         if columns.count > 2 or dataset.transform.degree > 1:
             return box
@@ -98,10 +107,13 @@ class Views:
         others: Mapping[str, Other],
         through: int,
     ) -> Picture:
-        """`through` is the row that a slice goes through."""
+        """`through` is the place of the row that a slice goes through."""
         dataset, columns, (first, second) = self._dataset, self._dataset.columns, view.pair
         grid, (width, height) = self._plane_grid(view, size), size
-        held = columns.row(through) if columns.count > 2 else np.zeros(columns.count)
+        home = dataset
+        if through >= len(dataset):
+            home, through = self._sets[-1], through - len(dataset)
+        held = home.columns.row(through) if columns.count > 2 else np.zeros(columns.count)
         surface, x, y = surface_of(dataset, line, view.pair, held), grid.x, grid.y
         strokes = {"axes": Plane(-x.place(0), 1, 0).line(width, height)}
         if second is not None:
@@ -119,8 +131,10 @@ class Views:
             clipped(columns.names[c], 20) for c in (second, first) if c is not None
         )
         if columns.count > 2:
-            title = f"slice at row {dataset.rows[through]}: {title}"
+            which = "row" if home is dataset else "held-out row"
+            title = f"slice at {which} {home.rows[through]}: {title}"
         note = "" if strokes["line"] else _no_line(line) or _out_of_view(plane, size)
+        surfaces["line"] = surface
         rough = frozenset(name for name, other in surfaces.items() if other.rough)
         regions = surface.regions(x, y)
         return Picture(title, grid, regions, strokes, note, second is not None, rough=rough)
@@ -132,10 +146,10 @@ class Views:
             x, y = x.zoomed(view.zoom, view.pan[0]), y.zoomed(view.zoom, view.pan[1])
             if second is None:  # Each class gets a lane, or one would hide the other.
                 lanes = len(dataset.classes)
-                lines: Ints = (dataset.codes.astype(np.int32) + 1) * height // (lanes + 1)
+                lines: Ints = (self._codes.astype(np.int32) + 1) * height // (lanes + 1)
             else:
-                lines = y.cell(dataset.columns.column(second))
-            grid = Grid.of(x, y, x.cell(dataset.columns.column(first)), lines, dataset.codes)
+                lines = y.cell(self._column(second))
+            grid = Grid.of(x, y, x.cell(self._column(first)), lines, self._codes)
             self._plane = (view, size), grid
         return self._plane[1]
 
@@ -152,19 +166,20 @@ class Views:
         Of many classes, it is the boundary between the `rivals`. A curved boundary has no one
         direction along it, and no distance that is quick to find, so there it shows the score.
         """
-        (width, height), dataset, features = size, self._dataset, self._dataset.features
+        (width, height), dataset = size, self._dataset
         cut, strokes, note = float(line.criterion.threshold), {}, _no_line(line)
         left, right = sorted(rivals)
         only, normal = None, None
-        if isinstance(line, Several):
+        if dataset.many:
             scores = scores[:, right] - scores[:, left]
             only = None if note else rivals
+        if isinstance(line, Several):
             line = line.between(right, left)
             note = note or ("no line: both have the same weights" if _no_line(line) else "")
-        rows = slice(None) if only is None else np.flatnonzero(np.isin(dataset.codes, only))
+        rows = slice(None) if only is None else np.flatnonzero(np.isin(self._codes, only))
         if note:
             normal, title = self._spread.widest(), "the two widest directions"
-            across = features.times(normal)
+            across = np.concatenate([each.features.times(normal) for each in self._sets])
             x = Axis.over(float(across.min()), float(across.max()), width, 2)
             x, side = x.zoomed(view.zoom, view.pan[0]), np.sign(scores[:1].sum() - cut)
             winner = -1 if dataset.many or not side else int(side > 0)
@@ -191,19 +206,24 @@ class Views:
                 strokes["band"] = dashed(plane.line(*size, margin) + plane.line(*size, -margin))
             strokes["line"] = plane.line(*size)
             note = "" if strokes["line"] else _out_of_view(plane, size)
-        along = (self._spread.widest(normal) / features.scale).astype(features.stored.dtype)
-        up = features.stored @ along
+        along = self._spread.widest(normal)
+        up = np.concatenate([_roughly_times(each.features, along) for each in self._sets])
         low, high = (up[rows].min(), up[rows].max()) if len(up[rows]) else (0, 0)
         y = Axis.over(float(low), float(high), height, max(1, height // 6))
         y = y.zoomed(view.zoom, view.pan[1])
         if only:
-            columns[~np.isin(dataset.codes, only)] = -1
+            columns[~np.isin(self._codes, only)] = -1
             names = (clipped(dataset.classes[code], 16) for code in only)
             title = f"{' against '.join(names)}: {title}"
-        grid = Grid.of(x, y, columns, y.cell(up), dataset.codes)
+        grid = Grid.of(x, y, columns, y.cell(up), self._codes)
         regions = np.tile(regions, (height, 1))
         # Numbers on the vertical direction would mean nothing, and be taken for the distances.
         return Picture(title, grid, regions, strokes, note, has_y_axis=False, only=only)
+
+
+def _roughly_times(features: Features, direction: Floats) -> Floats:
+    """In the stored numbers' own precision, which is quicker."""
+    return np.asarray(features.stored @ (direction / features.scale).astype(features.stored.dtype))
 
 
 def _weights(line: Classifier) -> Floats | None:

@@ -2,14 +2,17 @@
 
 from functools import partial
 
+from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.breakpoints import ROW_KINDS, WORDING, Breakpoint, Kind
+from perceptron_tui.tui.actions.listing import typed_place
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, whole_number
+from perceptron_tui.tui.widgets.samples import row_name
 
 
 def breakpoint_menu(control: Controller) -> None:
-    session, data = control.debugger.session, control.debugger.dataset
-    index = control.debugger.frame.chosen
+    session, snapshot = control.debugger.session, control.debugger.snapshot
+    place = control.debugger.frame.chosen_place
 
     def change(points: tuple[Breakpoint, ...], message: str) -> None:
         session.breakpoints = points
@@ -24,15 +27,17 @@ def breakpoint_menu(control: Controller) -> None:
         change(rest, f"Removed the breakpoint: {point.words}.")
 
     def accept(kind: Kind, text: str) -> Action:
-        number = whole_number(text)
-        if kind in ROW_KINDS:
-            data.index_of(number)
-        return partial(add, Breakpoint(kind, number))
+        if kind not in ROW_KINDS:
+            return partial(add, Breakpoint(kind, whole_number(text)))
+        judged, index = snapshot.at(typed_place(control.debugger, text))
+        if judged.held_out and kind == "causes":
+            raise PerceptronError("This row is held out, so it never causes an update.")
+        return partial(add, Breakpoint(kind, int(judged.dataset.rows[index]), judged.held_out))
 
     def start(kind: Kind) -> None:
         title = f"Stop when {WORDING[kind].format('N')}"
         if kind in ROW_KINDS:
-            row = "" if index is None else str(data.rows[index])
+            row = "" if place is None else row_name(*snapshot.at(place))
             control.ask(Prompt(title, "Which row?", partial(accept, kind), row))
         elif kind == "at_most":
             control.ask(Prompt(title, "How many?", partial(accept, kind)))

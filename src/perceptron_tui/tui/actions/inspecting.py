@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from perceptron_tui.analysis.plot.views import View
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.text import counted, listed
-from perceptron_tui.debugger.debugger import CONFLICT, SORTS, SUSPECT
+from perceptron_tui.debugger.debugger import CONFLICT, SUSPECT
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.tui.actions.changing import edit
 from perceptron_tui.tui.background import Diagnoser
@@ -20,34 +20,8 @@ if TYPE_CHECKING:
     from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 
 
-def ask_for_row(control: Controller) -> None:
-    def jump(index: int) -> None:
-        listed_now = control.debugger.frame.ranking.rank(index) is not None
-        wrong_only = control.debugger.shown.wrong_only and listed_now
-        control.show(pane="Samples", selected=index, wrong_only=wrong_only)
-
-    data = control.debugger.dataset
-    question = f"Which row, from {data.rows[0]} to {data.rows[-1]}?"
-    control.ask(
-        Prompt(
-            "Jump to row", question, lambda text: partial(jump, data.index_of(whole_number(text)))
-        )
-    )
-
-
-def list_samples(control: Controller, **order: Any) -> None:
-    debugger = control.debugger
-    debugger.shown = replace(debugger.shown, **order)
-    first = next(iter(debugger.frame.ranking.window(0, 1)), debugger.shown.selected)
-    control.show(pane="Samples", selected=first)
-
-
-def next_sort(control: Controller) -> None:
-    list_samples(control, sort=SORTS[(SORTS.index(control.debugger.shown.sort) + 1) % len(SORTS)])
-
-
 def story(control: Controller) -> None:
-    control.show(aside="Story", pane="Story", selected=control.debugger.chosen_index())
+    control.select(control.debugger.chosen_place(), aside="Story", pane="Story")
 
 
 def go_to_the_break(control: Controller) -> None:
@@ -103,7 +77,7 @@ def escape(control: Controller) -> None:
     else:
         debugger.runner.pause()
         control.dismiss_notes()
-        control.show(selected=None, ghost=None)
+        control.show(selected=None, ghost=None, cell=None, search=None)
 
 
 def next_view(control: Controller) -> None:

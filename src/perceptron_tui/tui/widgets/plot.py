@@ -68,7 +68,7 @@ class Plot(Pane, can_focus=True):
         grid, colours = picture.grid, inks(self)
         cells = Cells(grid.x.cells, grid.y.cells, getattr(self.app, "ascii_only", False))
         crowded = paint(cells, frame, picture, colours)
-        self.set_title([(safe(self, picture.title), Style(bold=True))])
+        self.set_title([(safe(self, picture.title) + frame.snapshot.whose, Style(bold=True))])
         self.set_subtitle(legend(self, frame, picture, crowded, width - 4))
         lines = cells.lines(colours.tints, picture.regions)
         return with_ticks(lines, grid.x, grid.x.ticks(8), y_ticks, self._gutter)
@@ -92,22 +92,23 @@ class Plot(Pane, can_focus=True):
 
     def _picture(self, frame: Frame, size: tuple[int, int]) -> Picture:
         snapshot, shown, view = frame.snapshot, frame.shown, frame.shown.views[0]
-        through = next(i for i in (shown.selected, snapshot.current, 0) if i is not None)
+        through = frame.chosen_place or 0
         sliced = view.kind == "plane" and snapshot.dataset.columns.count > 2
         ghost = shown.ghost and shown.ghost.line
         key = snapshot, view, size, (sliced or snapshot.dataset.many) and through, ghost
         if self._drawn and self._drawn[0] == key:
             return self._drawn[1]
-        line, data = snapshot.now.line, snapshot.dataset
+        line, data = snapshot.kept.line, snapshot.dataset
         if view.kind == "distance":
             rivals = _rivals(snapshot, through) if data.many and len(data) else (0, 1)
-            picture = frame.views.distance(view, size, line, snapshot.now.scores.values, rivals)
+            scores = np.concatenate([each.scores.values for each in snapshot.sets])
+            picture = frame.views.distance(view, size, line, scores, rivals)
         else:
             others = {"ghost": ghost} if ghost else {}
             if snapshot.visit and snapshot.updated:
                 others["before"] = Other(data, snapshot.visit.before)
             if snapshot.kept_title:
-                others["kept"] = Other(data, snapshot.kept.line)
+                others["running"] = Other(data, snapshot.now.line)
             picture = frame.views.plane(view, size, line, others, through)
         self._drawn = key, picture
         return picture
@@ -116,11 +117,17 @@ class Plot(Pane, can_focus=True):
     def _grid(self) -> Grid | None:
         return self._drawn[1].grid if self._drawn else None
 
+    def _training_rows(self, grid: Grid, cell: tuple[int, int]) -> Ints:
+        """The pen takes hold of no others."""
+        assert self.frame
+        places = grid.rows_in(*cell)
+        return places[places < len(self.frame.snapshot.dataset)]
+
     def _select(self, indices: Ints) -> None:
         """A wrong row before a right one. Choosing the same cell again goes on to its next row."""
         if self.frame and len(indices):
-            ordered = indices[np.argsort(~self.frame.snapshot.now.wrong[indices], kind="stable")]
-            here = np.flatnonzero(ordered == self.frame.shown.selected)
+            ordered = indices[np.argsort(~self.frame.snapshot.wrong[indices], kind="stable")]
+            here = np.flatnonzero(ordered == self.frame.selected_place)
             place = (here[0] + 1) % len(ordered) if len(here) else 0
             self.post_message(SampleSelected(int(ordered[place])))
 
@@ -130,9 +137,9 @@ class Plot(Pane, can_focus=True):
             return
         if pen := self.frame.shown.pen:
             cell = _beside(grid, pen, across, up)
-            under = next(iter(grid.rows_in(*cell).tolist()), None)
+            under = next(iter(self._training_rows(grid, cell).tolist()), None)
             self.post_message(self.PenMoved(_point(grid, cell), under))
-        elif (selected := self.frame.shown.selected) is not None:
+        elif (selected := self.frame.selected_place) is not None:
             self._select(grid.next_towards(selected, across, up))
         elif len(grid.cells):
             self.post_message(SampleSelected(self.frame.snapshot.current or 0))
@@ -142,7 +149,7 @@ class Plot(Pane, can_focus=True):
         if not (self.frame and (grid := self._grid)):
             return
         pen, selected = self.frame.shown.pen, self.frame.shown.selected
-        if pen and selected is not None:
+        if pen and selected is not None and not self.frame.selected_held_out:
             x, y = _point(grid, _beside(grid, pen, across, up))
             self.post_message(
                 self.PointMoved((x if across else pen[0], y if up else pen[1]), selected)
@@ -162,7 +169,7 @@ class Plot(Pane, can_focus=True):
             return
         if not self.frame.shown.pen:
             self._select(grid.nearest(*cell))
-        elif len(under := grid.rows_in(*cell)):
+        elif len(under := self._training_rows(grid, cell)):
             self._dragged = int(under[-1]), cell
             self.post_message(self.PenMoved(_point(grid, cell), int(under[-1])))
         else:
@@ -180,11 +187,14 @@ class Plot(Pane, can_focus=True):
         self.post_message(self.Zoomed(0.8))
 
 
-def _rivals(snapshot: Snapshot, index: int) -> tuple[int, int]:
+def _rivals(snapshot: Snapshot, place: int) -> tuple[int, int]:
     """A row's class and its rival: after its update, the two classes that were moved."""
-    data, visit, row = snapshot.dataset, snapshot.visit, np.array([index])
-    line = visit.before if visit and index == snapshot.current else snapshot.now.line
-    rival = line.scores(data.features.take(row)).rivals(data.codes[row])[0]
+    (judged, index), visit = snapshot.at(place), snapshot.visit
+    data, row = judged.dataset, np.array([index])
+    if visit and place == snapshot.current and not snapshot.kept_title:
+        rival = visit.before.scores(data.features.take(row)).rivals(data.codes[row])[0]
+    else:
+        rival = judged.rivals[index]
     return int(data.codes[index]), int(rival)
 
 

@@ -1,4 +1,4 @@
-"""The list of rows, with how each stands under the weights shown."""
+"""The list of rows, with how each stands under the kept model."""
 
 import re
 from collections.abc import Iterable
@@ -12,10 +12,10 @@ from perceptron_tui.analysis.naming import cells_text, lists_its_cells
 from perceptron_tui.analysis.numbers import aligned, column_of, without_noise
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import counted
-from perceptron_tui.debugger.debugger import SORTS, Frame
+from perceptron_tui.debugger.debugger import SORTS, Frame, Shown
 from perceptron_tui.debugger.own_cells import cell_text
-from perceptron_tui.debugger.snapshot import Snapshot
-from perceptron_tui.engine.classifiers.base import Standing
+from perceptron_tui.debugger.snapshot import Judged, Snapshot
+from perceptron_tui.engine.classifiers.base import Classifier, Standing
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
@@ -32,7 +32,7 @@ _STANDINGS = {
 
 @dataclass
 class SampleSelected(Message):
-    index: int
+    place: int
 
 
 class SampleList(ScrollingTable):
@@ -40,7 +40,8 @@ class SampleList(ScrollingTable):
 
     def show(self, frame: Frame) -> None:
         before, data, shown = self.frame, frame.snapshot.dataset, frame.shown
-        moved, self.frame, self._selected = shown.selected != self._selected, frame, shown.selected
+        moved = frame.selected_place != self._selected
+        self.frame, self._selected = frame, frame.selected_place
         if before is None or before.workspace is not frame.workspace:
             ids = ["id"] if data.id_of else []
             score, rival = ("lead", ["rival"]) if data.many else ("score", [])
@@ -58,7 +59,7 @@ class SampleList(ScrollingTable):
             ]
             self.set_columns(len(self._fields) + (1 if lists_its_cells(data) else len(data.fields)))
             moved = True
-        elif (before.shown.wrong_only, before.shown.sort) != (shown.wrong_only, shown.sort):
+        elif _order(before.shown) != _order(shown):
             self.top, moved = 0, True
         if moved:
             self.reveal(self.cursor)
@@ -99,31 +100,45 @@ class SampleList(ScrollingTable):
 
     def summary(self) -> str:
         assert self.frame
-        shown = self.frame.shown
-        order = "" if shown.sort == SORTS[0] else f" by {shown.sort}"
-        return (f"{self.count:,} wrong" if shown.wrong_only else counted(self.count, "row")) + order
+        shown, snapshot = self.frame.shown, self.frame.snapshot
+        text = f"{self.count:,} wrong" if shown.wrong_only else counted(self.count, "row")
+        text += snapshot.whose
+        if shown.sort != SORTS[0]:
+            text += f" by {shown.sort}"
+        if cell := shown.cell:
+            names = class_names(self, snapshot.dataset, 10)
+            text += f": {names[cell.actual]} as {names[cell.predicted]}"
+        if shown.search:
+            text += f" /{fit(safe(self, shown.search.text), 20)}"
+        elif snapshot.tested and (cell is None or cell.held_out):
+            text += f", {snapshot.tested.wrong_count:,} " if shown.wrong_only else ", h: "
+            text += "held out"
+        return text
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         lines = super().compose_lines(width, height)
-        return (
-            lines
-            if self.count or not lines
-            else [*lines, [(" No row is wrong. a lists them all.", PLAIN)]]
-        )
+        if self.count or not (lines and self.frame):
+            return lines
+        why = "matches" if self.frame.shown.cell or self.frame.shown.search else "is wrong"
+        return [*lines, [(f" No row {why}. a lists them all.", PLAIN)]]
 
     def rows(self, places: range, columns: list[int]) -> list[Row]:
         assert self.frame
-        indices = self.frame.ranking.window(places.start, places.stop)
-        cells = [self._cells(self.frame.snapshot, column, indices) for column in columns]
+        snapshot, listed = self.frame.snapshot, self.frame.ranking.window(places.start, places.stop)
+        found = [snapshot.at(place) for place in listed]
+        cells = [self._cells(snapshot, column, found) for column in columns]
         rows = []
-        for index, row in zip(indices, zip(*cells, strict=True), strict=True):
-            chosen, wrong = index == self._selected, self.frame.snapshot.now.wrong[index]
-            mark = self.frame.shown.flag_of(index) or (">" if chosen else " ")
-            rows.append(Row(row, WRONG_MARK if wrong else PLAIN, mark, chosen))
+        for place, (judged, index), *row in zip(listed, found, *cells, strict=True):
+            chosen = place == self._selected
+            flag = "" if judged.held_out else self.frame.shown.flag_of(index)
+            style = WRONG_MARK if judged.wrong[index] else PLAIN
+            rows.append(Row(row, style, flag or (">" if chosen else " "), chosen))
         return rows
 
-    def _cells(self, snapshot: Snapshot, column: int, indices: list[int]) -> list[str]:
-        data, now = snapshot.dataset, snapshot.now
+    def _cells(
+        self, snapshot: Snapshot, column: int, rows: list[tuple[Judged[Classifier], int]]
+    ) -> list[str]:
+        data = snapshot.dataset
         names = class_names(self, data, 7 if self.size.width < 50 else 12)
 
         def numbers(floats: Iterable[float], digits: int) -> list[str]:
@@ -131,37 +146,59 @@ class SampleList(ScrollingTable):
 
         match self._fields[column] if column < len(self._fields) else None:
             case "row":
-                return [str(row) for row in data.rows[indices]]
+                return [row_name(j, i) for j, i in rows]
             case "class":
-                return [names[code] for code in data.codes[indices]]
+                return [names[j.dataset.codes[i]] for j, i in rows]
             case "score":
-                return numbers((now.scores.tidy(slice(i, i + 1))[0] for i in indices), 5)
+                return numbers((j.scores.tidy(slice(i, i + 1))[0] for j, i in rows), 5)
             case "lead":
-                sizes = abs(now.scores.values[indices]).max(axis=1)
-                leads = map(without_noise, map(Fraction, now.leads[indices]), sizes)
-                return self.cells(column, aligned(list(leads), 5))
+                leads = [
+                    without_noise(Fraction(j.leads[i]), abs(j.scores.values[i]).max())
+                    for j, i in rows
+                ]
+                return self.cells(column, aligned(leads, 5))
             case "rival":
-                return [names[code] for code in now.rivals[indices]]
-            case "α" if isinstance(now.line, Dual):
-                alphas = [now.line.alphas.parameter(index + 1) for index in indices]
+                return [names[j.rivals[i]] for j, i in rows]
+            case "α" if isinstance(line := snapshot.now.line, Dual):
+                alphas = [
+                    Fraction(0) if j.held_out else line.alphas.parameter(i + 1) for j, i in rows
+                ]
                 return self.cells(column, column_of(alphas, snapshot.exact))
             case "state":
                 words = _STANDINGS | {Standing.ON_THE_LINE: "tie"} if data.many else _STANDINGS
-                return [words[now.standing(index)] for index in indices]
+                return [words[j.standing(i)] for j, i in rows]
             case "upd":
-                return [str(count) for count in snapshot.caused[indices]]
-            case "id" if data.id_of:
-                return [fit(safe(self, data.id_of(row)), 14) for row in data.rows[indices].tolist()]
+                return ["-" if j.held_out else str(snapshot.caused[i]) for j, i in rows]
+            case "id":
+                return [fit(safe(self, _id(j.dataset, i)), 14) for j, i in rows]
             case "predicted":
-                return [names[code] for code in snapshot.kept.scores.predicted[indices]]
+                return [names[j.scores.predicted[i]] for j, i in rows]
         if lists_its_cells(data):
-            return [fit(safe(self, cells_text(data, index)), _PROSE_WIDTH) for index in indices]
+            return [fit(safe(self, cells_text(j.dataset, i)), _PROSE_WIDTH) for j, i in rows]
         place = column - len(self._fields)
         if (field := data.fields[place]).kind == "number":
-            return numbers((data.columns.row(i)[field.places[0]] for i in indices), 8)
+            return numbers((j.dataset.columns.row(i)[field.places[0]] for j, i in rows), 8)
         assert self.frame
-        texts = (cell_text(self.frame.workspace, index, place) for index in indices)
+        workspace = self.frame.workspace
+        texts = (
+            field.text(j.dataset.columns, i) if j.held_out else cell_text(workspace, i, place)
+            for j, i in rows
+        )
         return [fit(safe(self, t), _PROSE_WIDTH if field.kind == "words" else 16) for t in texts]
+
+
+def row_name(judged: Judged[Classifier], index: int) -> str:
+    """A held-out row is marked, since a test file's numbers can be training rows' too."""
+    row = judged.dataset.rows[index]
+    return f"h{row}" if judged.held_out else str(row)
+
+
+def _id(data: Dataset, index: int) -> str:
+    return data.id_of(int(data.rows[index])) if data.id_of else ""
+
+
+def _order(shown: Shown) -> object:
+    return shown.wrong_only, shown.sort, shown.cell, shown.search
 
 
 def class_names(node: DOMNode, data: Dataset, width: int) -> list[str]:

@@ -19,10 +19,11 @@ from perceptron_tui.tui.widgets.samples import class_names
 
 _WRONG = WRONG_MARK + CURSOR
 _SUPPORT = Style(underline=True, bold=True)
+_HELD_OUT = Style(underline=True, italic=True)
 _NAME = Style(italic=True, dim=True)
 LEGEND = (
     ("+ o", "a row, by its class; in reverse video if it is wrong"),
-    ("underlined", "with a kernel, a row that has any alpha"),
+    ("underlined", "a held-out row; or in bold, with a kernel, a row that has any alpha"),
     ("[o] (o)", "the row just visited; the selected row"),
     (
         "line",
@@ -35,7 +36,7 @@ LEGEND = (
 
 def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     """Returns whether the rows are so many that a cell shows as wrong only if most of it is."""
-    grid, strokes, wrong = picture.grid, picture.strokes, frame.snapshot.now.wrong
+    grid, strokes, wrong = picture.grid, picture.strokes, frame.snapshot.wrong
     data = frame.snapshot.dataset
     if not (colours.tints or data.many):
         _dot_the_sides(cells, picture, only_the_edges=frame.shown.views[0].kind == "distance")
@@ -44,7 +45,7 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     cells.stroke(strokes.get("band", ()), colours.line, ".")
     cells.stroke(dashed(strokes.get("ghost", ())), GHOST, "~")
     cells.stroke(strokes.get("before", ()), colours.faint, ":", every=2)
-    cells.stroke(strokes.get("kept", ()), POSITIVE, "=")
+    cells.stroke(strokes.get("running", ()), POSITIVE, "=")
     if arrow := strokes.get("arrow"):
         (x, tip_x), (y, tip_y) = arrow[0].xs, arrow[0].ys
         cells.stroke(arrow, ACCENT, ".")
@@ -64,6 +65,12 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     if (support := _support(frame)) is not None:
         _mark(cells, grid.classes(support), colours, _SUPPORT)
     _mark(cells, mistaken, colours, _WRONG)
+    if frame.snapshot.tested:
+        held_out = np.arange(len(wrong)) >= len(data)
+        alone = (grid.classes(~held_out) < 0) & (mistaken < 0)
+        _mark(cells, np.where(alone, classes, -1), colours, _HELD_OUT)
+        missed = np.where(mistaken >= 0, grid.classes(held_out & wrong), -1)
+        _mark(cells, missed, colours, _WRONG + _HELD_OUT)
     if support is not None:
         _mark(
             cells,
@@ -89,7 +96,9 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
 def _support(frame: Frame) -> Mask | None:
     """In the dual form, the rows that have any α."""
     line = frame.snapshot.now.line
-    return np.asarray(line.alphas.counts[1:] != 0) if isinstance(line, Dual) else None
+    if not isinstance(line, Dual):
+        return None
+    return np.pad(line.alphas.counts[1:] != 0, (0, len(frame.snapshot.test or ())))
 
 
 def _name_the_regions(cells: Cells, picture: Picture, names: Sequence[str], colours: Inks) -> None:
@@ -136,7 +145,7 @@ def _mark(cells: Cells, classes: Ints, colours: Inks, style: Style) -> None:
 def _mark_the_chosen(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> None:
     grid, snapshot, shown = picture.grid, frame.snapshot, frame.shown
     support = _support(frame)
-    chosen = [(snapshot.current, "[]"), (shown.selected, "()")]
+    chosen = [(snapshot.current, "[]"), (frame.selected_place, "()")]
     marked = [(i, pair, cell) for i, pair in chosen if i is not None and (cell := grid.cell_of(i))]
     for _, pair, (column, line) in marked:
         cells.write(line, column - 1, f"{pair[0]} {pair[1]}", colours.line + BOLD)
@@ -147,10 +156,13 @@ def _mark_the_chosen(cells: Cells, frame: Frame, picture: Picture, colours: Inks
         cells.fill(grid.classes(rows) >= 0, letter, ACCENT + BOLD)
     for index, _, (column, line) in marked:
         code = int(grid.codes[index])
-        style = _WRONG if snapshot.now.wrong[index] else colours.of_class(code) + BOLD
+        style = _WRONG if snapshot.wrong[index] else colours.of_class(code) + BOLD
         if support is not None and support[index]:
             style += _SUPPORT
-        cells.write(line, column, shown.flag_of(index) or marker(code), style)
+        if snapshot.at(index)[0].held_out:
+            cells.write(line, column, marker(code), style + _HELD_OUT)
+        else:
+            cells.write(line, column, shown.flag_of(index) or marker(code), style)
 
 
 def legend(node: DOMNode, frame: Frame, picture: Picture, crowded: bool, width: int) -> StyledLine:
@@ -160,14 +172,18 @@ def legend(node: DOMNode, frame: Frame, picture: Picture, crowded: bool, width: 
     codes = picture.only or ([1, 0] if len(names) == 2 else range(len(names)))
     keys = [(marker(code), colours.of_class(code), names[code]) for code in codes]
     keys.insert(min(len(keys), 4), (marker(0), _WRONG, "mostly wrong" if crowded else "wrong"))
+    if frame.snapshot.tested:
+        keys.insert(min(len(keys), 5), (marker(0), _HELD_OUT, "held out"))
     if shown.flags:
         keys += [(SUSPECT, ACCENT + BOLD, "suspect"), (CONFLICT, ACCENT + BOLD, "conflict")]
     plain = getattr(node.app, "ascii_only", False)
     if _support(frame) is not None:
         keys.append((marker(0), _SUPPORT, "has alpha" if plain else "has α"))
+    if "line" in picture.rough:
+        keys.append(("vote,", PLAIN, "roughly"))
     for name, key, style, words in (
         ("ghost", "~~" if plain else "⠂⠂", GHOST, "earlier run"),
-        ("kept", "==" if plain else "⠒⠒", POSITIVE, frame.snapshot.rule.keep),
+        ("running", "==" if plain else "⠒⠒", POSITIVE, "running"),
         ("band", ".." if plain else "⠂⠂", PLAIN, "margin"),
         ("before", "::" if plain else "⠒ ⠒", DIM, "before"),
     ):

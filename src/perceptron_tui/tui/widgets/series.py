@@ -90,7 +90,9 @@ class CurvePane(Pane, can_focus=True):
         step = "epoch" if curve.by_epoch else "update"
         keys = [[(each.name[0], each.style + BOLD), (f" {each.name}", PLAIN)] for each in series]
         smoothed = [("smoothed" if len(series[0].xs) > width - 4 else "", DIM)]
-        self.set_subtitle(as_many_as_fit([[(f"by {step}", DIM)], *keys, smoothed], width - 4))
+        self.set_subtitle(
+            as_many_as_fit([[(f"by {step}{snapshot.whose}", DIM)], *keys, smoothed], width - 4)
+        )
         now = snapshot.position.visit / curve.rows if curve.by_epoch else snapshot.position.update
         return chart(self, series, (width, height), cursor=now, unit="%" if curve.test_rows else "")
 
@@ -108,6 +110,6 @@ def _series(curve: Curve, axes: Curve) -> list[Series]:
         series.append(Series("test", ACCENT, xs, errors))
     if curve.by_epoch:
         series.append(Series("updates", POSITIVE, xs, [point.made * scale for point in points]))
-    elif points[-1].update == len(points):  # Every update is there.
+    elif curve.of_running_weights and points[-1].update == len(points):  # Every update is there.
         series.append(Series("fewest", POSITIVE, xs, np.minimum.accumulate(wrong).tolist()))
     return series

@@ -16,7 +16,6 @@ _COLOURS = {
     "limit": WRONG,
     "diverged": WRONG,
 }
-_WHOSE = {"best": " (pocket)", "average": " (average)", "vote": " (vote)"}
 
 
 class StatusLine(Pane):
@@ -46,7 +45,7 @@ def _facts(frame: Frame, width: int) -> list[StyledLine]:
         [("epoch ", DIM), (str(snapshot.epoch), PLAIN)],
         [
             (f"{wrong} wrong", WRONG_MARK if wrong else POSITIVE),
-            (of + _WHOSE.get(snapshot.rule.keep, ""), DIM),
+            (of + snapshot.whose, DIM),
         ],
     ]
     if snapshot.test_error is not None:

@@ -1,0 +1,99 @@
+"""The kept model's mistakes, on training and held-out rows: list, curve, matrix and search."""
+
+import csv
+
+import numpy as np
+import pytest
+
+from perceptron_tui.debugger.breakpoints import Breakpoint
+from tests.cli.conftest import run as run
+from tests.tui.driving import opened
+
+KEEPS = ["last", "best", "average", "vote"]
+
+
+def table(path, rows, classes, seed):
+    random = np.random.default_rng(seed)
+    lines = ["x,z,colour,label"]
+    for row in range(rows):
+        x, z = random.normal(row % classes, 1.2, 2)
+        lines.append(f"{x:.4f},{z:.4f},{random.choice(['red', 'blue'])},c{row % classes}")
+    path.write_text("\n".join(lines) + "\n")
+    return list(csv.DictReader(lines))
+
+
+@pytest.fixture
+def files(tmp_path):
+    return tmp_path / "train.csv", tmp_path / "test.csv"
+
+
+def listed(frame):
+    found = map(frame.snapshot.at, frame.ranking.window(0, 1000))
+    return [(judged.held_out, int(judged.dataset.rows[index])) for judged, index in found]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("keep", KEEPS)
+async def test_the_rows_listed_as_wrong_are_the_mistakes_of_predict(files, run, keep, classes):
+    tables = table(files[0], 60, classes, 1), table(files[1], 30, classes, 2)
+    model = files[0].with_name("model.json")
+    run("train", files[0], "--keep", keep, "--epochs", 3, "--standardize", "--save", model)
+    expected = []
+    for held_out, (path, rows) in enumerate(zip(files, tables, strict=True)):
+        guesses = csv.DictReader(run("predict", model, path).out.splitlines())
+        pairs = enumerate(zip(rows, guesses, strict=True), 1)
+        expected += [(held_out, n) for n, (row, said) in pairs if row["label"] != said["predicted"]]
+    options = {"keep": keep, "epochs": "3", "standardize": "yes", "test": str(files[1])}
+    async with opened(files[0], size=(120, 40), **options) as user:
+        await user.does("Epoch", "View")
+        frame = await user.does("Full speed", "Wrong")
+        assert listed(frame) == expected
+        last = user.debugger.session.curve.up_to(*frame.snapshot.position).points[-1]
+        tested = sum(held_out for held_out, _ in expected)
+        assert (last.wrong, last.test_errors) == (len(expected) - tested, tested)
+
+
+async def test_a_cell_of_the_matrix_lists_its_rows(tmp_path):
+    test = tmp_path / "test.csv"
+    test.write_text("0,0,1\n1,1,1\n2,2,1\n2,1,-1\n")
+    # AND ends on -4 + 2·x1 + 3·x2, so the first and the last of these are mistaken.
+    async with opened("and", size=(120, 40), test=str(test)) as user:
+        await user.does("Full speed")
+        await user.types("M")
+        await user.sees("Held out: 2 of 4 mistaken", "1 2 67% ", "precision 0% 67%")
+        await user.types("<down>", "<down>", "<right>")
+        await user.types("<enter>")
+        await user.sees("> h4")
+        assert listed(user.debugger.frame) == [(True, 4)]
+        await user.types("x")
+        await user.sees("Rows of a --test file cannot be edited")
+        await user.types("j", "h2", "<enter>")
+        frame = user.debugger.frame
+        assert (frame.chosen, frame.selected_held_out) == (1, True)
+
+
+async def test_the_search_reads_values_as_the_file_has_them(files):
+    tables = table(files[0], 60, 2, 1), table(files[1], 30, 2, 2)
+    expected = [
+        (held_out, number)
+        for held_out, rows in enumerate(tables)
+        for number, row in enumerate(rows, 1)
+        if float(row["x"]) > 1 and row["colour"] == "blue" and row["label"] == "c1"
+    ]
+    async with opened(files[0], standardize="yes", test=str(files[1])) as user:
+        await user.types("/", "X>1, Blue, class=c1", "<enter>")
+        await user.sees(f"{len(expected)} rows /X>1")
+        assert listed(user.debugger.frame) == expected
+        await user.types("/", "y=2", "<enter>")
+        await user.sees("No feature is named y")
+        assert len(listed(await user.does("All rows"))) == 90
+
+
+async def test_a_breakpoint_on_a_held_out_row_is_not_on_the_training_row_of_its_number(tmp_path):
+    test = tmp_path / "test.csv"
+    test.write_text("1,1,1\n")
+    async with opened("and", test=str(test)) as user:
+        await user.types("b", "3", "h1", "<enter>")
+        assert user.debugger.session.breakpoints == (Breakpoint("turns_right", 1, held_out=True),)
+        # Update 1 leaves (-1, 0, 0), and update 2 leaves (0, 1, 1).
+        assert (await user.does("Full speed")).snapshot.position.update == 2
