@@ -1,5 +1,6 @@
 """A row's cells as the user wrote them, in the file or in an edit."""
 
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import clipped
 from perceptron_tui.debugger.workspace import Workspace
 
@@ -7,9 +8,9 @@ _MOST_FIELDS = 30
 _SIGNS = {"number": " ", "category": "=", "words": ": "}
 
 
-def cell_text(workspace: Workspace, index: int, place: int) -> str:
+def cell_text(workspace: Workspace, index: int, place: int, data: Dataset | None = None) -> str:
     """`place` is among the fields. Features forget the order of words, so those are looked up."""
-    data, reading = workspace.dataset, workspace.labelled
+    data, reading = data or workspace.dataset, workspace.labelled
     field, row = data.fields[place], int(data.rows[index])
     if field.kind == "words":
         for edit in reversed(workspace.request.edits):

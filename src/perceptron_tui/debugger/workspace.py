@@ -9,7 +9,7 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.examples import example_at
-from perceptron_tui.data.features import Features
+from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.holding_out import hold_out, parted, read_test_file
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.loading import build_dataset
@@ -117,7 +117,8 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
     elif _chooses_columns(request.settings):
         raise PerceptronError("Arrays have no columns or classes to choose; only files do.")
     progress(1)
-    settings, held_rows = request.settings, np.empty(0, np.int64)
+    settings = request.settings
+    held_rows: Ints = np.empty(0, np.int64)
     if settings.split:  # Before the edits, so that they move no row in or out.
         data, held_rows = hold_out(data, settings.split, settings.rule.seed)
     whole = apply_edits(data, request.edits)

@@ -116,7 +116,7 @@ def change_value(control: Controller) -> None:
         choices.append(("Another feature", partial(control.ask, other)))
     else:
         for place, field in enumerate(data.fields):
-            now = cell_text(control.debugger.workspace, index, place)
+            now = cell_text(control.debugger.workspace, index, place, data)
             choices.append((f"{field.name} = {now}", partial(ask, field, now)))
     control.ask(Menu(title, choices))
 
@@ -162,6 +162,8 @@ def settings(control: Controller) -> None:
 def improve(control: Controller) -> None:
     """Take the offer that the run ended with. With none, --steady is the way to start."""
     advice, now = advice_at(control.debugger.snapshot), control.debugger.workspace.settings
+    if not advice and (now.rule.keep, now.rule.order) == ("average", "shuffle"):
+        raise PerceptronError("It is steady already. A run that ends unconverged may offer more.")
     option = advice.option if advice else "steady"
     if option is None:
         raise PerceptronError("Neither --steady nor --balance is likely to help. d says why.")
