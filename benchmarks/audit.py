@@ -89,7 +89,7 @@ def _group(title, names):
 
 def quality():
     yield "Table", "Our AP", "Our F1", "cleanlab's AP", "Its F1", "AP ratio (1.15×, F1 no lower)"
-    yield from _group("Mean of those", FIRST)
+    yield from _group("Mean of the first ten", FIRST)
     yield from _group("Mean of the last three", LAST)
 
 

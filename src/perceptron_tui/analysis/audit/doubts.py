@@ -20,13 +20,15 @@ from perceptron_tui.data.features import Floats, Ints, Mask, slices
 
 FLAGGED_ABOVE = 0.25
 FEWEST_IN_A_CLASS = 5
+# Chosen on the first tables of benchmarks/audit.py.
+_LINES_SHARE, _CURVES_SHARE, _VOTES_SHARE = 1 / 7, 4 / 7, 2 / 7
 # These bounds keep time and memory linear in the rows.
 _MOST_FOR_LINES = 10_000
 _MOST_FOR_CURVES = 3000
 _MOST_LANDMARKS = 600
 _FEWEST_REFERENCES = 200
 _DISTANCES = 20_000_000
-_BLOCK_CELLS = 1 << 19
+_BLOCK_CELLS = 1 << 18
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,7 +126,8 @@ def _judged(dataset: Dataset, order: Ints, progress: Progress) -> tuple[Floats, 
         progress(0.6 + 0.4 * part.start / count)
         rows, places = space.rows(order[part]), all_places[part]
         distances = squared_distances(rows, references)
-        scores = lines.scores(rows, places) + curves.scores(distances, places)
-        scores += votes(distances, places, codes[:near], classes)
-        doubts[part], best[part] = -leads(scores, codes[part]) / 3, scores.argmax(axis=1)
+        scores = _LINES_SHARE * lines.scores(rows, places)
+        scores += _CURVES_SHARE * curves.scores(distances, places)
+        scores += _VOTES_SHARE * votes(distances, places, codes[:near], classes)
+        doubts[part], best[part] = -leads(scores, codes[part]), scores.argmax(axis=1)
     return doubts, best

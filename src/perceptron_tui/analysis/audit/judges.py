@@ -72,7 +72,7 @@ class Perceptrons:
 def _fitted(features: Features, codes: Ints, classes: int, margin: float, limits: Limits) -> Floats:
     """A column of weights for each class, bias first."""
     names, numbers = tuple(map(str, range(classes))), np.arange(1, len(codes) + 1)
-    dataset = Dataset("fold", features, features, codes, numbers, names)
+    dataset = Dataset("fold", features, features, codes.astype(np.int16), numbers, names)
     rule = Rule(margin=margin, order="shuffle", keep="average")
     line = Run(Problem(dataset, rule), limits).finish().line
     if dataset.many:
