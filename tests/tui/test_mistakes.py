@@ -5,6 +5,7 @@ import csv
 import numpy as np
 import pytest
 
+from perceptron_tui.analysis.curve import LearningCurve
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from tests.cli.conftest import run as run
 from tests.tui.driving import opened
@@ -97,3 +98,36 @@ async def test_a_breakpoint_on_a_held_out_row_is_not_on_the_training_row_of_its_
         assert user.debugger.session.breakpoints == (Breakpoint("turns_right", 1, held_out=True),)
         # Update 1 leaves (-1, 0, 0), and update 2 leaves (0, 1, 1).
         assert (await user.does("Full speed")).snapshot.position.update == 2
+
+
+@pytest.mark.parametrize(
+    "options", [{"keep": "average"}, {"keep": "vote"}, {"keep": "best", "kernel": "rbf"}]
+)
+async def test_the_plot_has_every_row_on_the_side_that_the_kept_model_puts_it(files, options):
+    table(files[0], 60, 2, 1)
+    async with opened(files[0], size=(120, 40), split="0.25", epochs="2", **options) as user:
+        snapshot = (await user.does("Full speed", "View")).snapshot
+        await user.sees(f"{snapshot.whose} ╮", "held out")
+        picture = user.app.screen.query_one("Plot")._drawn[1]
+        predicted = np.concatenate([each.scores.predicted for each in snapshot.sets])
+        assert picture.regions.ravel()[picture.grid.cells].tolist() == predicted.tolist()
+        assert len(predicted) == 60
+
+
+async def test_the_curve_of_an_average_passes_through_what_the_top_line_said(files):
+    table(files[0], 40, 2, 1)
+    async with opened(files[0], keep="average") as user:
+        said = [(await user.does("Step")).snapshot.kept.wrong_count for _ in range(12)]
+        session = user.debugger.session
+        afresh = LearningCurve(session.history, None).up_to(*session.position)
+        assert [point.wrong for point in afresh.points[1:]] == said
+
+
+async def test_a_held_out_row_stays_selected_through_an_edit(files):
+    table(files[0], 40, 2, 1)
+    async with opened(files[0], split="0.25") as user:
+        row = int(user.debugger.workspace.test.rows[3])
+        await user.types("j", str(row), "<enter>")
+        frame = await user.does("Flip")
+        assert frame.selected_held_out
+        assert frame.snapshot.test.rows[frame.chosen] == row

@@ -155,11 +155,13 @@ class Debugger:
 
     def _carried_over(self, before: "Debugger", curve: Curve | None) -> Shown:
         shown, line = before.shown, before.snapshot.kept.line
-        row = 0
-        if shown.selected is not None and not shown.held_out:
-            row = int(before.dataset.rows[shown.selected])
-        shown = replace(shown, held_out=False, cell=None, search=None, pointed=Cell())
-        shown = replace(shown, selected=self.dataset.find(row), flags={})
+        old, new = (run.workspace.test if shown.held_out else run.dataset for run in (before, self))
+        selected = None
+        if old and new and shown.selected is not None:
+            selected = new.find(int(old.rows[shown.selected]))
+        shown = replace(shown, cell=None, search=None, pointed=Cell())
+        held_out = shown.held_out and selected is not None
+        shown = replace(shown, selected=selected, held_out=held_out, flags={})
         if shown.aside == "Diagnosis":
             shown = replace(shown, aside=None, pane=shown.tab)
         if before.dataset.columns.names != self.dataset.columns.names:

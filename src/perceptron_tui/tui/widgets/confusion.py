@@ -10,7 +10,7 @@ from textual.message import Message
 from perceptron_tui.debugger.debugger import Frame
 from perceptron_tui.debugger.listing import Cell
 from perceptron_tui.tui.theme import BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG_MARK
-from perceptron_tui.tui.widgets.lines import Pane, StyledLine, fit
+from perceptron_tui.tui.widgets.lines import Pane, StyledLine, fit, safe
 from perceptron_tui.tui.widgets.samples import class_names
 
 _LEFT, _RIGHT = len("precision"), len(" recall")
@@ -98,10 +98,10 @@ class ConfusionPane(Pane, can_focus=True):
         self.set_title([(f"Confusion{snapshot.whose}", BOLD)])
         hints = ["Enter lists"]
         if snapshot.tested and not all_fit:
-            hints.append("Up: training" if pointed.held_out else "Down: held out")
+            hints.append("↑ training" if pointed.held_out else "↓ held out")
         if len(columns) < count or len(rows) < count:
-            hints.append("F: more")
-        self.set_subtitle(fit("  ".join(hints), width - 2))
+            hints.append("F more")
+        self.set_subtitle(fit(safe(self, "  ".join(hints)), width - 2))
         return lines
 
 

@@ -15,7 +15,7 @@ from perceptron_tui.debugger.debugger import Frame
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.tui.inks import inks
 from perceptron_tui.tui.widgets.cells import Cells, with_ticks
-from perceptron_tui.tui.widgets.lines import Pane, StyledLine, safe
+from perceptron_tui.tui.widgets.lines import Pane, StyledLine, fit, safe
 from perceptron_tui.tui.widgets.samples import SampleSelected
 from perceptron_tui.tui.widgets.scatter import legend, paint
 
@@ -68,7 +68,10 @@ class Plot(Pane, can_focus=True):
         grid, colours = picture.grid, inks(self)
         cells = Cells(grid.x.cells, grid.y.cells, getattr(self.app, "ascii_only", False))
         crowded = paint(cells, frame, picture, colours)
-        self.set_title([(safe(self, picture.title) + frame.snapshot.whose, Style(bold=True))])
+        title = safe(self, picture.title)
+        if whose := frame.snapshot.whose:
+            title = fit(title, width - 4 - len(whose)) + whose
+        self.set_title([(title, Style(bold=True))])
         self.set_subtitle(legend(self, frame, picture, crowded, width - 4))
         lines = cells.lines(colours.tints, picture.regions)
         return with_ticks(lines, grid.x, grid.x.ticks(8), y_ticks, self._gutter)
