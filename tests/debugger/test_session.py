@@ -141,16 +141,24 @@ def test_story_and_curve_agree_with_fractions(case):
     assert np.allclose([story.lowest, story.highest], [[*map(min, ranges)], [*map(max, ranges)]])
 
     run = list(reference.visits(*case, EPOCHS))
+
+    def wrong_after(visits):
+        kept = reference.kept_weights(*case, run[:visits]) if visits else states[0]
+        return len(reference.wrong_rows(*case, kept))
+
+    # The last point is the model as the run leaves it.
+    ends = [0, *(number for number, visit in enumerate(run, 1) if visit.updated)]
+    ends[-1] = len(run)
     curve = LearningCurve(session.history, None)
     by_update = [(point.update, point.wrong) for point in curve.up_to(*session.position).points]
-    assert by_update == [(u, len(reference.wrong_rows(*case, w))) for u, w in enumerate(states)]
+    assert by_update == list(enumerate(map(wrong_after, ends)))
     with patch("perceptron_tui.analysis.curve._is_long", return_value=True):
         points = curve.up_to(*session.position).points
     assert [point.epoch for point in points] == list(range(1, EPOCHS + 1))
     for point in points:
         epoch = [visit for visit in run if visit.epoch == point.epoch]
         assert point.made == sum(visit.updated for visit in epoch)
-        assert point.wrong == len(reference.wrong_rows(*case, epoch[-1].weights))
+        assert point.wrong == wrong_after(sum(visit.epoch <= point.epoch for visit in run))
 
 
 def test_a_limit_or_a_cycle_only_pauses():

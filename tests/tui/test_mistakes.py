@@ -106,7 +106,7 @@ async def test_a_breakpoint_on_a_held_out_row_is_not_on_the_training_row_of_its_
 async def test_the_plot_has_every_row_on_the_side_that_the_kept_model_puts_it(files, options):
     table(files[0], 60, 2, 1)
     async with opened(files[0], size=(120, 40), split="0.25", epochs="2", **options) as user:
-        snapshot = (await user.does("Full speed", "View")).snapshot
+        snapshot = (await user.does("Full speed")).snapshot
         await user.sees(f"{snapshot.whose} ╮", "held out")
         picture = user.app.screen.query_one("Plot")._drawn[1]
         predicted = np.concatenate([each.scores.predicted for each in snapshot.sets])
