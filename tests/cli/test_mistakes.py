@@ -70,4 +70,5 @@ def test_an_unconverged_run_is_compared_with_a_guess(run, tmp_path):
         "No better than always guessing common: 7 mistakes against 7. It never predicts rare. "
         "Try --balance."
     ) in run("train", tmp_path / "a.csv", "--steady").err
+    assert "of the 7 rows of rare" in run("train", tmp_path / "a.csv", "--steady", "--balance").err
     assert "guessing" not in run("train", "--example", "and").err

@@ -4,8 +4,9 @@ from perceptron_tui.analysis.confusion import Confusion
 from perceptron_tui.data.text import clipped, counted, listed
 
 
-def against_guessing(confusion: Confusion) -> str:
-    """
+def against_guessing(confusion: Confusion, balanced: bool = False) -> str:
+    """A `balanced` model pays in mistakes to find the smallest class, so that is told too.
+
     >>> against_guessing(Confusion.of([0, 0, 1], [0, 0, 0], ["no", "yes"]))
     'No better than always guessing no: 1 mistake against 1. It never predicts yes.'
     """
@@ -20,8 +21,9 @@ def against_guessing(confusion: Confusion) -> str:
     )
     if never := confusion.never_predicted:
         names = listed((clipped(name, 20) for name in never), len(never), 3)
-        return f"{text} It never predicts {names}."
-    if (code := neglected_class(confusion)) is not None:
+        text += f" It never predicts {names}."
+    code = int(confusion.counts.sum(axis=1).argmin()) if balanced else neglected_class(confusion)
+    if code is not None and confusion.classes[code] not in never:
         found, rows = confusion.counts[code, code], counted(confusion.counts[code].sum(), "row")
         return f"{text} It finds {found:,} of the {rows} of {clipped(confusion.classes[code], 20)}."
     return text

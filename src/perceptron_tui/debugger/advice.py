@@ -22,7 +22,8 @@ def advice(stop: Stop, rule: Rule, confusion: Confusion) -> Advice | None:
         return None
     # A cycle is a lesson on a few rows, such as XOR's, that no averaging mends.
     hopeless = stop.reason == "cycle" and confusion.rows < 20
-    return Advice(against_guessing(confusion), None if hopeless else remedy(rule, confusion))
+    text = against_guessing(confusion, balanced=rule.balance)
+    return Advice(text, None if hopeless else remedy(rule, confusion))
 
 
 def remedy(rule: Rule, confusion: Confusion) -> str | None:
