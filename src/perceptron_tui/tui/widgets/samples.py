@@ -181,7 +181,9 @@ class SampleList(ScrollingTable):
         assert self.frame
         workspace = self.frame.workspace
         texts = (
-            field.text(j.dataset.columns, i) if j.held_out else cell_text(workspace, i, place)
+            field.text(j.dataset.columns, i)
+            if j.held_out and workspace.settings.test
+            else cell_text(workspace, i, place, j.dataset)
             for j, i in rows
         )
         return [fit(safe(self, t), _PROSE_WIDTH if field.kind == "words" else 16) for t in texts]
