@@ -8,7 +8,7 @@ import numpy as np
 from perceptron_tui.analysis.naming import with_own_value
 from perceptron_tui.analysis.numbers import EXACT_DIGITS, FLOAT_DIGITS, without_noise
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Ints
+from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.data.text import clipped, short_text
 from perceptron_tui.engine.classifiers.base import Standing
 from perceptron_tui.engine.classifiers.dual import Dual
@@ -27,8 +27,16 @@ class Arithmetic:
     """
 
     def __init__(
-        self, dataset: Dataset, rule: Rule, index: int, weights: Weights, exact: bool
+        self,
+        dataset: Dataset,
+        rule: Rule,
+        index: int,
+        weights: Weights,
+        exact: bool,
+        training: Dataset | None = None,
     ) -> None:
+        """`training` is given where `dataset` is the held-out rows."""
+        self._training = training or dataset
         self.dataset, self.rule, self.index, self.exact = dataset, rule, index, exact
         self.own = int(dataset.codes[index])
         self.label = 1 if dataset.many else 2 * self.own - 1
@@ -76,10 +84,15 @@ class Arithmetic:
 
     def name(self, term: int, as_weight: bool = False) -> str:
         if isinstance(self._weights, Dual):
-            return f"row {self.dataset.rows[self._weights.support[term]]}"
+            return f"row {self._training.rows[self._weights.support[term]]}"
         if self.dataset.transform.means is not None:
             return with_own_value(self.dataset, self.index, term)
         return self._values.weight_name(term) if as_weight else self._values.names[term]
+
+    @property
+    def slopes(self) -> Floats:
+        """Every term's weight."""
+        return self._line.floats[1:]
 
     def class_name(self, code: int, most: int = 20) -> str:
         return clipped(self.dataset.classes[code], most)

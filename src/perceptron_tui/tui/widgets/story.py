@@ -2,23 +2,32 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
+from typing import Any, cast
 
-from rich.cells import set_cell_size
+from rich.cells import cell_len, set_cell_size
 from textual.binding import Binding
 
 from perceptron_tui.analysis.arithmetic import Arithmetic
-from perceptron_tui.analysis.naming import has_text
+from perceptron_tui.analysis.evidence import Evidence, Subject, gather
 from perceptron_tui.analysis.numbers import FLOAT_DIGITS, aligned
+from perceptron_tui.analysis.pixels import picture_side
 from perceptron_tui.analysis.story import Story
-from perceptron_tui.data.text import counted
-from perceptron_tui.debugger.own_cells import row_text
-from perceptron_tui.debugger.snapshot import Snapshot
+from perceptron_tui.data.text import clipped, counted
+from perceptron_tui.debugger.debugger import Frame
+from perceptron_tui.debugger.file_row import file_row
+from perceptron_tui.debugger.snapshot import Judged, Snapshot
+from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.engine.problem import Weights
+from perceptron_tui.tui.background import Follower
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
+from perceptron_tui.tui.widgets.pixels import gallery, legend
 from perceptron_tui.tui.widgets.reading import ReadingPane
 from perceptron_tui.tui.widgets.samples import SampleSelected
 from perceptron_tui.tui.widgets.series import Series, chart
 
+_FIRST_SHARES = 6
 _MOST_SHARES = 50
 _HEADINGS = "feature", "weight", "value"
 
@@ -26,36 +35,92 @@ _HEADINGS = "feature", "weight", "value"
 class StoryPane(ReadingPane):
     BINDINGS = [Binding("up", "next(-1)", show=False), Binding("down", "next(1)", show=False)]
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._evidence: Follower[Evidence] = Follower(self, self.redraw)
+
     def action_next(self, rows: int) -> None:
         """Go on to another row of the list."""
-        if self.frame and (index := self.frame.chosen) is not None:
+        if (
+            self.frame
+            and not self.frame.selected_held_out
+            and (index := self.frame.chosen) is not None
+        ):
             rank = self.frame.ranking.rank(index)
             place = 0 if rank is None else max(0, rank + rows)
             for following in self.frame.ranking.window(place, place + 1):
                 self.post_message(SampleSelected(following))
 
+    def on_unmount(self) -> None:
+        self._evidence.cancel()
+
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        if self.frame is None or (index := self.frame.chosen) is None:
+        frame = self.frame
+        if frame is None or (index := frame.chosen) is None:
             self.set_title([("Story", BOLD)])
             return list(self.paragraph("Select a row: m or a lists them, and j jumps to one."))
-        snapshot, story = self.frame.snapshot, self.frame.story
-        row, update = snapshot.dataset.rows[index], snapshot.position.update
-        self.set_title([(f"Row {row}", BOLD), (f" at update {update}", PLAIN)])
-        sums = Arithmetic(snapshot.dataset, snapshot.rule, index, snapshot.now.line, snapshot.exact)
-        lines = [line for text in _facts(snapshot, index, sums) for line in self.paragraph(text)]
-        plotted: list[StyledLine] = []
-        if story is None or story.index != index:
+        snapshot = frame.snapshot
+        judged = snapshot.tested if frame.selected_held_out and snapshot.tested else snapshot.kept
+        data, held_out = judged.dataset, judged is snapshot.tested
+        name = f"{'Held-out row' if held_out else 'Row'} {data.rows[index]}"
+        self.set_title([(name, BOLD), (f" at update {snapshot.position.update}", PLAIN)])
+        line = judged.line if isinstance(judged.line, Weights) else snapshot.now.line
+        sums = Arithmetic(data, snapshot.rule, index, line, snapshot.exact, snapshot.dataset)
+        lines = [line for text in _facts(snapshot, judged, sums) for line in self.paragraph(text)]
+        story = frame.story if frame.story and frame.story.index == index and not held_out else None
+        whose = "Under the running weights: " if snapshot.kept_title else ""
+        if story:
+            lines += self.paragraph(whose + _history(story))
+        elif not held_out:
             lines += self.paragraph("Following it through the run...", DIM)
-        else:
-            lines += self.paragraph(_history(story))
-            plotted = [[], *self._chart(sums, story, width)]
-        if has_text(snapshot.dataset):
-            lines += self.paragraph(row_text(self.frame.workspace, index), ACCENT)
-        lines += [*plotted, [], *self._shares(snapshot, sums, width)]
+        lines += self._row(frame, sums)
+        lines += [[], *self._shares(snapshot, sums, width, 0, _FIRST_SHARES)]
+        lines += self._other_rows(frame, Subject(data, index, sums.rival))
+        if story:
+            lines += [[], *self._chart(sums, story, width, whose)]
+        if sums.terms > _FIRST_SHARES:
+            lines += [[], *self._shares(snapshot, sums, width, _FIRST_SHARES, _MOST_SHARES)]
         keys = f"g update {story.last_broken}  " if story and story.last_broken else ""
         return self.page(lines, height, f"{keys}Esc close")
 
-    def _chart(self, sums: Arithmetic, story: Story, width: int) -> list[StyledLine]:
+    def _row(self, frame: Frame, sums: Arithmetic) -> list[StyledLine]:
+        data, side = sums.dataset, picture_side(frame.snapshot.dataset)
+        if side is None:
+            text = file_row(frame.workspace, data, sums.index)
+            return list(self.paragraph(text, ACCENT)) if text else []
+        pictures = [("the row", data.columns.row(sums.index))]
+        if sums.rule.kernel or len(sums.slopes) != side**2:
+            return gallery(self, pictures, side)
+        pictures.append(("its shares", sums.slopes * data.features.row(sums.index)))
+        return [*gallery(self, pictures, side), *self.paragraph(legend(self), DIM)]
+
+    def _other_rows(self, frame: Frame, subject: Subject) -> Iterator[StyledLine]:
+        snapshot, data = frame.snapshot, frame.snapshot.dataset
+        history = cast(Any, self.app).controller.debugger.session.history
+        if history.problem is frame.workspace.problem:
+            work = partial(gather, history, subject, snapshot.position)
+            self._evidence.follow((subject, snapshot.position), work, frame.running)
+        found = self._evidence.value
+        if found is None or found.subject != subject:
+            yield from [[], *self.paragraph("Looking at the other rows...", DIM)]
+            return
+        own = clipped(data.classes[subject.dataset.codes[subject.index]], 20)
+        for title, rows, form in (
+            ("Nearest training rows, and how far", found.nearest, ".4g"),
+            (f"Rows whose updates pushed it most; + is to {own}", found.pushes, "+.4g"),
+        ):
+            if rows:
+                yield from [[], *self.paragraph(title, DIM)]
+            for index, number in rows:
+                text = (
+                    f"row {data.rows[index]}, class {clipped(data.classes[data.codes[index]], 20)}"
+                )
+                cells = "" if picture_side(data) else file_row(frame.workspace, data, index)
+                start = fit(safe(self, f" {text}: {number:{form}}  "), self.size.width)
+                rest = fit(safe(self, cells), max(1, self.size.width - cell_len(start) - 1))
+                yield [(start, PLAIN), (rest, DIM)]
+
+    def _chart(self, sums: Arithmetic, story: Story, width: int, whose: str) -> list[StyledLine]:
         each = story.lowest == story.highest
         title = (
             f"Its {sums.noun} after each update"
@@ -64,14 +129,21 @@ class StoryPane(ReadingPane):
         )
         series = [Series("", ACCENT, story.updates, ys) for ys in (story.lowest, story.highest)]
         level = float(sums.rule.threshold)
-        return [*self.paragraph(title, DIM), *chart(self, series, (width - 1, 7), level=level)]
+        return [
+            *self.paragraph(whose + title, DIM),
+            *chart(self, series, (width - 1, 7), level=level),
+        ]
 
-    def _shares(self, snapshot: Snapshot, sums: Arithmetic, width: int) -> Iterator[StyledLine]:
-        terms = sums.largest_terms(_MOST_SHARES)
+    def _shares(
+        self, snapshot: Snapshot, sums: Arithmetic, width: int, first: int, last: int
+    ) -> Iterator[StyledLine]:
+        terms = sums.largest_terms(last)[first:]
         names = [sums.name(term) for term in terms]
         pairs = [(sums.weight(term), sums.value(term)) for term in terms]
-        if snapshot.rule.has_bias:
+        if snapshot.rule.has_bias and not first:
             names, pairs = ["bias", *names], [(sums.bias, Fraction(1)), *pairs]
+        if not names:
+            return
         if snapshot.dataset.many:
             own, rival = sums.class_name(sums.own), sums.class_name(sums.rival)
             yield from self.paragraph(f"The weights of {own} less those of {rival}", DIM)
@@ -83,30 +155,41 @@ class StoryPane(ReadingPane):
         }
         table = []
         for name, column in numbers.items():
-            cells = aligned(column, sums.digits if width > 40 else FLOAT_DIGITS)
+            cells = aligned(
+                column,
+                sums.digits if width > 40 and snapshot.rule.keep != "average" else FLOAT_DIGITS,
+            )
             texts = [safe(self, cells.heading(name)), *cells.texts]
             table.append([text.rjust(2 + max(map(len, texts))) for text in texts])
         for place, (name, *row) in enumerate(zip([term, *names], *table, strict=True)):
             room = max(4, min(28, width - 2 - len("".join(row))))
             label = set_cell_size(fit(safe(self, name), room), room)
             yield [(f" {label}{''.join(row)}", PLAIN if place else DIM)]
-        if sums.terms > _MOST_SHARES:
-            yield [(f" and {sums.terms - _MOST_SHARES:,} smaller ones", DIM)]
+        if sums.terms > last:
+            yield [(f" and {sums.terms - last:,} smaller ones", DIM)]
 
 
-def _facts(snapshot: Snapshot, index: int, sums: Arithmetic) -> Iterator[str]:
-    data, row = snapshot.dataset, int(snapshot.dataset.rows[index])
+def _facts(snapshot: Snapshot, judged: Judged[Classifier], sums: Arithmetic) -> Iterator[str]:
+    data, index = sums.dataset, sums.index
+    row = int(data.rows[index])
+    if snapshot.kept_title:
+        yield f"Under the kept model: {snapshot.kept_title}."
     facts = [f"Class {data.classes[sums.own]}" + ("" if data.many else f" (y = {sums.label:+})")]
-    facts.append(f"predicted {data.classes[snapshot.kept.scores.predicted[index]]}")
+    facts.append(f"predicted {data.classes[judged.scores.predicted[index]]}")
     if data.id_of and data.id_of(row):
         facts.append(f"id {data.id_of(row)}")
     if data.line_of and data.line_of(row):
         facts.append(f"line {data.line_of(row)} of the file")
     yield ", ".join(facts) + "."
-    caused = counted(int(snapshot.caused[index]), "update")
     score = f"Score {sums.text(sums.score)}"
     if data.many:
         score = f"Lead over {sums.class_name(sums.rival)}, {sums.lead_text()}"
+    if snapshot.rule.keep == "vote":
+        score = f"The sums below are the last voter's. {score}"
+    if judged is snapshot.tested:
+        yield f"{score}: {sums.verdict()}. It is never trained on."
+        return
+    caused = counted(int(snapshot.caused[index]), "update")
     part = "been in" if snapshot.rule.learner.sums_an_epoch else "caused"
     yield f"{score}: {sums.verdict()}. It has {part} {caused}."
 

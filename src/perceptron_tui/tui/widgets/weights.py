@@ -10,6 +10,7 @@ from rich.style import Style
 from textual.binding import Binding
 
 from perceptron_tui.analysis.numbers import column_of, without_noise
+from perceptron_tui.analysis.pixels import picture_side
 from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.debugger.snapshot import Snapshot
@@ -20,6 +21,7 @@ from perceptron_tui.engine.classifiers.voted import Voted
 from perceptron_tui.tui.inks import inks
 from perceptron_tui.tui.theme import DIM, PLAIN
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
+from perceptron_tui.tui.widgets.pixels import gallery, legend
 from perceptron_tui.tui.widgets.reading import ReadingPane
 from perceptron_tui.tui.widgets.samples import class_names
 
@@ -44,9 +46,15 @@ class WeightList(ReadingPane):
         Binding("right", "sideways(1)", show=False),
     ]
     _scrolled = 0
+    _as_numbers = False
+    """Whether weights that make pictures are listed instead."""
 
     def action_sideways(self, columns: int) -> None:
-        self._scrolled = max(0, self._scrolled + columns)
+        pictured = self.frame and _picture_side(self.frame.snapshot)
+        if pictured and (not self._as_numbers or self._scrolled + columns < 0):
+            self._as_numbers, self.top = columns > 0, 0
+        else:
+            self._scrolled = max(0, self._scrolled + columns)
         self.redraw()
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
@@ -56,6 +64,16 @@ class WeightList(ReadingPane):
         line, whose = snapshot.kept.line, ""
         if isinstance(line, Voted):
             line, whose = snapshot.now.line, "last voter: "
+        if not self._as_numbers and (side := _picture_side(snapshot)):
+            assert isinstance(line, Linear | Several)
+            classes = snapshot.dataset.classes
+            named = (
+                zip(classes, line.vectors, strict=True)
+                if isinstance(line, Several)
+                else [(f"+ is {classes[1]}", line)]
+            )
+            pictures = gallery(self, [(name, vector.floats[1:]) for name, vector in named], side)
+            return self.page(pictures, height, f"{whose}{legend(self)}  numbers >")
         if isinstance(line, Several):
             return self._by_class(snapshot, line, whose, height)
         if isinstance(line, Dual) and len(snapshot.dataset) <= _MOST_GRAM_ROWS:
@@ -66,6 +84,7 @@ class WeightList(ReadingPane):
     def _ranked(
         self, snapshot: Snapshot, weights: Linear | Dual, whose: str, height: int
     ) -> list[StyledLine]:
+        self._scrolled = 0
         data, dual, width = snapshot.dataset, isinstance(weights, Dual), self.size.width
         line = weights.alphas if isinstance(weights, Dual) else weights
         sizes = np.abs(line.floats[1:])
@@ -76,11 +95,11 @@ class WeightList(ReadingPane):
         numbers = column_of([line.parameter(column + 1) for column in columns], snapshot.exact)
         classes = class_names(self, data, 10)
         if dual:
-            codes, legend = data.codes[columns].tolist(), ""
+            codes, key = data.codes[columns].tolist(), ""
             names = [f"{data.rows[i]} ({classes[data.codes[i]]})" for i in columns]
             title, noun, count = "row", "α", counted(len(ranking), "row")
         else:
-            codes, legend = (line.floats[1:][columns] > 0).tolist(), f"+ is for {classes[1]}"
+            codes, key = (line.floats[1:][columns] > 0).tolist(), f"+ is for {classes[1]}"
             names = [fit(safe(self, data.features.names[c]), width // 2 - 2) for c in columns]
             title, noun = "feature", "weight"
             count = counted(len(ranking), "weight") + ("" if used is None else " not 0")
@@ -90,7 +109,7 @@ class WeightList(ReadingPane):
         left = max(map(cell_len, [title, *names]))
         right = max(map(len, [heading, *numbers.texts]))
         room, longest = max(1, width - left - right - 5), sizes.max() or 1
-        top = f" {title:{left}} {heading:>{right}}  {fit(legend, room)}"
+        top = f" {title:{left}} {heading:>{right}}  {fit(key, room)}"
         lines: list[StyledLine] = [[(top, DIM)]]
         for column, name, text, code in zip(columns, names, numbers.texts, codes, strict=True):
             label = f" {set_cell_size(name, left)} {text:>{right}}  "
@@ -158,6 +177,12 @@ class WeightList(ReadingPane):
                 line.append((" " * (size - cell_len(cell)) + cell, PLAIN if y else ink))
         self.set_subtitle(summary + ("  <" if self._scrolled else "") + more)
         return list(lines)
+
+
+def _picture_side(snapshot: Snapshot) -> int | None:
+    """None unless there is a weight for each pixel."""
+    data = snapshot.dataset
+    return None if snapshot.rule.kernel or data.transform.degree > 1 else picture_side(data)
 
 
 def _bias(snapshot: Snapshot, line: Linear) -> str:

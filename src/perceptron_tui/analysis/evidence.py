@@ -1,0 +1,114 @@
+"""The training rows behind a row's score: those nearest to it, and those that pushed it most."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_tui.analysis.ranking import Ranking
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import Progress, unwatched
+from perceptron_tui.data.features import Features, Floats, Ints, slices
+from perceptron_tui.engine.classifiers.dual import Dual
+from perceptron_tui.engine.history import History
+from perceptron_tui.engine.log import Log
+from perceptron_tui.engine.matrices.rivals import Rivals
+
+_LISTED = 5
+
+
+class Subject(NamedTuple):
+    """The row that is explained, among the training rows or the held-out ones."""
+
+    dataset: Dataset
+    index: int  # type: ignore[assignment]
+    rival: int
+
+
+class Evidence(NamedTuple):
+    subject: Subject
+    nearest: list[tuple[int, float]]
+    """Training rows by their indices, with their distances."""
+    pushes: list[tuple[int, float]]
+    """Training rows, with what their updates added in favour of the subject's own class."""
+
+
+def gather(
+    history: History,
+    subject: Subject,
+    position: tuple[int, int],
+    progress: Progress = unwatched,
+) -> Evidence:
+    training = history.problem.dataset
+    row = subject.dataset.features.take(np.array([subject.index]))
+    distances = _distances(training.features, row)
+    others = np.arange(len(training))
+    if subject.dataset is training:
+        others = np.delete(others, subject.index)
+    nearest = Ranking(len(training), others, distances).window(0, _LISTED)
+    pushed = pushes(history, subject, position, progress)
+    most = Ranking(len(training), np.flatnonzero(pushed), -np.abs(pushed)).window(0, _LISTED)
+    return Evidence(
+        subject, [(i, float(distances[i])) for i in nearest], [(i, float(pushed[i])) for i in most]
+    )
+
+
+def _distances(features: Features, row: Features) -> Floats:
+    values = row.row(0)
+    if features.is_sparse:
+        squares = features.squared_lengths - 2 * features.times(values) + values @ values
+        return np.asarray(np.sqrt(np.maximum(squares, 0)))
+    parts = slices(len(features), features.count)
+    return np.concatenate([np.linalg.norm(features.rows(part) - values, axis=1) for part in parts])
+
+
+def pushes(
+    history: History,
+    subject: Subject,
+    position: tuple[int, int],
+    progress: Progress = unwatched,
+) -> Floats:
+    """Each training row's part in the subject's lead. With the start's, they add up to it.
+
+    They are those of the kept model, but a vote's are its last voter's. An epoch's sum and a
+    product have no such parts.
+    """
+    problem, (update, visit) = history.problem, position
+    training, rule = problem.dataset, problem.rule
+    if rule.keep == "best":
+        update = int(history.kept.title(update).split()[-1])
+    steps = np.zeros(len(training))
+    if not (update and problem.adds_rows):
+        return steps
+    own, made = int(subject.dataset.codes[subject.index]), 0
+    waited = np.zeros(len(training))
+    for first, last in history.spans(update):
+        log = history.log(first, last)
+        moves = log.steps * (1.0 if own or training.many else -1.0)
+        if isinstance(problem.matrix, Rivals):
+            moves *= problem.matrix.signs(log, np.array([own, subject.rival])) @ [1, -1]
+        waits: Ints = log.visits
+        if problem.order.restarts:  # Each update ended its epoch, and the rest were never visited.
+            waits = made + np.cumsum(log.visits % problem.rows + 1) - 1
+            made = int(waits[-1]) + 1
+        np.add.at(steps, log.indices, moves)
+        np.add.at(waited, log.indices, moves * waits)
+        progress(last / update)
+    if rule.keep == "average":
+        skipped = update * problem.rows - made if problem.order.restarts else 0
+        steps -= waited / max(1, visit - skipped)
+    one = np.ones(1, np.int64)
+    size = float(problem.step_of(Log(one, one, one), 0))
+    return steps * size * _likeness(history, subject, update)
+
+
+def _likeness(history: History, subject: Subject, update: int) -> Floats:
+    """How far adding each training row once moves the subject's score."""
+    problem, row = history.problem, subject.dataset.features.take(np.array([subject.index]))
+    features = problem.dataset.features
+    dual = problem.classifier(history.weights(update)) if problem.gram else None
+    if isinstance(dual, Dual):
+        products = np.zeros(problem.rows)
+        products[dual.support] = dual.similarities(row).row(0)
+    else:
+        products = features.times(row.row(0))
+    return products + float(problem.rule.bias_gain(features))

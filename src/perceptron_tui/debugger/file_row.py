@@ -1,0 +1,35 @@
+"""A whole row as the user has it, with the columns that training left out."""
+
+from perceptron_tui.analysis.naming import cells_text, lists_its_cells
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.encoding.cells import feature_names
+from perceptron_tui.data.text import clipped, listed
+from perceptron_tui.debugger.own_cells import row_text
+from perceptron_tui.debugger.workspace import Workspace
+
+_MOST_COLUMNS = 30
+
+
+def file_row(workspace: Workspace, dataset: Dataset, index: int) -> str:
+    """`dataset` is the training rows or the held-out ones. An edited row shows its edits."""
+    row, reading = int(dataset.rows[index]), workspace.labelled
+    own_file = dataset is workspace.dataset or not workspace.settings.test
+    edits = workspace.request.edits if own_file else ()
+    edited = any(row in edit.rows and edit.kind != "flip" for edit in edits)
+    if dataset.cells_of and not edited:
+        return dataset.cells_of(row)
+    if lists_its_cells(dataset):
+        return cells_text(dataset, index)
+    if dataset is workspace.dataset and (edited or reading is None):
+        return row_text(workspace, index)
+    table = reading.table if reading and own_file else workspace.test_table
+    if table is None or edited:
+        return cells_text(dataset, index)
+    label = reading.roles.label if reading and own_file else None
+    columns = [column for column in range(table.width) if column != label]
+    shown = columns[:_MOST_COLUMNS]
+    cells = (
+        name + ("=" if table.is_text(c) else " ") + clipped(table.cell(row - 1, c) or "?", 400)
+        for name, c in zip(feature_names(table, shown), shown, strict=True)
+    )
+    return listed(cells, len(columns), _MOST_COLUMNS)

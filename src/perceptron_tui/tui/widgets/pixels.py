@@ -1,0 +1,77 @@
+"""Rows of pixels, and their weights, as pictures."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from rich.cells import set_cell_size
+from rich.color import Color
+from rich.style import Style
+from textual.widget import Widget
+
+from perceptron_tui.data.features import Floats
+from perceptron_tui.tui.inks import inks
+from perceptron_tui.tui.theme import DIM, PLAIN
+from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
+
+_LEVELS = 8
+_GAP = 2
+_WHITE, _ORANGE, _BLUE = (255, 255, 255), (255, 175, 40), (70, 140, 255)
+
+
+def _in_colour(pane: Widget) -> bool:
+    return bool(inks(pane).tints) and not getattr(pane.app, "ascii_only", False)
+
+
+def legend(pane: Widget) -> str:
+    return "orange is +, blue -" if _in_colour(pane) else "# and + are +, = and - are -"
+
+
+def gallery(pane: Widget, pictures: Sequence[tuple[str, Floats]], side: int) -> list[StyledLine]:
+    """Captioned pictures, as many abreast as fit. A character is one pixel wide and two high."""
+    room, in_colour = pane.size.width - 1, _in_colour(pane)
+    largest = max(8, min(room, 2 * (pane.size.height - 1)))
+    grids = [_resized(values.reshape(side, side), largest) for _, values in pictures]
+    width = len(grids[0])
+    abreast = max(1, (room + _GAP) // (width + _GAP))
+    blocks = []
+    for (caption, _), grid in zip(pictures, grids, strict=True):
+        heading = set_cell_size(fit(safe(pane, caption), width), width)
+        blocks.append([[(heading, DIM)], *_drawn(grid, in_colour)])
+    lines: list[StyledLine] = []
+    for first in range(0, len(blocks), abreast):
+        for parts in zip(*blocks[first : first + abreast], strict=True):
+            spaced = [span for part in parts for span in (*part, (" " * _GAP, PLAIN))]
+            lines.append([(" ", PLAIN), *spaced[:-1]])
+    return lines
+
+
+def _resized(grid: Floats, largest: int) -> Floats:
+    if 2 * len(grid) <= min(largest, 16):
+        return grid.repeat(2, axis=0).repeat(2, axis=1)
+    step = -(-len(grid) // largest)
+    grid = np.pad(grid, (0, -len(grid) % step))
+    return np.asarray(grid.reshape(-1, step, len(grid) // step, step).mean(axis=(1, 3)))
+
+
+def _drawn(grid: Floats, in_colour: bool) -> list[StyledLine]:
+    signed = bool(grid.min() < 0)
+    levels = np.rint(_LEVELS * grid / (np.abs(grid).max() or 1)).astype(int)
+    levels = np.pad(levels, ((0, len(levels) % 2), (0, 0)))
+    if not in_colour:
+        marks = "====---   +++####" if signed else "         ..::**##"
+        means = np.trunc((levels[::2] + levels[1::2]) / 2).astype(int) + _LEVELS
+        return [[("".join(marks[level] for level in line), PLAIN)] for line in means.tolist()]
+    return [
+        [("▀", _style(upper, lower, signed)) for upper, lower in zip(above, below, strict=True)]
+        for above, below in zip(levels[::2].tolist(), levels[1::2].tolist(), strict=True)
+    ]
+
+
+@cache
+def _style(upper: int, lower: int, signed: bool) -> Style:
+    def colour(level: int) -> Color:
+        full = (_BLUE if level < 0 else _ORANGE) if signed else _WHITE
+        return Color.from_rgb(*(part * abs(level) / _LEVELS for part in full))
+
+    return Style(color=colour(upper), bgcolor=colour(lower))

@@ -1,0 +1,55 @@
+"""The rows behind a score, and rows that are pictures."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits
+from sklearn.neighbors import NearestNeighbors
+
+from perceptron_tui import Dataset, Rule
+from perceptron_tui.analysis.evidence import Subject, gather, pushes
+from perceptron_tui.analysis.pixels import picture_side
+from perceptron_tui.debugger.session import Session
+from perceptron_tui.debugger.snapshot import take_snapshot
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
+
+X = np.random.default_rng(0).normal(size=(40, 3)).round(2)
+
+
+@pytest.mark.parametrize("keep", ["last", "best", "average"])
+@pytest.mark.parametrize(
+    ("classes", "options"),
+    [
+        (2, {"rate": 0.1, "bias": "radius"}),
+        (2, {"order": "restart"}),
+        (2, {"kernel": "rbf"}),
+        (2, {"rule": "passive-aggressive"}),
+        (3, {"balance": True}),
+    ],
+)
+def test_the_pushes_add_up_to_a_held_out_rows_lead(classes, options, keep):
+    y = np.arange(40) % classes
+    data, test = Dataset.from_arrays(X[:30], y[:30]), Dataset.from_arrays(X[30:], y[30:])
+    session = Session(Problem(data, Rule(keep=keep, **options)), Limits(), test)
+    for _ in session.go_to(25) or ():
+        pass
+    snapshot = take_snapshot(session)
+    assert snapshot.position.update == 25
+    for index in range(3):
+        subject = Subject(test, index, int(snapshot.tested.rivals[index]))
+        total = pushes(session.history, subject, snapshot.position).sum()
+        assert total == pytest.approx(snapshot.tested.leads[index])
+
+
+def test_the_nearest_rows_are_scikit_learns():
+    data = Dataset.from_arrays(X, np.arange(40) % 2)
+    history = Session(Problem(data, Rule()), Limits(), None).history
+    found = gather(history, Subject(data, 7, 0), (0, 0)).nearest
+    assert [index for index, _ in found] == list(NearestNeighbors().fit(X).kneighbors()[1][7])
+
+
+def test_digits_are_pictures_but_noise_and_curves_are_not():
+    assert picture_side(Dataset.from_arrays(*load_digits(return_X_y=True))) == 8
+    noise = np.random.default_rng(0).normal(size=(100, 64))
+    for rows in (noise, noise.cumsum(axis=1)):
+        assert picture_side(Dataset.from_arrays(rows, np.arange(100) % 2)) is None
