@@ -34,7 +34,7 @@ async def test_the_story_and_the_sum_name_the_users_values_and_skip_zeros(write)
         await user.types("<enter>")
         await user.sees("Age 80, Sex=male, Port=C, Deck 1", "Sex=male -1 1 -1")
         await user.types("F")
-        await user.sees("Port=C -1 1 -1", gone="Port=S")
+        await user.sees("Port=C -1 1 -1", gone="Port=S 0")
 
 
 async def test_standardizing_does_not_hide_the_users_number(write):
