@@ -16,6 +16,7 @@ from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 
 _LEVELS = 8
 _GAP = 2
+_SMALLEST = 14
 _WHITE, _ORANGE, _BLUE = (255, 255, 255), (255, 175, 40), (70, 140, 255)
 
 
@@ -27,10 +28,12 @@ def legend(pane: Widget) -> str:
     return "orange is +, blue -" if _in_colour(pane) else "# and + are +, = and - are -"
 
 
-def gallery(pane: Widget, pictures: Sequence[tuple[str, Floats]], side: int) -> list[StyledLine]:
+def gallery(
+    pane: Widget, pictures: Sequence[tuple[str, Floats]], side: int, height: int
+) -> list[StyledLine]:
     """Captioned pictures, as many abreast as fit. A character is one pixel wide and two high."""
     room, in_colour = pane.size.width - 1, _in_colour(pane)
-    largest = max(8, min(room, 2 * (pane.size.height - 1)))
+    largest = max(_SMALLEST, min(room, 2 * (height - 1)))
     grids = [_resized(values.reshape(side, side), largest) for _, values in pictures]
     width = len(grids[0])
     abreast = max(1, (room + _GAP) // (width + _GAP))

@@ -41,12 +41,8 @@ class StoryPane(ReadingPane):
 
     def action_next(self, rows: int) -> None:
         """Go on to another row of the list."""
-        if (
-            self.frame
-            and not self.frame.selected_held_out
-            and (index := self.frame.chosen) is not None
-        ):
-            rank = self.frame.ranking.rank(index)
+        if self.frame and (chosen := self.frame.chosen_place) is not None:
+            rank = self.frame.ranking.rank(chosen)
             place = 0 if rank is None else max(0, rank + rows)
             for following in self.frame.ranking.window(place, place + 1):
                 self.post_message(SampleSelected(following))
@@ -73,7 +69,7 @@ class StoryPane(ReadingPane):
             lines += self.paragraph(whose + _history(story))
         elif not held_out:
             lines += self.paragraph("Following it through the run...", DIM)
-        lines += self._row(frame, sums)
+        lines += self._row(frame, sums, height - len(lines))
         lines += [[], *self._shares(snapshot, sums, width, 0, _FIRST_SHARES)]
         lines += self._other_rows(frame, Subject(data, index, sums.rival))
         if story:
@@ -83,16 +79,16 @@ class StoryPane(ReadingPane):
         keys = f"g update {story.last_broken}  " if story and story.last_broken else ""
         return self.page(lines, height, f"{keys}Esc close")
 
-    def _row(self, frame: Frame, sums: Arithmetic) -> list[StyledLine]:
+    def _row(self, frame: Frame, sums: Arithmetic, height: int) -> list[StyledLine]:
         data, side = sums.dataset, picture_side(frame.snapshot.dataset)
         if side is None:
             text = file_row(frame.workspace, data, sums.index)
             return list(self.paragraph(text, ACCENT)) if text else []
         pictures = [("the row", data.columns.row(sums.index))]
         if sums.rule.kernel or len(sums.slopes) != side**2:
-            return gallery(self, pictures, side)
+            return gallery(self, pictures, side, height)
         pictures.append(("its shares", sums.slopes * data.features.row(sums.index)))
-        return [*gallery(self, pictures, side), *self.paragraph(legend(self), DIM)]
+        return [*gallery(self, pictures, side, height), *self.paragraph(legend(self), DIM)]
 
     def _other_rows(self, frame: Frame, subject: Subject) -> Iterator[StyledLine]:
         snapshot, data = frame.snapshot, frame.snapshot.dataset
@@ -107,7 +103,7 @@ class StoryPane(ReadingPane):
         own = clipped(data.classes[subject.dataset.codes[subject.index]], 20)
         for title, rows, form in (
             ("Nearest training rows, and how far", found.nearest, ".4g"),
-            (f"Rows whose updates pushed it most; + is to {own}", found.pushes, "+.4g"),
+            (f"Rows whose updates pushed it most; + is for class {own}", found.pushes, "+.4g"),
         ):
             if rows:
                 yield from [[], *self.paragraph(title, DIM)]

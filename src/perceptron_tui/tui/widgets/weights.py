@@ -72,7 +72,9 @@ class WeightList(ReadingPane):
                 if isinstance(line, Several)
                 else [(f"+ is {classes[1]}", line)]
             )
-            pictures = gallery(self, [(name, vector.floats[1:]) for name, vector in named], side)
+            pictures = gallery(
+                self, [(name, vector.floats[1:]) for name, vector in named], side, height
+            )
             return self.page(pictures, height, f"{whose}{legend(self)}  numbers >")
         if isinstance(line, Several):
             return self._by_class(snapshot, line, whose, height)

@@ -1,0 +1,22 @@
+"""`debug` with a scikit-learn model, in a terminal."""
+
+import sys
+
+from tests.terminal.harness import Terminal
+
+CODE = """
+import pandas, perceptron_tui
+from sklearn.linear_model import RidgeClassifier
+X = pandas.DataFrame({'len': [1, 2, 3, 7, 8, 9, 1.5]}, index=list('abcdefg'))
+y = [0, 0, 0, 1, 1, 1, 1]
+print(*perceptron_tui.debug(X, y, model=RidgeClassifier().fit(X, y)))
+"""
+
+
+def test_the_mistake_is_selected_and_its_new_label_comes_back():
+    with Terminal([sys.executable, "-c", CODE]) as terminal:
+        terminal.sees("1 wrong")
+        terminal.send("f")
+        terminal.sees("flipped the label of row 7")
+        terminal.send("q")
+        terminal.sees("Change(at='g', kind='relabel', column=None, value=0)")
