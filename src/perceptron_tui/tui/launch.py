@@ -14,12 +14,14 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.changes import Change, changes_of
+from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.saved import first_request, recent, resuming
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.engine.fitted import adopt
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.tui.app import PerceptronApp
+from perceptron_tui.tui.controller import Controller
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -49,6 +51,20 @@ def _run(app: PerceptronApp, mouse: bool = True) -> int:
     app.run(mouse=mouse)
     app.controller.autosave.flush()
     return app.return_code or 0
+
+
+class _Returning(Controller):
+    """Edits to the caller's data go back to the caller, so quitting does not lose them."""
+
+    def __init__(self, app: PerceptronApp, settings: Settings, dataset: Dataset) -> None:
+        super().__init__(app, app.typeahead, settings)
+        self._dataset = dataset
+        self.edits: tuple[Edit, ...] = ()
+
+    def refresh(self) -> None:
+        if self.opened and (request := self.opened.workspace.request).data is self._dataset:
+            self.edits = self.exported_edits = request.edits
+        super().refresh()
 
 
 def debug(
@@ -82,13 +98,11 @@ def debug(
     settings = Settings.of(rule or Rule()).with_transform(dataset.transform)
     with _terminal():
         app = PerceptronApp(first_request(dataset, settings), settings, _is_plain_terminal())
+        app.controller = controller = _Returning(app, settings, dataset)
         if model is not None:
             app.typeahead.add(Key("m", "m"))  # It lists the mistakes once the data is open.
         _run(app)
-    request = app.controller.opened.workspace.request if app.controller.opened else None
-    if request is None or request.data is not dataset:
-        return []
-    return changes_of(dataset, request.edits, X.index if hasattr(X, "iloc") else None)  # type: ignore[union-attr]
+    return changes_of(dataset, controller.edits, X.index if hasattr(X, "iloc") else None)  # type: ignore[union-attr]
 
 
 def _with_labels(X: Any, y: Any) -> tuple[Any, Any]:
