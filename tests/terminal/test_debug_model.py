@@ -9,7 +9,9 @@ import pandas, perceptron_tui
 from sklearn.linear_model import RidgeClassifier
 X = pandas.DataFrame({'len': [1, 2, 3, 7, 8, 9, 1.5]}, index=list('abcdefg'))
 y = [0, 0, 0, 1, 1, 1, 1]
-print(*perceptron_tui.debug(X, y, model=RidgeClassifier().fit(X, y)))
+changes = perceptron_tui.debug(X, y, model=RidgeClassifier().fit(X, y))
+print()
+print(*changes)
 """
 
 
