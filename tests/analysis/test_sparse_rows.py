@@ -8,15 +8,15 @@ from perceptron_tui.analysis.diagnosis.findings import diagnose
 from perceptron_tui.analysis.diagnosis.report import paragraphs
 from perceptron_tui.analysis.plot.views import Views, views_of
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Features
 from perceptron_tui.data.sparse import IndexedNames
+from perceptron_tui.data.sparse_features import features_from
 from perceptron_tui.engine.options import Limits, Rule
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 
 
 def dataset(values, codes):
-    features = Features.from_values(values, IndexedNames(values.shape[1]))
+    features = features_from(values, IndexedNames(values.shape[1]))
     classes = tuple("abc"[: max(codes) + 1])
     rows = np.arange(len(codes)) + 1
     return Dataset("rows", features, features, np.array(codes, np.int16), rows, classes)

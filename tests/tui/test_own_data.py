@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from perceptron_tui import Dataset
-from perceptron_tui.data.features import Features
 from perceptron_tui.data.sparse import IndexedNames
+from perceptron_tui.data.sparse_features import features_from
 from tests.tui.driving import opened
 
 PEOPLE = """\
@@ -86,7 +86,7 @@ async def test_the_table_shows_the_words_that_an_update_moved(write):
 
 async def test_a_million_features_are_listed_and_edited_by_their_cells():
     cells = [2, 3, 1, 4], ([0, 0, 1, 1], [6, 999_998, 4, 499_999])
-    features = Features.from_values(csr_array(cells, shape=(2, 10**6)), IndexedNames(10**6))
+    features = features_from(csr_array(cells, shape=(2, 10**6)), IndexedNames(10**6))
     data = Dataset("wide", features, features, np.array([1, 0], np.int16), np.array([1, 2]))
     async with opened(data, (120, 40)) as user:
         await user.types("sF")

@@ -17,6 +17,7 @@ from perceptron_tui.data.gaps import rows_to_use, unused_parts
 from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.sparse import IndexedNames
+from perceptron_tui.data.sparse_features import features_from
 from perceptron_tui.data.table import Table, Words
 
 
@@ -44,7 +45,7 @@ def read_arrays(
     values = values if len(indices) == rows else values[indices]
     if _is_sparse(values):
         _check_values(values, indices)
-    features = Features.from_values(values, names)
+    features = features_from(values, names)
     if not features.largest.max() <= MAX_VALUE:
         _check_values(values, indices)
     return Arrays(features, codes, indices + 1, split, Encoding(), [])
@@ -54,7 +55,7 @@ def read_features(X: Any, names: Sequence[str] | None = None) -> Features:
     """Every row of a table of numbers."""
     values = _sparse_matrix(X) if _is_sparse(X) else _matrix(X)
     _check_values(values, np.arange(values.shape[0]))
-    return Features.from_values(values, _names(X, names, values.shape[1]))
+    return features_from(values, _names(X, names, values.shape[1]))
 
 
 def class_values(y: ArrayLike, classes: Sequence[str]) -> tuple[Any, ...]:

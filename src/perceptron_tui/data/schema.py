@@ -102,8 +102,10 @@ class Schema:
         )
 
     def read(self, source: Source, options: DataOptions, progress: Progress = unwatched) -> Rows:
+        only_words = [encoder.kind for encoder in self.encoding.encoders] == ["words"]
+        sole_text = self.columns[0].name if only_words else ""
         try:
-            return self.rows(read_table(source, options, progress, self.decimal))
+            return self.rows(read_table(source, options, progress, self.decimal, sole_text))
         except PerceptronError:
             # With no labels to tell them apart, a few rows of small numbers can look like counts.
             if options.format is None:

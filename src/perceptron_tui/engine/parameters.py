@@ -9,9 +9,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
-from perceptron_tui.data.features import Features, Floats, Ints
+from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.data.limits import MAX_DEGREE, MAX_FEATURES, MAX_VALUE
 from perceptron_tui.data.sparse import IndexedNames
+from perceptron_tui.data.sparse_features import features_from
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.engine.classifiers.base import Classifier, Criterion
 from perceptron_tui.engine.classifiers.dual import Dual
@@ -196,7 +197,7 @@ def _gram(kernel: _Kernel, features: int) -> GramRows:
     offset = _exact(kernel.offset)
     if offset < 0 or (kernel.name == "rbf") != (kernel.gamma > 0):
         raise ValueError("its kernel's offset or gamma is out of range")
-    rows = Features.from_values(_rows(kernel, features), IndexedNames(features), kernel.exact)
+    rows = features_from(_rows(kernel, features), IndexedNames(features), kernel.exact)
     return GramRows(Kernel(kernel.name, kernel.degree, offset, kernel.gamma), rows)
 
 

@@ -13,6 +13,7 @@ from perceptron_tui.data.encoding.sparse import sparse_features
 from perceptron_tui.data.features import Features, Floats, Ints, Mask, slices
 from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.sparse import is_worth_it
+from perceptron_tui.data.sparse_features import features_from
 from perceptron_tui.data.sparse_table import SparseTable
 from perceptron_tui.data.table import Table
 
@@ -34,7 +35,7 @@ def features_of(
         return sparse_features(table, columns, indices)
     if not encoding.encoders:
         values = numbers_in(table, columns, indices)
-        features = Features.from_values(values, feature_names(table, columns))
+        features = features_from(values, feature_names(table, columns))
         if features.largest.max() > MAX_VALUE:
             check_sizes(table, columns, indices, values)
         return features
@@ -42,9 +43,9 @@ def features_of(
     stored = sum(int(np.count_nonzero(block.values)) for block in blocks)
     if is_worth_it(len(indices), encoding.width, stored):
         check_sparse(table.name, encoding.width, stored)
-        return Features.from_values(_sparse(blocks, len(indices)), encoding.names)
+        return features_from(_sparse(blocks, len(indices)), encoding.names)
     check_shape(table.name, len(indices), encoding.width)
-    return Features.from_values(_dense(blocks, len(indices), encoding), encoding.names)
+    return features_from(_dense(blocks, len(indices), encoding), encoding.names)
 
 
 def means_of(table: Table, columns: Sequence[int], indices: Ints, encoding: Encoding) -> Floats:

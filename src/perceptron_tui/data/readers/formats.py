@@ -16,6 +16,7 @@ from perceptron_tui.data.readers import (
     labels,
     libsvm,
     matlab,
+    messages,
     numpy_files,
     workbook,
 )
@@ -55,13 +56,19 @@ def read_table(
     options: DataOptions,
     progress: Progress = unwatched,
     usual_decimal: str | None = None,
+    sole_text: str = "",
 ) -> Table:
-    """`usual_decimal` is the training file's mark, for a file that does not show its own."""
+    """`usual_decimal` is the training file's mark, for a file that does not show its own.
+
+    `sole_text` names a column of text that may be all the file has.
+    """
     decimal = None
     if mark := options.decimal or usual_decimal:
         decimal = NumberStyle("," if mark == "comma" else ".", certain=bool(options.decimal))
     file = InputFile(source, summarize(source, progress), options, decimal, progress)
     found = _format_of(file)
+    if found is _DELIMITED and messages.recognises(file, sole_text):
+        return messages.read(file, sole_text)
     table = found.read(file)
     table.fingerprint = file.summary.fingerprint
     if found.has_lines:
