@@ -4,7 +4,18 @@ import os
 import sys
 import tempfile
 
-from benchmarks import audit, categories, debugging, family, files, screen, sparse, steady, training
+from benchmarks import (
+    audit,
+    categories,
+    debugging,
+    family,
+    files,
+    repeating,
+    screen,
+    sparse,
+    steady,
+    training,
+)
 
 SECTIONS = {
     "fit": training.shapes,
@@ -16,6 +27,7 @@ SECTIONS = {
     "commands": files.commands,
     "categories": categories.held_out,
     "steady": steady.held_out,
+    "repeat": repeating.homework,
     "history": debugging.history,
     "diagnosis": debugging.diagnosis,
     "audit": audit.quality,

@@ -8,6 +8,7 @@ from textual.keys import _character_to_key
 
 from perceptron_tui import Dataset
 from perceptron_tui.data.examples import EXAMPLES, example_source
+from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.saved import first_request
 from perceptron_tui.debugger.settings import Settings
@@ -76,7 +77,7 @@ class User:
 async def opened(data=None, size=(80, 24), resume=False, ready="update 0", **options):
     settings, request = Settings.parse(options), None
     if data is not None:
-        if not isinstance(data, Dataset):
+        if not isinstance(data, Dataset | RandomPoints):
             data = example_source(data) if data in EXAMPLES else Source.at(data)
         request = first_request(data, settings, resume)
     app = PerceptronApp(request, settings)

@@ -5,7 +5,7 @@ import sys
 import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
-from perceptron_tui.cli.options import json_option, shared_options, source_of
+from perceptron_tui.cli.options import Example, data_of, data_options, json_option, shared_options
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import OPTIONS, Settings
@@ -21,7 +21,7 @@ _AUDITED = _DATA - {"degree", "standardize", "test"}
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="List every row, with ids and lines.")
 def audit(
-    file: str | None, example: str | None, settings: Settings, as_json: bool, as_csv: bool
+    file: str | None, example: Example, settings: Settings, as_json: bool, as_csv: bool
 ) -> int:
     """Rank the rows by how doubtful their labels are."""
     from perceptron_tui.analysis.audit import doubts
@@ -29,9 +29,9 @@ def audit(
 
     if as_json and as_csv:
         raise PerceptronError("Give either --json or --csv, not both.")
-    inform(*settings.unused_by("audit", _AUDITED))
+    inform(*settings.unused_by("audit", _AUDITED | data_options(example)))
     with ProgressLine() as line:
-        workspace = open_workspace(Request(source_of(file, example), settings), line.reading)
+        workspace = open_workspace(Request(data_of(file, example), settings), line.reading)
         found = doubts.audit(
             workspace.dataset, progress=lambda share: line.show(f"auditing: {share:.0%}")
         )

@@ -9,7 +9,15 @@ import click
 
 from perceptron_tui.cli.auditing import audit
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
-from perceptron_tui.cli.options import json_option, shared_options, source_of
+from perceptron_tui.cli.options import (
+    Example,
+    data_of,
+    data_options,
+    json_option,
+    shared_options,
+    source_of,
+)
+from perceptron_tui.cli.repeating import repeat
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.readers.formats import read_table
@@ -46,13 +54,10 @@ _CHOOSING = (
 )
 
 
-def _workspace(file: str | None, example: str | None, settings: Settings) -> Workspace:
+def _workspace(file: str | None, example: Example, settings: Settings) -> Workspace:
     with ProgressLine() as progress:
-        workspace = open_workspace(Request(source_of(file, example), settings), progress.reading)
-    if not len(workspace.dataset):
-        raise PerceptronError(
-            "The plane is empty. Draw on it in the app, and save it there with w."
-        )
+        workspace = open_workspace(Request(data_of(file, example), settings), progress.reading)
+    workspace.check_has_rows()
     inform(*workspace.all_notices)
     return workspace
 
@@ -66,7 +71,7 @@ def _workspace(file: str | None, example: str | None, settings: Settings) -> Wor
 @click.option("--theme", metavar="NAME", help="A Textual theme, such as nord.")
 @click.option("--json", "as_json", is_flag=True, hidden=True)
 def open_app(
-    file: str | None, example: str | None, settings: Settings, as_json: bool, **display: Any
+    file: str | None, example: Example, settings: Settings, as_json: bool, **display: Any
 ) -> int:
     """Step through training on FILE. Acts as train when the output is not a terminal."""
     if file is None and example is None and _is_piped(sys.stdin):
@@ -79,7 +84,7 @@ def open_app(
         return print_training(_workspace(file, example, settings), as_json=as_json)
     from perceptron_tui.tui.launch import launch
 
-    source = None if file is None and example is None else source_of(file, example)
+    source = None if file is None and example is None else data_of(file, example)
     return launch(source, settings, **display)
 
 
@@ -99,7 +104,7 @@ def _is_piped(stream: Any) -> bool:
 @click.option("--visits", is_flag=True, help="A line for every row visited, updated or not.")
 @click.option("--save", metavar="MODEL", help="Write the model as JSON.")
 @click.option("--mistakes", metavar="OUT", help="Write the kept model's mistakes as CSV.")
-def train(file: str | None, example: str | None, settings: Settings, **output: Any) -> int:
+def train(file: str | None, example: Example, settings: Settings, **output: Any) -> int:
     """Print each update: its number, the bias and the weights."""
     from perceptron_tui.cli.training import print_training
 
@@ -112,7 +117,7 @@ def train(file: str | None, example: str | None, settings: Settings, **output: A
 @_file
 @shared_options
 @json_option
-def inspect(file: str | None, example: str | None, settings: Settings, as_json: bool) -> int:
+def inspect(file: str | None, example: Example, settings: Settings, as_json: bool) -> int:
     """Show how the file is read."""
     inform(*settings.unused_by("inspect", {*_PARSING, *_CHOOSING}))
     with ProgressLine() as progress:
@@ -143,7 +148,7 @@ def inspect(file: str | None, example: str | None, settings: Settings, as_json: 
 )
 def diagnose(
     file: str | None,
-    example: str | None,
+    example: Example,
     settings: Settings,
     as_json: bool,
     as_csv: bool,
@@ -155,7 +160,7 @@ def diagnose(
 
     if as_json and as_csv:
         raise PerceptronError("Give either --json or --csv, not both.")
-    inform(*settings.unused_by("diagnose", _DIAGNOSED))
+    inform(*settings.unused_by("diagnose", _DIAGNOSED | data_options(example)))
     workspace = _workspace(file, example, settings)
     if not as_json:
         inform(workspace.summary)
@@ -177,7 +182,7 @@ def diagnose(
 @click.argument("files", nargs=-1, metavar="FILE TRACE")
 @shared_options
 @json_option
-def check(files: tuple[str, ...], example: str | None, settings: Settings, as_json: bool) -> int:
+def check(files: tuple[str, ...], example: Example, settings: Settings, as_json: bool) -> int:
     """Compare the weights that your own program printed with the right ones."""
     from perceptron_tui.analysis.checking.verdict import check_trace
 
@@ -201,7 +206,7 @@ def check(files: tuple[str, ...], example: str | None, settings: Settings, as_js
 @shared_options
 @json_option
 def predict(
-    model: str, file: str | None, example: str | None, settings: Settings, as_json: bool
+    model: str, file: str | None, example: Example, settings: Settings, as_json: bool
 ) -> int:
     """Classify the rows of a file with a saved model.
 
@@ -223,4 +228,4 @@ def predict(
     return 0
 
 
-ALL = [open_app, train, inspect, diagnose, audit, check, predict]
+ALL = [open_app, train, repeat, inspect, diagnose, audit, check, predict]

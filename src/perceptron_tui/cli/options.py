@@ -8,19 +8,26 @@ import click
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.examples import EXAMPLES, example_source
+from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.settings import ON, OPTIONS, Settings
 
 Command = Callable[..., int]
+Example = str | RandomPoints | None
+"""What stands in place of FILE: a bundled file's name, or random points."""
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
 def shared_options(command: Command) -> Command:
-    """Add --example and the data and rule options. The command gets them as `settings`."""
+    """The command gets --example or --random as `example`, and the rest as `settings`."""
 
     @wraps(command)
     def with_settings(**values: Any) -> int:
+        if (shape := values.pop("random")) is not None:
+            if values["example"] is not None:
+                raise PerceptronError("Give either --example or --random, not both.")
+            values["example"] = RandomPoints.parse(shape)
         given = {name: values.pop(name) for name in OPTIONS}
         texts = {name: ON if value is True else value for name, value in given.items() if value}
         return command(settings=Settings.parse(texts), **values)
@@ -34,11 +41,28 @@ def shared_options(command: Command) -> Command:
             metavar="|".join(option.choices) or option.metavar or None,
             help=option.help + (f" [{option.default}]" if option.default else ""),
         )(decorated)
+    help_text = "In place of FILE: N random rows of D features, from --seed."
+    decorated = click.option("--random", metavar="NxD", help=help_text)(decorated)
     help_text = f"A bundled file in place of FILE: {', '.join(EXAMPLES)}."
     return click.option("--example", metavar="NAME", help=help_text)(decorated)
 
 
-def source_of(file: str | None, example: str | None) -> Source:
+def data_options(example: Example) -> set[str]:
+    """The rule's options that also make this data."""
+    return {"seed"} if isinstance(example, RandomPoints) else set()
+
+
+def data_of(file: str | None, example: Example) -> Source | RandomPoints:
+    if not isinstance(example, RandomPoints):
+        return source_of(file, example)
+    if file is not None:
+        raise PerceptronError(f"Give either {file} or --random {example.shape}, not both.")
+    return example
+
+
+def source_of(file: str | None, example: Example) -> Source:
+    if isinstance(example, RandomPoints):
+        raise PerceptronError("This command reads a file, and --random makes none. Name a FILE.")
     if file is not None and example is not None:
         raise PerceptronError(f"Give either {file} or --example {example}, not both.")
     if example is not None:

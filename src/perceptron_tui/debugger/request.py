@@ -7,6 +7,7 @@ from pathlib import Path
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.examples import example_at
+from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.table import Table
 from perceptron_tui.debugger.breakpoints import Breakpoint
@@ -17,6 +18,8 @@ from perceptron_tui.debugger.settings import Settings
 VERSION = 2
 """Of saved state."""
 
+Data = Source | Dataset | RandomPoints
+
 
 def new_key() -> str:
     return secrets.token_hex(8)
@@ -24,7 +27,7 @@ def new_key() -> str:
 
 @dataclass(frozen=True)
 class Request:
-    data: Source | Dataset
+    data: Data
     settings: Settings = field(default_factory=Settings)
     edits: tuple[Edit, ...] = ()
     breakpoints: tuple[Breakpoint, ...] = ()
@@ -48,6 +51,18 @@ class Request:
         return self.data.path if isinstance(self.data, Source) else None
 
     @property
+    def origin(self) -> Path | RandomPoints | None:
+        """Where the data can be had again. Piped data and arrays cannot."""
+        return (
+            self.data if isinstance(self.data, RandomPoints) else self.path and self.path.resolve()
+        )
+
+    @property
+    def seeds_data(self) -> bool:
+        """Whether the seed chooses the training rows."""
+        return isinstance(self.data, RandomPoints) or bool(self.settings.split)
+
+    @property
     def holds_work(self) -> bool:
         return bool(self.edits or self.breakpoints)
 
@@ -55,6 +70,8 @@ class Request:
     def file_arguments(self) -> list[str]:
         """How a command line names the data."""
         name = self.data.name
+        if isinstance(self.data, RandomPoints):
+            return ["--random", self.data.shape]
         if example := example_at(self.path):
             return ["--example", example]
         if self.path is None:

@@ -18,13 +18,13 @@ from msgspec import Meta, Struct
 from platformdirs import user_state_path
 
 from perceptron_tui import threads
-from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.writing import write_whole
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.debugger.request import VERSION, Request, new_key
+from perceptron_tui.debugger.request import VERSION, Data, Request, new_key
 from perceptron_tui.debugger.session import Position
 from perceptron_tui.debugger.settings import Settings
 
@@ -47,6 +47,8 @@ class _Record(Struct):
     edits: tuple[Edit, ...]
     breakpoints: tuple[Breakpoint, ...]
     position: _Position
+    random: str | None = None
+    """The shape of random points, which have no path."""
 
 
 def _folder() -> Path:
@@ -67,7 +69,9 @@ def _read(file: Path) -> Request:
     # Python's own JSON keeps the bytes of a file's name that are not UTF-8.
     record = msgspec.convert(json.loads(file.read_bytes()), _Record)
     return Request(
-        data=Source(record.path, Path(record.path)),
+        data=RandomPoints.parse(record.random)
+        if record.random
+        else Source(record.path, Path(record.path)),
         settings=Settings.parse(record.options),
         edits=record.edits,
         breakpoints=record.breakpoints,
@@ -81,11 +85,12 @@ def _read(file: Path) -> Request:
 
 def _write(request: Request) -> bool:
     """Whether it could be kept. A read-only home is no reason to stop."""
-    assert request.path
+    origin = request.origin
     record = _Record(
         version=VERSION,
         time=time.time(),
-        path=str(request.path.resolve()),
+        path=str(origin) if isinstance(origin, Path) else "",
+        random=origin.shape if isinstance(origin, RandomPoints) else None,
         fingerprint=request.fingerprint,
         options=request.settings.portable().texts,
         edits=request.edits,
@@ -110,11 +115,11 @@ def resuming(saved: Request, given: Settings) -> Request:
     return replace(request, position=Position(), notices=(notice,))
 
 
-def first_request(data: Source | Dataset, settings: Settings, resume: bool = False) -> Request:
+def first_request(data: Data, settings: Settings, resume: bool = False) -> Request:
     """Open afresh, or where the file was left."""
     request = Request(data, settings)
-    path = request.path and request.path.resolve()
-    records = [record for record in recent() if record.path == path] if path else []
+    origin = request.origin
+    records = [record for record in recent() if record.origin == origin] if origin else []
     if records and resume:
         request = replace(resuming(records[0], settings), data=data)
         if any(record.holds_work for record in records[1:]):
@@ -142,7 +147,7 @@ class Autosave:
         begun = self._wanted is not None and self._wanted.key == request.key
         # Just looking at a file must not take the place of where it was left.
         worth_keeping = request.holds_work or request.position.visit or not request.overshadows
-        if request.path is None or not (begun or worth_keeping):
+        if request.origin is None or not (begun or worth_keeping):
             return
         if not begun:
             self.flush()
@@ -163,10 +168,10 @@ class Autosave:
 
 def _prune(resumed: tuple[str, float] | None) -> None:
     """Forget old positions, and a resumed record unless another copy has changed it since."""
-    seen: set[Path | None] = set()
+    seen: set[Path | RandomPoints | None] = set()
     for record in recent():
-        old = record.path in seen or len(seen) >= _MOST_PLAIN_RECORDS
+        old = record.origin in seen or len(seen) >= _MOST_PLAIN_RECORDS
         if (record.key, record.saved_at) == resumed or (old and not record.holds_work):
             with suppress(OSError):
                 (_folder() / f"{record.key}.json").unlink()
-        seen.add(record.path)
+        seen.add(record.origin)

@@ -1,6 +1,6 @@
 """A request, opened: its data, settings and edits put together, ready to train on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from perceptron_tui.data.holding_out import hold_out, parted, read_test_file
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.loading import build_dataset
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.rewriting import rewritten
 from perceptron_tui.data.schema import Schema
@@ -74,7 +75,7 @@ class Workspace:
         if data.many:
             names = listed((clipped(name, 30) for name in data.classes), len(data.classes))
             classes = f"{len(data.classes):,} classes ({names})"
-        held = f" and {len(self.test):,} held out" if self.test and self.settings.split else ""
+        held = f" and {len(self.test):,} held out" if self.test and self.request.seeds_data else ""
         size = f"{counted(len(data), 'row')}{held}, {counted(data.features.count, 'feature')}"
         return f"{size}. {label}: {classes}."
 
@@ -84,8 +85,16 @@ class Workspace:
         last = self.labelled.table.height if self.labelled else self.whole.rows.max(initial=0)
         return 1 + max([int(last), *(max(edit.rows) for edit in self.request.edits)])
 
+    def check_has_rows(self) -> None:
+        if not len(self.dataset):
+            raise PerceptronError(
+                "The plane is empty. Draw on it in the app, and save it there with w."
+            )
+
     def stamped(self, edit: Edit) -> Edit:
         """The edit, tied to what its rows now hold."""
+        if isinstance(self.request.data, RandomPoints):
+            return replace(edit, checksum=self.settings.rule.seed)
         if self.labelled is None:
             return edit
         return replace(edit, checksum=checksum(self.labelled.table, edit.rows))
@@ -105,7 +114,8 @@ class Workspace:
 
 def open_workspace(request: Request, progress: Progress = unwatched) -> Workspace:
     data, options, labelled = request.data, request.settings.data, None
-    if example_at(request.path) == "plane":
+    held_rows: Ints = np.empty(0, np.int64)
+    if request.path and example_at(request.path) == "plane":
         data = _empty_plane()
     if isinstance(data, Source):
         if (table := request.tables.get(options.parsing)) is None:
@@ -114,11 +124,13 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
             request.tables[options.parsing] = table
         request = _fitted(request, table)
         labelled, split, data = build_dataset(table, request.settings.data)
+    elif isinstance(data, RandomPoints):
+        request = _fitted_to_seed(request)
+        data, held_rows = data.drawn(request.settings.rule.seed), data.held_rows
     elif _chooses_columns(request.settings):
         raise PerceptronError("Arrays have no columns or classes to choose; only files do.")
     progress(1)
     settings = request.settings
-    held_rows: Ints = np.empty(0, np.int64)
     if settings.split:  # Before the edits, so that they move no row in or out.
         data, held_rows = hold_out(data, settings.split, settings.rule.seed)
     whole = apply_edits(data, request.edits)
@@ -130,7 +142,7 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
     dataset = edited.transformed(degree=options.degree, standardize=standardize)
     schema = Schema.of(labelled, split, dataset) if labelled else Schema.of_arrays(dataset)
     problem = Problem(dataset, settings.rule)
-    notices = idle_options(settings.rule, settings.limits, seeds_data=bool(settings.split))
+    notices = idle_options(settings.rule, settings.limits, seeds_data=request.seeds_data)
     if settings.rule.has_bias and len(dataset) > 2 and (name := dataset.features.constant_name()):
         notices.append(
             f"{clipped(name)} is constant, so it acts as a second bias. If it is meant as the "
@@ -146,7 +158,7 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
 
 
 def _chooses_columns(settings: Settings) -> bool:
-    options = settings.changed({"steady": ""}).data
+    options = settings.changed({"steady": ""}).data if "steady" in settings.given else settings.data
     return replace(options, degree=1, standardize=False) != DataOptions()
 
 
@@ -178,20 +190,39 @@ def _empty_plane() -> Dataset:
 
 
 def _fitted(request: Request, table: Table) -> Request:
-    """The request without the edits, breakpoints and position that a changed file makes void."""
     if request.version == 1:
         request = replace(
             request, settings=from_version_1(table, request.settings), version=VERSION
         )
-    if request.fingerprint not in (None, table.fingerprint):
+    return _still_valid(request, "file", table.fingerprint, lambda edit: checksum(table, edit.rows))
+
+
+def _fitted_to_seed(request: Request) -> Request:
+    settings = request.settings
+    if settings.split or settings.test:
+        raise PerceptronError("--random holds out rows of its own. Leave out --split and --test.")
+    if _chooses_columns(settings):
+        raise PerceptronError("--random has no file to read, nor columns or classes to choose.")
+    seed = settings.rule.seed  # It stands for the points' contents.
+    return _still_valid(request, "seed", str(seed), lambda _: seed)
+
+
+def _still_valid(
+    request: Request, origin: str, fingerprint: str, stamp: Callable[[Edit], int]
+) -> Request:
+    """The request without the edits, breakpoints and position that changed data makes void."""
+    if request.fingerprint not in (None, fingerprint):
         points = tuple(point for point in request.breakpoints if point.kind not in ROW_KINDS)
         gone = "" if points == request.breakpoints else " and breakpoints on rows are gone"
-        notices = f"The file has changed since, so the run starts again{gone}.", *request.notices
+        notices = (
+            f"The {origin} has changed since, so the run starts again{gone}.",
+            *request.notices,
+        )
         request = replace(request, breakpoints=points, position=Position(), notices=notices)
-    edits = tuple(edit for edit in request.edits if edit.checksum == checksum(table, edit.rows))
+    edits = tuple(edit for edit in request.edits if edit.checksum == stamp(edit))
     if edits != request.edits:
         dropped = "; ".join(edit.words for edit in request.edits if edit not in edits)
         notices = *request.notices, f"Not applied, as the rows have changed: {dropped}."
         # They stay in the old record, in case the file is put back.
         request = replace(request, edits=edits, notices=notices, key=new_key(), resumed=None)
-    return replace(request, fingerprint=table.fingerprint)
+    return replace(request, fingerprint=fingerprint)

@@ -1,7 +1,8 @@
 """Choosing between a plain function and the same function compiled."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from threading import Lock
 from typing import Any
 
@@ -18,6 +19,23 @@ _COMPILED_CALL = 25_000_000
 _lock = Lock()
 _compiled: dict[Hashable, Future[Function]] = {}
 _plain_work = 0
+_repeats = 1
+
+
+@contextmanager
+def standing_for(runs: int) -> Iterator[None]:
+    """The work done within is the first of so many like it, which may repay compiling at once."""
+    global _repeats
+    _repeats = runs
+    try:
+        yield
+    finally:
+        _repeats = 1
+
+
+def finish() -> None:
+    """Wait for the compiler. A process that was forked under it would wait for ever."""
+    wait(list(_compiled.values()))
 
 
 class Routine:
@@ -77,7 +95,7 @@ class Routine:
         global _plain_work
         if self._key not in _compiled:
             with _lock:
-                _plain_work += steps * self._work
+                _plain_work += steps * self._work * _repeats
             if _plain_work > _PLAIN_ALLOWANCE:
                 self.compile()
 

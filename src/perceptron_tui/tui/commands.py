@@ -14,6 +14,7 @@ from perceptron_tui.tui.actions import (
     inspecting,
     listing,
     moving,
+    repeating,
 )
 from perceptron_tui.tui.controller import NO_FILE, Controller
 from perceptron_tui.tui.dialogs.basic import Report
@@ -122,6 +123,8 @@ GROUPS = {
                 needs="file"),
         Command("exclamation_mark", "Improve", "Try --steady or --balance, for a better model",
                 changing.improve),
+        Command("R", "Repeat", "Train from many seeds, and open one of the runs",
+                repeating.ask_for_runs),
         Command("L", "Columns", "Choose the label, the features, categories and words",
                 changing.choose_columns),
         Command("f", "Flip", "Flip the selected row's label", changing.flip),

@@ -12,9 +12,9 @@ from textual.events import Key
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.changes import Change, changes_of
 from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.request import Data
 from perceptron_tui.debugger.saved import first_request, recent, resuming
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.engine.fitted import adopt
@@ -30,7 +30,7 @@ _SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGTSTP", "SIGCONT", "SIG
 
 
 def launch(
-    data: Source | Dataset | None,
+    data: Data | None,
     settings: Settings,
     *,
     resume: bool = False,

@@ -40,7 +40,7 @@ def _chosen_set(control: Controller) -> Dataset:
     workspace = control.debugger.workspace
     if not (workspace.test and control.debugger.frame.selected_held_out):
         return workspace.dataset
-    if not workspace.settings.split:
+    if not workspace.request.seeds_data:
         raise PerceptronError("Rows of a --test file cannot be edited. Those of --split can.")
     return workspace.test
 
@@ -144,7 +144,7 @@ def undo(control: Controller) -> None:
 
 
 def reload(control: Controller) -> None:
-    if control.debugger.workspace.request.path is None:
+    if control.debugger.workspace.request.origin is None:
         raise PerceptronError("Piped data and arrays cannot be read again.")
     _reopen(control, "Read the file again.", tables={})
 

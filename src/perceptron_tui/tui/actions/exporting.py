@@ -136,7 +136,7 @@ def leave(control: Controller) -> None:
 def _unless_edits_are_lost(control: Controller, doing: str, action: Action) -> None:
     request = control.opened.workspace.request if control.opened else None
     exported = request is None or request.edits in ((), control.exported_edits)
-    if exported or (request and request.path and control.autosave.flush()):
+    if exported or (request and request.origin and control.autosave.flush()):
         action()
     elif not control.app.screen.has_class(_UNSAVED):
         choices: list[tuple[str, Action]] = [

@@ -45,7 +45,7 @@ class Picker(Dialog):
         super().__init__("Open", "Up/Down select  Enter open  Esc close")
         self._settings, self._open, self._first_error = settings, opener, error
         self._folder = Path()
-        self._recent = [saved for saved in recent() if os.path.exists(saved.data.name)]
+        self._recent = [saved for saved in recent() if not saved.path or os.path.exists(saved.path)]
         self._listings: dict[Path, list[str]] = {}
         self._choices = Choices()
         self._choices.can_focus = False
@@ -153,7 +153,8 @@ def _described(saved: Request) -> str:
     counts = {"edit": len(saved.edits), "breakpoint": len(saved.breakpoints)}
     parts = [f"update {saved.position.update}", *(counted(n, k) for k, n in counts.items() if n)]
     words = ", ".join(filter(None, [*parts, " ".join(saved.settings.arguments)]))
-    return f"  ({words})  {when}  {'example' if example_at(path) else path.parent}"
+    place = "example" if example_at(path) else path.parent
+    return f"  ({words})  {when}  {place if saved.path else ''}"
 
 
 def path_meant(typed: str, folder: Path) -> str:

@@ -17,7 +17,7 @@ _HEADINGS = ("row", "class", "suggested", "doubt")
 def _subject(workspace: Workspace) -> object:
     """What an audit is of. Edits are no part of it, so the list holds still during a walk."""
     request, data = workspace.request, workspace.dataset
-    return request.path, request.fingerprint, workspace.settings.data, data.classes
+    return request.origin, request.fingerprint, workspace.settings.data, data.classes
 
 
 class AuditPane(ScrollingTable):

@@ -1,0 +1,56 @@
+"""The `repeat` command."""
+
+import sys
+
+import click
+
+from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
+from perceptron_tui.cli.options import Example, data_of, json_option, shared_options
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.debugger.request import Request
+from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.debugger.workspace import open_workspace
+
+
+@click.command(epilog="Example: perceptron-tui repeat --random 10x2 --order random-wrong")
+@click.argument("file", required=False)
+@shared_options
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="A line for each run.")
+@click.option("--runs", type=int, metavar="N", help="How many seeds, from --seed on. [1000]")
+def repeat(
+    file: str | None,
+    example: Example,
+    settings: Settings,
+    as_json: bool,
+    as_csv: bool,
+    runs: int | None,
+) -> int:
+    """Train from many seeds, and sum up the runs."""
+    from perceptron_tui.analysis.outcomes import histogram, outcomes_as_csv, summary, summary_lines
+    from perceptron_tui.debugger import repeating
+
+    if as_json and as_csv:
+        raise PerceptronError("Give either --json or --csv, not both.")
+    request = Request(data_of(file, example), settings)
+    with ProgressLine() as line:
+        workspace = open_workspace(request, line.reading)
+    workspace.check_has_rows()
+    seeds = repeating.seeds_of(workspace.request, repeating.DEFAULT_RUNS if runs is None else runs)
+    inform(*workspace.all_notices)
+    with ProgressLine() as line:
+        outcomes = repeating.repeat(
+            request,
+            seeds,
+            lambda share: line.show(f"{share:.0%} of {len(seeds):,} runs; Ctrl+C cancels"),
+            may_fork=True,
+        )
+    if as_json:
+        print_json(summary(outcomes))
+        return 0
+    inform(workspace.summary)
+    if as_csv:
+        sys.stdout.write(outcomes_as_csv(outcomes))
+    else:
+        print_lines([*summary_lines(outcomes), "", *histogram(outcomes)])
+    return 0

@@ -1,0 +1,62 @@
+"""One request, trained from many seeds."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from perceptron_tui.analysis.outcomes import Outcome
+from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.debugger.request import Request
+from perceptron_tui.debugger.workspace import Workspace, open_workspace
+from perceptron_tui.engine import compiling
+from perceptron_tui.engine.cores import in_processes, in_threads
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.run import Run
+
+DEFAULT_RUNS = 1000
+MOST_RUNS = 1_000_000
+
+
+def check_repeatable(request: Request) -> None:
+    if not (request.settings.rule.uses_seed or request.seeds_data):
+        raise PerceptronError(
+            "Every run would be the same, since nothing depends on the seed. Give a random "
+            "--order, such as shuffle-once or random-wrong, or --split or --random."
+        )
+
+
+def seeds_of(request: Request, runs: int) -> range:
+    check_repeatable(request)
+    if not 1 <= runs <= MOST_RUNS:
+        raise PerceptronError(f"The number of runs must be from 1 to {MOST_RUNS:,}.")
+    first = request.settings.rule.seed
+    replace(request.settings.rule, seed=first + runs - 1)  # Refuses a seed that is too large.
+    return range(first, first + runs)
+
+
+def with_seed(request: Request, seed: int) -> Request:
+    return request.answered({"seed": str(seed)})
+
+
+def repeat(
+    request: Request, seeds: range, progress: Progress = unwatched, *, may_fork: bool = False
+) -> list[Outcome]:
+    task = partial(_outcome, request, open_workspace(request))
+    with compiling.standing_for(len(seeds)):
+        first = task(seeds[0], lambda _: progress(0))
+    share_out = in_processes if may_fork else in_threads
+    return [first, *share_out(task, seeds[1:], progress)]
+
+
+def _outcome(request: Request, opened: Workspace, seed: int, progress: Progress) -> Outcome:
+    if request.seeds_data:
+        opened = open_workspace(with_seed(request, seed))
+        problem = opened.problem
+    else:
+        problem = Problem(opened.dataset, replace(opened.settings.rule, seed=seed))
+    result, error = Run(problem, opened.settings.limits).finish(progress), None
+    if test := opened.test:
+        wrong = result.line.scores(test.features).predicted != test.codes
+        error = int(np.count_nonzero(wrong)) / len(test)
+    return Outcome(seed, result.stop, result.updates, result.epochs, result.wrong, error)

@@ -1,0 +1,111 @@
+import statistics
+
+import numpy as np
+import pytest
+from scipy.optimize import linprog
+
+from perceptron_tui.data.errors import Cancelled
+from perceptron_tui.data.examples import example_source
+from perceptron_tui.data.random_points import RandomPoints
+from perceptron_tui.debugger.repeating import repeat
+from perceptron_tui.debugger.request import Request
+from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.engine import cores
+from tests.support import needs_real_files, real
+
+
+@pytest.mark.parametrize(("rows", "features"), [(2, 1), (2, 2), (30, 5)])
+def test_random_points_are_separable_and_of_both_classes(rows, features):
+    for seed in range(5):
+        data = RandomPoints(rows, features).drawn(seed)
+        X, y = data.columns.rows(), data.labels
+        assert X.shape == (rows + 1000, features)
+        assert np.abs(X).max() <= 1
+        assert (X.round(4) == X).all()
+        assert set(y[:rows]) == {-1, 1}
+        signed = np.column_stack([y, y[:, None] * X])
+        assert linprog(
+            np.zeros(features + 1), -signed, -np.ones(len(y)), bounds=(None, None)
+        ).success
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--random 20x3 --order random-wrong",
+        "--random 20x2 --steady --rule adaline",
+        "--example iris --classes all --split 0.3 --epochs 3 --keep best",
+        "--example noisy --order shuffle-once --epochs 4",
+    ],
+)
+def test_each_run_is_what_train_gives_with_its_seed(run, options):
+    header, *lines = run("repeat", *options.split(), "--seed", 7, "--runs", 4, "--csv").rows
+    assert [line[1] for line in lines] == ["7", "8", "9", "10"]
+    for line in lines:
+        trained = run("train", *options.split(), "--seed", line[1], "--json").json
+        assert line[2:] == [str(trained.get(name, "")) for name in header[2:]]
+
+
+def test_the_summary_and_histogram_are_of_the_runs_on_any_number_of_cores(run, monkeypatch):
+    command = "repeat", "--random", "10x2", "--runs", 41
+    updates = [int(line[3]) for line in run(*command, "--csv").rows[1:]]
+    found = []
+    for count in 1, 3:
+        monkeypatch.setattr(cores, "core_count", lambda count=count: count)
+        found.append(run(*command, "--json").json)
+    assert found[0] == found[1]
+    assert found[0]["updates"]["sd"] == pytest.approx(statistics.stdev(updates))
+    bars = run(*command).out.split("runs\n")[1].splitlines()
+    for words in (bar.replace("#", "").replace(",", "").split() for bar in bars):
+        assert int(words[-1]) == sum(int(words[0]) <= n <= int(words[-2]) for n in updates)
+    assert int(words[-2]) == max(updates)
+
+
+@pytest.mark.parametrize(("shape", "updates", "error"), [("10x2", 10, 0.11), ("100x2", 110, 0.013)])
+def test_the_textbook_experiment(run, shape, updates, error):
+    found = run(
+        "repeat", "--random", shape, "--order", "random-wrong", "--runs", 400, "--json"
+    ).json
+    assert found["updates"]["mean"] == pytest.approx(updates, rel=0.25)
+    assert found["test_error"]["mean"] == pytest.approx(error, rel=0.15)
+
+
+@needs_real_files
+def test_the_homework_takes_about_forty_updates(run):
+    options = "--order", "shuffle-once", "--tie", "negative", "--runs", 200, "--json"
+    found = run("repeat", real("hw1_15_train.dat"), *options).json
+    assert found["updates"]["mean"] == pytest.approx(40, abs=3)
+    assert found["stops"] == {"converged": 200}
+
+
+@pytest.mark.parametrize("may_fork", [False, True])
+def test_it_can_be_cancelled(may_fork):
+    def cancel(share):
+        if share:
+            raise Cancelled
+
+    request = Request(example_source("and"), Settings.parse({"order": "shuffle"}))
+    with pytest.raises(Cancelled):
+        repeat(request, range(1_000_000), cancel, may_fork=may_fork)
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("repeat --example and", "Every run would be the same"),
+        ("repeat --random 5x2 --runs 0", "from 1 to"),
+        ("repeat --random 5x2 --seed 4294967295", "--seed"),
+        ("train --random 5", "such as 100x2"),
+        ("train --random 1x2", "at least 2"),
+        ("train --random 9999999999x2", "past the limit"),
+        ("train --random 5x2 --split 0.5", "rows of its own"),
+        ("train --random 5x2 --label 1", "no file"),
+        ("train --random 5x2 --example and", "not both"),
+        ("train --random 5x2 data.csv", "not both"),
+        ("inspect --random 5x2", "reads a file"),
+    ],
+)
+def test_refusals(run, command, reason):
+    ran = run(*command.split())
+    assert ran.status == 2
+    assert reason in ran.err
