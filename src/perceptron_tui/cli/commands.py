@@ -102,6 +102,7 @@ def _is_piped(stream: Any) -> bool:
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Add a header, the epoch and the row.")
 @click.option("--visits", is_flag=True, help="A line for every row visited, updated or not.")
+@click.option("--worked", type=click.Choice(["markdown", "latex"]), help="Print an answer key.")
 @click.option("--save", metavar="MODEL", help="Write the model as JSON.")
 @click.option("--mistakes", metavar="OUT", help="Write the kept model's mistakes as CSV.")
 def train(file: str | None, example: Example, settings: Settings, **output: Any) -> int:
@@ -110,6 +111,8 @@ def train(file: str | None, example: Example, settings: Settings, **output: Any)
 
     if output["as_json"] and (output["as_csv"] or output["visits"]):
         raise PerceptronError("--json prints only the result. Leave out --csv and --visits.")
+    if output["worked"] and (output["as_json"] or output["as_csv"] or output["visits"]):
+        raise PerceptronError("--worked prints only the key. Leave out --json, --csv and --visits.")
     return print_training(_workspace(file, example, settings), **output)
 
 

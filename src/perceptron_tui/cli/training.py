@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from perceptron_tui.analysis.confusion import Confusion
+from perceptron_tui.analysis.worked.key import AnswerKey
 from perceptron_tui.cli.console import ProgressLine, inform, print_json
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
@@ -35,6 +36,7 @@ def print_training(
     as_json: bool,
     as_csv: bool = False,
     visits: bool = False,
+    worked: str | None = None,
     save: str | None = None,
     mistakes: str | None = None,
 ) -> int:
@@ -49,11 +51,13 @@ def print_training(
         if target and target.resolve() == listing.resolve():
             raise PerceptronError("--save and --mistakes name the same file. Choose two names.")
     caused = np.zeros(len(workspace.dataset), np.int64)
-    unlisted = None if as_json or as_csv or visits else why_no_trace(problem)
+    key = AnswerKey(problem, worked) if worked else None
+    unlisted = None if as_json or key or as_csv or visits else why_no_trace(problem)
     if unlisted:
         inform(f"{unlisted} --json and --save give the final weights.")
-    trace = None if as_json or unlisted else Trace(problem, "csv" if as_csv else "text", visits)
-    if trace:
+    trace = None
+    if not (as_json or key or unlisted):
+        trace = Trace(problem, "csv" if as_csv else "text", visits)
         sys.stdout.write(trace.header())
         if visits and not as_csv:
             inform(f"Columns: {' '.join(trace.names)}")
@@ -62,6 +66,8 @@ def print_training(
     # A trace on the same terminal is progress enough.
     with _ctrl_c() as pressed, ProgressLine(not trace or not sys.stdout.isatty()) as progress:
         for batch in run:
+            if key:
+                key.follow(batch)
             if listing:
                 log, summed = batch.log, problem.learner.sums_an_epoch
                 np.add.at(caused, problem.causes(batch.before, log) if summed else log.indices, 1)
@@ -74,6 +80,9 @@ def print_training(
             if pressed.is_set():
                 break
     result = run.result()
+    if key:
+        sys.stdout.writelines(key.text(result))
+        sys.stdout.flush()
     _report(workspace, result, as_json)
     if target and _may_write(target, result):
         write_whole(target, [Model(workspace.schema, result.line).as_text()], workspace.inputs)

@@ -1,0 +1,1 @@
+"""An answer key: a run written out as a student would work it."""
