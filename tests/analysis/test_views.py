@@ -143,3 +143,15 @@ def test_a_window_of_a_ranking_is_that_of_a_stable_sort(keys, start, every):
     )
     assert ranking.window(start, start + 5) == expected[start : start + 5]
     assert [ranking.rank(index) for index in expected] == list(range(len(expected)))
+
+
+def test_far_rows_are_pinned_to_the_edge_of_the_distance_view():
+    across = np.append(np.linspace(-1, 1, 100), [500, -300])
+    data = Dataset.from_arrays(np.column_stack([across, np.arange(102) % 3]), np.sign(across))
+    line = Linear.of([Fraction(0), Fraction(1), Fraction(0)], Rule().criterion)
+    picture = Views(data).distance(View("distance"), (40, 10), line, across)
+    columns = [picture.grid.cell_of(index)[0] for index in range(102)]
+    assert columns[99] - columns[0] > 30
+    assert columns[100:] == [38, 1]
+    assert {column: mark for (column, _), mark in picture.pointers.items()} == {39: ">", 0: "<"}
+    assert not Views(data).distance(View("distance", zoom=1e-4), (40, 10), line, across).pointers

@@ -10,6 +10,7 @@ from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Features, Floats, Ints, slices
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.history import History
+from perceptron_tui.engine.kept import Pocket
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.matrices.rivals import Rivals
 
@@ -74,8 +75,8 @@ def pushes(
     """
     problem, (update, visit) = history.problem, position
     training, rule = problem.dataset, problem.rule
-    if rule.keep == "best":
-        update = int(history.kept.title(update).split()[-1])
+    if isinstance(history.kept, Pocket):
+        update = history.kept.source(update)
     steps = np.zeros(len(training))
     if not (update and problem.adds_rows):
         return steps

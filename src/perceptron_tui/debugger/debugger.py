@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from perceptron_tui.analysis.curve import Curve
+from perceptron_tui.analysis.evidence import Evidence, Subject
 from perceptron_tui.analysis.plot.views import Other, View, Views, views_of
 from perceptron_tui.analysis.preview import preview
 from perceptron_tui.analysis.ranking import Ranking
@@ -15,8 +16,10 @@ from perceptron_tui.debugger.listing import Cell, Search, ranking_of
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.runner import Runner
 from perceptron_tui.debugger.session import Position, Session
-from perceptron_tui.debugger.snapshot import Snapshot
+from perceptron_tui.debugger.snapshot import Judged, Snapshot
 from perceptron_tui.debugger.workspace import Workspace
+from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.stopping import Stop
 
 SORTS = ("row", "score", "updates")
@@ -24,11 +27,20 @@ TABLES = ("Updates", "Samples", "Weights")
 SUSPECT, CONFLICT = "S", "C"
 
 
-class Ghost(NamedTuple):
-    """What is left to see of the run before a change."""
+class Fork(NamedTuple):
+    """The user's own line and the right one, at the update where they part."""
 
-    line: Other | None
-    curve: Curve | None
+    update: int
+    yours: Classifier
+    right: Classifier
+
+
+class Ghost(NamedTuple):
+    """What there is to see of another run: the one before a change, or the user's own."""
+
+    line: Other | None = None
+    curve: Curve | None = None
+    fork: Fork | None = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +103,7 @@ class Frame:
     """Where the run ends, if that is known."""
     curve: Curve | None = None
     story: Story | None = None
+    evidence: Evidence | None = None
     diagnosis: tuple[str, ...] = ()
 
     @property
@@ -102,6 +115,21 @@ class Frame:
     def selected_held_out(self) -> bool:
         """Whether `chosen` is an index into `snapshot.test`."""
         return self.shown.held_out
+
+    @property
+    def explained(self) -> tuple[Judged[Classifier], Weights]:
+        """The rows that the chosen one is among, and the weights whose sums explain its score."""
+        snapshot = self.snapshot
+        judged = snapshot.tested if self.selected_held_out and snapshot.tested else snapshot.kept
+        return judged, judged.line if isinstance(judged.line, Weights) else snapshot.now.line
+
+    @property
+    def subject(self) -> Subject | None:
+        """The chosen row, with its rival."""
+        if (index := self.chosen) is None:
+            return None
+        judged, line = self.explained
+        return Subject(judged.dataset, index, line.judge(judged.dataset, index).rival)
 
     @property
     def ranking(self) -> Ranking:
@@ -167,7 +195,7 @@ class Debugger:
         if before.dataset.columns.names != self.dataset.columns.names:
             return replace(shown, views=views_of(self.dataset), pen=None, ghost=None)
         moved = before.snapshot.position.update > 0
-        ghost = Ghost(Other(before.dataset, line), curve) if moved else Ghost(None, None)
+        ghost = Ghost(Other(before.dataset, line), curve) if moved else Ghost()
         return replace(shown, ghost=ghost)
 
     def pick_up_the_pen(self) -> None:

@@ -64,11 +64,15 @@ class Pocket(Last):
                 self._weights.append(trail[place].copy())
                 self._updates.append(batch.first + place + 1)
 
+    def source(self, update: int) -> int:
+        """The update whose weights are in the pocket at this one."""
+        return self._updates[bisect_right(self._updates, update) - 1]
+
     def classifier(self, update: int, visit: int, weights: Floats) -> Classifier:
         return self._problem.classifier(self._weights[bisect_right(self._updates, update) - 1])
 
     def title(self, update: int) -> str:
-        return f"Pocket, from update {self._updates[bisect_right(self._updates, update) - 1]}"
+        return f"Pocket, from update {self.source(update)}"
 
 
 class Average(Last):

@@ -12,6 +12,7 @@ from textual.app import App
 
 from perceptron_tui.analysis.comparison import Comparison
 from perceptron_tui.analysis.curve import Curve
+from perceptron_tui.analysis.evidence import Evidence, gather
 from perceptron_tui.analysis.plot.views import Other
 from perceptron_tui.analysis.story import Story, row_story
 from perceptron_tui.data.dataset import Dataset
@@ -53,6 +54,7 @@ class Controller:
         self._notes: list[Note] = []
         self._curve: Follower[Curve] = Follower(app, self.refresh)
         self._story: Follower[Story] = Follower(app, self.refresh)
+        self._evidence: Follower[Evidence] = Follower(app, self.refresh)
         self.diagnoser: Diagnoser | None = None
         self._comparer: Comparer | None = None
         self._painted: object = None
@@ -90,9 +92,18 @@ class Controller:
         elif "Story" in visible and frame.chosen is not None:
             work = partial(row_story, session.history, frame.chosen, update, _STORY_POINTS)
             self._story.follow((frame.chosen, update), work, frame.running)
+        if "Story" in visible and (subject := frame.subject):
+            gathering = partial(gather, session.history, subject, snapshot.position)
+            self._evidence.follow((subject, snapshot.position), gathering, frame.running)
         diagnosing = self.diagnoser and "Diagnosis" in visible
         diagnosis = self.diagnoser.paragraphs(update) if self.diagnoser and diagnosing else ()
-        return replace(frame, curve=self._curve.value, story=self.story, diagnosis=diagnosis)
+        return replace(
+            frame,
+            curve=self._curve.value,
+            story=self.story,
+            evidence=self._evidence.value,
+            diagnosis=diagnosis,
+        )
 
     @property
     def story(self) -> Story | None:
@@ -252,9 +263,9 @@ class Controller:
     def close(self) -> None:
         """Stop all that works on the open run."""
         self.dismiss_notes()
-        for work in (self._curve, self._story, self.diagnoser):
+        for work in (self._curve, self._story, self._evidence, self.diagnoser):
             if work:
                 work.cancel()
-        self._curve.value = self._story.value = self.diagnoser = None
+        self._curve.value = self._story.value = self._evidence.value = self.diagnoser = None
         if self.opened:
             self.opened.runner.close()

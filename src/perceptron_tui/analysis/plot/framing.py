@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from math import hypot
 from typing import NamedTuple
 
+import numpy as np
+
 from perceptron_tui.analysis.plot.geometry import Axis
 from perceptron_tui.data.features import Floats
 
 _MOST_SPANS = 3
 _ALIKE = 2.5
 _SHORT_RUN = 40
+_BULK = 0.02, 0.98
+_SAMPLE = 5000
 
 Line = tuple[float, float, float]
 """c, a and b of c + a·x + b·y = 0."""
@@ -68,6 +72,20 @@ class Box(NamedTuple):
             step = max(x.step, y.step / 2)  # A cell is twice as high as it is wide.
             x, y = x.zoomed(x.step / step, 0), y.zoomed(y.step / (2 * step), 0)
         return x, y
+
+
+def bulk(values: Floats) -> tuple[float, float]:
+    """The range of the values, without any that lie farther from the middle 96% than that is wide.
+
+    >>> bulk(np.append(np.arange(100.0), 1000)), bulk(np.array([0.0, 1, 1000]))
+    ((0.0, 99.0), (0.0, 1000.0))
+    """
+    if not len(values):
+        return 0, 0
+    low, high = np.quantile(values[:: 1 + len(values) // _SAMPLE], _BULK)
+    reach = high - low or np.inf
+    near = (low - reach <= values) & (values <= high + reach)
+    return float(values.min(where=near, initial=high)), float(values.max(where=near, initial=low))
 
 
 def _range(values: Floats) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.analysis.plot.framing import Box
+from perceptron_tui.analysis.plot.framing import Box, bulk
 from perceptron_tui.analysis.plot.geometry import Axis, Grid
 from perceptron_tui.analysis.plot.spread import Spread, telling_pair
 from perceptron_tui.analysis.plot.strokes import Plane, Stroke, arrow, dashed
@@ -56,6 +56,8 @@ class Picture:
     """The two classes whose rows it shows, if it leaves others out."""
     rough: frozenset[str] = frozenset()
     """The strokes that are only estimates."""
+    pointers: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    """By column and line: the marks beside rows that are drawn at the edge, and lie beyond it."""
 
 
 def views_of(dataset: Dataset) -> tuple[View, ...]:
@@ -177,6 +179,7 @@ class Views:
             line = line.between(right, left)
             note = note or ("no line: both have the same weights" if _no_line(line) else "")
         rows = slice(None) if only is None else np.flatnonzero(np.isin(self._codes, only))
+        far: dict[str, Ints] = {}
         if note:
             normal, title = self._spread.widest(), "the two widest directions"
             across = np.concatenate([each.features.times(normal) for each in self._sets])
@@ -191,8 +194,8 @@ class Views:
                 length = float(np.linalg.norm(weights / largest) * largest)
                 normal = weights / length
             across = (scores - cut) / length
-            low, high = across[rows].min(initial=0), across[rows].max(initial=0)
-            x = Axis.over(float(low), float(high), width, 3)
+            low, high = bulk(across[rows])
+            x = Axis.over(min(low, 0), max(high, 0), width, 3)
             # Zoom keeps the boundary where it is.
             step = x.step / view.zoom
             zero = round(x.place(0) - 0.5 - view.pan[0] * width * view.zoom)
@@ -201,6 +204,10 @@ class Views:
             if 0 < zero < width - 1:  # Only a row that is exactly on the line is drawn on it.
                 near = np.flatnonzero(columns == zero)
                 columns[near] = zero + np.sign(across[near])
+            if view.zoom <= 1 and 1 < zero < width - 2 and not any(view.pan):
+                unseen = np.flatnonzero(columns < 0)
+                far = {"<": unseen[across[unseen] < 0], ">": unseen[across[unseen] > 0]}
+                columns[far["<"]], columns[far[">"]] = 1, width - 2
             plane = Plane(-x.place(0), 1, 0)
             if margin := float(line.criterion.margin) / length / step:
                 strokes["band"] = dashed(plane.line(*size, margin) + plane.line(*size, -margin))
@@ -216,9 +223,17 @@ class Views:
             names = (clipped(dataset.classes[code], 16) for code in only)
             title = f"{' against '.join(names)}: {title}"
         grid = Grid.of(x, y, columns, y.cell(up), self._codes)
+        pointers = {
+            (0 if pointer == "<" else width - 1, int(cell) // width): pointer
+            for pointer, places in far.items()
+            for cell in np.unique(grid.cells[places])
+            if cell < width * height
+        }
         regions = np.tile(regions, (height, 1))
         # Numbers on the vertical direction would mean nothing, and be taken for the distances.
-        return Picture(title, grid, regions, strokes, note, has_y_axis=False, only=only)
+        return Picture(
+            title, grid, regions, strokes, note, has_y_axis=False, only=only, pointers=pointers
+        )
 
 
 def _roughly_times(features: Features, direction: Floats) -> Floats:

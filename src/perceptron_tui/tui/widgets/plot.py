@@ -11,7 +11,7 @@ from textual.message import Message
 from perceptron_tui.analysis.plot.geometry import Grid
 from perceptron_tui.analysis.plot.views import Other, Picture
 from perceptron_tui.data.features import Ints
-from perceptron_tui.debugger.debugger import Frame
+from perceptron_tui.debugger.debugger import Frame, Ghost
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.tui.inks import inks
 from perceptron_tui.tui.widgets.cells import Cells, with_ticks
@@ -97,7 +97,7 @@ class Plot(Pane, can_focus=True):
         snapshot, shown, view = frame.snapshot, frame.shown, frame.shown.views[0]
         through = frame.chosen_place or 0
         sliced = view.kind == "plane" and snapshot.dataset.columns.count > 2
-        ghost = shown.ghost and shown.ghost.line
+        ghost = shown.ghost or Ghost()
         key = snapshot, view, size, (sliced or snapshot.dataset.many) and through, ghost
         if self._drawn and self._drawn[0] == key:
             return self._drawn[1]
@@ -107,10 +107,12 @@ class Plot(Pane, can_focus=True):
             scores = np.concatenate([each.scores.values for each in snapshot.sets])
             picture = frame.views.distance(view, size, line, scores, rivals)
         else:
-            others = {"ghost": ghost} if ghost else {}
+            others = {"ghost": ghost.line} if ghost.line else {}
             if snapshot.visit and snapshot.updated:
                 others["before"] = Other(data, snapshot.visit.before)
-            if snapshot.kept_title:
+            if (fork := ghost.fork) and fork.update == snapshot.position.update:
+                others |= {"yours": Other(data, fork.yours), "right": Other(data, fork.right)}
+            elif snapshot.kept_title:
                 others["running"] = Other(data, snapshot.now.line)
             picture = frame.views.plane(view, size, line, others, through)
         self._drawn = key, picture

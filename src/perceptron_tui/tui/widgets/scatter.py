@@ -30,6 +30,8 @@ LEGEND = (
         "each side has its class's tint, or the positive side has dots; w points to that side",
     ),
     ("before", "the line before this update; the ghost is the run before your last change"),
+    ("yours, right", "after a check: your line and the right one, at the update where they part"),
+    ("<o +>", "a row that lies far beyond the edge; zoom out to see where"),
     (f"{SUSPECT} {CONFLICT}", "after a diagnosis: a suspect; a row of the conflict"),
 )
 
@@ -46,6 +48,7 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     cells.stroke(dashed(strokes.get("ghost", ())), GHOST, "~")
     cells.stroke(strokes.get("before", ()), colours.faint, ":", every=2)
     cells.stroke(strokes.get("running", ()), POSITIVE, "=")
+    cells.stroke(strokes.get("yours", ()), GHOST + BOLD, "~")
     if arrow := strokes.get("arrow"):
         (x, tip_x), (y, tip_y) = arrow[0].xs, arrow[0].ys
         cells.stroke(arrow, ACCENT, ".")
@@ -54,6 +57,9 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
         )
     line = strokes.get("line", ())
     cells.stroke(line, colours.line, _slope(line))
+    cells.stroke(strokes.get("right", ()), POSITIVE, "=")
+    for (column, height), pointer in picture.pointers.items():
+        cells.write(height, column, pointer, ACCENT + BOLD)
 
     classes, mistaken = grid.all_classes, grid.classes(wrong)
     occupied = int(np.count_nonzero(classes >= 0))
@@ -179,6 +185,12 @@ def legend(node: DOMNode, frame: Frame, picture: Picture, crowded: bool, width: 
     plain = getattr(node.app, "ascii_only", False)
     if _support(frame) is not None:
         keys.append((marker(0), _SUPPORT, "has alpha" if plain else "has α"))
+    if picture.pointers:
+        keys.append(("<>", ACCENT + BOLD, "farther out"))
+    for name, key, style in (("right", "==", POSITIVE), ("yours", "~~", GHOST + BOLD)):
+        if name in picture.strokes:  # In front, since a narrow legend loses its end.
+            words = name if picture.strokes[name] else f"{name}: not in view"
+            keys.insert(0, (key if plain else "⠒⠒", style, words))
     if "line" in picture.rough:
         keys.append(("vote,", PLAIN, "roughly"))
     for name, key, style, words in (

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
-from typing import Any, cast
 
 from rich.cells import cell_len, set_cell_size
 from textual.binding import Binding
 
 from perceptron_tui.analysis.arithmetic import Arithmetic
-from perceptron_tui.analysis.evidence import Evidence, Subject, gather
+from perceptron_tui.analysis.evidence import Subject
 from perceptron_tui.analysis.numbers import FLOAT_DIGITS, aligned
 from perceptron_tui.analysis.pixels import picture_side
 from perceptron_tui.analysis.story import Story
@@ -18,8 +16,6 @@ from perceptron_tui.debugger.debugger import Frame
 from perceptron_tui.debugger.file_row import file_row
 from perceptron_tui.debugger.snapshot import Judged, Snapshot
 from perceptron_tui.engine.classifiers.base import Classifier
-from perceptron_tui.engine.problem import Weights
-from perceptron_tui.tui.background import Follower
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
 from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.pixels import gallery, legend
@@ -35,10 +31,6 @@ _HEADINGS = "feature", "weight", "value"
 class StoryPane(ReadingPane):
     BINDINGS = [Binding("up", "next(-1)", show=False), Binding("down", "next(1)", show=False)]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._evidence: Follower[Evidence] = Follower(self, self.redraw)
-
     def action_next(self, rows: int) -> None:
         """Go on to another row of the list."""
         if self.frame and (chosen := self.frame.chosen_place) is not None:
@@ -47,20 +39,16 @@ class StoryPane(ReadingPane):
             for following in self.frame.ranking.window(place, place + 1):
                 self.post_message(SampleSelected(following))
 
-    def on_unmount(self) -> None:
-        self._evidence.cancel()
-
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         frame = self.frame
         if frame is None or (index := frame.chosen) is None:
             self.set_title([("Story", BOLD)])
             return list(self.paragraph("Select a row: m or a lists them, and j jumps to one."))
         snapshot = frame.snapshot
-        judged = snapshot.tested if frame.selected_held_out and snapshot.tested else snapshot.kept
+        judged, line = frame.explained
         data, held_out = judged.dataset, judged is snapshot.tested
         name = f"{'Held-out row' if held_out else 'Row'} {data.rows[index]}"
         self.set_title([(name, BOLD), (f" at update {snapshot.position.update}", PLAIN)])
-        line = judged.line if isinstance(judged.line, Weights) else snapshot.now.line
         sums = Arithmetic(data, snapshot.rule, index, line, snapshot.exact, snapshot.dataset)
         lines = [line for text in _facts(snapshot, judged, sums) for line in self.paragraph(text)]
         story = frame.story if frame.story and frame.story.index == index and not held_out else None
@@ -91,12 +79,7 @@ class StoryPane(ReadingPane):
         return [*gallery(self, pictures, side, height), *self.paragraph(legend(self), DIM)]
 
     def _other_rows(self, frame: Frame, subject: Subject) -> Iterator[StyledLine]:
-        snapshot, data = frame.snapshot, frame.snapshot.dataset
-        history = cast(Any, self.app).controller.debugger.session.history
-        if history.problem is frame.workspace.problem:
-            work = partial(gather, history, subject, snapshot.position)
-            self._evidence.follow((subject, snapshot.position), work, frame.running)
-        found = self._evidence.value
+        data, found = frame.snapshot.dataset, frame.evidence
         if found is None or found.subject != subject:
             yield from [[], *self.paragraph("Looking at the other rows...", DIM)]
             return
