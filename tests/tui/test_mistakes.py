@@ -107,7 +107,7 @@ async def test_the_plot_has_every_row_on_the_side_that_the_kept_model_puts_it(fi
     table(files[0], 60, 2, 1)
     async with opened(files[0], size=(120, 40), split="0.25", epochs="2", **options) as user:
         snapshot = (await user.does("Full speed")).snapshot
-        await user.sees(f"{snapshot.whose} ╮", "held out")
+        await user.sees(f"{snapshot.whose} ╮", "held out", "Finished")
         picture = user.app.screen.query_one("Plot")._drawn[1]
         predicted = np.concatenate([each.scores.predicted for each in snapshot.sets])
         assert picture.regions.ravel()[picture.grid.cells].tolist() == predicted.tolist()
