@@ -1,5 +1,7 @@
 """Every expected line was worked by hand."""
 
+import re
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -78,3 +80,15 @@ def test_what_is_too_large_is_refused_with_nothing_printed(key):
     ):
         assert (ran.status, ran.out) == (2, "")
         assert words in ran.err
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["", "--order shuffle", "--order random-wrong", "--max-updates 3", "--kernel poly --rate 0.3"],
+)
+def test_the_key_has_the_rows_and_scores_of_the_trace(run, options):
+    train = ["train", "--example", "xor", "--max-epochs", "9", *options.split()]
+    key = run(*train, "--worked", "markdown").out
+    visits = [(row[2], row[3]) for row in run(*train, "--csv", "--visits").rows[1:]]
+    assert visits
+    assert re.findall(r"Row (\d+):.*\n.*Score: .* = (.*)`", key) == visits
