@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.dataset import Codes, Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Floats, Ints, largest_by_column
 from perceptron_tui.data.limits import check_shape
@@ -64,7 +64,7 @@ class RandomPoints:
         columns = Features(values, names, largest_by_column(values), integers, _SCALE)
         return Dataset(self.name, columns, columns, codes, np.arange(1, len(codes) + 1))
 
-    def _sides(self, values: Floats, bits: np.random.PCG64) -> Ints:
+    def _sides(self, values: Floats, bits: np.random.PCG64) -> Codes:
         """0 or 1 for each row, by a plane w·x = 1 through random points. Either side may be 1."""
         points = bits.random_raw((self.features, self.features)) / 2.0**63 - 1
         beyond = values @ np.linalg.solve(points, np.ones(self.features)) > 1

@@ -31,12 +31,12 @@ def seeds_of(request: Request, runs: int) -> range:
     if not 1 <= runs <= MOST_RUNS:
         raise PerceptronError(f"The number of runs must be from 1 to {MOST_RUNS:,}.")
     first = request.settings.rule.seed
-    replace(request.settings.rule, seed=first + runs - 1)  # Refuses a seed that is too large.
+    request.settings.reseeded(first + runs - 1)  # Refuses a seed that is too large.
     return range(first, first + runs)
 
 
 def with_seed(request: Request, seed: int) -> Request:
-    return request.answered({"seed": str(seed)})
+    return replace(request, settings=request.settings.reseeded(seed))
 
 
 def repeat(
@@ -54,7 +54,7 @@ def _outcome(request: Request, opened: Workspace, seed: int, progress: Progress)
         opened = open_workspace(with_seed(request, seed))
         problem = opened.problem
     else:
-        problem = Problem(opened.dataset, replace(opened.settings.rule, seed=seed))
+        problem = Problem(opened.dataset, opened.settings.rule.reseeded(seed))
     result, error = Run(problem, opened.settings.limits).finish(progress), None
     if test := opened.test:
         wrong = result.line.scores(test.features).predicted != test.codes

@@ -3,7 +3,7 @@
 import csv
 import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -181,6 +181,9 @@ class Settings:
 
     def changed(self, changes: Mapping[str, str]) -> "Settings":
         return Settings.parse({**self.given, **changes})
+
+    def reseeded(self, seed: int) -> "Settings":
+        return replace(self, given={**self.given, "seed": str(seed)}, rule=self.rule.reseeded(seed))
 
     @property
     def texts(self) -> dict[str, str]:

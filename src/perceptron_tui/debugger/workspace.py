@@ -126,7 +126,8 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         labelled, split, data = build_dataset(table, request.settings.data)
     elif isinstance(data, RandomPoints):
         request = _fitted_to_seed(request)
-        data, held_rows = data.drawn(request.settings.rule.seed), data.held_rows
+        held_rows = data.held_rows
+        data = data.drawn(request.settings.rule.seed)
     elif _chooses_columns(request.settings):
         raise PerceptronError("Arrays have no columns or classes to choose; only files do.")
     progress(1)
@@ -204,6 +205,8 @@ def _fitted_to_seed(request: Request) -> Request:
     if _chooses_columns(settings):
         raise PerceptronError("--random has no file to read, nor columns or classes to choose.")
     seed = settings.rule.seed  # It stands for the points' contents.
+    if not request.holds_work and request.position == Position():
+        return replace(request, fingerprint=str(seed))  # Nothing is lost, so there is no notice.
     return _still_valid(request, "seed", str(seed), lambda _: seed)
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -54,6 +55,7 @@ DEFAULT_MAX_UPDATES = 10_000_000
 # Visits are numbered in 64 bits, as epochs times rows.
 _MOST_COUNT = 10**10
 _MOST_EXPONENT = 30
+_LAST_SEED = 2**32 - 1
 
 
 def exact_number(option: str, value: Number) -> Fraction:
@@ -143,6 +145,13 @@ class Rule:
         self._check_values()
         self._check_mix({name for name in given if values[name] != defaults.get(name)})
 
+    def reseeded(self, seed: int) -> "Rule":
+        """Quicker than a new Rule, since no other option depends on the seed's value."""
+        _check_count("--seed", seed, 0, _LAST_SEED)
+        rule = copy(self)
+        vars(rule)["seed"] = seed
+        return rule
+
     def _check_values(self) -> None:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in (*choices, None):
@@ -158,7 +167,7 @@ class Rule:
         for name in ("margin", "offset"):
             if (getattr(self, name) or 0) < 0:
                 raise PerceptronError(f"{flag(name)} must be 0 or more.")
-        _check_count("--seed", self.seed, 0, 2**32 - 1)
+        _check_count("--seed", self.seed, 0, _LAST_SEED)
         _check_count("--first-row", self.first_row, 1)
         _check_count("--degree", self.degree, 1, MAX_DEGREE)
 

@@ -13,6 +13,7 @@ from perceptron_tui.engine.compiling import Routine
 from perceptron_tui.engine.options import Rule
 
 _BLOCK_CELLS = 1 << 16
+_FIRST_BLOCK_CELLS = 1 << 11
 _SHUFFLE_WORK = 8
 
 
@@ -40,7 +41,9 @@ class Order:
         if self.repeats:
             return self._orders(0, 1), 2**62
         # Blocks grow with the run, so that a short one shuffles no more than it needs.
-        count = 1 << (max(1, min(epoch, _BLOCK_CELLS // self.rows)).bit_length() - 1)
+        # But coming back for a block costs more than a few small shuffles do.
+        wanted = max(epoch, min(16, _FIRST_BLOCK_CELLS // self.rows))
+        count = 1 << (max(1, min(wanted, _BLOCK_CELLS // self.rows)).bit_length() - 1)
         first = epoch - epoch % count
         return self._orders(first, count), first + count
 
