@@ -16,7 +16,6 @@ from perceptron_tui.analysis.checking.matching import (
 from perceptron_tui.analysis.checking.printout import Printed, read_printout
 from perceptron_tui.analysis.checking.slips import FROZEN_BIAS, ZERO_ONE_LABELS, name_slip
 from perceptron_tui.analysis.explanation import Visit, explain_visit
-from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import counted, listed, plain_number, rows_text
@@ -68,8 +67,8 @@ def check_trace(
     _check_followable(problem)
     dataset, given = problem.dataset, replace(problem.rule, keep="last")
     readings = [
-        _without_echo(printed, dataset)
-        for printed in read_printout(trace, problem.width, progress)
+        printed
+        for printed in read_printout(trace, dataset, progress)
         if not (printed.hides_bias and given.has_bias)
     ]
     found = _best_walk(Problem(dataset, given), limits, readings, progress)
@@ -179,25 +178,6 @@ def _best_walk(
             if summary := walk_summary(variant, limits, printed):
                 return summary
     return best
-
-
-def _without_echo(printed: Printed, dataset: Dataset) -> Printed:
-    """Some programs print their input first."""
-    rows = len(dataset)
-    if len(printed.weights) <= rows or dataset.columns is not dataset.features:
-        return printed
-    cells = printed.weights[:rows]
-    cells = cells if printed.layout.bias == "first" else np.roll(cells, -1, axis=1)
-    same_classes = np.array_equal(cells[:, -1] > 0, dataset.labels > 0)
-    if not (same_classes and np.array_equal(cells[:, :-1], dataset.features.rows())):
-        return printed
-    rest = slice(rows, None)
-    return replace(
-        printed,
-        weights=printed.weights[rest],
-        lines=printed.lines[rest],
-        tolerance=printed.tolerance[rest],
-    )
 
 
 def _negated(printed: Printed) -> Printed:
