@@ -7,6 +7,7 @@ import tempfile
 from benchmarks import (
     audit,
     categories,
+    checking,
     debugging,
     family,
     files,
@@ -30,6 +31,7 @@ SECTIONS = {
     "repeat": repeating.homework,
     "history": debugging.history,
     "diagnosis": debugging.diagnosis,
+    "checking": checking.memory,
     "audit": audit.quality,
     "audit-speed": audit.speed,
     "start": screen.start,

@@ -168,15 +168,15 @@ def _groupings(
     found = []
     for layout, uses in by_layout.items():
         likely = [use for use in uses if not shapes.names_something_else(use.shape)]
-        common = sorted(uses, key=lambda use: -use.statements)[:_MOST_SHAPES_ALONE]
-        likely = likely or uses
-        found.append((layout, from_start(layout, likely)))
-        if len(likely) < len(uses):
+        found.append((layout, from_start(layout, likely or uses)))
+        if 0 < len(likely) < len(uses):
             found.append((layout._replace(kind=(*layout.kind, "all")), uses))
+        common = sorted(uses, key=lambda use: -use.statements)[:_MOST_SHAPES_ALONE]
         for use in common if len(uses) > 1 else ():
-            if use.statements == common[0].statements or not any(
-                use is other for other in likely[1:]
-            ):
+            # A rare shape alone, such as a last line, would hide the rest of the trace.
+            is_named = shapes.names_weights(use.shape) and not shapes.names_weights(common[0].shape)
+            is_start = use.statements == 1 and shapes.START.search(use.shape)
+            if (is_named or 4 * use.statements > common[0].statements) and not is_start:
                 alone = layout._replace(kind=(*layout.kind, "alone"))
                 found.append((alone, from_start(layout, [use])))
     return found
@@ -188,7 +188,7 @@ def _is_only_weights(layout: Layout, use: Use) -> bool:
 
 
 def _is_about_something_else(candidate: Candidate) -> bool:
-    return all(shapes.names_something_else(use.shape) for use in candidate.uses)
+    return any(shapes.names_something_else(use.shape) for use in candidate.uses)
 
 
 def _weigh(
@@ -216,7 +216,7 @@ def _weigh(
         + 0.4 * min(1, candidate.count / longest)
         + {"named": 0.3, "bracket": 0.1, "bare": 0}[str(layout.kind[0])]
         + 0.1 * any(shapes.names_weights(shape) for shape in own)
-        - 0.4 * any(map(shapes.names_something_else, own))
+        - 0.4 * _is_about_something_else(candidate)
         - 0.05 * (layout.bias == "absent")
         - 0.3 * candidate.hides_bias
         - 0.2 * any(counters)

@@ -26,7 +26,9 @@ class Spellings(NamedTuple):
 
     @staticmethod
     def of(lines: Ints, rows: list[list[str]]) -> "Spellings":
-        return Spellings(lines, np.array([[_digits(cell) for cell in row] for row in rows], np.int32))
+        return Spellings(
+            lines, np.array([[_digits(cell) for cell in row] for row in rows], np.int32)
+        )
 
     def merged(self, other: "Spellings") -> "Spellings":
         return Spellings(*map(np.concatenate, zip(self, other, strict=True)))
