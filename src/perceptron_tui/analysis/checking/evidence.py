@@ -72,13 +72,13 @@ class Evidence:
 
     def _explained(self, steps: Floats, noise: Floats, rows: Floats) -> float:
         """The first step is from zero, which may not be the start: it counts only if it fits."""
-        moved = steps.any(axis=1)
+        moved = np.asarray(steps.any(axis=1))
         lengths = np.maximum(np.einsum("ij,ij->i", rows, rows), 1e-200)
         sizes = np.einsum("ij,ij->i", steps, steps)[:, None]
         along = steps @ rows.T * self._signs / np.sqrt(lengths)
         slack = np.minimum(noise, 1e100) @ np.minimum(noise, 1e100) + 1e-12 * sizes
         fits = (sizes - along**2 <= slack) & moved[:, None] & (along != 0)
-        multiples = fits.any(axis=1)
+        multiples = np.asarray(fits.any(axis=1))
         rates, at_one_rate = along / np.sqrt(lengths), 0.0
         for step in np.flatnonzero(multiples)[:_RATES_TRIED]:
             rate = rates[step, fits[step].argmax()]
@@ -98,7 +98,7 @@ def _listings(values: Floats, rows: Floats, shortest: int, close: float) -> Mask
         length = 0
         for most in (shortest, len(rows)):  # Most starts fail at once.
             part = values[start : start + most]
-            same = (np.abs(part - rows[: len(part)]) <= close).all(axis=1)
+            same = np.asarray((np.abs(part - rows[: len(part)]) <= close).all(axis=1))
             length = len(same) if same.all() else int(same.argmin())
             if length < shortest:
                 break

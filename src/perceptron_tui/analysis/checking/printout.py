@@ -72,7 +72,8 @@ def read_printout(
                     f"{source.name} is past the limit of {MAX_SHAPES:,} differently worded lines. "
                     "Keep only those with the weights."
                 )
-        readings, cells = [], 0
+        readings: list[Printed] = []
+        cells = 0
         for candidate in choose(samples, dataset, size)[:_MOST_READINGS]:
             cells += candidate.count * size.cells
             if readings and cells > _MOST_CELLS:
