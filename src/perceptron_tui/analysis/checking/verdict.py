@@ -1,45 +1,55 @@
 """The verdict on the weights that a user's own program printed."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from perceptron_tui.analysis.checking import wording
+from perceptron_tui.analysis.checking.comparing import Trace, classifier_of, wrong_rows
+from perceptron_tui.analysis.checking.inferring import unusual
+from perceptron_tui.analysis.checking.judging import Search, Slipped
 from perceptron_tui.analysis.checking.matching import (
+    EVERY_EPOCH,
+    FINAL_ONLY,
     Walk,
-    summary_variations,
-    update_by,
-    variations,
+    update_after,
     walk,
-    walk_summary,
+    walk_epochs,
 )
-from perceptron_tui.analysis.checking.printout import Printed, read_printout
-from perceptron_tui.analysis.checking.slips import FROZEN_BIAS, ZERO_ONE_LABELS, name_slip
-from perceptron_tui.analysis.explanation import Visit, explain_visit
+from perceptron_tui.analysis.checking.printout import read_printout
+from perceptron_tui.analysis.checking.slips import EARLY_STOP, ROUNDING, Slip
+from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.text import counted, listed, plain_number, rows_text
+from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.options import Limits, Rule
 from perceptron_tui.engine.problem import Problem
-from perceptron_tui.engine.run import Run
 
-_SUMMARIES_TRIED = 4
-_NOTHING_FITS = (
-    "If it starts from other weights, print them first or give --start. If it shuffles the rows, "
-    "turn that off."
-)
+_SECONDS_TO_DIAGNOSE = 5
+
+
+@dataclass(frozen=True)
+class Parting:
+    """Both lines after the first update at which they differ, in the user's numbers."""
+
+    update: int
+    theirs: Classifier
+    ours: Classifier
 
 
 @dataclass(frozen=True)
 class Check:
     verdict: str
-    """match, match_with_options, stopped_early or diverges."""
+    """match, match_with_options, match_in_another_order, stopped_early, diverges or untraced."""
     matched: int
     changes: dict[str, str]
     """The options to change for the run to be the user's."""
     wrong_rows: list[int]
     slip: str | None
     report: list[str]
+    parting: Parting | None = None
 
     @property
     def matches(self) -> bool:
@@ -54,166 +64,180 @@ class Check:
         return {
             "verdict": self.verdict,
             "matched": self.matched,
-            "options": _arguments(self.changes),
+            "options": wording.arguments(self.changes),
             "wrong_rows": self.wrong_rows,
             "slip": self.slip,
             "explanation": self.report,
         }
 
 
-def check_trace(
-    problem: Problem, limits: Limits, trace: Source, progress: Progress = unwatched
-) -> Check:
-    _check_followable(problem)
-    dataset, given = problem.dataset, replace(problem.rule, keep="last")
-    readings = [
-        printed
-        for printed in read_printout(trace, dataset, progress)
-        if not (printed.hides_bias and given.has_bias)
-    ]
-    found = _best_walk(Problem(dataset, given), limits, readings, progress)
-    # Skipping a first negative row looks like a tie rule too, but this slip explains more.
-    if found.problem.rule.tie != given.tie and name_slip(found) == ZERO_ONE_LABELS:
-        found = walk(Problem(dataset, replace(found.problem.rule, tie=given.tie)), found.printed)
-    rule, slip = found.problem.rule, None
-    if given.has_bias and not rule.has_bias and found.printed.layout.bias != "absent":
-        rule = replace(rule, bias=given.bias, start=None)
-        found, slip = walk(Problem(dataset, rule), found.printed), FROZEN_BIAS
-    changes = _changes(given, rule)
-    under = f" under {' '.join(_arguments(changes))}" if changes else ""
-    wrong = dataset.rows[found.problem.wrong(found.weights)].tolist()
-
-    if _is_whole(found, limits):
-        verdict, slip = "match_with_options" if changes else "match", None
-        report = [f"It matches{under}, through {counted(found.matched, 'update')}."]
-        report += [f"The right run ends with {rows_text(wrong)} wrong too."] if wrong else []
-    else:
-        verdict, slip = "stopped_early" if found.complete else "diverges", slip or name_slip(found)
-        report = (
-            _early_report(found, under, wrong) if found.complete else _parting_report(found, under)
-        )
-        report += [slip[1]] if slip else [] if found.matched else [_NOTHING_FITS]
-    if found.summary:
-        report.append(f"It prints {found.summary}, so the updates on the way were not compared.")
-    if found.printed.layout.kind[0] == "negated":
-        report.append("It prints minus the bias: a threshold, or the weight of an input of -1.")
-    return Check(verdict, found.matched, changes, wrong, slip and slip[0], report)
-
-
-def _check_followable(problem: Problem) -> None:
-    """The options that are inferred and the slips that are named all assume the plain update."""
-    rule, dataset = problem.rule, problem.dataset
-    if dataset.many:
+def check_followable(problem: Problem) -> None:
+    if problem.rule.kernel:
         raise PerceptronError(
-            f"check follows one weight vector, and {dataset.name} has {len(dataset.classes)} "
-            "classes. Choose two with --classes A,B, or one against the rest with --positive CLASS."
+            "check follows weights, and the dual form has none, so it takes no --kernel. "
+            "Compare your alphas with those that train prints."
         )
-    for given, option in (
-        (rule.rule != "perceptron", f"--rule {rule.rule}"),
-        (rule.kernel, "--kernel"),
-        (rule.decay, "--decay"),
-        (rule.balance, "--balance"),
-    ):
-        if given:
-            raise PerceptronError(
-                f"check follows only the plain perceptron update, so it takes no {option}. "
-                "Compare your weights with those that train prints."
-            )
 
 
-def _early_report(found: Walk, under: str, wrong: list[int]) -> list[str]:
-    return [
-        f"Its {counted(found.matched, 'update')} {'is' if found.matched == 1 else 'are'} right"
-        f"{under}, but it stops early: {rows_text(wrong)} {'is' if len(wrong) == 1 else 'are'} "
-        "still wrong. The next update would be:",
-        *_next_update(found),
-    ]
+def check_trace(
+    problem: Problem,
+    limits: Limits,
+    trace: Source,
+    progress: Progress = unwatched,
+    given: Collection[str] = (),
+) -> Check:
+    """The options named in `given` bind, and so do any that are not at their defaults."""
+    check_followable(problem)
+    bound = {*given, *unusual(problem.rule)}
+    if bound & {"order_file", "first_row"}:
+        bound.add("order")
+    printouts = read_printout(trace, problem.dataset, progress)
+    with np.errstate(all="ignore"):  # A program that blows up prints inf and nan.
+        search = Search(problem, limits, bound, printouts, progress)
+        return _Judge(problem, limits, bound, search).verdict()
 
 
-def _parting_report(found: Walk, under: str) -> list[str]:
-    return [
-        f"It parts from the right run at update {found.matched + 1:,}{under}.",
-        *(_next_update(found) or ["  That run has converged, and makes no more updates."]),
-        _what_it_has(found),
-    ]
+class _Judge:
+    def __init__(self, given: Problem, limits: Limits, bound: set[str], search: Search) -> None:
+        self._given, self._limits, self._bound, self._search = given, limits, bound, search
+
+    def verdict(self) -> Check:
+        best, slips = self._search.best, self._search.slips
+        if slips and self._slip_is_likelier(slips[0]):
+            return self._slipped(slips)
+        found = best.walk
+        if best.whole or (found.complete and found.any_order and self._may_stop(found)):
+            check = self._match(found)
+        elif found.complete:
+            check = self._stopped_early(found, alone=not slips)
+        elif self._is_untraced(found):
+            return self._untraced(self._search.first.trace, self._search.first.given)
+        else:
+            check = self._diverges(found)
+        notes = [self._as_well(slipped) for slipped in _distinct(slips) if found.complete]
+        return replace(check, report=[*check.report, *notes[:3], *wording.caveats(found)])
+
+    def _slip_is_likelier(self, slipped: Slipped) -> bool:
+        best, trace = self._search.best, slipped.guess.trace
+        if slipped.proof.slip is ROUNDING and not best.whole:
+            return len(trace) >= best.walk.used
+        if best.walk.complete and not best.whole and len(trace) >= best.walk.used:
+            if slipped.guess.cost < best.guess.cost or best.walk.any_order:
+                return True
+            # Visits that were printed to the slip's own end show that it did not just stop.
+            shown = len(trace) + trace.printed.repeats
+            return slipped.proof.ends and not slipped.summary and shown >= slipped.proof.visits
+        return slipped.worth > best.worth
+
+    def _slipped(self, slips: list[Slipped]) -> Check:
+        first = slips[0]
+        problem, trace = first.guess.problem or self._given, first.guess.trace
+        # Another tie rule is too small an assumption to choose between slips by.
+        reach = 0.31 if len(trace) > 2 else 0.01
+        rivals = _distinct([each for each in slips if each.worth > first.worth - reach])
+        if any(each.proof.slip is ROUNDING for each in rivals):
+            rivals = [each for each in rivals if each.proof.slip is ROUNDING]
+        elif first.proof.ends:
+            rivals = [each for each in rivals if each.proof.ends]
+        slip = rivals[0].proof.slip if len(rivals) == 1 else None
+        if slip:
+            problem, trace = rivals[0].guess.problem or problem, rivals[0].guess.trace
+
+        if first.summary == FINAL_ONLY:
+            check = self._untraced(trace, problem, slip)
+        else:
+            found = (walk_epochs if first.summary == EVERY_EPOCH else walk)(problem, trace)
+            check = self._stopped_early(found, False) if found.complete else self._diverges(found)
+        report = [line for line in check.report if line != wording.NOTHING_FITS]
+        if not slip:
+            report.append("Each of these slips would print this trace:")
+        report += [each.proof.slip.words for each in rivals]
+        best = self._search.best.walk
+        if best.complete and (best.any_order or self._changes(best.problem) != check.changes):
+            report.append(wording.right_as_well(best, self._changes(best.problem)))
+        return replace(check, slip=slip.name if slip else None, report=report)
+
+    def _as_well(self, slipped: Slipped) -> str:
+        changes = self._changes(slipped.guess.problem or self._given)
+        return wording.slip_as_well(slipped.proof.slip, changes)
+
+    def _match(self, found: Walk) -> Check:
+        changes, wrong = self._changes(found.problem), wrong_rows(found.problem, found.weights)
+        verdict = "match_with_options" if changes else "match"
+        if found.any_order:
+            verdict = "match_in_another_order"
+        report = wording.match(found, changes, wrong)
+        return Check(verdict, found.matched, changes, wrong, None, report)
+
+    def _stopped_early(self, found: Walk, alone: bool) -> Check:
+        """`alone`: no slip would end the trace here too."""
+        changes, wrong = self._changes(found.problem), wrong_rows(found.problem, found.weights)
+        report, slip = wording.early(found, changes, wrong), None
+        separable = _is_separable(found.problem)
+        if found.summary == FINAL_ONLY and separable:
+            report.append(wording.TOO_SOON)
+        if separable is False:
+            report.append(wording.NEVER_ENDS)
+        elif alone:
+            slip = EARLY_STOP.name
+            report.append(EARLY_STOP.words)
+        return Check("stopped_early", found.matched, changes, wrong, slip, report)
+
+    def _diverges(self, found: Walk) -> Check:
+        changes, wrong = self._changes(found.problem), wrong_rows(found.problem, found.weights)
+        report = wording.parting(found, changes)
+        if not found.matched:
+            report.append(wording.NOTHING_FITS)
+        return Check("diverges", found.matched, changes, wrong, None, report, _parting(found))
+
+    def _untraced(self, trace: Trace, problem: Problem, slip: Slip | None = None) -> Check:
+        changes, wrong = self._changes(problem), wrong_rows(problem, trace.line(len(trace) - 1))
+        report = wording.untraced(trace, changes, wrong, in_floats=slip is ROUNDING)
+        if wrong and not slip and _is_separable(problem):
+            report.append(wording.TOO_SOON)
+        return Check("untraced", 0, changes, wrong, None, report)
+
+    def _is_untraced(self, found: Walk) -> bool:
+        """Whether there are no steps to judge, but only where they led."""
+        trace = self._search.first.trace
+        if found.matched or not np.isfinite(trace.line(len(trace) - 1)).all():
+            return False
+        return len(trace) == 1 or (len(trace) == 2 and (found.used > 0 or "start" not in self._bound))
+
+    def _may_stop(self, found: Walk) -> bool:
+        """In an order of its own, a program's epochs cannot be counted."""
+        return self._limits != Limits() or _is_separable(found.problem) is False
+
+    def _changes(self, problem: Problem) -> dict[str, str]:
+        given, found = self._given.rule, problem.rule
+        usual = Rule(rule=found.rule).fitted(problem.dataset) if found.rule != given.rule else given
+        names = ("rate", "bias", "tie", "threshold", "order", "start", "keep")
+        differing = [n for n in names if getattr(found, n) != getattr(usual, n)]
+        if found.rule != given.rule:
+            differing = ["rule", *(name for name in differing if name not in self._bound)]
+        return {name: found.as_typed()[name] for name in differing}
 
 
-def _is_whole(found: Walk, limits: Limits) -> bool:
-    """Whether the printout goes as far as the right run does."""
-    if not found.complete or found.upcoming is None:
-        return found.complete
-    most = min(limits.update_limit, found.matched + 1)
-    return Run(found.problem, replace(limits, max_updates=most)).finish().updates <= found.matched
+def _distinct(slips: list[Slipped]) -> list[Slipped]:
+    """The likeliest of each name."""
+    named: dict[str, Slipped] = {}
+    for slipped in slips:
+        named.setdefault(slipped.proof.slip.name, slipped)
+    return list(named.values())
 
 
-def _best_walk(
-    problem: Problem, limits: Limits, readings: list[Printed], progress: Progress
-) -> Walk:
-    """The reading and the rule that explain the most lines, with the least assumed."""
-    dataset, rule = problem.dataset, problem.rule
-    tried: list[tuple[float, Walk]] = []
-    for printed in readings:
-        if (printed.layout.bias != "absent") == rule.has_bias:
-            found = walk(problem, printed)
-            if _is_whole(found, limits):
-                return found
-            # Where nothing matches, the reading that shows a known slip is the right one.
-            tried.append((found.used + 2 * found.complete + 0.1 * bool(name_slip(found)), found))
-
-    for printed in [*readings, *(_negated(p) for p in readings if p.layout.bias != "absent")]:
-        negated = printed.layout.kind[0] == "negated"
-        for cost, variant in variations(dataset, rule, printed):
-            progress(0)
-            found = walk(variant, printed)
-            # Enough options explain any few lines, so they count only if there is more to explain.
-            complete = found.complete and found.used > cost + negated
-            whole = complete and _is_whole(found, limits)
-            if whole or not negated:
-                tried.append((found.used + 2 * complete + whole - cost - negated - 0.01, found))
-
-    best = max(tried, key=lambda pair: pair[0])[1] if tried else walk(problem, readings[0])
-    for printed in readings[:_SUMMARIES_TRIED] if not best.complete and best.used < 4 else ():
-        for variant in summary_variations(dataset, rule, limits, printed):
-            progress(0)
-            if summary := walk_summary(variant, limits, printed):
-                return summary
-    return best
+def _is_separable(problem: Problem) -> bool | None:
+    return Diagnosis(problem.dataset, problem.rule, _SECONDS_TO_DIAGNOSE).separable
 
 
-def _negated(printed: Printed) -> Printed:
-    weights = printed.weights.copy()
-    weights[:, 0] *= -1
-    return replace(printed, weights=weights, layout=printed.layout._replace(kind=("negated",)))
-
-
-def _changes(given: Rule, found: Rule) -> dict[str, str]:
-    now = found.as_typed()
-    if given.start is not None:  # To drop a start that was given, zeros must be typed.
-        now.setdefault(
-            "start", ",".join("0" * (len(given.start) - given.has_bias + found.has_bias))
-        )
-    names = ("rate", "bias", "tie", "order", "start")
-    return {name: now[name] for name in names if getattr(found, name) != getattr(given, name)}
-
-
-def _arguments(changes: dict[str, str]) -> list[str]:
-    return [part for name, value in changes.items() for part in (f"--{name}", value)]
-
-
-def _next_update(found: Walk) -> list[str]:
-    if found.upcoming is None:
-        return []
-    problem, index = found.problem, found.upcoming
-    log = update_by(problem, np.array([index]))
-    before, after = map(problem.classifier, problem.replay(found.weights, log))
-    visit = Visit(index, before, after, problem.step_of(log, 0))
-    lines = explain_visit(problem.dataset, problem.rule, visit, problem.units.exact, 110).plain
-    return [f"  {line}" for line in lines]
-
-
-def _what_it_has(found: Walk) -> str:
-    printed = found.printed
-    place = min(found.used, len(printed.weights) - 1)
-    numbers = printed.weights[place, int(printed.layout.bias == "absent") :].tolist()
-    shown = listed((plain_number(number) for number in numbers), len(numbers), 10)
-    return f"Line {printed.lines[place]} of the trace has ({shown}) instead."
+def _parting(found: Walk) -> Parting | None:
+    """None unless both have a line at one and the same update of the run."""
+    problem, trace = found.problem, found.trace
+    if found.any_order or found.summary or found.used == len(trace) or trace.unseen_bias:
+        return None
+    theirs, ours = trace.line(found.used), found.weights
+    if found.goes_on:
+        ours = problem.units.floats(problem.replay(*update_after(problem, found.matched))[-1])
+    if not np.isfinite([theirs, ours]).all():
+        return None
+    return Parting(found.matched + 1, classifier_of(problem, theirs), classifier_of(problem, ours))

@@ -1,0 +1,61 @@
+"""Verifying each printed step by itself: is it the rule's update on a row that was wrong?"""
+
+import numpy as np
+
+from perceptron_tui.analysis.checking.comparing import Trace, start_of, wrong_rows
+from perceptron_tui.analysis.checking.imitating import TIE_WIDTH, Textbook
+from perceptron_tui.analysis.checking.matching import Walk
+from perceptron_tui.data.errors import Progress
+from perceptron_tui.data.features import Floats
+
+# A rounded line may fit several rows' updates. So many of them are followed at once.
+_MOST_FOLLOWED = 32
+
+
+def walk_in_any_order(book: Textbook, trace: Trace, progress: Progress) -> Walk:
+    problem = book.problem
+    states = start_of(problem)[None]
+    first = used = int(trace.shows(states[0], 0))
+    while used < len(trace):
+        progress(used / len(trace))
+        following = np.concatenate([weights + _steps(book, weights) for weights in states])
+        following = following[trace.shows(following, used)]
+        if not len(following):
+            break
+        if len(following) > 1:
+            following = following[np.unique(following.round(11), axis=0, return_index=True)[1]]
+            misses = np.square(following - trace.line(used)).sum(axis=1)
+            following = following[misses.argsort()[:_MOST_FOLLOWED]]
+        states, used = following, used + 1
+    last = states[0]
+    goes_on = True
+    if used == len(trace):
+        last = min(states, key=lambda weights: len(wrong_rows(problem, weights)))
+        goes_on = len(_steps(book, last, doubtful=False)) > 0
+    return Walk(problem, trace, used - first, used, last, goes_on, any_order=True)
+
+
+def _steps(book: Textbook, weights: Floats, doubtful: bool = True) -> Floats:
+    """The update of each wrong row. Where floats decide a tie, that row is doubtful."""
+    problem, dataset = book.problem, book.problem.dataset
+    criterion, vectors = problem.rule.criterion, weights.reshape(problem.units.vectors, -1)
+    scores = book.inputs @ vectors.T
+    width = TIE_WIDTH * (np.abs(vectors) @ book.largest).max()
+    if dataset.many:
+        near = np.rint(scores / width) * width if width else scores
+        leads, rivals = problem.leads(near, dataset.codes)
+        gaps, sides = leads - book.margin, criterion.label_against(dataset.codes, rivals)
+        width *= 2
+    else:
+        gaps, sides = dataset.labels * (scores[:, 0] - book.threshold) - book.margin, dataset.labels
+    tie_is_wrong = np.where(sides > 0, criterion.tie_is_wrong(1), criterion.tie_is_wrong(-1))
+    if book.rounds and weights.any():
+        tie_is_wrong = np.full(len(gaps), doubtful)
+    wrong = np.flatnonzero(np.where(np.abs(gaps) <= width, tie_is_wrong, gaps < 0))
+    moves = book.inputs[wrong] * book.gains
+    if not dataset.many:
+        return np.asarray(moves * dataset.labels[wrong, None])
+    steps = np.zeros((len(wrong), *vectors.shape))
+    steps[np.arange(len(wrong)), dataset.codes[wrong]] = moves
+    steps[np.arange(len(wrong)), rivals[wrong]] = -moves
+    return steps.reshape(len(wrong), len(weights))

@@ -1,0 +1,208 @@
+"""Choosing the account of a trace that explains the most lines with the least assumed."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from perceptron_tui.analysis.checking.any_order import walk_in_any_order
+from perceptron_tui.analysis.checking.comparing import Trace, start_of
+from perceptron_tui.analysis.checking.finals import is_final_only, reach
+from perceptron_tui.analysis.checking.imitating import (
+    Proof,
+    Textbook,
+    can_imitate,
+    inputs_of,
+    prove,
+)
+from perceptron_tui.analysis.checking.inferring import (
+    COSTS,
+    Guess,
+    guesses,
+    readings,
+    summary_guesses,
+)
+from perceptron_tui.analysis.checking.matching import (
+    EVERY_EPOCH,
+    FINAL_ONLY,
+    Walk,
+    walk,
+    walk_epochs,
+)
+from perceptron_tui.analysis.checking.printout import Printed
+from perceptron_tui.analysis.checking.slips import OTHER_TIES, ROUNDING, SLIPS, STRICT, Slip
+from perceptron_tui.data.errors import Progress
+from perceptron_tui.data.features import Floats
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
+
+# Worth so many lines: to explain all of a trace, and for the right run to end where it does.
+_COMPLETE, _WHOLE = 2, 1
+_READINGS_SEARCHED = 6
+# After so many updates in the right order, neither a shuffle nor a slip is worth the search.
+_SURELY_IN_ORDER = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    """The trace as a right run, as far as it is one."""
+
+    guess: Guess
+    walk: Walk
+    whole: bool
+    worth: float
+
+
+@dataclass(frozen=True, eq=False)
+class Slipped:
+    """The trace as a run with a slip."""
+
+    guess: Guess
+    proof: Proof
+    summary: str
+
+    @property
+    def worth(self) -> float:
+        ending = _WHOLE if self.proof.ends else _WHOLE - 0.05
+        return len(self.guess.trace) + _COMPLETE + ending - COSTS["slip"] - self.guess.cost
+
+
+class Search:
+    def __init__(
+        self,
+        problem: Problem,
+        limits: Limits,
+        bound: Collection[str],
+        printouts: list[Printed],
+        progress: Progress,
+    ) -> None:
+        self._problem, self._limits, self._bound, self._progress = problem, limits, bound, progress
+        each = [found for p in printouts if (found := list(readings(problem, bound, p)))]
+        trace = Trace(printouts[0], problem.dataset.features.count + 1)
+        self.first = each[0][0] if each else Guess(0, trace, problem, {})
+        """The best-supported reading, under the given options."""
+        self._readings = [reading for found in each[:_READINGS_SEARCHED] for reading in found]
+        self.best = self._account(self.first, walk(problem, self.first.trace, progress))
+        self._follow(found[0] for found in each[1:])
+        self.slips: list[Slipped] = []
+        """The likeliest first."""
+        if self.best.whole and len(self.best.walk.trace) >= len(self.first.trace):
+            return
+        self._follow(self._guesses)
+        if self.best.walk.matched < _SURELY_IN_ORDER:
+            self._follow_in_any_order()
+            self._follow_summaries()
+            self._try_slips()
+
+    @cached_property
+    def _guesses(self) -> list[Guess]:
+        return _cheapest_first(g for r in self._readings for g in guesses(r, self._bound))
+
+    @cached_property
+    def _summary_guesses(self) -> list[Guess]:
+        # A trace that follows a run for some updates is no summary.
+        if self.best.whole or self.best.walk.matched > 3:
+            return []
+        plain = [reading for reading in self._readings if reading.options.get("bias") != "radius"]
+        return _cheapest_first(g for r in plain for g in summary_guesses(r, self._bound))
+
+    @cached_property
+    def _inputs(self) -> Floats:
+        return inputs_of(self._problem)
+
+    def _account(self, guess: Guess, found: Walk, cost: float = 0) -> Account:
+        cost += guess.cost
+        # Enough options explain any few lines, so they count only if there is more to explain.
+        # A summary's line stands for many updates.
+        evidence = found.used + 2 * bool(found.summary) + (cost < COSTS["unprinted start"]) * 0.5
+        complete = found.complete and evidence > cost
+        whole = complete and found.is_whole(self._limits)
+        worth = found.used + _COMPLETE * complete + _WHOLE * whole - cost
+        return Account(guess, found, whole, worth if complete or not cost else worth - 1)
+
+    def _consider(self, guess: Guess, found: Walk, cost: float = 0) -> None:
+        account = self._account(guess, found, cost)
+        believed = account.whole or not guess.trace.negated
+        if believed and account.worth > self.best.worth + 1e-9:
+            self.best = account
+
+    def _could_win(self, guess: Guess, cost: float = 0) -> bool:
+        self._progress(0)
+        most = len(guess.trace) + _COMPLETE + _WHOLE - guess.cost - cost
+        return most > self.best.worth + 1e-9
+
+    def _follow(self, some: Iterable[Guess]) -> None:
+        for guess in some:
+            if self._could_win(guess) and guess.problem:
+                self._consider(guess, walk(guess.problem, guess.trace, self._progress))
+
+    def _follow_in_any_order(self) -> None:
+        # Nobody's own shuffle is ours, unless they give its seed.
+        own_shuffle = self._problem.rule.uses_seed and "seed" not in self._bound
+        if "order" in self._bound and not own_shuffle:
+            return
+        cost = COSTS["any order"]
+        for guess in self._guesses:
+            if guess.options.keys() & {"order", "rule", "threshold"}:
+                continue
+            if self._could_win(guess, cost) and guess.problem and can_imitate(guess.problem):
+                book = Textbook(guess.problem, self._inputs)
+                found = walk_in_any_order(book, guess.trace, self._progress)
+                # Where a trace parts from the run in order, a lucky step more proves no shuffle.
+                if found.complete or found.used > 2 * self.best.walk.used + 3:
+                    self._consider(guess, found, cost)
+
+    def _follow_summaries(self) -> None:
+        for guess in self._summary_guesses:
+            if not (self._could_win(guess) and guess.problem):
+                continue
+            if is_final_only(guess.problem, guess.trace):
+                for reached in reach(guess, self._limits, self._bound, self._progress):
+                    self._consider(*reached)
+            elif (found := walk_epochs(guess.problem, guess.trace)).complete or found.used > 2:
+                self._consider(guess, found)
+
+    def _try_slips(self) -> None:
+        if self._problem.dataset.many:
+            return
+        slips = [ROUNDING, *SLIPS]
+        if "tie" in self._bound:
+            slips += [slip for slip in OTHER_TIES if slip.tie != self._problem.rule.tie]
+        for guess in self._guesses:
+            self._prove(guess, slips, "")
+        for guess in self._summary_guesses if not self.slips else ():
+            if guess.problem and is_final_only(guess.problem, guess.trace):
+                # One line is too little to accuse a program on.
+                self._prove(guess, [ROUNDING], FINAL_ONLY)
+            elif len(guess.trace) > 2:
+                self._prove(guess, slips, EVERY_EPOCH)
+        self.slips.sort(key=lambda slipped: -slipped.worth)
+
+    def _prove(self, guess: Guess, slips: list[Slip], summary: str) -> None:
+        trace, options = guess.trace, guess.options
+        far_fetched = (
+            options.keys() & {"rule", "threshold"}
+            or options.get("bias") == "radius"
+            or trace.negated
+            or guess.cost >= min(COSTS["unprinted start"], len(trace) + bool(summary))
+        )
+        # Those that come close are wanted too, so that both can be told.
+        if far_fetched or not self._could_win(guess, COSTS["slip"] - 2):
+            return
+        if not (guess.problem and can_imitate(guess.problem)):
+            return
+        book = Textbook(guess.problem, self._inputs)
+        right = prove(book, Slip(), trace, summary)
+        if len(trace) == 1 and trace.shows(start_of(guess.problem), 0):
+            # Any program prints its start, so only one that stays there is explained.
+            slips = [slip for slip in slips if slip is STRICT or slip.name == "zero_one_labels"]
+        for slip in slips:
+            proof = prove(book, slip, trace, summary)
+            # Where the right program prints the same lines, a slip can explain only its end.
+            if proof and (slip is ROUNDING or not right or (proof.ends and not right.ends)):
+                self.slips.append(Slipped(guess, proof, summary))
+                if slip is ROUNDING:
+                    return
+
+
+def _cheapest_first(some: Iterable[Guess]) -> list[Guess]:
+    return sorted(some, key=lambda guess: guess.cost)

@@ -1,0 +1,133 @@
+"""The sentences of a verdict."""
+
+from perceptron_tui.analysis.checking.comparing import Trace
+from perceptron_tui.analysis.checking.imitating import can_imitate
+from perceptron_tui.analysis.checking.matching import Walk, update_after
+from perceptron_tui.analysis.checking.slips import Slip
+from perceptron_tui.analysis.explanation import explain_visit
+from perceptron_tui.analysis.steps import Visit
+from perceptron_tui.data.features import Floats
+from perceptron_tui.data.text import counted, listed, plain_number, rows_text
+
+NOTHING_FITS = (
+    "No slip that is known prints this. If it starts from other weights, print them first or give "
+    "--start. If it shuffles the rows, print the weights after every update."
+)
+TOO_SOON = (
+    "The data is separable, so training stopped too soon. scikit-learn's Perceptron does this "
+    "under its default tol; give it tol=None."
+)
+NEVER_ENDS = (
+    "No weights get every row right, so a program has to stop somewhere. Give its --epochs to "
+    "check that too."
+)
+
+
+def arguments(changes: dict[str, str]) -> list[str]:
+    return [part for name, value in changes.items() for part in (f"--{name}", value)]
+
+
+def _under(changes: dict[str, str]) -> str:
+    return f" under {' '.join(arguments(changes))}" if changes else ""
+
+
+def _are(rows: list[int]) -> str:
+    return f"{rows_text(rows)} {'is' if len(rows) == 1 else 'are'}"
+
+
+def _numbers(trace: Trace, weights: Floats) -> str:
+    shown = [w for at, w in enumerate(weights.tolist()) if trace.shows_bias or at % trace.size]
+    return f"({listed(map(plain_number, shown), len(shown), 10)})"
+
+
+def match(found: Walk, changes: dict[str, str], wrong: list[int]) -> list[str]:
+    updates = counted(found.matched, "update")
+    if found.any_order:
+        report = [
+            f"It matches in another order{_under(changes)}, through {updates}: each is the rule's "
+            "update on a row that was wrong."
+        ]
+        return [*report, f"At its end {_are(wrong)} wrong."] if wrong else report
+    report = [f"It matches{_under(changes)}, through {updates}."]
+    return [*report, f"The right run ends with {rows_text(wrong)} wrong too."] if wrong else report
+
+
+def early(found: Walk, changes: dict[str, str], wrong: list[int]) -> list[str]:
+    order = " in another order" if found.any_order else ""
+    left = f"{_are(wrong)} still wrong" if wrong else "the right run goes on"
+    opening = (
+        f"Its {counted(found.matched, 'update')} {'is' if found.matched == 1 else 'are'} right"
+        f"{order}{_under(changes)}, but it stops early: {left}."
+    )
+    if found.any_order:
+        return [opening]
+    return [f"{opening} The next update would be:", *_next_update(found)]
+
+
+def parting(found: Walk, changes: dict[str, str]) -> list[str]:
+    trace, update = found.trace, f"update {found.matched + 1:,}{_under(changes)}"
+    place = min(found.used, len(trace) - 1)
+    has = f"Line {trace.printed.lines[place]} of the trace has {_numbers(trace, trace.line(place))}"
+    if found.any_order:
+        return [
+            f"It is right in another order until {update}.",
+            f"{has}, and no wrong row's update leads there from {_numbers(trace, found.weights)}.",
+        ]
+    if found.summary:
+        return [
+            f"It parts from the right run in the epoch that begins with {update}.",
+            f"{has}, which is not where that epoch ends.",
+        ]
+    ending = ["  That run has converged, and makes no more updates."]
+    return [
+        f"It parts from the right run at {update}.",
+        *(_next_update(found) if found.goes_on else ending),
+        f"{has} instead.",
+    ]
+
+
+def untraced(trace: Trace, changes: dict[str, str], wrong: list[int], in_floats: bool) -> list[str]:
+    weights = _numbers(trace, trace.line(len(trace) - 1))
+    if in_floats:
+        opening = f"Only a run in floating point reaches {weights}{_under(changes)}."
+    else:
+        opening = (
+            f"No run that was tried reaches {weights}, which proves no fault: a shuffle or a "
+            "random start would do this. Print the weights after each update to have them checked."
+        )
+    return [opening, f"Under them {_are(wrong)} wrong." if wrong else "They get every row right."]
+
+
+def slip_as_well(slip: Slip, changes: dict[str, str]) -> str:
+    return f"The slip {slip.name} would print the same{_under(changes)}. {slip.words}"
+
+
+def right_as_well(found: Walk, changes: dict[str, str]) -> str:
+    order = " in another order" if found.any_order else ""
+    return f"A right program would print these lines too{order}{_under(changes)}."
+
+
+def caveats(found: Walk) -> list[str]:
+    notes = []
+    if found.summary:
+        notes.append(f"It prints {found.summary}, so the updates on the way were not compared.")
+    if found.trace.negated:
+        notes.append("It prints minus the bias: a threshold, or the weight of an input of -1.")
+    if found.trace.unseen_bias:
+        notes.append("It prints no bias, so only the weights were compared.")
+    return notes
+
+
+def _next_update(found: Walk) -> list[str]:
+    problem = found.problem
+    weights, log = update_after(problem, found.matched)
+    if not log.size:
+        return []
+    trail, index = problem.replay(weights, log), int(log.indices[0])
+    if problem.dataset.many or not can_imitate(problem):
+        cause = f"Row {problem.dataset.rows[index]}" if index >= 0 else "The epoch's sum"
+        return [f"  {cause} gives {_numbers(found.trace, problem.units.floats(trail[-1]))}."]
+    before, after = map(problem.classifier, trail)
+    visit = Visit(index, before, after, problem.step_of(log, 0))
+    lines = explain_visit(problem.dataset, problem.rule, visit, problem.units.exact, 110).plain
+    return [f"  {line}" for line in lines]
