@@ -105,12 +105,8 @@ def test_a_float_trace_reads_as_it_does_by_hand(run):
     ]
 
 
-@pytest.mark.parametrize(
-    "options",
-    ["iris", "and --rule batch", "and --rule winnow", "and --kernel linear", "and --decay 2"],
-)
-def test_check_refuses_what_it_cannot_follow(run, write, options):
-    ran = run("check", "--example", *options.split(), write("-1 0 0\n"))
+def test_check_refuses_what_it_cannot_follow(run, write):
+    ran = run("check", "--example", "and", "--kernel", "linear", write("-1 0 0\n"))
     assert (ran.status, "check follows" in ran.err) == (2, True)
 
 
@@ -123,3 +119,9 @@ def test_check_follows_every_order(run, write, order):
     assert run("check", *options, write(trace), "--json").json["verdict"] == "match"
     wrong = write(trace.replace("\n3 ", "\n3 7"))
     assert run("check", *options, wrong, "--json").json["verdict"] == "diverges"
+
+
+def test_check_goes_on_past_a_trace_that_it_cannot_read(run, write):
+    right = write(run("train", "--example", "and").out, "right.txt")
+    ran = run("check", "--example", "and", write("hello", "bad.txt"), right, "--json")
+    assert (ran.status, [each["verdict"] for each in ran.json["traces"]]) == (2, [None, "match"])

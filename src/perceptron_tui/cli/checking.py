@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
-from perceptron_tui.cli.options import json_option, shared_options
+from perceptron_tui.cli.opening import workspace_of
+from perceptron_tui.cli.options import Example, json_option, shared_options
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.settings import OPTIONS, Settings
@@ -18,21 +19,20 @@ from perceptron_tui.debugger.settings import OPTIONS, Settings
 @click.argument("files", nargs=-1, metavar="FILE TRACE...")
 @shared_options
 @json_option
-def check(files: tuple[str, ...], example: str | None, settings: Settings, as_json: bool) -> int:
+def check(files: tuple[str, ...], example: Example, settings: Settings, as_json: bool) -> int:
     """Compare the weights that your own program printed with the right ones.
 
     Options that you give bind; the others are inferred. Several traces get a line each.
     """
     from perceptron_tui.analysis.checking.verdict import Check, check_followable, check_trace
 
-    has_file = not (example or "random" in settings.given)
-    traces = files[1:] if has_file else files
+    traces = files if example else files[1:]
     if not traces:
         raise PerceptronError("check needs the data (FILE or --example NAME), then the TRACE.")
     if files.count("-") > 1:
         raise PerceptronError("Only one of FILE and TRACE can be standard input.")
     inform(*settings.unused_by("check", set(OPTIONS) - {"test"}))
-    problem = opened(files[0] if has_file else None, example, settings).problem
+    problem = workspace_of(None if example else files[0], example, settings).problem
     check_followable(problem)
 
     def checked(name: str) -> Check:

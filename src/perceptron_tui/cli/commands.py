@@ -8,7 +8,9 @@ from typing import Any
 import click
 
 from perceptron_tui.cli.auditing import audit
+from perceptron_tui.cli.checking import check
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
+from perceptron_tui.cli.opening import workspace_of
 from perceptron_tui.cli.options import (
     Example,
     data_of,
@@ -22,9 +24,7 @@ from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
-from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import OPTIONS, Settings
-from perceptron_tui.debugger.workspace import Workspace, open_workspace
 
 _file = click.argument("file", required=False)
 _DIAGNOSED = {
@@ -54,14 +54,6 @@ _CHOOSING = (
 )
 
 
-def _workspace(file: str | None, example: Example, settings: Settings) -> Workspace:
-    with ProgressLine() as progress:
-        workspace = open_workspace(Request(data_of(file, example), settings), progress.reading)
-    workspace.check_has_rows()
-    inform(*workspace.all_notices)
-    return workspace
-
-
 @click.command("open", short_help="Open the app. This is the default.")
 @_file
 @shared_options
@@ -81,7 +73,7 @@ def open_app(
 
         if display["resume"]:
             inform("--resume has no effect without the app, so the saved edits are not applied.")
-        return print_training(_workspace(file, example, settings), as_json=as_json)
+        return print_training(workspace_of(file, example, settings), as_json=as_json)
     from perceptron_tui.tui.launch import launch
 
     source = None if file is None and example is None else data_of(file, example)
@@ -113,7 +105,7 @@ def train(file: str | None, example: Example, settings: Settings, **output: Any)
         raise PerceptronError("--json prints only the result. Leave out --csv and --visits.")
     if output["worked"] and (output["as_json"] or output["as_csv"] or output["visits"]):
         raise PerceptronError("--worked prints only the key. Leave out --json, --csv and --visits.")
-    return print_training(_workspace(file, example, settings), **output)
+    return print_training(workspace_of(file, example, settings), **output)
 
 
 @click.command(epilog="Example: perceptron-tui inspect --example iris")
@@ -164,7 +156,7 @@ def diagnose(
     if as_json and as_csv:
         raise PerceptronError("Give either --json or --csv, not both.")
     inform(*settings.unused_by("diagnose", _DIAGNOSED | data_options(example)))
-    workspace = _workspace(file, example, settings)
+    workspace = workspace_of(file, example, settings)
     if not as_json:
         inform(workspace.summary)
     found = Diagnosis(workspace.dataset, settings.rule, seconds)
@@ -176,31 +168,6 @@ def diagnose(
     else:
         print_lines(paragraphs(found))
     return 0
-
-
-@click.command(
-    short_help="Check the weights that your own program printed.",
-    epilog="Example: python mine.py | perceptron-tui check --example and -",
-)
-@click.argument("files", nargs=-1, metavar="FILE TRACE")
-@shared_options
-@json_option
-def check(files: tuple[str, ...], example: Example, settings: Settings, as_json: bool) -> int:
-    """Compare the weights that your own program printed with the right ones."""
-    from perceptron_tui.analysis.checking.verdict import check_trace
-
-    if len(files) != (1 if example else 2):
-        raise PerceptronError("check needs the data (FILE or --example NAME), then the TRACE.")
-    if files == ("-", "-"):
-        raise PerceptronError("Only one of FILE and TRACE can be standard input.")
-    inform(*settings.unused_by("check", set(OPTIONS) - {"keep", "test"}))
-    problem = _workspace(None if example else files[0], example, settings).problem
-    found = check_trace(problem, settings.limits, Source.at(files[-1]))
-    if as_json:
-        print_json(found.as_json())
-    else:
-        print_lines(found.report)
-    return 0 if found.matches else 1
 
 
 @click.command(epilog="Example: perceptron-tui predict model.json new.csv")

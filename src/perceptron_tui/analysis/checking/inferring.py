@@ -112,7 +112,9 @@ def guesses(reading: Guess, bound: Collection[str]) -> Iterator[Guess]:
         ):
             yield rated.also(*start).also(*threshold).also(*tie).also(*order)
     if "rule" not in bound and not reading.trace.negated:
-        for name, start in product(CHOICES["rule"][1:], [_AS_GIVEN, *printed_start(reading, bound)]):
+        for name, start in product(
+            CHOICES["rule"][1:], [_AS_GIVEN, *printed_start(reading, bound)]
+        ):
             ruled = reading.also(COSTS["rule"], {"rule": name}).also(*start)
             for tie in ties(problem, bound):
                 yield from _with_its_rate(ruled.also(*tie), bound)

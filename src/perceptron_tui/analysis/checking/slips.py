@@ -1,15 +1,14 @@
 """The slips that people make, each as the part of a textbook program that it changes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.features import Floats
 
 
-@dataclass(frozen=True)
-class Slip:
+class Slip(NamedTuple):
     """With every field at its default, the program is right."""
 
     name: str = ""
@@ -23,7 +22,7 @@ class Slip:
     bias_step: Callable[[float, int], float] | None = None
     """In place of the rate, for the bias: from the rate and the number of features."""
     tie: str | None = None
-    rows: slice = slice(None)  # noqa: RUF009
+    rows: slice = slice(None)
     resets: bool = False
     carries: str = ""
     """For how long the score goes on adding up: an epoch, or the run."""
@@ -130,9 +129,9 @@ SLIPS = [
         resets=True,
     ),
     _CARRIED,
-    replace(_CARRIED, carries="epoch"),
+    _CARRIED._replace(carries="epoch"),
     _SIGN,
-    replace(_SIGN, push=lambda y, score: (y - np.sign(score)) / 2),
+    _SIGN._replace(push=lambda y, score: (y - np.sign(score)) / 2),
     _WHOLE,
-    replace(_WHOLE, score=_truncated_sum),
+    _WHOLE._replace(score=_truncated_sum),
 ]

@@ -202,7 +202,9 @@ class _Judge:
         trace = self._search.first.trace
         if found.matched or not np.isfinite(trace.line(len(trace) - 1)).all():
             return False
-        return len(trace) == 1 or (len(trace) == 2 and (found.used > 0 or "start" not in self._bound))
+        return len(trace) == 1 or (
+            len(trace) == 2 and (found.used > 0 or "start" not in self._bound)
+        )
 
     def _may_stop(self, found: Walk) -> bool:
         """In an order of its own, a program's epochs cannot be counted."""

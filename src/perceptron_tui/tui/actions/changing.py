@@ -191,7 +191,13 @@ def check(control: Controller) -> None:
         from perceptron_tui.analysis.checking.verdict import check_trace
 
         control.last_trace = text
-        work = partial(check_trace, workspace.problem, workspace.settings.limits, Source.file(text))
+        work = partial(
+            check_trace,
+            workspace.problem,
+            workspace.settings.limits,
+            Source.file(text),
+            given=workspace.settings.given,
+        )
         return partial(control.wait_for, "Checking the trace", work, show)
 
     control.ask(

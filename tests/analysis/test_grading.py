@@ -1,0 +1,127 @@
+"""Programs as students write them, across conventions, slips and ways to print."""
+
+import random
+from fractions import Fraction
+
+import pytest
+
+from perceptron_tui import Dataset, Rule, train
+from perceptron_tui.analysis.checking.verdict import check_trace
+from perceptron_tui.data.source import Source
+from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.problem import Problem
+from tests.support import AND, FIRST_EIGHT
+
+ASSIGNED = ("rate", "start", "tie", "order", "rule", "bias", "threshold")
+SLIPS = [
+    *("reversed_sign", "zero_one_labels", "bias_never_updated", "bias_once_per_feature"),
+    *("bias_sign", "bias_without_rate", "bias_not_scored", "skips_a_row", "reset_each_epoch"),
+    *("score_not_reset", "sign_of_zero", "integer_score"),
+]
+STYLES = [
+    lambda n, w: f"{n} {w[0]} {w[1]} {w[2]}",
+    lambda n, w: f"update {n}: w = {w[1:]} b = {w[0]}",
+    lambda n, w: f"mistake!\nweights: [{w[1]:.4f}, {w[2]:.4f}]\nbias: {w[0]:.4f}",
+    lambda n, w: str(w),
+]
+
+
+def points(draw):
+    rows = [[Fraction(draw.randint(-12, 12), 4) for _ in range(2)] for _ in range(14)]
+    rows = [[Fraction(3), Fraction(-1)], [Fraction(-2), Fraction(1)], *rows]
+    rows = [x for x in rows if abs(2 * x[0] - x[1] - 2) > Fraction(1, 2)]
+    draw.shuffle(rows)
+    return rows, [1 if 2 * x[0] - x[1] > 2 else -1 for x in rows]
+
+
+def program(rows, labels, rate, tie, slip=None, shuffle=None):
+    w, score, order = [0, 0, 0], 0, list(range(slip == "skips_a_row", len(rows)))
+    for _ in range(6 if slip else 1000):
+        if slip == "reset_each_epoch":
+            w = [0, 0, 0]
+        if shuffle:
+            shuffle(order)
+        clean = True
+        for x, y in ((rows[i], labels[i]) for i in order):
+            score = score if slip == "score_not_reset" else 0
+            score += w[1] * x[0] + w[2] * x[1] + (0 if slip == "bias_not_scored" else w[0])
+            score = int(score) if slip == "integer_score" else score
+            on_line = {"mistake": True, "positive": y < 0, "negative": y > 0}[tie]
+            step = y if y * score < 0 or (score == 0 and on_line) else 0
+            step = {
+                "reversed_sign": -step,
+                "zero_one_labels": max(step, 0),
+                "sign_of_zero": y - (score > 0) + (score < 0),
+            }.get(slip, step)
+            bias_rate = {
+                "bias_never_updated": 0,
+                "bias_once_per_feature": 2 * rate,
+                "bias_sign": -rate,
+                "bias_without_rate": 1,
+            }.get(slip, rate)
+            if step:
+                w = [w[0] + bias_rate * step, w[1] + rate * step * x[0], w[2] + rate * step * x[1]]
+                clean = False
+                yield [float(number) for number in w]
+        if clean:
+            return
+
+
+def check(data, text, rule=None, given=()):
+    trace = Source("mine.txt", data=text.encode())
+    return check_trace(Problem(data, rule or Rule()), Limits(), trace, given=given)
+
+
+def assignment(seed):
+    draw = random.Random(seed)
+    rows, labels = points(draw)
+    rate = draw.choice([1, Fraction(1, 2), 2])
+    tie, style = draw.choice(["mistake", "positive", "negative"]), draw.choice(STYLES)
+
+    def printout(states):
+        lines = [style(n, w) for n, w in enumerate(states, 1)]
+        return "\n".join([f"Loaded {len(rows)} rows", *lines, "Done in 0.02 s, accuracy 100%"])
+
+    data = Dataset.from_arrays([[float(v) for v in x] for x in rows], labels)
+    return data, (rows, labels, rate, tie), printout, draw
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_no_correct_program_is_accused(seed):
+    data, task, printout, draw = assignment(seed)
+    text = printout(program(*task))
+    assert check(data, text, Rule(rate=task[2], tie=task[3]), ASSIGNED).verdict == "match"
+    for each in (text, printout(program(*task, shuffle=draw.shuffle))):
+        found = check(data, each)
+        assert (found.matches, found.slip) == (True, None), found.report
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_no_slip_passes_or_is_misnamed(slip):
+    named = []
+    for seed in range(100, 105):
+        data, task, printout, _ = assignment(seed)
+        states = list(program(*task, slip))
+        if states and states != list(program(*task))[: len(states)]:
+            found = check(data, printout(states), Rule(rate=task[2], tie=task[3]), ASSIGNED)
+            assert not found.matches, found.report
+            named.append(found.slip)
+    assert set(named) - {None} == {slip}
+
+
+@pytest.mark.parametrize("order", ["file", "shuffle"])
+def test_many_classes_are_followed(order):
+    data = Dataset.from_arrays([[0, 3], [4, 1], [-3, -2], [1, 4], [5, 0], [-2, -4]], list("abcabc"))
+    updates = list(train(data, Rule(order=order, rate=2, start=[1, 2, -3, 0, -5, 4, 2, 3, 3])))
+    lines = [str([[b, *w] for b, w in zip(u.bias, u.weights, strict=True)]) for u in updates]
+    found = check(data, "\n".join(lines), Rule(start=[1, 2, -3, 0, -5, 4, 2, 3, 3]))
+    assert (found.matches, found.matched, found.changes["rate"]) == (True, len(updates), "2")
+
+
+def test_both_lines_are_given_where_they_part():
+    parting = check(AND, "\n".join([*FIRST_EIGHT[:5], "6 -2 0 3", *FIRST_EIGHT[6:]])).parting
+    assert parting.update == 6
+    assert (parting.theirs.floats.tolist(), parting.ours.floats.tolist()) == (
+        [-2, 0, 3],
+        [-2, 0, 2],
+    )
