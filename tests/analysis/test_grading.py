@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from itertools import groupby
 
 import pytest
 
@@ -102,7 +103,9 @@ def test_no_slip_passes_or_is_misnamed(slip):
     for seed in range(100, 105):
         data, task, printout, _ = assignment(seed)
         states = list(program(*task, slip))
-        if states and states != list(program(*task))[: len(states)]:
+        # A line that repeats is what a right program prints at a visit with no update.
+        moves = [w for w, _ in groupby(states)]
+        if moves != list(program(*task))[: len(moves)]:
             found = check(data, printout(states), Rule(rate=task[2], tie=task[3]), ASSIGNED)
             assert not found.matches, found.report
             named.append(found.slip)

@@ -251,6 +251,8 @@ def _thresholds(guess: Guess, rows: Floats, bound: Collection[str]) -> list[Choi
     trace, problem = guess.trace, guess.problem
     if "threshold" in bound or not problem or problem.dataset.many or trace.unseen_bias:
         return []
+    if len(trace) < 3 + trace.shows_bias:  # Some threshold fits any line or two.
+        return []
     weights, slack = trace.lines(0, max(2, min(200, _MOST_CELLS // rows.size)))
     last, signs = trace.line(len(trace) - 1), rows[:, 0]
     moves = rows * float(problem.rule.rate)
@@ -261,7 +263,8 @@ def _thresholds(guess: Guess, rows: Floats, bound: Collection[str]) -> list[Choi
     if not low <= high:
         return []
     for before, after, noise in zip(weights, weights[1:], slack[1:], strict=False):
-        for index in np.flatnonzero((np.abs(after - before - moves) <= 2 * noise).all(axis=1))[:1]:
+        misses = np.abs(after - before - moves).max(axis=1)
+        if misses[index := misses.argmin()] <= 2 * noise.max():
             score = rows[index] @ before * signs[index]
             low, high = (max(low, score), high) if signs[index] > 0 else (low, min(high, score))
     if not (np.isfinite([low, high]).all() and low <= high + 1e-9):

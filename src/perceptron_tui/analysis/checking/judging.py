@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from perceptron_tui.analysis.checking.any_order import walk_in_any_order
 from perceptron_tui.analysis.checking.comparing import Trace, start_of
 from perceptron_tui.analysis.checking.finals import is_final_only, reach
@@ -76,6 +78,7 @@ class Search:
         progress: Progress,
     ) -> None:
         self._problem, self._limits, self._bound, self._progress = problem, limits, bound, progress
+        printouts = _without_counters(printouts)
         each = [found for p in printouts if (found := list(readings(problem, bound, p)))]
         trace = Trace(printouts[0], problem.dataset.features.count + 1)
         self.first = each[0][0] if each else Guess(0, trace, problem, {})
@@ -121,6 +124,9 @@ class Search:
 
     def _consider(self, guess: Guess, found: Walk, cost: float = 0) -> None:
         account = self._account(guess, found, cost)
+        # A few stray lines that happen to fit do not excuse the trace around them.
+        if self.best.walk.matched and len(guess.trace) < self.best.walk.used:
+            return
         believed = account.whole or not guess.trace.negated
         if believed and account.worth > self.best.worth + 1e-9:
             self.best = account
@@ -202,6 +208,19 @@ class Search:
                 self.slips.append(Slipped(guess, proof, summary))
                 if slip is ROUNDING:
                     return
+
+
+def _without_counters(printouts: list[Printed]) -> list[Printed]:
+    """Beside weights that never move, a line's number looks like a weight that does."""
+    still = {1 + p.repeats for p in printouts if len(p.weights) == 1 and not p.hides_bias}
+
+    def only_counts(printed: Printed) -> bool:
+        if len(printed.weights) < 2 or len(printed.weights) + printed.repeats not in still:
+            return False
+        steps = np.diff(printed.weights, axis=0)
+        return bool((steps == steps[0]).all() and steps[0].sum() == np.abs(steps[0]).sum() == 1)
+
+    return [printed for printed in printouts if not only_counts(printed)]
 
 
 def _cheapest_first(some: Iterable[Guess]) -> list[Guess]:
