@@ -65,7 +65,7 @@ _CARRIED = Slip(
 _WHOLE = Slip(
     "integer_score",
     "The score is cut to a whole number before it is tested. Keep it in a float.",
-    score=lambda w, x: float(np.trunc(round(w @ x, 9))),
+    score=lambda w, x: float(np.trunc(round(float(w @ x), 9))),
 )
 
 OTHER_TIES = [
