@@ -192,7 +192,9 @@ def _rates(problem: Problem, trace: Trace, rows: Floats, bound: Collection[str])
             votes[rate] = votes.get(rate, 0) + 1
     votes.pop(problem.rule.rate, None)
     likeliest = sorted(votes, key=lambda rate: (-votes[rate], rate.denominator, rate))[:4]
-    return [(COSTS["rate"], {"rate": rate}) for rate in likeliest]
+    # A step by y - sign(score) is twice the rate.
+    halves = [rate / 2 for rate in likeliest[:1] if rate / 2 not in (*likeliest, problem.rule.rate)]
+    return [(COSTS["rate"], {"rate": rate}) for rate in likeliest + halves]
 
 
 def _with_its_rate(guess: Guess, bound: Collection[str], epochs: int = 0) -> Iterator[Guess]:

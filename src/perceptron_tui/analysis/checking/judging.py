@@ -117,7 +117,7 @@ class Search:
         # Enough options explain any few lines, so they count only if there is more to explain.
         # A summary's line stands for many updates.
         evidence = found.used + 2 * bool(found.summary) + (cost < COSTS["unprinted start"]) * 0.5
-        complete = found.complete and evidence > cost
+        complete = found.complete and evidence > (cost if found.goes_on else guess.cost)
         whole = complete and found.is_whole(self._limits)
         worth = found.used + _COMPLETE * complete + _WHOLE * whole - cost
         return Account(guess, found, whole, worth if complete or not cost else worth - 1)
@@ -191,6 +191,8 @@ class Search:
             or trace.negated
             or guess.cost >= min(COSTS["unprinted start"], len(trace) + bool(summary))
         )
+        # With a free choice of options, some slip fits any line or two.
+        far_fetched = far_fetched or (guess.cost and len(trace) < 3 and not summary)
         # Those that come close are wanted too, so that both can be told.
         if far_fetched or not self._could_win(guess, COSTS["slip"] - 2):
             return

@@ -8,7 +8,7 @@ import numpy as np
 
 from perceptron_tui.analysis.checking import wording
 from perceptron_tui.analysis.checking.comparing import Trace, classifier_of, wrong_rows
-from perceptron_tui.analysis.checking.inferring import unusual
+from perceptron_tui.analysis.checking.inferring import COSTS, unusual
 from perceptron_tui.analysis.checking.judging import Search, Slipped
 from perceptron_tui.analysis.checking.matching import (
     EVERY_EPOCH,
@@ -109,7 +109,9 @@ class _Judge:
         if best.whole or (found.complete and found.any_order and self._may_stop(found)):
             check = self._match(found)
         elif found.complete:
-            check = self._stopped_early(found, alone=not slips)
+            # Slips are not tried on a line or two under inferred options, so none is ruled out.
+            tried = found.used > 2 or not best.guess.cost
+            check = self._stopped_early(found, alone=tried and not slips)
         elif self._is_untraced(found):
             return self._untraced(self._search.first.trace, self._search.first.given)
         else:
@@ -121,6 +123,8 @@ class _Judge:
         best, trace = self._search.best, slipped.guess.trace
         if slipped.proof.slip is ROUNDING and not best.whole:
             return len(trace) >= best.walk.used
+        if best.whole and best.walk.any_order and best.guess.cost < COSTS["start"]:
+            return False  # A shuffle can imitate a slip, and every step was a right one.
         if best.walk.complete and not best.whole and len(trace) >= best.walk.used:
             if slipped.guess.cost < best.guess.cost or best.walk.any_order:
                 return True
