@@ -11,11 +11,12 @@ from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import clipped, plain_number
 from perceptron_tui.debugger.advice import advice_at
 from perceptron_tui.debugger.columns import ColumnChoice
+from perceptron_tui.debugger.debugger import Fork
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.own_cells import cell_text
-from perceptron_tui.debugger.session import Position
 from perceptron_tui.debugger.settings import ON
 from perceptron_tui.engine.options import exact_number
+from perceptron_tui.tui.actions.checking import go_to_finding
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, Report
 from perceptron_tui.tui.dialogs.columns import ColumnsDialog
@@ -177,11 +178,9 @@ def check(control: Controller) -> None:
     workspace = control.debugger.workspace
 
     def go(found: "Check") -> None:
-        if not found.changes:
-            control.go_to(found.update)
-            return
-        request = control.debugger.again(position=Position(found.update, 0))
-        control.open(request.answered(found.changes))
+        parting = found.parting
+        fork = Fork(parting.update, parting.theirs, parting.ours) if parting else None
+        go_to_finding(control, found.update, found.changes, fork)
 
     def show(found: "Check") -> None:
         what = f"{'use these options and ' if found.changes else ''}go to update {found.update}"
