@@ -7,7 +7,7 @@ from perceptron_tui import Dataset, Rule, diagnose
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.snapshot import take_snapshot
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from tests.support import clouds
 

@@ -7,7 +7,7 @@ from perceptron_tui import Dataset, PerceptronError, Rule
 from perceptron_tui.analysis.checking.verdict import check_trace
 from perceptron_tui.analysis.comparison import compare_runs
 from perceptron_tui.data.source import Source
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from tests.support import AND, CORNERS, FIRST_EIGHT, XOR, clouds
 

@@ -9,7 +9,7 @@ import pytest
 from perceptron_tui import Dataset, Rule, train
 from perceptron_tui.analysis.checking.verdict import check_trace
 from perceptron_tui.data.source import Source
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from tests.support import AND, FIRST_EIGHT
 

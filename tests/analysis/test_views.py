@@ -11,7 +11,7 @@ from perceptron_tui.analysis.preview import preview
 from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.engine.classifiers.base import Criterion
 from perceptron_tui.engine.classifiers.linear import Linear
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.tui.charts import draw
 from tests.support import AND

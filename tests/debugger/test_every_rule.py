@@ -7,7 +7,8 @@ from perceptron_tui.analysis.story import row_story
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.snapshot import take_snapshot
-from perceptron_tui.engine.options import Limits, Rule
+from perceptron_tui.engine.limits import Limits
+from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
 
 ROWS = [[1, 0, 0], [0, 1, 1], [1, 1, 0], [0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 0]]

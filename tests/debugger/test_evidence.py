@@ -10,7 +10,7 @@ from perceptron_tui.analysis.evidence import Subject, gather, pushes
 from perceptron_tui.analysis.pixels import picture_side
 from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.snapshot import take_snapshot
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 
 X = np.random.default_rng(0).normal(size=(40, 3)).round(2)

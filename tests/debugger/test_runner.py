@@ -6,7 +6,7 @@ from perceptron_tui import Rule
 from perceptron_tui.debugger.runner import Runner
 from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.snapshot import Window
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from tests.support import XOR
 

@@ -12,7 +12,7 @@ from perceptron_tui.analysis.story import row_story
 from perceptron_tui.debugger.breakpoints import WORDING, Breakpoint
 from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.snapshot import take_snapshot
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from tests import reference
 from tests.reference import cases

@@ -9,7 +9,7 @@ from sklearn.linear_model import Perceptron
 from perceptron_tui import Dataset, PerceptronError, Rule, fit, load, train
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.generator import batches
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.order import shuffle
 from perceptron_tui.engine.problem import Problem
 from tests import reference

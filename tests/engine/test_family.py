@@ -13,7 +13,7 @@ from perceptron_tui.engine import compiling, kernels, shortcut
 from perceptron_tui.engine import history as history_module
 from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.history import History
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from tests.reference import cases, score_of
 

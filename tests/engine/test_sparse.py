@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from perceptron_tui import Dataset, Rule, fit, train
 from perceptron_tui.data.sparse_features import features_from
 from perceptron_tui.engine.history import History
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 
 

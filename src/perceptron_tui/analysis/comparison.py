@@ -10,7 +10,7 @@ from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.classifiers.linear import Linear
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 

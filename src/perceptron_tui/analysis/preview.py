@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from perceptron_tui.engine.generator import batches
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem, Weights
 from perceptron_tui.engine.stopping import Stop
 

@@ -139,9 +139,6 @@ class Dataset:
         """+1 or -1 for each row. Like `positive` and `negative`, it is for two classes only."""
         return np.where(self.codes > 0, np.int8(1), np.int8(-1))
 
-    def class_of(self, label: int) -> str:
-        return self.positive if label > 0 else self.negative
-
     def find(self, row: int) -> int | None:
         """The index of a row, if it is in use."""
         if not (len(self) and 1 <= row <= self.rows[-1]):

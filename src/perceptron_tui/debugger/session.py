@@ -11,7 +11,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints, slices
 from perceptron_tui.debugger.breakpoints import Breakpoint, BreakpointSearch
 from perceptron_tui.engine.history import History
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stopping import Stop
 

@@ -15,14 +15,9 @@ from perceptron_tui.data.text import clipped
 from perceptron_tui.data.transform import Transform
 from perceptron_tui.debugger.steady import steady_rule
 from perceptron_tui.engine import options as rule_options
-from perceptron_tui.engine.options import (
-    DEFAULT_MAX_EPOCHS,
-    DEFAULT_MAX_UPDATES,
-    Limits,
-    Rule,
-    defaults_under,
-    exact_number,
-)
+from perceptron_tui.engine.limits import DEFAULT_MAX_EPOCHS, DEFAULT_MAX_UPDATES, Limits
+from perceptron_tui.engine.numbers import exact_number
+from perceptron_tui.engine.options import Rule, defaults_under
 
 ON = "yes"
 """The value of a flag that is set."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_tui.data.features import EXACT_RANGE, Floats, slices
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.log import Log
-from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stepping import Stepper
 from perceptron_tui.engine.stopping import Stop, Watch

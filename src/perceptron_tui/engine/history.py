@@ -10,8 +10,8 @@ from perceptron_tui import threads
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.generator import Batch, batches, exact_updates
 from perceptron_tui.engine.kept import keeper
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.log import Log
-from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stopping import Stop
 

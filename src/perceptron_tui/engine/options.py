@@ -1,15 +1,12 @@
-"""The conventions of training, and when to give up."""
+"""The conventions of training."""
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 from perceptron_tui.data.dataset import Dataset
@@ -18,10 +15,10 @@ from perceptron_tui.data.features import Features
 from perceptron_tui.data.limits import MAX_DEGREE
 from perceptron_tui.data.text import clipped, exact_text
 from perceptron_tui.engine.classifiers.base import Criterion
+from perceptron_tui.engine.limits import Limits
+from perceptron_tui.engine.numbers import check_count, exact_number
 from perceptron_tui.rules.learner import Learner
 from perceptron_tui.rules.table import LEARNERS
-
-Number = Fraction | float | int | str
 
 CHOICES = {
     "rule": tuple(LEARNERS),
@@ -50,39 +47,7 @@ _NUMBERS = ("rate", "threshold", "margin", "cap", "offset", "gamma", "decay")
 _SEEDED = ("shuffle", "shuffle-once", "random-wrong", "numpy")
 # A passive-aggressive step lifts a lead to the margin exactly, which rounding would just miss.
 _SLACK = Fraction(1, 10**9)
-DEFAULT_MAX_EPOCHS = 1000
-DEFAULT_MAX_UPDATES = 10_000_000
-# Visits are numbered in 64 bits, as epochs times rows.
-_MOST_COUNT = 10**10
-_MOST_EXPONENT = 30
 _LAST_SEED = 2**32 - 1
-
-
-def exact_number(option: str, value: Number) -> Fraction:
-    """The number as it was written: 0.1 is one tenth, not the float nearest to that."""
-    if type(value) is Fraction or (type(value) is int and abs(value) < 10**_MOST_EXPONENT):
-        value = Fraction(value)
-        if not value or 10**-_MOST_EXPONENT <= abs(value) <= 10**_MOST_EXPONENT:
-            return value
-    text = unicodedata.normalize("NFKC", str(value)).replace("−", "-").strip()
-    try:
-        # Decimal first, for Fraction would work out a power such as 1e999999999 in full.
-        parts = [Decimal(part) for part in text.split("/", 1)]
-        if all(part.is_finite() and abs(part.adjusted()) <= _MOST_EXPONENT for part in parts):
-            return Fraction(parts[0]) / Fraction(parts[1] if len(parts) == 2 else 1)
-    except ArithmeticError:
-        pass
-    raise PerceptronError(
-        f"{option} needs a number such as 1, 0.1 or 1/3, of a size from 1e-{_MOST_EXPONENT} to "
-        f"1e{_MOST_EXPONENT}, not '{clipped(text)}'."
-    )
-
-
-def _check_count(option: str, value: int | None, least: int, most: int = _MOST_COUNT) -> None:
-    if value is not None and not (isinstance(value, Integral) and least <= value <= most):
-        raise PerceptronError(
-            f"{option} must be a whole number from {least} to {most:,}, not {value}."
-        )
 
 
 def flag(name: str) -> str:
@@ -147,7 +112,7 @@ class Rule:
 
     def reseeded(self, seed: int) -> "Rule":
         """Quicker than a new Rule, since no other option depends on the seed's value."""
-        _check_count("--seed", seed, 0, _LAST_SEED)
+        check_count("--seed", seed, 0, _LAST_SEED)
         rule = copy(self)
         vars(rule)["seed"] = seed
         return rule
@@ -167,9 +132,9 @@ class Rule:
         for name in ("margin", "offset"):
             if (getattr(self, name) or 0) < 0:
                 raise PerceptronError(f"{flag(name)} must be 0 or more.")
-        _check_count("--seed", self.seed, 0, _LAST_SEED)
-        _check_count("--first-row", self.first_row, 1)
-        _check_count("--degree", self.degree, 1, MAX_DEGREE)
+        check_count("--seed", self.seed, 0, _LAST_SEED)
+        check_count("--first-row", self.first_row, 1)
+        check_count("--degree", self.degree, 1, MAX_DEGREE)
 
     def _check_mix(self, changed: set[str]) -> None:
         learner = self.learner
@@ -294,28 +259,6 @@ def _start(numbers: Any) -> Iterator[Fraction]:
     for number in numbers:
         nested = isinstance(number, Iterable) and not isinstance(number, str)
         yield from _start(number) if nested else [exact_number("--start", number)]
-
-
-@dataclass(frozen=True)
-class Limits:
-    """When a run that has not converged stops. `epochs` lifts the default limits."""
-
-    max_epochs: int | None = None
-    max_updates: int | None = None
-    epochs: int | None = None
-
-    def __post_init__(self) -> None:
-        _check_count("--max-epochs", self.max_epochs, 1)
-        _check_count("--max-updates", self.max_updates, 1, 10**15)
-        _check_count("--epochs", self.epochs, 1)
-
-    @property
-    def epoch_limit(self) -> int:
-        return self.max_epochs or self.epochs or DEFAULT_MAX_EPOCHS
-
-    @property
-    def update_limit(self) -> int:
-        return self.max_updates or (2**62 if self.epochs else DEFAULT_MAX_UPDATES)
 
 
 def idle_options(rule: Rule, limits: Limits, seeds_data: bool = False) -> list[str]:

@@ -18,7 +18,8 @@ from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.generator import Batch, batches
 from perceptron_tui.engine.kept import keeper
-from perceptron_tui.engine.options import Limits, Rule, idle_options
+from perceptron_tui.engine.limits import Limits
+from perceptron_tui.engine.options import Rule, idle_options
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stopping import Stop
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from perceptron_tui.data.features import Floats
 from perceptron_tui.data.text import counted
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.log import Log
-from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
 
 _KEPT_BY = {"best": " in the pocket", "average": " under the average", "vote": " by the vote"}

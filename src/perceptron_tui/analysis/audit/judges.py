@@ -13,7 +13,8 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Features, Floats, Ints
 from perceptron_tui.data.sparse import IndexedNames
-from perceptron_tui.engine.options import Limits, Rule
+from perceptron_tui.engine.limits import Limits
+from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 

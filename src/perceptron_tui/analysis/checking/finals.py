@@ -13,7 +13,7 @@ from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Floats
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.classifiers.several import Several
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 

@@ -34,7 +34,7 @@ from perceptron_tui.analysis.checking.printout import Printed
 from perceptron_tui.analysis.checking.slips import OTHER_TIES, ROUNDING, SLIPS, STRICT, Slip
 from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Floats
-from perceptron_tui.engine.options import Limits
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 
 # Worth so many lines: to explain all of a trace, and for the right run to end where it does.

@@ -6,8 +6,8 @@ from perceptron_tui.analysis.checking.comparing import MOST_HIDDEN, Trace, start
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Floats
 from perceptron_tui.engine.history import History
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.log import Log
-from perceptron_tui.engine.options import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 

@@ -24,7 +24,8 @@ from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.source import Source
 from perceptron_tui.engine.classifiers.base import Classifier
-from perceptron_tui.engine.options import Limits, Rule
+from perceptron_tui.engine.limits import Limits
+from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
 
 _SECONDS_TO_DIAGNOSE = 5

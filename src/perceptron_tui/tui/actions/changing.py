@@ -15,7 +15,7 @@ from perceptron_tui.debugger.debugger import Fork
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.own_cells import cell_text
 from perceptron_tui.debugger.settings import ON
-from perceptron_tui.engine.options import exact_number
+from perceptron_tui.engine.numbers import exact_number
 from perceptron_tui.tui.actions.checking import go_to_finding
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, Report
