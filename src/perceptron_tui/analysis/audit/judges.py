@@ -13,6 +13,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Features, Floats, Ints
 from perceptron_tui.data.sparse import IndexedNames
+from perceptron_tui.data.sparse_features import features_from
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
@@ -43,7 +44,7 @@ class Perceptrons:
         margin = round(float(squared_lengths(rows).mean()) + 1, 2)
         repeats = int(np.clip(_ROWS_REPEATED // count, 1, _MOST_REPEATS))
         limits = Limits(None, None, int(np.clip(_MOST_VISITS // count, 2, _EPOCHS)))
-        features = Features.from_values(rows.copy(), IndexedNames(width), decimal=False)
+        features = features_from(rows.copy(), IndexedNames(width), decimal=False)
         self._unseen, self._weights = np.zeros((count, classes)), np.zeros((width + 1, classes))
         folds = min(_FOLDS, count)
         for repeat in range(repeats):
