@@ -5,6 +5,7 @@ import sys
 import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
+from perceptron_tui.cli.helping import GroupedHelp
 from perceptron_tui.cli.options import Example, data_of, data_options, json_option, shared_options
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.request import Request
@@ -15,7 +16,7 @@ _DATA = {name for name, option in OPTIONS.items() if option.group == "data"}
 _AUDITED = _DATA - {"degree", "standardize", "test"}
 
 
-@click.command(epilog="Example: perceptron-tui audit --example noisy")
+@click.command(cls=GroupedHelp, epilog="Example: perceptron-tui audit --example noisy")
 @click.argument("file", required=False)
 @shared_options
 @json_option

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
+from perceptron_tui.cli.helping import GroupedHelp
 from perceptron_tui.cli.opening import workspace_of
 from perceptron_tui.cli.options import Example, json_option, shared_options
 from perceptron_tui.data.errors import PerceptronError
@@ -13,6 +14,7 @@ from perceptron_tui.debugger.settings import OPTIONS, Settings
 
 
 @click.command(
+    cls=GroupedHelp,
     short_help="Check the weights that your own program printed.",
     epilog="Example: python mine.py | perceptron-tui check --example and -",
 )

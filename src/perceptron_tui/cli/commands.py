@@ -10,6 +10,7 @@ import click
 from perceptron_tui.cli.auditing import audit
 from perceptron_tui.cli.checking import check
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
+from perceptron_tui.cli.helping import GroupedHelp
 from perceptron_tui.cli.opening import workspace_of
 from perceptron_tui.cli.options import (
     Example,
@@ -54,7 +55,7 @@ _CHOOSING = (
 )
 
 
-@click.command("open", short_help="Open the app. This is the default.")
+@click.command("open", cls=GroupedHelp, short_help="Open the app. This is the default.")
 @_file
 @shared_options
 @click.option("--resume", is_flag=True, help="Return to where you left off on this file.")
@@ -88,7 +89,7 @@ def _is_piped(stream: Any) -> bool:
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
-@click.command(epilog="Example: perceptron-tui train --example and --rate 0.1")
+@click.command(cls=GroupedHelp, epilog="Example: perceptron-tui train --example and --rate 0.1")
 @_file
 @shared_options
 @json_option
@@ -108,7 +109,7 @@ def train(file: str | None, example: Example, settings: Settings, **output: Any)
     return print_training(workspace_of(file, example, settings), **output)
 
 
-@click.command(epilog="Example: perceptron-tui inspect --example iris")
+@click.command(cls=GroupedHelp, epilog="Example: perceptron-tui inspect --example iris")
 @_file
 @shared_options
 @json_option
@@ -127,6 +128,7 @@ def inspect(file: str | None, example: Example, settings: Settings, as_json: boo
 
 
 @click.command(
+    cls=GroupedHelp,
     short_help="Say whether the classes can be separated.",
     epilog="Example: perceptron-tui diagnose --example noisy",
 )
@@ -170,7 +172,7 @@ def diagnose(
     return 0
 
 
-@click.command(epilog="Example: perceptron-tui predict model.json new.csv")
+@click.command(cls=GroupedHelp, epilog="Example: perceptron-tui predict model.json new.csv")
 @click.argument("model")
 @_file
 @shared_options

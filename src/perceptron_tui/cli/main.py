@@ -9,25 +9,20 @@ import click
 
 from perceptron_tui.cli import commands
 from perceptron_tui.cli.console import inform, reader_has_left
+from perceptron_tui.cli.helping import help_all_option, write_options
 from perceptron_tui.data.errors import PerceptronError
 
 # What a shell reports after SIGPIPE, for systems that have no such signal.
 _PIPE_CLOSED = 141
-_EXAMPLES = """\b
-Examples:
-  perceptron-tui                       choose a file in the app
-  perceptron-tui --example and         step through the AND gate
-  perceptron-tui data.csv --rate 0.1   open your own file
-  perceptron-tui train data.csv        print every update
-  perceptron-tui diagnose data.csv     can a line separate the classes?
-  perceptron-tui check data.csv mine.txt
-
+_OWN_FLAGS = ("--help", "-h", "--help-all", "--version")
+_EPILOG = """\b
+COMMAND --help has a command's own options, and --version the version.
 Exit status: 0 done, 1 did not converge or match, 2 bad input."""
 
 
 class _OpenByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
+        if not args or args[0] not in (*self.commands, *_OWN_FLAGS):
             near = get_close_matches(args[0], self.commands, 1, 0.75) if len(args) > 1 else []
             if near and not os.path.exists(args[0]):
                 raise click.UsageError(f"There is no command '{args[0]}'. Did you mean {near[0]}?")
@@ -45,23 +40,28 @@ class _OpenByDefault(click.Group):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         self.format_commands(ctx, formatter)
-        options = [*self.commands["open"].params, *self.get_params(ctx)]
-        with formatter.section("Options"):
-            rows = (o.get_help_record(ctx) for o in options if isinstance(o, click.Option))
-            formatter.write_dl([row for row in rows if row])
+        write_options(self.commands["open"].params, ctx, formatter)
 
 
 @click.group(
     cls=_OpenByDefault,
     commands=commands.ALL,
-    epilog=_EXAMPLES,
+    epilog=_EPILOG,
     options_metavar="",
     subcommand_metavar="[COMMAND] [FILE] [OPTIONS]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="perceptron-tui", message="%(package)s %(version)s")
+@help_all_option
 def cli() -> None:
-    """A debugger for perceptron training. With no command, opens the app."""
+    """A debugger for perceptron training. With no command, opens the app.
+
+    \b
+    Examples:
+      perceptron-tui --example and         step through the AND gate
+      perceptron-tui data.csv --rate 0.1   open your own file
+      perceptron-tui train data.csv        print every update
+    """
 
 
 def main(arguments: list[str]) -> int:

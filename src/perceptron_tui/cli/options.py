@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from perceptron_tui.cli.helping import help_all_option
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.examples import EXAMPLES, example_source
 from perceptron_tui.data.random_points import RandomPoints
@@ -32,7 +33,7 @@ def shared_options(command: Command) -> Command:
         texts = {name: ON if value is True else value for name, value in given.items() if value}
         return command(settings=Settings.parse(texts), **values)
 
-    decorated: Command = with_settings
+    decorated: Command = help_all_option(with_settings)
     for option in reversed(OPTIONS.values()):
         decorated = click.option(
             option.flag,
@@ -43,7 +44,7 @@ def shared_options(command: Command) -> Command:
         )(decorated)
     help_text = "In place of FILE: N random rows of D features, from --seed."
     decorated = click.option("--random", metavar="NxD", help=help_text)(decorated)
-    help_text = f"A bundled file in place of FILE: {', '.join(EXAMPLES)}."
+    help_text = f"In place of FILE: {', '.join(EXAMPLES)}."
     return click.option("--example", metavar="NAME", help=help_text)(decorated)
 
 

@@ -5,6 +5,7 @@ import sys
 import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
+from perceptron_tui.cli.helping import GroupedHelp
 from perceptron_tui.cli.options import Example, data_of, json_option, shared_options
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.request import Request
@@ -12,7 +13,9 @@ from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.debugger.workspace import open_workspace
 
 
-@click.command(epilog="Example: perceptron-tui repeat --random 10x2 --order random-wrong")
+@click.command(
+    cls=GroupedHelp, epilog="Example: perceptron-tui repeat --random 10x2 --order random-wrong"
+)
 @click.argument("file", required=False)
 @shared_options
 @json_option

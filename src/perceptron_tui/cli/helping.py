@@ -1,0 +1,81 @@
+"""Help that fits two screens: the common options explained, and the rest named by subject."""
+
+import textwrap
+from collections.abc import Sequence
+
+import click
+
+from perceptron_tui.debugger.settings import OPTIONS
+
+_COMMON = "example label features positive rate start keep steady split"
+_SUBJECTS = {
+    "Conventions": "bias tie threshold margin order seed first_row order_file",
+    "Other rules": "rule kernel offset gamma cap decay decay_by balance",
+    "Stopping": "max_epochs max_updates epochs",
+    "Rows": "classes negative missing test random",
+    "Features": "standardize degree categories words",
+    "Reading": "labels separator encoding sheet format decimal",
+}
+_SHARED = {*OPTIONS, "example", "random"}
+_IN_FULL = "help_all"
+_NAME_WIDTH = 20
+
+
+def _show_all(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
+    if asked:
+        ctx.meta[_IN_FULL] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
+
+
+help_all_option = click.option(
+    "--help-all",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_all,
+    hidden=True,
+)
+
+
+class GroupedHelp(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_options(self.params, ctx, formatter)
+
+
+def write_options(
+    parameters: Sequence[click.Parameter], ctx: click.Context, formatter: click.HelpFormatter
+) -> None:
+    """A command's own options come first. The top help names those of the app with the rest."""
+    options = {str(p.name): p for p in parameters if isinstance(p, click.Option) and not p.hidden}
+    own = [option for name, option in options.items() if name not in _SHARED]
+    explained = {"Common options": [options[name] for name in _COMMON.split()]}
+    named = {title: [options[n] for n in names.split()] for title, names in _SUBJECTS.items()}
+    if isinstance(ctx.command, click.Group):
+        named["The app"] = own
+    else:
+        explained = {f"Options of {ctx.command.name}": own} | explained
+    if ctx.meta.get(_IN_FULL):
+        explained, named = explained | named, {}
+
+    for title, group in explained.items():
+        with formatter.section(title):
+            records = (option.get_help_record(ctx) for option in group)
+            formatter.write_dl([record for record in records if record], col_max=_NAME_WIDTH)
+    if named:
+        with formatter.section("More options, which --help-all explains"):
+            for title, group in named.items():
+                formatter.write(_flags(title, group, formatter.width))
+
+
+def _flags(title: str, options: Sequence[click.Option], width: int) -> str:
+    """click's own wrapping would break a flag at its hyphen."""
+    heading = f"  {title:<13}"
+    lines = textwrap.wrap(
+        " ".join(option.opts[0] for option in options),
+        width,
+        initial_indent=heading,
+        subsequent_indent=" " * len(heading),
+        break_on_hyphens=False,
+    )
+    return "\n".join(lines) + "\n"
