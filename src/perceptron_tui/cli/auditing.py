@@ -6,8 +6,14 @@ import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
 from perceptron_tui.cli.helping import GroupedHelp
-from perceptron_tui.cli.options import Example, data_of, data_options, json_option, shared_options
-from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.cli.options import (
+    Example,
+    check_one_format,
+    data_of,
+    data_options,
+    json_option,
+    shared_options,
+)
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import OPTIONS, Settings
 from perceptron_tui.debugger.workspace import open_workspace
@@ -28,8 +34,7 @@ def audit(
     from perceptron_tui.analysis.audit import doubts
     from perceptron_tui.analysis.audit.report import audit_as_csv, report, verdict
 
-    if as_json and as_csv:
-        raise PerceptronError("Give either --json or --csv, not both.")
+    check_one_format(as_json, as_csv)
     inform(*settings.unused_by("audit", _AUDITED | data_options(example)))
     with ProgressLine() as line:
         workspace = open_workspace(Request(data_of(file, example), settings), line.reading)

@@ -14,6 +14,7 @@ from perceptron_tui.cli.helping import GroupedHelp
 from perceptron_tui.cli.opening import workspace_of
 from perceptron_tui.cli.options import (
     Example,
+    check_one_format,
     data_of,
     data_options,
     json_option,
@@ -155,8 +156,7 @@ def diagnose(
     from perceptron_tui.analysis.diagnosis.findings import Diagnosis
     from perceptron_tui.analysis.diagnosis.report import paragraphs, suspects_as_csv
 
-    if as_json and as_csv:
-        raise PerceptronError("Give either --json or --csv, not both.")
+    check_one_format(as_json, as_csv)
     inform(*settings.unused_by("diagnose", _DIAGNOSED | data_options(example)))
     workspace = workspace_of(file, example, settings)
     if not as_json:

@@ -48,6 +48,11 @@ def shared_options(command: Command) -> Command:
     return click.option("--example", metavar="NAME", help=help_text)(decorated)
 
 
+def check_one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise PerceptronError("Give either --json or --csv, not both.")
+
+
 def data_options(example: Example) -> set[str]:
     """The rule's options that also make this data."""
     return {"seed"} if isinstance(example, RandomPoints) else set()

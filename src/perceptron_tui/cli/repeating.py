@@ -6,8 +6,13 @@ import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
 from perceptron_tui.cli.helping import GroupedHelp
-from perceptron_tui.cli.options import Example, data_of, json_option, shared_options
-from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.cli.options import (
+    Example,
+    check_one_format,
+    data_of,
+    json_option,
+    shared_options,
+)
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.debugger.workspace import open_workspace
@@ -33,8 +38,7 @@ def repeat(
     from perceptron_tui.analysis.outcomes import histogram, outcomes_as_csv, summary, summary_lines
     from perceptron_tui.debugger import repeating
 
-    if as_json and as_csv:
-        raise PerceptronError("Give either --json or --csv, not both.")
+    check_one_format(as_json, as_csv)
     request = Request(data_of(file, example), settings)
     with ProgressLine() as line:
         workspace = open_workspace(request, line.reading)
