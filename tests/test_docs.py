@@ -25,7 +25,9 @@ SESSIONS = [
     for _, page in sorted(PAGES.items())
     for block in re.findall(r"```console\n(.*?)```", page, re.S)
 ]
-TOUR = re.findall(r"```sh\nperceptron-tui (.*?)\n```(.*?)(?=\n## |\Z)", PAGES["tour.md"], re.S)
+TOUR = dict(
+    re.findall(r"```sh\nperceptron-tui (.*?)\n```(.*?)(?=\n## |\Z)", PAGES["tour.md"], re.S)
+)
 KEY_NAMES = {"Enter": "<enter>", "Esc": "<escape>", "Up": "<up>", "Down": "<down>"}
 
 
@@ -49,15 +51,30 @@ def test_commands_print_what_the_page_says(session, tmp_path):
     assert ran.stdout == re.sub(r"^\$ .*\n", "", session, flags=re.M)
 
 
-@pytest.mark.parametrize(("arguments", "text"), TOUR, ids=[arguments for arguments, _ in TOUR])
-async def test_the_tour(arguments, text):
+async def follow(user, text):
+    for keys, _, shown in table_rows(text):
+        await user.types(*(KEY_NAMES.get(key, key.strip("`")) for key in keys.split()))
+        await user.sees(shown.strip("`"), gone="running")
+        await user.sees(gone="Working...")
+
+
+@pytest.mark.parametrize("arguments", [name for name in TOUR if name != "flowers.csv"])
+async def test_the_tour(arguments):
     words = shlex.split(arguments)
     options = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
     async with opened(options.pop("example"), (120, 40), **options) as user:
-        for keys, _, shown in table_rows(text):
-            await user.types(*(KEY_NAMES.get(key, key.strip("`")) for key in keys.split()))
-            await user.sees(shown.strip("`"), gone="running")
-            await user.sees(gone="Working...")
+        await follow(user, TOUR[arguments])
+
+
+async def test_the_tour_corrects_a_label(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    right = (ROOT / "sample_data/iris.csv").read_text().splitlines()
+    slipped = [*right[:10], right[10].replace("setosa", "virginica"), *right[11:]]
+    Path("flowers.csv").write_text("\n".join(slipped) + "\n")
+    async with opened("flowers.csv", (120, 40)) as user:
+        await follow(user, TOUR["flowers.csv"])
+    assert Path("flowers-edited.csv").read_text().splitlines() == right
+    assert Path("flowers.csv").read_text().splitlines() == slipped
 
 
 def test_the_python_page(monkeypatch):
