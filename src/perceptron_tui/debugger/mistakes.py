@@ -7,6 +7,7 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints
 from perceptron_tui.data.holding_out import matching_columns
+from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.sparse_table import SparseTable
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import plain_number
@@ -34,6 +35,8 @@ def mistakes_as_csv(workspace: Workspace, model: Classifier, caused: Ints) -> It
 
 
 def _own_columns(workspace: Workspace) -> tuple[list[str], _Cells]:
+    if isinstance(workspace.request.data, RandomPoints):
+        return [*workspace.dataset.columns.names, "label"], _drawn_cells
     if workspace.labelled is None or isinstance(table := workspace.labelled.table, SparseTable):
         return ["label", "features"], _sparse_cells
     test_table = workspace.test_table or table
@@ -53,6 +56,11 @@ def _own_columns(workspace: Workspace) -> tuple[list[str], _Cells]:
 
 def _cells(table: Table, index: int, columns: Sequence[int | None]) -> list[str]:
     return ["" if column is None else table.cell(index, column) for column in columns]
+
+
+def _drawn_cells(data: Dataset, index: int) -> list[str]:
+    values = data.columns.take(np.array([index])).rows()[0].tolist()
+    return [*(str(plain_number(value)) for value in values), data.classes[data.codes[index]]]
 
 
 def _sparse_cells(data: Dataset, index: int) -> list[str]:

@@ -105,6 +105,8 @@ class Workspace:
         if self.labelled and isinstance(source, Source):
             changes = cell_changes(self.labelled, self.schema.split, self.request.edits)
             return rewritten(self.labelled.table, source, changes, progress)
+        if isinstance(source, RandomPoints):
+            dataset = self.dataset  # Its held-out rows would come back as rows to train on.
         names = [*dataset.columns.names, "label"]
         numbers = np.column_stack([dataset.columns.rows(), np.full(len(dataset), np.nan)])
         words = Words(dataset.codes.astype(int), list(dataset.classes))

@@ -41,7 +41,8 @@ class Command(NamedTuple):
 
 def show_help(control: Controller) -> None:
     lines = []
-    for title, commands in GROUPS.items():
+    first = [COMMANDS[name] for name in FIRST_KEYS]
+    for title, commands in {"Start with these ten": first, **GROUPS}.items():
         lines += [title, *(f"  {command.key:7} {command.help}" for command in commands), ""]
     lines += ["Everywhere", *(f"  {key:7} {does}" for key, does in OTHER_KEYS), ""]
     lines += ["In the plot", *(f"  {marks:7} {meaning}" for marks, meaning in LEGEND)]
@@ -95,7 +96,8 @@ GROUPS = {
         Command("y", "Sort", "Sort the list by row, by score or by updates caused",
                 listing.next_sort),
         Command("j", "Jump", "Jump to a row by its number", listing.ask_for_row),
-        Command("slash", "Search", "Search and filter the list", listing.ask_for_search),
+        Command("slash", "Search", "Search the list: a word, Age>60, or held out",
+                listing.ask_for_search),
         Command("M", "Confusion", "The confusion matrix, with precision and recall",
                 lambda c: c.show(aside="Confusion", pane="Confusion")),
         Command("enter", "Story", "The selected row's story: why it is wrong, and since when",
@@ -145,6 +147,8 @@ GROUPS = {
         Command("q", "Quit", "Quit", exporting.leave, needs="nothing"),
     ],
 }
+FIRST_KEYS = ("Step", "Back", "Run", "Full speed", "Reset",
+              "Wrong", "Story", "Diagnose", "Settings", "Open")
 # fmt: on
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
 # While these panes have the keyboard, some keys act on what they show.
