@@ -2,8 +2,11 @@
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import plain_number
+from perceptron_tui.data.writing import inert
 
 _MOST_LISTED = 30
+
+IDENTIFYING_HEADER = ("row", "id", "line", "class")
 
 
 def lists_its_cells(dataset: Dataset) -> bool:
@@ -36,3 +39,14 @@ def with_own_value(dataset: Dataset, index: int, feature: int) -> str:
 
 def _kind_of(dataset: Dataset, column: int) -> str:
     return next(field.kind for field in dataset.fields if column in field.places)
+
+
+def identifying_cells(data: Dataset, index: int) -> list[object]:
+    """The CSV cells by which a user finds the row in their own file."""
+    row = int(data.rows[index])
+    return [
+        row,
+        inert(data.id_of(row)) if data.id_of else "",
+        data.line_of(row) if data.line_of else "",
+        inert(data.classes[data.codes[index]]),
+    ]

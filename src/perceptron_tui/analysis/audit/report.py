@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from perceptron_tui.analysis.audit.doubts import FEWEST_IN_A_CLASS, Audit
+from perceptron_tui.analysis.naming import IDENTIFYING_HEADER, identifying_cells
 from perceptron_tui.data.text import clipped, counted
 from perceptron_tui.data.writing import csv_text, inert
 
@@ -45,14 +46,11 @@ def audit_as_csv(found: Audit) -> str:
     data = found.dataset
     rows = (
         [
-            row,
-            inert(data.id_of(row)) if data.id_of else "",
-            data.line_of(row) if data.line_of else "",
-            inert(data.classes[data.codes[found.indices[place]]]),
+            *identifying_cells(data, index),
             inert(found.suggested[place]),
             float(found.doubts[place]),
             int(found.flagged[place]),
         ]
-        for place, row in enumerate(found.rows)
+        for place, index in enumerate(found.indices.tolist())
     )
-    return csv_text([["row", "id", "line", "class", "suggested", "doubt", "flagged"], *rows])
+    return csv_text([[*IDENTIFYING_HEADER, "suggested", "doubt", "flagged"], *rows])

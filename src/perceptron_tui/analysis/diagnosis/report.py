@@ -7,9 +7,10 @@ from itertools import product
 from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 from perceptron_tui.analysis.diagnosis.margin import rounded_line
 from perceptron_tui.analysis.diagnosis.scope import curved_kernel, is_sure_to_converge, why_no_line
+from perceptron_tui.analysis.naming import IDENTIFYING_HEADER, identifying_cells
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import clipped, counted, listed, plain_number, rows_text
-from perceptron_tui.data.writing import csv_text, inert
+from perceptron_tui.data.writing import csv_text
 
 _LONG_WAIT = 1_000_000
 _MOST_GROUPS = 5
@@ -216,13 +217,5 @@ def _odd_ones_first(dataset: Dataset, rows: list[int]) -> str:
 
 def suspects_as_csv(found: Diagnosis) -> str:
     data = found.dataset
-    rows = (
-        [
-            row,
-            inert(data.id_of(row)) if data.id_of else "",
-            data.line_of(row) if data.line_of else "",
-            inert(data.classes[data.codes[data.index_of(row)]]),
-        ]
-        for row in found.suspect_rows
-    )
-    return csv_text([["row", "id", "line", "class"], *rows])
+    rows = (identifying_cells(data, data.index_of(row)) for row in found.suspect_rows)
+    return csv_text([IDENTIFYING_HEADER, *rows])
