@@ -10,6 +10,8 @@ from typing import NoReturn
 def run() -> NoReturn:
     # Imports make many objects and little garbage; collecting less often saves a tenth of them.
     gc.set_threshold(50_000)
+    # On a busy machine, BLAS's threads wait for each other: small products took 20 times as long.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # So that `train | head` ends quietly.
     # Files and pipes get UTF-8 everywhere. Windows would give them a code page that loses letters.
