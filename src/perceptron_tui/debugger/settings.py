@@ -76,7 +76,7 @@ OPTIONS = {option.name: option for option in (
            "file", common=True),
     Option("seed", "rule", "N", "Chooses the shuffle and the split.", "0", int),
     Option("first_row", "rule", "N", "Each epoch starts at this row and wraps round.", "1", int),
-    Option("keep", "rule", "WHICH", "The weights to report. best and vote take time in rows squared.",
+    Option("keep", "rule", "WHICH", "What to report. best and vote take time in rows squared.",
            "last", common=True),
     Option("kernel", "rule", "KIND", "Train the dual form. poly: (C + x.z)^N. rbf: exp(-G|x-z|^2).",
            unset="none"),
