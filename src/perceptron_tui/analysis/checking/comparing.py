@@ -13,6 +13,7 @@ from perceptron_tui.engine.problem import Problem
 
 # Rounding can hide a real update, but not this many in a row.
 MOST_HIDDEN = 50
+_LINES_COUNTED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,17 @@ class Trace:
         """Whether one line is these weights, or each row of them."""
         theirs, slack = self.lines(place, 1)
         return np.asarray((np.abs(ours - theirs[0]) <= slack[0]).all(axis=-1))
+
+
+def bias_could_count_updates(trace: Trace, most: int) -> bool:
+    """Whether, at some rate, each early change of the bias is that of at most so many updates."""
+    weights, slack = trace.lines(0, _LINES_COUNTED)
+    steps, noise = np.abs(np.diff(weights[:, 0])), 2 * slack[:, 0].max()
+    if not (steps > noise).any():
+        return True
+    rates = steps.max() / np.arange(1, most + 1)[:, None]
+    misses = np.abs(steps - np.rint(steps / rates) * rates)
+    return bool((misses <= 2 * noise).all(axis=1).any())
 
 
 def start_of(problem: Problem) -> Floats:

@@ -6,6 +6,12 @@ NUMBER = re.compile(
     r"((?:[-+]|(?<![\w.]))(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+|/[1-9]\d*)?"
     r"|-?\b(?:nan|NaN|inf|Inf|Infinity)\b)"
 )
+# Full-width forms are at a fixed distance from ASCII. Word processors put in the other minuses.
+_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | dict.fromkeys(
+    (0x2212, 0x2013), ord("-")
+)
+_TRAILING_MINUS = re.compile(r"(?<![^\s,;=:|\[(])(\d+\.?\d*|\.\d+)-(?![^\s,;|\])])")
+_ENDS_IN_MINUS = re.compile(r"-(?<=[\d.]-)")
 _SCALAR_TYPE = re.compile(r"(?:np|numpy)\.\w+\(([^()\[\]]*)\)")
 _ARRAY_TYPE = re.compile(r",\s?dtype=[\w.]+")
 _SUBSCRIPT = re.compile(r"[\[(](?<=\w.)(\d+)[\])](?= *[:=])")
@@ -22,6 +28,10 @@ _MATLAB_WRAPPED = re.compile(
 
 def plain(text: str, width: int) -> str:
     """The text with only the program's own numbers in it, and no #."""
+    if not text.isascii():
+        text = text.translate(_TO_ASCII)
+    if _ENDS_IN_MINUS.search(text):
+        text = _TRAILING_MINUS.sub(r"-\1", text)
     text = _ARRAY_TYPE.sub("", _SCALAR_TYPE.sub(r"\1", text.replace("#", "")))
     text = _SUBSCRIPT.sub(r"\1", text)
     if any(len(_DECIMAL_COMMA.findall(line)) > 1 for line in text[:10_000].split("\n")):

@@ -40,6 +40,8 @@ from perceptron_tui.engine.problem import Problem
 # Worth so many lines: to explain all of a trace, and for the right run to end where it does.
 _COMPLETE, _WHOLE = 2, 1
 _READINGS_SEARCHED = 6
+# With this much support, single rows explain enough steps to show which columns are the weights.
+_SHOWS_THE_LAYOUT = 0.4
 # After so many updates in the right order, neither a shuffle nor a slip is worth the search.
 _SURELY_IN_ORDER = 5000
 
@@ -96,6 +98,25 @@ class Search:
             self._follow_summaries()
             self._try_slips()
 
+    @property
+    def may_shuffle(self) -> bool:
+        # Nobody's own shuffle is ours, unless they give its seed.
+        own_shuffle = self._problem.rule.uses_seed and "seed" not in self._bound
+        return own_shuffle or "order" not in self._bound
+
+    @property
+    def alike(self) -> list[Trace]:
+        """The first reading, and those that put the bias elsewhere in the same lines."""
+        first = self.first.trace
+        if first.printed.support > _SHOWS_THE_LAYOUT:
+            return [first]
+        rivals = [
+            reading.trace
+            for reading in self._readings
+            if not reading.cost and np.array_equal(reading.trace.printed.lines, first.printed.lines)
+        ]
+        return [first, *rivals]
+
     @cached_property
     def _guesses(self) -> list[Guess]:
         return _cheapest_first(g for r in self._readings for g in guesses(r, self._bound))
@@ -142,9 +163,7 @@ class Search:
                 self._consider(guess, walk(guess.problem, guess.trace, self._progress))
 
     def _follow_in_any_order(self) -> None:
-        # Nobody's own shuffle is ours, unless they give its seed.
-        own_shuffle = self._problem.rule.uses_seed and "seed" not in self._bound
-        if "order" in self._bound and not own_shuffle:
+        if not self.may_shuffle:
             return
         cost = COSTS["any order"]
         for guess in self._guesses:
@@ -192,7 +211,10 @@ class Search:
             or guess.cost >= min(COSTS["unprinted start"], len(trace) + bool(summary))
         )
         # With a free choice of options, some slip fits any line or two.
-        far_fetched = far_fetched or (guess.cost and len(trace) < 3 and not summary)
+        # So do options, though: beside a match that assumes as much, it is told as well.
+        rivals_a_match = self.best.whole and self.best.guess.cost - COSTS["slip"] < guess.cost
+        if guess.cost and len(trace) < 3 and not (summary or rivals_a_match):
+            return
         # Those that come close are wanted too, so that both can be told.
         if far_fetched or not self._could_win(guess, COSTS["slip"] - 2):
             return

@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
@@ -46,6 +46,8 @@ class Printed:
     """Whether the layout has no bias, although the number beside its weights could be one."""
     support: float = 0.0
     """From 0 to 1: how far the data's rows explain its first changes."""
+    may_hide_signs: bool = False
+    """Whether the text could have its negative numbers in parentheses, as accounts do."""
 
 
 def read_printout(
@@ -86,6 +88,8 @@ def read_printout(
             f"{source.name} has no line with {counted(size.width, 'weight')}{each}. Print the bias "
             "and the weights after each update, as in '1 -1 0 0' or 'w = [0, 0] b = -1'."
         )
+    if any("(#)" in shape for shape in samples) and not (readings[0].weights < 0).any():
+        return [replace(reading, may_hide_signs=True) for reading in readings]
     return readings
 
 

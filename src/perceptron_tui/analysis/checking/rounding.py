@@ -54,7 +54,9 @@ def rounding(values: Floats, digits: Digits, columns: Ints, whole_data: bool) ->
         # Whole numbers are exact, unless the data has decimals that they must have lost.
         return np.full(values.shape, 0.0 if whole_data or significant < 2 else 0.5)
     error = np.full(values.shape, 0.5 * 10.0**-places if places > 0 else 0.0)
-    if significant >= 3 or (scientific and significant == 2):
+    # A counter's two digits say nothing of how the decimals beside it were rounded.
+    has_two = (digits.significant[columns] == 2) & (digits.places[columns] > 0)
+    if significant >= 3 or (significant == 2 and (scientific or has_two.any())):
         with np.errstate(divide="ignore"):
             power = np.floor(np.log10(finite_sizes(values)))
         if places > 0 or scientific:

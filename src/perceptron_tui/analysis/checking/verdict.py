@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.analysis.checking import wording
-from perceptron_tui.analysis.checking.comparing import Trace, classifier_of, wrong_rows
+from perceptron_tui.analysis.checking.comparing import (
+    Trace,
+    bias_could_count_updates,
+    classifier_of,
+    wrong_rows,
+)
+from perceptron_tui.analysis.checking.imitating import can_imitate
 from perceptron_tui.analysis.checking.inferring import COSTS, unusual
 from perceptron_tui.analysis.checking.judging import Search, Slipped
 from perceptron_tui.analysis.checking.matching import (
@@ -29,6 +35,8 @@ from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
 
 _SECONDS_TO_DIAGNOSE = 5
+# Fewer lines than this may be single updates by chance, in a printout of epochs.
+_SURELY_EACH_UPDATE = 3
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,13 @@ def check_trace(
     printouts = read_printout(trace, problem.dataset, progress)
     with np.errstate(all="ignore"):  # A program that blows up prints inf and nan.
         search = Search(problem, limits, bound, printouts, progress)
-        return _Judge(problem, limits, bound, search).verdict()
+        check = _Judge(problem, limits, bound, search).verdict()
+    if check.verdict != "match" and printouts[0].may_hide_signs:
+        raise PerceptronError(
+            f"{trace.name} has numbers in parentheses and none with a minus sign, so (0.5) may "
+            "mean -0.5. Print the weights with minus signs, and no number alone in parentheses."
+        )
+    return check
 
 
 class _Judge:
@@ -113,12 +127,12 @@ class _Judge:
             # Slips are not tried on a line or two under inferred options, so none is ruled out.
             tried = found.used > 2 or not best.guess.cost
             check = self._stopped_early(found, alone=tried and not slips)
-        elif self._is_untraced(found):
-            return self._untraced(self._search.first.trace, self._search.first.given)
+        elif self._is_untraced(found) or self._may_be_shuffled_epochs(found):
+            return self._untraced(self._best_ending(), self._given)
         else:
             check = self._diverges(found)
         notes = [self._as_well(slipped) for slipped in _distinct(slips) if found.complete]
-        return replace(check, report=[*check.report, *notes[:3], *wording.caveats(found)])
+        return replace(check, report=[*check.report, *notes, *wording.caveats(found)])
 
     def _slip_is_likelier(self, slipped: Slipped) -> bool:
         best, trace = self._search.best, slipped.guess.trace
@@ -209,6 +223,24 @@ class _Judge:
             return False
         return len(trace) == 1 or (
             len(trace) == 2 and (found.used > 0 or "start" not in self._bound)
+        )
+
+    def _may_be_shuffled_epochs(self, found: Walk) -> bool:
+        """Such lines are sums of updates in an unknown order, so none can be called wrong."""
+        trace = self._search.first.trace
+        if not (self._search.may_shuffle and np.isfinite(trace.line(len(trace) - 1)).all()):
+            return False
+        if not found.summary and found.matched >= _SURELY_EACH_UPDATE:
+            return False
+        if self._given.dataset.many or not can_imitate(self._given):
+            return True
+        return any(bias_could_count_updates(each, self._given.rows) for each in self._search.alike)
+
+    def _best_ending(self) -> Trace:
+        """Where no step shows which number is the bias, the reading that fits the data best."""
+        return min(
+            self._search.alike,
+            key=lambda trace: len(wrong_rows(self._given, trace.line(len(trace) - 1))),
         )
 
     def _may_stop(self, found: Walk) -> bool:
