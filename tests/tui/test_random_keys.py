@@ -1,5 +1,6 @@
 """Random keys and resizes under every rule. KEY_SEEDS=20 tries more seeds, each for longer."""
 
+import asyncio
 import os
 import random
 
@@ -28,10 +29,13 @@ SIZES = [(80, 24), (60, 18), (120, 40), (100, 32), (61, 45), (20, 5)]
 SEEDS = int(os.environ.get("KEY_SEEDS", "1"))
 
 
-def resize(user, width, height):
+async def resize(user, width, height):
     size = Size(width, height)
     user.app._driver._size = size
     user.app.post_message(events.Resize(size, size))
+    async with asyncio.timeout(10):
+        while user.app.screen.outer_size != size:
+            await asyncio.sleep(0.005)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
@@ -45,8 +49,8 @@ async def test_the_app_still_answers_after_random_keys_and_resizes(run, seed):
         await user.types("s")
         for view in chance.sample(views, len(views)):
             await user.types(view, *chance.choices(KEYS, k=2))
-            resize(user, *chance.choice(SIZES))
+            await resize(user, *chance.choice(SIZES))
             await user.types("<escape>")
-        resize(user, 80, 24)
+        await resize(user, 80, 24)
         await user.types("<escape>", "<escape>", "<escape>", "?")
         await user.sees("Start with these ten")

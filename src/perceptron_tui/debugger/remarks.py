@@ -12,8 +12,8 @@ from perceptron_tui.engine.classifiers.linear import Linear
 
 class Note(NamedTuple):
     text: str
-    tone: Literal["plain", "stop", "error"] = "plain"
-    """`stop` is the reason that the run stands still."""
+    tone: Literal["plain", "stop", "error", "reading"] = "plain"
+    """`stop` is the reason that the run stands still, and `reading` how the data was read."""
 
 
 def remarks(snapshot: Snapshot, running: bool) -> Iterator[Note]:
@@ -42,7 +42,7 @@ def remarks(snapshot: Snapshot, running: bool) -> Iterator[Note]:
         if wrong > snapshot.epoch_updates and not learner.sums_an_epoch:
             text += " An update that mends one row can break others."
         yield Note(text)
-    if snapshot.kept_title:
+    if snapshot.kept_title and visit:
         yield Note(_about_the_kept(snapshot))
 
 

@@ -243,7 +243,7 @@ class Controller:
             self._notes = list(map(Note, [*news, *workspace.notices]))
         else:
             others = workspace.all_notices[len(news) :]
-            self._notes = [Note(" ".join([*news, workspace.summary, *others]))]
+            self._notes = [Note(" ".join([*news, workspace.summary, *others]), "reading")]
         self.refresh()
 
     def _compared(self, dataset: Dataset, comparison: Comparison) -> None:

@@ -5,7 +5,8 @@ from perceptron_tui.tui.theme import BOLD, PLAIN, WRONG
 from perceptron_tui.tui.widgets.lines import Lines, StyledLine, fit, wrapped
 
 _LEAST, _MOST = 2, 6
-_STYLES = {"plain": PLAIN, "stop": BOLD, "error": WRONG}
+_STYLES = {"plain": PLAIN, "stop": BOLD, "error": WRONG, "reading": PLAIN}
+_MORE = " i shows all."
 
 
 class Notes(Lines):
@@ -18,9 +19,9 @@ class Notes(Lines):
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         lines = [
-            (part, _STYLES[tone])
-            for text, tone in self._paragraphs
-            for part in wrapped(self, text, width - 2)
+            (part, _STYLES[note.tone])
+            for note in self._paragraphs
+            for part in self._wrapped(note, width - 2)
         ]
         most = max(_LEAST, min(_MOST, self.app.size.height - 18))
         if len(lines) > most:
@@ -31,3 +32,11 @@ class Notes(Lines):
         if (needed := max(_LEAST, len(lines))) != self._height:
             self.styles.height = self._height = needed
         return [[(f" {text}", style)] for text, style in lines]
+
+    def _wrapped(self, note: Note, width: int) -> list[str]:
+        """How the data was read must not crowd the first plot, and has a key of its own."""
+        parts = list(wrapped(self, note.text, width))
+        most = max(_LEAST, min(_MOST, self.app.size.height - 20))
+        if note.tone == "reading" and len(parts) > most:
+            parts[most - 1 :] = [fit(" ".join(parts[most - 1 :]), width - len(_MORE)) + _MORE]
+        return parts

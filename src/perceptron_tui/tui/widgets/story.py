@@ -25,6 +25,8 @@ from perceptron_tui.tui.widgets.series import Series, chart
 
 _FIRST_SHARES = 6
 _MOST_SHARES = 50
+_LEAST_CELLS = 30
+"""With less room than this beside its number, a long row goes on lines of its own."""
 _HEADINGS = "feature", "weight", "value"
 
 
@@ -96,8 +98,12 @@ class StoryPane(ReadingPane):
                 )
                 cells = "" if picture_side(data) else file_row(frame.workspace, data, index)
                 start = fit(safe(self, f" {text}: {number:{form}}  "), self.size.width)
-                rest = fit(safe(self, cells), max(1, self.size.width - cell_len(start) - 1))
-                yield [(start, PLAIN), (rest, DIM)]
+                room = max(1, self.size.width - cell_len(start) - 1)
+                if room < _LEAST_CELLS < cell_len(cells):
+                    yield [(start, PLAIN)]
+                    yield from self.paragraph(fit(cells, 2 * self.size.width - 14), DIM)
+                else:
+                    yield [(start, PLAIN), (fit(safe(self, cells), room), DIM)]
 
     def _chart(self, sums: Arithmetic, story: Story, width: int, whose: str) -> list[StyledLine]:
         each = story.lowest == story.highest
