@@ -137,7 +137,8 @@ def _parameters(kept: Classifier | None) -> tuple[Any, Any, Any]:
     """The bias, the weights and the α, each None if this kind of classifier has none."""
     match kept:
         case Linear():
-            return _plain_numbers(kept.floats[:1])[0], tuple(_plain_numbers(kept.floats[1:])), None
+            numbers = _plain_numbers(kept.floats)
+            return numbers.pop(0), tuple(numbers), None
         case Several():
             biases, vectors, _ = zip(*map(_parameters, kept.vectors), strict=True)
             return biases, vectors, None

@@ -78,7 +78,7 @@ class Units:
         self.limits, self._limit_size = np.array(limits), max(map(abs, limits))
 
     def _limit(self, limit: Fraction, tie_is_wrong: bool) -> float:
-        limit /= self.score
+        limit = limit and limit / self.score
         if not self.exact:
             return float(limit) if tie_is_wrong else nextafter(limit, -np.inf)
         # Halfway between the last wrong score and the first right one, so none is in doubt.

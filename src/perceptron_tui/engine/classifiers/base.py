@@ -53,6 +53,8 @@ class Criterion(NamedTuple):
 
     def limit(self, label: int) -> Fraction:
         """A row is wrong when label × score is below this."""
+        if not (self.margin or self.threshold):  # Sums of fractions would show in a small run.
+            return self.margin
         return self.margin - self.slack + (self.threshold if label > 0 else -self.threshold)
 
     def tie_is_wrong(self, label: int) -> bool:
