@@ -115,6 +115,8 @@ def test_check_follows_every_order(run, write, order):
     options = ["--example", "and", "--order", order]
     if order == "file":
         options += ["--order-file", write("4 2 3 1", "order.txt")]
+    else:
+        options += ["--seed", "0"]  # Without it, the program's shuffle could be another one.
     trace = run("train", *options).out
     assert run("check", *options, write(trace), "--json").json["verdict"] == "match"
     wrong = write(trace.replace("\n3 ", "\n3 7"))
