@@ -134,7 +134,12 @@ class Features:
         return Fraction(float(self.stored[index, column])) / self.scale
 
     def exact_row(self, index: int) -> list[Fraction]:
-        return [Fraction(value) / self.scale for value in self.stored[index].tolist()]
+        row = [Fraction(0)] * self.count
+        for column, value in zip(
+            *(each.tolist() for each in self.stored_cells(index)), strict=True
+        ):
+            row[column] = Fraction(value) / self.scale
+        return row
 
     @cached_property
     def squared_lengths(self) -> Floats:

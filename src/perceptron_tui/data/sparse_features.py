@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
@@ -69,14 +68,6 @@ class SparseFeatures(Features):
 
     def stored_times(self, weights: Floats) -> Floats:
         return np.asarray(self.stored @ weights)
-
-    def exact_row(self, index: int) -> list[Fraction]:
-        row = [Fraction(0)] * self.count
-        for column, value in zip(
-            *(each.tolist() for each in self.stored_cells(index)), strict=True
-        ):
-            row[column] = Fraction(value) / self.scale
-        return row
 
     @cached_property
     def terms(self) -> int:
