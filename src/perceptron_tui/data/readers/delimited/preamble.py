@@ -58,15 +58,15 @@ def find_preamble(
     )
     headings = [i for i in range(first_whole) if is_heading(records[i].cells)]
     start = headings[-1] + 1 if headings else 0
-    while start < first_whole and not _could_be_row(records[start].cells, width, start):
-        cells = records[start].cells
-        if (
-            headings
-            and len(cells) == width
-            and not _filled([cells[c] for c in numeric])
-            and _filled(cells)
-        ):
-            break  # Below a header, this is a row whose numbers are all missing.
+
+    def is_row(place: int) -> bool:
+        cells = records[place].cells
+        lacks_its_numbers = len(cells) == width and not _filled([cells[c] for c in numeric])
+        if headings and lacks_its_numbers and _filled(cells):
+            return True
+        return _could_be_row(cells, width, place)
+
+    while start < first_whole and not is_row(start):
         start += 1
     above, first = records[:start], records[start]
 
