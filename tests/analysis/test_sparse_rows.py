@@ -8,8 +8,8 @@ from perceptron_tui.analysis.diagnosis.findings import diagnose
 from perceptron_tui.analysis.diagnosis.report import paragraphs
 from perceptron_tui.analysis.plot.views import Views, views_of
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.sparse import IndexedNames
-from perceptron_tui.data.sparse_features import features_from
+from perceptron_tui.data.sparse.features import features_from
+from perceptron_tui.data.sparse.names import IndexedNames
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem

@@ -1,9 +1,10 @@
 import pytest
 
 from perceptron_tui import PerceptronError, load
-from perceptron_tui.data import source
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.parsing import decoding
 from perceptron_tui.data.readers.formats import read_table
+from perceptron_tui.data.source import Source
 
 
 def arff(rows, classes="yes,no", first="a"):
@@ -14,7 +15,7 @@ def arff(rows, classes="yes,no", first="a"):
 
 
 def cells(path):
-    return read_table(source.Source.at(path), DataOptions()).preview(rows=99)
+    return read_table(Source.at(path), DataOptions()).preview(rows=99)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +58,7 @@ def test_a_class_named_na_is_kept_and_a_question_mark_is_missing(write):
 
 
 def test_lines_hold_when_the_header_spans_blocks(write, monkeypatch):
-    monkeypatch.setattr(source, "_BLOCK", 30)
+    monkeypatch.setattr(decoding, "_BLOCK", 30)
     data = load(write(arff("1,2,yes\n% remark\n\n3 4 no")))
     assert [data.line_of(1), data.line_of(2)] == [7, 10]
 

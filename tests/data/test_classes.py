@@ -5,8 +5,8 @@ from sklearn.datasets import load_digits
 from perceptron_tui import Dataset, PerceptronError, load
 from perceptron_tui.data.errors import Question
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.schema import Schema
 from perceptron_tui.data.source import Source
+from perceptron_tui.data.unseen.schema import Schema
 from tests.support import sample
 
 

@@ -16,6 +16,7 @@ from perceptron_tui.data import limits, source
 from perceptron_tui.data.errors import Cancelled, Question
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.parsing import decoding
 from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
 from tests.support import CORNERS, SHARED, real
@@ -239,7 +240,7 @@ def test_the_size_limit_holds_after_unpacking(write, monkeypatch):
 
 def test_too_many_cells_are_refused_from_the_first_block(write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 10_000)
-    monkeypatch.setattr(source, "_BLOCK", 600)
+    monkeypatch.setattr(decoding, "_BLOCK", 600)
     with pytest.raises(PerceptronError, match="9,000 rows of 2 features are past the limit"):
         load(write("0.5,2,1\n" * 9000))
 
@@ -261,6 +262,7 @@ def test_sheet_and_decimal_options(write):
 
 def test_rows_and_lines_hold_across_blocks_and_a_late_legacy_character(write, monkeypatch):
     monkeypatch.setattr(source, "_BLOCK", 300)
+    monkeypatch.setattr(decoding, "_BLOCK", 300)
     lines = [f"{row}.5,{row % 7},{'tea' if row % 2 else 'water'}" for row in range(1, 301)]
     lines[99:99] = ["", "# a remark"]
     text = "\n".join([*lines, "0.5,1,Café crème brûlée à côté"])

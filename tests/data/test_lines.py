@@ -6,10 +6,10 @@ from collections import Counter
 import pytest
 
 from perceptron_tui import load
-from perceptron_tui.data import source
 from perceptron_tui.data.guessing.roles import holds_dates
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.parsing import decoding
 from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
 
@@ -64,7 +64,7 @@ def made_up(seed):
 
 @pytest.mark.parametrize("block", [400, 1 << 21])
 def test_every_line_is_a_row_or_is_accounted_for(monkeypatch, block):
-    monkeypatch.setattr(source, "_BLOCK", block)
+    monkeypatch.setattr(decoding, "_BLOCK", block)
     for seed in range(120):
         lines, values, column = made_up(seed)
         text = "".join(line + "\n" for _, line in lines)

@@ -7,7 +7,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from perceptron_tui import Dataset, Rule, fit, train
-from perceptron_tui.data.sparse_features import features_from
+from perceptron_tui.data.sparse.features import features_from
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem

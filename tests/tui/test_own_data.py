@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from perceptron_tui import Dataset
-from perceptron_tui.data.sparse import IndexedNames
-from perceptron_tui.data.sparse_features import features_from
+from perceptron_tui.data.sparse.features import features_from
+from perceptron_tui.data.sparse.names import IndexedNames
 from tests.tui.driving import opened
 
 PEOPLE = """\

@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptron_tui.data.choosing import choose_split
 from perceptron_tui.data.classes import Classes, Codes, Split, class_key
-from perceptron_tui.data.encoding.encoders import Encoding
+from perceptron_tui.data.encoding.encoders import Encoding, Kind
 from perceptron_tui.data.encoding.fitting import Encode, encoder_of
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Floats, Ints, Mask
-from perceptron_tui.data.frames import frame_as_table
-from perceptron_tui.data.gaps import rows_to_use, unused_parts
+from perceptron_tui.data.guessing.gaps import rows_to_use, unused_parts
+from perceptron_tui.data.guessing.roles import Roles, holds_dates, named_kinds, roles_beside
+from perceptron_tui.data.guessing.split import choose_split
 from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.sparse import IndexedNames
-from perceptron_tui.data.sparse_features import features_from
-from perceptron_tui.data.table import Table, Words
+from perceptron_tui.data.sparse.features import features_from
+from perceptron_tui.data.sparse.names import IndexedNames
+from perceptron_tui.data.table import Table, Words, table_of_frame
 
 
 class Arrays(NamedTuple):
@@ -88,13 +88,32 @@ def _read_frame(X: Any, y: ArrayLike, names: Sequence[str] | None, options: Data
         frame = pd.DataFrame(X)
     except ValueError as error:
         raise PerceptronError(f"X must be a table: {error}.") from error
-    table, roles = frame_as_table(frame, _names(X, names, frame.shape[1]), options)
+    table, roles = _table_and_roles(frame, _names(X, names, frame.shape[1]), options)
     usable = rows_to_use(table, roles, options.missing)
     split, indices, codes = _chosen_rows(y, usable, options)
     encode = encoder_of(table, roles.features, roles.kinds, options.missing == "fill")
     encoding, features = encode(indices + 1, indices + 1)
     notices = unused_parts(table, roles, usable)
     return Arrays(features, codes, indices + 1, split, encoding, notices, encode)
+
+
+def _table_and_roles(frame: Any, names: Sequence[str], options: DataOptions) -> tuple[Table, Roles]:
+    """The last column only stands in for the label. No column of numbers is taken for an id."""
+    if frame.empty or any(dtype.kind == "c" for dtype in frame.dtypes):
+        raise PerceptronError("X must have rows and features, and no complex values.")
+    width = frame.shape[1]
+    dtypes = dict(enumerate(frame.dtypes))
+    cells = frame.set_axis(range(width), axis=1)
+    cells[width] = 0.0
+    table = table_of_frame("X", cells, [*names, ""])
+
+    aside = {column: "empty" for column in dtypes if table.is_empty(column)}
+    aside |= {c: "date" for c in dtypes if table.is_text(c) and holds_dates(table, c)}
+    declared: dict[int, Kind] = {c: "category" for c in dtypes if dtypes[c].name == "category"}
+    kinds = declared | named_kinds(table, options)
+    if width in kinds:
+        raise PerceptronError(f"X has {width} columns, and no column {width + 1}.")
+    return table, roles_beside(table, width, [], kinds, aside)
 
 
 def _names(X: Any, names: Sequence[str] | None, width: int) -> Sequence[str]:

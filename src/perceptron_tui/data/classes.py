@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron_tui.data.cells import NumberStyle
 from perceptron_tui.data.features import Ints, Mask
+from perceptron_tui.data.parsing.cells import NumberStyle
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, listed, plain_number
 

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron_tui.data.arrays import class_values, read_arrays
-from perceptron_tui.data.classes import Codes as Codes
-from perceptron_tui.data.classes import Labels as Labels
+from perceptron_tui.data.classes import Codes, Labels
 from perceptron_tui.data.encoding.encoders import Encoding
 from perceptron_tui.data.encoding.fields import Field, fields_of
 from perceptron_tui.data.encoding.fitting import Encode

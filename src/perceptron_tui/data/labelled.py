@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_tui.data.choosing import choose_split
 from perceptron_tui.data.classes import Classes, Split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.encoding.applying import means_of
-from perceptron_tui.data.encoding.cells import feature_names as feature_names
+from perceptron_tui.data.encoding.columns import feature_names
 from perceptron_tui.data.encoding.encoders import Encoding
 from perceptron_tui.data.encoding.fitting import encoder_of, fit_encoding
 from perceptron_tui.data.errors import PerceptronError, Question
 from perceptron_tui.data.features import Ints, Mask
-from perceptron_tui.data.gaps import rows_to_use, unused_parts, usable_rows
+from perceptron_tui.data.guessing.gaps import rows_to_use, unused_parts, usable_rows
 from perceptron_tui.data.guessing.roles import Roles, assign_roles
+from perceptron_tui.data.guessing.sparse_roles import sparse_roles
+from perceptron_tui.data.guessing.split import choose_split
 from perceptron_tui.data.limits import MAX_FEATURES
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.sparse_columns import complete_rows, sparse_roles
-from perceptron_tui.data.sparse_table import SparseTable
+from perceptron_tui.data.sparse.table import SparseTable
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, listed
 
@@ -39,7 +39,7 @@ class LabelledTable:
     @staticmethod
     def of(table: Table, options: DataOptions) -> "LabelledTable":
         if isinstance(table, SparseTable) and (roles := sparse_roles(table, options)):
-            usable = complete_rows(table, roles.features) & ~table.missing_cells(roles.label)
+            usable = table.complete_rows(roles.features) & ~table.missing_cells(roles.label)
             return LabelledTable(table, roles, usable, Classes.of(table, roles.label, usable))
         table = table.dense()
         try:

@@ -38,3 +38,18 @@ def check_sparse(name: str, features: int, stored: int) -> None:
             raise PerceptronError(
                 f"{name}: {count:,} {what} are past the limit of {most:,}. Use fewer {what}."
             )
+
+
+def check_bytes(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise PerceptronError(
+            f"{name} is past the limit of {MAX_BYTES / 1e9:g} GB, unpacked. Use a part of it."
+        )
+
+
+def check_cells(name: str, cells: int) -> None:
+    """For data whose rows and columns are not yet told apart."""
+    if cells > MAX_CELLS:
+        raise PerceptronError(
+            f"{name}: {cells:,} cells are past the limit of {MAX_CELLS:,}. Use a part of it."
+        )

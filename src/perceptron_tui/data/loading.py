@@ -3,9 +3,9 @@
 import os
 from typing import Any
 
-from perceptron_tui.data.choosing import choose_split
 from perceptron_tui.data.classes import Split
 from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.guessing.split import choose_split
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.readers.formats import read_table

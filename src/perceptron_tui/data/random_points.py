@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from perceptron_tui.data.dataset import Codes, Dataset
+from perceptron_tui.data.classes import Codes
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Floats, Ints, largest_by_column
 from perceptron_tui.data.limits import check_shape

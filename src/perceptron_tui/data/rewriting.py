@@ -7,10 +7,11 @@ from itertools import chain
 
 import numpy as np
 
-from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import slices
-from perceptron_tui.data.source import Block, DecodedText, Source, summarize
+from perceptron_tui.data.parsing.decoding import Block, DecodedText
+from perceptron_tui.data.parsing.dialect import Dialect
+from perceptron_tui.data.source import Source, summarize
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.data.writing import csv_text, inert, is_formula

@@ -1,4 +1,4 @@
-"""A file or piped bytes, unpacked and decoded, a block of lines at a time."""
+"""A file or piped bytes, unpacked and measured."""
 
 import io
 import os
@@ -20,10 +20,8 @@ from perceptron_tui.data.packing import unpacked
 
 _BLOCK = 1 << 21
 _SAMPLE = 200_000
-_DISUSED_ENCODINGS = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16")
-_SUMMARY_SHARE = 0.1
-# grep follows each colour with "erase to the end of the line".
-_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
+SUMMARY_SHARE = 0.1
+"""How much of the progress of a load is the first pass."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +66,7 @@ class Source:
             _explained(self.name),
             self.path.open("rb") if self.path else io.BytesIO(self.data) as file,
         ):
-            if file.seek(0, os.SEEK_END) > limits.MAX_BYTES:
-                raise too_large(self.name)
+            limits.check_bytes(self.name, file.seek(0, os.SEEK_END))
             file.seek(0)
             with unpacked(self.name, file) as contents:
                 yield contents
@@ -81,7 +78,7 @@ class ByteSummary(NamedTuple):
     fingerprint: str
     """Changes when the contents do."""
     sample: bytes
-    """The part that tells most about the encoding."""
+    """The start of the file; or, if that is plain ASCII, the first part that is not."""
 
 
 def summarize(source: Source, progress: Progress = unwatched) -> ByteSummary:
@@ -95,119 +92,24 @@ def summarize(source: Source, progress: Progress = unwatched) -> ByteSummary:
                 first = next(re.finditer(rb"[\x80-\xff]", block)).start()
                 sample = block[max(block.rfind(b"\n", 0, first) + 1, first - 1000) :][:_SAMPLE]
             size, checksum = size + len(block), zlib.crc32(block, checksum)
-            lines += _count_lines(block)
-            if size > limits.MAX_BYTES:
-                raise too_large(source.name)
-            progress(_SUMMARY_SHARE * size / (size + 25 * _BLOCK))
+            lines += count_lines(block)
+            limits.check_bytes(source.name, size)
+            progress(SUMMARY_SHARE * size / (size + 25 * _BLOCK))
     if not size:
         raise PerceptronError(f"{source.name} is empty. Choose a file with rows of numbers.")
     return ByteSummary(size, lines, f"{size}-{checksum:08x}", sample)
 
 
-class Block(NamedTuple):
-    first_line: int
-    text: str
-    """Whole lines, each ending in a newline."""
-    lines: int
-    expected: int = 0
-    """About how many lines the whole file has."""
-
-    def from_line(self, line: int) -> "Block":
-        skipped = line - self.first_line
-        return Block(line, self.text.split("\n", skipped)[-1], self.lines - skipped, self.expected)
-
-
-class DecodedText:
-    def __init__(
-        self,
-        source: Source,
-        summary: ByteSummary,
-        encoding: str | None,
-        progress: Progress = unwatched,
-    ) -> None:
-        import chardet
-
-        self.name, self._source = source.name, source
-        self._summary, self._progress = summary, progress
-        self.lines_read = 0
-        encoding = (
-            encoding
-            or chardet.detect(
-                _telling_words(summary.sample),
-                # On a few letters, the Mac's and DOS's old code pages would win by chance.
-                encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
-                exclude_encodings=_DISUSED_ENCODINGS,
-                prefer_superset=True,
-            )["encoding"]
-        )
-        if encoding is None:
-            raise self._binary()
-        self.encoding = (
-            "ascii" if summary.sample.isascii() and encoding == "Windows-1252" else encoding
-        )
-
-    def _binary(self) -> PerceptronError:
-        return PerceptronError(
-            f"{self.name} is in no format that is read: it looks binary or damaged. "
-            "Save the data as CSV or xlsx; if it is text, give --encoding."
-        )
-
-    def blocks(self) -> Iterator[Block]:
-        line = 1
-        try:
-            with self._source.open() as file:
-                reader = io.TextIOWrapper(file, self.encoding)
-                while text := reader.read(_BLOCK):
-                    text = _tidy(text + reader.readline())
-                    if "\0" in text:
-                        raise self._binary()
-                    lines = _count_lines(text.encode(errors="replace"))
-                    yield Block(line, text, lines, self._summary.lines)
-                    line += lines
-                    if line - 1 > self.lines_read:  # A second pass must not turn progress back.
-                        self.lines_read, share = line - 1, file.tell() / self._summary.size
-                        self._progress(_SUMMARY_SHARE + (1 - _SUMMARY_SHARE) * share)
-        except LookupError as error:
-            raise PerceptronError(
-                f"--encoding {self.encoding} is not known. Try utf-8, utf-16 or cp1252."
-            ) from error
-        except UnicodeError as error:
-            raise PerceptronError(
-                f"{self.name} is not valid {self.encoding} text. Give the right --encoding."
-            ) from error
-
-
-def _telling_words(sample: bytes) -> bytes:
-    """What shows the encoding. Rows of numbers drown a few accents, and escapes look binary."""
-    if b"\0" in sample:
-        return sample
-    sample = sample.removesuffix(b"\x1a").replace(b"\x1b[", b"[")
-    if sample.isascii():
-        return sample
-    return b" ".join(word for word in re.split(rb'[\s,;"]+', sample) if not word.isascii())
-
-
-def _count_lines(data: bytes) -> int:
+def count_lines(data: bytes) -> int:
     """Five times as quick as bytes.count, which would be a tenth of the time of a load."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
-
-
-def _tidy(text: str) -> str:
-    """Undo what word processors do to spaces and minus signs, and drop terminal colours."""
-    if "\x1b" in text:
-        text = _COLOUR.sub("", text)
-    if not text.isascii():
-        for fancy, plain in (("\ufeff", ""), ("−", "-"), ("\xa0", " "), ("\u3000", " ")):
-            text = text.replace(fancy, plain)
-    text = text.removesuffix("\x1a")
-    return text if text.endswith("\n") else text + "\n"
 
 
 def _drain(name: str, stream: IO[bytes]) -> bytes:
     kept = io.BytesIO()
     while block := stream.read(_BLOCK):
-        if kept.write(block) and kept.tell() > limits.MAX_BYTES:
-            raise too_large(name)
+        kept.write(block)
+        limits.check_bytes(name, kept.tell())
     return kept.getvalue()
 
 
@@ -222,12 +124,6 @@ def _file_behind(stream: IO[bytes]) -> Path | None:
         if os.path.isfile(name):
             return Path(name)
     return None
-
-
-def too_large(name: str) -> PerceptronError:
-    return PerceptronError(
-        f"{name} is past the limit of {limits.MAX_BYTES / 1e9:g} GB, unpacked. Use a part of it."
-    )
 
 
 @contextmanager

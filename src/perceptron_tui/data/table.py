@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from perceptron_tui.data.cells import TRUTH, NumberStyle, resembles_number, unit_of
-from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.data.limits import MAX_CELLS, check_shape
-from perceptron_tui.data.lines import LineAccount
+from perceptron_tui.data.parsing.cells import MISSING, TRUTH, NumberStyle, resembles_number, unit_of
+from perceptron_tui.data.parsing.dialect import Dialect
+from perceptron_tui.data.parsing.lines import LineAccount
 from perceptron_tui.data.text import clipped, listed, plain_number
 
 if TYPE_CHECKING:
@@ -227,6 +227,15 @@ class TableBuilder:
                 codes[start : start + len(piece)] = piece
             words[column] = Words(codes, list(self._texts[column]))
         return Table(self._name, header, self._numbers, words, np.concatenate(self._lines))
+
+
+def table_of_frame(
+    name: str, frame: "pd.DataFrame", header: list[str] | None, style: NumberStyle | None = None
+) -> Table:
+    """The rows count from 1."""
+    builder = TableBuilder(name, frame.shape[1], style or NumberStyle(), frozenset(), MISSING)
+    builder.add(frame, np.arange(1, len(frame) + 1))
+    return builder.finish(header)
 
 
 def no_rows(name: str) -> PerceptronError:

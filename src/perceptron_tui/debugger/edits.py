@@ -12,8 +12,9 @@ from msgspec import Meta
 
 from perceptron_tui.data.classes import Codes, Split
 from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.encoding.columns import feature_names
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.labelled import LabelledTable, feature_names
+from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.limits import MAX_VALUE
 from perceptron_tui.data.rewriting import Changes
 from perceptron_tui.data.table import Table

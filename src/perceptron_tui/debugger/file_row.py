@@ -2,7 +2,7 @@
 
 from perceptron_tui.analysis.naming import cells_text, lists_its_cells
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.encoding.cells import feature_names
+from perceptron_tui.data.encoding.columns import feature_names
 from perceptron_tui.data.text import clipped, listed
 from perceptron_tui.debugger.own_cells import row_text
 from perceptron_tui.debugger.workspace import Workspace

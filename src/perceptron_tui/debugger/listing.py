@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_tui.analysis.ranking import Ranking
-from perceptron_tui.data.cells import NumberStyle
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.encoding.fields import Field
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Mask
+from perceptron_tui.data.parsing.cells import NumberStyle
 from perceptron_tui.data.text import clipped, listed
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.debugger.workspace import Workspace

@@ -6,11 +6,11 @@ import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints
-from perceptron_tui.data.holding_out import matching_columns
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.data.sparse_table import SparseTable
+from perceptron_tui.data.sparse.table import SparseTable
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import plain_number
+from perceptron_tui.data.unseen.holding_out import matching_columns
 from perceptron_tui.data.writing import csv_text, inert
 from perceptron_tui.debugger.workspace import Workspace
 from perceptron_tui.engine.classifiers.base import Classifier

@@ -10,17 +10,17 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.examples import example_at
 from perceptron_tui.data.features import Features, Ints
-from perceptron_tui.data.holding_out import hold_out, parted, read_test_file
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.loading import build_dataset
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.rewriting import rewritten
-from perceptron_tui.data.schema import Schema
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.table import Table, Words
 from perceptron_tui.data.text import clipped, counted, listed
+from perceptron_tui.data.unseen.holding_out import hold_out, parted, read_test_file
+from perceptron_tui.data.unseen.schema import Schema
 from perceptron_tui.debugger.breakpoints import ROW_KINDS
 from perceptron_tui.debugger.edits import Edit, apply_edits, cell_changes, checksum
 from perceptron_tui.debugger.migration import from_version_1

@@ -5,7 +5,7 @@ from functools import cache
 from math import inf
 from typing import Any, NamedTuple
 
-from perceptron_tui.data.dataset import Labels
+from perceptron_tui.data.classes import Labels
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.log import Log
 

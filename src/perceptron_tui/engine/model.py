@@ -13,10 +13,10 @@ from perceptron_tui.data.classes import Split, class_key
 from perceptron_tui.data.encoding.encoders import Encoder, Encoding
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.limits import MAX_CLASSES, MAX_SPARSE_FEATURES, MAX_VALUE
-from perceptron_tui.data.schema import Column, Rows, Schema
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.sparse import IndexedNames
+from perceptron_tui.data.sparse.names import IndexedNames
 from perceptron_tui.data.transform import Transform
+from perceptron_tui.data.unseen.schema import Column, Rows, Schema
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.parameters import Degree, Parameters, classifier_of, fields_of
 from perceptron_tui.engine.prediction import Prediction

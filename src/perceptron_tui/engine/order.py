@@ -7,7 +7,8 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Ints
-from perceptron_tui.data.source import DecodedText, Source, summarize
+from perceptron_tui.data.parsing.decoding import DecodedText
+from perceptron_tui.data.source import Source, summarize
 from perceptron_tui.data.text import counted
 from perceptron_tui.engine.compiling import Routine
 from perceptron_tui.engine.options import Rule

@@ -11,8 +11,8 @@ from msgspec import Meta, Struct
 
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.data.limits import MAX_DEGREE, MAX_FEATURES, MAX_VALUE
-from perceptron_tui.data.sparse import IndexedNames
-from perceptron_tui.data.sparse_features import features_from
+from perceptron_tui.data.sparse.features import features_from
+from perceptron_tui.data.sparse.names import IndexedNames
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.engine.classifiers.base import Classifier, Criterion
 from perceptron_tui.engine.classifiers.dual import Dual

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.data.features import slices
-from perceptron_tui.data.schema import Rows
 from perceptron_tui.data.text import counted
+from perceptron_tui.data.unseen.schema import Rows
 from perceptron_tui.data.writing import csv_text, inert
 from perceptron_tui.engine.classifiers.base import Scores
 from perceptron_tui.engine.trace import comma_separated

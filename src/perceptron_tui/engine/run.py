@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import EXACT_RANGE, Floats
-from perceptron_tui.data.unlabelled import Recipe
+from perceptron_tui.data.unseen.recipe import Recipe
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.linear import Linear

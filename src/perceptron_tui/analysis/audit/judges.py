@@ -12,8 +12,8 @@ from perceptron_tui.analysis.audit.space import squared_distances, squared_lengt
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Features, Floats, Ints
-from perceptron_tui.data.sparse import IndexedNames
-from perceptron_tui.data.sparse_features import features_from
+from perceptron_tui.data.sparse.features import features_from
+from perceptron_tui.data.sparse.names import IndexedNames
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem

@@ -14,7 +14,8 @@ from perceptron_tui.analysis.checking.statements import Size, Table, read_tables
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.data.source import DecodedText, Source, summarize
+from perceptron_tui.data.parsing.decoding import DecodedText
+from perceptron_tui.data.source import Source, summarize
 from perceptron_tui.data.text import counted
 
 MAX_BYTES = 200_000_000

@@ -13,7 +13,7 @@ from perceptron_tui.analysis.checking.dialects import NUMBER, plain
 from perceptron_tui.analysis.checking.rounding import Spellings
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.data.source import DecodedText
+from perceptron_tui.data.parsing.decoding import DecodedText
 
 _LONGEST_BLOCK = 12_000_000
 _CELLS_SPELLED = 5000

@@ -8,7 +8,8 @@ import numpy as np
 from perceptron_tui.analysis.diagnosis.nearest import nearest_mix
 from perceptron_tui.analysis.diagnosis.separability import lowest, spread_out
 from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided, check_room
-from perceptron_tui.data.dataset import Dataset, Labels
+from perceptron_tui.data.classes import Labels
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats, Ints, slices
 from perceptron_tui.engine.options import Rule
 

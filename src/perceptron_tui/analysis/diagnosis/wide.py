@@ -10,8 +10,8 @@ from perceptron_tui.analysis.diagnosis.solver import MOST_CELLS, Clock, Undecide
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints
 from perceptron_tui.data.limits import MAX_FEATURES
-from perceptron_tui.data.sparse import IndexedNames
-from perceptron_tui.data.sparse_features import SparseFeatures
+from perceptron_tui.data.sparse.features import SparseFeatures
+from perceptron_tui.data.sparse.names import IndexedNames
 
 TOO_WIDE = "there are too many features in use for the solver"
 # The fit remembers some twenty copies of its weights.

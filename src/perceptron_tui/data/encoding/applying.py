@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from perceptron_tui.data.classes import class_key
-from perceptron_tui.data.encoding.cells import check_sizes, feature_names, numbers_in, texts_in
+from perceptron_tui.data.encoding.columns import check_sizes, feature_names, numbers_in, texts_in
 from perceptron_tui.data.encoding.encoders import Encoder, Encoding, words_in
-from perceptron_tui.data.encoding.sparse import sparse_features
 from perceptron_tui.data.features import Features, Floats, Ints, Mask, slices
 from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
-from perceptron_tui.data.sparse import is_worth_it
-from perceptron_tui.data.sparse_features import features_from
-from perceptron_tui.data.sparse_table import SparseTable
+from perceptron_tui.data.sparse.features import features_from
+from perceptron_tui.data.sparse.names import is_worth_it
+from perceptron_tui.data.sparse.table import SparseTable
 from perceptron_tui.data.table import Table
 
 
@@ -32,7 +31,7 @@ def features_of(
     table: Table, columns: Sequence[int], indices: Ints, encoding: Encoding
 ) -> Features:
     if isinstance(table, SparseTable):
-        return sparse_features(table, columns, indices)
+        return _sparse_features(table, columns, indices)
     if not encoding.encoders:
         values = numbers_in(table, columns, indices)
         features = features_from(values, feature_names(table, columns))
@@ -51,7 +50,7 @@ def features_of(
 def means_of(table: Table, columns: Sequence[int], indices: Ints, encoding: Encoding) -> Floats:
     """Each feature's mean, without the room that the features would take."""
     if isinstance(table, SparseTable):
-        return np.asarray(sparse_features(table, columns, indices).values.mean(axis=0))
+        return np.asarray(_sparse_features(table, columns, indices).values.mean(axis=0))
     if not encoding.encoders:
         values = numbers_in(table, columns, indices)
         check_sizes(table, columns, indices, values)
@@ -59,6 +58,17 @@ def means_of(table: Table, columns: Sequence[int], indices: Ints, encoding: Enco
     blocks = _blocks(table, columns, indices, encoding)
     sums = [np.bincount(block.places, block.values, block.width) for block in blocks]
     return np.concatenate(sums) / len(indices)
+
+
+def _sparse_features(table: SparseTable, columns: Sequence[int], indices: Ints) -> Features:
+    matrix = table.features(columns)
+    names = table.names if matrix is table.matrix else feature_names(table, columns)
+    matrix = matrix if len(indices) == table.height else matrix[indices]
+    features = features_from(matrix, names)
+    if features.largest.max() > MAX_VALUE:
+        place = int(features.largest.argmax())
+        check_sizes(table, [columns[place]], indices, features.column(place)[:, None])
+    return features
 
 
 def _blocks(

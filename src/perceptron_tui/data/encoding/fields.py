@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import overload
 
-from perceptron_tui.data.cells import NumberStyle, is_missing
 from perceptron_tui.data.classes import class_key
 from perceptron_tui.data.encoding.encoders import GAP, Encoding, Kind, words_in
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features
 from perceptron_tui.data.limits import MAX_VALUE
+from perceptron_tui.data.parsing.cells import NumberStyle, is_missing
 from perceptron_tui.data.text import clipped, listed, plain_number
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from perceptron_tui.data.classes import Key, class_key
 from perceptron_tui.data.encoding.applying import features_of
-from perceptron_tui.data.encoding.cells import feature_names, texts_in
+from perceptron_tui.data.encoding.columns import feature_names, texts_in
 from perceptron_tui.data.encoding.encoders import GAP, Encoder, Encoding, Kind, words_in
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Ints

@@ -1,1 +1,1 @@
-"""Which column is the label, and which are ids."""
+"""What a file does not say: the label, the ids, the usable rows and the classes to train on."""

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from perceptron_tui.data.dates import are_dates, is_date
 from perceptron_tui.data.encoding.encoders import Kind
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.guessing.kinds import MOST_VALUES, holds_text, is_category, is_prose
 from perceptron_tui.data.guessing.labels import ENOUGH_ROWS, LABEL_NAMES, find_label
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.parsing.dates import are_dates, is_date
 from perceptron_tui.data.table import Table
 
 _ID_NAME = re.compile(

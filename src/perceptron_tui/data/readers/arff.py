@@ -13,16 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.cells import MISSING, NumberStyle
-from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.guessing.labels import LABEL_NAMES
 from perceptron_tui.data.limits import check_shape, check_sparse
+from perceptron_tui.data.parsing.cells import MISSING, NumberStyle
+from perceptron_tui.data.parsing.decoding import Block
+from perceptron_tui.data.parsing.dialect import Dialect
 from perceptron_tui.data.readers.delimited.rows import RowParser
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.readers.sparse_table import sparse_table
-from perceptron_tui.data.source import Block
-from perceptron_tui.data.sparse import is_worth_it
+from perceptron_tui.data.sparse.building import sparse_table
+from perceptron_tui.data.sparse.names import is_worth_it
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped
 

@@ -7,8 +7,7 @@ from typing import IO, Any
 from perceptron_tui.data import limits
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.readers.frames import check_cells, frame_table, read_by_library
-from perceptron_tui.data.source import too_large
+from perceptron_tui.data.readers.frames import frame_table, read_by_library
 from perceptron_tui.data.table import Table, no_rows
 
 _PARQUET, _FEATHER = b"PAR1\x15", b"ARROW1\0\0"
@@ -34,8 +33,7 @@ def read(file: InputFile) -> Table:
             batches.append(batch)
             rows, size = rows + batch.num_rows, size + batch.nbytes
             limits.check_shape(name, rows, batch.num_columns - 1)
-            if size > limits.MAX_BYTES:
-                raise too_large(name)
+            limits.check_bytes(name, size)
             file.progress(0.5)
         if not batches:
             raise no_rows(name)
@@ -54,7 +52,7 @@ def _parquet_batches(name: str, stream: IO[bytes]) -> Iterator[Any]:
     groups = [about.row_group(group) for group in range(about.num_row_groups)]
     # A column of lists holds more values than rows.
     values = sum(g.column(c).num_values for g in groups for c in range(about.num_columns))
-    check_cells(name, values - about.num_rows)
+    limits.check_cells(name, values - about.num_rows)
     yield from reader.iter_batches(use_threads=False)
 
 

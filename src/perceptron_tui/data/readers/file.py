@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from perceptron_tui.data.cells import NumberStyle
 from perceptron_tui.data.errors import PerceptronError, Progress
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.source import Block, ByteSummary, DecodedText, Source
+from perceptron_tui.data.parsing.cells import NumberStyle
+from perceptron_tui.data.parsing.decoding import Block, DecodedText
+from perceptron_tui.data.source import ByteSummary, Source
 
 
 @dataclass

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from itertools import chain, islice
 from typing import NamedTuple
 
-from perceptron_tui.data.cells import NumberStyle
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
-from perceptron_tui.data.lines import LineAccount
 from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.parsing.cells import NumberStyle
+from perceptron_tui.data.parsing.lines import LineAccount
 from perceptron_tui.data.readers import (
     arff,
     arrow,

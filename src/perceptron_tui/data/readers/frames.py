@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from perceptron_tui.data import limits
-from perceptron_tui.data.cells import MISSING, NumberStyle
 from perceptron_tui.data.errors import Cancelled, PerceptronError
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.table import Table, TableBuilder, no_rows
+from perceptron_tui.data.table import Table, no_rows, table_of_frame
 from perceptron_tui.data.text import clipped
 
 if TYPE_CHECKING:
@@ -28,23 +27,13 @@ def read_by_library(name: str, kind: str) -> Iterator[None]:
         raise PerceptronError(f"{name} is a damaged {kind} file. Save or copy it again.") from error
 
 
-def check_cells(name: str, cells: int) -> None:
-    """For data whose rows and columns are not yet told apart."""
-    if cells > limits.MAX_CELLS:
-        raise PerceptronError(
-            f"{name}: {cells:,} cells are past the limit of {limits.MAX_CELLS:,}. Use a part of it."
-        )
-
-
 def frame_table(file: InputFile, frame: "pd.DataFrame", *, named: bool) -> Table:
-    """`named` says whether the columns' names are the user's. The rows count from 1."""
+    """`named` says whether the columns' names are the user's."""
     if frame.empty:
         raise no_rows(file.name)
     frame = _with_lists_spread(file.name, frame)
-    style = file.decimal or NumberStyle()
-    builder = TableBuilder(file.name, frame.shape[1], style, frozenset(), MISSING)
-    builder.add(frame, np.arange(1, len(frame) + 1))
-    return builder.finish([" ".join(str(name).split()) for name in frame] if named else None)
+    header = [" ".join(str(name).split()) for name in frame] if named else None
+    return table_of_frame(file.name, frame, header, file.decimal)
 
 
 def _with_lists_spread(name: str, frame: "pd.DataFrame") -> "pd.DataFrame":

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.data import limits
-from perceptron_tui.data.cells import is_number
 from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.parsing.cells import is_number
 from perceptron_tui.data.readers.file import InputFile
 from perceptron_tui.data.readers.frames import frame_table
 from perceptron_tui.data.readers.named_arrays import arrays_table, wanted_names

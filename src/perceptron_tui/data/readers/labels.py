@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from perceptron_tui.data.cells import is_number
 from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.parsing.cells import is_number
 from perceptron_tui.data.readers.file import InputFile
 from perceptron_tui.data.readers.frames import frame_table, read_by_library
 from perceptron_tui.data.table import Table

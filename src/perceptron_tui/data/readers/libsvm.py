@@ -9,7 +9,7 @@ from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.data.limits import check_sparse
 from perceptron_tui.data.readers.delimited.separator import opening
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.readers.sparse_table import sparse_table
+from perceptron_tui.data.sparse.building import sparse_table
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped
 

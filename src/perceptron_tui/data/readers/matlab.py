@@ -9,9 +9,8 @@ from typing import IO, Any
 
 from perceptron_tui.data import limits
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.readers.frames import check_cells, read_by_library
+from perceptron_tui.data.readers.frames import read_by_library
 from perceptron_tui.data.readers.named_arrays import arrays_table, wanted_names
-from perceptron_tui.data.source import too_large
 from perceptron_tui.data.table import Table
 
 _HEADER_BYTES = 128
@@ -27,11 +26,10 @@ def read(file: InputFile) -> Table:
     from scipy.io import loadmat, whosmat
 
     with file.source.open() as stream, read_by_library(file.name, "MATLAB"):
-        if _unpacked_size(stream, f"{_byte_order(file)}II") > limits.MAX_BYTES:
-            raise too_large(file.name)
+        limits.check_bytes(file.name, _unpacked_size(stream, f"{_byte_order(file)}II"))
         for _, shape, kind in whosmat(stream):
             if kind != "sparse":
-                check_cells(file.name, math.prod(shape))
+                limits.check_cells(file.name, math.prod(shape))
         arrays = dict(_arrays(loadmat(stream, simplify_cells=True)))
         names = wanted_names(file, list(arrays))
         return arrays_table(file, {name: arrays[name] for name in names}, "MATLAB")

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.data.errors import Choice, PerceptronError, Question
-from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.limits import check_cells, check_shape
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.readers.frames import check_cells, frame_table
+from perceptron_tui.data.readers.frames import frame_table
 from perceptron_tui.data.readers.labels import with_labels
-from perceptron_tui.data.readers.sparse_table import sparse_table
+from perceptron_tui.data.sparse.building import sparse_table
 from perceptron_tui.data.table import Table, no_rows
 from perceptron_tui.data.text import clipped, listed
 

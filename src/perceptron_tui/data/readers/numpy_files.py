@@ -10,9 +10,8 @@ from perceptron_tui.data import limits
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.packing import is_npz, zip_members
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.readers.frames import check_cells, read_by_library
+from perceptron_tui.data.readers.frames import read_by_library
 from perceptron_tui.data.readers.named_arrays import arrays_table, wanted_names
-from perceptron_tui.data.source import too_large
 from perceptron_tui.data.table import Table
 
 
@@ -33,8 +32,7 @@ def recognises_npz(file: InputFile) -> bool:
 def read_npz(file: InputFile) -> Table:
     with file.source.open() as stream, read_by_library(file.name, "npz"):
         archive = zipfile.ZipFile(stream)
-        if sum(member.file_size for member in archive.infolist()) > limits.MAX_BYTES:
-            raise too_large(file.name)
+        limits.check_bytes(file.name, sum(member.file_size for member in archive.infolist()))
         names = wanted_names(file, [name.removesuffix(".npy") for name in archive.namelist()])
         arrays = {name: _array(file.name, archive.open(f"{name}.npy")) for name in names}
         if {"format", "shape", "data"} <= arrays.keys():
@@ -56,8 +54,7 @@ def _array(name: str, stream: IO[bytes]) -> Any:
             f"{name} holds Python objects, which are stored as a pickle and never loaded. "
             "Save the array with astype(float) or astype(str)."
         )
-    check_cells(name, math.prod(shape))
-    if math.prod(shape) * dtype.itemsize > limits.MAX_BYTES:
-        raise too_large(name)
+    limits.check_cells(name, math.prod(shape))
+    limits.check_bytes(name, math.prod(shape) * dtype.itemsize)
     stream.seek(0)
     return npy.read_array(stream, allow_pickle=False)

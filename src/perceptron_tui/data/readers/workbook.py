@@ -12,12 +12,12 @@ from xml.etree import ElementTree
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from perceptron_tui.data import limits
-from perceptron_tui.data.cells import is_number
 from perceptron_tui.data.errors import PerceptronError, Progress
 from perceptron_tui.data.packing import ZIP
+from perceptron_tui.data.parsing.cells import is_number
+from perceptron_tui.data.parsing.decoding import Block
 from perceptron_tui.data.readers.delimited.reader import read_blocks
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.source import Block
 from perceptron_tui.data.table import Table, no_rows
 from perceptron_tui.data.text import listed, plain_number
 

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from perceptron_tui.data.dataset import Dataset, Labels
+from perceptron_tui.data.classes import Labels
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats, Ints, slices
 from perceptron_tui.engine.classifiers.base import (
     Classifier,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.dataset import Labels
+from perceptron_tui.data.classes import Labels
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.matrices.dense import Dense

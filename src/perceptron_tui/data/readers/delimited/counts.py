@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.cells import NumberStyle, choose_style, is_missing, is_number
-from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Ints
 from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.parsing.cells import NumberStyle, choose_style, is_missing, is_number
+from perceptron_tui.data.parsing.decoding import Block
+from perceptron_tui.data.parsing.dialect import Dialect
 from perceptron_tui.data.readers.delimited.rows import RowParser
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.source import Block
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import counted
 

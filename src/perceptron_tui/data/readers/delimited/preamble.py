@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from perceptron_tui.data.cells import is_missing, is_number
-from perceptron_tui.data.dialect import Dialect, SplitLine
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.guessing.labels import LABEL_NAMES
-from perceptron_tui.data.source import Block
+from perceptron_tui.data.parsing.cells import is_missing, is_number
+from perceptron_tui.data.parsing.decoding import Block
+from perceptron_tui.data.parsing.dialect import Dialect, SplitLine
 from perceptron_tui.data.table import no_rows
 
 

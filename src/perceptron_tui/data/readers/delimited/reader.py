@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from perceptron_tui.data.cells import NumberStyle, choose_style
-from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.limits import MAX_FEATURES, check_shape
+from perceptron_tui.data.parsing.cells import NumberStyle, choose_style
+from perceptron_tui.data.parsing.decoding import Block
+from perceptron_tui.data.parsing.dialect import Dialect
 from perceptron_tui.data.readers.delimited import counts
 from perceptron_tui.data.readers.delimited.preamble import find_preamble
 from perceptron_tui.data.readers.delimited.rows import RowParser
@@ -18,7 +19,6 @@ from perceptron_tui.data.readers.delimited.separator import (
     separator_meant,
 )
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.source import Block
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import counted, listed
 

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from perceptron_tui import threads
-from perceptron_tui.data.cells import MISSING, NumberStyle
-from perceptron_tui.data.dialect import Dialect
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Ints
-from perceptron_tui.data.source import Block
+from perceptron_tui.data.parsing.cells import MISSING, NumberStyle
+from perceptron_tui.data.parsing.decoding import Block
+from perceptron_tui.data.parsing.dialect import Dialect
 from perceptron_tui.data.table import Table, TableBuilder
 from perceptron_tui.data.text import counted
 

@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from perceptron_tui.data.cells import is_number, mostly_numbers
-from perceptron_tui.data.dialect import HASH_COMMENT, SURE_COMMENT, Dialect, SplitLine
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.source import Block
+from perceptron_tui.data.parsing.cells import is_number, mostly_numbers
+from perceptron_tui.data.parsing.decoding import Block
+from perceptron_tui.data.parsing.dialect import HASH_COMMENT, SURE_COMMENT, Dialect, SplitLine
 
 # In order of preference, where two split equally well. A space stands for any whitespace.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "whitespace"}

@@ -10,10 +10,10 @@ from perceptron_tui.data.errors import PerceptronError, Progress
 from perceptron_tui.data.features import Ints, Mask
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.schema import Schema
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import counted
+from perceptron_tui.data.unseen.schema import Schema
 
 
 def hold_out(whole: Dataset, share: Fraction, seed: int) -> tuple[Dataset, Ints]:

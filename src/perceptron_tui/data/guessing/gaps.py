@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from perceptron_tui.data.cells import WHICH_MARK, is_number, unit_of
-from perceptron_tui.data.encoding.cells import check_sizes
+from perceptron_tui.data.encoding.columns import check_sizes
 from perceptron_tui.data.errors import Choice, PerceptronError, Question
 from perceptron_tui.data.features import Mask
 from perceptron_tui.data.guessing.roles import Roles
+from perceptron_tui.data.parsing.cells import WHICH_MARK, is_number, unit_of
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, counted, listed, rows_text
 

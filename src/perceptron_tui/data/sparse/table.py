@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.data.limits import MAX_CELLS, MAX_FEATURES, check_shape
 from perceptron_tui.data.table import Table
 
@@ -84,3 +84,17 @@ class SparseTable(Table):
         numbers = np.insert(self.matrix.toarray(), self.label, self.numbers[:, 0], axis=1)
         same = {each.name: getattr(self, each.name) for each in fields(Table)}
         return Table(**same | {"numbers": numbers})
+
+    def features(self, columns: Sequence[int]) -> "csr_array":
+        """These columns of the table, as a matrix."""
+        if isinstance(columns, range) and len(columns) == len(self.names):
+            return self.matrix
+        return self.matrix[:, [self.feature_at(column) for column in columns]]
+
+    def complete_rows(self, columns: Sequence[int] | None = None) -> Mask:
+        """The rows with no gap among these features, or among all."""
+        matrix = self.matrix if columns is None else self.features(columns)
+        gaps = np.flatnonzero(np.isnan(matrix.data))
+        complete = np.ones(self.height, bool)
+        complete[matrix.indptr.searchsorted(gaps, "right") - 1] = False
+        return complete

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptron_tui.data.cells import MISSING, NumberStyle
 from perceptron_tui.data.features import Ints
 from perceptron_tui.data.limits import check_sparse
-from perceptron_tui.data.sparse import IndexedNames, is_worth_it
-from perceptron_tui.data.sparse_table import SparseTable
+from perceptron_tui.data.parsing.cells import MISSING, NumberStyle
+from perceptron_tui.data.sparse.names import IndexedNames, is_worth_it
+from perceptron_tui.data.sparse.table import SparseTable
 from perceptron_tui.data.table import Table, TableBuilder, no_rows
 
 

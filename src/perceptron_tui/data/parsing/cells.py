@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from perceptron_tui.data.dates import is_date
 from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.parsing.dates import is_date
 
 # Excel's error values in English, German, French and Spanish, then Google's and LibreOffice's.
 ERROR_CELLS = (  # noqa: SIM905

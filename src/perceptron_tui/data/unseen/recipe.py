@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from perceptron_tui.data.arrays import read_features
-from perceptron_tui.data.cells import MISSING, NumberStyle
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.encoding.applying import features_of
 from perceptron_tui.data.encoding.encoders import Encoding
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features
-from perceptron_tui.data.table import TableBuilder
+from perceptron_tui.data.table import table_of_frame
 from perceptron_tui.data.text import clipped, counted
 from perceptron_tui.data.transform import Transform
 
@@ -63,9 +62,7 @@ class Recipe(NamedTuple):
         frame = pd.DataFrame(X)
         height, width = frame.shape
         self._check_width(width)
-        builder = TableBuilder("X", width, NumberStyle(), frozenset(), MISSING)
-        builder.add(frame.set_axis(range(width), axis=1), np.arange(1, height + 1))
-        table = builder.finish(list(self.names))
+        table = table_of_frame("X", frame, list(self.names))
         for column, encoder in enumerate(self.encoding.encoders):
             if encoder.kind != "number":
                 continue

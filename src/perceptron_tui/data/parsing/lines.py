@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from perceptron_tui.data.features import Ints
-from perceptron_tui.data.source import Block
+from perceptron_tui.data.parsing.decoding import Block
 from perceptron_tui.data.text import listed
 
 KINDS = ("rows", "continued", "header", "titles", "counts", "comments", "blank", "unread")

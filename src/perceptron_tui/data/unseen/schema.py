@@ -7,25 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.classes import Classes, Split, class_key
-from perceptron_tui.data.dataset import Codes, Dataset
+from perceptron_tui.data.classes import Classes, Codes, Split, class_key
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.encoding.applying import features_of
 from perceptron_tui.data.encoding.encoders import Encoding
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Features, Ints, Mask
-from perceptron_tui.data.gaps import usable_rows
+from perceptron_tui.data.guessing.gaps import usable_rows
 from perceptron_tui.data.guessing.labels import named_labels
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.limits import MAX_FEATURES, MAX_VALUE, check_shape
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.sparse import IndexedNames
-from perceptron_tui.data.sparse_columns import complete_rows, with_features
-from perceptron_tui.data.sparse_table import SparseTable
+from perceptron_tui.data.sparse.names import IndexedNames
+from perceptron_tui.data.sparse.table import SparseTable
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, counted, listed
 from perceptron_tui.data.transform import Transform
+from perceptron_tui.data.unseen.matching import with_features
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Schema:
         label: int | None
         if sparse := self._sparse(table):
             table, columns, label = sparse, range(1, sparse.width), 0
-            usable = complete_rows(sparse)
+            usable = sparse.complete_rows()
         else:
             table = self._aligned(table.dense()) if table.omits_zeros else table.dense()
             columns, label = self._by_name(table) or self._by_place(table)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from perceptron_tui.data.cells import ERROR_CELLS, is_missing, is_number
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.source import Block
+from perceptron_tui.data.parsing.cells import ERROR_CELLS, is_missing, is_number
+from perceptron_tui.data.parsing.decoding import Block
 
 # A spreadsheet's error values start with # too, and are cells.
 _ERRORS = "|".join(re.escape(cell[1:]) for cell in ERROR_CELLS if cell.startswith("#"))

@@ -1,0 +1,1 @@
+"""What text means: bytes as lines, lines as cells, and cells as numbers or dates."""

@@ -1,0 +1,1 @@
+"""Tables and features that store only the cells that are not zero."""
