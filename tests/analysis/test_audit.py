@@ -1,8 +1,12 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from perceptron_tui import Dataset, PerceptronError, audit, diagnose
+from perceptron_tui import Dataset, PerceptronError, Rule, audit, diagnose, fit
+from perceptron_tui.analysis.audit import training
 from perceptron_tui.analysis.diagnosis.report import paragraphs
 from perceptron_tui.data.errors import Cancelled
 from tests.support import AND, clouds
@@ -28,6 +32,31 @@ def test_many_classes_get_their_true_class_suggested_whatever_the_units():
         101: "4",
     }
     assert audit(data).as_json() == found.as_json()
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("most_in_numpy", [0, 1000])
+def test_its_perceptrons_are_those_of_fit(monkeypatch, classes, most_in_numpy):
+    monkeypatch.setattr(training, "_MOST_ROWS_IN_NUMPY", most_in_numpy)
+    X, y = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % classes
+    lessons = [np.arange(30), np.arange(9, 40)]
+    rule = Rule(margin=round((X**2).sum() / 40 + 1, 2), order="shuffle", keep="average")
+    found = training.averaged_perceptrons(X, y, classes, lessons, 3, lambda share: None)
+    for taught, weights in zip(lessons, found, strict=True):
+        result = fit(Dataset.from_arrays(X[taught], y[taught], classes="all"), rule, epochs=3)
+        if classes == 2:
+            assert weights[:, 1] - weights[:, 0] == pytest.approx([result.bias, *result.weights])
+        else:
+            assert pytest.approx(np.column_stack([result.bias, result.weights])) == weights.T
+
+
+def test_a_small_table_does_not_wait_for_the_compiler():
+    program = (
+        "import sys; from perceptron_tui import Dataset, audit; "
+        "audit(Dataset.from_arrays([[x, x % 7] for x in range(300)], [0, 1] * 150)); "
+        "sys.exit('numba' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
 def test_wide_sparse_rows():

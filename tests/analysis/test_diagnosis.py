@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 from sklearn.svm import SVC, LinearSVC
 
 from perceptron_tui import Dataset, Rule, diagnose, fit, load
-from perceptron_tui.analysis.diagnosis import findings, nearest, suspects
+from perceptron_tui.analysis.diagnosis import findings, nearest, separability, suspects
 from perceptron_tui.analysis.diagnosis.report import paragraphs
 from perceptron_tui.analysis.diagnosis.solver import Undecided
 from perceptron_tui.data.errors import Cancelled
@@ -255,3 +255,12 @@ def test_real_files():
     assert "The margin is tiny beside the radius" in " ".join(paragraphs(wdbc))
     assert wdbc.standardized_bound < wdbc.bound / 1e6
     assert diagnose(load(real("ionosphere.csv"))).separable is False
+
+
+def test_suspects_among_repeated_rows_cost_a_programme_for_each_kind_of_row(monkeypatch):
+    X, y = np.repeat(CORNERS, 500, axis=0), np.repeat(AND.labels, 500)
+    y[::10] *= -1
+    found, solved, solve = diagnose(Dataset.from_arrays(X, y)), [], separability.widest_in_a_box
+    monkeypatch.setattr(separability, "widest_in_a_box", lambda *a: solved.append(1) or solve(*a))
+    assert sorted(found.suspect_rows + found.overlap_rows) == list(range(1, 2001, 10))
+    assert len(solved) < 30

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import linprog
 
 from perceptron_tui import Dataset, Rule, diagnose, load
-from perceptron_tui.analysis.diagnosis import descent
+from perceptron_tui.analysis.diagnosis import descent, many
 from perceptron_tui.analysis.diagnosis.report import paragraphs, suspects_as_csv
 from tests.support import sample
 
@@ -90,3 +90,9 @@ def test_no_time_means_no_verdict():
     found = diagnose(load(sample("iris.csv")), seconds=1e-9)
     assert (found.separable, found.overlapping_pairs) == (None, [])
     assert "known to overlap" in " ".join(paragraphs(found))
+
+
+def test_classes_too_many_for_the_programme_get_a_longer_fit(monkeypatch):
+    monkeypatch.setattr(descent, "_MOST_WORK", 0)
+    monkeypatch.setattr(many, "MOST_CELLS", 0)
+    assert diagnose(load(sample("clouds.csv"))).separable is True

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+from perceptron_tui.analysis.diagnosis import deciding, factorising, margin
 from perceptron_tui.analysis.diagnosis.findings import diagnose
 from perceptron_tui.analysis.diagnosis.report import paragraphs
 from perceptron_tui.analysis.plot.views import Views, views_of
@@ -49,11 +50,41 @@ def test_the_diagnosis_is_that_of_the_dense_rows(seed):
         assert getattr(sparse, field) == pytest.approx(getattr(dense, field), abs=1e-6)
 
 
+def test_wide_rows_get_both_margins():
+    # The rows are at right angles, so the best weights are the sum of the signed rows.
+    found = diagnose(wide())
+    assert found.margin == pytest.approx((10 / 3000) ** 0.5)
+    assert found.geometric_margin == pytest.approx((10 / 3000) ** 0.5)
+    assert (found.bound, found.needs_bias) == (pytest.approx(3300), False)
+    assert found.support_rows == list(range(1, 3001))
+
+
+@pytest.mark.parametrize("form", [np.array, csr_array])
+@pytest.mark.parametrize("bias", ["one", "none", "radius"])
+def test_iterating_finds_what_factorising_does(monkeypatch, form, bias):
+    random = np.random.default_rng(0)
+    values = random.integers(1, 4, (150, 60)) * (random.random((150, 60)) < 0.2) * 1.0
+    values[:, 0] = 3
+    data = dataset(form(values), (values @ random.normal(size=60) > 0) * 1)
+    expected = diagnose(data, Rule(bias=bias)).as_json()
+    monkeypatch.setattr(margin, "_MOST_FACTORISED", 0)
+    monkeypatch.setattr(factorising, "_best", None)
+    found = diagnose(data, Rule(bias=bias)).as_json()
+    assert found["margin"] and found["support_rows"] == expected["support_rows"]
+    for field in ("margin", "geometric_margin", "widest_line", "standardized_bound"):
+        assert found[field] == pytest.approx(expected[field], abs=1e-6)
+
+
+def test_rows_that_fit_a_dense_table_still_go_to_the_solver(monkeypatch):
+    monkeypatch.setattr(deciding, "MOST_CELLS", 0)
+    found = diagnose(dataset(csr_array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), [0, 1, 1, 0]))
+    assert (found.separable, found.conflict_rows) == (False, [1, 2, 3, 4])
+    assert len(found.suspect_rows) == 1
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 def test_wide_rows_get_a_verdict_and_a_reason_for_the_rest(classes):
     found = diagnose(wide(classes))
-    assert (found.separable, found.margin) == (True, None)
-    assert "margin" in found.reasons
     assert next(iter(list(paragraphs(found)))).startswith("Separable")
     found = diagnose(wide(classes, repeat=True))
     assert (found.separable, found.conflict_rows) == (False, [1, 2])

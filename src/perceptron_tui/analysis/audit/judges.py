@@ -8,16 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_tui.analysis.audit.space import squared_distances, squared_lengths
-from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.analysis.audit.space import squared_distances
+from perceptron_tui.analysis.audit.training import averaged_perceptrons
 from perceptron_tui.data.errors import Progress
-from perceptron_tui.data.features import Features, Floats, Ints
-from perceptron_tui.data.sparse.features import features_from
-from perceptron_tui.data.sparse.names import IndexedNames
-from perceptron_tui.engine.limits import Limits
-from perceptron_tui.engine.options import Rule
-from perceptron_tui.engine.problem import Problem
-from perceptron_tui.engine.run import Run
+from perceptron_tui.data.features import Floats, Ints
 
 NEIGHBOURS = 10
 _FOLDS = 5
@@ -41,23 +35,22 @@ class Perceptrons:
 
     def __init__(self, rows: Any, codes: Ints, classes: int, progress: Progress) -> None:
         count, width = rows.shape
-        margin = round(float(squared_lengths(rows).mean()) + 1, 2)
         repeats = int(np.clip(_ROWS_REPEATED // count, 1, _MOST_REPEATS))
-        limits = Limits(None, None, int(np.clip(_MOST_VISITS // count, 2, _EPOCHS)))
-        features = features_from(rows.copy(), IndexedNames(width), decimal=False)
-        self._unseen, self._weights = np.zeros((count, classes)), np.zeros((width + 1, classes))
+        epochs = int(np.clip(_MOST_VISITS // count, 2, _EPOCHS))
         folds = min(_FOLDS, count)
+        held_out, lessons = [], []
         for repeat in range(repeats):
             random = np.random.default_rng(repeat)
             # Dealt out class by class, so that every fold has its share of a rare one.
             dealt = np.lexsort((random.random(count), codes))
             for fold in range(folds):
-                progress((repeat + fold / folds) / repeats)
-                held = dealt[fold::folds]
-                taught = random.permutation(np.delete(np.arange(count), held))
-                weights = _fitted(features.take(taught), codes[taught], classes, margin, limits)
-                self._unseen[held] += rows[held] @ weights[1:] + weights[0]
-                self._weights += weights / folds
+                held_out.append(dealt[fold::folds])
+                lessons.append(random.permutation(np.delete(np.arange(count), held_out[-1])))
+        self._unseen, self._weights = np.zeros((count, classes)), np.zeros((width + 1, classes))
+        trained = averaged_perceptrons(rows, codes, classes, lessons, epochs, progress)
+        for held, weights in zip(held_out, trained, strict=True):
+            self._unseen[held] += rows[held] @ weights[1:] + weights[0]
+            self._weights += weights / folds
         unit = np.abs(leads(self._unseen, codes)).mean() or 1
         self._unseen /= unit
         self._weights /= unit
@@ -69,17 +62,6 @@ class Perceptrons:
         learnt = places < len(self._unseen)
         scores[learnt] = self._unseen[places[learnt]]
         return np.asarray(scores)
-
-
-def _fitted(features: Features, codes: Ints, classes: int, margin: float, limits: Limits) -> Floats:
-    """A column of weights for each class, bias first."""
-    names, numbers = tuple(map(str, range(classes))), np.arange(1, len(codes) + 1)
-    dataset = Dataset("fold", features, features, codes.astype(np.int16), numbers, names)
-    rule = Rule(margin=margin, order="shuffle", keep="average")
-    line = Run(Problem(dataset, rule), limits).finish().line
-    if dataset.many:
-        return np.column_stack([vector.floats for vector in line.vectors])
-    return np.column_stack([np.zeros_like(line.floats), line.floats])
 
 
 class CurvedPerceptrons:

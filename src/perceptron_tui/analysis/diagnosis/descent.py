@@ -1,9 +1,11 @@
 """A quick search for one vector for each class. It can prove classes apart, never the opposite."""
 
+from itertools import count
+
 import numpy as np
 
 from perceptron_tui.analysis.diagnosis.separability import spread_out
-from perceptron_tui.analysis.diagnosis.solver import Clock
+from perceptron_tui.analysis.diagnosis.solver import MOST_CELLS, Clock
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask, slices
 
@@ -15,6 +17,9 @@ _MOST_WORK = 4_000_000_000
 _WORK_PER_SCORE = 100
 _MEMORY = 10
 _SHORTEST_STEP = 1e-12
+_PATIENT_STEPS = 1000
+# A fit remembers some twenty copies of its weights.
+_MOST_WEIGHTS = 5_000_000
 
 
 class ScaledRows:
@@ -24,7 +29,7 @@ class ScaledRows:
         self.codes, self.classes = dataset.codes, len(dataset.classes)
         self._features, self._has_bias = dataset.features, has_bias
         sample = self._features.rows(spread_out(len(dataset), _SAMPLE))
-        self._centre = sample.mean(axis=0) * has_bias
+        self._centre = sample.mean(axis=0) if has_bias else np.zeros(self._features.count)
         spread = np.abs(sample - self._centre).max(axis=0)
         self._spread = np.where(spread > 1e-150, spread, 1)
         self.width = self._features.count + 1
@@ -33,7 +38,7 @@ class ScaledRows:
         scaled = (self._features.rows(indices) - self._centre) / self._spread
         return np.column_stack([np.full(len(scaled), float(self._has_bias)), scaled])
 
-    def check(self, weights: Floats) -> tuple[Mask, Ints]:
+    def check(self, weights: Floats, clock: Clock) -> tuple[Mask, Ints]:
         """Whether each class beats each other on all its own rows, and the rows where one fails.
 
         A lead counts only if it is more than all rounding, in the features and the sums, can be.
@@ -42,32 +47,58 @@ class ScaledRows:
         rounding = (self.width + 8) * np.finfo(float).eps * (sizes @ np.abs(weights))
         beats, wrong = np.ones((self.classes, self.classes), bool), []
         for part in slices(len(self.codes), self.width + self.classes):
-            scores, codes = self.take(part) @ weights, self.codes[part]
-            own = np.arange(len(codes)), codes
-            clear = (scores[own] - rounding[codes])[:, None] > scores + rounding
-            clear[own] = True
-            places, rivals = np.nonzero(~clear)
+            clock.left()
+            codes = self.codes[part]
+            places, rivals = np.nonzero(~_leads(self.take(part) @ weights, rounding, codes))
             beats[codes[places], rivals] = False
             wrong.append(part.start + np.unique(places))
         return beats, np.concatenate(wrong)
 
 
-def descend(rows: ScaledRows, clock: Clock) -> Mask:
-    """Whether each class beats each other, under vectors fitted to a growing sample of the rows."""
+def _leads(scores: Floats, rounding: Floats, codes: Ints) -> Mask:
+    """Whether each row's own class is ahead of each other by more than their rounding."""
+    own = np.arange(len(codes)), codes
+    ahead = (scores - rounding)[own][:, None] > scores + rounding
+    ahead[own] = True
+    return ahead
+
+
+def descend(rows: ScaledRows, clock: Clock, patient: bool = False) -> Mask:
+    """Whether each class beats each other, under vectors fitted to a growing sample of the rows.
+
+    A patient fit is for when no programme will follow, and is bounded only by the clock.
+    """
     working = spread_out(len(rows.codes), _SAMPLE)
     weights = np.zeros((rows.width, rows.classes))
-    for _ in range(_ROUNDS):
+    for _ in count() if patient else range(_ROUNDS):
         work = len(working) * (weights.size + _WORK_PER_SCORE * rows.classes)
-        steps = min(_STEPS, _MOST_WORK // work)
-        weights = fit(rows.take(working), rows.codes[working], weights, clock, steps)
-        beats, wrong = rows.check(weights)
+        steps = _PATIENT_STEPS if patient else min(_STEPS, _MOST_WORK // work)
+        weights = _fit(rows.take(working), rows.codes[working], weights, clock, steps)
+        beats, wrong = rows.check(weights, clock)
         if not len(wrong) or np.isin(wrong, working).any():
             break
         working = np.concatenate([working, wrong[spread_out(len(wrong), _SAMPLE)]])
     return beats
 
 
-def fit(rows: Floats, codes: Ints, weights: Floats, clock: Clock, steps: int) -> Floats:
+def fits_sparse_rows(dataset: Dataset, has_bias: bool, clock: Clock) -> bool:
+    """Whether a fit to all the rows, as they are stored, gets each right by more than rounding."""
+    from scipy.sparse import csr_array, diags_array, hstack
+
+    features, codes = dataset.features, dataset.codes
+    width, classes = features.count + 1, len(dataset.classes)
+    if width * classes > _MOST_WEIGHTS or len(dataset) * classes > MOST_CELLS:
+        return False
+    rows = hstack([csr_array(np.full((len(dataset), 1), float(has_bias))), features.values], "csr")
+    # With columns of one length, a rare feature's weight moves as quickly as a common one's.
+    lengths = np.sqrt((rows**2).sum(axis=0))
+    rows = rows @ diags_array(1 / np.maximum(lengths, 1e-150))
+    weights = _fit(rows, codes, np.zeros((width, classes)), clock, _PATIENT_STEPS)
+    rounding = (features.terms + 8) * np.finfo(float).eps * (abs(rows) @ np.abs(weights))
+    return bool(_leads(rows @ weights, rounding, codes).all())
+
+
+def _fit(rows: Floats, codes: Ints, weights: Floats, clock: Clock, steps: int) -> Floats:
     """L-BFGS on the squared shortfalls of the leads from 1, until every row is clearly right."""
     own = np.arange(len(codes)), codes
 

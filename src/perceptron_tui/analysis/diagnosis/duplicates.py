@@ -1,31 +1,36 @@
 """Rows with the same features."""
 
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Features, Ints, slices
+from perceptron_tui.data.features import Features, Ints, Mask, slices
 
 
-def identical_rows(dataset: Dataset) -> tuple[list[list[int]], list[list[int]]]:
-    """Groups of row numbers: those of one class, and those with different labels."""
-    columns = dataset.columns
-    # Sorting a hash finds the few rows worth comparing in full.
-    hashes = _hashes(columns)
-    ordered = np.sort(hashes)
-    repeated = np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))
-    groups: dict[bytes, list[int]] = {}
-    for index, row in zip(repeated.tolist(), _spellings(columns, repeated), strict=True):
-        groups.setdefault(row, []).append(index)
-    same: list[list[int]] = []
-    opposite: list[list[int]] = []
-    for group in groups.values():
-        if len(group) > 1:
-            agree = len(set(dataset.codes[group].tolist())) == 1
-            (same if agree else opposite).append(dataset.rows[group].tolist())
-    return same, opposite
+class Identical(NamedTuple):
+    """Groups of row numbers."""
+
+    duplicates: list[list[int]]
+    """Each is of one class."""
+    contradicting: list[list[int]]
+
+
+def identical_rows(dataset: Dataset) -> Identical:
+    # Sorting a hash puts equal rows side by side, and finds the few worth comparing in full.
+    hashes = _hashes(dataset.columns)
+    order = np.argsort(hashes, kind="stable")
+    alike = np.flatnonzero(np.diff(hashes[order]) == 0)
+    same_as_next = np.zeros(len(order), np.int8)
+    same_as_next[alike] = _equal(dataset.columns, order[alike], order[alike + 1])
+    spans = np.flatnonzero(np.diff(same_as_next, prepend=0)).reshape(-1, 2)
+    rows, codes = dataset.rows[order], dataset.codes[order]
+    changes = np.append(0, np.cumsum(codes[1:] != codes[:-1]))
+    found = Identical([], [])
+    for first, last in spans[np.argsort(order[spans[:, 0]])].tolist():
+        groups = found.duplicates if changes[first] == changes[last] else found.contradicting
+        groups.append(rows[first : last + 1].tolist())
+    return found
 
 
 def _hashes(columns: Features) -> Ints:
@@ -42,8 +47,9 @@ def _hashes(columns: Features) -> Ints:
     return hashes
 
 
-def _spellings(columns: Features, indices: Ints) -> Iterator[bytes]:
-    """Equal just for equal rows."""
-    if columns.is_sparse:
-        return (np.concatenate(columns.cells(index)).tobytes() for index in indices.tolist())
-    return (row.tobytes() for row in columns.rows(indices) + 0.0)
+def _equal(columns: Features, these: Ints, those: Ints) -> Mask:
+    equal = np.empty(len(these), bool)
+    for part in slices(len(these), columns.terms):
+        differing = columns.values[these[part]] != columns.values[those[part]]
+        equal[part] = differing.sum(axis=1) == 0
+    return equal

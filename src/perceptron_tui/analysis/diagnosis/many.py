@@ -41,8 +41,13 @@ class ManyClasses:
         # Where two classes have no line between them, no vectors can do; the converse is false.
         for _, of_a_pair in self.overlaps(clock):
             return of_a_pair
+        data = self._dataset
+        if len(data) * (len(data.classes) - 1) ** 2 * (data.features.count + 1) > MOST_CELLS:
+            if descend(ScaledRows(data, self._rule.has_bias), clock, patient=True).all():
+                return None
+            raise Undecided("there are too many rows and classes to solve for all vectors at once")
         conflict = Inequalities(self._kesler(), Rule(bias="none")).decide(clock)
-        return None if conflict is None else np.unique(conflict // (len(self._dataset.classes) - 1))
+        return None if conflict is None else np.unique(conflict // (len(data.classes) - 1))
 
     def overlaps(self, clock: Clock) -> Iterator[tuple[Pair, Ints]]:
         """Each pair of classes that no line separates, with a minimal conflict among its rows."""
@@ -97,8 +102,6 @@ class ManyClasses:
         """
         data, features = self._dataset, self._dataset.features
         others = len(data.classes) - 1
-        if len(data) * others**2 * (features.count + 1) > MOST_CELLS:
-            raise Undecided("there are too many rows and classes to solve for all vectors at once")
         own = np.repeat(data.codes, others)
         rivals = np.tile(np.arange(others), len(data))
         rivals += rivals >= own
@@ -106,14 +109,15 @@ class ManyClasses:
         places = np.eye(others + 1, others)
         signs = places[own] - places[rivals]
 
-        def spread(rows: Floats, one: int) -> Floats:
-            rows = np.column_stack([np.full(len(rows), float(one * self._rule.has_bias)), rows])
+        def lengthened(rows: Floats, one: int) -> Floats:
+            first = np.full(len(rows), float(one if self._rule.has_bias else 0))
+            rows = np.column_stack([first, rows])
             blocks = signs[:, :, None] * np.repeat(rows, others, axis=0)[:, None, :]
             return blocks.reshape(len(own), -1)
 
-        values = spread(features.rows(), 1)
+        values = lengthened(features.rows(), 1)
         long = Features(values, ("",) * values.shape[1], largest_by_column(values))
         if features.integers is not None:
-            integers = spread(features.stored_rows(), features.scale)
+            integers = lengthened(features.stored_rows(), features.scale)
             long = replace(long, integers=integers, scale=features.scale)
         return Dataset(data.name, long, long, np.ones(len(own), np.int16), np.arange(len(own)) + 1)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
+from typing import TypeVar
 
 from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 from perceptron_tui.analysis.diagnosis.margin import rounded_line
@@ -11,6 +12,8 @@ from perceptron_tui.analysis.naming import IDENTIFYING_HEADER, identifying_cells
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import clipped, counted, listed, plain_number, rows_text
 from perceptron_tui.data.writing import csv_text
+
+Item = TypeVar("Item")
 
 _LONG_WAIT = 1_000_000
 _MOST_GROUPS = 5
@@ -24,11 +27,12 @@ def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
     if found.dataset.many and not found.separable:
         yield _about_the_pairs(found)
     if found.contradicting_rows:
-        groups = _groups(found.contradicting_rows, partial(_odd_ones_first, found.dataset))
+        describe = partial(_odd_ones_first, found.dataset)
+        groups = _first_few(found.contradicting_rows, describe, _MOST_GROUPS, "group")
         kind = "different" if found.dataset.many else "opposite"
         yield f"Identical but with {kind} labels: {groups}."
     if found.duplicate_rows:
-        yield f"Duplicates: {_groups(found.duplicate_rows, _group)}."
+        yield f"Duplicates: {_first_few(found.duplicate_rows, _group, _MOST_GROUPS, 'group')}."
     if corner := _missing_corner(found):
         yield f"As a truth table it is incomplete: {corner} is missing."
     yield from _about_the_bias(found)
@@ -75,11 +79,9 @@ def _about_the_pairs(found: Diagnosis) -> str:
         return f"No pair of classes is known to overlap: {doubt}."
     if not pairs:
         return "No pair of classes overlaps: any two are separable without the others."
-    named = [f"{clipped(first)} and {clipped(second)}" for first, second in pairs[:_MOST_PAIRS]]
-    if len(pairs) > _MOST_PAIRS:
-        named.append(f"and {counted(len(pairs) - _MOST_PAIRS, 'more pair')}")
+    named = _first_few(pairs, lambda pair: " and ".join(map(clipped, pair)), _MOST_PAIRS, "pair")
     rest = f"Other pairs may too: {doubt}." if doubt else "No other pair does."
-    return f"Classes that overlap, even without the others: {'; '.join(named)}. {rest}"
+    return f"Classes that overlap, even without the others: {named}. {rest}"
 
 
 def _missing_corner(found: Diagnosis) -> tuple[int, ...] | None:
@@ -176,9 +178,8 @@ def _about_the_suspects(found: Diagnosis) -> str:
     minimal = len(suspects) > 1 and len(found.overlapping_pairs) == 1
     more = ", and none of them can be put back" if minimal else ""
     if others := [row for row in found.lone_rows if row not in suspects]:
-        more = (
-            f". So are they without {'any one of ' * (len(others) > 1)}{rows_text(others)} instead"
-        )
+        which = f"any one of {rows_text(others)}" if len(others) > 1 else rows_text(others)
+        more = f". So are they without {which} instead"
     return (
         f"{counted(len(suspects), 'suspect')}: without {rows_text(suspects, 40)} the rest are "
         f"separable{more}. This is one such set, not proof of a wrong label."
@@ -190,10 +191,10 @@ def _amount(number: float) -> str:
     return f"{number:.3g}" if number >= 1e12 else f"{int(number):,}"
 
 
-def _groups(groups: list[list[int]], describe: Callable[[list[int]], str]) -> str:
-    texts = [describe(group) for group in groups[:_MOST_GROUPS]]
-    if len(groups) > _MOST_GROUPS:
-        texts.append(f"and {counted(len(groups) - _MOST_GROUPS, 'more group')}")
+def _first_few(items: list[Item], describe: Callable[[Item], str], most: int, noun: str) -> str:
+    texts = [describe(item) for item in items[:most]]
+    if len(items) > most:
+        texts.append(f"and {counted(len(items) - most, f'more {noun}')}")
     return "; ".join(texts)
 
 
@@ -206,7 +207,7 @@ def _odd_ones_first(dataset: Dataset, rows: list[int]) -> str:
         return _group(rows)
     indices = dataset.rows.searchsorted(rows)
     codes = dataset.codes[indices]
-    by_class = {code: dataset.rows[indices[codes == code]].tolist() for code in codes.tolist()}
+    by_class = {code: dataset.rows[indices[codes == code]].tolist() for code in set(codes.tolist())}
     *odd, usual = sorted(by_class, key=lambda code: (len(by_class[code]), -code))
     few = (f"class {clipped(dataset.classes[code])} in {rows_text(by_class[code])}" for code in odd)
     return (

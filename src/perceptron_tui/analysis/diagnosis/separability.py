@@ -42,12 +42,12 @@ class Inequalities:
         self.dataset, self._rule = dataset, rule
         self._features, self._labels = dataset.features, dataset.labels
         sample = self._features.rows(slice(None, None, max(1, len(dataset) // SAMPLE)))
-        self._centre = np.median(sample, axis=0) * rule.has_bias
+        self._centre = np.median(sample, axis=0) if rule.has_bias else np.zeros(sample.shape[1])
         spread = np.abs(sample - self._centre).mean(axis=0)
         spread = np.where(spread > 0, spread, dataset.features.largest)
         self._spread = np.where(spread > 1e-300, spread, 1)
         self._thresholded = not rule.has_bias and rule.threshold != 0
-        self._firsts = {y: Fraction(rule.has_bias * y) for y in (-1, 1)}
+        self._firsts = {y: Fraction(y if rule.has_bias else 0) for y in (-1, 1)}
         if self._thresholded:
             size = abs(rule.threshold) + rule.margin
             self._firsts = {y: -rule.criterion.limit(y) / size for y in (-1, 1)}
@@ -62,15 +62,20 @@ class Inequalities:
         scaled = (self._features.rows(indices) - self._centre) / self._spread * labels[:, None]
         return np.column_stack([self._first(labels), scaled])
 
+    def _with_factor(self, vectors: Floats) -> Floats:
+        """With one more inequality, if a threshold's factor must be kept from going negative."""
+        return np.vstack([vectors, np.eye(1, self.width)]) if self._thresholded else vectors
+
     def slack(self, weights: Floats) -> Floats:
         """z·w for every row."""
         unscaled = weights[1:] / self._spread
         slack = self._features.times(unscaled)
         slack -= self._centre @ unscaled
         slack *= self._labels
-        slack += weights[0] * (
-            self._first(self._labels) if self._thresholded else self._labels * self._rule.has_bias
-        )
+        if self._thresholded:
+            slack += weights[0] * self._first(self._labels)
+        elif self._rule.has_bias:
+            slack += weights[0] * self._labels
         return np.asarray(slack)
 
     def attempt(self, working: Ints, kept: Mask | None, clock: Clock) -> Attempt:
@@ -78,9 +83,7 @@ class Inequalities:
         while True:
             vectors = self.vectors(working)
             vectors /= np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-300)
-            if self._thresholded:
-                vectors = np.vstack([vectors, np.eye(1, self.width)])
-            weights, room, multipliers = widest_in_a_box(vectors, clock)
+            weights, room, multipliers = widest_in_a_box(self._with_factor(vectors), clock)
             if room <= _NO_ROOM:
                 return Attempt(weights, working[multipliers[: len(working)] > 1e-13])
             slack = self.slack(weights)
@@ -123,8 +126,10 @@ class Inequalities:
 
     def _pruned(self, conflict: Ints, clock: Clock) -> Ints:
         """The solver's conflict is minimal, unless a threshold can stand in for one of its rows."""
+        if not self._thresholded:
+            return conflict
         nothing_else = np.zeros(len(self.dataset), bool)
-        for index in conflict.tolist() if self._thresholded else ():
+        for index in conflict.tolist():
             rest = conflict[conflict != index]
             if self.attempt(rest, nothing_else, clock).conflict is not None:
                 conflict = rest
@@ -140,9 +145,8 @@ class Inequalities:
         right = np.zeros(len(self.dataset), bool)
         if weights[0] >= 0 or not self._thresholded:
             for y, first in self._firsts.items():
-                right |= (scores.sides(-y * first * Fraction(weights[0])) == y) & (
-                    self._labels == y
-                )
+                sides = scores.sides(-y * first * Fraction(weights[0]))
+                right |= (sides == y) & (self._labels == y)
         return right
 
     def _proven(self, indices: Ints) -> Ints | None:
@@ -152,14 +156,15 @@ class Inequalities:
         is independent, and so is separable.
         """
         if len(indices) > _MOST_EXACT:
-            mix = _float_dependency(self.vectors(indices), self._thresholded)
+            mix = _float_dependency(self._with_factor(self.vectors(indices)))
         else:
             rows = [
                 [self._firsts[y], *(y * x for x in self.dataset.features.exact_row(index))]
                 for index, y in zip(indices.tolist(), self._labels[indices].tolist(), strict=True)
             ]
-            factor = [[Fraction(1), *[Fraction(0)] * (self.width - 1)]] * self._thresholded
-            mix = _exact_dependency(rows + factor)
+            if self._thresholded:
+                rows.append([Fraction(1)] + [Fraction(0)] * (self.width - 1))
+            mix = _exact_dependency(rows)
         if mix is None or (mix < 0).any():
             return None
         return np.sort(indices[mix[: len(indices)] > 0])
@@ -205,9 +210,8 @@ def _exact_dependency(vectors: list[list[Fraction]]) -> Ints | None:
     return signs
 
 
-def _float_dependency(vectors: Floats, thresholded: bool) -> Ints | None:
+def _float_dependency(vectors: Floats) -> Ints | None:
     """The same in float64, believed only if every share stands clear of the rounding."""
-    vectors = np.vstack([vectors, np.eye(1, vectors.shape[1])[: int(thresholded)]])
     mixes, sizes, _ = np.linalg.svd(vectors)
     sizes = np.pad(sizes, (0, len(vectors) - len(sizes)))
     rounding = 64 * np.finfo(float).eps * sizes[0]

@@ -1,6 +1,7 @@
 """The two linear programmes that the diagnosis solves. Only this module knows HiGHS."""
 
 import time
+from copy import copy
 from typing import Any
 
 import highspy
@@ -8,10 +9,12 @@ import numpy as np
 
 from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Features, Floats
+from perceptron_tui.data.limits import MAX_CELLS, MAX_FEATURES
 
 MOST_CELLS = 25_000_000
-"""The largest matrix that is written out for the solver's sake alone."""
+"""A larger matrix than this seldom gets an answer from the solver in the time allowed."""
 
+_STEPS_IN_A_TURN = 50
 _INFINITY = highspy.kHighsInf
 
 
@@ -19,9 +22,14 @@ class Undecided(Exception):
     """The solver gave no answer that could be verified. The message says why."""
 
 
+def can_write_out(features: Features, rows: int) -> bool:
+    """Whether so many rows, with their zeros, are within the limits of a dense table."""
+    fits = features.count <= MAX_FEATURES and rows * features.count <= MAX_CELLS
+    return fits or not features.is_sparse
+
+
 def check_room(features: Features, rows: int) -> None:
-    """Sparse rows are written out only up to a fixed size."""
-    if features.is_sparse and rows * features.count > MOST_CELLS:
+    if not can_write_out(features, rows):
         raise Undecided("too many sparse rows would have to be written out with their zeros")
 
 
@@ -31,14 +39,21 @@ class Clock:
     def __init__(self, seconds: float, progress: Progress) -> None:
         self._seconds, self._progress = seconds, progress
         self._end = time.monotonic() + seconds
+        self._kept_back = 0.0
+
+    def half(self) -> "Clock":
+        """For a first try, which must leave time for another method."""
+        shorter = copy(self)
+        shorter._kept_back = self.left() / 2
+        return shorter
 
     def left(self) -> float:
         """Raises Undecided when time is up, and Cancelled when the user has gone."""
         left = self._end - time.monotonic()
-        if left <= 0:
+        if left <= self._kept_back:
             raise Undecided(f"the solver ran out of its {self._seconds:g} seconds")
         self._progress(1 - left / self._seconds)
-        return left
+        return left - self._kept_back
 
 
 def widest_in_a_box(vectors: Floats, clock: Clock) -> tuple[Floats, float, Floats]:
@@ -60,11 +75,13 @@ class LeastViolation:
 
     def __init__(self, vectors: Floats) -> None:
         ones = np.ones(len(vectors))
-        self._highs = _model(vectors.T, -ones, 0 * ones, ones, 0, 0)
+        self._highs = _model(vectors.T, -ones, np.zeros_like(ones), ones, 0, 0)
 
     def solve(self, costs: Floats, clock: Clock) -> Floats:
         count = len(costs)
-        self._highs.changeColsBounds(count, np.arange(count, dtype=np.int32), 0 * costs, costs)
+        self._highs.changeColsBounds(
+            count, np.arange(count, dtype=np.int32), np.zeros(count), costs
+        )
         return -np.array(_solve(self._highs, clock).row_dual)
 
 
@@ -98,4 +115,5 @@ def _solve(highs: Any, clock: Clock) -> Any:
             return highs.getSolution()
         if status != highspy.HighsModelStatus.kTimeLimit:
             raise Undecided(f"the solver ended with '{highs.modelStatusToString(status)}'")
-        turn *= 2
+        if highs.getInfo().simplex_iteration_count < _STEPS_IN_A_TURN:
+            turn *= 2

@@ -1,11 +1,13 @@
 """A small set of rows whose removal leaves the rest separable."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_tui.analysis.diagnosis.separability import Inequalities, lowest, spread_out
 from perceptron_tui.analysis.diagnosis.solver import Clock, LeastViolation, Undecided
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
 
 _MOST_FITTED = 5000
@@ -13,6 +15,26 @@ _NARROWING = 5
 _ROUNDS = 8
 _ORDERS = 12
 _CLEAR = 1e-7
+# A class that would lose this many rows, and this share of itself, has more than stray labels.
+_OVERLAP_ROWS = 20
+_OVERLAP_SHARE = 0.2
+
+
+class Overlap(NamedTuple):
+    name: str
+    in_the_way: int
+    size: int
+
+
+def worst_overlap(dataset: Dataset, in_the_way: Ints) -> Overlap | None:
+    """The class that would lose most of itself, if that is too much to call its rows suspects."""
+    sizes = np.bincount(dataset.codes, minlength=len(dataset.classes))
+    lost = np.bincount(dataset.codes[in_the_way], minlength=len(sizes))
+    shares = np.where(lost >= _OVERLAP_ROWS, lost / np.maximum(sizes, 1), 0)
+    worst = int(shares.argmax())
+    if shares[worst] < _OVERLAP_SHARE:
+        return None
+    return Overlap(dataset.classes[worst], int(lost[worst]), int(sizes[worst]))
 
 
 def find_suspects(system: Inequalities, clock: Clock) -> Ints:
@@ -108,10 +130,14 @@ def _blocked_by(blockers: Floats, vectors: Floats) -> Mask:
 
     One conflict settles thousands of rows in this way, each of which would cost a programme.
     """
-    if len(blockers) != vectors.shape[1] or np.linalg.cond(blockers) > 1 / _CLEAR:
+    if not len(blockers) or np.linalg.cond(blockers) > 1 / _CLEAR:
         return np.zeros(len(vectors), bool)
-    shares = vectors @ -np.linalg.inv(blockers)
-    return np.asarray(shares.min(axis=1) > _CLEAR * shares.max(axis=1))
+    shares = vectors @ -np.linalg.pinv(blockers)
+    blocked = shares.min(axis=1) > _CLEAR * shares.max(axis=1)
+    # Categories and repeated rows give conflicts that span only some directions.
+    missed = np.abs(shares[blocked] @ blockers + vectors[blocked]).max(axis=1)
+    blocked[blocked] = missed < _CLEAR * np.abs(vectors[blocked]).max(axis=1)
+    return np.asarray(blocked)
 
 
 def _put_back(system: Inequalities, weights: Floats, clock: Clock) -> _Kept:
@@ -126,6 +152,6 @@ def _put_back(system: Inequalities, weights: Floats, clock: Clock) -> _Kept:
     # of them, and those must go back; so look for the choice that lets the fewest escape.
     far = wrong[slack[wrong] <= -1][::-1]
     _, fitting = kept.try_each(system, far, clock, together=False)
-    orders = (np.roll(fitting, -first) for first in range(len(fitting))[:_ORDERS])
+    orders = (np.roll(fitting, -first) for first in range(min(len(fitting), _ORDERS)))
     outcomes = (kept.try_each(system, order, clock, together=True)[0] for order in orders)
     return min(outcomes, key=lambda outcome: int(outcome.rows.sum()), default=kept)

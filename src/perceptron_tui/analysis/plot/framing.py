@@ -28,7 +28,7 @@ class Box(NamedTuple):
     """Whether the data's two spans are so alike that a unit should be as long across as up."""
 
     @staticmethod
-    def round(xs: Floats, ys: Floats) -> "Box":
+    def around(xs: Floats, ys: Floats) -> "Box":
         if not len(xs):
             return Box(-5, 5, -5, 5)
         (left, right), (bottom, top) = _range(xs), _range(ys)
@@ -47,7 +47,9 @@ class Box(NamedTuple):
         """
         box, (wide, high) = self, self.spans
         nearest = sorted(filter(None, map(self._nearest_point, lines)))
-        for _, x, y in nearest if len(nearest) <= _SHORT_RUN else nearest[: len(nearest) * 7 // 10]:
+        if len(nearest) > _SHORT_RUN:
+            nearest = nearest[: len(nearest) * 7 // 10]
+        for _, x, y in nearest:
             grown = Box(min(box.left, x), max(box.right, x), min(box.bottom, y), max(box.top, y))
             if max(grown.spans[0] / wide, grown.spans[1] / high) <= _MOST_SPANS * 1.001:
                 box = grown._replace(alike=self.alike)
@@ -59,7 +61,8 @@ class Box(NamedTuple):
         steepness = hypot(across * wide, up * high)
         if not steepness:
             return None
-        corners = [(constant + across * x + up * y, x, y) for x in self[:2] for y in self[2:4]]
+        xs, ys = (self.left, self.right), (self.bottom, self.top)
+        corners = [(constant + across * x + up * y, x, y) for x in xs for y in ys]
         score, x, y = min(corners, key=lambda corner: abs(corner[0]))
         away = 0 if min(corners)[0] <= 0 <= max(corners)[0] else score / steepness
         x -= away * (across * wide / steepness) * wide

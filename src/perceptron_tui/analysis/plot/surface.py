@@ -19,7 +19,9 @@ from perceptron_tui.engine.classifiers.voted import Voted
 
 Pair = tuple[int, int | None]
 
-_MOST_VECTORS, _MOST_SUPPORT, _FEWEST_VOTERS = 600, 30_000, 9
+_MOST_VECTORS = 600
+_MOST_SUPPORT = 30_000
+_FEWEST_VOTERS = 9
 
 
 class Surface(ABC):
@@ -62,7 +64,7 @@ class Surface(ABC):
 
 class Polynomial(Surface):
     def __init__(self, terms: Floats) -> None:
-        self.terms = terms if len(terms) > 1 else np.concatenate([0 * terms, terms])
+        self.terms = terms if len(terms) > 1 else np.concatenate([np.zeros_like(terms), terms])
         """For each class, the coefficients of x^i y^j."""
 
     @property
@@ -112,7 +114,7 @@ class _Bumps(Surface):
     def corner_scores(self, x: Axis, y: Axis) -> Floats:
         across, up = self._along(x, self._pair[0]), self._along(y, self._pair[1])
         scores = (up * self._heights) @ across.T + self._bias
-        return np.stack([0 * scores, scores])
+        return np.stack([np.zeros_like(scores), scores])
 
 
 class _Pointwise(Surface):
@@ -131,7 +133,7 @@ class _Pointwise(Surface):
         columns = Features.from_values(rows, dataset.columns.names, decimal=False)
         scores = self._dual.scores(dataset.transform.apply(columns)).values
         scores = scores.reshape(points.shape[:2]) - float(self._dual.criterion.threshold)
-        return np.stack([0 * scores, scores])
+        return np.stack([np.zeros_like(scores), scores])
 
 
 class _Poll(Surface):
@@ -161,7 +163,8 @@ class _Poll(Surface):
         for voter, votes in zip(self._voters, self._votes, strict=True):
             scores = voter.corner_scores(x, y)
             best, undecided = scores.max(axis=0), True
-            for code in range(self._classes)[:: -1 if voter.later_wins else 1]:
+            codes = range(self._classes)
+            for code in reversed(codes) if voter.later_wins else codes:
                 chosen = undecided & (scores[code] == best)
                 tally[code] += votes * chosen
                 undecided = undecided & ~chosen
@@ -189,15 +192,18 @@ def surface_of(dataset: Dataset, classifier: Classifier, pair: Pair, through: Fl
 
 
 def _vector_terms(dataset: Dataset, lines: Sequence[Linear], pair: Pair, through: Floats) -> Floats:
-    degree, held = dataset.transform.degree, through.copy()
-    weights, shifts = _unscaled(dataset, np.array([line.floats[1:] for line in lines]))
+    degree = dataset.transform.degree
+    means, deviations = _scaling(dataset)
+    weights = np.array([line.floats[1:] for line in lines]) / deviations
     terms = np.zeros((len(lines), degree + 1, degree + 1))
-    terms[:, 0, 0] = shifts + [_bias(line) for line in lines]
+    terms[:, 0, 0] = np.array([_bias(line) for line in lines]) - weights @ means
     if degree == 1:
-        constants, terms[:, 1, 0], terms[:, 0, 1] = _sliced(weights, pair, through)
-        terms[:, 0, 0] += constants
+        terms[:, 0, 0] += weights @ _held(through, pair, 0)
+        terms[:, 1, 0] = weights[:, pair[0]]
+        if pair[1] is not None:
+            terms[:, 0, 1] = weights[:, pair[1]]
         return terms
-    held[_shown(pair)] = 1
+    held = _held(through, pair, 1)
     for weight, factors in zip(weights.T, monomials(len(held), degree), strict=True):
         across, up = factors.count(pair[0]), factors.count(-1 if pair[1] is None else pair[1])
         terms[:, across, up] += weight * held[list(factors)].prod()
@@ -208,9 +214,9 @@ def _kernel_terms(dataset: Dataset, dual: Dual, pair: Pair, through: Floats) -> 
     """Each row's (constant + across·x + up·y)^degree, multiplied out."""
     degree, shares = dual.gram.kernel.degree, dual.signed.floats[1:]
     support, (means, deviations) = dual.gram.features.take(dual.support), _scaling(dataset)
-    held = through.copy()
-    held[_shown(pair)] = 0
-    constants = support.times((held - means) / deviations) + float(dual.gram.kernel.offset)
+    constants = support.times((_held(through, pair, 0) - means) / deviations) + float(
+        dual.gram.kernel.offset
+    )
     across, up = (
         np.zeros(len(support)) if column is None else support.column(column) / deviations[column]
         for column in pair
@@ -239,16 +245,8 @@ def _scaling(dataset: Dataset) -> tuple[Floats, Floats]:
     return np.array(transform.means), np.array(transform.deviations)
 
 
-def _unscaled(dataset: Dataset, weights: Floats) -> tuple[Floats, Floats]:
-    """Rows of weights for features that are not standardized, and what that adds to each bias."""
-    means, deviations = _scaling(dataset)
-    weights = weights / deviations
-    return weights, -(weights @ means)
-
-
-def _sliced(weights: Floats, pair: Pair, through: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each row of weights: what the held columns add, its weight across and its weight up."""
+def _held(through: Floats, pair: Pair, blank: float) -> Floats:
+    """The row, with `blank` in the columns that are shown."""
     held = through.copy()
-    held[_shown(pair)] = 0
-    up = np.zeros(len(weights)) if pair[1] is None else weights[:, pair[1]]
-    return weights @ held, weights[:, pair[0]], up
+    held[_shown(pair)] = blank
+    return held

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.analysis.plot.framing import Box, bulk
+from perceptron_tui.analysis.plot.across import Across, distance_across
+from perceptron_tui.analysis.plot.framing import Box
 from perceptron_tui.analysis.plot.geometry import Axis, Grid
+from perceptron_tui.analysis.plot.notes import out_of_view, why_no_boundary
 from perceptron_tui.analysis.plot.spread import Spread, telling_pair
 from perceptron_tui.analysis.plot.strokes import Plane, Stroke, arrow, dashed
 from perceptron_tui.analysis.plot.surface import Pair, Polynomial, surface_of
@@ -16,11 +18,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats, Ints
 from perceptron_tui.data.text import clipped
 from perceptron_tui.engine.classifiers.base import Classifier
-from perceptron_tui.engine.classifiers.dual import Dual
-from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.classifiers.several import Several
-
-_POINTERS = {"above": "↑", "below": "↓", "left of": "←", "right of": "→"}
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,7 @@ class Views:
         """It holds the run's first lines too, and stays still while stepping."""
         dataset, columns = self._dataset, self._dataset.columns
         across = self._column(pair[0])
-        box = Box.round(across, across if pair[1] is None else self._column(pair[1]))
+        box = Box.around(across, across if pair[1] is None else self._column(pair[1]))
         box = box._replace(alike=box.alike and pair[1] is not None)
         if columns.count > 2 or dataset.transform.degree > 1:
             return box
@@ -112,7 +110,7 @@ class Views:
         """`through` is the place of the row that a slice goes through."""
         dataset, columns, (first, second) = self._dataset, self._dataset.columns, view.pair
         grid, (width, height) = self._plane_grid(view, size), size
-        home = dataset
+        home = dataset  # The set that holds the row.
         if through >= len(dataset):
             home, through = self._sets[-1], through - len(dataset)
         held = home.columns.row(through) if columns.count > 2 else np.zeros(columns.count)
@@ -135,7 +133,7 @@ class Views:
         if columns.count > 2:
             which = "row" if home is dataset else "held-out row"
             title = f"slice at {which} {home.rows[through]}: {title}"
-        note = "" if strokes["line"] else _no_line(line) or _out_of_view(plane, size)
+        note = "" if strokes["line"] else why_no_boundary(line) or out_of_view(plane, size)
         surfaces["line"] = surface
         rough = frozenset(name for name, other in surfaces.items() if other.rough)
         regions = surface.regions(x, y)
@@ -169,100 +167,64 @@ class Views:
         direction along it, and no distance that is quick to find, so there it shows the score.
         """
         (width, height), dataset = size, self._dataset
-        cut, strokes, note = float(line.criterion.threshold), {}, _no_line(line)
         left, right = sorted(rivals)
-        only, normal = None, None
+        note = why_no_boundary(line)
+        only = rivals if dataset.many and not note else None
         if dataset.many:
             scores = scores[:, right] - scores[:, left]
-            only = None if note else rivals
+        scores = scores - float(line.criterion.threshold)
         if isinstance(line, Several):
             line = line.between(right, left)
-            note = note or ("no line: both have the same weights" if _no_line(line) else "")
+            if not note and why_no_boundary(line):
+                note = "no line: both have the same weights"
         rows = slice(None) if only is None else np.flatnonzero(np.isin(self._codes, only))
-        far: dict[str, Ints] = {}
         if note:
-            normal, title = self._spread.widest(), "the two widest directions"
-            across = np.concatenate([each.features.times(normal) for each in self._sets])
-            x = Axis.over(float(across.min()), float(across.max()), width, 2)
-            x, side = x.zoomed(view.zoom, view.pan[0]), np.sign(scores[:1].sum() - cut)
-            winner = -1 if dataset.many or not side else int(side > 0)
-            columns, regions = x.cell(across), np.full(width, winner)
+            across = self._widest_across(view, width, scores, note)
         else:
-            length, title = 1.0, "score, against the widest direction"
-            if (weights := _weights(line)) is not None:
-                largest, title = np.abs(weights).max(), "distance from the boundary"
-                length = float(np.linalg.norm(weights / largest) * largest)
-                normal = weights / length
-            across = (scores - cut) / length
-            low, high = bulk(across[rows])
-            x = Axis.over(min(low, 0), max(high, 0), width, 3)
-            # Zoom keeps the boundary where it is.
-            step = x.step / view.zoom
-            zero = round(x.place(0) - 0.5 - view.pan[0] * width * view.zoom)
-            x = Axis(-zero * step, step, width)
-            columns, regions = x.cell(across), np.where(np.arange(width) > zero, right, left)
-            if 0 < zero < width - 1:  # Only a row that is exactly on the line is drawn on it.
-                near = np.flatnonzero(columns == zero)
-                columns[near] = zero + np.sign(across[near])
-            if view.zoom <= 1 and 1 < zero < width - 2 and not any(view.pan):
-                unseen = np.flatnonzero(columns < 0)
-                far = {"<": unseen[across[unseen] < 0], ">": unseen[across[unseen] > 0]}
-                columns[far["<"]], columns[far[">"]] = 1, width - 2
-            plane = Plane(-x.place(0), 1, 0)
-            if margin := float(line.criterion.margin) / length / step:
-                strokes["band"] = dashed(plane.line(*size, margin) + plane.line(*size, -margin))
-            strokes["line"] = plane.line(*size)
-            note = "" if strokes["line"] else _out_of_view(plane, size)
-        along = self._spread.widest(normal)
+            across = distance_across(view.zoom, view.pan, size, line, scores, rows, (left, right))
+        title, columns = across.title, across.columns
+        along = self._spread.widest(across.normal)
         up = np.concatenate([_roughly_times(each.features, along) for each in self._sets])
-        low, high = (up[rows].min(), up[rows].max()) if len(up[rows]) else (0, 0)
+        shown = up[rows]
+        low, high = (shown.min(), shown.max()) if len(shown) else (0, 0)
         y = Axis.over(float(low), float(high), height, max(1, height // 6))
         y = y.zoomed(view.zoom, view.pan[1])
         if only:
             columns[~np.isin(self._codes, only)] = -1
             names = (clipped(dataset.classes[code], 16) for code in only)
             title = f"{' against '.join(names)}: {title}"
-        grid = Grid.of(x, y, columns, y.cell(up), self._codes)
+        grid = Grid.of(across.axis, y, columns, y.cell(up), self._codes)
         pointers = {
             (0 if pointer == "<" else width - 1, int(cell) // width): pointer
-            for pointer, places in far.items()
+            for pointer, places in across.beyond.items()
             for cell in np.unique(grid.cells[places])
             if cell < width * height
         }
-        regions = np.tile(regions, (height, 1))
+        regions = np.tile(across.regions, (height, 1))
         # Numbers on the vertical direction would mean nothing, and be taken for the distances.
         return Picture(
-            title, grid, regions, strokes, note, has_y_axis=False, only=only, pointers=pointers
+            title,
+            grid,
+            regions,
+            across.strokes,
+            across.note,
+            has_y_axis=False,
+            only=only,
+            pointers=pointers,
         )
+
+    def _widest_across(self, view: View, width: int, scores: Floats, note: str) -> Across:
+        """With no boundary every row has the same score, so the widest direction stands in."""
+        normal = self._spread.widest()
+        places = np.concatenate([each.features.times(normal) for each in self._sets])
+        x = Axis.over(float(places.min()), float(places.max()), width, 2)
+        x = x.zoomed(view.zoom, view.pan[0])
+        score = scores[:1].sum()
+        winner = -1 if self._dataset.many or not score else int(score > 0)
+        regions = np.full(width, winner)
+        return Across("the two widest directions", x, x.cell(places), regions, normal, note)
 
 
 def _roughly_times(features: Features, direction: Floats) -> Floats:
     """In the stored numbers' own precision, which is quicker."""
     return np.asarray(features.stored @ (direction / features.scale).astype(features.stored.dtype))
-
-
-def _weights(line: Classifier) -> Floats | None:
-    """None unless the boundary is flat."""
-    if isinstance(line, Dual) and line.gram.kernel.name == "linear":
-        return np.asarray(line.signed.floats[1:] @ line.gram.features.take(line.support).values)
-    return line.floats[1:] if isinstance(line, Linear) else None
-
-
-def _no_line(line: Classifier) -> str:
-    if isinstance(line, Dual) and not len(line.support):
-        return "no boundary: no row has been added"
-    if isinstance(line, Several):
-        return "" if line.flat.counts.any() else "no borders: every weight is zero"
-    if (weights := _weights(line)) is None or weights.any():
-        return ""
-    biased = line.signed.bias if isinstance(line, Dual) else isinstance(line, Linear) and line.bias
-    return "no line: only the bias is not zero" if biased else "no line: every weight is zero"
-
-
-def _out_of_view(plane: Plane | None, size: tuple[int, int]) -> str:
-    if plane is None:
-        return "no boundary in view"
-    if not (plane.across or plane.up):
-        return "no line in this slice"
-    side = plane.side_out_of_view(*size)
-    return f"{_POINTERS[side]} the line is {side} the view"
