@@ -67,6 +67,7 @@ def _one_by_one(
                 np.subtract.at(shares, (moved, log.rivals), amounts)
             else:
                 np.add.at(shares[:, 1], moved, amounts)
+        run.close()
         gc.collect(1)  # A run's parts refer to each other, and would keep every fold's rows alive.
         yield shares
 
