@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from perceptron_tui import Dataset, PerceptronError, fit, load
 from perceptron_tui.cli.main import main
+from perceptron_tui.data.encoding.fitting import fit_encoding
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.readers.formats import read_table
@@ -60,7 +61,10 @@ def test_fields_show_and_take_the_users_own_values(write):
 def test_only_the_training_rows_are_fitted_on(write):
     options = DataOptions(missing="fill")
     reading = LabelledTable.of(read_table(Source.at(write(PEOPLE)), options), options)
-    _, age, port = reading.encoding(np.array([0, 3, 5])).encoders
+    roles, training = reading.roles, np.array([0, 3, 5])
+    _, age, port = fit_encoding(
+        reading.table, roles.features, roles.kinds, training, fill=True
+    ).encoders
     assert (age.fill, port.values) == (20, ("S",))
 
 

@@ -10,3 +10,8 @@ from perceptron_tui import PerceptronError, load
 def test_several_labels_in_a_row_are_refused(write, text, line):
     with pytest.raises(PerceptronError, match=f"line {line}: the row has several labels"):
         load(write(text))
+
+
+def test_a_markdown_fence_is_passed_over(write):
+    data = load(write("```text\n1 1:2 2:3\n-1 2:1\n```\n"))
+    assert data.features.rows().tolist() == [[2, 3], [0, 1]]

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from perceptron_tui import load
+from perceptron_tui import PerceptronError, load
 from perceptron_tui.data.guessing.roles import holds_dates
 from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
@@ -75,7 +75,7 @@ def test_every_line_is_a_row_or_is_accounted_for(monkeypatch, block):
 
 
 def test_inspect_names_the_lines_that_are_not_rows():
-    table = table_of("Survey\n\na,b,label\n1,2,1\n#3,4,1\n5,6,0\n")
+    table = table_of("Survey\n\na,b,label\n1,2,1\n# 3,4,1\n5,6,0\n")
     reading = LabelledTable.of(table, DataOptions())
     assert reading.as_json()["lines"]["comments"] == 1
     assert (
@@ -188,3 +188,41 @@ def test_a_pandas_header_above_an_index_and_text(tmp_path):
     path.write_text(",type,text\n" + "".join(lines))
     data = load(path)
     assert (len(data), data.classes, "gate" in data.features.names) == (30, ("ham", "spam"), True)
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+@pytest.mark.parametrize("above", [0, 2, 300])
+def test_a_hash_before_a_row_of_numbers_is_asked_about(separator, above):
+    rows = ["a,b,label", *(ROWS * 50)[:above], "#3,4,1", *ROWS]
+    text = "\n".join(rows).replace(",", separator)
+    with pytest.raises(PerceptronError, match=f"line {above + 2}: '#3.4.1' could be a row or a"):
+        table_of(text)
+    assert table_of(text.replace("#", "# ")).height == above + 6
+
+
+@pytest.mark.parametrize("comment", ["#by hand", "#a,b,label", "#3 rows follow", "#3,4"])
+def test_a_hash_before_anything_else_is_a_comment(comment):
+    assert table_of("\n".join([*ROWS, comment, *ROWS])).height == 12
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_a_faulty_first_row_is_not_passed_over_as_units(write, separator):
+    text = "\n".join(["a,b,label", "<5,<3,1", *ROWS]).replace(",", separator)
+    with pytest.raises(PerceptronError, match=r"line 2, column 1 \(a\): '<5' is not a number"):
+        load(write(text))
+
+
+@pytest.mark.parametrize("top", ["# sky,wind,play\n{}", "sky,wind,play,\n{}"])
+def test_a_table_of_words_finds_its_header_as_one_of_numbers_does(top):
+    table = table_of(top.format("sun,weak,yes\nrain,strong,no\n" * 3))
+    assert (table.header, table.height) == (["sky", "wind", "play"], 6)
+
+
+def test_the_header_that_r_writes_is_not_called_a_title():
+    table = table_of('"a" "k"\n"1" 1.5 1\n"2" 0.25 -1\n"3" -4 1\n')
+    assert (table.header, table.notes) == (["", "a", "k"], [])
+
+
+def test_pandas_numbers_above_words_are_the_header_and_not_counts():
+    table = table_of("0,1,2\n" + "sun,weak,yes\nrain,strong,no\n" * 3)
+    assert (table.header, table.height) == (["0", "1", "2"], 6)

@@ -60,3 +60,7 @@ def test_standard_input_knows_the_file_it_was_redirected_from(tmp_path, monkeypa
     with os.fdopen(reading_end) as pipe:
         monkeypatch.setattr(sys, "stdin", pipe)
         assert Source.at("-").origin_path is None
+
+
+def test_plain_text_is_called_utf_8(write):
+    assert table(write(ROWS)).format == "comma-separated, utf-8"

@@ -10,7 +10,7 @@ from perceptron_tui.data.classes import Classes, Codes, Split, class_key
 from perceptron_tui.data.encoding.encoders import Encoding, Kind
 from perceptron_tui.data.encoding.fitting import Encode, encoder_of
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Features, Floats, Ints, Mask
+from perceptron_tui.data.features import Features, Ints, Mask
 from perceptron_tui.data.guessing.gaps import rows_to_use, unused_parts
 from perceptron_tui.data.guessing.roles import Roles, holds_dates, named_kinds, roles_beside
 from perceptron_tui.data.guessing.split import choose_split
@@ -38,7 +38,7 @@ def read_arrays(
 ) -> Arrays:
     if _needs_encoding(X, options):
         return _read_frame(X, y, names, options)
-    values = _sparse_matrix(X) if _is_sparse(X) else _matrix(X)
+    values = _matrix(X)
     rows, width = values.shape
     names = _names(X, names, width)
     split, indices, codes = _chosen_rows(y, np.ones(rows, bool), options)
@@ -53,7 +53,7 @@ def read_arrays(
 
 def read_features(X: Any, names: Sequence[str] | None = None) -> Features:
     """Every row of a table of numbers."""
-    values = _sparse_matrix(X) if _is_sparse(X) else _matrix(X)
+    values = _matrix(X)
     _check_values(values, np.arange(values.shape[0]))
     return features_from(values, _names(X, names, values.shape[1]))
 
@@ -161,7 +161,9 @@ def _sparse_matrix(X: Any) -> Any:
     return csr_array(X, dtype=np.float64, copy=True)
 
 
-def _matrix(X: ArrayLike) -> Floats:
+def _matrix(X: Any) -> Any:
+    if _is_sparse(X):
+        return _sparse_matrix(X)
     if len(shape := getattr(X, "shape", ())) == 2:
         check_shape("X", *shape)
     if np.ma.is_masked(X) or getattr(getattr(X, "dtype", None), "kind", "") == "c":

@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -33,6 +32,17 @@ def class_key(name: str) -> Key:
     return 1, " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def merge_spellings(spellings: list[str], codes: Ints) -> tuple[dict[int, Key], dict[Key, str]]:
+    """The key of each code in use; and, in sorted order, each key's commonest spelling."""
+    uses = np.bincount(codes)
+    by_use = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)].tolist()
+    keys = {code: class_key(spellings[code]) for code in by_use}
+    names: dict[Key, str] = {}
+    for code, key in keys.items():
+        names.setdefault(key, spellings[code])
+    return keys, dict(sorted(names.items()))
+
+
 @dataclass(frozen=True)
 class Classes:
     names: list[str]
@@ -50,15 +60,11 @@ class Classes:
         spellings = (words.texts if words else []) + [str(plain_number(n)) for n in distinct]
         spelled[plain] = np.searchsorted(distinct, numbers[plain]) + len(spellings) - len(distinct)
 
-        uses = Counter(dict(enumerate(np.bincount(spelled).tolist())))
-        keys = {code: class_key(spellings[code]) for code in +uses}
-        names: dict[Key, str] = {}
-        for code, _ in (+uses).most_common():
-            names.setdefault(keys[code], spellings[code])
-        places = {key: place for place, key in enumerate(sorted(names))}
+        keys, names = merge_spellings(spellings, spelled)
+        places = {key: place for place, key in enumerate(names)}
         merged = np.zeros(len(spellings), np.int32)
         merged[list(keys)] = [places[key] for key in keys.values()]
-        return Classes([names[key] for key in places], merged[spelled])
+        return Classes(list(names.values()), merged[spelled])
 
     @property
     def counts(self) -> dict[str, int]:

@@ -121,6 +121,11 @@ class Dataset:
         return fields_of(self.encoding, self.columns.names)
 
     @property
+    def column_names(self) -> Sequence[str]:
+        """The names of the `fields`."""
+        return [encoder.name for encoder in self.encoding.encoders] or self.columns.names
+
+    @property
     def many(self) -> bool:
         """Whether there are more than two classes."""
         return len(self.classes) > 2

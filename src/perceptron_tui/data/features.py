@@ -127,7 +127,9 @@ class Features:
 
     def alike(self, columns: Ints) -> tuple[Ints, Ints]:
         """Groups of rows that agree in these columns: one row of each, and each row's group."""
-        _, firsts, groups = np.unique(self.stored[:, columns], True, True, axis=0)
+        _, firsts, groups = np.unique(
+            self.stored[:, columns], return_index=True, return_inverse=True, axis=0
+        )
         return firsts, groups.ravel()
 
     def exact(self, index: int, column: int) -> Fraction:
@@ -135,9 +137,8 @@ class Features:
 
     def exact_row(self, index: int) -> list[Fraction]:
         row = [Fraction(0)] * self.count
-        for column, value in zip(
-            *(each.tolist() for each in self.stored_cells(index)), strict=True
-        ):
+        columns, values = self.stored_cells(index)
+        for column, value in zip(columns.tolist(), values.tolist(), strict=True):
             row[column] = Fraction(value) / self.scale
         return row
 
@@ -192,7 +193,8 @@ class Features:
     def with_cells(self, changes: Mapping[tuple[int, int], float]) -> "Features":
         values = self.values.copy()
         if changes:
-            values[tuple(zip(*changes, strict=True))] = list(changes.values())
+            indices, columns = zip(*changes, strict=True)
+            values[indices, columns] = list(changes.values())
         return self.from_values(values, self.names)
 
     def with_rows(self, rows: Floats) -> "Features":

@@ -9,10 +9,9 @@ from perceptron_tui.data.classes import Classes, Split
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.encoding.applying import means_of
 from perceptron_tui.data.encoding.columns import feature_names
-from perceptron_tui.data.encoding.encoders import Encoding
 from perceptron_tui.data.encoding.fitting import encoder_of, fit_encoding
 from perceptron_tui.data.errors import PerceptronError, Question
-from perceptron_tui.data.features import Ints, Mask
+from perceptron_tui.data.features import Mask
 from perceptron_tui.data.guessing.gaps import rows_to_use, unused_parts, usable_rows
 from perceptron_tui.data.guessing.roles import Roles, assign_roles
 from perceptron_tui.data.guessing.sparse_roles import sparse_roles
@@ -62,10 +61,6 @@ class LabelledTable:
         if len(self.classes.names) == 1 or options.positive or options.negative or options.classes:
             choose_split(self.table, self.classes, options)
 
-    def encoding(self, training: Ints) -> Encoding:
-        """Fitted on the table's rows with these indices."""
-        return fit_encoding(self.table, self.roles.features, self.roles.kinds, training, self.fills)
-
     def dataset(self, split: Split) -> Dataset:
         table, id_column = self.table, self.roles.id
         codes = split.codes(self.classes)
@@ -98,7 +93,7 @@ class LabelledTable:
     def as_json(self) -> dict[str, Any]:
         table, roles = self.table, self.roles
         indices = np.flatnonzero(self.usable)
-        encoding = self.encoding(indices)
+        encoding = fit_encoding(table, roles.features, roles.kinds, indices, self.fills)
         columns, notes = roles.features, table.notes
         if len(columns) > MAX_FEATURES:
             notes = [*notes, f"Of {len(columns):,} features, the first {_MOST_LISTED} are listed."]

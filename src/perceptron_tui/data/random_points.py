@@ -10,6 +10,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Floats, Ints, largest_by_column
 from perceptron_tui.data.limits import check_shape
+from perceptron_tui.data.sparse.names import IndexedNames
 from perceptron_tui.data.text import clipped
 
 HELD_OUT = 1000
@@ -61,7 +62,7 @@ class RandomPoints:
             codes = self._sides(values, bits)
             if 0 < np.count_nonzero(codes[: self.rows]) < self.rows:
                 break
-        names = tuple(f"x{number}" for number in range(1, self.features + 1))
+        names = tuple(IndexedNames(self.features))
         columns = Features(values, names, largest_by_column(values), integers, _SCALE)
         return Dataset(self.name, columns, columns, codes, np.arange(1, len(codes) + 1))
 

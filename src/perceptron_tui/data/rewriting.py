@@ -9,6 +9,7 @@ import numpy as np
 
 from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import slices
+from perceptron_tui.data.parsing.cells import cell_text
 from perceptron_tui.data.parsing.decoding import Block, DecodedText
 from perceptron_tui.data.parsing.dialect import Dialect
 from perceptron_tui.data.source import Source, summarize
@@ -102,6 +103,4 @@ def _lines_with_formulas(table: Table) -> Iterator[int]:
 def _spelled(cell: str | float, mark: str) -> str:
     if isinstance(cell, str):
         return cell
-    text = str(plain_number(cell))
-    # A fourth place keeps 1,234 from being taken for a thousand and more.
-    return text.replace(".", mark) + ("0" if mark == "," and text[-4:-3] == "." else "")
+    return cell_text(cell, mark) if mark == "," else str(plain_number(cell))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 from math import comb
 
@@ -42,8 +42,8 @@ def fit_transform(columns: Features, degree: int, standardize: bool) -> tuple[Tr
     means = np.where(constant, values[0], values.mean(axis=0))
     deviations = values.std(axis=0)
     deviations[constant | (deviations == 0)] = 1
-    scaling = tuple(means.tolist()), tuple(deviations.tolist())
-    return Transform(degree, *scaling), Transform(1, *scaling).apply(features)
+    scaling = Transform(means=tuple(means.tolist()), deviations=tuple(deviations.tolist()))
+    return replace(scaling, degree=degree), scaling.apply(features)
 
 
 def monomials(columns: int, degree: int) -> list[tuple[int, ...]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from perceptron_tui.data.classes import Key, class_key
+from perceptron_tui.data.classes import merge_spellings
 from perceptron_tui.data.encoding.applying import features_of
 from perceptron_tui.data.encoding.columns import feature_names, texts_in
 from perceptron_tui.data.encoding.encoders import GAP, Encoder, Encoding, Kind, words_in
@@ -45,13 +45,8 @@ def fit_encoding(
 
 def _values(table: Table, column: int, training: Ints) -> tuple[str, ...]:
     """Merged and sorted as classes are. The gap is first, so that of two it has no feature."""
-    texts, codes = texts_in(table, column, training)
-    uses = np.bincount(codes)
-    commonest: dict[Key, str] = {}
-    for code in np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)].tolist():
-        commonest.setdefault(class_key(texts[code]), texts[code])
-    values = (commonest[key] for key in sorted(commonest))
-    return tuple(sorted(values, key=lambda value: value != GAP))
+    _, names = merge_spellings(*texts_in(table, column, training))
+    return tuple(sorted(names.values(), key=lambda value: value != GAP))
 
 
 def _words(table: Table, column: int, training: Ints) -> tuple[str, ...]:

@@ -13,10 +13,15 @@ from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, counted, listed, rows_text
 
 
+def too_many(skipped: Mask) -> bool:
+    """Whether more rows would be lost than may be without asking: a fifth."""
+    return bool(5 * np.count_nonzero(skipped) > len(skipped))
+
+
 def rows_to_use(table: Table, roles: Roles, missing: str) -> Mask:
     """`missing` is the option of that name."""
     usable = usable_rows(table, roles.numbers, roles.label, fill=missing == "fill")
-    if missing == "ask" and 5 * np.count_nonzero(~usable) > table.height:
+    if missing == "ask" and too_many(~usable):
         raise _ask_about_gaps(table, roles, usable)
     if not usable.any():
         raise PerceptronError(
@@ -57,29 +62,32 @@ def usable_rows(
         and not (column == label and _two_values(table, column))
     ]
     if faults:
-        cell = table.cell(*min(faults))
-        if is_number(cell):
-            way_out = WHICH_MARK
-        elif table.is_text(min(faults)[1]):
-            way_out = (
-                "is not a number. Name the column in --categories or --words, or leave it out "
-                "with --features."
-            )
-        else:
-            way_out = (
-                "is not a number. Correct it, write ? if it is missing, or leave the column out "
-                "with --features."
-            )
-        raise PerceptronError(f"{table.place(*min(faults))}: '{clipped(cell)}' {way_out}")
+        index, column = min(faults)
+        raise _not_a_number(table, index, column)
     for column in table.words.keys() & set(features):
         _check_units(table, column)
-    usable, needed = np.ones(table.height, bool), [] if fill else features
-    for column in needed if label is None else [*needed, label]:
+    needed = [] if fill else [*features]
+    if label is not None:
+        needed.append(label)
+    usable = np.ones(table.height, bool)
+    for column in needed:
         if table.unconverted[column]:
             usable &= ~table.missing_cells(column)
     if label is not None:
         check_sizes(table, [label], np.arange(table.height), table.numbers[:, label : label + 1])
     return usable
+
+
+def _not_a_number(table: Table, index: int, column: int) -> PerceptronError:
+    cell = table.cell(index, column)
+    start = f"{table.place(index, column)}: '{clipped(cell)}'"
+    if is_number(cell):
+        return PerceptronError(f"{start} {WHICH_MARK}")
+    if table.is_text(column):
+        way_out = "Name the column in --categories or --words, or leave it out"
+    else:
+        way_out = "Correct it, write ? if it is missing, or leave the column out"
+    return PerceptronError(f"{start} is not a number. {way_out} with --features.")
 
 
 def _check_units(table: Table, column: int) -> None:
@@ -89,7 +97,9 @@ def _check_units(table: Table, column: int) -> None:
     if not len(marked := np.flatnonzero(units != "")):
         return
     unit, sizes = units[marked[0]], np.abs(table.numbers[:, column])
-    other = (units != unit) & ((units != "") | (unit == "%") & (sizes > 0) & (sizes <= 1))
+    other = (units != unit) & (units != "")
+    if unit == "%":
+        other |= (units == "") & (sizes > 0) & (sizes <= 1)
     if other.any():
         index = int(other.argmax())
         raise PerceptronError(
@@ -99,8 +109,7 @@ def _check_units(table: Table, column: int) -> None:
 
 
 def _two_values(table: Table, column: int) -> bool:
-    numbers = table.numbers[:, column]
-    return len(np.unique(numbers[~np.isnan(numbers)])) + len(table.words[column].distinct) <= 2
+    return len(table.distinct_numbers(column)) + len(table.words[column].distinct) <= 2
 
 
 def _ask_about_gaps(table: Table, roles: Roles, usable: Mask) -> Question:
@@ -113,7 +122,7 @@ def _ask_about_gaps(table: Table, roles: Roles, usable: Mask) -> Question:
     dropped, gone = [], table.missing_cells(roles.label)
     for column in reversed([column for column in gappy if column != roles.label]):
         with_it = gone | table.missing_cells(column)
-        if 5 * np.count_nonzero(with_it) > table.height:
+        if too_many(with_it):
             dropped.append(column)
         else:
             gone = with_it

@@ -213,7 +213,9 @@ def _classes(table: Table, column: int) -> Values:
 
 def _ask_for_label(table: Table, candidates: list[int], classes: ClassesOf) -> Question:
     def described(column: int) -> str:
-        cells = dict.fromkeys(clipped(table.cell(i, column), 16) for i in range(table.height)[:400])
+        cells = dict.fromkeys(
+            clipped(table.cell(i, column), 16) for i in range(min(table.height, 400))
+        )
         values = listed(filter(None, cells), len(classes(column)), 3)
         return f"{table.title(column)}: {values if classes(column) else 'many values'}"
 

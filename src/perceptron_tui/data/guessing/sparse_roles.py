@@ -3,6 +3,7 @@
 import numpy as np
 
 from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.guessing.gaps import too_many
 from perceptron_tui.data.guessing.roles import Roles, set_aside
 from perceptron_tui.data.limits import MAX_FEATURES
 from perceptron_tui.data.options import DataOptions
@@ -20,26 +21,29 @@ def sparse_roles(table: SparseTable, options: DataOptions) -> Roles | None:
         raise PerceptronError(
             f"{table.name}: --features names the label, or a column twice. Name each feature once."
         )
-    gappy = np.count_nonzero(~table.complete_rows() | table.missing_cells(label))
-    if gappy and (options.missing == "fill" or 5 * gappy > table.height):
-        if table.width <= MAX_FEATURES or options.missing == "fill":
+    gappy = ~table.complete_rows() | table.missing_cells(label)
+    if gappy.any() and options.missing == "fill":
+        return None
+    if too_many(gappy):
+        if table.width <= MAX_FEATURES:
             return None
-        if options.missing == "ask" or gappy == table.height:
+        if options.missing == "ask" or gappy.all():
             raise PerceptronError(
-                f"{table.name}: {gappy:,} of {table.height:,} rows have a missing value. Fill "
-                "them in, or give --missing skip."
+                f"{table.name}: {gappy.sum():,} of {table.height:,} rows have a missing value. "
+                "Fill them in, or give --missing skip."
             )
     if table.first_index is not None and not chosen:
         return Roles(label, range(1, table.width), {}, None)
-    left_out = {} if chosen else _set_aside(table)
-    features = chosen or [c for c in range(table.width) if c != label and c not in left_out]
-    if chosen and table.width <= MAX_FEATURES:
-        unused = sorted(set(range(table.width)) - {label, *chosen})
-        left_out = dict.fromkeys(unused, "not chosen")
-    return Roles(label, features, left_out, next((c for c in left_out if not chosen), None))
+    if chosen:
+        listable = range(table.width) if table.width <= MAX_FEATURES else ()
+        unused = sorted(set(listable) - {label, *chosen})
+        return Roles(label, chosen, dict.fromkeys(unused, "not chosen"), None)
+    ids = _id_columns(table)
+    features = [column for column in range(table.width) if column != label and column not in ids]
+    return Roles(label, features, ids, next(iter(ids), None))
 
 
-def _set_aside(table: SparseTable) -> dict[int, str]:
+def _id_columns(table: SparseTable) -> dict[int, str]:
     """An id is in nearly every row, which few columns of a sparse table are."""
     full = np.flatnonzero(np.bincount(table.matrix.indices) >= 0.9 * table.height).tolist()
     names, cells = [table.names[place] for place in full], table.matrix[:, full].toarray()

@@ -75,12 +75,13 @@ def _rejoined(classes: Classes, pieces: Sequence[str]) -> list[str]:
     longest = max(map(len, whole), default=1)
     names, start = [], 0
     while start < len(pieces):
-        runs = (_pieces(",".join(pieces[start : start + n])) for n in range(longest, 1, -1))
-        run = (
-            None if classes.find(pieces[start]) is not None else next(filter(whole.get, runs), None)
-        )
-        names.append(whole[run] if run else pieces[start])
-        start += len(run) if run else 1
+        name, length = pieces[start], 1
+        if classes.find(name) is None:
+            runs = (_pieces(",".join(pieces[start : start + n])) for n in range(longest, 1, -1))
+            if run := next((run for run in runs if run in whole), None):
+                name, length = whole[run], len(run)
+        names.append(name)
+        start += length
     return names
 
 
@@ -132,7 +133,9 @@ def _are_measurements(classes: Classes) -> bool:
         return True
     repeated = 2 * count <= len(classes.codes)
     counts_up = numbers[0] in (-1, 0, 1) and numbers[-1] - numbers[0] == count - 1
-    return not (counts_up or repeated) if count <= MOST_CLASSES else not (counts_up and repeated)
+    if count <= MOST_CLASSES:
+        return not (counts_up or repeated)
+    return not (counts_up and repeated)
 
 
 def _slips(counts: dict[str, int]) -> dict[str, str]:
@@ -154,7 +157,7 @@ def _slips(counts: dict[str, int]) -> dict[str, str]:
 def _two_sides(counts: dict[str, int]) -> list[Choice]:
     commonest = set(sorted(counts, key=lambda name: -counts[name])[:MOST_CLASSES])
     names = [name for name in counts if name in commonest]
-    pairs = sorted(combinations(names, 2), key=lambda pair: -min(map(counts.__getitem__, pair)))
+    pairs = sorted(combinations(names, 2), key=lambda pair: -min(counts[name] for name in pair))
     choices = [
         Choice(
             f"{high} against {low} ({counts[high]:,} and {counts[low]:,} rows)",

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.parsing.dates import is_date
+from perceptron_tui.data.text import plain_number
 
 # Excel's error values in English, German, French and Spanish, then Google's and LibreOffice's.
 ERROR_CELLS = (  # noqa: SIM905
@@ -129,3 +130,9 @@ def choose_style(
             return NumberStyle(",", certain=True)
         raise PerceptronError(f"{name}: '{unclear[0].strip()}' {WHICH_MARK}")
     return NumberStyle()
+
+
+def cell_text(number: float, mark: str = ".") -> str:
+    """The number as a cell. A fourth place keeps 1.234 from being taken for a thousand and more."""
+    text = str(plain_number(number))
+    return (text + "0" if text[-4:-3] == "." else text).replace(".", mark)

@@ -53,7 +53,7 @@ class DecodedText:
             encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
             exclude_encodings=_DISUSED_ENCODINGS,
             prefer_superset=True,
-            empty_input_encoding="ascii" if sample.isascii() else "cp1252",
+            empty_input_encoding="utf-8" if sample.isascii() else "cp1252",
         )["encoding"]
         if encoding is None:
             raise self._binary()

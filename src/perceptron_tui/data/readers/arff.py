@@ -42,6 +42,11 @@ class _Attribute(NamedTuple):
     """Those that a nominal attribute declares."""
     is_numeric: bool
 
+    @property
+    def zero(self) -> str:
+        """What a sparse row means by leaving it out."""
+        return self.values[0] if self.values else "0"
+
 
 def recognises(file: InputFile) -> bool:
     return bool(_START.match(file.first_block.text))
@@ -51,12 +56,12 @@ def read(file: InputFile) -> Table:
     name, blocks = file.name, file.blocks()
     attributes, body = _read_header(name, blocks)
     header = [attribute.name for attribute in attributes]
-    # What a sparse row leaves out is 0, or a nominal attribute's first value.
-    zeros = [_csv_cell(each.values[0]) if each.values else "0" for each in attributes]
+    zeros = [_csv_cell(attribute.zero) for attribute in attributes]
     declared = {value for attribute in attributes for value in attribute.values} - {"?", ""}
     label = _label_of_a_matrix(attributes)
     if label is not None:
-        body = _first_with_rows(body, blocks)
+        if not body.text.strip():
+            body = next(blocks, body)
         # The first rows tell how full the rest are.
         sampled, rows = body.text.count("{"), file.summary.lines - body.first_line + 1
         stored = (body.text.count(",") + sampled) * rows // max(1, sampled)
@@ -81,16 +86,12 @@ def _label_of_a_matrix(attributes: list[_Attribute]) -> int | None:
     return found[0] if len(found) == 1 and others in ([], found) else None
 
 
-def _first_with_rows(body: Block, blocks: Iterator[Block]) -> Block:
-    return body if body.text.strip() else next(blocks, body)
-
-
 def _read_matrix(
     name: str, attributes: list[_Attribute], label: int, blocks: Iterable[Block], missing: Set[str]
 ) -> Table:
     from scipy.sparse import csr_array
 
-    header, unsaid = [each.name for each in attributes], [*attributes[label].values, "0"][0]
+    header, unsaid = [each.name for each in attributes], attributes[label].zero
     values, columns, starts, lines, labels = array("d"), array("i"), array("i", [0]), [], []
     for block in blocks:
         for line, text in enumerate(block.text.split("\n"), block.first_line):

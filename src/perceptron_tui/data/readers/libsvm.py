@@ -13,7 +13,7 @@ from perceptron_tui.data.sparse.building import sparse_table
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped
 
-_IGNORED = re.compile(r"#.*|\bqid:\d+")
+_IGNORED = re.compile(r"#.*|```.*|\bqid:\d+")
 _NUMBER = r"[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+"
 _PAIRS = rf"(?:\s++\d++:{_NUMBER})*+\s*+"
 _ROW = re.compile(rf"\s*+{_NUMBER}{_PAIRS}", re.ASCII).fullmatch
@@ -35,9 +35,9 @@ def read(file: InputFile) -> Table:
     lines: list[int] = []
     lowest, highest, stored = 1, 1, 0
     for block in file.blocks():
-        text = (
-            _IGNORED.sub("", block.text) if "#" in block.text or "q" in block.text else block.text
-        )
+        text = block.text
+        if any(mark in text for mark in "#`q"):  # Far quicker than the pattern, where none is.
+            text = _IGNORED.sub("", text)
         pairs = []
         for number, line in enumerate(text.split("\n"), block.first_line):
             if _ROW(line):

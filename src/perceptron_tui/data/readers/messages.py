@@ -12,7 +12,7 @@ from perceptron_tui.data.table import Table, Words
 
 def recognises(file: InputFile, heading: str) -> bool:
     first = file.first_block.text.partition("\n")[0]
-    return first.strip('" \r').casefold() == heading.casefold() != ""
+    return bool(heading) and first.strip('" ').casefold() == heading.casefold()
 
 
 def read(file: InputFile, heading: str) -> Table:

@@ -14,12 +14,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from perceptron_tui.data import limits
 from perceptron_tui.data.errors import PerceptronError, Progress
 from perceptron_tui.data.packing import ZIP
-from perceptron_tui.data.parsing.cells import is_number
+from perceptron_tui.data.parsing.cells import cell_text, is_number
 from perceptron_tui.data.parsing.decoding import Block
 from perceptron_tui.data.readers.delimited.reader import read_blocks
 from perceptron_tui.data.readers.file import InputFile
 from perceptron_tui.data.table import Table, no_rows
-from perceptron_tui.data.text import listed, plain_number
+from perceptron_tui.data.text import listed
 
 _BLOCK_CELLS = 400_000
 _XLS = b"\xd0\xcf\x11\xe0"
@@ -159,7 +159,7 @@ def _blocks(sheet: CalamineSheet, progress: Progress) -> Iterator[Block]:
     text, first = io.StringIO(), 1
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     for line, row in enumerate(sheet.iter_rows(), 1):
-        writer.writerow(map(_cell_text, row))
+        writer.writerow(map(_as_text, row))
         if (line + 1 - first) * len(row) > _BLOCK_CELLS:
             yield Block(first, text.getvalue(), line + 1 - first)
             progress(0.5 + 0.5 * line / (sheet.total_height + 1))
@@ -169,9 +169,7 @@ def _blocks(sheet: CalamineSheet, progress: Progress) -> Iterator[Block]:
     yield Block(first, text.getvalue(), text.getvalue().count("\n"))
 
 
-def _cell_text(cell: object) -> str:
-    if not isinstance(cell, float):
-        return " ".join(str(cell).replace("\0", "").split())
-    text = str(plain_number(cell))
-    # A fourth place keeps 1.234 from being taken for a thousand and more.
-    return text + "0" if text[-4:-3] == "." else text
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return cell_text(cell)
+    return " ".join(str(cell).replace("\0", "").split())

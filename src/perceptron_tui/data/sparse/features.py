@@ -93,7 +93,8 @@ class SparseFeatures(Features):
     def alike(self, columns: Ints) -> tuple[Ints, Ints]:
         # Only the rows with nothing in these columns are grouped; the others are few.
         filled = np.diff(self.values[:, columns].indptr) > 0
-        _, firsts, groups = np.unique(filled * np.arange(1, len(self) + 1), True, True)
+        keys = np.where(filled, np.arange(len(self)), -1)
+        _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
         return firsts, groups
 
     @cached_property

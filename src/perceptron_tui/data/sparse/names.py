@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from perceptron_tui.data.limits import MAX_FEATURES
+from perceptron_tui.data.limits import MAX_FEATURES, MAX_SPARSE_FEATURES
 
 _LEAST_CELLS = 1_000_000  # Less than this does not repay importing SciPy.
 
@@ -40,3 +40,9 @@ class IndexedNames(Sequence[str]):
         if name not in self:
             raise ValueError(f"{name!r} is not a feature")
         return int(name[1:]) - self.first
+
+
+def indices_in(names: Sequence[str]) -> list[int]:
+    """The numbers of names such as x7, or none unless every name is one."""
+    numbered = IndexedNames(MAX_SPARSE_FEATURES + 1, first=0)
+    return [int(name[1:]) for name in names] if all(name in numbered for name in names) else []

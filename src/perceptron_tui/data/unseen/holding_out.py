@@ -13,6 +13,7 @@ from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import counted
+from perceptron_tui.data.unseen.matching import matching_columns
 from perceptron_tui.data.unseen.schema import Schema
 
 
@@ -85,14 +86,6 @@ def read_test_file(
         encoding=schema.encoding,
     )
     return dataset, table
-
-
-def matching_columns(training: Table, test: Table) -> list[int | None]:
-    """For each column of the training file, the test file's of that name or in that place."""
-    if training.header and test.header and list(training.header) != list(test.header):
-        places = {name.casefold(): place for place, name in enumerate(test.header)}
-        return [places.get(name.casefold()) for name in training.header]
-    return list(range(test.width)) if test.width == training.width else [None] * training.width
 
 
 def _id_column(test: Table, training: LabelledTable) -> int | None:

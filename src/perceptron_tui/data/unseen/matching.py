@@ -7,10 +7,36 @@ import numpy as np
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.limits import MAX_FEATURES
-from perceptron_tui.data.sparse.names import IndexedNames
+from perceptron_tui.data.sparse.names import IndexedNames, indices_in
 from perceptron_tui.data.sparse.table import SparseTable
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped
+
+
+def places_of(names: Sequence[str], header: Sequence[str]) -> list[int | None]:
+    """Each name's place in the header. Letter case counts only where it tells two names apart.
+
+    >>> places_of(["t", "T", "Age", "y"], ["T", "t", "age"])
+    [1, 0, 2, None]
+    """
+    exact = {name: place for place, name in enumerate(header)}
+    taken = set(names)
+    loose = {name.casefold(): place for name, place in exact.items() if name not in taken}
+    return [exact.get(name, loose.get(name.casefold())) for name in names]
+
+
+def no_column(table: Table, name: str) -> PerceptronError:
+    return PerceptronError(
+        f"{table.name} has no column '{clipped(name)}', which training used. Give its "
+        "columns the names they have in the training file."
+    )
+
+
+def matching_columns(training: Table, test: Table) -> list[int | None]:
+    """For each column of the training file, the test file's of that name or in that place."""
+    if training.header and test.header and list(training.header) != list(test.header):
+        return places_of(training.header, test.header)
+    return list(range(test.width)) if test.width == training.width else [None] * training.width
 
 
 def with_features(table: Table, names: Sequence[str]) -> SparseTable | None:
@@ -22,20 +48,12 @@ def with_features(table: Table, names: Sequence[str]) -> SparseTable | None:
     if table.first_index is not None:
         same = len(names) == len(table.names) and names[0] == table.names[0]
         return _by_index(table, names) if same else None
-    places = {name.casefold(): place for place, name in enumerate(table.names)}
-    if len(places) < len(table.names):  # Words can differ by their case alone.
-        places = {name: place for place, name in enumerate(table.names)}
-    else:
-        names = [name.casefold() for name in names]
-    absent = next((name for name in names if name not in places), None)
-    if absent is not None and table.width > MAX_FEATURES:
-        raise PerceptronError(
-            f"{table.name} has no column '{clipped(absent)}', which training used. Give its "
-            "columns the names they have in the training file."
-        )
-    if absent is not None:
+    places = places_of(names, table.names)
+    if None in places:
+        if table.width > MAX_FEATURES:
+            raise no_column(table, names[places.index(None)])
         return None
-    found = [places[name] for name in names]
+    found = [place for place in places if place is not None]
     words = {0: table.words[table.label]} if table.words else {}
     names = [table.names[place] for place in found]
     return replace(table, label=0, words=words, matrix=table.matrix[:, found], names=names)
@@ -47,8 +65,8 @@ def _by_index(table: Table, names: Sequence[str]) -> SparseTable | None:
 
     if isinstance(names, IndexedNames):
         wanted = np.arange(len(names)) + names.first
-    elif all(name in IndexedNames(10**8, first=0) for name in names):
-        wanted = np.array([int(name[1:]) for name in names])
+    elif numbers := indices_in(names):
+        wanted = np.array(numbers)
     else:
         return None
     matrix = table.matrix if isinstance(table, SparseTable) else csr_array(table.numbers[:, 1:])

@@ -26,13 +26,14 @@ class Recipe(NamedTuple):
 
     @staticmethod
     def of(dataset: Dataset) -> "Recipe":
-        names = [encoder.name for encoder in dataset.encoding.encoders] or dataset.columns.names
-        return Recipe(names, dataset.encoding, dataset.transform)
+        return Recipe(dataset.column_names, dataset.encoding, dataset.transform)
 
     def features(self, X: Any) -> Features:
         X = self._by_name(X) if hasattr(X, "iloc") and hasattr(X, "columns") else X
-        columns = self._encoded(X) if self.encoding.encoders else read_features(X)
-        if not self.encoding.encoders:
+        if self.encoding.encoders:
+            columns = self._encoded(X)
+        else:
+            columns = read_features(X)
             self._check_width(columns.count)
         return self.transform.apply(columns)
 

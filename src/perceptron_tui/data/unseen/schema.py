@@ -1,5 +1,6 @@
 """Reading another file the way the training file was read: for held-out rows and predictions."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -20,12 +21,12 @@ from perceptron_tui.data.limits import MAX_FEATURES, MAX_VALUE, check_shape
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.readers.formats import read_table
 from perceptron_tui.data.source import Source
-from perceptron_tui.data.sparse.names import IndexedNames
+from perceptron_tui.data.sparse.names import IndexedNames, indices_in
 from perceptron_tui.data.sparse.table import SparseTable
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, counted, listed
 from perceptron_tui.data.transform import Transform
-from perceptron_tui.data.unseen.matching import with_features
+from perceptron_tui.data.unseen.matching import no_column, places_of, with_features
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class Schema:
         if numbered := _numbered(dataset):
             label = Column(len(numbered) + 1, "")
             return Schema((), label, label.number, split, dataset.transform, numbered=numbered)
-        names = [encoder.name for encoder in encoding.encoders] or dataset.columns.names
+        names = dataset.column_names
         *features, label = (Column(number, name) for number, name in enumerate([*names, ""], 1))
         return Schema(
             tuple(features), label, label.number, split, dataset.transform, encoding=encoding
@@ -121,7 +122,9 @@ class Schema:
             table, columns, label = sparse, range(1, sparse.width), 0
             usable = sparse.complete_rows()
         else:
-            table = self._aligned(table.dense()) if table.omits_zeros else table.dense()
+            table = table.dense()
+            if table.omits_zeros:
+                table = self._with_unmentioned(table)
             columns, label = self._by_name(table) or self._by_place(table)
             usable = self._usable(table, columns)
         indices = np.flatnonzero(usable)
@@ -136,15 +139,17 @@ class Schema:
             return Rows(features, indices + 1, None, skipped)
         classes = Classes.of(table, label, labelled)
         if not self._knows(classes):
-            known = self.classes if len(self.classes or ()) > 2 else self.split.many
-            ours = " and ".join(self.split.classes[::-1])
-            if known:
-                ours = listed(map(clipped, known), len(known))
-            mismatch = f"its classes are {classes.summary()}, not {ours}"
+            mismatch = f"its classes are {classes.summary()}, not {self._classes_text()}"
             return Rows(features, indices + 1, None, skipped, mismatch)
         codes = np.full(len(indices), -1, np.int16)
         codes[labelled[usable]] = self._codes(classes)
         return Rows(features, indices + 1, codes, skipped, columns=own, table=table)
+
+    def _classes_text(self) -> str:
+        known = self.classes if self.classes and len(self.classes) > 2 else self.split.many
+        if known:
+            return listed(map(clipped, known), len(known))
+        return " and ".join(reversed(self.split.classes))
 
     def _sparse(self, table: Table) -> SparseTable | None:
         """Our features from the table, if they can stay sparse."""
@@ -178,14 +183,15 @@ class Schema:
         codes = set(np.unique(self._codes(classes)).tolist())
         return -1 not in codes or len(codes) > len(self.split.classes)
 
-    def _aligned(self, table: Table) -> Table:
+    def _with_unmentioned(self, table: Table) -> Table:
         """A LIBSVM file never mentions its first or last features if they are always zero."""
         first = int(table.heading(1)[1:])
-        indexed = self.label == Column(1, "label")  # So training's file was LIBSVM too.
-        zero_based = indexed and all(c.name == f"x{c.number - 2}" for c in self.columns)
-        before = first if zero_based else 0
-        stray = indexed and not zero_based and first == 0
-        after = max(0, self.file_width - table.width - before + stray)
+        last = first + table.width - 2
+        indices = indices_in([column.name for column in self.columns])
+        if indices and self.label == Column(1, "label"):  # Training's file was LIBSVM too.
+            before, after = max(0, first - min(indices)), max(0, max(indices) - last)
+        else:
+            before, after = 0, max(0, self.file_width - table.width)
         if not (before or after):
             return table
         check_shape(table.name, table.height, table.width + before + after - 1)
@@ -196,22 +202,19 @@ class Schema:
 
     def _by_name(self, table: Table) -> tuple[list[int], int | None] | None:
         """The features' columns and the label's, if both files name theirs."""
-        wanted = [column.name.casefold() for column in self.columns]
-        if not (table.header and all(wanted) and len(set(wanted)) == len(wanted)):
+        wanted, header = [column.name for column in self.columns], table.header
+        if not (header and all(wanted) and len(set(wanted)) == len(wanted)):
             return None
-        places = {name.casefold(): place for place, name in enumerate(table.header)}
-        absent = [column.name for column in self.columns if column.name.casefold() not in places]
-        if absent and table.omits_zeros and len(absent) == len(wanted):
+        if {name for name, uses in Counter(header).items() if uses > 1}.intersection(wanted):
             return None
-        if absent:
-            raise PerceptronError(
-                f"{table.name} has no column '{clipped(absent[0])}', which training used. Give its "
-                "columns the names they have in the training file."
-            )
-        features = [places[name] for name in wanted]
-        others = sorted(set(range(table.width)).difference(features))
-        label = places.get(self.label.name.casefold()) if self.label.name else None
-        if label is None:
+        *places, label = places_of([*wanted, self.label.name], header)
+        features = [place for place in places if place is not None]
+        if table.omits_zeros and not features:
+            return None
+        if None in places:
+            raise no_column(table, wanted[places.index(None)])
+        if label is None or not self.label.name:
+            others = sorted(set(range(table.width)).difference(features))
             label = next(iter(named_labels(table, others)), None)
         return features, label
 

@@ -62,7 +62,8 @@ def _guess_for(file: InputFile) -> _Guess:
 def _guess(sample: str, whole: bool) -> _Guess:
     text = _COMMENT.sub("", sample)
     lines = [line.split() for line in text.split("\n") if line.strip()]
-    tokens = [token for line in lines for token in line][: None if whole else -1]
+    end = None if whole else -1  # A sample may stop in the middle of a number.
+    tokens = [token for line in lines for token in line][:end]
     if len(tokens) < 2 or not all(map(_is_count, tokens[:2])):
         return _Guess(False)
     rows, features = int(tokens[0]), int(tokens[1])
@@ -71,7 +72,7 @@ def _guess(sample: str, whole: bool) -> _Guess:
     labels = [NumberStyle().number(token) for token in tokens[2 + features :: features + 1]]
     signed = bool(labels) and all(abs(label) == 1 for label in labels)
     adds_up = len(tokens) == 2 + rows * (features + 1)
-    widths = [len(line) for line in lines][: None if whole else -1]
+    widths = [len(line) for line in lines][:end]
     if len(set(widths)) == 1 and widths[0] > 1:
         # As it stands this is a table. Only numbers that fit the counts say otherwise.
         ends = {NumberStyle().number(line[-1]) for line in lines[: len(widths)]}
@@ -81,9 +82,10 @@ def _guess(sample: str, whole: bool) -> _Guess:
         if fits and not (labelled and widths[0] > 2):
             return _Guess(True, in_doubt=len(ends) <= 2)
         return _Guess(False, in_doubt=adds_up and len(set(labels)) == 2)
-    body = widths[1:] if widths[0] == 2 else widths[2:] if widths[:2] == [1, 1] else []
-    if body and set(body) == {features + 1}:
-        return _Guess(False)
+    for counts_lines in ([2], [1, 1]):
+        top, body = widths[: len(counts_lines)], widths[len(counts_lines) :]
+        if top == counts_lines and set(body) == {features + 1}:
+            return _Guess(False)  # A row to a line, which the table reader takes.
     return _Guess(signed or (adds_up and len(set(labels)) <= 2))
 
 

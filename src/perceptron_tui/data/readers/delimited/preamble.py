@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.guessing.labels import LABEL_NAMES
-from perceptron_tui.data.parsing.cells import is_missing, is_number
+from perceptron_tui.data.parsing.cells import is_missing, is_number, resembles_number
 from perceptron_tui.data.parsing.decoding import Block
 from perceptron_tui.data.parsing.dialect import Dialect, SplitLine
 from perceptron_tui.data.table import no_rows
@@ -25,78 +25,64 @@ class Preamble:
 def find_preamble(
     name: str, head: Block, dialect: Dialect, records: list[SplitLine], width: int
 ) -> Preamble:
+    """`records` are the file's first lines, and `width` is how many cells most of them have."""
     rows = [cells for _, cells in records if len(cells) == width]
-    later = rows[1:] or rows
     numeric = [column for column in range(width) if dialect.numeric[column]]
-    if not numeric:
-        if width == 1:
-            raise no_rows(name)
-        if not any(map(is_number, later[-1])):
-            return _above_words(name, records, width)
-        numeric = [column for column in range(width) if is_number(later[-1][column])]
+    if not numeric and width == 1:
+        raise no_rows(name)
+    numeric = numeric or [column for column in range(width) if is_number(rows[-1][column])]
+    # No title or header comes after this place.
+    if numeric:
+        last = _first_with_numbers(records, width, numeric)
+    else:
+        last = _first_of_words(name, records, width)
+    headings = _headings(records[: min(last + 1, len(records) - 1)], rows, numeric)
 
-    def is_whole_row(cells: list[str]) -> bool:
-        return len(cells) == width and all(is_number(cells[column]) for column in numeric)
-
-    def is_heading(cells: list[str]) -> bool:
-        if len(cells) != width:
-            return False
-        words = sum(not (is_number(cells[c]) or is_missing(cells[c])) for c in numeric)
-        repeats = any(
-            cell.strip() and sum(row[column] == cell for row in rows) > 2
-            for column, cell in enumerate(cells)
-            if column not in numeric
-        )
-        # pandas leaves its index unnamed, and that may be the only column of numbers.
-        unnamed_index = numeric == [0] and cells is records[0].cells and not cells[0].strip()
-        if unnamed_index and len(_filled(cells)) == width - 1:
-            return not any(row[c] == cells[c] for row in rows[1:] for c in range(1, width))
-        return 2 * words > len(numeric) and not repeats
-
-    first_whole = next(
-        (i for i, r in enumerate(records) if is_whole_row(r.cells)), len(records) - 1
-    )
-    headings = [i for i in range(first_whole) if is_heading(records[i].cells)]
-    start = headings[-1] + 1 if headings else 0
-
-    def is_row(place: int) -> bool:
-        cells = records[place].cells
-        lacks_its_numbers = len(cells) == width and not _filled([cells[c] for c in numeric])
-        if headings and lacks_its_numbers and _filled(cells):
-            return True
-        return _could_be_row(cells, width, place)
-
-    while start < first_whole and not is_row(start):
+    start = records.index(headings[-1]) + 1 if headings else 0
+    while start < last and not _could_be_row(records[start].cells, width, start):
+        cells = records[start].cells
+        if headings and len(cells) == width and not _filled([cells[c] for c in numeric]):
+            break  # A row that lacks its numbers.
         start += 1
-    above, first = records[:start], records[start]
+    above, (first, *below) = records[:start], records[start:]
+    declared = [record for record in above if record not in headings and _is_counts(record.cells)]
+    counts = [int(part) for _, cells in declared for part in " ".join(cells).split()]
 
     header: SplitLine | None = None
-    declared = [record for record in above if _is_counts(record.cells)]
-    counts = [int(part) for _, cells in declared for part in " ".join(cells).split()]
-    counts_lines = [record.line for record in declared]
     if headings:
         # Under a header may come a row of units; above it a title of as many words.
         order = headings[::-1] if dialect.separator == " " else headings
-        header = max((records[i] for i in order), key=lambda r: len(_filled(r.cells)))
-    elif _names_classes(first.cells, width, numeric) and len(records) > start + 1:
-        counts_lines.append(first.line)
-        counts, first = [int(cell) for cell in first.cells[:2]], records[start + 1]
-    elif len(records) > start + 2 and _is_numbered_header(first.cells, rows[1:]):
-        header, first = first, records[start + 1]
+        header = max(order, key=lambda record: len(_filled(record.cells)))
+    elif below and len(numeric) == width and _names_classes(first.cells, width):
+        declared.append(first)
+        counts, first = [int(cell) for cell in first.cells[:2]], below[0]
+    elif len(below) > 1 and _is_numbered_header(first.cells, rows[1:]):
+        header, first = first, below[0]
     elif above and not counts:
         header = _odd_header(name, dialect, above[-1], rows)
     elif not above:
         header = _commented_header(name, head, dialect, first)
 
-    titles = [n for r in above if r is not header and r not in declared for n in r.lines]
-    names = header and [" ".join(cell.split()) for cell in header.cells]
-    header_lines = list(header.lines) if header else []
-    lines = {"counts": counts_lines, "titles": titles, "header": header_lines}
-    return Preamble(first.line, names or None, counts, lines)
+    titles = [r for r in above if r not in declared and not (header and r.line == header.line)]
+    lines = {
+        "counts": [record.line for record in declared],
+        "titles": [line for record in titles for line in record.lines],
+        "header": list(header.lines) if header else [],
+    }
+    names = [" ".join(cell.split()) for cell in header.cells] if header else None
+    return Preamble(first.line, names, counts, lines)
 
 
-def _above_words(name: str, records: list[SplitLine], width: int) -> Preamble:
-    """With no numbers to go by, a header is a first row whose cells never come again."""
+def _first_with_numbers(records: list[SplitLine], width: int, numeric: list[int]) -> int:
+    """The place of the first line that is surely a row."""
+    for place, (_, cells) in enumerate(records):
+        if len(cells) == width and all(is_number(cells[column]) for column in numeric):
+            return place
+    return len(records) - 1
+
+
+def _first_of_words(name: str, records: list[SplitLine], width: int) -> int:
+    """In a table with no numbers, the place of the line that is the header or the first row."""
     whole = [record for record in records if len(record.cells) == width]
     # A spreadsheet pads its titles to the width of the header below them.
     filled = next((i for i, r in enumerate(whole) if len(_filled(r.cells)) == width), 0)
@@ -104,18 +90,47 @@ def _above_words(name: str, records: list[SplitLine], width: int) -> Preamble:
     if below.isdisjoint(cell for record in whole[: filled + 1] for cell in _filled(record.cells)):
         whole = whole[filled:]
     first, *rest = ([cell.strip() for cell in record.cells] for record in whole)
-    columns = [set(column) for column in zip(*rest, strict=True)]
-    names_label = any(cell.casefold() in LABEL_NAMES - {"y"} for cell in first)
     # Labels repeat, and rows are alike in width. Otherwise this is prose, and no table.
-    repeats = any(len(column) < len(rest) for column in columns)
-    if not rest or not (repeats or names_label) or 2 * len(whole) <= len(records):
+    repeats = any(len(set(column)) < len(rest) for column in zip(*rest, strict=True))
+    if not rest or not (repeats or any(map(_names_label, first))) or 2 * len(whole) <= len(records):
         raise no_rows(name)
-    titles = [n for record in records if record.line < whole[0].line for n in record.lines]
-    if any(cell and cell in column for cell, column in zip(first, columns, strict=True)):
-        return Preamble(whole[0].line, None, [], {"titles": titles})
-    header = [" ".join(cell.split()) for cell in first]
-    lines = {"titles": titles, "header": list(whole[0].lines)}
-    return Preamble(whole[0].lines.stop, header, [], lines)
+    return records.index(whole[0])
+
+
+def _headings(top: list[SplitLine], rows: list[list[str]], numeric: list[int]) -> list[SplitLine]:
+    """The lines that could name the columns: the header, its units, and titles as wide."""
+    found: list[SplitLine] = []
+    for record in top:
+        cells = record.cells
+        if len(cells) != len(rows[0]):
+            continue
+        # pandas leaves its index unnamed, and that may be the only column of numbers.
+        unnamed_index = numeric == [0] and record is top[0] and not cells[0].strip()
+        by_text_alone = unnamed_index and len(_filled(cells)) == len(cells) - 1
+        is_heading = _is_unlike(cells, rows, [] if by_text_alone else numeric)
+        # Under a full header, `<5,<3,1` is a faulty row, which must not pass for units.
+        has_header = any(len(_filled(each.cells)) == len(cells) for each in found)
+        if is_heading and not (has_header and any(resembles_number(cells[c]) for c in numeric)):
+            found.append(record)
+    return found
+
+
+def _is_unlike(cells: list[str], rows: list[list[str]], numeric: list[int]) -> bool:
+    """Whether a line has words where the rows have numbers, and text that they do not repeat."""
+    words = sum(not (is_number(cells[c]) or is_missing(cells[c])) for c in numeric)
+    if numeric and 2 * words <= len(numeric):
+        return False
+    most = 2 if numeric else 1  # The line itself is one. Numbers outweigh a chance repeat.
+    return all(
+        sum(row[column].strip() == cell.strip() for row in rows) <= most
+        for column, cell in enumerate(cells)
+        if cell.strip() and column not in numeric
+    )
+
+
+def _names_label(cell: str) -> bool:
+    """`y` does not count: it is also a value, for yes."""
+    return cell.strip().casefold() in LABEL_NAMES - {"y"}
 
 
 def _filled(cells: list[str]) -> list[str]:
@@ -140,11 +155,10 @@ def _is_counts(cells: list[str]) -> bool:
     return 0 < len(parts) <= 3 and all(part.isdecimal() and len(part) < 30 for part in parts)
 
 
-def _names_classes(cells: list[str], width: int, numeric: list[int]) -> bool:
+def _names_classes(cells: list[str], width: int) -> bool:
     """scikit-learn's files begin with rows, features and class names: 150,4,setosa,..."""
     return (
-        len(numeric) == width
-        and len(cells) > 3
+        len(cells) > 3
         and _is_counts(cells[:2])
         and cells[1] == str(width - 1)
         and not any(is_number(cell) or is_missing(cell) for cell in cells[2:])
@@ -162,8 +176,7 @@ def _is_numbered_header(cells: list[str], rows: list[list[str]]) -> bool:
     classes = {row[-1].strip() for row in rows}
     if len(classes) == 1 and is_number(cells[-1]) == is_number(rows[0][-1]):
         return False  # Without this row there would be one class, as in the truth table of AND.
-    if any(cell.strip().casefold() in LABEL_NAMES - {"y"} and is_alone(column)
-           for column, cell in enumerate(cells)):  # fmt: skip
+    if any(_names_label(cell) and is_alone(column) for column, cell in enumerate(cells)):
         return True
     named = cells[1:] if not cells[0].strip() else cells
     numbers = named if is_number(named[-1]) else named[:-1]
