@@ -18,7 +18,8 @@ from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.sparse.features import features_from
 from perceptron_tui.data.sparse.names import IndexedNames
-from perceptron_tui.data.table import Table, Words, table_of_frame
+from perceptron_tui.data.table import Table, Words
+from perceptron_tui.data.table_builder import table_of_frame
 
 
 class Arrays(NamedTuple):

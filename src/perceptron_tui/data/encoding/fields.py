@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import overload
+from typing import Any
 
 from perceptron_tui.data.classes import class_key
 from perceptron_tui.data.encoding.encoders import GAP, Encoding, Kind, words_in
@@ -74,11 +74,7 @@ class _NumberFields(Sequence[Field]):
     def __len__(self) -> int:
         return len(self._names)
 
-    @overload
-    def __getitem__(self, at: int) -> Field: ...
-    @overload
-    def __getitem__(self, at: slice) -> list[Field]: ...
-    def __getitem__(self, at: int | slice) -> Field | list[Field]:
+    def __getitem__(self, at: Any) -> Any:
         if isinstance(at, slice):
             return [self[place] for place in range(len(self))[at]]
         place = range(len(self))[at]

@@ -9,7 +9,8 @@ import numpy as np
 from perceptron_tui.data import limits
 from perceptron_tui.data.errors import Cancelled, PerceptronError
 from perceptron_tui.data.readers.file import InputFile
-from perceptron_tui.data.table import Table, no_rows, table_of_frame
+from perceptron_tui.data.table import Table, no_rows
+from perceptron_tui.data.table_builder import table_of_frame
 from perceptron_tui.data.text import clipped
 
 if TYPE_CHECKING:

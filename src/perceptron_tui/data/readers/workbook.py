@@ -41,7 +41,10 @@ def read(file: InputFile) -> Table:
                 _check_size(name, stream, file.progress)
             stream.seek(0)
             workbook = CalamineWorkbook.from_filelike(stream)
-        sheet = _choose_sheet(name, workbook, file.options.sheet)
+        if file.options.sheet is None:
+            sheet = _first_with_data(name, workbook)
+        else:
+            sheet = _named_sheet(name, workbook, file.options.sheet)
     except (
         CalamineError,
         zipfile.BadZipFile,
@@ -117,31 +120,34 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
 
 
-def _choose_sheet(name: str, workbook: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
+def _first_with_data(name: str, workbook: CalamineWorkbook) -> CalamineSheet:
     names = workbook.sheet_names
-    if wanted is None:
-        shown = [
-            about.name
-            for about in workbook.sheets_metadata
-            if about.visible == SheetVisibleEnum.Visible
-        ]
-        for title in shown:
-            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
-            rows = sheet.to_python(nrows=200)
-            numbers = [sum(is_number(str(cell)) for cell in row) for row in rows]
-            # A cover sheet may hold a year or a version, but not row after row of numbers.
-            if sheet.width > 1 and sum(map(bool, numbers)) > (len(names) > 1):
-                return sheet
-        if hidden := [title for title in names if title not in shown]:
-            raise PerceptronError(
-                f"{name} has no rows of numbers on a visible sheet. To read a hidden one, give "
-                f"--sheet one of: {listed(hidden, len(hidden))}."
-            )
-        for title in shown:
-            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
-            if sheet.width > 1 and sheet.height > 2:
-                return sheet  # It may be a table of categories alone.
+    shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    of_words = None
+    for title in shown:
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+        if sheet.width < 2:
+            continue
+        numeric_rows = sum(
+            any(is_number(str(c)) for c in row) for row in sheet.to_python(nrows=200)
+        )
+        # A cover sheet may hold a year or a version, but not row after row of numbers.
+        if numeric_rows >= (2 if len(names) > 1 else 1):
+            return sheet
+        if of_words is None and sheet.height > 2:
+            of_words = sheet
+    if hidden := [title for title in names if title not in shown]:
+        raise PerceptronError(
+            f"{name} has no rows of numbers on a visible sheet. To read a hidden one, give "
+            f"--sheet one of: {listed(hidden, len(hidden))}."
+        )
+    if of_words is None:
         raise no_rows(name)
+    return of_words
+
+
+def _named_sheet(name: str, workbook: CalamineWorkbook, wanted: str) -> CalamineSheet:
+    names = workbook.sheet_names
     by_name = {sheet.casefold(): sheet for sheet in names}
     by_number = {str(number): sheet for number, sheet in enumerate(names, 1)}
     found = (by_number | by_name).get(wanted.casefold())

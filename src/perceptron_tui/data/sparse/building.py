@@ -11,7 +11,8 @@ from perceptron_tui.data.limits import check_sparse
 from perceptron_tui.data.parsing.cells import MISSING, NumberStyle
 from perceptron_tui.data.sparse.names import IndexedNames, is_worth_it
 from perceptron_tui.data.sparse.table import SparseTable
-from perceptron_tui.data.table import Table, TableBuilder, no_rows
+from perceptron_tui.data.table import Table, no_rows
+from perceptron_tui.data.table_builder import TableBuilder
 
 
 def sparse_table(

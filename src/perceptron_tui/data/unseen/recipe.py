@@ -11,7 +11,7 @@ from perceptron_tui.data.encoding.applying import features_of
 from perceptron_tui.data.encoding.encoders import Encoding
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features
-from perceptron_tui.data.table import table_of_frame
+from perceptron_tui.data.table_builder import table_of_frame
 from perceptron_tui.data.text import clipped, counted
 from perceptron_tui.data.transform import Transform
 

@@ -18,7 +18,8 @@ from perceptron_tui.data.features import Ints
 from perceptron_tui.data.parsing.cells import MISSING, NumberStyle
 from perceptron_tui.data.parsing.decoding import Block
 from perceptron_tui.data.parsing.dialect import Dialect
-from perceptron_tui.data.table import Table, TableBuilder
+from perceptron_tui.data.table import Table
+from perceptron_tui.data.table_builder import TableBuilder
 from perceptron_tui.data.text import counted
 
 if TYPE_CHECKING:
