@@ -92,6 +92,8 @@ class DecodedText:
 
 def _foreign_words(sample: bytes) -> bytes:
     """Those that are not ASCII. Rows of numbers would drown a few accents."""
+    if sample.isascii():
+        return b""
     words = re.split(rb'[\0- ,;"]+', _UNIT.sub(b"", sample))
     return b" ".join(word for word in words if not word.isascii())
 
