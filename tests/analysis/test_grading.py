@@ -128,3 +128,62 @@ def test_both_lines_are_given_where_they_part():
         [-2, 0, 3],
         [-2, 0, 2],
     )
+
+
+GATE = [[0, 0], [0, 1], [1, 0], [1, 1]]
+
+
+def epoch_ends(rows, labels, orders, rate=1, start=(0, 0, 0)):
+    """A right program that prints once an epoch, and calls a score of zero negative."""
+    w, lines = [Fraction(number) for number in start], []
+    for order in orders:
+        for x, y in ((rows[i], labels[i]) for i in order):
+            if (w[0] + w[1] * x[0] + w[2] * x[1] > 0) != (y > 0):
+                w = [old + rate * y * value for old, value in zip(w, [1, *x], strict=True)]
+        lines.append(str([float(number) for number in w]))
+    return lines
+
+
+@pytest.mark.parametrize("seed", [0, 8, 29])
+def test_shuffled_epochs_that_look_like_single_updates_are_not_accused(seed):
+    draw, labels = random.Random(seed), [1, 1, 1, -1]
+    lines = epoch_ends(GATE, labels, [draw.sample(range(4), 4) for _ in range(12)])
+    found = check(Dataset.from_arrays(GATE, labels), "\n".join(lines))
+    assert (found.verdict, found.slip) == ("untraced", None)
+
+
+@pytest.mark.parametrize("far_rows", [0, 10])
+def test_epochs_of_one_update_each_are_followed_to_the_end(far_rows):
+    rows = GATE + [[1, 5 + place] for place in range(far_rows)]
+    labels, start = [-1] + [1] * (len(rows) - 1), ["0.97", "-0.13", "0.67"]
+    lines = epoch_ends(rows, labels, [range(len(rows))] * 20, Fraction(1, 10), start)
+    rule = Rule(rate=0.1, start=start, tie="negative")
+    found = check(Dataset.from_arrays(rows, labels), "\n".join(lines), rule, ASSIGNED)
+    assert found.verdict == "match"
+
+
+def test_no_start_is_invented_to_name_a_slip_in_a_short_circle():
+    # The program sets the weights to the step, where it should add the step to them.
+    text = "w = [0, 0] b = -0.1\nw = [0, 0.1] b = 0.1\n" * 8
+    found = check(Dataset.from_arrays(GATE, [-1, 1, 1, 1]), text)
+    assert (found.matches, found.slip) == (False, None)
+
+
+def test_no_rate_is_invented_to_pass_one_coarse_line():
+    rows = [[6.1, 0.2], [2.1, 2.6], [-4.5, -3.7], [-3.1, -4.2]]
+    found = check(Dataset.from_arrays(rows, [-1, -1, 1, 1]), "w = [-0.1 -0.1] b = -0.1")
+    assert found.verdict == "untraced"
+
+
+def test_final_weights_that_another_tie_makes_right_name_no_slip():
+    found = check(AND, "w = [1, 1] b = -1")
+    assert (found.matches, found.slip) == (False, None)
+    assert "Under --tie negative no row is wrong" in " ".join(found.report)
+
+
+def test_the_line_for_one_of_many_traces_tells_of_a_slip_that_fits_as_well():
+    # The gate's squared radius is 2, which is also its number of features.
+    right = train(AND, Rule(bias="radius"))
+    found = check(AND, "\n".join(f"w = {list(u.weights)} b = {u.bias}" for u in right))
+    assert "--bias radius" in found.summary
+    assert "bias_once_per_feature" in found.summary

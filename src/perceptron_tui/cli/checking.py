@@ -64,9 +64,7 @@ def check(files: tuple[str, ...], example: Example, settings: Settings, as_json:
             status, entry, words = 2, {"verdict": None, "error": str(error)}, f"error. {error}"
         else:
             status, entry = max(status, 0 if found.matches else 1), found.as_json()
-            slip = f" ({found.slip})" if found.slip else ""
-            opening = found.report[0].removesuffix(" The next update would be:")
-            words = f"{found.verdict}{slip}. {opening}"
+            words = found.summary
         entries.append({"trace": name, **entry})
         if not as_json:
             print_lines([f"{name}: {words}"])

@@ -3,10 +3,10 @@
 import numpy as np
 
 from perceptron_tui.analysis.checking.comparing import Trace, start_of, wrong_rows
-from perceptron_tui.analysis.checking.imitating import TIE_WIDTH, Textbook
+from perceptron_tui.analysis.checking.imitating import Textbook
 from perceptron_tui.analysis.checking.matching import Walk
 from perceptron_tui.data.errors import Progress
-from perceptron_tui.data.features import Floats
+from perceptron_tui.data.features import Floats, Ints, Mask
 
 # A rounded line may fit several rows' updates. So many of them are followed at once.
 _MOST_FOLLOWED = 32
@@ -15,7 +15,7 @@ _MOST_FOLLOWED = 32
 def walk_in_any_order(book: Textbook, trace: Trace, progress: Progress) -> Walk:
     problem = book.problem
     states = start_of(problem)[None]
-    first = used = int(trace.shows(states[0], 0))
+    first = used = trace.start_lines(problem)
     while used < len(trace):
         progress(used / len(trace))
         following = np.concatenate([weights + _steps(book, weights) for weights in states])
@@ -31,31 +31,41 @@ def walk_in_any_order(book: Textbook, trace: Trace, progress: Progress) -> Walk:
     goes_on = True
     if used == len(trace):
         last = min(states, key=lambda weights: len(wrong_rows(problem, weights)))
-        goes_on = len(_steps(book, last, doubtful=False)) > 0
+        goes_on = bool(wrong_in_floats(book, last, doubtful=False)[0].any())
     return Walk(problem, trace, used - first, used, last, goes_on, any_order=True)
 
 
-def _steps(book: Textbook, weights: Floats, doubtful: bool = True) -> Floats:
-    """The update of each wrong row. Where floats decide a tie, that row is doubtful."""
+def wrong_in_floats(book: Textbook, weights: Floats, doubtful: bool) -> tuple[Mask, Ints]:
+    """The wrong rows and, among many classes, every row's rival.
+
+    Where a program's floats decide a tie, that row is wrong if `doubtful`.
+    """
     problem, dataset = book.problem, book.problem.dataset
     criterion, vectors = problem.rule.criterion, weights.reshape(problem.units.vectors, -1)
-    scores = book.inputs @ vectors.T
-    width = TIE_WIDTH * (np.abs(vectors) @ book.largest).max()
+    scores, width = book.inputs @ vectors.T, max(map(book.tie_width, vectors))
     if dataset.many:
         near = np.rint(scores / width) * width if width else scores
         leads, rivals = problem.leads(near, dataset.codes)
-        gaps, sides = leads - book.margin, criterion.label_against(dataset.codes, rivals)
-        width *= 2
+        sides, width = criterion.label_against(dataset.codes, rivals), 2 * width
     else:
-        gaps, sides = dataset.labels * (scores[:, 0] - book.threshold) - book.margin, dataset.labels
+        sides, rivals = dataset.labels, dataset.codes[:0]
+        leads = sides * (scores[:, 0] - book.threshold)
+    gaps = leads - book.margin
     tie_is_wrong = np.where(sides > 0, criterion.tie_is_wrong(1), criterion.tie_is_wrong(-1))
     if book.rounds and weights.any():
         tie_is_wrong = np.full(len(gaps), doubtful)
-    wrong = np.flatnonzero(np.where(np.abs(gaps) <= width, tie_is_wrong, gaps < 0))
+    return np.where(np.abs(gaps) <= width, tie_is_wrong, gaps < 0), rivals
+
+
+def _steps(book: Textbook, weights: Floats) -> Floats:
+    """The update of each row that may be wrong."""
+    dataset = book.problem.dataset
+    wrong, rivals = wrong_in_floats(book, weights, doubtful=True)
     moves = book.inputs[wrong] * book.gains
     if not dataset.many:
         return np.asarray(moves * dataset.labels[wrong, None])
-    steps = np.zeros((len(wrong), *vectors.shape))
-    steps[np.arange(len(wrong)), dataset.codes[wrong]] = moves
-    steps[np.arange(len(wrong)), rivals[wrong]] = -moves
-    return steps.reshape(len(wrong), len(weights))
+    each = np.arange(len(moves))
+    steps = np.zeros((len(moves), book.problem.units.vectors, len(book.gains)))
+    steps[each, dataset.codes[wrong]] = moves
+    steps[each, rivals[wrong]] = -moves
+    return steps.reshape(len(moves), len(weights))

@@ -41,6 +41,10 @@ class Use(NamedTuple):
     """Lines that have the data there instead."""
     statements: int
 
+    @property
+    def is_start(self) -> bool:
+        return self.statements == 1 and bool(shapes.START.search(self.shape))
+
 
 class States(NamedTuple):
     weights: Floats
@@ -120,7 +124,7 @@ def choose(samples: dict[str, Sample], dataset: Dataset, size: Size) -> list[Can
                 continue
         elif best.support >= _CONVINCING and candidate.support < best.support / 2:
             continue
-        key = candidate.layout.bias == "absent", candidate.count, candidate.sampled.tobytes()
+        key = candidate.layout.shows_bias, candidate.count, candidate.sampled.tobytes()
         chosen.setdefault(key, candidate)
     return list(chosen.values())
 
@@ -131,8 +135,8 @@ def _uses(samples: dict[str, Sample], evidence: Evidence, size: Size) -> dict[La
         table, echoes = sample.table, evidence.echoes(sample.table)
         for layout, places in layouts_of(shape, size):
             echoed = np.zeros(len(table.lines), bool)
-            for columns, listed in echoes if layout.bias != "named" else ():
-                if any(place in columns for place in places):
+            for columns, listed in echoes:
+                if layout.bias != "named" and any(place in columns for place in places):
                     echoed |= listed
             if not echoed.all():
                 lines = table.lines[echoed]
@@ -149,7 +153,7 @@ def _groupings(
         (layout, use)
         for layout, uses in by_layout.items()
         for use in uses
-        if use.statements == 1 and shapes.START.search(use.shape) and _is_only_weights(layout, use)
+        if use.is_start and _is_only_weights(layout, use)
     ]
 
     def first_line(use: Use) -> int:
@@ -159,8 +163,7 @@ def _groupings(
         """The start is often printed in a form of its own."""
         begins = min(map(first_line, uses))
         for other, start in starts:
-            absent = layout.bias == "absent", other.bias == "absent"
-            alike = other.bias == layout.bias or (other.bias == "named" and not any(absent))
+            alike = other.bias == layout.bias or (other.bias == "named" and layout.shows_bias)
             if alike and first_line(start) < begins:
                 return [start, *uses]
         return uses
@@ -171,12 +174,13 @@ def _groupings(
         found.append((layout, from_start(layout, likely or uses)))
         if 0 < len(likely) < len(uses):
             found.append((layout._replace(kind=(*layout.kind, "all")), uses))
+        if len(uses) == 1:
+            continue
         common = sorted(uses, key=lambda use: -use.statements)[:_MOST_SHAPES_ALONE]
-        for use in common if len(uses) > 1 else ():
+        for use in common:
             # A rare shape alone, such as a last line, would hide the rest of the trace.
             is_named = shapes.names_weights(use.shape) and not shapes.names_weights(common[0].shape)
-            is_start = use.statements == 1 and shapes.START.search(use.shape)
-            if (is_named or 4 * use.statements > common[0].statements) and not is_start:
+            if (is_named or 4 * use.statements > common[0].statements) and not use.is_start:
                 alone = layout._replace(kind=(*layout.kind, "alone"))
                 found.append((alone, from_start(layout, [use])))
     return found
@@ -201,23 +205,23 @@ def _weigh(
     end = min((s.table.lines[-1] for s in own.values() if not s.is_whole), default=states.lines[-1])
     states = states.where(slice(max(1, np.searchsorted(states.lines, end, "right")))).changes()
     candidate.sampled = states.weights
-    candidate.hides_bias = layout.bias == "absent" and any(
+    candidate.hides_bias = not layout.shows_bias and any(
         _could_be_bias(own[use.shape].table.values[:, beside], layout)
         for use in candidate.uses
         for beside in (use.places[1] - 1, use.places[-1] + 1)
         if 0 <= beside < use.shape.count("#")
     )
-    candidate.support = evidence.support(states.weights, states.tolerance, layout.bias != "absent")
+    candidate.support = evidence.support(states.weights, states.tolerance, layout.shows_bias)
     counters = [_is_counter(column) for column in states.weights.T]
     if counters[0] and not np.diff(states.weights[:, 1:], axis=0).any():
         candidate.support = 0  # A row of zeros would explain it.
     candidate.rank = (
         candidate.support
         + 0.4 * min(1, candidate.count / longest)
-        + {"named": 0.3, "bracket": 0.1, "bare": 0}[str(layout.kind[0])]
+        + {"named": 0.3, "bracket": 0.1, "bare": 0}[layout.setting]
         + 0.1 * any(shapes.names_weights(shape) for shape in own)
         - 0.4 * _is_about_something_else(candidate)
-        - 0.05 * (layout.bias == "absent")
+        - 0.05 * (not layout.shows_bias)
         - 0.3 * candidate.hides_bias
         - 0.2 * any(counters)
     )
@@ -232,6 +236,6 @@ def _is_counter(column: Floats) -> bool:
 def _could_be_bias(column: Floats, layout: Layout) -> bool:
     column = np.nan_to_num(column, posinf=0, neginf=0)
     counts = ((column >= 0) & (column == np.rint(column))).all()
-    if counts and column.any() and (len(column) > 2 or layout.kind[0] != "bare"):
+    if counts and column.any() and (len(column) > 2 or layout.setting != "bare"):
         return False
-    return layout.kind[0] == "bare" or len(np.unique(np.abs(np.diff(column)).round(6))) <= 2
+    return layout.setting == "bare" or len(np.unique(np.abs(np.diff(column)).round(6))) <= 2

@@ -13,7 +13,6 @@ from perceptron_tui.engine.problem import Problem
 
 # Rounding can hide a real update, but not this many in a row.
 MOST_HIDDEN = 50
-_LINES_COUNTED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +34,7 @@ class Trace:
 
     @property
     def shows_bias(self) -> bool:
-        return self.printed.layout.bias != "absent"
+        return self.printed.layout.shows_bias
 
     def lines(self, first: int, count: int) -> tuple[Floats, Floats]:
         """These lines' weights, and how far each number may be from the true one."""
@@ -53,6 +52,17 @@ class Trace:
     def line(self, place: int) -> Floats:
         return np.asarray(self.lines(place, 1)[0][0])
 
+    @property
+    def last(self) -> Floats:
+        return self.line(len(self) - 1)
+
+    def start_lines(self, problem: Problem) -> int:
+        """1 if the first line is the problem's start, and otherwise 0."""
+        return int(self.shows(start_of(problem), 0))
+
+    def is_final_only(self, problem: Problem) -> bool:
+        return len(self) - self.start_lines(problem) == 1
+
     def follows(self, ours: Floats, first: int) -> Mask:
         """Whether each row of weights is what was printed, from a line on."""
         theirs, slack = self.lines(first, len(ours))
@@ -62,17 +72,6 @@ class Trace:
         """Whether one line is these weights, or each row of them."""
         theirs, slack = self.lines(place, 1)
         return np.asarray((np.abs(ours - theirs[0]) <= slack[0]).all(axis=-1))
-
-
-def bias_could_count_updates(trace: Trace, most: int) -> bool:
-    """Whether, at some rate, each early change of the bias is that of at most so many updates."""
-    weights, slack = trace.lines(0, _LINES_COUNTED)
-    steps, noise = np.abs(np.diff(weights[:, 0])), 2 * slack[:, 0].max()
-    if not (steps > noise).any():
-        return True
-    rates = steps.max() / np.arange(1, most + 1)[:, None]
-    misses = np.abs(steps - np.rint(steps / rates) * rates)
-    return bool((misses <= 2 * noise).all(axis=1).any())
 
 
 def start_of(problem: Problem) -> Floats:

@@ -14,15 +14,10 @@ from perceptron_tui.data.features import Floats
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.limits import Limits
-from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 
 # A guessed run may read so many cells. The run under the given options goes to its limits.
 _MOST_WORK = 20_000_000
-
-
-def is_final_only(problem: Problem, trace: Trace) -> bool:
-    return len(trace) - int(trace.shows(start_of(problem), 0)) == 1
 
 
 def reach(
@@ -53,14 +48,14 @@ def reach(
 
     def found(at: Guess, matched: int, ours: Floats, scale: Fraction) -> tuple[Guess, Walk]:
         if scale != 1:
-            at = at.also(COSTS["rate"], {"rate": rule.rate * scale})
+            at = at.also((COSTS["rate"], {"rate": rule.rate * scale}))
         weights, goes_on = ours * float(scale), matched < updates
         return at, Walk(
             at.problem or problem, trace, matched, len(trace), weights, goes_on, FINAL_ONLY
         )
 
     for keep in [rule.keep] if "keep" in bound else ["last", "best", "average"]:
-        kept = guess if keep == rule.keep else guess.also(COSTS["keep"], {"keep": keep})
+        kept = guess if keep == rule.keep else guess.also((COSTS["keep"], {"keep": keep}))
         if keep == rule.keep:
             line = run.result().line
         elif kept.problem and not guess.options and updates * problem.pass_cells < 50 * _MOST_WORK:

@@ -9,12 +9,12 @@ import numpy as np
 
 from perceptron_tui.analysis.checking.comparing import MOST_HIDDEN, Trace, start_of
 from perceptron_tui.analysis.checking.matching import EVERY_EPOCH, FINAL_ONLY
-from perceptron_tui.analysis.checking.slips import ROUNDING, Slip
+from perceptron_tui.analysis.checking.slips import NEVER_WRONG, ROUNDING, Slip
 from perceptron_tui.data.features import Floats
+from perceptron_tui.engine.classifiers.base import Criterion
 from perceptron_tui.engine.problem import Problem
 
-# A score this small beside its terms would be zero in exact arithmetic.
-TIE_WIDTH = 1e-11
+_TIE_WIDTH = 1e-11
 _MOST_CELLS = 20_000_000
 _MOST_VISITS_TO_A_FINAL = 5_000
 
@@ -50,11 +50,14 @@ class Textbook:
         rule = problem.rule
         self.problem, self.inputs = problem, inputs
         self.largest = np.append(1, problem.dataset.features.largest)
-        self.rate, self.threshold, self.margin = map(
-            float, (rule.rate, rule.threshold, rule.margin)
-        )
+        self.rate, self.margin = float(rule.rate), float(rule.margin)
+        self.threshold = float(rule.threshold)
         self.gains = np.full(inputs.shape[1], self.rate)
         self.gains[0] *= float(rule.bias_gain(problem.dataset.features))
+
+    def tie_width(self, weights: Floats) -> float:
+        """A score this near to its limit would be on it in exact arithmetic."""
+        return _TIE_WIDTH * float(np.abs(weights) @ self.largest)
 
     @cached_property
     def rounds(self) -> bool:
@@ -79,6 +82,7 @@ class _Program:
     def __init__(self, book: Textbook, slip: Slip, float_sum: Sum | None = None) -> None:
         self.book, self.slip, self._float_sum = book, slip, float_sum
         self.visits, self.met_a_tie = 0, False
+        self._criterion = Criterion(tie=slip.tie or book.problem.rule.tie)
         self._gains = book.gains.copy()
         if slip.bias_step and book.gains[0]:
             self._gains[0] = slip.bias_step(book.rate, len(book.gains) - 1)
@@ -111,7 +115,7 @@ class _Program:
 
     def _push(self, w: Floats, y: int, score: float) -> float:
         book, slip = self.book, self.slip
-        width = TIE_WIDTH * float(np.abs(w) @ book.largest)
+        width = book.tie_width(w)
         gap = y * score - book.margin
         if abs(gap) <= width:
             self.met_a_tie |= width > 0
@@ -119,15 +123,14 @@ class _Program:
                 gap, score = 0, y * book.margin
         if slip.push:
             return slip.push(y, score)
-        tie = slip.tie or book.problem.rule.tie
-        tie_is_wrong = tie in ("mistake", "negative" if y > 0 else "positive")
+        tie_is_wrong = slip.tie != NEVER_WRONG and self._criterion.tie_is_wrong(y)
         return slip.factor(y) if gap < 0 or (gap == 0 and tie_is_wrong) else 0
 
     def prints(self, trace: Trace, summary: str) -> Proof | None:
         if summary == FINAL_ONLY:
             return self._ends_at(trace)
         shown = "epoch" if summary == EVERY_EPOCH else "update"
-        used, hidden = int(trace.shows(start_of(self.book.problem), 0)), 0
+        used, hidden = trace.start_lines(self.book.problem), 0
         for event, w in self.states():
             if event not in (shown, "reset"):
                 continue

@@ -7,8 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from perceptron_tui.analysis.checking.any_order import walk_in_any_order
-from perceptron_tui.analysis.checking.comparing import Trace, start_of
-from perceptron_tui.analysis.checking.finals import is_final_only, reach
+from perceptron_tui.analysis.checking.comparing import Trace
+from perceptron_tui.analysis.checking.epochs import (
+    MOST_ROWS_SEARCHED,
+    shows_each_update,
+    some_shuffle_prints,
+)
+from perceptron_tui.analysis.checking.finals import reach
 from perceptron_tui.analysis.checking.imitating import (
     Proof,
     Textbook,
@@ -31,7 +36,14 @@ from perceptron_tui.analysis.checking.matching import (
     walk_epochs,
 )
 from perceptron_tui.analysis.checking.printout import Printed
-from perceptron_tui.analysis.checking.slips import OTHER_TIES, ROUNDING, SLIPS, STRICT, Slip
+from perceptron_tui.analysis.checking.slips import (
+    OTHER_TIES,
+    ROUNDING,
+    SLIPS,
+    STRICT,
+    ZERO_ONE,
+    Slip,
+)
 from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Floats
 from perceptron_tui.engine.limits import Limits
@@ -44,6 +56,8 @@ _READINGS_SEARCHED = 6
 _SHOWS_THE_LAYOUT = 0.4
 # After so many updates in the right order, neither a shuffle nor a slip is worth the search.
 _SURELY_IN_ORDER = 5000
+# Each slip takes an epoch in plain Python to rule out, so many rows leave time for few guesses.
+_MOST_ROWS_FOR_EPOCH_SLIPS = 15_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +75,7 @@ class Slipped:
     """The trace as a run with a slip."""
 
     guess: Guess
+    problem: Problem
     proof: Proof
     summary: str
 
@@ -80,7 +95,6 @@ class Search:
         progress: Progress,
     ) -> None:
         self._problem, self._limits, self._bound, self._progress = problem, limits, bound, progress
-        printouts = _without_counters(printouts)
         each = [found for p in printouts if (found := list(readings(problem, bound, p)))]
         trace = Trace(printouts[0], problem.dataset.features.count + 1)
         self.first = each[0][0] if each else Guess(0, trace, problem, {})
@@ -117,14 +131,36 @@ class Search:
         ]
         return [first, *rivals]
 
+    def finds_shuffled_epochs(self) -> bool:
+        """Whether a right program that shuffles is known to print the trace, a line an epoch."""
+        given = self._problem
+        if not self.may_shuffle or given.dataset.many or given.rows > MOST_ROWS_SEARCHED:
+            return False
+        return any(
+            some_shuffle_prints(book, guess.trace)
+            for guess in (*self._summary_guesses, *self._guesses)
+            if guess.trace.printed is self.best.guess.trace.printed
+            and guess.cost < min(COSTS["unprinted start"], len(guess.trace))
+            and (book := self._textbook(guess))
+        )
+
+    def _textbook(self, guess: Guess) -> Textbook | None:
+        """None unless the guess is of the plain rule."""
+        if guess.options.keys() & {"rule", "threshold"}:
+            return None
+        if not (guess.problem and can_imitate(guess.problem)):
+            return None
+        return Textbook(guess.problem, self._inputs)
+
     @cached_property
     def _guesses(self) -> list[Guess]:
         return _cheapest_first(g for r in self._readings for g in guesses(r, self._bound))
 
     @cached_property
     def _summary_guesses(self) -> list[Guess]:
-        # A trace that follows a run for some updates is no summary.
-        if self.best.whole or self.best.walk.matched > 3:
+        found = self.best.walk
+        by_chance = self._problem.rows <= MOST_ROWS_SEARCHED and not found.complete
+        if self.best.whole or (found.matched > 3 and not by_chance and shows_each_update(found)):
             return []
         plain = [reading for reading in self._readings if reading.options.get("bias") != "radius"]
         return _cheapest_first(g for r in plain for g in summary_guesses(r, self._bound))
@@ -137,7 +173,9 @@ class Search:
         cost += guess.cost
         # Enough options explain any few lines, so they count only if there is more to explain.
         # A summary's line stands for many updates.
-        evidence = found.used + 2 * bool(found.summary) + (cost < COSTS["unprinted start"]) * 0.5
+        evidence = found.used + (2.0 if found.summary else 0.0)
+        if cost < COSTS["unprinted start"]:
+            evidence += 0.5
         complete = found.complete and evidence > (cost if found.goes_on else guess.cost)
         whole = complete and found.is_whole(self._limits)
         worth = found.used + _COMPLETE * complete + _WHOLE * whole - cost
@@ -167,10 +205,9 @@ class Search:
             return
         cost = COSTS["any order"]
         for guess in self._guesses:
-            if guess.options.keys() & {"order", "rule", "threshold"}:
+            if "order" in guess.options or (guess.cost and _is_one_coarse_line(guess.trace)):
                 continue
-            if self._could_win(guess, cost) and guess.problem and can_imitate(guess.problem):
-                book = Textbook(guess.problem, self._inputs)
+            if self._could_win(guess, cost) and (book := self._textbook(guess)):
                 found = walk_in_any_order(book, guess.trace, self._progress)
                 # Where a trace parts from the run in order, a lucky step more proves no shuffle.
                 if found.complete or found.used > 2 * self.best.walk.used + 3:
@@ -180,7 +217,7 @@ class Search:
         for guess in self._summary_guesses:
             if not (self._could_win(guess) and guess.problem):
                 continue
-            if is_final_only(guess.problem, guess.trace):
+            if guess.trace.is_final_only(guess.problem):
                 for reached in reach(guess, self._limits, self._bound, self._progress):
                     self._consider(*reached)
             elif (found := walk_epochs(guess.problem, guess.trace)).complete or found.used > 2:
@@ -194,57 +231,56 @@ class Search:
             slips += [slip for slip in OTHER_TIES if slip.tie != self._problem.rule.tie]
         for guess in self._guesses:
             self._prove(guess, slips, "")
-        for guess in self._summary_guesses if not self.slips else ():
-            if guess.problem and is_final_only(guess.problem, guess.trace):
-                # One line is too little to accuse a program on.
-                self._prove(guess, [ROUNDING], FINAL_ONLY)
-            elif len(guess.trace) > 2:
-                self._prove(guess, slips, EVERY_EPOCH)
+        if not self.slips:
+            affordable = 1 + _MOST_ROWS_FOR_EPOCH_SLIPS // self._problem.rows
+            for place, guess in enumerate(self._summary_guesses):
+                if guess.problem and guess.trace.is_final_only(guess.problem):
+                    # One line is too little to accuse a program on.
+                    self._prove(guess, [ROUNDING], FINAL_ONLY)
+                elif len(guess.trace) > 2 and place < affordable:
+                    self._prove(guess, slips, EVERY_EPOCH)
         self.slips.sort(key=lambda slipped: -slipped.worth)
 
+    def _is_far_fetched(self, guess: Guess, summary: str) -> bool:
+        """With a free choice of options, some slip fits any line or two."""
+        trace, best = guess.trace, self.best
+        if guess.options.get("bias") == "radius" or trace.negated:
+            return True
+        if guess.cost >= min(COSTS["unprinted start"], len(trace) + bool(summary)):
+            return True
+        # Lines that only go round in a short circle are no more evidence than its first turn.
+        if "start" in guess.options and len(np.unique(trace.lines(0, 20)[0], axis=0)) < 3 <= len(
+            trace
+        ):
+            return True
+        # Options fit a line or two as easily: beside a match that assumes as much, both are told.
+        rivals_a_match = best.whole and best.guess.cost - COSTS["slip"] < guess.cost
+        return guess.cost > 0 and len(trace) < 3 and not (summary or rivals_a_match)
+
     def _prove(self, guess: Guess, slips: list[Slip], summary: str) -> None:
-        trace, options = guess.trace, guess.options
-        far_fetched = (
-            options.keys() & {"rule", "threshold"}
-            or options.get("bias") == "radius"
-            or trace.negated
-            or guess.cost >= min(COSTS["unprinted start"], len(trace) + bool(summary))
-        )
-        # With a free choice of options, some slip fits any line or two.
-        # So do options, though: beside a match that assumes as much, it is told as well.
-        rivals_a_match = self.best.whole and self.best.guess.cost - COSTS["slip"] < guess.cost
-        if guess.cost and len(trace) < 3 and not (summary or rivals_a_match):
+        # Those that come close to winning are wanted too, so that both can be told.
+        if not self._could_win(guess, COSTS["slip"] - 2) or self._is_far_fetched(guess, summary):
             return
-        # Those that come close are wanted too, so that both can be told.
-        if far_fetched or not self._could_win(guess, COSTS["slip"] - 2):
+        trace, book = guess.trace, self._textbook(guess)
+        if not book:
             return
-        if not (guess.problem and can_imitate(guess.problem)):
-            return
-        book = Textbook(guess.problem, self._inputs)
         right = prove(book, Slip(), trace, summary)
-        if len(trace) == 1 and trace.shows(start_of(guess.problem), 0):
+        if len(trace) == 1 and trace.start_lines(book.problem):
             # Any program prints its start, so only one that stays there is explained.
-            slips = [slip for slip in slips if slip is STRICT or slip.name == "zero_one_labels"]
+            slips = [slip for slip in slips if slip in (STRICT, ZERO_ONE)]
         for slip in slips:
             proof = prove(book, slip, trace, summary)
             # Where the right program prints the same lines, a slip can explain only its end.
             if proof and (slip is ROUNDING or not right or (proof.ends and not right.ends)):
-                self.slips.append(Slipped(guess, proof, summary))
+                self.slips.append(Slipped(guess, book.problem, proof, summary))
                 if slip is ROUNDING:
                     return
 
 
-def _without_counters(printouts: list[Printed]) -> list[Printed]:
-    """Beside weights that never move, a line's number looks like a weight that does."""
-    still = {1 + p.repeats for p in printouts if len(p.weights) == 1 and not p.hides_bias}
-
-    def only_counts(printed: Printed) -> bool:
-        if len(printed.weights) < 2 or len(printed.weights) + printed.repeats not in still:
-            return False
-        steps = np.diff(printed.weights, axis=0)
-        return bool((steps == steps[0]).all() and steps[0].sum() == np.abs(steps[0]).sum() == 1)
-
-    return [printed for printed in printouts if not only_counts(printed)]
+def _is_one_coarse_line(trace: Trace) -> bool:
+    """Some row, at some rate, would round to it."""
+    weights, tolerance = trace.printed.weights, trace.printed.tolerance
+    return len(trace) == 1 and bool(4 * tolerance.max() > np.abs(weights).max())
 
 
 def _cheapest_first(some: Iterable[Guess]) -> list[Guess]:

@@ -14,19 +14,31 @@ _COLUMN_VECTOR = re.compile(r"\[#\](?=,? ?\[#\]|\])")
 _MOST_OFFSETS = 12
 _MOST_GROUPS = 4
 
+Kind = tuple[object, ...]
+"""A setting, then whatever tells its layouts apart. Shapes that share one are read together."""
+
 
 class Layout(NamedTuple):
     """One guess at where the weights are in a line."""
 
-    kind: tuple[object, ...]
+    kind: Kind
     bias: str
     """first, last, named or absent."""
 
+    @property
+    def setting(self) -> str:
+        """named, bracket or bare."""
+        return str(self.kind[0])
 
-Guesses = Iterator[tuple[Layout, list[int]]]
+    @property
+    def shows_bias(self) -> bool:
+        return self.bias != "absent"
 
 
-def layouts_of(shape: str, size: Size) -> Guesses:
+Placings = Iterator[tuple[Layout, list[int]]]
+
+
+def layouts_of(shape: str, size: Size) -> Placings:
     """Each with its places among the statement's numbers: vector after vector, bias first."""
     if size.vectors == 1:
         return _one_vector(shape, size.width)
@@ -48,12 +60,12 @@ def _groups(shape: str) -> list[list[int]]:
     return groups
 
 
-def _with_bias_inside(kind: tuple[object, ...], vectors: list[list[int]]) -> Guesses:
+def _with_bias_inside(kind: Kind, vectors: list[list[int]]) -> Placings:
     yield Layout(kind, "first"), [place for vector in vectors for place in vector]
     yield Layout(kind, "last"), [p for vector in vectors for p in (vector[-1], *vector[:-1])]
 
 
-def _with_bias_beside(kind: tuple[object, ...], vectors: list[list[int]], count: int) -> Guesses:
+def _with_bias_beside(kind: Kind, vectors: list[list[int]], count: int) -> Placings:
     many = len(vectors)
     before, after = vectors[0][0] - many, vectors[-1][-1] + 1
     for bias, places, fits in (
@@ -66,7 +78,7 @@ def _with_bias_beside(kind: tuple[object, ...], vectors: list[list[int]], count:
             yield Layout(kind, bias), [place for b, vector in pairs for place in (b, *vector)]
 
 
-def _one_vector(shape: str, width: int) -> Guesses:
+def _one_vector(shape: str, width: int) -> Placings:
     shape, count = _COLUMN_VECTOR.sub("#", shape), shape.count("#")
     if named := _named(shape, width):
         yield Layout(("named",), "named"), named
@@ -111,25 +123,23 @@ def _named(shape: str, width: int) -> list[int] | None:
     return None if bias in weights or weights[-1] >= shape.count("#") else [bias, *weights]
 
 
-def _line_for_each_class(parts: list[str], width: int) -> Guesses:
-    count, guesses = parts[0].count("#"), [dict(_one_vector(part, width)) for part in parts]
-    for layout in guesses[0]:
-        if all(layout in guess for guess in guesses):
-            yield (
-                layout,
-                [
-                    place if place == ABSENT else place + count * line
-                    for line, guess in enumerate(guesses)
-                    for place in guess[layout]
-                ],
-            )
+def _line_for_each_class(parts: list[str], width: int) -> Placings:
+    count, placings = parts[0].count("#"), [dict(_one_vector(part, width)) for part in parts]
+    for layout in placings[0]:
+        if all(layout in found for found in placings):
+            places = [
+                place if place == ABSENT else place + count * line
+                for line, found in enumerate(placings)
+                for place in found[layout]
+            ]
+            yield layout, places
 
 
-def _matrix(shape: str, size: Size) -> Guesses:
+def _matrix(shape: str, size: Size) -> Placings:
     """A row for each class or a column for each, in brackets or not."""
     count, groups = shape.count("#"), _groups(shape)
     for length in (size.width + 1, size.width):
-        found: list[tuple[tuple[object, ...], list[list[int]]]] = []
+        found: list[tuple[Kind, list[list[int]]]] = []
         for name, rows, across in (
             ("rows", size.vectors, length),
             ("columns", length, size.vectors),

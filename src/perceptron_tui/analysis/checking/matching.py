@@ -56,7 +56,7 @@ def most_at_once(problem: Problem) -> int:
 def walk(problem: Problem, trace: Trace, progress: Progress = unwatched) -> Walk:
     """For a printout with a line to each update or visit."""
     run, floats = Run(problem, ENDLESS), problem.units.floats
-    used, hidden = int(trace.shows(start_of(problem), 0)), 0
+    used, hidden = trace.start_lines(problem), 0
     parting = None
     while not run.latest.stop:
         progress(used / len(trace))
@@ -64,7 +64,8 @@ def walk(problem: Problem, trace: Trace, progress: Progress = unwatched) -> Walk
         trail, done = floats(problem.replay(batch.before, batch.log)), 0
         while done < batch.log.size:
             # After a hidden update another is likely, so looking far ahead would be wasted.
-            fits = trace.follows(trail[done + 1 : done + 65 if hidden else None], used)
+            ahead = trail[done + 1 :]
+            fits = trace.follows(ahead[:64] if hidden else ahead, used)
             if count := len(fits) if fits.all() else int(fits.argmin()):
                 used, done, hidden, parting = used + count, done + count, 0, None
                 continue

@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile
 import numpy as np
 
 from perceptron_tui.analysis.checking.candidates import Candidate, Sample, choose
-from perceptron_tui.analysis.checking.layouts import Layout as Layout
+from perceptron_tui.analysis.checking.layouts import Layout
 from perceptron_tui.analysis.checking.rounding import Spellings
 from perceptron_tui.analysis.checking.statements import Size, Table, read_tables
 from perceptron_tui.data.dataset import Dataset
@@ -90,8 +90,8 @@ def read_printout(
             "and the weights after each update, as in '1 -1 0 0' or 'w = [0, 0] b = -1'."
         )
     if any("(#)" in shape for shape in samples) and not (readings[0].weights < 0).any():
-        return [replace(reading, may_hide_signs=True) for reading in readings]
-    return readings
+        readings = [replace(reading, may_hide_signs=True) for reading in readings]
+    return _without_counters(readings)
 
 
 def _sample(samples: dict[str, Sample], tables: dict[str, Table], wanted: int) -> None:
@@ -118,7 +118,8 @@ def _gather(candidate: Candidate, blocks: Iterable[dict[str, Table]]) -> Printed
     for tables in blocks:
         if states := candidate.states(tables):
             states = states.changes(weights[end - 1] if end else None)
-            part = slice(end, end := end + len(states.lines))
+            part = slice(end, end + len(states.lines))
+            end = part.stop
             weights[part], lines[part] = states.weights, states.lines
             if is_long:
                 tolerance = np.maximum(tolerance, states.tolerance.max(axis=0, initial=0))
@@ -133,3 +134,16 @@ def _gather(candidate: Candidate, blocks: Iterable[dict[str, Table]]) -> Printed
         candidate.hides_bias,
         candidate.support,
     )
+
+
+def _without_counters(printouts: list[Printed]) -> list[Printed]:
+    """Beside weights that never move, a line's number looks like a weight that does."""
+    still = {1 + p.repeats for p in printouts if len(p.weights) == 1 and not p.hides_bias}
+
+    def only_counts(printed: Printed) -> bool:
+        if len(printed.weights) < 2 or len(printed.weights) + printed.repeats not in still:
+            return False
+        steps = np.diff(printed.weights, axis=0)
+        return bool((steps == steps[0]).all() and steps[0].sum() == np.abs(steps[0]).sum() == 1)
+
+    return [printed for printed in printouts if not only_counts(printed)]

@@ -6,6 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_tui.data.features import Floats
+from perceptron_tui.engine.options import CHOICES
+
+NEVER_WRONG = "right"
+"""A way with ties that no --tie has."""
 
 
 class Slip(NamedTuple):
@@ -39,7 +43,13 @@ STRICT = Slip(
     "strict_inequality",
     "A score of exactly 0 never causes an update, so weights that start at zero stay there. "
     "Look for y * score < 0, and use <= 0.",
-    tie="right",
+    tie=NEVER_WRONG,
+)
+ZERO_ONE = Slip(
+    "zero_one_labels",
+    "Only positive rows ever move the weights. That happens when the labels are 0 and 1 in a "
+    "rule that needs -1 and +1.",
+    factor=lambda y: max(y, 0),
 )
 EARLY_STOP = Slip(
     "early_stop",
@@ -70,18 +80,13 @@ _WHOLE = Slip(
 
 OTHER_TIES = [
     Slip("tie", f"It treats a score exactly on the line as --tie {tie} does.", tie=tie)
-    for tie in ("mistake", "positive", "negative")
+    for tie in CHOICES["tie"]
 ]
 """Slips only where --tie was given."""
 
 SLIPS = [
     STRICT,
-    Slip(
-        "zero_one_labels",
-        "Only positive rows ever move the weights. That happens when the labels are 0 and 1 in a "
-        "rule that needs -1 and +1.",
-        factor=lambda y: max(y, 0),
-    ),
+    ZERO_ONE,
     Slip(
         "reversed_sign",
         "The update has its sign reversed: it subtracts y * x where it should add it.",

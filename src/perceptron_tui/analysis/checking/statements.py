@@ -31,8 +31,13 @@ class Size(NamedTuple):
     vectors: int
 
     @property
+    def weights(self) -> int:
+        return self.vectors * self.width
+
+    @property
     def cells(self) -> int:
-        return self.vectors * (self.width + 1)
+        """The weights and the biases."""
+        return self.weights + self.vectors
 
 
 class Table(NamedTuple):
@@ -66,13 +71,14 @@ def read_tables(text: DecodedText, size: Size) -> Iterator[dict[str, Table]]:
         found = list(_statements("#".join(parts[::2]), first_line, heading, size))
         if size.vectors > 1:
             found = list(_stack_classes(found, size))
-        # The last statements may go on in the next block, so they are read again with it.
-        end, rest = first_line + whole.count("\n"), ""
-        first_line = end
+        first_line += whole.count("\n")
+        rest = ""
         if block and found:
-            first_line, heading = found[-size.vectors :][0].line, found[-size.vectors :][0].heading
-            rest = "\n".join(whole.rsplit("\n", end - first_line + 1)[first_line - end - 1 :])
-            del found[-size.vectors :]
+            # The last statements may go on in the next block, so they are read again with it.
+            found, unfinished = found[: -size.vectors], found[-size.vectors :][0]
+            lines_kept = first_line - unfinished.line + 1
+            rest = "\n".join(whole.rsplit("\n", lines_kept)[-lines_kept:])
+            first_line, heading = unfinished.line, unfinished.heading
         yield _tables(found, parts[1::2], size)
 
 
@@ -127,26 +133,23 @@ def _joined(first: str, heading: str, second: str, apart: bool, size: Size) -> s
 def _counts_on(first: str, second: str) -> bool:
     """As w2 = # does after w1 = #."""
     later = _NUMBERED.fullmatch(second)
-    earlier = _NUMBERED.findall(first[-60:]) if later else []
-    return bool(
-        later and earlier and (later[1], int(later[2]) - 1) == (earlier[-1][0], int(earlier[-1][1]))
-    )
+    if not (later and (earlier := _NUMBERED.findall(first[-60:]))):
+        return False
+    name, number = earlier[-1]
+    return bool(name == later[1] and int(number) + 1 == int(later[2]))
 
 
 def _is_bias_of(bias: str, weights: str, size: Size) -> bool:
-    count = weights.count("#")
+    biases, count = bias.count("#"), weights.count("#")
     if count < size.width or shapes.BIAS.search(weights) or shapes.names_something_else(weights):
         return False
     if shapes.BIAS.search(bias):
         if shapes.names_weights(bias):
             return False
-        alone = bias.count("#") in (1, size.vectors) and count in (
-            size.width,
-            size.cells - size.vectors,
-        )
+        alone = biases in (1, size.vectors) and count in (size.width, size.weights)
         return alone or shapes.names_weights(weights)
-    unnamed = _ONLY_NUMBERS.fullmatch(bias + weights) and bias.count("#") == size.vectors
-    return bool(unnamed) and count == size.vectors * size.width > 1
+    unnamed = _ONLY_NUMBERS.fullmatch(bias + weights) and biases == size.vectors
+    return bool(unnamed) and count == size.weights > 1
 
 
 def _stack_classes(found: list[_Statement], size: Size) -> Iterator[_Statement]:
@@ -156,7 +159,7 @@ def _stack_classes(found: list[_Statement], size: Size) -> Iterator[_Statement]:
         parts = [statement.shape for statement in found[place : place + size.vectors]]
         counts = {part.count("#") for part in parts}
         whole = len(parts) == size.vectors and len(counts) == 1
-        if whole and size.width <= min(counts) < size.vectors * size.width:
+        if whole and size.width <= min(counts) < size.weights:
             yield found[place]._replace(shape=shapes.NEXT_CLASS.join(parts))
             place += size.vectors
         else:
@@ -171,9 +174,10 @@ def _tables(found: list[_Statement], cells: list[str], size: Size) -> dict[str, 
     values = np.array([float(cell) if "/" not in cell else _ratio(cell) for cell in cells])
     tables = {}
     for shape, statements in by_shape.items():
-        if (count := shape.count("#")) >= size.vectors * size.width:
+        if (count := shape.count("#")) >= size.weights:
             lines, firsts = np.array(statements).T
-            some = slice(None, None, -1 - len(firsts) * count // _CELLS_SPELLED)
+            stride = 1 + len(firsts) * count // _CELLS_SPELLED
+            some = slice(None, None, -stride)  # Late lines have the most digits.
             spelled = Spellings.of(lines[some], [cells[at : at + count] for at in firsts[some]])
             tables[shape] = Table(values[firsts[:, None] + np.arange(count)], lines, spelled)
     return tables

@@ -9,12 +9,12 @@ import numpy as np
 from perceptron_tui.analysis.checking import wording
 from perceptron_tui.analysis.checking.comparing import (
     Trace,
-    bias_could_count_updates,
     classifier_of,
     wrong_rows,
 )
+from perceptron_tui.analysis.checking.epochs import bias_could_count_updates, shows_each_update
 from perceptron_tui.analysis.checking.imitating import can_imitate
-from perceptron_tui.analysis.checking.inferring import COSTS, unusual
+from perceptron_tui.analysis.checking.inferring import COSTS, Guess, unusual
 from perceptron_tui.analysis.checking.judging import Search, Slipped
 from perceptron_tui.analysis.checking.matching import (
     EVERY_EPOCH,
@@ -31,12 +31,10 @@ from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.source import Source
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.limits import Limits
-from perceptron_tui.engine.options import Rule
+from perceptron_tui.engine.options import CHOICES, Rule
 from perceptron_tui.engine.problem import Problem
 
 _SECONDS_TO_DIAGNOSE = 5
-# Fewer lines than this may be single updates by chance, in a printout of epochs.
-_SURELY_EACH_UPDATE = 3
 
 
 @dataclass(frozen=True)
@@ -59,6 +57,8 @@ class Check:
     slip: str | None
     report: list[str]
     parting: Parting | None = None
+    slips_as_well: tuple[str, ...] = ()
+    """Those that would print the same lines as the right program does."""
 
     @property
     def matches(self) -> bool:
@@ -68,6 +68,15 @@ class Check:
     def update(self) -> int:
         """The update worth looking at."""
         return self.matched + (self.verdict == "diverges")
+
+    @property
+    def summary(self) -> str:
+        """In one line."""
+        slip = f" ({self.slip})" if self.slip else ""
+        line = f"{self.verdict}{slip}. {self.report[0].removesuffix(wording.NEXT_UPDATE)}"
+        if self.slips_as_well:
+            line += f" The slip {' or '.join(self.slips_as_well)} would print the same."
+        return line
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -118,21 +127,29 @@ class _Judge:
 
     def verdict(self) -> Check:
         best, slips = self._search.best, self._search.slips
-        if slips and self._slip_is_likelier(slips[0]):
-            return self._slipped(slips)
         found = best.walk
-        if best.whole or (found.complete and found.any_order and self._may_stop(found)):
+        if slips and self._slip_is_likelier(slips[0]):
+            accuses = slips[0].proof.slip is not ROUNDING
+            if accuses and self._search.finds_shuffled_epochs():
+                return self._untraced(found.trace, self._given)
+            return self._slipped(slips)
+        if not found.complete:
+            if self._is_untraced(found) or self._may_be_shuffled_epochs(found):
+                return self._untraced(self._best_ending(), self._given)
+            check, slips = self._diverges(found), []
+        elif best.whole or (found.any_order and self._may_stop(found)):
             check = self._match(found)
-        elif found.complete:
+        else:
             # Slips are not tried on a line or two under inferred options, so none is ruled out.
             tried = found.used > 2 or not best.guess.cost
             check = self._stopped_early(found, alone=tried and not slips)
-        elif self._is_untraced(found) or self._may_be_shuffled_epochs(found):
-            return self._untraced(self._best_ending(), self._given)
-        else:
-            check = self._diverges(found)
-        notes = [self._as_well(slipped) for slipped in _distinct(slips) if found.complete]
-        return replace(check, report=[*check.report, *notes, *wording.caveats(found)])
+        slips = _distinct(slips)
+        notes = [wording.slip_as_well(s.proof.slip, self._changes(s.problem)) for s in slips]
+        return replace(
+            check,
+            report=[*check.report, *notes, *wording.caveats(found)],
+            slips_as_well=tuple(slipped.proof.slip.name for slipped in slips),
+        )
 
     def _slip_is_likelier(self, slipped: Slipped) -> bool:
         best, trace = self._search.best, slipped.guess.trace
@@ -149,19 +166,10 @@ class _Judge:
         return slipped.worth > best.worth
 
     def _slipped(self, slips: list[Slipped]) -> Check:
-        first = slips[0]
-        problem, trace = first.guess.problem or self._given, first.guess.trace
-        # Another tie rule is too small an assumption to choose between slips by.
-        reach = 0.31 if len(trace) > 2 else 0.01
-        rivals = _distinct([each for each in slips if each.worth > first.worth - reach])
-        if any(each.proof.slip is ROUNDING for each in rivals):
-            rivals = [each for each in rivals if each.proof.slip is ROUNDING]
-        elif first.proof.ends:
-            rivals = [each for each in rivals if each.proof.ends]
+        rivals = _likeliest(slips)
         slip = rivals[0].proof.slip if len(rivals) == 1 else None
-        if slip:
-            problem, trace = rivals[0].guess.problem or problem, rivals[0].guess.trace
-
+        first = rivals[0] if slip else slips[0]
+        problem, trace = first.problem, first.guess.trace
         if first.summary == FINAL_ONLY:
             check = self._untraced(trace, problem, slip)
         else:
@@ -176,10 +184,6 @@ class _Judge:
             report.append(wording.right_as_well(best, self._changes(best.problem)))
         return replace(check, slip=slip.name if slip else None, report=report)
 
-    def _as_well(self, slipped: Slipped) -> str:
-        changes = self._changes(slipped.guess.problem or self._given)
-        return wording.slip_as_well(slipped.proof.slip, changes)
-
     def _match(self, found: Walk) -> Check:
         changes, wrong = self._changes(found.problem), wrong_rows(found.problem, found.weights)
         verdict = "match_with_options" if changes else "match"
@@ -193,6 +197,9 @@ class _Judge:
         changes, wrong = self._changes(found.problem), wrong_rows(found.problem, found.weights)
         report, slip = wording.early(found, changes, wrong), None
         separable = _is_separable(found.problem)
+        if found.summary == FINAL_ONLY and wrong and (tie := self._excusing_tie(found)):
+            report.append(wording.right_under_tie(tie))
+            alone = False
         if found.summary == FINAL_ONLY and separable:
             report.append(wording.TOO_SOON)
         if separable is False:
@@ -210,7 +217,7 @@ class _Judge:
         return Check("diverges", found.matched, changes, wrong, None, report, _parting(found))
 
     def _untraced(self, trace: Trace, problem: Problem, slip: Slip | None = None) -> Check:
-        changes, wrong = self._changes(problem), wrong_rows(problem, trace.line(len(trace) - 1))
+        changes, wrong = self._changes(problem), wrong_rows(problem, trace.last)
         report = wording.untraced(trace, changes, wrong, in_floats=slip is ROUNDING)
         if wrong and not slip and _is_separable(problem):
             report.append(wording.TOO_SOON)
@@ -219,7 +226,7 @@ class _Judge:
     def _is_untraced(self, found: Walk) -> bool:
         """Whether there are no steps to judge, but only where they led."""
         trace = self._search.first.trace
-        if found.matched or not np.isfinite(trace.line(len(trace) - 1)).all():
+        if found.matched or not np.isfinite(trace.last).all():
             return False
         return len(trace) == 1 or (
             len(trace) == 2 and (found.used > 0 or "start" not in self._bound)
@@ -228,10 +235,10 @@ class _Judge:
     def _may_be_shuffled_epochs(self, found: Walk) -> bool:
         """Such lines are sums of updates in an unknown order, so none can be called wrong."""
         trace = self._search.first.trace
-        if not (self._search.may_shuffle and np.isfinite(trace.line(len(trace) - 1)).all()):
+        if not (self._search.may_shuffle and np.isfinite(trace.last).all()):
             return False
-        if not found.summary and found.matched >= _SURELY_EACH_UPDATE:
-            return False
+        if shows_each_update(found):
+            return self._search.finds_shuffled_epochs()
         if self._given.dataset.many or not can_imitate(self._given):
             return True
         return any(bias_could_count_updates(each, self._given.rows) for each in self._search.alike)
@@ -240,8 +247,19 @@ class _Judge:
         """Where no step shows which number is the bias, the reading that fits the data best."""
         return min(
             self._search.alike,
-            key=lambda trace: len(wrong_rows(self._given, trace.line(len(trace) - 1))),
+            key=lambda trace: len(wrong_rows(self._given, trace.last)),
         )
+
+    def _excusing_tie(self, found: Walk) -> str | None:
+        """One under which a program that shuffles could rightly end at these weights."""
+        if "tie" in self._bound or not self._search.may_shuffle:
+            return None
+        problem = found.problem
+        for tie in CHOICES["tie"]:
+            guess = Guess(0, found.trace, problem, {"tie": tie})
+            if guess.problem and not wrong_rows(guess.problem, found.weights):
+                return tie
+        return None
 
     def _may_stop(self, found: Walk) -> bool:
         """In an order of its own, a program's epochs cannot be counted."""
@@ -255,6 +273,17 @@ class _Judge:
         if found.rule != given.rule:
             differing = ["rule", *(name for name in differing if name not in self._bound)]
         return {name: found.as_typed()[name] for name in differing}
+
+
+def _likeliest(slips: list[Slipped]) -> list[Slipped]:
+    """The first, and those that the trace cannot tell from it."""
+    first = slips[0]
+    # Another tie rule is too small an assumption to choose between slips by.
+    reach = 0.01 + (COSTS["tie"] if len(first.guess.trace) > 2 else 0)
+    rivals = _distinct([each for each in slips if each.worth > first.worth - reach])
+    if rounding := [each for each in rivals if each.proof.slip is ROUNDING]:
+        return rounding
+    return [each for each in rivals if each.proof.ends or not first.proof.ends]
 
 
 def _distinct(slips: list[Slipped]) -> list[Slipped]:

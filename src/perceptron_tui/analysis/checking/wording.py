@@ -8,7 +8,9 @@ from perceptron_tui.analysis.explanation import explain_visit
 from perceptron_tui.analysis.steps import Visit
 from perceptron_tui.data.features import Floats
 from perceptron_tui.data.text import counted, listed, plain_number, rows_text
+from perceptron_tui.engine.options import flag
 
+NEXT_UPDATE = " The next update would be:"
 NOTHING_FITS = (
     "No slip that is known prints this. If it starts from other weights, print them first or give "
     "--start. If it shuffles the rows, print the weights after every update."
@@ -24,7 +26,7 @@ NEVER_ENDS = (
 
 
 def arguments(changes: dict[str, str]) -> list[str]:
-    return [part for name, value in changes.items() for part in (f"--{name}", value)]
+    return [part for name, value in changes.items() for part in (flag(name), value)]
 
 
 def _under(changes: dict[str, str]) -> str:
@@ -61,7 +63,7 @@ def early(found: Walk, changes: dict[str, str], wrong: list[int]) -> list[str]:
     )
     if found.any_order:
         return [opening]
-    return [f"{opening} The next update would be:", *_next_update(found)]
+    return [opening + NEXT_UPDATE, *_next_update(found)]
 
 
 def parting(found: Walk, changes: dict[str, str]) -> list[str]:
@@ -87,7 +89,7 @@ def parting(found: Walk, changes: dict[str, str]) -> list[str]:
 
 
 def untraced(trace: Trace, changes: dict[str, str], wrong: list[int], in_floats: bool) -> list[str]:
-    weights = _numbers(trace, trace.line(len(trace) - 1))
+    weights = _numbers(trace, trace.last)
     if in_floats:
         opening = f"Only a run in floating point reaches {weights}{_under(changes)}."
     else:
@@ -105,6 +107,10 @@ def slip_as_well(slip: Slip, changes: dict[str, str]) -> str:
 def right_as_well(found: Walk, changes: dict[str, str]) -> str:
     order = " in another order" if found.any_order else ""
     return f"A right program would print these lines too{order}{_under(changes)}."
+
+
+def right_under_tie(tie: str) -> str:
+    return f"Under --tie {tie} no row is wrong, so a right program that shuffles could end here."
 
 
 def caveats(found: Walk) -> list[str]:

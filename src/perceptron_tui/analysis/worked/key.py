@@ -35,9 +35,9 @@ class AnswerKey:
     def follow(self, batch: Batch) -> None:
         """Batches must come in order."""
         problem, counts = self._problem, batch.before
+        summed = problem.learner.sums_an_epoch
         for place, visit in enumerate(batch.log.visits.tolist()):
             log = batch.log.part(slice(place, place + 1))
-            summed = problem.learner.sums_an_epoch
             self._pass_to(visit + 1 if summed else visit)
             rows = problem.dataset.rows[problem.causes(counts, log)].tolist() if summed else []
             counts = problem.replay(counts, log)[-1]
@@ -89,8 +89,9 @@ class AnswerKey:
     def _setting(self, exact: bool) -> Iterator[Line]:
         data, rule = self._problem.dataset, self._problem.rule
         options = rule.as_typed()
-        for unused in ("start", "seed") if not rule.uses_seed else ("start",):
-            options.pop(unused, None)
+        options.pop("start", None)
+        if not rule.uses_seed:
+            options.pop("seed")
         if not rule.decay:
             options.pop("decay_by")
         listed = ", ".join(f"{name.replace('_', '-')} {value}" for name, value in options.items())

@@ -42,7 +42,7 @@ class Working:
         if visit.index < 0:
             return self._epochs_sum(visit)
         data, old = self._data, self._sums(visit.index, visit.before)
-        row = Formula(f"x = {self._tuple(self._row(old))}")
+        row = Formula(f"x = {self._tuple(data.features.exact_row(old.index))}")
         label: Line = [] if data.many else [", ", Formula(f"y = {old.label:+}")]
         name = Quoted(data.classes[old.own])
         lines: list[Line] = [[f"Row {data.rows[old.index]}: ", row, ", class ", name, *label]]
@@ -57,15 +57,11 @@ class Working:
     def _sums(self, index: int, weights: Weights) -> Arithmetic:
         return _InFull(self._data, self._rule, index, weights, self._exact)
 
-    def _row(self, sums: Arithmetic) -> list[Fraction]:
-        features = self._data.features
-        return [features.exact(sums.index, column) for column in range(features.count)]
-
     def _scores(self, old: Arithmetic, weights: Weights) -> Iterator[Line]:
         if not isinstance(weights, Several):
             yield ["Score: ", Formula(old.sum_text(old.terms))]
             return
-        values = [old.factor(value) for value in self._row(old)]
+        values = [old.factor(value) for value in self._data.features.exact_row(old.index)]
         for code, vector in enumerate(weights.vectors):
             bias, *slopes = self._numbers(vector)
             terms = [old.text(bias)] if self._rule.has_bias else []
@@ -79,7 +75,7 @@ class Working:
         if rule.rule != "perceptron" or rule.decay or rule.balance:
             yield ["Step: ", Quoted(step_remarks(visit, old, self._sums(old.index, after))[0])]
         size, signs = old.text(abs(visit.step)), {0: "+" if visit.step > 0 else "-"}
-        row, gain = self._row(old), rule.bias_gain(self._data.features)
+        row, gain = self._data.features.exact_row(old.index), rule.bias_gain(self._data.features)
         if rule.kernel:  # An α only grows, and the bias moves the label's way.
             row = [Fraction(index == old.index) for index in range(len(self._data))]
             gain, signs = gain * old.label, {0: "+" if visit.step * old.label > 0 else "-"}
