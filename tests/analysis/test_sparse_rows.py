@@ -67,7 +67,7 @@ def test_iterating_finds_what_factorising_does(monkeypatch, form, bias):
     values[:, 0] = 3
     data = dataset(form(values), (values @ random.normal(size=60) > 0) * 1)
     expected = diagnose(data, Rule(bias=bias)).as_json()
-    monkeypatch.setattr(margin, "_MOST_FACTORISED", 0)
+    monkeypatch.setattr(margin, "_QUICKLY_FACTORISED", 0)
     monkeypatch.setattr(factorising, "_best", None)
     found = diagnose(data, Rule(bias=bias)).as_json()
     assert found["margin"] and found["support_rows"] == expected["support_rows"]
@@ -75,11 +75,15 @@ def test_iterating_finds_what_factorising_does(monkeypatch, form, bias):
         assert found[field] == pytest.approx(expected[field], abs=1e-6)
 
 
-def test_rows_that_fit_a_dense_table_still_go_to_the_solver(monkeypatch):
-    monkeypatch.setattr(deciding, "MOST_CELLS", 0)
-    found = diagnose(dataset(csr_array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), [0, 1, 1, 0]))
+@pytest.mark.parametrize("form", [np.array, csr_array])
+def test_large_rows_go_to_the_solver_only_if_a_fit_fails(monkeypatch, form):
+    monkeypatch.setattr(deciding, "_MOST_FOR_THE_PROGRAMME", 0)
+    corners = form([[0.0, 0], [0, 1], [1, 0], [1, 1]])
+    found = diagnose(dataset(corners, [0, 1, 1, 0]))
     assert (found.separable, found.conflict_rows) == (False, [1, 2, 3, 4])
     assert len(found.suspect_rows) == 1
+    monkeypatch.setattr(deciding, "Inequalities", None)
+    assert diagnose(dataset(corners, [0, 0, 0, 1])).separable is True
 
 
 @pytest.mark.parametrize("classes", [2, 3])

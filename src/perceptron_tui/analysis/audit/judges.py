@@ -55,10 +55,12 @@ class Perceptrons:
         self._unseen /= unit
         self._weights /= unit
 
-    def scores(self, rows: Any, places: Ints, mapping: Floats | None = None) -> Floats:
-        """`mapping` turns the rows given into rows like those that were learnt from."""
-        weights = self._weights[1:] if mapping is None else mapping @ self._weights[1:]
-        scores = rows @ weights.astype(rows.dtype) + self._weights[0]
+    def read_through(self, mapping: Floats) -> None:
+        """From now on, `mapping` turns the rows given into rows like those learnt from."""
+        self._weights[1:] = mapping @ self._weights[1:]
+
+    def scores(self, rows: Any, places: Ints) -> Floats:
+        scores = rows @ self._weights[1:].astype(rows.dtype, copy=False) + self._weights[0]
         learnt = places < len(self._unseen)
         scores[learnt] = self._unseen[places[learnt]]
         return np.asarray(scores)
@@ -78,15 +80,16 @@ class CurvedPerceptrons:
         self._gamma = 2 / float(np.median(apart)) if len(apart) else 1.0
         kernel = self._kernel(distances)
         sizes, axes = np.linalg.eigh(kernel[:landmarks])
-        self._mapping = axes / np.sqrt(sizes.clip(min=0) + _RIDGE)
-        self._perceptrons = Perceptrons(kernel @ self._mapping, codes, classes, progress)
+        mapping = axes / np.sqrt(sizes.clip(min=0) + _RIDGE)
+        self._perceptrons = Perceptrons(kernel @ mapping, codes, classes, progress)
+        self._perceptrons.read_through(mapping)
 
     def _kernel(self, distances: Floats) -> Floats:
         powers = distances[:, : self._landmarks] * -self._gamma
         return np.asarray(np.exp(powers.clip(-60, 0, out=powers), out=powers))
 
     def scores(self, distances: Floats, places: Ints) -> Floats:
-        return self._perceptrons.scores(self._kernel(distances), places, self._mapping)
+        return self._perceptrons.scores(self._kernel(distances), places)
 
 
 def votes(distances: Floats, places: Ints, codes: Ints, classes: int) -> Floats:
@@ -98,6 +101,7 @@ def votes(distances: Floats, places: Ints, codes: Ints, classes: int) -> Floats:
     distances[own, places[own]] = np.inf
     last = min(NEIGHBOURS, len(codes) - 1) - 1
     reach = np.partition(distances, last, axis=1)[:, last, None]
-    members = (codes[:, None] == np.arange(classes)).astype(np.float32)
-    counts = (distances <= reach).astype(np.float32) @ members
+    voted_on, voters = np.divmod(np.flatnonzero(distances <= reach), len(codes))
+    counts = np.bincount(voted_on * classes + codes[voters], minlength=len(places) * classes)
+    counts = counts.reshape(len(places), classes)
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))

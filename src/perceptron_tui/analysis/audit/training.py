@@ -49,7 +49,7 @@ def _one_by_one(
     epochs: int,
     progress: Progress,
 ) -> Iterator[Floats]:
-    features = features_from(rows.copy(), IndexedNames(rows.shape[1]), decimal=False)
+    features = features_from(rows, IndexedNames(rows.shape[1]), decimal=False)
     names, rule = tuple(map(str, range(classes))), Rule(margin=margin, order="shuffle")
     for number, taught in enumerate(lessons):
         part, numbers = features.take(taught), np.arange(1, len(taught) + 1)

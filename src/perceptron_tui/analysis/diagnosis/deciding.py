@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from perceptron_tui.analysis.diagnosis.descent import fits_sparse_rows
+from perceptron_tui.analysis.diagnosis.descent import ScaledRows, descend, fits_sparse_rows
 from perceptron_tui.analysis.diagnosis.duplicates import Identical, identical_rows
 from perceptron_tui.analysis.diagnosis.many import ManyClasses
 from perceptron_tui.analysis.diagnosis.scope import as_lines, curved_kernel
 from perceptron_tui.analysis.diagnosis.separability import SAMPLE, Inequalities
 from perceptron_tui.analysis.diagnosis.solver import (
-    MOST_CELLS,
     Clock,
     Undecided,
     can_write_out,
@@ -23,6 +22,9 @@ from perceptron_tui.data.features import Ints
 from perceptron_tui.data.sparse.features import SparseFeatures
 from perceptron_tui.data.sparse.names import IndexedNames
 from perceptron_tui.engine.options import Rule
+
+# Past this many rows and features the programme is slow, and a fit is tried first.
+_MOST_FOR_THE_PROGRAMME = 1000
 
 
 def narrowed(dataset: Dataset) -> tuple[Dataset, Ints]:
@@ -68,8 +70,8 @@ class Decider:
         if kernel == "rbf":
             # The Gram matrix of distinct rows is invertible, so it can give them any scores.
             return self._contradiction()
-        is_wide = self._sampled * features.count > MOST_CELLS or not can_write_out(features, 1)
-        if features.is_sparse and is_wide and not kernel:
+        is_large = min(len(features), features.count) > _MOST_FOR_THE_PROGRAMME
+        if not kernel and (is_large or not can_write_out(features, self._sampled)):
             with suppress(Undecided):
                 return self._conflict_without_solver(clock.half())
         return (self.many if self._dataset.many else self.two).decide(clock)
@@ -80,14 +82,22 @@ class Decider:
         return self.many.suspects(clock) if self._dataset.many else find_suspects(self.two, clock)
 
     def _conflict_without_solver(self, clock: Clock) -> Ints | None:
-        rule = self._rule
-        at_origin = np.flatnonzero(abs(self._dataset.features.values).sum(axis=1) == 0)
-        if len(at_origin) and not (rule.has_bias or rule.threshold):
-            return at_origin[:1]
-        conflict = self._contradiction()
-        if conflict is None and not fits_sparse_rows(self._dataset, rule.has_bias, clock):
-            raise Undecided("a quick fit left some rows wrong")
-        return conflict
+        data, rule = self._dataset, self._rule
+        if not rule.has_bias:
+            at_origin = np.flatnonzero(abs(data.features.values).sum(axis=1) == 0)
+            if len(at_origin) and rule.threshold:
+                raise Undecided("a fit knows nothing of the threshold")
+            if len(at_origin):
+                return at_origin[:1]
+        if (conflict := self._contradiction()) is not None:
+            return conflict
+        if data.features.is_sparse:
+            fits = fits_sparse_rows(data, rule.has_bias, clock)
+        else:
+            fits = bool(descend(ScaledRows(data, rule.has_bias), clock, patient=True).all())
+        if not fits:
+            raise Undecided("the fit left some rows wrong")
+        return None
 
     def _contradiction(self) -> Ints | None:
         """Two identical rows of different classes."""

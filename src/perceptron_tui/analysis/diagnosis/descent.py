@@ -66,7 +66,7 @@ def _leads(scores: Floats, rounding: Floats, codes: Ints) -> Mask:
 def descend(rows: ScaledRows, clock: Clock, patient: bool = False) -> Mask:
     """Whether each class beats each other, under vectors fitted to a growing sample of the rows.
 
-    A patient fit is for when no programme will follow, and is bounded only by the clock.
+    A patient fit is for problems too large for a programme, and goes on while the clock allows.
     """
     working = spread_out(len(rows.codes), _SAMPLE)
     weights = np.zeros((rows.width, rows.classes))

@@ -18,6 +18,7 @@ _WIDEST_RANGE = 1e8
 
 
 def margin_through_origin(dataset: Dataset, lead: float, clock: Clock) -> float:
+    """Of the signed rows y·(lead, x)."""
     features, labels = dataset.features, dataset.labels
     first = np.array([lead, *features.row(0)])
     rows = _from_first_row(features)

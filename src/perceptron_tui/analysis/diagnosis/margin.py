@@ -18,7 +18,8 @@ from perceptron_tui.engine.options import Rule
 Answer = TypeVar("Answer")
 
 # Factorising takes the cube of the rows or of the features, whichever are fewer.
-_MOST_FACTORISED = 1000
+_QUICKLY_FACTORISED = 1000
+_FACTORISED_IN_TIME = 3000
 
 
 class Vectors(NamedTuple):
@@ -114,7 +115,9 @@ def rounded_line(coefficients: list[float], largest: Floats, places: int) -> lis
 
 def _is_large(features: Features) -> bool:
     rows, width = len(features), features.count
-    return min(rows, width) > _MOST_FACTORISED or (features.is_sparse and rows * width > MOST_CELLS)
+    return min(rows, width) > _QUICKLY_FACTORISED or (
+        features.is_sparse and rows * width > MOST_CELLS
+    )
 
 
 def _by_either(
@@ -126,6 +129,8 @@ def _by_either(
     if not can_write_out(features, len(features)):
         return iterate(clock)
     if _is_large(features):
+        worth_both = min(len(features), features.count) <= _FACTORISED_IN_TIME
         with suppress(Undecided):
-            return iterate(clock.half())
+            return iterate(clock.half() if worth_both else clock)
+    clock.left()
     return factorise(clock)

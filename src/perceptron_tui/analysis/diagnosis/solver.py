@@ -61,6 +61,7 @@ def widest_in_a_box(vectors: Floats, clock: Clock) -> tuple[Floats, float, Float
 
     Returns w, t and the rows' multipliers. When t is 0, the rows with a multiplier conflict.
     """
+    clock.left()
     rows, width = vectors.shape
     costs, lower, upper = np.zeros(width + 1), -np.ones(width + 1), np.ones(width + 1)
     costs[-1], lower[-1], upper[-1] = -1, -_INFINITY, _INFINITY
