@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from perceptron_tui.analysis.diagnosis import deciding, factorising, margin
+from perceptron_tui.analysis.diagnosis import deciding, factorising, solver
 from perceptron_tui.analysis.diagnosis.findings import diagnose
 from perceptron_tui.analysis.diagnosis.report import paragraphs
 from perceptron_tui.analysis.plot.views import Views, views_of
@@ -67,7 +67,7 @@ def test_iterating_finds_what_factorising_does(monkeypatch, form, bias):
     values[:, 0] = 3
     data = dataset(form(values), (values @ random.normal(size=60) > 0) * 1)
     expected = diagnose(data, Rule(bias=bias)).as_json()
-    monkeypatch.setattr(margin, "_QUICKLY_FACTORISED", 0)
+    monkeypatch.setattr(solver, "_LARGE", 0)
     monkeypatch.setattr(factorising, "_best", None)
     found = diagnose(data, Rule(bias=bias)).as_json()
     assert found["margin"] and found["support_rows"] == expected["support_rows"]
@@ -77,7 +77,7 @@ def test_iterating_finds_what_factorising_does(monkeypatch, form, bias):
 
 @pytest.mark.parametrize("form", [np.array, csr_array])
 def test_large_rows_go_to_the_solver_only_if_a_fit_fails(monkeypatch, form):
-    monkeypatch.setattr(deciding, "_MOST_FOR_THE_PROGRAMME", 0)
+    monkeypatch.setattr(solver, "_LARGE", 0)
     corners = form([[0.0, 0], [0, 1], [1, 0], [1, 1]])
     found = diagnose(dataset(corners, [0, 1, 1, 0]))
     assert (found.separable, found.conflict_rows) == (False, [1, 2, 3, 4])

@@ -15,6 +15,7 @@ from perceptron_tui.analysis.diagnosis.solver import (
     Clock,
     Undecided,
     can_write_out,
+    is_large,
 )
 from perceptron_tui.analysis.diagnosis.suspects import find_suspects
 from perceptron_tui.data.dataset import Dataset
@@ -22,9 +23,6 @@ from perceptron_tui.data.features import Ints
 from perceptron_tui.data.sparse.features import SparseFeatures
 from perceptron_tui.data.sparse.names import IndexedNames
 from perceptron_tui.engine.options import Rule
-
-# Past this many rows and features the programme is slow, and a fit is tried first.
-_MOST_FOR_THE_PROGRAMME = 1000
 
 
 def narrowed(dataset: Dataset) -> tuple[Dataset, Ints]:
@@ -70,8 +68,7 @@ class Decider:
         if kernel == "rbf":
             # The Gram matrix of distinct rows is invertible, so it can give them any scores.
             return self._contradiction()
-        is_large = min(len(features), features.count) > _MOST_FOR_THE_PROGRAMME
-        if not kernel and (is_large or not can_write_out(features, self._sampled)):
+        if not kernel and (is_large(features) or not can_write_out(features, self._sampled)):
             with suppress(Undecided):
                 return self._conflict_without_solver(clock.half())
         return (self.many if self._dataset.many else self.two).decide(clock)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from perceptron_tui.analysis.diagnosis import factorising, iterative
-from perceptron_tui.analysis.diagnosis.solver import MOST_CELLS, Clock, Undecided, can_write_out
+from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided, can_write_out, is_large
 from perceptron_tui.analysis.diagnosis.widest import TIE, gap
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats
@@ -17,8 +17,7 @@ from perceptron_tui.engine.options import Rule
 
 Answer = TypeVar("Answer")
 
-# Factorising takes the cube of the rows or of the features, whichever are fewer.
-_QUICKLY_FACTORISED = 1000
+# With more rows and features than this, no time is kept back for factorising.
 _FACTORISED_IN_TIME = 3000
 
 
@@ -65,7 +64,7 @@ def standardized_margin(dataset: Dataset, rule: Rule, clock: Clock) -> tuple[flo
     features = dataset.features
     if not can_write_out(features, len(features)):
         raise Undecided("there are too many cells for --standardize")
-    if not (features.is_sparse and _is_large(features)):
+    if not (features.is_sparse and is_large(features)):
         scaled = dataset.transformed(degree=dataset.transform.degree, standardize=True)
         vectors = Vectors.of(scaled, rule)
         return vectors.radius, largest_margin(scaled, vectors, clock)
@@ -113,13 +112,6 @@ def rounded_line(coefficients: list[float], largest: Floats, places: int) -> lis
     ]
 
 
-def _is_large(features: Features) -> bool:
-    rows, width = len(features), features.count
-    return min(rows, width) > _QUICKLY_FACTORISED or (
-        features.is_sparse and rows * width > MOST_CELLS
-    )
-
-
 def _by_either(
     features: Features,
     iterate: Callable[[Clock], Answer],
@@ -128,7 +120,7 @@ def _by_either(
 ) -> Answer:
     if not can_write_out(features, len(features)):
         return iterate(clock)
-    if _is_large(features):
+    if is_large(features):
         worth_both = min(len(features), features.count) <= _FACTORISED_IN_TIME
         with suppress(Undecided):
             return iterate(clock.half() if worth_both else clock)

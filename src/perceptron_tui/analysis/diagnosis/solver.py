@@ -14,12 +14,25 @@ from perceptron_tui.data.limits import MAX_CELLS, MAX_FEATURES
 MOST_CELLS = 25_000_000
 """A larger matrix than this seldom gets an answer from the solver in the time allowed."""
 
+_LARGE = 1000
+_NARROW = 200
 _STEPS_IN_A_TURN = 50
 _INFINITY = highspy.kHighsInf
 
 
 class Undecided(Exception):
     """The solver gave no answer that could be verified. The message says why."""
+
+
+def is_large(features: Features) -> bool:
+    """Whether to try first the methods that only multiply by the rows.
+
+    The others take about the cube of the rows or of the features, whichever are fewer.
+    """
+    rows, width = len(features), features.count
+    if features.is_sparse and width > _NARROW and rows * width > MOST_CELLS:
+        return True
+    return min(rows, width) > _LARGE
 
 
 def can_write_out(features: Features, rows: int) -> bool:
@@ -116,5 +129,6 @@ def _solve(highs: Any, clock: Clock) -> Any:
             return highs.getSolution()
         if status != highspy.HighsModelStatus.kTimeLimit:
             raise Undecided(f"the solver ended with '{highs.modelStatusToString(status)}'")
+        # On a large matrix, starting again can use up a whole turn.
         if highs.getInfo().simplex_iteration_count < _STEPS_IN_A_TURN:
             turn *= 2
