@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from perceptron_tui.data.loading import load
     from perceptron_tui.engine.options import Rule
     from perceptron_tui.engine.run import fit, train
-    from perceptron_tui.tui.launch import debug
+    from perceptron_tui.tui.from_python import debug
 
 __all__ = [
     "Dataset",
@@ -31,7 +31,7 @@ _HOMES = {
     "PerceptronError": "data.errors",
     "Rule": "engine.options",
     "audit": "analysis.audit.doubts",
-    "debug": "tui.launch",
+    "debug": "tui.from_python",
     "diagnose": "analysis.diagnosis.findings",
     "fit": "engine.run",
     "load": "data.loading",

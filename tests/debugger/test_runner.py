@@ -26,7 +26,8 @@ def at_rest(runner):
 @pytest.fixture
 def runner():
     session, errors = Session(Problem(XOR, Rule()), Limits(epochs=10**9)), []
-    runner = Runner(session, lambda: None, errors.append)
+    runner = Runner(session)
+    runner.start(lambda: None, errors.append)
     yield runner
     runner.close()
     assert errors == []

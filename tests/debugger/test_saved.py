@@ -7,8 +7,8 @@ from perceptron_tui import load, train
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.position import Position
 from perceptron_tui.debugger.saved import Autosave, first_request, recent
-from perceptron_tui.debugger.session import Position
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.debugger.workspace import open_workspace
 from tests.support import ROOT

@@ -14,6 +14,7 @@ from perceptron_tui.debugger.saved import first_request
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.tui.app import PerceptronApp
 from perceptron_tui.tui.commands import perform
+from perceptron_tui.tui.dialogs.working import Working
 
 
 class User:
@@ -49,6 +50,8 @@ class User:
                 self.app.post_message(key)
         await asyncio.sleep(0.01)
         while self.app.is_running and (self.app.typeahead.busy or not self._still):
+            if isinstance(self.app.screen, Working):  # The keys wait for it.
+                return
             await asyncio.sleep(0.01)
 
     @property
@@ -57,7 +60,7 @@ class User:
 
     @property
     def debugger(self):
-        return self.app.controller.opened
+        return self.app.controller and self.app.controller.debugger
 
     async def does(self, *commands):
         """Perform commands by their names, and return the frame once the run stands still."""
@@ -77,7 +80,7 @@ class User:
 async def opened(data=None, size=(80, 24), resume=False, ready="update 0", **options):
     settings, request = Settings.parse(options), None
     if data is not None:
-        if not isinstance(data, Dataset | RandomPoints):
+        if not isinstance(data, Dataset | RandomPoints | Source):
             data = example_source(data) if data in EXAMPLES else Source.at(data)
         request = first_request(data, settings, resume)
     app = PerceptronApp(request, settings)
@@ -85,4 +88,4 @@ async def opened(data=None, size=(80, 24), resume=False, ready="update 0", **opt
         user = User(pilot)
         await user.sees(ready if request else "Examples")
         yield user
-    app.controller.autosave.flush()
+    app.autosave.flush()

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from perceptron_tui import Rule
-from perceptron_tui.debugger.debugger import Fork
+from perceptron_tui.debugger.shown import Fork
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.tui.actions.checking import go_to_finding
 from tests.tui.driving import opened

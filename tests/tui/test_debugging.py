@@ -1,7 +1,8 @@
 import json
 import re
 
-from tests.support import AND, FIRST_EIGHT, needs_real_files, real, sample
+from perceptron_tui.data.source import Source
+from tests.support import FIRST_EIGHT, needs_real_files, real, sample
 from tests.tui.driving import opened
 
 
@@ -199,8 +200,9 @@ async def test_the_table_and_the_model_can_be_taken_away(write, tmp_path):
     assert json.loads((tmp_path / "model.json").read_text())["weights"] == [1, 1]
 
 
-async def test_quitting_with_edits_to_arrays_asks_first(tmp_path):
-    async with opened(AND) as user:
+async def test_quitting_with_edits_to_piped_data_asks_first(tmp_path):
+    piped = Source("standard input", data=b"x1,x2,label\n0,0,-1\n1,0,-1\n0,1,-1\n1,1,1\n")
+    async with opened(piped) as user:
         await user.types("sfq")
         await user.sees("Unsaved edits")
         await user.types("<enter>", str(tmp_path / "kept.csv"), "<enter>")

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-ASK = "from perceptron_tui.tui.launch import _is_plain_terminal as plain; print(plain())"
+ASK = "from perceptron_tui.tui.launch import is_plain_terminal as plain; print(plain())"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names glibc's locales")

@@ -1,5 +1,6 @@
 import os
 import shlex
+import threading
 import time
 from functools import partial
 from pathlib import Path
@@ -67,6 +68,30 @@ async def test_a_slow_load_shows_progress_and_can_be_cancelled(monkeypatch):
         await user.sees("Reading xor.txt", "25%")
         await user.types("<escape>", "<escape>", "s")
         await user.sees("and.txt update 2")
+
+
+async def test_keys_typed_while_a_file_is_read_wait_for_it(monkeypatch):
+    read, may_end = workspace.read_table, threading.Event()
+
+    def slowly(*arguments):
+        may_end.wait(30)
+        return read(*arguments)
+
+    monkeypatch.setattr(workspace, "read_table", slowly)
+    async with opened("and", ready="Reading and.txt") as user:
+        await user.types("sss")
+        may_end.set()
+        await user.sees("and.txt update 3")
+
+
+async def test_the_picker_can_be_closed_and_opened_again():
+    async with opened() as user:
+        await user.types("<escape>")
+        await user.sees("No file is open", gone="Examples")
+        await user.types("?")
+        await user.sees("Make one update")
+        await user.types("<escape>", "oxor", "<enter>", "s")
+        await user.sees("xor.txt update 1")
 
 
 async def test_recent_files_return_to_the_same_visit():

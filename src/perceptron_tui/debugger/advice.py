@@ -1,6 +1,5 @@
 """What to say, and what to offer, when a run ends without converging."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from perceptron_tui.analysis.confusion import Confusion
@@ -41,10 +40,8 @@ def _in_file_order(rule: Rule) -> bool:
     return rule.order == "file" and not chosen
 
 
-@lru_cache(1)
 def advice_at(snapshot: Snapshot) -> Advice | None:
     data, stop = snapshot.dataset, snapshot.stop
     if stop is None or stop.reason == "diverged" or not len(data):
         return None
-    confusion = Confusion.of(data.codes, snapshot.kept.scores.predicted, data.classes)
-    return advice(stop, snapshot.rule, confusion)
+    return advice(stop, snapshot.rule, snapshot.kept.confusion)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.debugger.edits import Edit, apply_edits
+from perceptron_tui.debugger.editing import apply_edits
+from perceptron_tui.debugger.edits import Edit
 
 
 class Change(NamedTuple):

@@ -1,162 +1,31 @@
 """One open run as the user has it: where it stands, and what is selected and shown."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 from perceptron_tui.analysis.curve import Curve
-from perceptron_tui.analysis.evidence import Evidence, Subject
 from perceptron_tui.analysis.plot.views import Other, View, Views, views_of
 from perceptron_tui.analysis.preview import preview
-from perceptron_tui.analysis.ranking import Ranking
-from perceptron_tui.analysis.story import Story
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Mask
-from perceptron_tui.debugger.listing import Cell, Search, ranking_of
+from perceptron_tui.debugger.frame import Frame
+from perceptron_tui.debugger.listing import Cell
+from perceptron_tui.debugger.position import Position
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.runner import Runner
-from perceptron_tui.debugger.session import Position, Session
-from perceptron_tui.debugger.snapshot import Judged, Snapshot
+from perceptron_tui.debugger.session import Session
+from perceptron_tui.debugger.shown import Ghost, Shown
+from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.debugger.workspace import Workspace
-from perceptron_tui.engine.classifiers.base import Classifier
-from perceptron_tui.engine.problem import Weights
-from perceptron_tui.engine.stopping import Stop
-
-SORTS = ("row", "score", "updates")
-TABLES = ("Updates", "Samples", "Weights")
-SUSPECT, CONFLICT = "S", "C"
-
-
-class Fork(NamedTuple):
-    """The user's own line and the right one, at the update where they part."""
-
-    update: int
-    yours: Classifier
-    right: Classifier
-
-
-class Ghost(NamedTuple):
-    """What there is to see of another run: the one before a change, or the user's own."""
-
-    line: Other | None = None
-    curve: Curve | None = None
-    fork: Fork | None = None
-
-
-@dataclass(frozen=True)
-class Shown:
-    views: tuple[View, ...]
-    """The plot shows the first."""
-    pane: str = "Updates"
-    """The one with the keyboard."""
-    tab: str = "Updates"
-    """The table that is in front."""
-    aside: str | None = None
-    """The story or the diagnosis, if one is open."""
-    filled: bool = False
-    """Whether the pane with the keyboard fills the screen."""
-    selected: int | None = None
-    held_out: bool = False
-    """Whether `selected` is an index into the held-out rows."""
-    flags: Mapping[str, Mask] = field(default_factory=dict)
-    """The rows that the diagnosis marks with each letter. A later letter covers an earlier one."""
-    wrong_only: bool = False
-    cell: Cell | None = None
-    """The list holds only this cell's rows."""
-    search: Search | None = None
-    pointed: Cell = field(default_factory=Cell)
-    """The confusion pane's cursor."""
-    sort: str = SORTS[0]
-    ghost: Ghost | None = None
-    pen: tuple[float, float] | None = None
-    """Where the next point goes, while the user is drawing."""
-
-    def changed(self, **changes: Any) -> "Shown":
-        if "selected" in changes:
-            changes.setdefault("held_out", False)
-        shown = replace(self, **changes)
-        return replace(shown, tab=shown.pane) if shown.pane in TABLES else shown
-
-    def visible(self, roomy: bool) -> set[str]:
-        """The panes that are on the screen."""
-        if self.filled:
-            return {self.pane}
-        if roomy:
-            return {"Plot", self.tab, "Curve" if self.pane == "Curve" else self.aside or "Curve"}
-        return {"Plot", self.aside or self.tab if self.pane == "Plot" else self.pane}
-
-    def flag_of(self, index: int) -> str:
-        return next((letter for letter, rows in [*self.flags.items()][::-1] if rows[index]), "")
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """All that the screen paints."""
-
-    workspace: Workspace
-    views: Views
-    snapshot: Snapshot
-    running: bool
-    breakpoints: int
-    shown: Shown
-    end: Stop | None
-    """Where the run ends, if that is known."""
-    curve: Curve | None = None
-    story: Story | None = None
-    evidence: Evidence | None = None
-    diagnosis: tuple[str, ...] = ()
-
-    @property
-    def chosen(self) -> int | None:
-        """The row that a key acts on: the selected one, or else the one just visited."""
-        return self.snapshot.current if self.shown.selected is None else self.shown.selected
-
-    @property
-    def selected_held_out(self) -> bool:
-        """Whether `chosen` is an index into `snapshot.test`."""
-        return self.shown.held_out
-
-    @property
-    def explained(self) -> tuple[Judged[Classifier], Weights]:
-        """The rows that the chosen one is among, and the weights whose sums explain its score."""
-        snapshot = self.snapshot
-        judged = snapshot.tested if self.selected_held_out and snapshot.tested else snapshot.kept
-        return judged, judged.line if isinstance(judged.line, Weights) else snapshot.now.line
-
-    @property
-    def subject(self) -> Subject | None:
-        """The chosen row, with its rival."""
-        if (index := self.chosen) is None:
-            return None
-        judged, line = self.explained
-        return Subject(judged.dataset, index, line.judge(judged.dataset, index).rival)
-
-    @property
-    def ranking(self) -> Ranking:
-        shown = self.shown
-        return ranking_of(self.snapshot, shown.wrong_only, shown.sort, shown.cell, shown.search)
-
-    @property
-    def selected_place(self) -> int | None:
-        """Among the training rows and then the held-out ones, as the list and the plot count."""
-        if self.shown.selected is not None and self.shown.held_out:
-            return len(self.snapshot.dataset) + self.shown.selected
-        return self.shown.selected
-
-    @property
-    def chosen_place(self) -> int | None:
-        return self.snapshot.current if self.shown.selected is None else self.selected_place
 
 
 class Debugger:
-    def __init__(
-        self, workspace: Workspace, moved: Callable[[], object], fail: Callable[[Exception], object]
-    ) -> None:
-        """Slow on large data. The runner's thread calls `moved` and `fail`."""
+    def __init__(self, workspace: Workspace) -> None:
+        """Slow on large data."""
         self.workspace, self.dataset = workspace, workspace.dataset
         self.session = Session(workspace.problem, workspace.settings.limits, workspace.test)
         self.session.breakpoints = workspace.request.breakpoints
-        self.runner = Runner(self.session, moved, fail)
+        self.runner = Runner(self.session)
         lines, self._end = preview(workspace.problem, workspace.settings.limits)
         self.shown, self.views = (
             Shown(views_of(self.dataset)),
@@ -190,7 +59,9 @@ class Debugger:
         shown = replace(shown, cell=None, search=None, pointed=Cell())
         held_out = shown.held_out and selected is not None
         shown = replace(shown, selected=selected, held_out=held_out, flags={})
-        if shown.aside == "Diagnosis":
+        if shown.walk and not shown.walk.fits(self.workspace):
+            shown = replace(shown, walk=None)
+        if shown.aside == "Diagnosis" or (shown.aside == "Audit" and not shown.walk):
             shown = replace(shown, aside=None, pane=shown.tab)
         if before.dataset.columns.names != self.dataset.columns.names:
             return replace(shown, views=views_of(self.dataset), pen=None, ghost=None)
@@ -229,11 +100,12 @@ class Debugger:
             raise PerceptronError("Select a row first: m or a lists them, and j jumps to one.")
         return place
 
-    def chosen_index(self) -> int:
-        """Among the training rows."""
-        if self.shown.held_out:
-            raise PerceptronError("This row is held out. Select a training row.")
-        return self.chosen_place()
+    def row_to_edit(self) -> tuple[Dataset, int]:
+        """The rows that the chosen one is among, and its index there."""
+        judged, index = self.snapshot.at(self.chosen_place())
+        if judged.held_out and not self.workspace.request.seeds_data:
+            raise PerceptronError("Rows of a --test file cannot be edited. Those of --split can.")
+        return judged.dataset, index
 
     def place_of(self, row: int, held_out: bool = False) -> int:
         """A number that both sets have means the training row, unless `held_out`."""

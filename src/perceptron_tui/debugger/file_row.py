@@ -1,13 +1,13 @@
-"""A whole row as the user has it, with the columns that training left out."""
+"""A row as the user has it: in the file, with the columns that training left out, or in an edit."""
 
 from perceptron_tui.analysis.naming import cells_text, lists_its_cells
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.encoding.columns import feature_names
 from perceptron_tui.data.text import clipped, listed
-from perceptron_tui.debugger.own_cells import row_text
 from perceptron_tui.debugger.workspace import Workspace
 
 _MOST_COLUMNS = 30
+_SIGNS = {"number": " ", "category": "=", "words": ": "}
 
 
 def file_row(workspace: Workspace, dataset: Dataset, index: int) -> str:
@@ -21,7 +21,7 @@ def file_row(workspace: Workspace, dataset: Dataset, index: int) -> str:
     if lists_its_cells(dataset):
         return cells_text(dataset, index)
     if dataset is workspace.dataset and (edited or reading is None):
-        return row_text(workspace, index)
+        return _edited_row(workspace, index)
     table = reading.table if reading and own_file else workspace.test_table
     if table is None or edited:
         return cells_text(dataset, index)
@@ -33,3 +33,26 @@ def file_row(workspace: Workspace, dataset: Dataset, index: int) -> str:
         for name, c in zip(feature_names(table, shown), shown, strict=True)
     )
     return listed(cells, len(columns), _MOST_COLUMNS)
+
+
+def cell_text(workspace: Workspace, index: int, place: int, data: Dataset | None = None) -> str:
+    """`place` is among the fields. Features forget the order of words, so those are looked up."""
+    data, reading = data or workspace.dataset, workspace.labelled
+    field, row = data.fields[place], int(data.rows[index])
+    if field.kind == "words":
+        for edit in reversed(workspace.request.edits):
+            if edit.kind == "write" and edit.feature == field.name and row in edit.rows:
+                return edit.text
+        if reading and row <= reading.table.height:
+            return reading.table.cell(row - 1, reading.roles.features[place])
+    return field.text(data.columns, index)
+
+
+def _edited_row(workspace: Workspace, index: int) -> str:
+    """As in `Sex=male, Age 80`."""
+    fields = workspace.dataset.fields
+    parts = (
+        field.name + _SIGNS[field.kind] + clipped(cell_text(workspace, index, place), 200)
+        for place, field in enumerate(fields[:_MOST_COLUMNS])
+    )
+    return ", ".join(parts) + (", ..." if len(fields) > _MOST_COLUMNS else "")

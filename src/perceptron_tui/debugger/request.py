@@ -12,7 +12,7 @@ from perceptron_tui.data.source import Source
 from perceptron_tui.data.table import Table
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.debugger.session import Position
+from perceptron_tui.debugger.position import Position
 from perceptron_tui.debugger.settings import Settings
 
 VERSION = 2

@@ -38,16 +38,10 @@ class _Queued:
 
 
 class Runner:
-    """Its methods return at once. Its thread calls `publish` when `latest` is new, or `fail`."""
+    """Its methods return at once."""
 
-    def __init__(
-        self,
-        session: Session,
-        publish: Callable[[], object],
-        fail: Callable[[Exception], object],
-    ) -> None:
-        self.session, self._publish, self._fail = session, publish, fail
-        self.window = Window()
+    def __init__(self, session: Session) -> None:
+        self.session, self.window = session, Window()
         began = time.monotonic()
         self.latest = Latest(take_snapshot(self.session, self.window), running=False)
         taken = time.monotonic() - began
@@ -58,7 +52,11 @@ class Runner:
         """The first is being carried out."""
         self._changed = threading.Condition()
         self._closed = False
-        self._started = False
+
+    def start(self, publish: Callable[[], object], fail: Callable[[Exception], object]) -> None:
+        """Its thread calls `publish` when `latest` is new, or `fail`."""
+        self._publish, self._fail = publish, fail
+        threads.start(self._work)
 
     @property
     def running(self) -> bool:
@@ -77,9 +75,6 @@ class Runner:
         with self._changed:
             self._queue.append(_Queued(move, endless))
             self._changed.notify()
-        if not self._started:
-            self._started = True
-            threads.start(self._work)
 
     def pause(self) -> None:
         with self._changed:

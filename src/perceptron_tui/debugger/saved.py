@@ -24,8 +24,8 @@ from perceptron_tui.data.source import Source
 from perceptron_tui.data.writing import write_whole
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.position import Position
 from perceptron_tui.debugger.request import VERSION, Data, Request, new_key
-from perceptron_tui.debugger.session import Position
 from perceptron_tui.debugger.settings import Settings
 
 _MOST_PLAIN_RECORDS = 30

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_tui.analysis.curve import LearningCurve
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints, slices
-from perceptron_tui.debugger.breakpoints import Breakpoint, BreakpointSearch
+from perceptron_tui.debugger.breakpoint_search import BreakpointSearch
+from perceptron_tui.debugger.breakpoints import Breakpoint
+from perceptron_tui.debugger.position import Position
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
@@ -19,13 +20,6 @@ Motion = Iterator[None]
 """Moves the position as it is iterated. It yields every few milliseconds, and can be dropped."""
 
 _ENDLESS = 2**62
-
-
-class Position(NamedTuple):
-    """How many updates and visits have been made."""
-
-    update: int = 0
-    visit: int = 0
 
 
 class Session:

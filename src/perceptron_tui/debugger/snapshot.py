@@ -13,7 +13,8 @@ from perceptron_tui.analysis.explanation import Visit
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.debugger.breakpoints import Breakpoint
-from perceptron_tui.debugger.session import Position, Session
+from perceptron_tui.debugger.position import Position
+from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.update_rows import UpdateRows
 from perceptron_tui.debugger.update_rows import Window as Window
 from perceptron_tui.engine.classifiers.base import Classifier, Standing

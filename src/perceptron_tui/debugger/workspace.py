@@ -22,10 +22,11 @@ from perceptron_tui.data.text import clipped, counted, listed
 from perceptron_tui.data.unseen.holding_out import hold_out, parted, read_test_file
 from perceptron_tui.data.unseen.schema import Schema
 from perceptron_tui.debugger.breakpoints import ROW_KINDS
-from perceptron_tui.debugger.edits import Edit, apply_edits, cell_changes, checksum
+from perceptron_tui.debugger.editing import apply_edits, cell_changes, checksum
+from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.migration import from_version_1
+from perceptron_tui.debugger.position import Position
 from perceptron_tui.debugger.request import VERSION, Request, new_key
-from perceptron_tui.debugger.session import Position
 from perceptron_tui.debugger.settings import ON, Settings
 from perceptron_tui.debugger.steady import steady_rate, steady_rule, suits_standardizing
 from perceptron_tui.engine.options import idle_options

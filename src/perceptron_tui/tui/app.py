@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual.app import App, SystemCommand
@@ -16,16 +15,18 @@ from textual.widgets import Input
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.request import Request
+from perceptron_tui.debugger.saved import Autosave
 from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.tui.actions.exporting import leave
-from perceptron_tui.tui.commands import COMMANDS, perform
-from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.palette import Palette
-from perceptron_tui.tui.dialogs.working import Working
-from perceptron_tui.tui.screen import SMALLEST, DebuggerScreen
+from perceptron_tui.tui.lobby import SMALLEST, Home, Lobby
 from perceptron_tui.tui.terminal.glyphs import AsciiFilter
 from perceptron_tui.tui.terminal.typeahead import Typeahead
 from perceptron_tui.tui.theme import TERMINAL
+from perceptron_tui.tui.waiting import Waiter
+
+if TYPE_CHECKING:
+    from perceptron_tui.debugger.debugger import Debugger
+    from perceptron_tui.tui.controller import Controller
 
 _ASCII = AsciiFilter()
 
@@ -55,10 +56,13 @@ class PerceptronApp(App[None]):
         self.register_theme(TERMINAL)
         self.theme = TERMINAL.name if no_color else theme
         self.animation_level = "none"
-        self.ascii_only, self._request = ascii_only, request
+        self.ascii_only = ascii_only
         self.light_background = False
         self.typeahead = Typeahead(self, super().on_event)
-        self.controller = Controller(self, self.typeahead, settings or Settings())
+        self.autosave, self._waiter = Autosave(), Waiter(self, self.typeahead)
+        self.controller: Controller | None = None
+        self._lobby = Lobby(self._waiter, request, settings or Settings(), self._begin)
+        self._home: Home = self._lobby
 
     def get_driver_class(self) -> type[Driver]:
         if os.name != "posix":
@@ -75,18 +79,26 @@ class PerceptronApp(App[None]):
         """The terminal has said what colour it is."""
         if light != self.light_background:
             self.light_background = light
-            self.controller.refresh()
+            self._home.repaint()
 
     def get_default_screen(self) -> Screen[None]:
-        return DebuggerScreen(self.controller)
+        return self._lobby
 
     def on_mount(self) -> None:
+        self._lobby.enter()
         self.run_worker(self.typeahead.run())
-        if self._request:
-            self.typeahead.flowing.clear()
-            self.call_after_refresh(self.controller.open, self._request)
-        else:
-            self.controller.pick_file()
+
+    def _begin(self, debugger: "Debugger") -> None:
+        """The first file has been read."""
+        from perceptron_tui.tui.controller import Controller
+        from perceptron_tui.tui.screen import DebuggerScreen
+
+        self.controller = Controller(self._waiter, self.autosave, debugger)
+        self._home = DebuggerScreen(self.controller)
+        self.typeahead.hold()
+        self.add_mode("debugging", lambda: self._home)
+        self.switch_mode("debugging")
+        self._home.call_after_refresh(self.typeahead.release)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -106,10 +118,8 @@ class PerceptronApp(App[None]):
             event.widget.cursor_blink = False  # It would write to the terminal for ever.
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if isinstance(screen, DebuggerScreen):
-            for name, command in COMMANDS.items():
-                title = f"{name} ({command.key})"
-                yield SystemCommand(title, command.help, partial(perform, self.controller, name))
+        if screen is self._home:
+            yield from self._home.commands()
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
 
     def action_command_palette(self) -> None:
@@ -119,17 +129,8 @@ class PerceptronApp(App[None]):
     def search_themes(self) -> None:
         self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
 
-    def on_unmount(self) -> None:
-        self.controller.close()
-
     async def action_quit(self) -> None:
-        leave(self.controller)
+        self._home.leave()
 
     def action_interrupt(self) -> None:
-        opened = self.controller.opened
-        if isinstance(self.screen, Working):
-            self.screen.action_close()
-        elif opened and opened.runner.running:
-            opened.runner.pause()
-        else:
-            leave(self.controller)
+        self._home.interrupt()

@@ -1,7 +1,7 @@
 """Every command, declared once for the keys, the buttons, the help and the palette."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.session import Session
@@ -9,14 +9,17 @@ from perceptron_tui.tui.actions import (
     auditing,
     breaking,
     changing,
+    checking,
     drawing,
+    editing,
     exporting,
     inspecting,
+    leaving,
     listing,
     moving,
     repeating,
 )
-from perceptron_tui.tui.controller import NO_FILE, Controller
+from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Report
 from perceptron_tui.tui.widgets.scatter import LEGEND
 
@@ -31,7 +34,7 @@ class Command(NamedTuple):
     name: str
     help: str
     run: Callable[[Controller], object]
-    needs: Literal["nothing", "file", "rows"] = "rows"
+    needs_rows: bool = True
 
     @property
     def key(self) -> str:
@@ -39,27 +42,24 @@ class Command(NamedTuple):
         return _SIGNS.get(first, first if len(first) == 1 else first.title())
 
 
-def show_help(control: Controller) -> None:
+def help_dialog() -> Report:
     lines = []
     first = [COMMANDS[name] for name in FIRST_KEYS]
     for title, commands in {"Start with these ten": first, **GROUPS}.items():
         lines += [title, *(f"  {command.key:7} {command.help}" for command in commands), ""]
     lines += ["Everywhere", *(f"  {key:7} {does}" for key, does in OTHER_KEYS), ""]
     lines += ["In the plot", *(f"  {marks:7} {meaning}" for marks, meaning in LEGEND)]
-    control.ask(Report("Help", lines))
+    return Report("Help", lines)
 
 
 async def perform(control: Controller, name: str) -> None:
     command = COMMANDS[name]
     if command not in GROUPS[MOVES]:
         await control.catch_up()
-    opened = control.opened
     try:
-        if command.needs != "nothing" and not opened:
-            raise PerceptronError(NO_FILE)
-        if command.needs == "rows" and opened and not len(opened.dataset):
+        if command.needs_rows and not len(control.debugger.dataset):
             raise PerceptronError("Draw some points first: 1 adds a +, and 2 an o.")
-        IN_PANES.get((opened.shown.pane if opened else "", name), command.run)(control)
+        IN_PANES.get((control.debugger.shown.pane, name), command.run)(control)
     except PerceptronError as error:
         control.complain(error)
 
@@ -106,11 +106,11 @@ GROUPS = {
         Command("l", "Curve", "Show the learning curve", lambda c: c.show(pane="Curve")),
         Command("W", "Weights", "Rank the weights", lambda c: c.show(pane="Weights")),
         Command("F", "Fill", "Let this pane fill the screen, or go back",
-                lambda c: c.show(filled=not c.debugger.shown.filled), needs="file"),
+                lambda c: c.show(filled=not c.debugger.shown.filled), needs_rows=False),
         Command("right_square_bracket", "Zoom in", "Zoom in on the plot",
-                lambda c: inspecting.reframe(c, 1.5), needs="file"),
+                lambda c: inspecting.reframe(c, 1.5), needs_rows=False),
         Command("left_square_bracket", "Zoom out", "Zoom out",
-                lambda c: inspecting.reframe(c, 1 / 1.5), needs="file"),
+                lambda c: inspecting.reframe(c, 1 / 1.5), needs_rows=False),
         Command("full_stop", "Fit", "Fit the plot to the data again", inspecting.fit_the_plot),
         Command("v", "View", "Change the plot's view", inspecting.next_view),
         Command("p", "Plot features", "Pick the two features to plot", inspecting.pick_features),
@@ -122,29 +122,31 @@ GROUPS = {
     ],
     "What if (your file is never written)": [
         Command("t", "Settings", "Change the rule and the data options", changing.settings,
-                needs="file"),
+                needs_rows=False),
         Command("exclamation_mark", "Improve", "Try --steady or --balance, for a better model",
                 changing.improve),
         Command("R", "Repeat", "Train from many seeds, and open one of the runs",
                 repeating.ask_for_runs),
         Command("L", "Columns", "Choose the label, the features, categories and words",
                 changing.choose_columns),
-        Command("f", "Flip", "Flip the selected row's label", changing.flip),
-        Command("x", "Leave out", "Leave the selected row out", changing.leave_out),
+        Command("f", "Flip", "Flip the selected row's label", editing.flip),
+        Command("x", "Leave out", "Leave the selected row out", editing.leave_out),
         Command("equals_sign", "Change", "Change a value of the selected row",
-                changing.change_value),
-        Command("D", "Draw", "Draw: add, move and delete points", drawing.toggle, needs="file"),
-        Command("z", "Undo", "Undo the last edit", changing.undo, needs="file"),
+                editing.change_value),
+        Command("D", "Draw", "Draw: add, move and delete points", drawing.toggle,
+                needs_rows=False),
+        Command("z", "Undo", "Undo the last edit", editing.undo, needs_rows=False),
     ],
     "Files": [
-        Command("o", "Open", "Open a file", exporting.open_another, needs="nothing"),
+        Command("o", "Open", "Open a file", leaving.open_another, needs_rows=False),
         Command("ctrl+r,f5", "Reload", "Read the file again", changing.reload),
-        Command("k", "Check", "Check the weights that your own program printed", changing.check),
+        Command("k", "Check", "Check the weights that your own program printed", checking.check),
         Command("w", "Save", "Save or copy the table, the edited data or the model",
                 exporting.export_menu),
         Command("P", "Picture", "Save a picture of the screen", exporting.save_picture),
-        Command("question_mark,f1", "Help", "This help", show_help, needs="nothing"),
-        Command("q", "Quit", "Quit", exporting.leave, needs="nothing"),
+        Command("question_mark,f1", "Help", "This help",
+                lambda c: c.ask(help_dialog()), needs_rows=False),
+        Command("q", "Quit", "Quit", leaving.leave, needs_rows=False),
     ],
 }
 FIRST_KEYS = ("Step", "Back", "Run", "Full speed", "Reset",

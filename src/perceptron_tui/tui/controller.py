@@ -1,14 +1,11 @@
 """Keys become requests to the controller. It changes the debugger, and has the screen painted."""
 
 import asyncio
-import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
-
-from textual.app import App
 
 from perceptron_tui.analysis.comparison import Comparison
 from perceptron_tui.analysis.curve import Curve
@@ -16,62 +13,52 @@ from perceptron_tui.analysis.evidence import Evidence, gather
 from perceptron_tui.analysis.plot.views import Other
 from perceptron_tui.analysis.story import Story, row_story
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError, Progress, Question
-from perceptron_tui.debugger.debugger import Debugger, Frame
+from perceptron_tui.data.errors import PerceptronError, Progress
+from perceptron_tui.debugger.debugger import Debugger
 from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.remarks import Note, remarks
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.runner import Move
 from perceptron_tui.debugger.saved import Autosave
-from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.debugger.workspace import open_workspace
 from perceptron_tui.tui.background import Comparer, Diagnoser, Follower
-from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu
+from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.dialogs.picker import Picker
-from perceptron_tui.tui.dialogs.working import Working
-from perceptron_tui.tui.jobs import Job, reraise
-from perceptron_tui.tui.terminal.typeahead import Typeahead
+from perceptron_tui.tui.jobs import reraise
+from perceptron_tui.tui.opening import open_request
+from perceptron_tui.tui.waiting import Waiter
 from perceptron_tui.tui.widgets.panes import is_roomy
 
 Value = TypeVar("Value")
-Paint = Callable[[Frame | None, list[Note]], None]
 
-NO_FILE = "No file is open. Press o to choose one."
-_PROGRESS_AFTER = 0.5
 _LONGEST_WAIT = 1.0
 _STORY_POINTS = 28
 
 
 class Controller:
-    paint: Paint
+    debugger: Debugger
+    paint: Callable[[Frame, list[Note]], None]
 
-    def __init__(self, app: App[None], typeahead: Typeahead, settings: Settings) -> None:
-        self.app, self._typeahead, self._first_settings = app, typeahead, settings
-        self.autosave = Autosave()
+    def __init__(self, waiter: Waiter, autosave: Autosave, debugger: Debugger) -> None:
+        self.app, self._waiter, self.autosave = waiter.app, waiter, autosave
         self.exported_edits: tuple[Edit, ...] = ()
+        self.returned_edits: tuple[Edit, ...] = ()
+        """Those made to a caller's arrays."""
         self.last_trace = ""
-        self.opened: Debugger | None = None
         self._notes: list[Note] = []
-        self._curve: Follower[Curve] = Follower(app, self.refresh)
-        self._story: Follower[Story] = Follower(app, self.refresh)
-        self._evidence: Follower[Evidence] = Follower(app, self.refresh)
+        self._curve: Follower[Curve] = Follower(self.app, self.refresh)
+        self._story: Follower[Story] = Follower(self.app, self.refresh)
+        self._evidence: Follower[Evidence] = Follower(self.app, self.refresh)
         self.diagnoser: Diagnoser | None = None
         self._comparer: Comparer | None = None
         self._painted: object = None
-
-    @property
-    def debugger(self) -> Debugger:
-        if self.opened is None:
-            raise PerceptronError(NO_FILE)
-        return self.opened
+        self._begin(debugger, None, None)
 
     def refresh(self) -> None:
         """Save and paint the state as it now is."""
-        if self.opened is None:
-            self.paint(None, self._notes)
-            return
-        self._painted, frame = self.opened.runner.latest, self._completed(self.opened)
-        if request := self.opened.to_save():
+        debugger = self.debugger
+        self._painted, frame = debugger.runner.latest, self._completed(debugger)
+        if request := debugger.to_save():
             self.autosave.note(request)
         compared = map(Note, self._comparer.lines if self._comparer else ())
         self.paint(frame, [*self._notes, *compared, *remarks(frame.snapshot, frame.running)])
@@ -110,7 +97,7 @@ class Controller:
         return self._story.value
 
     def _moved(self) -> None:
-        if self.opened and self.opened.runner.latest is not self._painted:
+        if self.debugger.runner.latest is not self._painted:
             self.refresh()
 
     def show(self, **changes: Any) -> None:
@@ -149,91 +136,42 @@ class Controller:
     async def catch_up(self) -> None:
         """A key typed straight after a move is meant for where that move ends."""
         give_up = time.monotonic() + _LONGEST_WAIT
-        while self.opened and self.opened.runner.ends_soon and time.monotonic() < give_up:
+        while self.debugger.runner.ends_soon and time.monotonic() < give_up:
             await asyncio.sleep(0.002)
         self._moved()
 
     def wait_for(
-        self,
-        title: str,
-        work: Callable[[Progress], Value],
-        done: Callable[[Value], object],
-        failed: Callable[[PerceptronError], object] | None = None,
-        cancelled: Action = lambda: None,
+        self, title: str, work: Callable[[Progress], Value], done: Callable[[Value], object]
     ) -> None:
-        """Keys are held back until the work is done or shows its progress."""
-        app, keys = self.app, self._typeahead.flowing
+        self._waiter.wait_for(title, work, done, self.complain)
 
-        def finish(receiver: Callable[[Any], object], value: object) -> None:
-            timer.stop()
-            while dialog in app.screen_stack:
-                app.pop_screen()
-            receiver(value)
-            keys.set()
+    def pick_file(self) -> None:
+        self.ask(Picker(self.debugger.workspace.settings.for_another_file(), self.open))
 
-        def show_progress() -> None:
-            if job.active:
-                app.push_screen(dialog)
-                keys.set()
-
-        keys.clear()
-        job = Job(app, work, partial(finish, done), partial(finish, failed or self.complain))
-        dialog = Working(title, job, cancelled)
-        timer = app.set_timer(_PROGRESS_AFTER, show_progress)
-
-    def pick_file(self, error: str = "") -> None:
-        settings = self._first_settings
-        if self.opened or error:
-            settings = (
-                self.opened.workspace.settings if self.opened else settings
-            ).for_another_file()
-        if not self.opened:
-            self.note(NO_FILE)
-        self.ask(Picker(settings, self.open, error))
+    def vary(self, message: str = "", **changes: Any) -> None:
+        """Open the same file with these changes to the request, and compare the two runs."""
+        notices = (message,) if message else ()
+        self.open(self.debugger.again(notices=notices, **changes), compare=True)
 
     def open(self, request: Request, compare: bool = False, **shown: Any) -> None:
         """With `compare` it is a variation of the run shown. If it fails, that run stays."""
-        app = self.app
 
-        def load(progress: Progress) -> Debugger:
-            workspace = open_workspace(request, progress)
-            import perceptron_tui.tui.charts  # noqa: F401 (slow, so not left to the UI thread)
+        def replace_the_run(debugger: Debugger) -> None:
+            before, curve = self.debugger if compare else None, self._curve.value
+            self.close()
+            self._begin(debugger, before, curve, **shown)
+            self.refresh()
 
-            moved, crash = partial(app.call_later, self._moved), partial(app.call_later, reraise)
-            return Debugger(workspace, moved, crash)
+        open_request(self._waiter, request, replace_the_run, self.complain)
 
-        def failed(error: PerceptronError) -> None:
-            if isinstance(error, Question):
-                choices = [
-                    (choice.text, partial(self.open, request.answered(choice.options), compare))
-                    for choice in error.choices
-                ]
-                self.ask(Menu("Choose", choices, [error.question], error.preview, given_up))
-            elif isinstance(app.screen, Dialog):
-                app.screen.show_error(str(error))
-            elif self.opened:
-                self.complain(error)
-            else:
-                self.pick_file(str(error))
-
-        def given_up() -> None:
-            if not self.opened and len(app.screen_stack) == 1:
-                self.pick_file()
-
-        title = f"Reading {os.path.basename(request.data.name)}"
-        self.wait_for(title, load, partial(self._begin, compare, shown), failed, given_up)
-
-    def _begin(self, compare: bool, shown: dict[str, Any], debugger: Debugger) -> None:
-        while len(self.app.screen_stack) > 1:
-            self.app.pop_screen()
-        before, workspace, curve = (
-            self.opened if compare else None,
-            debugger.workspace,
-            self._curve.value,
-        )
-        self.close()
-        self.opened = debugger
+    def _begin(
+        self, debugger: Debugger, before: Debugger | None, curve: Curve | None, **shown: Any
+    ) -> None:
+        self.debugger, workspace, later = debugger, debugger.workspace, self.app.call_later
+        debugger.runner.start(partial(later, self._moved), partial(later, reraise))
         debugger.begin(before, curve, **shown)
+        if isinstance(workspace.request.data, Dataset):
+            self.returned_edits = self.exported_edits = workspace.request.edits
         news = workspace.request.notices
         if debugger.shown.pen:
             self._notes = []
@@ -244,7 +182,6 @@ class Controller:
         else:
             others = workspace.all_notices[len(news) :]
             self._notes = [Note(" ".join([*news, workspace.summary, *others]), "reading")]
-        self.refresh()
 
     def _compared(self, dataset: Dataset, comparison: Comparison) -> None:
         """A run that was changed at its start leaves the line that it would have ended on."""
@@ -267,5 +204,4 @@ class Controller:
             if work:
                 work.cancel()
         self._curve.value = self._story.value = self._evidence.value = self.diagnoser = None
-        if self.opened:
-            self.opened.runner.close()
+        self.debugger.runner.close()

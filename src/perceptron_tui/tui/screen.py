@@ -1,16 +1,22 @@
 """The main screen. Frames go down to its widgets, and their requests up to the controller."""
 
-from textual.app import ComposeResult
+from collections.abc import Iterable
+from functools import partial
+from importlib import import_module
+
+from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.containers import Vertical
-from textual.screen import Screen
-from textual.widgets import Button, Static
+from textual.widgets import Button
 
-from perceptron_tui.debugger.debugger import TABLES, Frame
+from perceptron_tui import threads
+from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.remarks import Note
-from perceptron_tui.tui.actions import drawing, inspecting, listing
+from perceptron_tui.debugger.shown import TABLES
+from perceptron_tui.tui.actions import auditing, drawing, inspecting, leaving, listing
 from perceptron_tui.tui.commands import BUTTONS, COMMANDS, KEY_LINE, perform
 from perceptron_tui.tui.controller import Controller
+from perceptron_tui.tui.lobby import Home
 from perceptron_tui.tui.widgets.audit import AuditPane
 from perceptron_tui.tui.widgets.confusion import ConfusionPane
 from perceptron_tui.tui.widgets.controls import Controls
@@ -28,10 +34,8 @@ from perceptron_tui.tui.widgets.update import UpdatePanel
 from perceptron_tui.tui.widgets.updates import UpdateChosen, UpdateTable
 from perceptron_tui.tui.widgets.weights import WeightList
 
-SMALLEST = 60, 18
 
-
-class DebuggerScreen(Screen[None]):
+class DebuggerScreen(Home):
     BINDINGS = [
         *(
             Binding(command.keys, f"do({name!r})", name, tooltip=command.help, priority=True)
@@ -43,10 +47,11 @@ class DebuggerScreen(Screen[None]):
         Binding("escape", "escape", show=False),
     ]
     AUTO_FOCUS = "UpdateTable"
+    _ready = False
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, controller.paint = controller, self.paint
+        self.controller, controller.paint = controller, self.paint
         self._panes: dict[str, Pane] = {
             "Updates": UpdateTable(),
             "Samples": SampleList(),
@@ -69,12 +74,38 @@ class DebuggerScreen(Screen[None]):
         with Vertical(id="everything"):
             yield from (self._status, self._layout_of_panes, self._update, self._timeline)
             yield from (self._notes, self._controls)
-        yield Static(f"Too small.\nIt needs {SMALLEST[0]}x{SMALLEST[1]}.\nq quits.", id="too-small")
+        yield from super().compose()
 
-    def paint(self, frame: Frame | None, notes: list[Note]) -> None:
-        self._notes.show(notes)
-        if frame is None:
+    def on_mount(self) -> None:
+        self._ready = True
+        self.controller.refresh()
+        # It is slow to import, and zero weights have no line to draw.
+        threads.start(partial(import_module, "perceptron_tui.tui.charts"), after=0.05)
+
+    def on_unmount(self) -> None:
+        self.controller.close()
+
+    def repaint(self) -> None:
+        self.controller.refresh()
+
+    def commands(self) -> Iterable[SystemCommand]:
+        for name, command in COMMANDS.items():
+            title = f"{name} ({command.key})"
+            yield SystemCommand(title, command.help, partial(perform, self.controller, name))
+
+    def leave(self) -> None:
+        leaving.leave(self.controller)
+
+    def interrupt(self) -> None:
+        if (runner := self.controller.debugger.runner).running:
+            runner.pause()
+        else:
+            self.leave()
+
+    def paint(self, frame: Frame, notes: list[Note]) -> None:
+        if not self._ready:
             return
+        self._notes.show(notes)
         shown, roomy = frame.shown, is_roomy(*self.app.size)
         reading = shown.aside in shown.visible(roomy)
         for name, wanted in (("-roomy", roomy), ("-reading", reading), ("-filled", shown.filled)):
@@ -86,28 +117,25 @@ class DebuggerScreen(Screen[None]):
         self._controls.show(frame.running)
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self._controller.refresh)
+        self.call_after_refresh(self.controller.refresh)
 
     async def action_do(self, name: str) -> None:
-        await perform(self._controller, name)
+        await perform(self.controller, name)
 
     def action_add(self, digit: int) -> None:
-        if self._controller.opened:
-            drawing.add_by_digit(self._controller, digit)
+        drawing.add_by_digit(self.controller, digit)
 
     def action_cycle(self, direction: int) -> None:
-        if debugger := self._controller.opened:
-            aside = [debugger.shown.aside] if debugger.shown.aside else []
-            names = [*TABLES, "Curve", *aside, "Plot"]
-            self.action_tab(names[(names.index(debugger.shown.pane) + direction) % len(names)])
+        shown = self.controller.debugger.shown
+        names = [*TABLES, "Curve", *filter(None, [shown.aside]), "Plot"]
+        self.action_tab(names[(names.index(shown.pane) + direction) % len(names)])
 
     def action_tab(self, name: str) -> None:
-        if self._controller.opened and self._controller.opened.shown.pane != name:
-            self._controller.show(pane=name)
+        if self.controller.debugger.shown.pane != name:
+            self.controller.show(pane=name)
 
     def action_escape(self) -> None:
-        if self._controller.opened:
-            inspecting.escape(self._controller)
+        inspecting.escape(self.controller)
 
     def on_pane_pressed(self, message: Pane.Pressed) -> None:
         for name, pane in self._panes.items():
@@ -118,32 +146,34 @@ class DebuggerScreen(Screen[None]):
         await self.action_do(str(message.button.id).title())
 
     def on_update_chosen(self, message: UpdateChosen) -> None:
-        if len(self._controller.debugger.dataset):
-            self._controller.go_to(message.update)
+        if len(self.controller.debugger.dataset):
+            self.controller.go_to(message.update)
 
     def on_update_table_scrolled(self, message: UpdateTable.Scrolled) -> None:
-        self._controller.debugger.runner.look_at(message.window)
+        self.controller.debugger.runner.look_at(message.window)
 
     def on_sample_selected(self, message: SampleSelected) -> None:
-        self._controller.select(message.place)
+        self.controller.select(message.place)
+
+    def on_audit_pane_moved(self, message: AuditPane.Moved) -> None:
+        auditing.show(self.controller, message.walk)
 
     def on_confusion_pane_pointed(self, message: ConfusionPane.Pointed) -> None:
-        self._controller.show(pointed=message.cell)
+        self.controller.show(pointed=message.cell)
         if message.chosen:
-            listing.list_the_cell(self._controller)
+            listing.list_the_cell(self.controller)
 
     def on_plot_zoomed(self, message: Plot.Zoomed) -> None:
-        if self._controller.opened:
-            inspecting.reframe(self._controller, message.factor)
+        inspecting.reframe(self.controller, message.factor)
 
     def on_plot_panned(self, message: Plot.Panned) -> None:
-        inspecting.reframe(self._controller, across=message.across, up=message.up)
+        inspecting.reframe(self.controller, across=message.across, up=message.up)
 
     def on_plot_pen_moved(self, message: Plot.PenMoved) -> None:
-        drawing.move_pen(self._controller, message.point, message.index)
+        drawing.move_pen(self.controller, message.point, message.index)
 
     def on_plot_point_added(self, message: Plot.PointAdded) -> None:
-        drawing.add(self._controller, message.point, message.code)
+        drawing.add(self.controller, message.point, message.code)
 
     def on_plot_point_moved(self, message: Plot.PointMoved) -> None:
-        drawing.move(self._controller, message.point, message.index)
+        drawing.move(self.controller, message.point, message.index)

@@ -5,27 +5,23 @@ from typing import TYPE_CHECKING
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.text import clipped
 from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.tui.actions import changing
+from perceptron_tui.debugger.walk import Walk
+from perceptron_tui.tui.actions import editing
 from perceptron_tui.tui.controller import Controller
-from perceptron_tui.tui.widgets.audit import AuditPane
 
 if TYPE_CHECKING:
     from perceptron_tui.analysis.audit.doubts import Audit
 
 
-def _pane(control: Controller) -> AuditPane:
-    return control.app.screen_stack[0].query_one(AuditPane)
-
-
-def _show(control: Controller) -> None:
-    pane = _pane(control)
-    control.show(aside="Audit", pane="Audit", selected=pane.index_at(pane.place))
+def show(control: Controller, walk: Walk) -> None:
+    selected = control.debugger.dataset.find(walk.row)
+    control.show(aside="Audit", pane="Audit", walk=walk, selected=selected)
 
 
 def open_audit(control: Controller) -> None:
     """A walk that was under way goes on where it was."""
-    if _pane(control).found:
-        _show(control)
+    if walk := control.debugger.shown.walk:
+        show(control, walk)
     else:
         audit_afresh(control)
 
@@ -37,8 +33,7 @@ def audit_afresh(control: Controller) -> None:
     workspace = control.debugger.workspace
 
     def done(found: "Audit") -> None:
-        _pane(control).begin(found, workspace)
-        _show(control)
+        show(control, Walk.of(found, workspace))
         control.note(verdict(found))
 
     control.wait_for(
@@ -46,38 +41,35 @@ def audit_afresh(control: Controller) -> None:
     )
 
 
-def _at_the_cursor(control: Controller) -> tuple[int, str]:
-    """The row and its suggested class."""
-    pane = _pane(control)
-    if pane.found is None:
-        raise PerceptronError("The data has changed. A audits it.")
-    row = pane.found.rows[pane.place]
-    if pane.index_at(pane.place) is None:
-        raise PerceptronError(f"Row {row} is left out. z undoes the last edit.")
-    return row, pane.found.suggested[pane.place]
+def _at_the_cursor(control: Controller) -> tuple[Walk, int]:
+    """The walk, and its row's index in the edited data."""
+    walk = control.debugger.shown.walk
+    assert walk
+    if (index := control.debugger.dataset.find(walk.row)) is None:
+        raise PerceptronError(f"Row {walk.row} is left out. z undoes the last edit.")
+    return walk, index
 
 
-def _edit_and_move_on(control: Controller, change: Edit) -> None:
-    pane = _pane(control)
-    pane.place = min(pane.place + 1, pane.count - 1)
-    pane.reveal(pane.place)
-    _show(control)
-    changing.edit(control, change)
+def _edit_and_move_on(control: Controller, walk: Walk, change: Edit) -> None:
+    show(control, walk.at(walk.place + 1))
+    editing.edit(control, change)
 
 
 def accept(control: Controller) -> None:
-    (row, suggested), data = _at_the_cursor(control), control.debugger.dataset
-    if data.classes[data.codes[data.index_of(row)]] == suggested:
-        raise PerceptronError(f"Row {row} is {clipped(suggested)} already. = gives another class.")
-    _edit_and_move_on(control, Edit("flip", (row,), text=suggested))
+    walk, index = _at_the_cursor(control)
+    suggested, data = walk.audit.suggested[walk.place], control.debugger.dataset
+    if data.classes[data.codes[index]] == suggested:
+        raise PerceptronError(
+            f"Row {walk.row} is {clipped(suggested)} already. = gives another class."
+        )
+    _edit_and_move_on(control, walk, Edit("flip", (walk.row,), text=suggested))
 
 
 def relabel(control: Controller) -> None:
-    row, _ = _at_the_cursor(control)
-    control.show(selected=control.debugger.dataset.index_of(row))
-    changing.flip(control)
+    control.show(selected=_at_the_cursor(control)[1])
+    editing.flip(control)
 
 
 def leave_out(control: Controller) -> None:
-    row, _ = _at_the_cursor(control)
-    _edit_and_move_on(control, Edit("leave_out", (row,)))
+    walk, _ = _at_the_cursor(control)
+    _edit_and_move_on(control, walk, Edit("leave_out", (walk.row,)))

@@ -1,8 +1,52 @@
-"""Going to what the check of a user's trace found."""
+"""The key that checks a user's trace, and goes to what was found."""
 
-from perceptron_tui.debugger.debugger import Fork, Ghost
-from perceptron_tui.debugger.session import Position
+from functools import partial
+from typing import TYPE_CHECKING
+
+from perceptron_tui.data.source import Source
+from perceptron_tui.debugger.shown import Fork
 from perceptron_tui.tui.controller import Controller
+from perceptron_tui.tui.dialogs.basic import Action, Prompt, Report
+
+if TYPE_CHECKING:
+    from perceptron_tui.analysis.checking.verdict import Check
+from perceptron_tui.debugger.position import Position
+from perceptron_tui.debugger.shown import Ghost
+
+
+def check(control: Controller) -> None:
+    workspace = control.debugger.workspace
+
+    def go(found: "Check") -> None:
+        parting = found.parting
+        fork = Fork(parting.update, parting.theirs, parting.ours) if parting else None
+        go_to_finding(control, found.update, found.changes, fork)
+
+    def show(found: "Check") -> None:
+        what = f"{'use these options and ' if found.changes else ''}go to update {found.update}"
+        control.ask(Report("Your trace", found.report, (what, partial(go, found))))
+
+    def accept(text: str) -> Action:
+        from perceptron_tui.analysis.checking.verdict import check_trace
+
+        control.last_trace = text
+        work = partial(
+            check_trace,
+            workspace.problem,
+            workspace.settings.limits,
+            Source.file(text),
+            given=workspace.settings.given,
+        )
+        return partial(control.wait_for, "Checking the trace", work, show)
+
+    control.ask(
+        Prompt(
+            "Check your program",
+            "The file that holds the weights it printed:",
+            accept,
+            control.last_trace,
+        )
+    )
 
 
 def go_to_finding(

@@ -1,4 +1,4 @@
-"""Taking results away, and not leaving without them."""
+"""Keys that take results away."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +19,6 @@ Pieces = Callable[[Progress], Iterable[str]]
 _STYLES = {"text": ("text", "txt"), "csv": ("CSV", "csv"), "markdown": ("Markdown", "md")}
 # Terminals drop a longer clipboard request without a word.
 _MOST_COPIED = 70_000
-_UNSAVED = "unsaved"
 
 
 def export_menu(control: Controller) -> None:
@@ -123,25 +122,3 @@ def _save(control: Controller, name: str, pieces: Pieces, saved: Action = lambda
         return partial(control.ask, Menu("Replace the file?", choices, [f"{path} already exists."]))
 
     control.ask(Prompt("Save", "File name:", accept, name))
-
-
-def open_another(control: Controller) -> None:
-    _unless_edits_are_lost(control, "Open another file", control.pick_file)
-
-
-def leave(control: Controller) -> None:
-    _unless_edits_are_lost(control, "Quit", control.app.exit)
-
-
-def _unless_edits_are_lost(control: Controller, doing: str, action: Action) -> None:
-    request = control.opened.workspace.request if control.opened else None
-    exported = request is None or request.edits in ((), control.exported_edits)
-    if exported or (request and request.origin and control.autosave.flush()):
-        action()
-    elif not control.app.screen.has_class(_UNSAVED):
-        choices: list[tuple[str, Action]] = [
-            ("Stay, and save the edited data", partial(save_data, control)),
-            (f"{doing}, and lose the edits", action),
-        ]
-        why = "This data cannot be resumed later, and its edits have not been saved."
-        control.ask(Menu("Unsaved edits", choices, [why]).add_class(_UNSAVED))

@@ -9,9 +9,9 @@ import numpy as np
 from perceptron_tui.analysis.plot.views import View
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.text import counted, listed
-from perceptron_tui.debugger.debugger import CONFLICT, SUSPECT
 from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.tui.actions.changing import edit
+from perceptron_tui.debugger.shown import CONFLICT, SUSPECT
+from perceptron_tui.tui.actions.editing import edit
 from perceptron_tui.tui.background import Diagnoser
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Prompt, Report, whole_number

@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from perceptron_tui.debugger.debugger import SORTS, Debugger
+from perceptron_tui.debugger.debugger import Debugger
 from perceptron_tui.debugger.listing import search_rows
+from perceptron_tui.debugger.shown import SORTS
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Prompt, whole_number
 

@@ -13,8 +13,8 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.tui.text import content, fit, safe
 from perceptron_tui.tui.widgets.choices import Choices, Entry
-from perceptron_tui.tui.widgets.lines import content, fit, safe
 
 Action = Callable[[], object]
 _LONG_MENU = 15

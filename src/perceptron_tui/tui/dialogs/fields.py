@@ -7,7 +7,7 @@ from textual.dom import DOMNode
 from textual.widgets import Checkbox, Input, Select
 
 from perceptron_tui.debugger.settings import ON, Option
-from perceptron_tui.tui.widgets.lines import safe
+from perceptron_tui.tui.text import safe
 
 
 class TextField(Input):

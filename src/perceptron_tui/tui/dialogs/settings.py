@@ -13,7 +13,7 @@ from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.settings import OPTIONS, Settings, default_among
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.dialogs.fields import ChoiceField, Field, FlagField, field_for
-from perceptron_tui.tui.widgets.lines import content, safe
+from perceptron_tui.tui.text import content, safe
 
 _COLUMNS = {"Rule": ("rule", "limits"), "Data": ("data", "test")}
 _KEYS = "Up/Down move  Enter apply  Esc cancel"

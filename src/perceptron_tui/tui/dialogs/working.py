@@ -7,7 +7,7 @@ from textual.renderables.bar import Bar
 from textual.widget import Widget
 from textual.widgets import ProgressBar
 
-from perceptron_tui.tui.dialogs.basic import Action, Dialog
+from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.jobs import Job
 
 
@@ -23,9 +23,9 @@ class _Progress(ProgressBar):
 
 
 class Working(Dialog):
-    def __init__(self, title: str, job: Job[Any], cancelled: Action) -> None:
+    def __init__(self, title: str, job: Job[Any]) -> None:
         super().__init__(title, "Esc cancel")
-        self._job, self._cancelled = job, cancelled
+        self._job = job
         self._bar = _Progress(total=1, show_eta=False)
 
     def body(self) -> Iterable[Widget]:
@@ -37,7 +37,3 @@ class Working(Dialog):
 
     def _tick(self) -> None:
         self._bar.progress = min(1.0, self._job.share)
-
-    def action_close(self) -> None:
-        self._job.cancel()
-        self.close_then(self._cancelled)

@@ -57,7 +57,7 @@ class TerminalDriver(LinuxDriver):
         # Textual draws on standard error, which is blank if that is redirected.
         self._file = sys.__stdout__
         self._wake = self.exit_event = _WakingEvent()
-        self._save: Callable[[], object] = app.controller.autosave.flush  # type: ignore[attr-defined]
+        self._save: Callable[[], object] = app.autosave.flush  # type: ignore[attr-defined]
         self._set_background: Callable[[bool], None] = app.set_background  # type: ignore[attr-defined]
         app.light_background = background.is_said_to_be_light()  # type: ignore[attr-defined]
         self._reply_due = 0.0

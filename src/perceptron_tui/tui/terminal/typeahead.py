@@ -5,6 +5,7 @@ would reset the run before the dialog had opened.
 """
 
 import asyncio
+from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -17,33 +18,60 @@ from textual.message_pump import MessagePump
 class Typeahead:
     def __init__(self, app: App[Any], deliver: Callable[[events.Event], Awaitable[None]]) -> None:
         self._app, self._deliver = app, deliver
-        self._waiting: asyncio.Queue[events.Event] = asyncio.Queue()
+        self._waiting: deque[events.Event] = deque()
+        self._arrived = asyncio.Event()
         self.flowing = asyncio.Event()
-        """Cleared to hold keys back, while something that they depend on is being opened."""
         self.flowing.set()
+        self._cancel: Callable[[], None] | None = None
         self.busy = False
 
+    def hold(self, cancel: Callable[[], None] | None = None) -> None:
+        """Keep keys back while something that they depend on is done. Esc then calls `cancel`."""
+        self._cancel = cancel
+        self.flowing.clear()
+
+    def release(self) -> None:
+        self._cancel = None
+        self.flowing.set()
+
+    def forget(self) -> None:
+        """Drop the keys that wait, since what they were typed for is not coming."""
+        self._waiting.clear()
+
     def add(self, event: events.Event) -> None:
-        self.busy = True
-        self._waiting.put_nowait(event)
+        key = getattr(event, "key", None)
+        if self._cancel and key in ("escape", "ctrl+c"):
+            self._cancel()
+        elif self._cancel and key == "ctrl+z":
+            self._app.action_suspend_process()
+        else:
+            self.busy = True
+            self._waiting.append(event)
+            self._arrived.set()
 
     async def run(self) -> None:
-        app = self._app
         while True:
-            event = await self._waiting.get()
+            await self._arrived.wait()
             await self.flowing.wait()
+            if self._waiting:
+                await self._hand_over(self._waiting.popleft())
+            if not self._waiting:
+                self.busy = False
+                self._arrived.clear()
+
+    async def _hand_over(self, event: events.Event) -> None:
+        app = self._app
+        before = app.screen, app.focused
+        await self._deliver(event)
+        # A key bubbles up once, and the message that it causes bubbles up again.
+        for _ in range(2):
+            await self._drain(*before)
+        for _ in range(4):
+            await self.flowing.wait()
+            if before == (app.screen, app.focused):
+                break
             before = app.screen, app.focused
-            await self._deliver(event)
-            # A key bubbles up once, and the message that it causes bubbles up again.
-            for _ in range(2):
-                await self._drain(*before)
-            for _ in range(4):
-                await self.flowing.wait()
-                if before == (app.screen, app.focused):
-                    break
-                before = app.screen, app.focused
-                await self._drain(*before)
-            self.busy = not self._waiting.empty()
+            await self._drain(*before)
 
     async def _drain(self, screen: MessagePump, focused: MessagePump | None) -> None:
         path = [focused, *getattr(focused, "ancestors", ())] if focused else [screen, self._app]

@@ -11,8 +11,8 @@ from rich.style import Style
 from perceptron_tui.analysis.plot.geometry import Axis
 from perceptron_tui.analysis.plot.strokes import Stroke
 from perceptron_tui.data.features import Ints, Mask
+from perceptron_tui.tui.text import StyledLine
 from perceptron_tui.tui.theme import DIM, PLAIN
-from perceptron_tui.tui.widgets.lines import StyledLine
 
 
 class Cells:

@@ -11,8 +11,8 @@ from textual.strip import Strip
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
+from perceptron_tui.tui.text import safe
 from perceptron_tui.tui.theme import CURSOR
-from perceptron_tui.tui.widgets.lines import safe
 
 # An OptionList measures every line that it holds, in view or not.
 MOST_SHOWN = 200

@@ -6,8 +6,9 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Button
 
+from perceptron_tui.tui.text import StyledLine, as_many_as_fit
 from perceptron_tui.tui.theme import ACCENT, BOLD, PLAIN
-from perceptron_tui.tui.widgets.lines import Lines, StyledLine, as_many_as_fit
+from perceptron_tui.tui.widgets.lines import Lines
 
 
 class Controls(Horizontal):

@@ -1,57 +1,23 @@
 """The base of every widget here: it holds finished lines, and costs only what it shows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.segment import Segment
-from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.content import Content
-from textual.dom import DOMNode
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from perceptron_tui.debugger.debugger import Frame
-from perceptron_tui.tui.terminal.glyphs import shown
+from perceptron_tui.debugger.frame import Frame
+from perceptron_tui.tui.text import StyledLine
 from perceptron_tui.tui.theme import PLAIN
-
-StyledLine = Sequence[tuple[str, Style]]
-
-
-def safe(node: DOMNode, text: str) -> str:
-    """Every text that may hold a user's own passes through here on its way to the screen."""
-    return shown(text, getattr(node.app, "ascii_only", False))
-
-
-def content(node: DOMNode, *paragraphs: str) -> Content:
-    """For Textual's own widgets, which would read a plain string as markup."""
-    return Content("\n".join(safe(node, paragraph) for paragraph in paragraphs))
-
-
-def fit(text: str, width: int) -> str:
-    """Cut to so many cells, with a mark where something is missing."""
-    return text if cell_len(text) <= width else set_cell_size(text, max(0, width - 1)) + "…"
-
-
-def wrapped(node: DOMNode, text: str, width: int) -> list[str]:
-    parts = Text(safe(node, text)).wrap(node.app.console, max(1, width))
-    return [part.plain.rstrip() for part in parts]
-
-
-def as_many_as_fit(parts: Iterable[StyledLine], width: int) -> StyledLine:
-    """For a legend: the parts two spaces apart, without those that there is no room for."""
-    line: list[tuple[str, Style]] = []
-    for part in parts:
-        longer = [*line, ("  ", PLAIN), *part] if line else list(part)
-        if sum(cell_len(text) for text, _ in longer) <= width:
-            line = longer
-    return line
 
 
 def _title(text: str | StyledLine) -> Content:

@@ -6,7 +6,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
 
-from perceptron_tui.debugger.debugger import TABLES, Shown
+from perceptron_tui.debugger.shown import TABLES, Shown
 
 
 def is_roomy(width: int, height: int) -> bool:

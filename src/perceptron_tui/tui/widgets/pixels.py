@@ -11,8 +11,8 @@ from textual.widget import Widget
 
 from perceptron_tui.data.features import Floats
 from perceptron_tui.tui.inks import inks
+from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import DIM, PLAIN
-from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 
 _LEVELS = 8
 _GAP = 2

@@ -11,11 +11,13 @@ from textual.message import Message
 from perceptron_tui.analysis.plot.geometry import Grid
 from perceptron_tui.analysis.plot.views import Other, Picture
 from perceptron_tui.data.features import Ints
-from perceptron_tui.debugger.debugger import Frame, Ghost
+from perceptron_tui.debugger.frame import Frame
+from perceptron_tui.debugger.shown import Ghost
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.tui.inks import inks
+from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.cells import Cells, with_ticks
-from perceptron_tui.tui.widgets.lines import Pane, StyledLine, fit, safe
+from perceptron_tui.tui.widgets.lines import Pane
 from perceptron_tui.tui.widgets.samples import SampleSelected
 from perceptron_tui.tui.widgets.scatter import legend, paint
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from rich.style import Style
 from textual.binding import Binding
 
+from perceptron_tui.tui.text import StyledLine, wrapped
 from perceptron_tui.tui.theme import BOLD, PLAIN
-from perceptron_tui.tui.widgets.lines import Pane, StyledLine, wrapped
+from perceptron_tui.tui.widgets.lines import Pane
 
 
 class ReadingPane(Pane, can_focus=True):

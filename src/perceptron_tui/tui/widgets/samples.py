@@ -12,13 +12,14 @@ from perceptron_tui.analysis.naming import cells_text, lists_its_cells
 from perceptron_tui.analysis.numbers import aligned, column_of, without_noise
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import counted
-from perceptron_tui.debugger.debugger import SORTS, Frame, Shown
-from perceptron_tui.debugger.own_cells import cell_text
+from perceptron_tui.debugger.file_row import cell_text
+from perceptron_tui.debugger.frame import Frame
+from perceptron_tui.debugger.shown import SORTS, Shown
 from perceptron_tui.debugger.snapshot import Judged, Snapshot
 from perceptron_tui.engine.classifiers.base import Classifier, Standing
 from perceptron_tui.engine.classifiers.dual import Dual
+from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
-from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 
 _PROSE_WIDTH = 160

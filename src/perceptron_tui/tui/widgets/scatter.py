@@ -9,12 +9,13 @@ from textual.dom import DOMNode
 from perceptron_tui.analysis.plot.strokes import Stroke, dashed
 from perceptron_tui.analysis.plot.views import Picture
 from perceptron_tui.data.features import Ints, Mask
-from perceptron_tui.debugger.debugger import CONFLICT, SUSPECT, Frame
+from perceptron_tui.debugger.frame import Frame
+from perceptron_tui.debugger.shown import CONFLICT, SUSPECT
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.tui.inks import Inks, inks, marker
+from perceptron_tui.tui.text import StyledLine, as_many_as_fit
 from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, GHOST, PLAIN, POSITIVE, WRONG_MARK
 from perceptron_tui.tui.widgets.cells import Cells
-from perceptron_tui.tui.widgets.lines import StyledLine, as_many_as_fit
 from perceptron_tui.tui.widgets.samples import class_names
 
 _WRONG = WRONG_MARK + CURSOR

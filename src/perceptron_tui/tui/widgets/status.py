@@ -5,9 +5,10 @@ from pathlib import PurePath
 from rich.cells import cell_len
 
 from perceptron_tui.data.text import counted
-from perceptron_tui.debugger.debugger import Frame
+from perceptron_tui.debugger.frame import Frame
+from perceptron_tui.tui.text import StyledLine, as_many_as_fit, fit, safe
 from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG, WRONG_MARK
-from perceptron_tui.tui.widgets.lines import Pane, StyledLine, as_many_as_fit, fit, safe
+from perceptron_tui.tui.widgets.lines import Pane
 
 _COLOURS = {
     "running": ACCENT,

@@ -12,12 +12,12 @@ from perceptron_tui.analysis.numbers import FLOAT_DIGITS, aligned
 from perceptron_tui.analysis.pixels import picture_side
 from perceptron_tui.analysis.story import Story
 from perceptron_tui.data.text import clipped, counted
-from perceptron_tui.debugger.debugger import Frame
 from perceptron_tui.debugger.file_row import file_row
+from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.snapshot import Judged, Snapshot
 from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
-from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.pixels import gallery, legend
 from perceptron_tui.tui.widgets.reading import ReadingPane
 from perceptron_tui.tui.widgets.samples import SampleSelected

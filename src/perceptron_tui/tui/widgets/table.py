@@ -10,8 +10,9 @@ from textual import events
 from textual.binding import Binding
 
 from perceptron_tui.analysis.numbers import ROUNDED, Aligned
+from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import CURSOR, DIM
-from perceptron_tui.tui.widgets.lines import Pane, StyledLine, fit, safe
+from perceptron_tui.tui.widgets.lines import Pane
 
 _FAR = 2**62
 _LEAST_PROSE = 10

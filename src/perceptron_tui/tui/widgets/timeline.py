@@ -5,8 +5,9 @@ from operator import itemgetter
 
 from textual import events
 
+from perceptron_tui.tui.text import StyledLine
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, WRONG
-from perceptron_tui.tui.widgets.lines import Pane, StyledLine
+from perceptron_tui.tui.widgets.lines import Pane
 from perceptron_tui.tui.widgets.updates import UpdateChosen
 
 _INDENT = 3

@@ -1,8 +1,9 @@
 """The arithmetic of the row just visited."""
 
 from perceptron_tui.analysis.explanation import explain_visit
+from perceptron_tui.tui.text import StyledLine, safe
 from perceptron_tui.tui.theme import BOLD, DIM, PLAIN, TONES
-from perceptron_tui.tui.widgets.lines import Pane, StyledLine, safe
+from perceptron_tui.tui.widgets.lines import Pane
 
 _AT_THE_START = (
     "Nothing has been visited yet.",

@@ -6,10 +6,10 @@ from rich.cells import cell_len, set_cell_size
 from textual.message import Message
 
 from perceptron_tui.analysis.numbers import column_of
-from perceptron_tui.debugger.debugger import Frame
+from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.snapshot import Snapshot, Window
+from perceptron_tui.tui.text import fit, safe
 from perceptron_tui.tui.theme import DIM, PLAIN
-from perceptron_tui.tui.widgets.lines import fit, safe
 from perceptron_tui.tui.widgets.samples import class_names
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 

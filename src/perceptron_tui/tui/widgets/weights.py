@@ -19,8 +19,8 @@ from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.classifiers.voted import Voted
 from perceptron_tui.tui.inks import inks
+from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import DIM, PLAIN
-from perceptron_tui.tui.widgets.lines import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.pixels import gallery, legend
 from perceptron_tui.tui.widgets.reading import ReadingPane
 from perceptron_tui.tui.widgets.samples import class_names

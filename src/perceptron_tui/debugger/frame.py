@@ -1,0 +1,73 @@
+"""All that the screen paints."""
+
+from dataclasses import dataclass
+
+from perceptron_tui.analysis.curve import Curve
+from perceptron_tui.analysis.evidence import Evidence, Subject
+from perceptron_tui.analysis.plot.views import Views
+from perceptron_tui.analysis.ranking import Ranking
+from perceptron_tui.analysis.story import Story
+from perceptron_tui.debugger.listing import ranking_of
+from perceptron_tui.debugger.shown import Shown
+from perceptron_tui.debugger.snapshot import Judged, Snapshot
+from perceptron_tui.debugger.workspace import Workspace
+from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.engine.problem import Weights
+from perceptron_tui.engine.stopping import Stop
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    workspace: Workspace
+    views: Views
+    snapshot: Snapshot
+    running: bool
+    breakpoints: int
+    shown: Shown
+    end: Stop | None
+    """Where the run ends, if that is known."""
+    curve: Curve | None = None
+    story: Story | None = None
+    evidence: Evidence | None = None
+    diagnosis: tuple[str, ...] = ()
+
+    @property
+    def chosen(self) -> int | None:
+        """The row that a key acts on: the selected one, or else the one just visited."""
+        return self.snapshot.current if self.shown.selected is None else self.shown.selected
+
+    @property
+    def selected_held_out(self) -> bool:
+        """Whether `chosen` is an index into `snapshot.test`."""
+        return self.shown.held_out
+
+    @property
+    def explained(self) -> tuple[Judged[Classifier], Weights]:
+        """The rows that the chosen one is among, and the weights whose sums explain its score."""
+        snapshot = self.snapshot
+        judged = snapshot.tested if self.selected_held_out and snapshot.tested else snapshot.kept
+        return judged, judged.line if isinstance(judged.line, Weights) else snapshot.now.line
+
+    @property
+    def subject(self) -> Subject | None:
+        """The chosen row, with its rival."""
+        if (index := self.chosen) is None:
+            return None
+        judged, line = self.explained
+        return Subject(judged.dataset, index, line.judge(judged.dataset, index).rival)
+
+    @property
+    def ranking(self) -> Ranking:
+        shown = self.shown
+        return ranking_of(self.snapshot, shown.wrong_only, shown.sort, shown.cell, shown.search)
+
+    @property
+    def selected_place(self) -> int | None:
+        """Among the training rows and then the held-out ones, as the list and the plot count."""
+        if self.shown.selected is not None and self.shown.held_out:
+            return len(self.snapshot.dataset) + self.shown.selected
+        return self.shown.selected
+
+    @property
+    def chosen_place(self) -> int | None:
+        return self.snapshot.current if self.shown.selected is None else self.selected_place

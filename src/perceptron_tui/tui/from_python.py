@@ -1,0 +1,73 @@
+"""`debug`: the app on arrays, a DataFrame or a fitted model."""
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from textual.events import Key
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.debugger.changes import Change, changes_of
+from perceptron_tui.debugger.saved import first_request
+from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.engine.fitted import adopt
+from perceptron_tui.engine.options import Rule
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.tui.app import PerceptronApp
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+from perceptron_tui.tui.launch import is_plain_terminal, run
+
+
+def debug(
+    X: "ArrayLike | Dataset",
+    y: "ArrayLike | str | None" = None,
+    rule: Rule | None = None,
+    *,
+    classes: str | Sequence[Any] | None = None,
+    model: Any = None,
+) -> list[Change]:
+    """Open the app on arrays, on a Dataset, or on a DataFrame and its label column's name.
+
+    With a fitted linear `model` it opens on that model's mistakes. It returns the edits made.
+    """
+    if model is not None and (isinstance(X, Dataset) or rule is not None or classes is not None):
+        raise PerceptronError(
+            "A model has its own weights and classes. Give just debug(X, y, model=model), with X "
+            "as model.predict takes it."
+        )
+    if isinstance(X, Dataset):
+        if classes is not None:
+            raise PerceptronError("A Dataset has its classes already. Give classes= to load.")
+        dataset = X
+    elif model is None:
+        dataset = Dataset.from_arrays(*_with_labels(X, y), classes=classes)
+    else:
+        dataset, rule = adopt(model, *_with_labels(X, y))
+    Problem(dataset, rule or Rule())  # A rule that does not fit is an exception, not a dialog.
+    if not (sys.__stdout__ and sys.__stdout__.isatty()):
+        raise PerceptronError("debug needs a terminal. Elsewhere, use train or fit.")
+    settings = Settings.of(rule or Rule()).with_transform(dataset.transform)
+
+    def make_app() -> PerceptronApp:
+        app = PerceptronApp(first_request(dataset, settings), settings, is_plain_terminal())
+        if model is not None:
+            app.typeahead.add(Key("m", "m"))  # It lists the mistakes once the data is open.
+        return app
+
+    app = run(make_app)
+    edits = app.controller.returned_edits if app.controller else ()
+    return changes_of(dataset, edits, X.index if hasattr(X, "iloc") else None)  # type: ignore[union-attr]
+
+
+def _with_labels(X: Any, y: Any) -> tuple[Any, Any]:
+    if hasattr(X, "columns") and (y is None or isinstance(y, str)):
+        label = X.columns[-1] if y is None else y
+        if label not in X.columns:
+            raise PerceptronError(f"X has no column '{label}'.")
+        return X.drop(columns=label), X[label]
+    if y is None:
+        raise PerceptronError("debug needs the labels too: debug(X, y).")
+    return X, y

@@ -1,0 +1,55 @@
+"""Work that the user waits for."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from textual.app import App
+
+from perceptron_tui.data.errors import PerceptronError, Progress
+from perceptron_tui.tui.dialogs.basic import Action
+from perceptron_tui.tui.dialogs.working import Working
+from perceptron_tui.tui.jobs import Job
+from perceptron_tui.tui.terminal.typeahead import Typeahead
+
+Value = TypeVar("Value")
+
+_PROGRESS_AFTER = 0.5
+
+
+class Waiter:
+    def __init__(self, app: App[None], typeahead: Typeahead) -> None:
+        self.app, self._typeahead = app, typeahead
+
+    def wait_for(
+        self,
+        title: str,
+        work: Callable[[Progress], Value],
+        done: Callable[[Value], object],
+        failed: Callable[[PerceptronError], object],
+        cancelled: Action = lambda: None,
+    ) -> None:
+        """Keys wait until the work is done, but for those that cancel it."""
+        app, keys = self.app, self._typeahead
+
+        def finish(receiver: Callable[..., object], *value: Any) -> None:
+            timer.stop()
+            while dialog in app.screen_stack:
+                app.pop_screen()
+            keys.release()
+            receiver(*value)
+
+        def cancel() -> None:
+            job.cancel()
+            keys.forget()
+            finish(cancelled)
+
+        def show_progress() -> None:
+            if job.active:
+                app.push_screen(dialog)
+                keys.hold(cancel)
+
+        keys.hold()
+        job = Job(app, work, partial(finish, done), partial(finish, failed))
+        dialog = Working(title, job)
+        timer = app.set_timer(_PROGRESS_AFTER, show_progress)
