@@ -190,18 +190,8 @@ def test_a_pandas_header_above_an_index_and_text(tmp_path):
     assert (len(data), data.classes, "gate" in data.features.names) == (30, ("ham", "spam"), True)
 
 
-@pytest.mark.parametrize("separator", [",", " "])
-@pytest.mark.parametrize("above", [0, 2, 300])
-def test_a_hash_before_a_row_of_numbers_is_asked_about(separator, above):
-    rows = ["a,b,label", *(ROWS * 50)[:above], "#3,4,1", *ROWS]
-    text = "\n".join(rows).replace(",", separator)
-    with pytest.raises(PerceptronError, match=f"line {above + 2}: '#3.4.1' could be a row or a"):
-        table_of(text)
-    assert table_of(text.replace("#", "# ")).height == above + 6
-
-
-@pytest.mark.parametrize("comment", ["#by hand", "#a,b,label", "#3 rows follow", "#3,4"])
-def test_a_hash_before_anything_else_is_a_comment(comment):
+@pytest.mark.parametrize("comment", ["#by hand", "#a,b,label", "#3 rows follow", "#3,4", "#3,4,1"])
+def test_among_rows_of_numbers_a_hash_begins_a_comment(comment):
     assert table_of("\n".join([*ROWS, comment, *ROWS])).height == 12
 
 

@@ -10,14 +10,12 @@ from typing import Any, NamedTuple
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.parsing.cells import ERROR_CELLS, is_missing, is_number
 from perceptron_tui.data.parsing.decoding import Block
-from perceptron_tui.data.text import clipped
 
 # A spreadsheet's error values start with # too, and are cells.
 _ERRORS = "|".join(re.escape(cell[1:]) for cell in ERROR_CELLS if cell.startswith("#"))
 HASH_COMMENT = rf"#(?!(?i:{_ERRORS})(?!\w))"
 SURE_COMMENT = r"#\s"
 _FENCE = "```"  # Left around a table that was copied from Markdown.
-_HASH_AND_NUMBER = re.compile(r"\s*#[-+.]?\d")
 _REMARK = re.compile(r"(?<=[ \t])# ")
 
 
@@ -62,10 +60,7 @@ class Dialect:
                     continue
                 if self.separator == " ":
                     text = text.replace("\t", " ").strip()
-                if text.startswith(_FENCE):
-                    text = ""
-                elif comment(text + "\n") and not self._is_row(text):
-                    self._refuse_if_like_a_row(f"{name}, line {number}", text)
+                if text.startswith(_FENCE) or (comment(text + "\n") and not self._is_row(text)):
                     text = ""
                 yield (self._without_remark(text) if "# " in text else text) + "\n"
 
@@ -96,19 +91,6 @@ class Dialect:
         numeric = self.numeric[: len(cells)] if cells[-1].endswith("\n") else self.numeric
         fitting = sum(is_number(cell) or is_missing(cell) for cell in compress(cells, numeric))
         return len(cells) > 1 and (2 * fitting > sum(numeric) or not any(numeric))
-
-    def _refuse_if_like_a_row(self, place: str, text: str) -> None:
-        """Among rows that begin with numbers, `#3,4,1` may be row number 3 or a row put aside."""
-        if not (self.numeric and _HASH_AND_NUMBER.match(text)):
-            return
-        cells = self._split(text.lstrip().removeprefix("#"))
-        if len(cells) == len(self.numeric) and all(
-            is_number(cell) or is_missing(cell) for cell in compress(cells, self.numeric)
-        ):
-            raise PerceptronError(
-                f"{place}: '{clipped(text.strip())}' could be a row or a comment. Remove the # "
-                "from a row, or put a space after it for a comment."
-            )
 
     def _without_remark(self, text: str) -> str:
         """Cut a comment from the end of a row, but leave a # that is part of a cell."""
