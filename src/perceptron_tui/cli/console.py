@@ -53,8 +53,12 @@ class ProgressLine:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         if self._shown:
             self._write("")
+            self._write("")  # Back to the line's start.
 
     @property
     def due(self) -> bool:
@@ -69,6 +73,6 @@ class ProgressLine:
         self.show(f"reading: {share:.0%}")
 
     def _write(self, text: str) -> None:
-        sys.stderr.write(f"\r{text:{self._shown}}" + "\r" * (not text))
+        sys.stderr.write(f"\r{text:{self._shown}}")
         sys.stderr.flush()
         self._shown = len(text)

@@ -7,7 +7,14 @@ from typing import Any
 
 import click
 
-from perceptron_tui.cli import commands
+from perceptron_tui.cli.commands.audit import audit
+from perceptron_tui.cli.commands.check import check
+from perceptron_tui.cli.commands.diagnose import diagnose
+from perceptron_tui.cli.commands.inspect import inspect
+from perceptron_tui.cli.commands.open_app import open_app
+from perceptron_tui.cli.commands.predict import predict
+from perceptron_tui.cli.commands.repeat import repeat
+from perceptron_tui.cli.commands.train import train
 from perceptron_tui.cli.console import inform, reader_has_left
 from perceptron_tui.cli.helping import help_all_option, write_options
 from perceptron_tui.data.errors import PerceptronError
@@ -45,7 +52,7 @@ class _OpenByDefault(click.Group):
 
 @click.group(
     cls=_OpenByDefault,
-    commands=commands.ALL,
+    commands=[open_app, train, repeat, inspect, diagnose, audit, check, predict],
     epilog=_EPILOG,
     options_metavar="",
     subcommand_metavar="[COMMAND] [FILE] [OPTIONS]",

@@ -1,15 +1,25 @@
 """Opening the data that a command names."""
 
+from typing import TYPE_CHECKING
+
 from perceptron_tui.cli.console import ProgressLine, inform
 from perceptron_tui.cli.options import Example, data_of
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.debugger.workspace import Workspace, open_workspace
+
+if TYPE_CHECKING:
+    from perceptron_tui.debugger.workspace import Workspace
 
 
-def workspace_of(file: str | None, example: Example, settings: Settings) -> Workspace:
+def workspace_of(file: str | None, example: Example, settings: Settings) -> "Workspace":
+    return opened(Request(data_of(file, example), settings))
+
+
+def opened(request: Request) -> "Workspace":
+    from perceptron_tui.debugger.workspace import open_workspace
+
     with ProgressLine() as progress:
-        workspace = open_workspace(Request(data_of(file, example), settings), progress.reading)
+        workspace = open_workspace(request, progress.reading)
     workspace.check_has_rows()
     inform(*workspace.all_notices)
     return workspace

@@ -17,6 +17,8 @@ Command = Callable[..., int]
 Example = str | RandomPoints | None
 """What stands in place of FILE: a bundled file's name, or random points."""
 
+PARSING_OPTIONS = ("encoding", "sheet", "format", "decimal", "labels", "separator")
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
@@ -53,9 +55,10 @@ def check_one_format(as_json: bool, as_csv: bool) -> None:
         raise PerceptronError("Give either --json or --csv, not both.")
 
 
-def data_options(example: Example) -> set[str]:
-    """The rule's options that also make this data."""
-    return {"seed"} if isinstance(example, RandomPoints) else set()
+def options_of_the_data(example: Example) -> set[str]:
+    """Those that make this data. For random points, the seed is one."""
+    names = {name for name, option in OPTIONS.items() if option.group == "data"}
+    return names | {"seed"} if isinstance(example, RandomPoints) else names
 
 
 def data_of(file: str | None, example: Example) -> Source | RandomPoints:

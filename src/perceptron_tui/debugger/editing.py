@@ -10,8 +10,9 @@ import numpy as np
 
 from perceptron_tui.data.classes import Codes, Split
 from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.encoding.columns import feature_names
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.labelled import LabelledTable, feature_names
+from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.rewriting import Changes
 from perceptron_tui.data.table import Table
 from perceptron_tui.debugger.edits import Edit

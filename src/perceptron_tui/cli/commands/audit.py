@@ -6,20 +6,15 @@ import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
 from perceptron_tui.cli.helping import GroupedHelp
+from perceptron_tui.cli.opening import workspace_of
 from perceptron_tui.cli.options import (
     Example,
     check_one_format,
-    data_of,
-    data_options,
     json_option,
+    options_of_the_data,
     shared_options,
 )
-from perceptron_tui.debugger.request import Request
-from perceptron_tui.debugger.settings import OPTIONS, Settings
-from perceptron_tui.debugger.workspace import open_workspace
-
-_DATA = {name for name, option in OPTIONS.items() if option.group == "data"}
-_AUDITED = _DATA - {"degree", "standardize", "test"}
+from perceptron_tui.debugger.settings import Settings
 
 
 @click.command(cls=GroupedHelp, epilog="Example: perceptron-tui audit --example noisy")
@@ -35,13 +30,12 @@ def audit(
     from perceptron_tui.analysis.audit.report import audit_as_csv, report, verdict
 
     check_one_format(as_json, as_csv)
-    inform(*settings.unused_by("audit", _AUDITED | data_options(example)))
+    inform(*settings.unused_by("audit", options_of_the_data(example) - {"degree", "standardize"}))
+    workspace = workspace_of(file, example, settings)
     with ProgressLine() as line:
-        workspace = open_workspace(Request(data_of(file, example), settings), line.reading)
         found = doubts.audit(
             workspace.dataset, progress=lambda share: line.show(f"auditing: {share:.0%}")
         )
-    inform(*workspace.all_notices)
     if as_json:
         print_json(found.as_json())
     elif as_csv:

@@ -6,6 +6,7 @@ import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
 from perceptron_tui.cli.helping import GroupedHelp
+from perceptron_tui.cli.opening import opened
 from perceptron_tui.cli.options import (
     Example,
     check_one_format,
@@ -15,7 +16,6 @@ from perceptron_tui.cli.options import (
 )
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.debugger.workspace import open_workspace
 
 
 @click.command(
@@ -40,11 +40,8 @@ def repeat(
 
     check_one_format(as_json, as_csv)
     request = Request(data_of(file, example), settings)
-    with ProgressLine() as line:
-        workspace = open_workspace(request, line.reading)
-    workspace.check_has_rows()
+    workspace = opened(request)
     seeds = repeating.seeds_of(workspace.request, repeating.DEFAULT_RUNS if runs is None else runs)
-    inform(*workspace.all_notices)
     with ProgressLine() as line:
         outcomes = repeating.repeat(
             request,

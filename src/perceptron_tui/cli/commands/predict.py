@@ -1,0 +1,45 @@
+"""The `predict` command."""
+
+import sys
+
+import click
+
+from perceptron_tui.cli.console import ProgressLine, inform, print_json
+from perceptron_tui.cli.helping import GroupedHelp
+from perceptron_tui.cli.options import (
+    PARSING_OPTIONS,
+    Example,
+    json_option,
+    shared_options,
+    source_of,
+)
+from perceptron_tui.data.source import Source
+from perceptron_tui.debugger.settings import Settings
+
+
+@click.command(cls=GroupedHelp, epilog="Example: perceptron-tui predict model.json new.csv")
+@click.argument("model")
+@click.argument("file", required=False)
+@shared_options
+@json_option
+def predict(
+    model: str, file: str | None, example: Example, settings: Settings, as_json: bool
+) -> int:
+    """Classify the rows of a file with a saved model.
+
+    The model fixes the columns, classes and scaling; only the options on how to read FILE apply.
+    """
+    from perceptron_tui.engine.model import Model
+
+    inform(*settings.unused_by("predict", PARSING_OPTIONS))
+    trained = Model.read(Source.at(model))
+    with ProgressLine() as progress:
+        rows = trained.schema.read(source_of(file, example), settings.data, progress.reading)
+    prediction = trained.predict(rows)
+    if as_json:
+        print_json(prediction.as_json())
+    else:
+        sys.stdout.writelines(prediction.as_csv())
+        sys.stdout.flush()
+    inform(*prediction.report())
+    return 0
