@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from perceptron_tui import Dataset, PerceptronError, Rule, audit, diagnose, fit
 from perceptron_tui.analysis.audit import training
+from perceptron_tui.analysis.audit.report import verdict
 from perceptron_tui.analysis.diagnosis.report import paragraphs
 from perceptron_tui.data.errors import Cancelled
 from tests.support import AND, clouds
@@ -101,3 +102,19 @@ def test_the_diagnosis_of_overlapping_classes_points_to_the_audit():
     said = " ".join(paragraphs(found))
     assert "The classes overlap" in said and "audit" in said
     assert found.suspect_rows == [] and len(found.overlap_rows) > 20
+
+
+@pytest.mark.parametrize(("rows", "width", "classes"), [(100, 1000, 2), (150, 400, 5)])
+def test_too_few_rows_for_their_width_get_no_flags(rows, width, classes):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(rows, width))
+    found = audit(Dataset.from_arrays(X, (X @ random.normal(size=(width, classes))).argmax(axis=1)))
+    assert (found.doubts > 0.25).mean() > 0.2
+    assert found.flagged_rows == [] and "little better than guessing" in verdict(found)
+
+
+def test_a_rare_class_is_flagged_only_if_the_features_tell_it_apart():
+    X, y = np.random.default_rng(0).normal(size=(600, 2)), np.arange(600) < 60
+    assert audit(Dataset.from_arrays(X, y)).flagged_rows == []
+    X[:12] += 10  # The true ones, outnumbered four to one by wrong labels.
+    assert set(audit(Dataset.from_arrays(X, y)).flagged_rows) == set(range(13, 61))

@@ -6,3 +6,12 @@ def test_the_audit_as_text_csv_and_json(run, write):
     assert first[:5] == ["4", "'=r3", "5", "1", "0"] and len(rest) == 39
     assert run("audit", path, "--json").json["flagged_rows"] == [4]
     assert "Flagged 1 of 40 rows" in run("audit", path).out
+
+
+def test_a_split_hides_no_row_and_the_text_has_their_cells(run, write):
+    path = write(
+        "size,y\n" + "".join(f"{n + 50 * (n > 19)}.5,{int(n > 19 or n == 3)}\n" for n in range(40))
+    )
+    assert run("audit", path, "--split", "0.9", "--json").json == run("audit", path, "--json").json
+    out = run("audit", path, "--split", "0.9").out
+    assert "Flagged 1 of 40 rows" in out and out.rstrip().endswith("size 3.5")

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn.datasets import load_digits
 from sklearn.neighbors import NearestNeighbors
 
-from perceptron_tui import Dataset, Rule
+from perceptron_tui import Dataset, Rule, load
 from perceptron_tui.analysis.evidence import Subject, gather, pushes
 from perceptron_tui.analysis.pixels import picture_side
 from perceptron_tui.debugger.session import Session
@@ -53,3 +54,24 @@ def test_digits_are_pictures_but_noise_and_curves_are_not():
     noise = np.random.default_rng(0).normal(size=(100, 64))
     for rows in (noise, noise.cumsum(axis=1)):
         assert picture_side(Dataset.from_arrays(rows, np.arange(100) % 2)) is None
+
+
+def nearest(data, index):
+    history = Session(Problem(data, Rule()), Limits(), None).history
+    return gather(history, Subject(data, index, 0), (0, 0)).nearest
+
+
+def test_sparse_rows_are_as_near_as_their_cosines():
+    rows = csr_array(np.random.default_rng(0).poisson(0.08, (60, 300)))
+    found = nearest(Dataset.from_arrays(rows, np.arange(60) % 2), 7)
+    expected = NearestNeighbors(metric="cosine").fit(rows).kneighbors()[0][7]
+    assert [distance for _, distance in found] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_the_nearest_messages_share_words_whatever_their_length(write, standardize):
+    texts = ["win a prize", "ok", "you win a big cash prize so call us now", "a cat", "see you"]
+    lines = (f"{text},{9 * len(text)},{n % 2}\n" for n, text in enumerate(texts))
+    data = load(write("text,size,y\n" + "".join(lines)), words="text")
+    found = nearest(data.transformed(standardize=standardize), 0)
+    assert found[0][0] == 2 and not {1, 4} & dict(found).keys()

@@ -20,3 +20,46 @@ async def test_a_walk_relabels_leaves_out_and_saves(write, tmp_path):
         await user.types("w", "<ctrl+u>", str(tmp_path / "fixed.csv"), "<enter>")
         await user.sees("Saved")
     assert (tmp_path / "fixed.csv").read_text().split() == ["x,label", *true]
+
+
+def named_rows(write):
+    """Three far-apart classes. Row 6 should be a, and row 51 c."""
+    rows = [[f"r{n}", str(n + 100 * (n // 20)), "abc"[n // 20]] for n in range(60)]
+    rows[5][2], rows[50][2] = "c", "a"
+    return write("".join(",".join(row) + "\n" for row in [["id", "size", "label"], *rows]))
+
+
+async def test_held_out_rows_are_audited_selected_and_edited(write):
+    async with opened(named_rows(write), size=(120, 40), split="0.9") as user:
+        assert {6, 51} <= set(user.debugger.workspace.test.rows)
+        await user.types("A")
+        await user.sees("2 of 60 rows", "? h6 c a", "? h51 a c", gone="left out")
+        first = user.debugger.shown.walk.row
+        await user.types("<enter>")
+        await user.sees(f"Held-out row {first} ")
+        await user.types("A", "=")
+        await user.sees(f"Relabel row {first},")
+        await user.types("<escape>", "f", "f")
+        await user.sees("* h6 a a", "* h51 c c")
+        await user.types("<up>", "x")
+        await user.sees(f"* {57 - first} left out")
+
+
+async def test_a_row_left_out_is_not_taken_for_the_test_files(write, tmp_path):
+    path, test = named_rows(write), tmp_path / "test.csv"
+    test.write_text("id,size,label\n" + "other,7,a\n" * 60)
+    async with opened(path, size=(120, 40), test=str(test)) as user:
+        await user.types("A", "x", "<up>")
+        await user.sees("left out row")
+        assert user.debugger.shown.selected is None and "id=other" not in user.text
+
+
+async def test_a_small_screen_has_the_cursors_row_in_full(write):
+    async with opened(named_rows(write)) as user:
+        await user.types("A")
+        await user.sees("2 flagged", "PgDn: nearest rows")
+        await user.types("<down>")
+        await user.sees("size 5" if user.debugger.shown.walk.row == 6 else "size 250")
+        await user.types("<end>")
+        walk = user.debugger.shown.walk
+        await user.sees(f" {walk.row} {walk.audit.suggested[-1]} {walk.audit.suggested[-1]} ")

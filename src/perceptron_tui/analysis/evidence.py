@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perceptron_tui.analysis.naming import has_text, lists_its_cells
 from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import Progress, unwatched
@@ -15,6 +16,7 @@ from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.matrices.rivals import Rivals
 
 _LISTED = 5
+_MOSTLY_ZERO = 0.1
 
 
 class Subject(NamedTuple):
@@ -31,6 +33,8 @@ class Evidence(NamedTuple):
     """Training rows by their indices, with their distances."""
     pushes: list[tuple[int, float]]
     """Training rows, with what their updates added in favour of the subject's own class."""
+    by_cosine: bool
+    """Whether the distances are 1 less the cosine, and not Euclid's."""
 
 
 def gather(
@@ -40,17 +44,47 @@ def gather(
     progress: Progress = unwatched,
 ) -> Evidence:
     training = history.problem.dataset
-    row = subject.dataset.features.take(np.array([subject.index]))
-    distances = _distances(training.features, row)
-    others = np.arange(len(training))
+    cosines = _cosines(training, subject)
+    if cosines is None:
+        row = subject.dataset.features.take(np.array([subject.index]))
+        distances, others = _distances(training.features, row), np.arange(len(training))
+    else:
+        distances, others = (1 - cosines).round(12) + 0.0, np.flatnonzero(cosines > 0)
     if subject.dataset is training:
-        others = np.delete(others, subject.index)
+        others = others[others != subject.index]
     nearest = Ranking(len(training), others, distances).window(0, _LISTED)
     pushed = pushes(history, subject, position, progress)
     most = Ranking(len(training), np.flatnonzero(pushed), -np.abs(pushed)).window(0, _LISTED)
     return Evidence(
-        subject, [(i, float(distances[i])) for i in nearest], [(i, float(pushed[i])) for i in most]
+        subject,
+        nearest=[(i, float(distances[i])) for i in nearest],
+        pushes=[(i, float(pushed[i])) for i in most],
+        by_cosine=cosines is not None,
     )
+
+
+def _cosines(training: Dataset, subject: Subject) -> Floats | None:
+    """For words and the like, where the rows least far away would only be the emptiest."""
+    columns, values = training.columns, subject.dataset.columns.row(subject.index)
+    if words := _word_columns(training):
+        chosen = np.concatenate(words)
+        columns, values = columns.select(chosen), values[chosen]
+    elif not (lists_its_cells(training) and _marks_what_is_present(columns)):
+        return None
+    if not values.any():
+        return None
+    lengths = np.sqrt(columns.squared_lengths) * np.linalg.norm(values)
+    return np.asarray(columns.times(values) / np.where(lengths > 0, lengths, 1))
+
+
+def _word_columns(dataset: Dataset) -> list[Ints]:
+    fields = dataset.fields if has_text(dataset) else ()
+    return [np.array(each.places, np.int64) for each in fields if each.kind == "words"]
+
+
+def _marks_what_is_present(columns: Features) -> bool:
+    cells = len(columns) * columns.count
+    return columns.size < _MOSTLY_ZERO * cells or columns.first_not_binary() is None
 
 
 def _distances(features: Features, row: Features) -> Floats:

@@ -3,10 +3,28 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.debugger.file_row import file_row
 from perceptron_tui.debugger.workspace import Workspace
 
 if TYPE_CHECKING:
     from perceptron_tui.analysis.audit.doubts import Audit
+
+
+def find_row(workspace: Workspace, row: int) -> tuple[Dataset, int] | None:
+    """The training or held-out rows that an audited row is among, and its index there."""
+    if workspace.whole.find(row) is None:  # It is left out, though a test file may have its number.
+        return None
+    data = workspace.dataset
+    if workspace.test and data.find(row) is None:
+        data = workspace.test
+    return data, data.index_of(row)
+
+
+def cells_of(workspace: Workspace, row: int) -> str:
+    """What an audited row's label can be judged by."""
+    found = find_row(workspace, row)
+    return file_row(workspace, *found) if found else ""
 
 
 def _subject(workspace: Workspace) -> object:

@@ -125,8 +125,6 @@ class Diagnoser(Watched["Diagnosis"]):
             from perceptron_tui.analysis.diagnosis.report import paragraphs
 
             self._said, self._said_at = list(paragraphs(self.value, updates)), updates
-            if self.value.suspect_rows:
-                self._said.append("x leaves the suspects out.")
             if self.value.conflict_rows:
                 self._said.append("The plot and the list mark suspects S and the conflict C.")
         return tuple(self._said)

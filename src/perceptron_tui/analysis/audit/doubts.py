@@ -11,6 +11,7 @@ from perceptron_tui.analysis.audit.judges import (
     CurvedPerceptrons,
     Perceptrons,
     leads,
+    skill,
     votes,
 )
 from perceptron_tui.analysis.audit.space import Space, squared_distances
@@ -20,6 +21,7 @@ from perceptron_tui.data.features import Floats, Ints, Mask, slices
 
 FLAGGED_ABOVE = 0.25
 FEWEST_IN_A_CLASS = 5
+_LEAST_SKILL = 0.3
 # Chosen on the first tables of benchmarks/audit.py.
 _LINES_SHARE, _CURVES_SHARE, _VOTES_SHARE = 1 / 7, 4 / 7, 2 / 7
 # These bounds keep time and memory linear in the rows.
@@ -57,8 +59,14 @@ class Audit:
         return np.asarray(np.bincount(codes)[codes[self.indices]] < FEWEST_IN_A_CLASS)
 
     @cached_property
+    def is_guesswork(self) -> bool:
+        """Whether the judges tell the classes apart too poorly for their doubts to mean much."""
+        codes, classes = self.dataset.codes[self.indices], len(self.dataset.classes)
+        return skill(self.suggested_codes, codes, classes) < _LEAST_SKILL
+
+    @cached_property
     def flagged(self) -> Mask:
-        return (self.doubts > FLAGGED_ABOVE) & ~self.in_small_class
+        return (self.doubts > FLAGGED_ABOVE) & ~self.in_small_class & (not self.is_guesswork)
 
     @property
     def flagged_rows(self) -> list[int]:

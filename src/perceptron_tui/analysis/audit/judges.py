@@ -21,6 +21,7 @@ _EPOCHS = 10
 _ROWS_REPEATED = 5000
 _MOST_VISITS = 20_000
 _RIDGE = 1e-2
+_PRIOR_ROWS = 5
 
 
 def leads(scores: Floats, codes: Ints) -> Floats:
@@ -28,6 +29,22 @@ def leads(scores: Floats, codes: Ints) -> Floats:
     own, others = (np.arange(len(codes)), codes), scores.copy()
     others[own] = -np.inf
     return np.asarray(scores[own] - others.max(axis=1))
+
+
+def skill(named: Ints, codes: Ints, classes: int) -> float:
+    """How much likelier a row is to have a label if it was `named` so: 0 for guesses, at most 1.
+
+    This is markedness. Accuracy would not do: always naming the common class scores well. Nor
+    would recall: a few wrong labels can outnumber a rare class's true rows.
+    """
+    sizes, times, hits = (
+        np.bincount(each, minlength=classes) for each in (codes, named, codes[named == codes])
+    )
+    shares = sizes / len(codes)
+    prior = _PRIOR_ROWS * shares  # So that one lucky hit counts for little.
+    if_named = (hits + prior) / (times + _PRIOR_ROWS)
+    if_not = (sizes - hits + prior) / (len(codes) - times + _PRIOR_ROWS)
+    return float(shares @ (if_named - if_not))
 
 
 class Perceptrons:

@@ -15,32 +15,38 @@ from perceptron_tui.data.writing import csv_text
 
 Item = TypeVar("Item")
 
-_LONG_WAIT = 1_000_000
+_LONG_WAIT = 10_000
 _MOST_GROUPS = 5
 _MOST_PAIRS = 12
 _MOST_COEFFICIENTS = 8
 
 
 def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
-    """Each comes as soon as it is known. `updates` is how many a run has made."""
+    """What matters most comes first, since a small pane shows only three or four.
+
+    Each comes as soon as it is known. `updates` is how many a run has made.
+    """
     yield _verdict(found)
-    if found.dataset.many and not found.separable:
-        yield _about_the_pairs(found)
-    if found.contradicting_rows:
-        describe = partial(_odd_ones_first, found.dataset)
-        groups = _first_few(found.contradicting_rows, describe, _MOST_GROUPS, "group")
-        kind = "different" if found.dataset.many else "opposite"
-        yield f"Identical but with {kind} labels: {groups}."
+    corner = _missing_corner(found)
+    if corner:  # Then a duplicate is a typing slip, which explains the verdict.
+        yield from _about_duplicates(found)
+        yield f"As a truth table it is incomplete: {corner} is missing."
+    if not found.separable:
+        yield from _about_the_bias(found)
+        yield from _about_the_rows(found)
+    elif why_no_line(found.dataset, found.rule):
+        yield from _about_the_bias(found)
+    else:
+        yield from _about_the_bound(found, updates)
+        yield from _about_the_bias(found)
+        yield _about_the_gap(found)
+    if not corner:
+        yield from _about_duplicates(found)
+
+
+def _about_duplicates(found: Diagnosis) -> Iterator[str]:
     if found.duplicate_rows:
         yield f"Duplicates: {_first_few(found.duplicate_rows, _group, _MOST_GROUPS, 'group')}."
-    if corner := _missing_corner(found):
-        yield f"As a truth table it is incomplete: {corner} is missing."
-    yield from _about_the_bias(found)
-    if found.separable and not why_no_line(found.dataset, found.rule):
-        yield _about_the_gap(found)
-        yield from _about_the_bound(found, updates)
-    elif found.separable is False:
-        yield from _about_the_rows(found)
 
 
 def _verdict(found: Diagnosis) -> str:
@@ -130,59 +136,73 @@ def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
         yield f"Radius {found.radius:.6g}. No Novikoff margin or bound: {found.reasons['margin']}."
         return
     kind = "counts the bias as a weight" if found.rule.has_bias else "is through the origin"
-    yield f"Radius {found.radius:.6g}. Novikoff's margin, which {kind}, is {found.margin:.6g}."
+    sizes = f"Radius {found.radius:.6g}. Novikoff's margin, which {kind}, is {found.margin:.6g}."
     if found.bound is None:
         yield f"No bound on the updates: {found.reasons['bound']}."
+        yield sizes
         return
     so_far = "" if updates is None else f", and {updates:,} made so far"
-    yield f"Novikoff's bound, (radius / margin)^2: at most {_amount(found.bound)} updates{so_far}."
+    said = f"Novikoff's bound: at most {_amount(found.bound)} updates{so_far}."
     if found.bound > _LONG_WAIT:
-        yield "The margin is tiny beside the radius, so converging can take very long."
+        said = f"The margin is tiny beside the radius, so that can be slow. {said}"
+    yield said
     if scaled := found.standardized_bound:
         gain = int(found.bound) / max(1, int(scaled))
         times = _amount(gain) if gain >= 10 else f"{gain:.1f}"
         change = f"{times} times smaller" if gain > 1.05 else "no gain"
-        yield f"With --standardize the bound would be {_amount(scaled)}: {change}."
+        yield f"With --standardize: at most {_amount(scaled)} ({change})."
+    yield f"The bound is (radius / margin)^2. {sizes}"
 
 
 def _about_the_rows(found: Diagnosis) -> Iterator[str]:
-    conflict, suspects = rows_text(found.conflict_rows, 40), found.suspect_rows
-    if len(found.conflict_rows) == 1:
-        yield f"Conflict: {conflict} is at the origin, and always scores 0."
-    elif found.dataset.many and not found.overlapping_pairs:
-        yield f"Conflict: {conflict} cannot all be right together."
-    else:
-        yield (
-            f"Conflict: {conflict} cannot all be right together, though without any one of them "
-            "the others can."
-        )
+    """For rows that are not separable, or not known to be."""
     if found.overlapped:
         name, lost, size = found.overlapped
         yield (
             f"The classes overlap: {lost:,} of the {size:,} rows of class {clipped(name)} are in "
-            "the way of the best split found. That is too many to call suspects or to leave "
-            "out. To look for wrong labels, use the audit command, or A in the app."
+            "the way of the best split found, too many to call suspects. To look for wrong "
+            "labels, use the audit command, or A in the app."
         )
-    elif suspects:
+    elif found.suspect_rows:
         yield _about_the_suspects(found)
-    else:
-        yield f"No suspects: {found.reasons.get('suspect_rows', 'the solver found none')}."
+    if found.contradicting_rows:
+        describe = partial(_odd_ones_first, found.dataset)
+        groups = _first_few(found.contradicting_rows, describe, _MOST_GROUPS, "group")
+        kind = "different" if found.dataset.many else "opposite"
+        yield f"Identical but with {kind} labels: {groups}."
+    if found.dataset.many:
+        yield _about_the_pairs(found)
+    if found.separable is None:
         return
-    if found.dataset.transform.degree == 1 and not (found.needs_bias or curved_kernel(found.rule)):
+    yield _about_the_conflict(found)
+    is_straight = found.dataset.transform.degree == 1 and not curved_kernel(found.rule)
+    if not (found.overlapped or found.suspect_rows):
+        yield f"No suspects: {found.reasons.get('suspect_rows', 'the solver found none')}."
+    elif is_straight and not found.needs_bias:
         yield "If the classes meet in a curve, try --degree 2."
+
+
+def _about_the_conflict(found: Diagnosis) -> str:
+    conflict = rows_text(found.conflict_rows, 40)
+    if len(found.conflict_rows) == 1:
+        return f"Conflict: {conflict} is at the origin, and always scores 0."
+    said = f"Conflict: {conflict} cannot all be right together"
+    if found.dataset.many and not found.overlapping_pairs:
+        return f"{said}."
+    return f"{said}, though without any one of them the others can."
 
 
 def _about_the_suspects(found: Diagnosis) -> str:
     suspects = found.suspect_rows
     # A row left out for one pair's sake might fit again once another pair's suspects are gone.
     minimal = len(suspects) > 1 and len(found.overlapping_pairs) == 1
-    more = ", and none of them can be put back" if minimal else ""
+    more = ", and none can be put back" if minimal else ""
     if others := [row for row in found.lone_rows if row not in suspects]:
         which = f"any one of {rows_text(others)}" if len(others) > 1 else rows_text(others)
-        more = f". So are they without {which} instead"
+        more = f", as they are without {which}"
     return (
         f"{counted(len(suspects), 'suspect')}: without {rows_text(suspects, 40)} the rest are "
-        f"separable{more}. This is one such set, not proof of a wrong label."
+        f"separable{more}. It is one such set, not proof of a wrong label."
     )
 
 

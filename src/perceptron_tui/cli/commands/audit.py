@@ -1,6 +1,8 @@
 """The `audit` command."""
 
+import shutil
 import sys
+from functools import partial
 
 import click
 
@@ -28,13 +30,14 @@ def audit(
     """Rank the rows by how doubtful their labels are."""
     from perceptron_tui.analysis.audit import doubts
     from perceptron_tui.analysis.audit.report import audit_as_csv, report, verdict
+    from perceptron_tui.debugger.walk import cells_of
 
     check_one_format(as_json, as_csv)
     inform(*settings.unused_by("audit", options_of_the_data(example) - {"degree", "standardize"}))
     workspace = workspace_of(file, example, settings)
     with ProgressLine() as line:
         found = doubts.audit(
-            workspace.dataset, progress=lambda share: line.show(f"auditing: {share:.0%}")
+            workspace.whole, progress=lambda share: line.show(f"auditing: {share:.0%}")
         )
     if as_json:
         print_json(found.as_json())
@@ -43,5 +46,6 @@ def audit(
         sys.stdout.write(audit_as_csv(found))
     else:
         inform(workspace.summary)
-        print_lines(report(found))
+        width = shutil.get_terminal_size().columns
+        print_lines(report(found, partial(cells_of, workspace), width))
     return 0

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.text import clipped
 from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.debugger.walk import Walk
+from perceptron_tui.debugger.walk import Walk, find_row
 from perceptron_tui.tui.actions import editing
 from perceptron_tui.tui.controller import Controller
 
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 
 def show(control: Controller, walk: Walk) -> None:
-    selected = control.debugger.dataset.find(walk.row)
-    control.show(aside="Audit", pane="Audit", walk=walk, selected=selected)
+    workspace = control.debugger.workspace
+    data, index = find_row(workspace, walk.row) or (workspace.dataset, None)
+    held_out = data is not workspace.dataset
+    control.show(aside="Audit", pane="Audit", walk=walk, selected=index, held_out=held_out)
 
 
 def open_audit(control: Controller) -> None:
@@ -37,17 +39,17 @@ def audit_afresh(control: Controller) -> None:
         control.note(verdict(found))
 
     control.wait_for(
-        "Auditing the labels", lambda progress: audit(workspace.dataset, progress=progress), done
+        "Auditing the labels", lambda progress: audit(workspace.whole, progress=progress), done
     )
 
 
-def _at_the_cursor(control: Controller) -> tuple[Walk, int]:
-    """The walk, and its row's index in the edited data."""
-    walk = control.debugger.shown.walk
+def _at_the_cursor(control: Controller) -> tuple[Walk, str]:
+    """The walk, and the class that its row has now."""
+    walk, data = control.debugger.shown.walk, control.debugger.workspace.whole
     assert walk
-    if (index := control.debugger.dataset.find(walk.row)) is None:
+    if (index := data.find(walk.row)) is None:
         raise PerceptronError(f"Row {walk.row} is left out. z undoes the last edit.")
-    return walk, index
+    return walk, data.classes[data.codes[index]]
 
 
 def _edit_and_move_on(control: Controller, walk: Walk, change: Edit) -> None:
@@ -56,9 +58,9 @@ def _edit_and_move_on(control: Controller, walk: Walk, change: Edit) -> None:
 
 
 def accept(control: Controller) -> None:
-    walk, index = _at_the_cursor(control)
-    suggested, data = walk.audit.suggested[walk.place], control.debugger.dataset
-    if data.classes[data.codes[index]] == suggested:
+    walk, own = _at_the_cursor(control)
+    suggested = walk.audit.suggested[walk.place]
+    if own == suggested:
         raise PerceptronError(
             f"Row {walk.row} is {clipped(suggested)} already. = gives another class."
         )
@@ -66,7 +68,8 @@ def accept(control: Controller) -> None:
 
 
 def relabel(control: Controller) -> None:
-    control.show(selected=_at_the_cursor(control)[1])
+    walk, _ = _at_the_cursor(control)
+    show(control, walk)
     editing.flip(control)
 
 

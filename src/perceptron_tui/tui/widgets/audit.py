@@ -5,16 +5,19 @@ from dataclasses import dataclass
 from textual.message import Message
 
 from perceptron_tui.debugger.frame import Frame
-from perceptron_tui.debugger.walk import Walk
-from perceptron_tui.tui.theme import BOLD, DIM, PLAIN
+from perceptron_tui.debugger.walk import Walk, cells_of
+from perceptron_tui.tui.text import StyledLine, fit, safe, wrapped
+from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
 from perceptron_tui.tui.widgets.samples import class_names
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 
-_HEADINGS = ("row", "class", "suggested", "doubt")
+_HEADINGS = ("row", "class", "suggested", "doubt", "id", "cells")
+_MOST_CHARACTERS = 600
 
 
 class AuditPane(ScrollingTable):
     _walk: Walk | None = None
+    _headings: list[str]
 
     @dataclass
     class Moved(Message):
@@ -26,7 +29,10 @@ class AuditPane(ScrollingTable):
         if walk is None:
             self.set_columns(0)
         elif before is None or before.audit is not walk.audit:
-            self.set_columns(len(_HEADINGS))
+            self._headings = [
+                each for each in _HEADINGS if each != "id" or walk.audit.dataset.id_of
+            ]
+            self.set_columns(len(self._headings))
             self.set_title([("Audit", BOLD), (f" {walk.audit.flagged.sum():,} flagged ?", PLAIN)])
         elif before.place != walk.place:
             self.reveal(walk.place)
@@ -40,31 +46,68 @@ class AuditPane(ScrollingTable):
     def cursor(self) -> int | None:
         return self._walk.place if self._walk else None
 
+    @property
+    def page(self) -> int:
+        return max(1, super().page - self._lines_below)
+
+    @property
+    def _lines_below(self) -> int:
+        """Those under the list, for the cursor's row."""
+        return min(6, self.size.height // 3)
+
     def choose(self, place: int) -> None:
         assert self._walk
         self.post_message(self.Moved(self._walk.at(place)))
 
     def heading(self, column: int) -> str:
-        return _HEADINGS[column]
+        return self._headings[column]
+
+    def is_prose(self, column: int) -> bool:
+        return self._headings[column] == "cells"
 
     def summary(self) -> str:
-        return "f accept  x leave out  w save"
+        return "f fix  x leave out  w save"
+
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
+        lines = super().compose_lines(width, height)
+        if not (self._walk and self.frame and self._lines_below > 1):
+            return lines
+        room = self._lines_below - 1
+        parts = wrapped(self, self._cells(self._walk.row), width - 2)
+        if len(parts) > room:
+            parts[room - 1 :] = [fit(" ".join(parts[room - 1 :]), width - 2)]
+        hint = fit(" F: more  Enter, PgDn: nearest rows", width)
+        return [
+            *lines,
+            *([] for _ in range(height - self._lines_below - len(lines))),
+            [(safe(self, hint), DIM)],
+            *([(f" {part}", ACCENT)] for part in parts),
+        ]
+
+    def _cells(self, row: int) -> str:
+        assert self.frame
+        return fit(safe(self, cells_of(self.frame.workspace, row)), _MOST_CHARACTERS)
 
     def rows(self, places: range, columns: list[int]) -> list[Row]:
         assert self.frame and self._walk
-        found, data = self._walk.audit, self.frame.workspace.dataset
+        found, workspace = self._walk.audit, self.frame.workspace
+        data, id_of = workspace.whole, found.dataset.id_of
         names, rows = class_names(self, data, 9 if self.size.width < 50 else 16), []
         for place in places:
-            index = data.find(found.rows[place])
-            cells = (
-                str(found.rows[place]),
-                "left out" if index is None else names[data.codes[index]],
-                names[found.suggested_codes[place]],
-                f"{found.doubts[place]:.2f}",
-            )
+            row = found.rows[place]
+            index = data.find(row)
+            held_out = index is not None and workspace.dataset.find(row) is None
+            cells = {
+                "row": f"h{row}" if held_out else str(row),
+                "class": "left out" if index is None else names[data.codes[index]],
+                "suggested": names[found.suggested_codes[place]],
+                "doubt": f"{found.doubts[place]:.2f}",
+                "id": fit(safe(self, id_of(row)), 14) if id_of else "",
+                "cells": self._cells(row),
+            }
             mark, style = "?" if found.flagged[place] else " ", PLAIN
             if index is None or data.codes[index] != found.dataset.codes[found.indices[place]]:
                 mark, style = "*", DIM
-            shown = [cells[column] for column in columns]
+            shown = [cells[self._headings[column]] for column in columns]
             rows.append(Row(shown, style, mark, place == self.cursor))
         return rows

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Sequence
 from rich.style import Style
 from textual.binding import Binding
 
+from perceptron_tui.debugger.shown import SUSPECT
 from perceptron_tui.tui.text import StyledLine, wrapped
 from perceptron_tui.tui.theme import BOLD, PLAIN
 from perceptron_tui.tui.widgets.lines import Pane
+
+_BORDER_TRIM = 4
 
 
 class ReadingPane(Pane, can_focus=True):
@@ -29,7 +32,10 @@ class ReadingPane(Pane, can_focus=True):
     def page(self, lines: Sequence[StyledLine], height: int, keys: str) -> list[StyledLine]:
         """The lines in view. The bottom border has the keys, and says if there is more."""
         window = self.window(len(lines), height)
-        self.set_subtitle(("PgDn more  " if window.stop < len(lines) else "") + keys)
+        if window.stop < len(lines):
+            is_roomy = len(f"PgDn more  {keys}") <= self.size.width - _BORDER_TRIM
+            keys = f"PgDn more  {keys}" if is_roomy else f"PgDn  {keys}"
+        self.set_subtitle(keys)
         return list(lines[window.start : window.stop])
 
     def paragraph(self, text: str, style: Style = PLAIN) -> Iterable[StyledLine]:
@@ -57,4 +63,5 @@ class DiagnosisPane(ReadingPane):
         lines: list[StyledLine] = []
         for place, text in enumerate(self.frame.diagnosis):
             lines += [*self.paragraph(text, PLAIN if place else BOLD), []]
-        return self.page(lines[:-1], height, "Esc close")
+        keys = "x leaves the suspects out" if SUSPECT in self.frame.shown.flags else "Esc close"
+        return self.page(lines[:-1], height, keys)
