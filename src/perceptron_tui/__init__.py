@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from perceptron_tui.data.dataset import Dataset
     from perceptron_tui.data.errors import PerceptronError
     from perceptron_tui.data.loading import load
+    from perceptron_tui.debugger.library import fit, train
     from perceptron_tui.engine.options import Rule
-    from perceptron_tui.engine.run import fit, train
     from perceptron_tui.tui.from_python import debug
 
 __all__ = [
@@ -33,9 +33,9 @@ _HOMES = {
     "audit": "analysis.audit.doubts",
     "debug": "tui.from_python",
     "diagnose": "analysis.diagnosis.findings",
-    "fit": "engine.run",
+    "fit": "debugger.library",
     "load": "data.loading",
-    "train": "engine.run",
+    "train": "debugger.library",
 }
 
 

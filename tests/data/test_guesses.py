@@ -26,7 +26,8 @@ def offered(path):
     with pytest.raises(Question, match="which column is the label") as asked:
         load(path)
     columns = [int(choice.options["label"]) for choice in asked.value.choices]
-    assert all(f"column {column}" in str(asked.value) for column in columns)
+    assert all(f"column {column}" in str(asked.value) for column in columns[:4])
+    assert (f"and {len(columns) - 4} more." in str(asked.value)) == (len(columns) > 4)
     return columns
 
 

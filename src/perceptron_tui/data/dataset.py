@@ -1,8 +1,9 @@
 """Rows of features in classes: what everything else works on."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -56,6 +57,8 @@ class Dataset:
     """A row as the user has it, where a pipeline of theirs made `columns`."""
     encoded_from: Encode | None = field(default=None, repr=False)
     """Encodes them afresh, learning from only some rows."""
+    filled: Callable[[], "Dataset"] | None = field(default=None, repr=False)
+    """Reads the rows again under missing="fill", unless the user chose what becomes of gaps."""
 
     @staticmethod
     def from_arrays(
@@ -85,7 +88,16 @@ class Dataset:
             words=words,
             missing=missing,
         )
-        read = read_arrays(X, y, feature_names, options)
+        return Dataset._of_arrays(X, y, feature_names, options)
+
+    @staticmethod
+    def _of_arrays(
+        X: Any, y: ArrayLike, names: Sequence[str] | None, options: DataOptions
+    ) -> "Dataset":
+        read, filled = read_arrays(X, y, names, options), None
+        if options.missing == "ask" and read.encode and len(read.rows) < len(X):
+            filling = replace(options, missing="fill")
+            filled = partial(Dataset._of_arrays, copy(X), np.array(y), names, filling)
         return Dataset(
             "arrays",
             columns=read.features,
@@ -98,6 +110,7 @@ class Dataset:
             notices=tuple(read.notices),
             encoding=read.encoding,
             encoded_from=read.encode,
+            filled=filled,
         )
 
     def __len__(self) -> int:
@@ -107,7 +120,7 @@ class Dataset:
         """The same rows with polynomial or standardized features. What is not given stays."""
         degree = self.transform.degree if degree is None else degree
         standardize = self.transform.means is not None if standardize is None else standardize
-        transform, features = fit_transform(self.columns, degree, standardize)
+        transform, features = fit_transform(self.columns, degree, standardize, self.encoding.flags)
         return replace(self, features=features, transform=transform)
 
     def transformed_like(self, training: "Dataset") -> Self:

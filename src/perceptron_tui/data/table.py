@@ -95,11 +95,11 @@ class Table:
 
     def preview(self, rows: int = 4) -> list[list[str]]:
         """The column names and first rows. Of many columns, the first and last few."""
-        every = range(self.width)
-        columns = every if self.width <= 8 else [*every[:4], *every[-3:]]
+        every, cut = range(self.width), self.width > 8
+        columns = [*every[:4], *every[-3:]] if cut else every
         names = [self.heading(column) or f"col {column + 1}" for column in columns]
         cells = [[self.cell(i, c) for c in columns] for i in range(min(rows, self.height))]
-        return [names, *cells]
+        return [[*line[:4], "...", *line[4:]] if cut else line for line in (names, *cells)]
 
     @cached_property
     def unconverted(self) -> Ints:

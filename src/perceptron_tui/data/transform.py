@@ -1,7 +1,7 @@
 """Polynomial features and standardizing, in that order."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 from math import comb
@@ -9,7 +9,14 @@ from math import comb
 import numpy as np
 
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import EXACT_RANGE, Features, Floats, Matrix, largest_by_column
+from perceptron_tui.data.features import (
+    EXACT_RANGE,
+    Features,
+    Floats,
+    Ints,
+    Matrix,
+    largest_by_column,
+)
 from perceptron_tui.data.limits import MAX_DEGREE, MAX_VALUE, check_shape
 
 
@@ -25,25 +32,56 @@ class Transform:
         features = expand(columns, self.degree)
         if self.means is None or self.deviations is None:
             return features
-        values = features.rows() - np.array(self.means)
-        values /= np.array(self.deviations)
+        means, deviations = np.array(self.means), np.array(self.deviations)
+        if features.is_sparse:
+            moved = np.flatnonzero((means != 0) | (deviations != 1))
+            if 2 * len(moved) < features.count:
+                return _scaled_in_part(features, moved, means[moved], deviations[moved])
+        values = features.rows() - means
+        values /= deviations
         return Features.from_values(values, features.names, decimal=False)
 
 
-def fit_transform(columns: Features, degree: int, standardize: bool) -> tuple[Transform, Features]:
+def _scaled_in_part(features: Features, moved: Ints, means: Floats, deviations: Floats) -> Features:
+    """Sparse rows, whose other columns keep their zeros."""
+    from scipy.sparse import csr_array, hstack
+
+    kept = np.setdiff1d(np.arange(features.count), moved)
+    scaled = csr_array((features.select(moved).rows() - means) / deviations)
+    values = hstack([features.values[:, kept], scaled], format="csr")
+    return features.from_values(values[:, np.argsort([*kept, *moved])], features.names, False)
+
+
+def fit_transform(
+    columns: Features, degree: int, standardize: bool, flags: Collection[int]
+) -> tuple[Transform, Features]:
+    """`flags` are the 0/1 columns of categories and words.
+
+    They and their products are not standardized: the rarer a value, the more that would magnify it.
+    """
     features = expand(columns, degree)
     if not standardize:
         return Transform(degree), features
-    if features.is_sparse:
-        check_shape("--standardize fills in the zeros", len(features), features.count)
-    values = features.rows()
+    numbers, scaled = features, np.ones(features.count, bool)
+    if flags:
+        terms = monomials(columns.count, degree)
+        scaled = np.array([any(column not in flags for column in term) for term in terms])
+        numbers = features.select(np.flatnonzero(scaled))
+    if numbers.is_sparse:
+        check_shape("--standardize fills in the zeros", len(numbers), numbers.count)
+    means, deviations = np.zeros(features.count), np.ones(features.count)
+    means[scaled], deviations[scaled] = _moments(numbers.rows())
+    scaling = Transform(means=tuple(means.tolist()), deviations=tuple(deviations.tolist()))
+    return replace(scaling, degree=degree), scaling.apply(features)
+
+
+def _moments(values: Floats) -> tuple[Floats, Floats]:
     constant = (values == values[0]).all(axis=0)
     # Rounding in the mean of a constant column must not be blown up into a feature.
     means = np.where(constant, values[0], values.mean(axis=0))
     deviations = values.std(axis=0)
     deviations[constant | (deviations == 0)] = 1
-    scaling = Transform(means=tuple(means.tolist()), deviations=tuple(deviations.tolist()))
-    return replace(scaling, degree=degree), scaling.apply(features)
+    return means, deviations
 
 
 def monomials(columns: int, degree: int) -> list[tuple[int, ...]]:

@@ -1,6 +1,7 @@
 """Which rows the list holds, and in what order."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Mask
 from perceptron_tui.data.parsing.cells import NumberStyle
 from perceptron_tui.data.text import clipped, listed
+from perceptron_tui.data.unseen.matching import matching_columns
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.debugger.workspace import Workspace
 
@@ -81,7 +83,7 @@ def search_rows(workspace: Workspace, text: str, progress: Progress = unwatched)
             elif condition := _CONDITION.fullmatch(term):
                 meets &= _meeting(workspace.dataset, data, *condition.groups())
             else:
-                meets &= _holding(workspace.dataset, data, term, progress)
+                meets &= _holding(workspace, data, term, progress)
         found.append(meets)
     return Search(text, np.concatenate(found))
 
@@ -102,20 +104,32 @@ def _meeting(training: Dataset, data: Dataset, name: str, sign: str, value: str)
     return same if sign == "=" else ~same
 
 
-def _holding(training: Dataset, data: Dataset, text: str, progress: Progress) -> Mask:
-    """The rows with this class, category, word or number of their own, or with it in their id."""
-    found = _of_class(data, text)
+def _holding(workspace: Workspace, data: Dataset, text: str, progress: Progress) -> Mask:
+    """The rows with this class, category, word or number of their own, or with it in an id."""
+    training, found = workspace.dataset, _of_class(data, text)
     if text.isdecimal():
         found |= data.rows == float(text)
     if training.encoding.encoders:
         for field in training.fields:
             found |= _with_value(field, data, text)
-    if data.id_of:
+    if ids_of := _ids(workspace, data):
         for index, row in enumerate(data.rows.tolist()):
-            found[index] |= text in data.id_of(row).casefold()
+            found[index] |= text in ids_of(row).casefold()
             if index % 10_000 == 0:
                 progress(index / len(data))
     return found
+
+
+def _ids(workspace: Workspace, data: Dataset) -> Callable[[int], str] | None:
+    """Gives a row's cells in every column that was left out as an id."""
+    reading = workspace.labelled
+    if reading is None or len(reading.roles.ids) < 2:
+        return data.id_of
+    table = (data is workspace.test and workspace.test_table) or reading.table
+    places = matching_columns(reading.table, table)
+    columns = [place for column in reading.roles.ids if (place := places[column]) is not None]
+    # A row that was added in the app is past the file's end.
+    return lambda row: "\n".join(table.cell(row - 1, c) for c in columns if row <= table.height)
 
 
 def _of_class(data: Dataset, name: str) -> Mask:

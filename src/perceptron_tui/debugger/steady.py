@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.limits import MAX_FEATURES
 from perceptron_tui.engine.options import learner_named
 
 _EPOCHS = 20
@@ -24,15 +23,14 @@ def steady_rule(given: Mapping[str, str]) -> dict[str, str]:
 
 
 def suits_standardizing(dataset: Dataset) -> bool:
-    """Words and sparse rows are best left as they are, and would lose their zeros."""
-    columns, encoders = dataset.columns, dataset.encoding.encoders
-    if any(encoder.kind == "words" for encoder in encoders):
-        return False
+    """Whether there are numbers to scale. A sparse file's would lose their zeros."""
+    columns, encoding = dataset.columns, dataset.encoding
+    numbers = columns.count - len(encoding.flags)
     if not columns.is_sparse:
-        return True
-    # Categories can make an ordinary table sparse. Its numbers need scaling all the same.
-    small = columns.count <= MAX_FEATURES and len(columns) * columns.count <= _MOST_FILLED_CELLS
-    return bool(encoders and small and columns.first_not_binary())
+        return numbers > 0
+    # Categories and words can make a table sparse. Its numbers need scaling all the same.
+    small = len(columns) * numbers <= _MOST_FILLED_CELLS
+    return bool(encoding.encoders and small and columns.first_not_binary())
 
 
 def steady_rate(dataset: Dataset) -> str:

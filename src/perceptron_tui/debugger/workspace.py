@@ -11,7 +11,7 @@ from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.examples import example_at
 from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.labelled import LabelledTable
-from perceptron_tui.data.loading import build_dataset
+from perceptron_tui.data.loading import FileDataset, build_dataset
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.readers.formats import read_table
@@ -132,7 +132,9 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         held_rows = data.held_rows
         data = data.drawn(request.settings.rule.seed)
     elif _chooses_columns(request.settings):
-        raise PerceptronError("Arrays have no columns or classes to choose; only files do.")
+        raise PerceptronError("Choose columns and classes in Python, as the Dataset is made.")
+    elif isinstance(data, FileDataset):
+        labelled, split, options = data.labelled, data.split, data.options
     progress(1)
     settings = request.settings
     if settings.split:  # Before the edits, so that they move no row in or out.
@@ -143,7 +145,7 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         request = _steadied(request, edited)
         settings = request.settings
     standardize = settings.data.standardize and len(edited) > 0
-    dataset = edited.transformed(degree=options.degree, standardize=standardize)
+    dataset = edited.transformed(degree=settings.data.degree, standardize=standardize)
     schema = Schema.of(labelled, split, dataset) if labelled else Schema.of_arrays(dataset)
     problem = Problem(dataset, settings.rule)
     notices = idle_options(settings.rule, settings.limits, seeds_data=request.seeds_data)
@@ -156,7 +158,7 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
     if test:
         test = test.transformed_like(dataset)
     elif settings.test is not None:
-        test, test_table = read_test_file(settings.test, schema, labelled, progress)
+        test, test_table = read_test_file(settings.test, schema, labelled, options, progress)
     notices += test.notices if test else ()
     return Workspace(request, labelled, schema, problem, test, notices, whole, test_table)
 

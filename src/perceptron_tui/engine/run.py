@@ -1,8 +1,7 @@
-"""Draining the generator: a whole run, its result, and the Python functions `train` and `fit`."""
+"""Draining the generator: a whole run, its updates and its result."""
 
-import warnings
-from collections.abc import Generator, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +18,6 @@ from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.generator import Batch, batches
 from perceptron_tui.engine.kept import keeper
 from perceptron_tui.engine.limits import Limits
-from perceptron_tui.engine.options import Rule, idle_options
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stopping import Stop
 
@@ -56,6 +54,15 @@ class Result:
     """The classifier that is kept, with its exact numbers."""
     recipe: Recipe = field(repr=False, compare=False)
     class_values: tuple[Any, ...] = field(repr=False, compare=False)
+    test_rows: int | None = field(default=None, repr=False)
+    test_wrong: int | None = field(default=None, repr=False)
+    test_error: float | None = field(default=None, repr=False)
+
+    def tested_on(self, test: Dataset | None) -> "Result":
+        if test is None:
+            return self
+        wrong = self.line.errors(test)
+        return replace(self, test_rows=len(test), test_wrong=wrong, test_error=wrong / len(test))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class, as y gave it. X is encoded and scaled as the training rows were."""
@@ -93,6 +100,27 @@ class Run:
         """Full speed, to the first stop."""
         while not self.latest.stop:
             yield self.advance(self.problem.batch)
+
+    def updates(self) -> Iterator[Update]:
+        """Each in turn, to the first stop."""
+        problem, dataset = self.problem, self.problem.dataset
+        while not self.latest.stop:
+            # Work ahead by as much as has been taken, so that a few updates stay cheap.
+            batch = self.advance(min(self.latest.updates + 1, 1024, 1 + 2**20 // problem.width))
+            log = batch.log
+            trail = problem.units.floats(problem.replay(batch.before, log)[1:])
+            vectors = trail.reshape(log.size, problem.units.vectors, len(problem.units.inputs))
+            biases, weights = _plain_numbers(vectors[..., 0]), _plain_numbers(vectors[..., 1:])
+            yield from map(
+                Update,
+                range(batch.first + 1, batch.updates + 1),
+                (log.visits // problem.rows + 1).tolist(),
+                [None] * log.size
+                if problem.learner.sums_an_epoch
+                else dataset.rows[log.indices].tolist(),
+                map(tuple, biases) if dataset.many else (bias for (bias,) in biases),
+                (tuple(map(tuple, each)) if dataset.many else tuple(each[0]) for each in weights),
+            )
 
     @property
     def share_done(self) -> float:
@@ -156,67 +184,3 @@ def _plain_numbers(floats: Floats) -> Any:
     numbers = floats.astype(object)
     numbers[whole] = floats[whole].astype(np.int64)
     return numbers.tolist()
-
-
-def _start(dataset: Dataset, rule: Rule | None, limits: Limits) -> Run:
-    if not isinstance(dataset, Dataset):
-        raise TypeError(
-            f"fit and train take a Dataset, not {type(dataset).__name__}. For arrays, write "
-            "fit(Dataset.from_arrays(X, y)); for a file, fit(load(path))."
-        )
-    problem = Problem(dataset, rule or Rule())
-    for notice in idle_options(problem.rule, limits):
-        warnings.warn(notice, stacklevel=3)
-    return Run(problem, limits)
-
-
-def fit(
-    dataset: Dataset,
-    rule: Rule | None = None,
-    *,
-    epochs: int | None = None,
-    max_epochs: int | None = None,
-    max_updates: int | None = None,
-) -> Result:
-    """Train at full speed.
-
-    >>> gate = Dataset.from_arrays([[0, 0], [1, 0], [0, 1], [1, 1]], [-1, -1, -1, 1])
-    >>> result = fit(gate, Rule(rate=0.1))
-    >>> result.stop, result.updates, result.bias, result.weights
-    ('converged', 18, -0.4, (0.2, 0.3))
-    """
-    return _start(dataset, rule, Limits(max_epochs, max_updates, epochs)).finish()
-
-
-def train(
-    dataset: Dataset,
-    rule: Rule | None = None,
-    *,
-    epochs: int | None = None,
-    max_epochs: int | None = None,
-    max_updates: int | None = None,
-) -> Generator[Update, None, Result]:
-    """Yield each update in turn. The generator's return value is what `fit` would give.
-
-    >>> next(train(Dataset.from_arrays([[3, 3], [1, 1]], [1, -1])))
-    Update(number=1, epoch=1, row=1, bias=1, weights=(3, 3))
-    """
-    run = _start(dataset, rule, Limits(max_epochs, max_updates, epochs))
-    problem = run.problem
-    while not run.latest.stop:
-        # Work ahead by as much as has been taken, so that a few updates stay cheap.
-        batch = run.advance(min(run.latest.updates + 1, 1024, 1 + 2**20 // problem.width))
-        log, trail = batch.log, problem.units.floats(problem.replay(batch.before, batch.log)[1:])
-        vectors = trail.reshape(log.size, problem.units.vectors, len(problem.units.inputs))
-        biases, weights = _plain_numbers(vectors[..., 0]), _plain_numbers(vectors[..., 1:])
-        yield from map(
-            Update,
-            range(batch.first + 1, batch.updates + 1),
-            (log.visits // problem.rows + 1).tolist(),
-            [None] * log.size
-            if problem.learner.sums_an_epoch
-            else dataset.rows[log.indices].tolist(),
-            map(tuple, biases) if dataset.many else (bias for (bias,) in biases),
-            (tuple(map(tuple, each)) if dataset.many else tuple(each[0]) for each in weights),
-        )
-    return run.result()

@@ -9,11 +9,11 @@ from textual.events import Key
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.changes import Change, changes_of
-from perceptron_tui.debugger.saved import first_request
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.debugger.library import File, request_for
+from perceptron_tui.debugger.workspace import open_workspace
 from perceptron_tui.engine.fitted import adopt
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
-from perceptron_tui.engine.problem import Problem
 from perceptron_tui.tui.app import PerceptronApp
 
 if TYPE_CHECKING:
@@ -28,6 +28,9 @@ def debug(
     *,
     classes: str | Sequence[Any] | None = None,
     model: Any = None,
+    split: float | None = None,
+    test: File | None = None,
+    steady: bool = False,
 ) -> list[Change]:
     """Open the app on arrays, on a Dataset, or on a DataFrame and its label column's name.
 
@@ -38,28 +41,34 @@ def debug(
             "A model has its own weights and classes. Give just debug(X, y, model=model), with X "
             "as model.predict takes it."
         )
+    if model is not None and (steady or split is not None or test is not None):
+        raise PerceptronError(
+            "A model is trained already, so it takes no split, test or steady. For its held-out "
+            "mistakes, give those rows as X and y."
+        )
     if isinstance(X, Dataset):
         if classes is not None:
             raise PerceptronError("A Dataset has its classes already. Give classes= to load.")
         dataset = X
     elif model is None:
-        dataset = Dataset.from_arrays(*_with_labels(X, y), classes=classes)
+        missing = "fill" if steady and hasattr(X, "isna") else "ask"
+        dataset = Dataset.from_arrays(*_with_labels(X, y), classes=classes, missing=missing)
     else:
         dataset, rule = adopt(model, *_with_labels(X, y))
-    Problem(dataset, rule or Rule())  # A rule that does not fit is an exception, not a dialog.
+    request = request_for(dataset, rule or Rule(), Limits(), split, test, steady)
+    whole = open_workspace(request).whole  # What does not fit is an exception, not a dialog.
     if not (sys.__stdout__ and sys.__stdout__.isatty()):
         raise PerceptronError("debug needs a terminal. Elsewhere, use train or fit.")
-    settings = Settings.of(rule or Rule()).with_transform(dataset.transform)
 
     def make_app() -> PerceptronApp:
-        app = PerceptronApp(first_request(dataset, settings), settings, is_plain_terminal())
+        app = PerceptronApp(request, request.settings, is_plain_terminal())
         if model is not None:
             app.typeahead.add(Key("m", "m"))  # It lists the mistakes once the data is open.
         return app
 
     app = run(make_app)
     edits = app.controller.returned_edits if app.controller else ()
-    return changes_of(dataset, edits, X.index if hasattr(X, "iloc") else None)  # type: ignore[union-attr]
+    return changes_of(whole, edits, X.index if hasattr(X, "iloc") else None)  # type: ignore[union-attr]
 
 
 def _with_labels(X: Any, y: Any) -> tuple[Any, Any]:

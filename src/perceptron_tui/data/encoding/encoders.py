@@ -64,6 +64,12 @@ class Encoding:
         return places
 
     @cached_property
+    def flags(self) -> frozenset[int]:
+        """The features of categories and words, which are 0 or 1."""
+        pairs = zip(self.encoders, self.places, strict=True)
+        return frozenset(place for each, own in pairs if each.kind != "number" for place in own)
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """A word is named by itself, unless another feature has that name."""
         groups = [_names(encoder) for encoder in self.encoders]

@@ -25,11 +25,16 @@ def holds_text(table: Table, column: int) -> bool:
     return varied or _count_values(table, column) <= MOST_CLASSES
 
 
+def is_constant(table: Table, column: int) -> bool:
+    """Whether a column of text has one value. A gap counts as a second."""
+    return _count_values(table, column) == 1 and _present(table, column) == table.height
+
+
 def is_category(table: Table, column: int) -> bool:
-    """Whether a column of text has few values, which repeat. A gap counts as a second value."""
-    values, present = _count_values(table, column), _present(table, column)
-    varies = values > 1 or present < table.height
-    return varies and values <= MOST_VALUES and 3 * values <= 2 * present
+    """Whether a column of text has few values, which repeat."""
+    values = _count_values(table, column)
+    repeated = values <= MOST_VALUES and 3 * values <= 2 * _present(table, column)
+    return repeated and (values > 1 or not is_constant(table, column))
 
 
 def is_prose(table: Table, column: int) -> bool:

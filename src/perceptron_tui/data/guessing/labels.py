@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from perceptron_tui.data.classes import Classes
 from perceptron_tui.data.errors import Choice, PerceptronError, Question
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import clipped, listed
@@ -213,15 +214,14 @@ def _classes(table: Table, column: int) -> Values:
 
 def _ask_for_label(table: Table, candidates: list[int], classes: ClassesOf) -> Question:
     def described(column: int) -> str:
-        cells = dict.fromkeys(
-            clipped(table.cell(i, column), 16) for i in range(min(table.height, 400))
-        )
-        values = listed(filter(None, cells), len(classes(column)), 3)
-        return f"{table.title(column)}: {values if classes(column) else 'many values'}"
+        if not classes(column):
+            return f"{table.title(column)}: many values"
+        names = Classes.of(table, column, ~table.missing_cells(column)).names
+        return f"{table.title(column)}: {listed((clipped(n, 16) for n in names), len(names), 3)}"
 
     return Question(
         f"{table.name}: which column is the label?",
-        f"It could be {', '.join(map(table.title, candidates))}. "
+        f"It could be {listed(map(table.title, candidates), len(candidates), 4)}. "
         f"Choose with --label, as in --label {candidates[0] + 1}.",
         [Choice(described(column), {"label": str(column + 1)}) for column in candidates],
         table.preview(),

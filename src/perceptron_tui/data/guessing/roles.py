@@ -8,7 +8,13 @@ import numpy as np
 
 from perceptron_tui.data.encoding.encoders import Kind
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.guessing.kinds import MOST_VALUES, holds_text, is_category, is_prose
+from perceptron_tui.data.guessing.kinds import (
+    MOST_VALUES,
+    holds_text,
+    is_category,
+    is_constant,
+    is_prose,
+)
 from perceptron_tui.data.guessing.labels import ENOUGH_ROWS, LABEL_NAMES, find_label
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.parsing.dates import are_dates, is_date
@@ -27,6 +33,7 @@ _KEY_NAME = re.compile(
 _COUNTER_NAME = re.compile(
     r"(?i)index|idx|i|#|(s\.? ?)?no\.?|nr|number|row|sample|point|example|case|obs|pattern"
 ).fullmatch
+_NAMING = re.compile(r"(?i).*(name|title)").fullmatch
 _OPTION_FOR: dict[Kind, str] = {"category": "--categories", "words": "--words"}
 
 
@@ -41,6 +48,10 @@ class Roles:
     id: int | None
     kinds: dict[int, Kind] = field(default_factory=dict)
     """The features that are not numbers."""
+
+    @property
+    def ids(self) -> list[int]:
+        return [column for column, why in self.left_out.items() if why == "id"]
 
     @property
     def numbers(self) -> list[int]:
@@ -77,7 +88,8 @@ def roles_beside(
     others = [column for column in range(table.width) if column != label]
     texts = [c for c in table.words if c != label and c not in named and holds_text(table, c)]
     kinds: dict[int, Kind] = {c: "category" for c in texts if is_category(table, c)}
-    aside = aside | {c: "text" for c in texts if c not in aside and c not in kinds}
+    unused = [c for c in texts if c not in aside and c not in kinds]
+    aside = aside | {c: "constant" if is_constant(table, c) else "text" for c in unused}
     features = chosen + [column for column in named if column not in chosen]
     if not chosen:
         features = [column for column in others if column in named or column not in aside]
@@ -92,8 +104,23 @@ def roles_beside(
     kinds = {column: kind for column, kind in (kinds | named).items() if column in used}
     left_out = {column: aside.get(column, "not chosen") for column in others if column not in used}
     ids = [column for column, why in left_out.items() if why == "id"]
-    titled = [column for column in ids if _ID_NAME(table.heading(column))]
-    return Roles(label, features, left_out, next(iter(titled + ids), None), kinds)
+    return Roles(label, features, left_out, _most_telling(table, ids), kinds)
+
+
+def _most_telling(table: Table, ids: list[int]) -> int | None:
+    """The id that best tells a person which row is meant."""
+
+    def rank(column: int) -> tuple[bool, ...]:
+        heading = table.heading(column)
+        counts_rows = bool((np.diff(table.column(column)) == 1).all())
+        return (
+            _is_distinct_text(table, column) or _is_distinct_whole(table, column),
+            not counts_rows,
+            bool(_NAMING(heading)),
+            bool(_ID_NAME(heading)),
+        )
+
+    return max(ids, key=rank) if len(ids) > 1 else next(iter(ids), None)
 
 
 def named_kinds(table: Table, options: DataOptions) -> dict[int, Kind]:

@@ -1,5 +1,6 @@
 """Choosing the classes to train on, or asking for them."""
 
+import shlex
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -13,9 +14,15 @@ from perceptron_tui.data.text import clipped, listed
 
 
 def choose_split(table: Table, classes: Classes, options: DataOptions) -> Split:
-    names = classes.names
-    if options.classes and [name.casefold() for name in options.classes] != ["all"]:
-        names = _picked(table, classes, options.classes)
+    names, wanted = classes.names, _rejoined(classes, options.classes or ())
+    if [name.casefold() for name in wanted] == ["all"]:
+        wanted = []
+    if len(names) > 1:
+        sides = {"positive": options.positive, "negative": options.negative}
+        given = {option: [name] for option, name in sides.items() if name is not None}
+        _ask_if_shortened(table, classes, {"classes": wanted} if wanted else given)
+    if wanted:
+        names = _picked(table, classes, wanted)
     if len(names) == 1:
         if class_key(names[0]) not in ((0, 1), (0, -1)) or names[0].isalpha():
             raise PerceptronError(
@@ -47,6 +54,34 @@ def choose_split(table: Table, classes: Classes, options: DataOptions) -> Split:
     return Split(None, None, tuple(names))
 
 
+def _ask_if_shortened(table: Table, classes: Classes, given: dict[str, list[str]]) -> None:
+    """`given` has each option's names. One question mends all that are short for a class."""
+    unknown = [name for names in given.values() for name in names if classes.find(name) is None]
+    meant = {name: whole for name in unknown if (whole := _class_holding(classes, name))}
+    if not unknown or meant.keys() != set(unknown):
+        return
+    mended = {
+        option: ",".join(meant.get(name, name) for name in names) for option, names in given.items()
+    }
+    short = " or ".join(f"'{clipped(name)}'" for name in meant)
+    typed = " ".join(f"--{option} {shlex.quote(text)}" for option, text in mended.items())
+    raise Question(
+        f"{table.name} has no class {short}.",
+        f"Did you mean {typed}?",
+        [Choice(f"Use {' and '.join(map(clipped, meant.values()))}", mended)],
+        table.preview(),
+    )
+
+
+def _class_holding(classes: Classes, name: str) -> str | None:
+    """The one class that ends in the name, or else that holds it. 1 is no part of -1 or 10."""
+    part = name.strip().casefold()
+    words = [each for each in classes.names if isinstance(class_key(each)[1], str)]
+    found = [each for each in words if each.casefold().endswith(part)]
+    found = found or [each for each in words if part in each.casefold()]
+    return found[0] if part and len(found) == 1 else None
+
+
 def _place(table: Table, classes: Classes, name: str, option: str) -> int:
     if (place := classes.find(name)) is None:
         raise PerceptronError(
@@ -58,7 +93,7 @@ def _place(table: Table, classes: Classes, name: str, option: str) -> int:
 
 def _picked(table: Table, classes: Classes, wanted: Sequence[str]) -> list[str]:
     """In sorted order, whatever order they were named in."""
-    places = [_place(table, classes, name, "--classes") for name in _rejoined(classes, wanted)]
+    places = [_place(table, classes, name, "--classes") for name in wanted]
     if len(set(places)) < len(places):
         raise PerceptronError("--classes names a class twice. Name each once.")
     if len(places) == 1:

@@ -1,5 +1,6 @@
 """Rows to test on: a share of each class, or a second file."""
 
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -14,7 +15,7 @@ from perceptron_tui.data.source import Source
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import counted
 from perceptron_tui.data.unseen.matching import matching_columns
-from perceptron_tui.data.unseen.schema import Schema
+from perceptron_tui.data.unseen.schema import Rows, Schema
 
 
 def hold_out(whole: Dataset, share: Fraction, seed: int) -> tuple[Dataset, Ints]:
@@ -59,9 +60,14 @@ def _part(whole: Dataset, chosen: Mask) -> Dataset:
 
 
 def read_test_file(
-    name: str, schema: Schema, training: LabelledTable | None, progress: Progress
+    name: str,
+    schema: Schema,
+    training: LabelledTable | None,
+    options: DataOptions,
+    progress: Progress,
 ) -> tuple[Dataset, Table]:
-    rows = schema.read(Source.file(name), DataOptions(), progress)
+    """`options` are those that the training file was read with."""
+    rows = _read_alike(Source.file(name), schema, training, options, progress)
     if rows.codes is None or rows.columns is None or (table := rows.table) is None:
         raise PerceptronError(
             f"{name} cannot be a --test file: {rows.mismatch or 'it has no labels'}. "
@@ -86,6 +92,35 @@ def read_test_file(
         encoding=schema.encoding,
     )
     return dataset, table
+
+
+def _read_alike(
+    source: Source,
+    schema: Schema,
+    training: LabelledTable | None,
+    options: DataOptions,
+    progress: Progress,
+) -> Rows:
+    """The file may be saved as the training file is, or not. So what it shows itself wins."""
+    alike = DataOptions(separator=options.separator, encoding=options.encoding, sheet=options.sheet)
+    if alike == DataOptions():
+        return schema.read(source, alike, progress)
+    with suppress(PerceptronError):
+        own = schema.read(source, DataOptions(), progress)
+        if own.table and not _is_a_guess(own.table, training, options):
+            return own
+    for each in alike, replace(alike, separator=None):
+        with suppress(PerceptronError):
+            return schema.read(source, each, progress)
+    return schema.read(source, DataOptions(), progress)
+
+
+def _is_a_guess(test: Table, training: LabelledTable | None, options: DataOptions) -> bool:
+    """Whether its encoding or its sheet was guessed, where the training file's was given."""
+    if test.encoding:
+        return bool(options.encoding) and not test.encoding.lower().startswith("utf")
+    # In the training file itself, the given sheet would be the training rows.
+    return bool(options.sheet and training and training.table.fingerprint != test.fingerprint)
 
 
 def _id_column(test: Table, training: LabelledTable) -> int | None:
