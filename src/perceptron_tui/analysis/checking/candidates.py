@@ -206,7 +206,7 @@ def _weigh(
     states = states.where(slice(max(1, np.searchsorted(states.lines, end, "right")))).changes()
     candidate.sampled = states.weights
     candidate.hides_bias = not layout.shows_bias and any(
-        _could_be_bias(own[use.shape].table.values[:, beside], layout)
+        _could_be_bias(own[use.shape].table.values, beside, use.places[1:], layout)
         for use in candidate.uses
         for beside in (use.places[1] - 1, use.places[-1] + 1)
         if 0 <= beside < use.shape.count("#")
@@ -233,8 +233,12 @@ def _is_counter(column: Floats) -> bool:
     return len(column) > 3 and column[0] in (0, 1) and bool((column[1:] == column[:-1] + 1).all())
 
 
-def _could_be_bias(column: Floats, layout: Layout) -> bool:
-    column = np.nan_to_num(column, posinf=0, neginf=0)
+def _could_be_bias(values: Floats, beside: int, places: Ints, layout: Layout) -> bool:
+    column = np.nan_to_num(values[:, beside], posinf=0, neginf=0)
+    still = ~np.diff(values[:, places], axis=0).any(axis=1)
+    # A count of visits, epochs or errors would move on some line where the weights do not.
+    if 2 * still.sum() > len(still) and not np.diff(column)[still].any():
+        return True
     counts = ((column >= 0) & (column == np.rint(column))).all()
     if counts and column.any() and (len(column) > 2 or layout.setting != "bare"):
         return False

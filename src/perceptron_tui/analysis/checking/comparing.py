@@ -36,6 +36,10 @@ class Trace:
     def shows_bias(self) -> bool:
         return self.printed.layout.shows_bias
 
+    @property
+    def has_bias_last(self) -> bool:
+        return self.printed.layout.bias == "last"
+
     def lines(self, first: int, count: int) -> tuple[Floats, Floats]:
         """These lines' weights, and how far each number may be from the true one."""
         part = slice(first, first + count)
@@ -61,7 +65,18 @@ class Trace:
         return int(self.shows(start_of(problem), 0))
 
     def is_final_only(self, problem: Problem) -> bool:
-        return len(self) - self.start_lines(problem) == 1
+        """A program that prints its start again and again is showing its progress."""
+        return len(self) - self.start_lines(problem) == 1 and self._lines_before_the_last <= 2
+
+    @property
+    def rests(self) -> bool:
+        """Whether it stays at its last weights for longer than it did at the others."""
+        mean = self._lines_before_the_last / max(1, len(self) - 1)
+        return self.printed.held > max(1, mean)
+
+    @property
+    def _lines_before_the_last(self) -> int:
+        return len(self) + self.printed.repeats - self.printed.held
 
     def follows(self, ours: Floats, first: int) -> Mask:
         """Whether each row of weights is what was printed, from a line on."""

@@ -15,6 +15,8 @@ from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 
 _ROWS_TRIED_AS_FIRST = 4
+_ROWS_SEARCHED_FOR_FIRST = 100
+_USUAL_THRESHOLDS = (Fraction(1, 2), Fraction(1))
 _STEPS_EXAMINED = 4
 _MOST_CELLS = 1_000_000
 
@@ -95,11 +97,32 @@ def unprinted_starts(problem: Problem, trace: Trace) -> Iterator[Start]:
     if rule.rate * dataset.features.largest.max() < 4 * trace.lines(0, 1)[1].max():
         return
     first = as_written(trace.line(0))
-    for visit in range(min(problem.rows, _ROWS_TRIED_AS_FIRST)):
-        index = problem.order.index_at(visit)
+    for index in _first_mistakes(problem, trace):
         step = [rule.bias_gain(dataset.features), *dataset.features.exact_row(index)]
         push = rule.rate * int(dataset.labels[index])
         yield _as_start(problem, trace, [w - push * x for w, x in zip(first, step, strict=True)])
+
+
+def _first_mistakes(problem: Problem, trace: Trace) -> list[int]:
+    """The first rows, and later ones whose start would leave every row before them right."""
+    dataset, rule = problem.dataset, problem.rule
+    most = min(problem.rows, _ROWS_SEARCHED_FOR_FIRST, _MOST_CELLS // dataset.features.count)
+    order = [problem.order.index_at(visit) for visit in range(max(1, most))]
+    signs = dataset.labels[order]
+    rows = np.column_stack([np.ones(len(order)), dataset.features.rows(np.array(order))])
+    rows *= signs[:, None]
+    moves = rows * float(rule.rate)
+    moves[:, 0] *= float(rule.bias_gain(dataset.features))
+    (first,), (slack,) = trace.lines(0, 1)
+    # A line for each start, and a column for each row.
+    leads = (first - moves) @ rows.T - signs * float(rule.threshold) - float(rule.margin)
+    doubt = np.abs(rows) @ slack
+    later = [
+        order[visit]
+        for visit in range(_ROWS_TRIED_AS_FIRST, len(order))
+        if leads[visit, visit] <= doubt[visit] and (leads[visit] >= -doubt)[:visit].all()
+    ]
+    return order[:_ROWS_TRIED_AS_FIRST] + later[:_ROWS_TRIED_AS_FIRST]
 
 
 def _may_start_elsewhere(problem: Problem, trace: Trace) -> bool:
@@ -124,14 +147,20 @@ def thresholds(problem: Problem, trace: Trace, rows: Floats) -> Iterator[Fractio
     weights, slack = trace.lines(0, max(2, min(200, _MOST_CELLS // rows.size)))
     moves = rows * float(problem.rule.rate)
     moves[:, 0] *= float(problem.rule.bias_gain(problem.dataset.features))
+    sides = set()
     for before, after, noise in zip(weights, weights[1:], slack[1:], strict=False):
         misses = np.abs(after - before - moves).max(axis=1)
         if misses[index := misses.argmin()] <= 2 * noise.max():
+            sides.add(signs[index])
             score = rows[index] @ before * signs[index]
             low, high = (max(low, score), high) if signs[index] > 0 else (low, min(high, score))
     if not (np.isfinite([low, high]).all() and low <= high + 1e-9):
         return
     low, high = as_written(np.array([low, high]))
+    # Wherever weights that move one way are cut off, some threshold would have stopped them.
+    if len(sides) < 2 and (trace.shows_bias or not trace.rests):
+        yield from (value for value in _USUAL_THRESHOLDS if low <= value <= high)
+        return
     middles = (round((low + high) / 2, places) for places in range(7))
-    inside = [value for value in (Fraction(1, 2), Fraction(1), *middles) if low < value < high]
+    inside = [value for value in (*_USUAL_THRESHOLDS, *middles) if low < value < high]
     yield from (value for value in dict.fromkeys([*inside[:2], low, high]) if value)

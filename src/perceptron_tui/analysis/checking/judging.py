@@ -37,6 +37,7 @@ from perceptron_tui.analysis.checking.matching import (
 )
 from perceptron_tui.analysis.checking.printout import Printed
 from perceptron_tui.analysis.checking.slips import (
+    EVER_GROWING,
     OTHER_TIES,
     ROUNDING,
     SLIPS,
@@ -68,6 +69,13 @@ class Account:
     walk: Walk
     whole: bool
     worth: float
+
+    def makes_needless(self, guess: Guess) -> bool:
+        """A right run seems to begin at a later row if its first update is taken for its start."""
+        same = self.guess.trace.printed is guess.trace.printed
+        starts = "start" in self.guess.options and "start" in guess.options
+        usual = self.guess.options.keys() <= {*guess.options, "tie"}
+        return self.whole and same and starts and usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,6 +152,16 @@ class Search:
             and (book := self._textbook(guess))
         )
 
+    def finds_zero_one_ending(self) -> bool:
+        """Whether a program with labels 0 and 1 ends at final weights that were printed alone."""
+        return not self._problem.dataset.many and any(
+            prove(book, ZERO_ONE, guess.trace, FINAL_ONLY)
+            for guess in self._summary_guesses
+            if guess.cost < 1
+            and guess.trace.is_final_only(self._problem)
+            and (book := self._textbook(guess))
+        )
+
     def _textbook(self, guess: Guess) -> Textbook | None:
         """None unless the guess is of the plain rule."""
         if guess.options.keys() & {"rule", "threshold"}:
@@ -203,8 +221,10 @@ class Search:
     def _follow_in_any_order(self) -> None:
         if not self.may_shuffle:
             return
-        cost = COSTS["any order"]
+        cost, in_order = COSTS["any order"], self.best
         for guess in self._guesses:
+            if in_order.makes_needless(guess):
+                continue
             if "order" in guess.options or (guess.cost and _is_one_coarse_line(guess.trace)):
                 continue
             if self._could_win(guess, cost) and (book := self._textbook(guess)):
@@ -231,15 +251,20 @@ class Search:
             slips += [slip for slip in OTHER_TIES if slip.tie != self._problem.rule.tie]
         for guess in self._guesses:
             self._prove(guess, slips, "")
+        affordable = 1 + _MOST_ROWS_FOR_EPOCH_SLIPS // self._problem.rows
         if not self.slips:
-            affordable = 1 + _MOST_ROWS_FOR_EPOCH_SLIPS // self._problem.rows
             for place, guess in enumerate(self._summary_guesses):
                 if guess.problem and guess.trace.is_final_only(guess.problem):
                     # One line is too little to accuse a program on.
                     self._prove(guess, [ROUNDING], FINAL_ONLY)
                 elif len(guess.trace) > 2 and place < affordable:
                     self._prove(guess, slips, EVERY_EPOCH)
-        self.slips.sort(key=lambda slipped: -slipped.worth)
+        # With labels 0 and 1, an epoch or two may be all that moves the weights.
+        for guess in self._summary_guesses[:affordable]:
+            if len(guess.trace) <= 2 < guess.trace.printed.held:
+                self._prove(guess, [ZERO_ONE], EVERY_EPOCH)
+        # Between equals, the numbers are taken in the order in which they were printed.
+        self.slips.sort(key=lambda each: (-round(each.worth, 6), each.guess.trace.has_bias_last))
 
     def _is_far_fetched(self, guess: Guess, summary: str) -> bool:
         """With a free choice of options, some slip fits any line or two."""
@@ -268,6 +293,8 @@ class Search:
         if len(trace) == 1 and trace.start_lines(book.problem):
             # Any program prints its start, so only one that stays there is explained.
             slips = [slip for slip in slips if slip in (STRICT, ZERO_ONE)]
+        elif ZERO_ONE in slips and len(trace) > 2 and trace.printed.held <= book.problem.rows:
+            slips = [*slips, EVER_GROWING]
         for slip in slips:
             proof = prove(book, slip, trace, summary)
             # Where the right program prints the same lines, a slip can explain only its end.

@@ -27,6 +27,10 @@ _MOST_CELLS = 8_000_000
 _SAMPLED = 2000
 _SAMPLED_CELLS = 2_000_000
 _HELD_BYTES = 30_000_000
+_NO_UPDATES = (
+    "A program that prints at each update may have made none: from a zero start, the strict test "
+    "y * score < 0 never fires. Use <= 0."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +45,8 @@ class Printed:
     """
     lines: Ints
     repeats: int
+    held: int
+    """How many times in a row the last weights were printed."""
     tolerance: Floats
     """How far each printed number may be from the true one."""
     hides_bias: bool = False
@@ -55,6 +61,9 @@ def read_printout(
     source: Source, dataset: Dataset, progress: Progress = unwatched
 ) -> list[Printed]:
     """The few readings of the text that are worth trying, the best supported first."""
+    with source.open() as file:
+        if not file.read(1):
+            raise PerceptronError(f"{source.name} is empty. {_NO_UPDATES}")
     summary = summarize(source)
     if summary.size > MAX_BYTES:
         raise PerceptronError(
@@ -87,7 +96,8 @@ def read_printout(
         each = f" for each of {size.vectors} classes" if dataset.many else ""
         raise PerceptronError(
             f"{source.name} has no line with {counted(size.width, 'weight')}{each}. Print the bias "
-            "and the weights after each update, as in '1 -1 0 0' or 'w = [0, 0] b = -1'."
+            "and the weights after each update, as in '1 -1 0 0' or 'w = [0, 0] b = -1'. "
+            f"{_NO_UPDATES}"
         )
     if any("(#)" in shape for shape in samples) and not (readings[0].weights < 0).any():
         readings = [replace(reading, may_hide_signs=True) for reading in readings]
@@ -114,10 +124,14 @@ def _gather(candidate: Candidate, blocks: Iterable[dict[str, Table]]) -> Printed
     lines = np.empty(candidate.count, np.int32)
     is_long = weights.size > _MOST_CELLS
     tolerance = np.zeros(weights.shape[1] if is_long else weights.shape)
-    end = 0
+    end = held = 0
     for tables in blocks:
-        if states := candidate.states(tables):
-            states = states.changes(weights[end - 1] if end else None)
+        if every := candidate.states(tables):
+            states = every.changes(weights[end - 1] if end else None)
+            if len(states.lines):
+                held = int(np.count_nonzero(every.lines >= states.lines[-1]))
+            else:
+                held += len(every.lines)
             part = slice(end, end + len(states.lines))
             end = part.stop
             weights[part], lines[part] = states.weights, states.lines
@@ -130,6 +144,7 @@ def _gather(candidate: Candidate, blocks: Iterable[dict[str, Table]]) -> Printed
         weights[:end],
         lines[:end],
         candidate.count - end,
+        held,
         np.broadcast_to(tolerance, weights.shape)[:end],
         candidate.hides_bias,
         candidate.support,

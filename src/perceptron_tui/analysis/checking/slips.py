@@ -51,6 +51,12 @@ ZERO_ONE = Slip(
     "rule that needs -1 and +1.",
     factor=lambda y: max(y, 0),
 )
+EVER_GROWING = Slip(
+    ZERO_ONE.name,
+    f"{ZERO_ONE.words} Every positive row is added, so look at the test for a mistake too. If the "
+    "program has a fixed threshold, give --threshold.",
+    push=lambda y, score: max(y, 0),
+)
 EARLY_STOP = Slip(
     "early_stop",
     "A count of right rows that is not reset each epoch stops a run early, and so do too few "

@@ -1,8 +1,7 @@
 """The verdict on the weights that a user's own program printed."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from perceptron_tui.analysis.checking.comparing import (
     wrong_rows,
 )
 from perceptron_tui.analysis.checking.epochs import bias_could_count_updates, shows_each_update
+from perceptron_tui.analysis.checking.finals import reach
 from perceptron_tui.analysis.checking.imitating import can_imitate
 from perceptron_tui.analysis.checking.inferring import COSTS, Guess, unusual
-from perceptron_tui.analysis.checking.judging import Search, Slipped
+from perceptron_tui.analysis.checking.judging import Account, Search, Slipped
 from perceptron_tui.analysis.checking.matching import (
     EVERY_EPOCH,
     FINAL_ONLY,
@@ -24,69 +24,17 @@ from perceptron_tui.analysis.checking.matching import (
     walk,
     walk_epochs,
 )
+from perceptron_tui.analysis.checking.outcome import Check, Parting
 from perceptron_tui.analysis.checking.printout import read_printout
-from perceptron_tui.analysis.checking.slips import EARLY_STOP, ROUNDING, Slip
+from perceptron_tui.analysis.checking.slips import EARLY_STOP, ROUNDING, STRICT, ZERO_ONE, Slip
 from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.source import Source
-from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import CHOICES, Rule
 from perceptron_tui.engine.problem import Problem
 
 _SECONDS_TO_DIAGNOSE = 5
-
-
-@dataclass(frozen=True)
-class Parting:
-    """Both lines after the first update at which they differ, in the user's numbers."""
-
-    update: int
-    theirs: Classifier
-    ours: Classifier
-
-
-@dataclass(frozen=True)
-class Check:
-    verdict: str
-    """match, match_with_options, match_in_another_order, stopped_early, diverges or untraced."""
-    matched: int
-    changes: dict[str, str]
-    """The options to change for the run to be the user's."""
-    wrong_rows: list[int]
-    slip: str | None
-    report: list[str]
-    parting: Parting | None = None
-    slips_as_well: tuple[str, ...] = ()
-    """Those that would print the same lines as the right program does."""
-
-    @property
-    def matches(self) -> bool:
-        return self.verdict.startswith("match")
-
-    @property
-    def update(self) -> int:
-        """The update worth looking at."""
-        return self.matched + (self.verdict == "diverges")
-
-    @property
-    def summary(self) -> str:
-        """In one line."""
-        slip = f" ({self.slip})" if self.slip else ""
-        line = f"{self.verdict}{slip}. {self.report[0].removesuffix(wording.NEXT_UPDATE)}"
-        if self.slips_as_well:
-            line += f" The slip {' or '.join(self.slips_as_well)} would print the same."
-        return line
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "verdict": self.verdict,
-            "matched": self.matched,
-            "options": wording.arguments(self.changes),
-            "wrong_rows": self.wrong_rows,
-            "slip": self.slip,
-            "explanation": self.report,
-        }
 
 
 def check_followable(problem: Problem) -> None:
@@ -126,6 +74,12 @@ class _Judge:
         self._given, self._limits, self._bound, self._search = given, limits, bound, search
 
     def verdict(self) -> Check:
+        check = self._likeliest_account()
+        if check.matches or check.slips_as_well or check.slip not in (None, EARLY_STOP.name):
+            return check
+        return self._with_hint_about_labels(check)
+
+    def _likeliest_account(self) -> Check:
         best, slips = self._search.best, self._search.slips
         found = best.walk
         if slips and self._slip_is_likelier(slips[0]):
@@ -151,10 +105,29 @@ class _Judge:
             slips_as_well=tuple(slipped.proof.slip.name for slipped in slips),
         )
 
+    def _with_hint_about_labels(self, check: Check) -> Check:
+        """Where the labels could be the cause, nothing shows that the program just stopped."""
+        if self._search.finds_zero_one_ending():
+            hint = f"The slip {ZERO_ONE.name} would end at these weights."
+            words = f"{hint} {ZERO_ONE.words}"
+        elif any(_ignores_negative_rows(self._given, trace) for trace in self._search.alike):
+            hint = words = wording.NEVER_FALLS
+        else:
+            return check
+        report = [line for line in check.report if line not in (EARLY_STOP.words, wording.TOO_SOON)]
+        return replace(check, slip=None, report=[*report, words], doubts=(hint,))
+
     def _slip_is_likelier(self, slipped: Slipped) -> bool:
         best, trace = self._search.best, slipped.guess.trace
         if slipped.proof.slip is ROUNDING and not best.whole:
             return len(trace) >= best.walk.used
+        if slipped.proof.slip.name == "skips_a_row" and best.makes_needless(slipped.guess):
+            return False
+        ours, theirs = best.guess.trace.printed, trace.printed
+        # Other columns and more options together can excuse what the plain reading proves.
+        reads_worse = ours.support < theirs.support and len(best.guess.trace) <= len(trace)
+        if reads_worse and slipped.guess.cost < best.guess.cost:
+            return True
         if best.whole and best.walk.any_order and best.guess.cost < COSTS["start"]:
             return False  # A shuffle can imitate a slip, and every step was a right one.
         if best.walk.complete and not best.whole and len(trace) >= best.walk.used:
@@ -179,10 +152,17 @@ class _Judge:
         if not slip:
             report.append("Each of these slips would print this trace:")
         report += [each.proof.slip.words for each in rivals]
-        best = self._search.best.walk
-        if best.complete and (best.any_order or self._changes(best.problem) != check.changes):
-            report.append(wording.right_as_well(best, self._changes(best.problem)))
-        return replace(check, slip=slip.name if slip else None, report=report)
+        if slip is STRICT:  # Labels of 0 and 1 can hold the weights at zero too.
+            others = [each for each in _distinct(slips) if each.proof.slip is ZERO_ONE]
+            report += [wording.slip_as_well(ZERO_ONE, self._changes(s.problem)) for s in others]
+        best = self._search.best
+        changes = self._changes(best.walk.problem)
+        if _covers(best, first) and (best.walk.any_order or changes != check.changes):
+            report.append(wording.right_as_well(best.walk, changes, best.whole))
+        if slip:
+            return replace(check, slip=slip.name, report=report)
+        names = tuple(each.proof.slip.name for each in rivals)
+        return replace(check, slip=None, report=report, slips_as_well=names)
 
     def _match(self, found: Walk) -> Check:
         changes, wrong = self._changes(found.problem), wrong_rows(found.problem, found.weights)
@@ -190,7 +170,27 @@ class _Judge:
         if found.any_order:
             verdict = "match_in_another_order"
         report = wording.match(found, changes, wrong)
-        return Check(verdict, found.matched, changes, wrong, None, report)
+        doubts = self._early_stops(changes, wrong) if found.summary == FINAL_ONLY else []
+        report += doubts
+        return Check(verdict, found.matched, changes, wrong, None, report, doubts=tuple(doubts))
+
+    def _early_stops(self, changes: dict[str, str], wrong: list[int]) -> list[str]:
+        """Final weights that end one convention's run may be only halfway through the given one."""
+        guess = self._search.best.guess
+        names = ("tie", "keep", "bias") if guess.trace.shows_bias else ("tie", "keep")
+        without = {name: changes[name] for name in names if name in changes}
+        if not without:
+            return []
+        plain = replace(guess, options={n: v for n, v in guess.options.items() if n not in without})
+        if "rate" not in self._bound and "start" not in plain.options:
+            plain.options.pop("rate", None)
+        for _, passed in reach(plain, self._limits, {*self._bound, "keep"}, unwatched):
+            if passed.goes_on:
+                left = wrong_rows(passed.problem, passed.weights)
+                # Rows that only another tie makes right are on the line.
+                on_line = not (wrong or self._given.rule.margin or self._given.dataset.many)
+                return [wording.passed_on_the_way(passed, without, left, on_line)]
+        return []
 
     def _stopped_early(self, found: Walk, alone: bool) -> Check:
         """`alone`: no slip would end the trace here too."""
@@ -273,6 +273,33 @@ class _Judge:
         if found.rule != given.rule:
             differing = ["rule", *(name for name in differing if name not in self._bound)]
         return {name: found.as_typed()[name] for name in differing}
+
+
+def _covers(best: Account, slipped: Slipped) -> bool:
+    """Whether the right run was held to every line that the slip was."""
+    found, printed = best.walk, slipped.guess.trace.printed
+    if not found.complete or found.trace.printed is not printed:
+        return False
+    if found.summary == FINAL_ONLY and slipped.summary != FINAL_ONLY:
+        return False
+    # A run that goes on would not print the same weights again and again.
+    return not found.goes_on or printed.held == 1
+
+
+def _ignores_negative_rows(problem: Problem, trace: Trace) -> bool:
+    """Whether the bias never falls, in more than a few lines, and only such rows stay wrong."""
+    dataset, printed = problem.dataset, trace.printed
+    if dataset.many or not trace.shows_bias or (len(trace) <= 3 and printed.held <= 2):
+        return False
+    steps = np.diff(printed.weights[:, 0])
+    if not (steps > 0).all() or not np.isfinite(trace.last).all():
+        return False
+    wrong = np.isin(dataset.rows, wrong_rows(problem, trace.last))
+    if (dataset.labels[wrong] > 0).any():
+        return False
+    # A right program may leave a negative row on the line.
+    lenient = Guess(0, trace, problem, {"tie": "negative"}).problem
+    return bool(lenient and wrong_rows(lenient, trace.last))
 
 
 def _likeliest(slips: list[Slipped]) -> list[Slipped]:

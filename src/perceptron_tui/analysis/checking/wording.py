@@ -2,7 +2,7 @@
 
 from perceptron_tui.analysis.checking.comparing import Trace
 from perceptron_tui.analysis.checking.imitating import can_imitate
-from perceptron_tui.analysis.checking.matching import Walk, update_after
+from perceptron_tui.analysis.checking.matching import FINAL_ONLY, Walk, update_after
 from perceptron_tui.analysis.checking.slips import Slip
 from perceptron_tui.analysis.explanation import explain_visit
 from perceptron_tui.analysis.steps import Visit
@@ -10,7 +10,8 @@ from perceptron_tui.data.features import Floats
 from perceptron_tui.data.text import counted, listed, plain_number, rows_text
 from perceptron_tui.engine.options import flag
 
-NEXT_UPDATE = " The next update would be:"
+# The sum must not wrap in a dialog on a screen of 80 columns.
+_SUM_WIDTH = 72
 NOTHING_FITS = (
     "No slip that is known prints this. If it starts from other weights, print them first or give "
     "--start. If it shuffles the rows, print the weights after every update."
@@ -18,6 +19,10 @@ NOTHING_FITS = (
 TOO_SOON = (
     "The data is separable, so training stopped too soon. scikit-learn's Perceptron does this "
     "under its default tol; give it tol=None."
+)
+NEVER_FALLS = (
+    "Its bias never falls, and only negative rows are left wrong. Look for labels of 0 and 1 in a "
+    "rule that needs -1 and +1."
 )
 NEVER_ENDS = (
     "No weights get every row right, so a program has to stop somewhere. Give its --epochs to "
@@ -29,7 +34,7 @@ def arguments(changes: dict[str, str]) -> list[str]:
     return [part for name, value in changes.items() for part in (flag(name), value)]
 
 
-def _under(changes: dict[str, str]) -> str:
+def under(changes: dict[str, str]) -> str:
     return f" under {' '.join(arguments(changes))}" if changes else ""
 
 
@@ -46,11 +51,11 @@ def match(found: Walk, changes: dict[str, str], wrong: list[int]) -> list[str]:
     updates = counted(found.matched, "update")
     if found.any_order:
         report = [
-            f"It matches in another order{_under(changes)}, through {updates}: each is the rule's "
+            f"It matches in another order{under(changes)}, through {updates}: each is the rule's "
             "update on a row that was wrong."
         ]
         return [*report, f"At its end {_are(wrong)} wrong."] if wrong else report
-    report = [f"It matches{_under(changes)}, through {updates}."]
+    report = [f"It matches{under(changes)}, through {updates}."]
     return [*report, f"The right run ends with {rows_text(wrong)} wrong too."] if wrong else report
 
 
@@ -59,17 +64,19 @@ def early(found: Walk, changes: dict[str, str], wrong: list[int]) -> list[str]:
     left = f"{_are(wrong)} still wrong" if wrong else "the right run goes on"
     opening = (
         f"Its {counted(found.matched, 'update')} {'is' if found.matched == 1 else 'are'} right"
-        f"{order}{_under(changes)}, but it stops early: {left}."
+        f"{order}{under(changes)}, but it stops early: {left}."
     )
     if found.any_order:
         return [opening]
-    return [opening + NEXT_UPDATE, *_next_update(found)]
+    return [f"{opening} The next update would be:", *_next_update(found)]
 
 
 def parting(found: Walk, changes: dict[str, str]) -> list[str]:
-    trace, update = found.trace, f"update {found.matched + 1:,}{_under(changes)}"
+    trace, update = found.trace, f"update {found.matched + 1:,}{under(changes)}"
     place = min(found.used, len(trace) - 1)
     has = f"Line {trace.printed.lines[place]} of the trace has {_numbers(trace, trace.line(place))}"
+    if trace.has_bias_last:
+        has += " (its last number is the bias, shown first here)"
     if found.any_order:
         return [
             f"It is right in another order until {update}.",
@@ -91,7 +98,7 @@ def parting(found: Walk, changes: dict[str, str]) -> list[str]:
 def untraced(trace: Trace, changes: dict[str, str], wrong: list[int], in_floats: bool) -> list[str]:
     weights = _numbers(trace, trace.last)
     if in_floats:
-        opening = f"Only a run in floating point reaches {weights}{_under(changes)}."
+        opening = f"Only a run in floating point reaches {weights}{under(changes)}."
     else:
         opening = (
             f"No run that was tried reaches {weights}, which proves no fault: a shuffle or a "
@@ -101,12 +108,21 @@ def untraced(trace: Trace, changes: dict[str, str], wrong: list[int], in_floats:
 
 
 def slip_as_well(slip: Slip, changes: dict[str, str]) -> str:
-    return f"The slip {slip.name} would print the same{_under(changes)}. {slip.words}"
+    return f"The slip {slip.name} would print the same{under(changes)}. {slip.words}"
 
 
-def right_as_well(found: Walk, changes: dict[str, str]) -> str:
+def right_as_well(found: Walk, changes: dict[str, str], whole: bool) -> str:
     order = " in another order" if found.any_order else ""
-    return f"A right program would print these lines too{order}{_under(changes)}."
+    ending = "" if whole else ", and then go on"
+    return f"A right program would print the same weights{order}{under(changes)}{ending}."
+
+
+def passed_on_the_way(found: Walk, without: dict[str, str], wrong: list[int], on_line: bool) -> str:
+    left = f"{_are(wrong)} still {'on the line' if on_line else 'wrong'}" if wrong else "it goes on"
+    return (
+        f"Without {' '.join(arguments(without))}, that is an early stop: the right run has these "
+        f"weights at update {found.matched:,}, where {left}."
+    )
 
 
 def right_under_tie(tie: str) -> str:
@@ -115,7 +131,9 @@ def right_under_tie(tie: str) -> str:
 
 def caveats(found: Walk) -> list[str]:
     notes = []
-    if found.summary:
+    if found.summary == FINAL_ONLY and (held := found.trace.printed.held) > 2:
+        notes.append(f"It prints the same weights {held:,} times, so no update was compared.")
+    elif found.summary:
         notes.append(f"It prints {found.summary}, so the updates on the way were not compared.")
     if found.trace.negated:
         notes.append("It prints minus the bias: a threshold, or the weight of an input of -1.")
@@ -135,5 +153,7 @@ def _next_update(found: Walk) -> list[str]:
         return [f"  {cause} gives {_numbers(found.trace, problem.units.floats(trail[-1]))}."]
     before, after = map(problem.classifier, trail)
     visit = Visit(index, before, after, problem.step_of(log, 0))
-    lines = explain_visit(problem.dataset, problem.rule, visit, problem.units.exact, 110).plain
+    lines = explain_visit(
+        problem.dataset, problem.rule, visit, problem.units.exact, _SUM_WIDTH
+    ).plain
     return [f"  {line}" for line in lines]

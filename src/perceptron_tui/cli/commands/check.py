@@ -1,7 +1,5 @@
 """The `check` command."""
 
-from typing import Any
-
 import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
@@ -24,9 +22,12 @@ from perceptron_tui.debugger.settings import OPTIONS, Settings
 def check(files: tuple[str, ...], example: Example, settings: Settings, as_json: bool) -> int:
     """Compare the weights that your own program printed with the right ones.
 
-    Options that you give bind; the others are inferred. Several traces get a line each.
+    Options that you give bind; the others are inferred. Several traces, or a folder of them, get
+    a line each.
     """
-    from perceptron_tui.analysis.checking.verdict import Check, check_followable, check_trace
+    from perceptron_tui.analysis.checking.grading import grade, is_folder, tally, traces_in
+    from perceptron_tui.analysis.checking.outcome import Check
+    from perceptron_tui.analysis.checking.verdict import check_followable, check_trace
 
     traces = files if example else files[1:]
     if not traces:
@@ -34,20 +35,20 @@ def check(files: tuple[str, ...], example: Example, settings: Settings, as_json:
     if files.count("-") > 1:
         raise PerceptronError("Only one of FILE and TRACE can be standard input.")
     inform(*settings.unused_by("check", set(OPTIONS) - {"test"}))
-    problem = workspace_of(None if example else files[0], example, settings).problem
-    check_followable(problem)
+    workspace = workspace_of(None if example else files[0], example, settings)
+    check_followable(workspace.problem)
 
     def checked(name: str) -> Check:
         with ProgressLine() as line:
             return check_trace(
-                problem,
+                workspace.problem,
                 settings.limits,
                 Source.at(name),
                 lambda _: line.show("checking the trace"),
                 settings.given,
             )
 
-    if len(traces) == 1:
+    if len(traces) == 1 and not is_folder(traces[0]):
         found = checked(traces[0])
         if as_json:
             print_json(found.as_json())
@@ -55,19 +56,16 @@ def check(files: tuple[str, ...], example: Example, settings: Settings, as_json:
             print_lines(found.report)
         return 0 if found.matches else 1
 
-    status, entries = 0, []
+    names = []
     for name in traces:
-        entry: dict[str, Any]
-        try:
-            found = checked(name)
-        except PerceptronError as error:
-            status, entry, words = 2, {"verdict": None, "error": str(error)}, f"error. {error}"
-        else:
-            status, entry = max(status, 0 if found.matches else 1), found.as_json()
-            words = found.summary
-        entries.append({"trace": name, **entry})
+        names += traces_in(name, workspace.inputs) if is_folder(name) else [name]
+    graded = []
+    for each in grade(names, checked):
+        graded.append(each)
         if not as_json:
-            print_lines([f"{name}: {words}"])
+            print_lines([f"{each.name}: {each.summary}"])
     if as_json:
-        print_json({"traces": entries})
-    return status
+        print_json({"traces": [each.as_json() for each in graded]})
+    else:
+        print_lines([tally(graded)])
+    return max(int(not each.check.matches) if each.check else 2 for each in graded)

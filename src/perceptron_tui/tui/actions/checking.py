@@ -1,21 +1,46 @@
 """The key that checks a user's trace, and goes to what was found."""
 
+import os
+import re
 from functools import partial
 from typing import TYPE_CHECKING
 
+from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.source import Source
-from perceptron_tui.debugger.shown import Fork
+from perceptron_tui.debugger.position import Position
+from perceptron_tui.debugger.shown import Fork, Ghost
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Prompt, Report
 
 if TYPE_CHECKING:
-    from perceptron_tui.analysis.checking.verdict import Check
-from perceptron_tui.debugger.position import Position
-from perceptron_tui.debugger.shown import Ghost
+    from perceptron_tui.analysis.checking.outcome import Check
+
+# Two numbers or more, as in "-2 1 2" or "w = [1, 2] b = -2". A name like 1-2.txt has none such.
+_TYPED_WEIGHTS = re.compile(r"\d.*[\s,;].*\d[\s.\])]*$")
 
 
 def check(control: Controller) -> None:
     workspace = control.debugger.workspace
+
+    def checked(trace: Source, progress: Progress) -> "Check":
+        from perceptron_tui.analysis.checking.verdict import check_trace
+
+        settings = workspace.settings
+        return check_trace(workspace.problem, settings.limits, trace, progress, settings.given)
+
+    def listed(names: list[str], progress: Progress) -> list[str]:
+        from perceptron_tui.analysis.checking.grading import grade, tally
+
+        lines: list[str] = []
+
+        def one(name: str) -> "Check":
+            return checked(Source.file(name), lambda _: progress(len(lines) / len(names)))
+
+        graded = []
+        for each in grade(names, one):
+            graded.append(each)
+            lines.append(f"{os.path.basename(each.name)}: {each.summary}")
+        return [*lines, tally(graded)]
 
     def go(found: "Check") -> None:
         parting = found.parting
@@ -26,27 +51,35 @@ def check(control: Controller) -> None:
         what = f"{'use these options and ' if found.changes else ''}go to update {found.update}"
         control.ask(Report("Your trace", found.report, (what, partial(go, found))))
 
+    def show_list(lines: list[str]) -> None:
+        control.ask(Report("Your traces", lines))
+
     def accept(text: str) -> Action:
-        from perceptron_tui.analysis.checking.verdict import check_trace
+        from perceptron_tui.analysis.checking.grading import is_folder, traces_in
+        from perceptron_tui.analysis.checking.verdict import check_followable
 
         control.last_trace = text
-        work = partial(
-            check_trace,
-            workspace.problem,
-            workspace.settings.limits,
-            Source.file(text),
-            given=workspace.settings.given,
-        )
-        return partial(control.wait_for, "Checking the trace", work, show)
+        check_followable(workspace.problem)
+        if is_folder(text):
+            work = partial(listed, traces_in(text, workspace.inputs))
+            return partial(control.wait_for, "Checking the traces", work, show_list)
+        return partial(control.wait_for, "Checking the trace", partial(checked, _trace(text)), show)
 
     control.ask(
         Prompt(
             "Check your program",
-            "The file that holds the weights it printed:",
+            "A file with the weights it printed, a folder of such files, or its final weights, "
+            "as in -4 2 3:",
             accept,
             control.last_trace,
         )
     )
+
+
+def _trace(text: str) -> Source:
+    if _TYPED_WEIGHTS.search(text) and not os.path.exists(os.path.expanduser(text)):
+        return Source("What you typed", data=text.encode())
+    return Source.file(text)
 
 
 def go_to_finding(

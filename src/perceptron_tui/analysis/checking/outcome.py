@@ -1,0 +1,76 @@
+"""What was found in one trace."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from perceptron_tui.analysis.checking import wording
+from perceptron_tui.data.text import counted, rows_text
+from perceptron_tui.engine.classifiers.base import Classifier
+
+VERDICTS = (
+    "match",
+    "match_with_options",
+    "match_in_another_order",
+    "stopped_early",
+    "diverges",
+    "untraced",
+)
+
+
+@dataclass(frozen=True)
+class Parting:
+    """Both lines after the first update at which they differ, in the user's numbers."""
+
+    update: int
+    theirs: Classifier
+    ours: Classifier
+
+
+@dataclass(frozen=True)
+class Check:
+    verdict: str
+    """One of VERDICTS."""
+    matched: int
+    changes: dict[str, str]
+    """The options to change for the run to be the user's."""
+    wrong_rows: list[int]
+    slip: str | None
+    report: list[str]
+    parting: Parting | None = None
+    slips_as_well: tuple[str, ...] = ()
+    """Those that would print the same lines, but are not the only account of them."""
+    doubts: tuple[str, ...] = ()
+    """Sentences of the report without which even one line about the trace would mislead."""
+
+    @property
+    def matches(self) -> bool:
+        return self.verdict.startswith("match")
+
+    @property
+    def update(self) -> int:
+        """The update worth looking at."""
+        return self.matched + (self.verdict == "diverges")
+
+    @property
+    def summary(self) -> str:
+        """In one line, for a list of traces."""
+        line = self.verdict + (f" ({self.slip})" if self.slip else "")
+        if self.matched:
+            line += f" {'through' if self.matches else 'after'} {counted(self.matched, 'update')}"
+        line += wording.under(self.changes)
+        if self.wrong_rows and self.verdict != "diverges":
+            line += f", with {rows_text(self.wrong_rows)} wrong"
+        sentences = [f"{line}.", *self.doubts]
+        if self.slips_as_well:
+            sentences.append(f"The slip {' or '.join(self.slips_as_well)} would print the same.")
+        return " ".join(sentences)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "matched": self.matched,
+            "options": wording.arguments(self.changes),
+            "wrong_rows": self.wrong_rows,
+            "slip": self.slip,
+            "explanation": self.report,
+        }
