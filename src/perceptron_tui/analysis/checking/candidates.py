@@ -235,7 +235,7 @@ def _is_counter(column: Floats) -> bool:
 
 def _could_be_bias(values: Floats, beside: int, places: Ints, layout: Layout) -> bool:
     column = np.nan_to_num(values[:, beside], posinf=0, neginf=0)
-    still = ~np.diff(values[:, places], axis=0).any(axis=1)
+    still = ~np.asarray(np.diff(values[:, places], axis=0).any(axis=1))
     # A count of visits, epochs or errors would move on some line where the weights do not.
     if 2 * still.sum() > len(still) and not np.diff(column)[still].any():
         return True

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any
 
@@ -33,6 +33,7 @@ COSTS = {
     "slip": 1.7,
     "unprinted start": 3.0,
 }
+_MOST_CELLS_REMEMBERED = 1000
 _USUAL_RATES = [Fraction(rate) for rate in ("0.1", "0.01", "0.5", "0.2", "0.05", "0.001")]
 
 Choice = tuple[float, dict[str, Any]]
@@ -50,9 +51,8 @@ class Guess:
     @cached_property
     def problem(self) -> Problem | None:
         """None if the options do not go together, or the printed numbers are out of range."""
-        with suppress(PerceptronError):
-            return Problem(self.given.dataset, _changed(self.given.rule, self.options))
-        return None
+        is_small = self.given.rows * self.given.width <= _MOST_CELLS_REMEMBERED
+        return (_remembered if is_small else _varied)(self.given, frozenset(self.options.items()))
 
     def also(self, *choices: Choice) -> "Guess":
         cost, trace, options = self.cost, self.trace, self.options
@@ -61,6 +61,16 @@ class Guess:
             if "start" in bought:
                 trace = replace(trace, rounded_start=True)
         return Guess(cost, trace, self.given, options)
+
+
+def _varied(given: Problem, options: frozenset[tuple[str, Any]]) -> Problem | None:
+    with suppress(PerceptronError):
+        return Problem(given.dataset, _changed(given.rule, dict(options)))
+    return None
+
+
+# A class's traces lead to much the same guesses, and on small data setting them up is the work.
+_remembered = lru_cache(maxsize=2048)(_varied)
 
 
 def _changed(rule: Rule, options: dict[str, Any]) -> Rule:

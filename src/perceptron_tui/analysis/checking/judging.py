@@ -71,11 +71,11 @@ class Account:
     worth: float
 
     def makes_needless(self, guess: Guess) -> bool:
-        """A right run seems to begin at a later row if its first update is taken for its start."""
+        """A right run can look shuffled or faulty if its first update is taken for its start."""
         same = self.guess.trace.printed is guess.trace.printed
         starts = "start" in self.guess.options and "start" in guess.options
         usual = self.guess.options.keys() <= {*guess.options, "tie"}
-        return self.whole and same and starts and usual
+        return self.whole and not self.walk.any_order and same and starts and usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -297,11 +297,18 @@ class Search:
             slips = [*slips, EVER_GROWING]
         for slip in slips:
             proof = prove(book, slip, trace, summary)
+            if proof and slip is not ROUNDING and _moves_on_too_soon(proof, trace):
+                continue
             # Where the right program prints the same lines, a slip can explain only its end.
             if proof and (slip is ROUNDING or not right or (proof.ends and not right.ends)):
                 self.slips.append(Slipped(guess, book.problem, proof, summary))
                 if slip is ROUNDING:
                     return
+
+
+def _moves_on_too_soon(proof: Proof, trace: Trace) -> bool:
+    """Whether even at two lines a visit it could not print the last weights so many times."""
+    return not proof.ends and trace.printed.held > 2 * proof.visits + 2
 
 
 def _is_one_coarse_line(trace: Trace) -> bool:

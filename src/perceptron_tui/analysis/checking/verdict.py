@@ -11,10 +11,14 @@ from perceptron_tui.analysis.checking.comparing import (
     classifier_of,
     wrong_rows,
 )
+from perceptron_tui.analysis.checking.doubts import (
+    tie_that_fits,
+    with_early_stop,
+    with_hint_about_labels,
+)
 from perceptron_tui.analysis.checking.epochs import bias_could_count_updates, shows_each_update
-from perceptron_tui.analysis.checking.finals import reach
 from perceptron_tui.analysis.checking.imitating import can_imitate
-from perceptron_tui.analysis.checking.inferring import COSTS, Guess, unusual
+from perceptron_tui.analysis.checking.inferring import COSTS, unusual
 from perceptron_tui.analysis.checking.judging import Account, Search, Slipped
 from perceptron_tui.analysis.checking.matching import (
     EVERY_EPOCH,
@@ -31,7 +35,7 @@ from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.source import Source
 from perceptron_tui.engine.limits import Limits
-from perceptron_tui.engine.options import CHOICES, Rule
+from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
 
 _SECONDS_TO_DIAGNOSE = 5
@@ -77,7 +81,7 @@ class _Judge:
         check = self._likeliest_account()
         if check.matches or check.slips_as_well or check.slip not in (None, EARLY_STOP.name):
             return check
-        return self._with_hint_about_labels(check)
+        return with_hint_about_labels(check, self._given, self._search)
 
     def _likeliest_account(self) -> Check:
         best, slips = self._search.best, self._search.slips
@@ -105,23 +109,11 @@ class _Judge:
             slips_as_well=tuple(slipped.proof.slip.name for slipped in slips),
         )
 
-    def _with_hint_about_labels(self, check: Check) -> Check:
-        """Where the labels could be the cause, nothing shows that the program just stopped."""
-        if self._search.finds_zero_one_ending():
-            hint = f"The slip {ZERO_ONE.name} would end at these weights."
-            words = f"{hint} {ZERO_ONE.words}"
-        elif any(_ignores_negative_rows(self._given, trace) for trace in self._search.alike):
-            hint = words = wording.NEVER_FALLS
-        else:
-            return check
-        report = [line for line in check.report if line not in (EARLY_STOP.words, wording.TOO_SOON)]
-        return replace(check, slip=None, report=[*report, words], doubts=(hint,))
-
     def _slip_is_likelier(self, slipped: Slipped) -> bool:
         best, trace = self._search.best, slipped.guess.trace
         if slipped.proof.slip is ROUNDING and not best.whole:
             return len(trace) >= best.walk.used
-        if slipped.proof.slip.name == "skips_a_row" and best.makes_needless(slipped.guess):
+        if best.makes_needless(slipped.guess):
             return False
         ours, theirs = best.guess.trace.printed, trace.printed
         # Other columns and more options together can excuse what the plain reading proves.
@@ -170,27 +162,10 @@ class _Judge:
         if found.any_order:
             verdict = "match_in_another_order"
         report = wording.match(found, changes, wrong)
-        doubts = self._early_stops(changes, wrong) if found.summary == FINAL_ONLY else []
-        report += doubts
-        return Check(verdict, found.matched, changes, wrong, None, report, doubts=tuple(doubts))
-
-    def _early_stops(self, changes: dict[str, str], wrong: list[int]) -> list[str]:
-        """Final weights that end one convention's run may be only halfway through the given one."""
-        guess = self._search.best.guess
-        names = ("tie", "keep", "bias") if guess.trace.shows_bias else ("tie", "keep")
-        without = {name: changes[name] for name in names if name in changes}
-        if not without:
-            return []
-        plain = replace(guess, options={n: v for n, v in guess.options.items() if n not in without})
-        if "rate" not in self._bound and "start" not in plain.options:
-            plain.options.pop("rate", None)
-        for _, passed in reach(plain, self._limits, {*self._bound, "keep"}, unwatched):
-            if passed.goes_on:
-                left = wrong_rows(passed.problem, passed.weights)
-                # Rows that only another tie makes right are on the line.
-                on_line = not (wrong or self._given.rule.margin or self._given.dataset.many)
-                return [wording.passed_on_the_way(passed, without, left, on_line)]
-        return []
+        check = Check(verdict, found.matched, changes, wrong, None, report)
+        if found.summary == FINAL_ONLY:
+            return with_early_stop(check, self._search.best.guess, self._limits, self._bound)
+        return check
 
     def _stopped_early(self, found: Walk, alone: bool) -> Check:
         """`alone`: no slip would end the trace here too."""
@@ -254,12 +229,7 @@ class _Judge:
         """One under which a program that shuffles could rightly end at these weights."""
         if "tie" in self._bound or not self._search.may_shuffle:
             return None
-        problem = found.problem
-        for tie in CHOICES["tie"]:
-            guess = Guess(0, found.trace, problem, {"tie": tie})
-            if guess.problem and not wrong_rows(guess.problem, found.weights):
-                return tie
-        return None
+        return tie_that_fits(found.problem, found.trace, found.weights)
 
     def _may_stop(self, found: Walk) -> bool:
         """In an order of its own, a program's epochs cannot be counted."""
@@ -284,22 +254,6 @@ def _covers(best: Account, slipped: Slipped) -> bool:
         return False
     # A run that goes on would not print the same weights again and again.
     return not found.goes_on or printed.held == 1
-
-
-def _ignores_negative_rows(problem: Problem, trace: Trace) -> bool:
-    """Whether the bias never falls, in more than a few lines, and only such rows stay wrong."""
-    dataset, printed = problem.dataset, trace.printed
-    if dataset.many or not trace.shows_bias or (len(trace) <= 3 and printed.held <= 2):
-        return False
-    steps = np.diff(printed.weights[:, 0])
-    if not (steps > 0).all() or not np.isfinite(trace.last).all():
-        return False
-    wrong = np.isin(dataset.rows, wrong_rows(problem, trace.last))
-    if (dataset.labels[wrong] > 0).any():
-        return False
-    # A right program may leave a negative row on the line.
-    lenient = Guess(0, trace, problem, {"tie": "negative"}).problem
-    return bool(lenient and wrong_rows(lenient, trace.last))
 
 
 def _likeliest(slips: list[Slipped]) -> list[Slipped]:

@@ -76,7 +76,7 @@ def parting(found: Walk, changes: dict[str, str]) -> list[str]:
     place = min(found.used, len(trace) - 1)
     has = f"Line {trace.printed.lines[place]} of the trace has {_numbers(trace, trace.line(place))}"
     if trace.has_bias_last:
-        has += " (its last number is the bias, shown first here)"
+        has += " with its bias moved to the front"
     if found.any_order:
         return [
             f"It is right in another order until {update}.",
@@ -91,7 +91,7 @@ def parting(found: Walk, changes: dict[str, str]) -> list[str]:
     return [
         f"It parts from the right run at {update}.",
         *(_next_update(found) if found.goes_on else ending),
-        f"{has} instead.",
+        f"{has}." if trace.has_bias_last else f"{has} instead.",
     ]
 
 
