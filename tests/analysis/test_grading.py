@@ -150,6 +150,7 @@ def test_shuffled_epochs_that_look_like_single_updates_are_not_accused(seed):
     lines = epoch_ends(GATE, labels, [draw.sample(range(4), 4) for _ in range(12)])
     found = check(Dataset.from_arrays(GATE, labels), "\n".join(lines))
     assert (found.verdict, found.slip) == ("untraced", None)
+    assert "too soon" not in " ".join(found.report)
 
 
 @pytest.mark.parametrize("far_rows", [0, 10])

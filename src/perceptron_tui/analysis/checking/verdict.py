@@ -33,6 +33,7 @@ from perceptron_tui.analysis.checking.printout import read_printout
 from perceptron_tui.analysis.checking.slips import EARLY_STOP, ROUNDING, STRICT, ZERO_ONE, Slip
 from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.data.features import Floats
 from perceptron_tui.data.source import Source
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
@@ -172,7 +173,8 @@ class _Judge:
         changes, wrong = self._changes(found.problem), wrong_rows(found.problem, found.weights)
         report, slip = wording.early(found, changes, wrong), None
         separable = _is_separable(found.problem)
-        if found.summary == FINAL_ONLY and wrong and (tie := self._excusing_tie(found)):
+        ends_wrong = found.summary == FINAL_ONLY and wrong
+        if ends_wrong and (tie := self._excusing_tie(found.problem, found.trace, found.weights)):
             report.append(wording.right_under_tie(tie))
             alone = False
         if found.summary == FINAL_ONLY and separable:
@@ -194,8 +196,11 @@ class _Judge:
     def _untraced(self, trace: Trace, problem: Problem, slip: Slip | None = None) -> Check:
         changes, wrong = self._changes(problem), wrong_rows(problem, trace.last)
         report = wording.untraced(trace, changes, wrong, in_floats=slip is ROUNDING)
-        if wrong and not slip and _is_separable(problem):
-            report.append(wording.TOO_SOON)
+        if wrong and not slip:
+            if tie := self._excusing_tie(problem, trace, trace.last):
+                report.append(wording.right_under_tie(tie))
+            elif _is_separable(problem):
+                report.append(wording.TOO_SOON)
         return Check("untraced", 0, changes, wrong, None, report)
 
     def _is_untraced(self, found: Walk) -> bool:
@@ -225,11 +230,11 @@ class _Judge:
             key=lambda trace: len(wrong_rows(self._given, trace.last)),
         )
 
-    def _excusing_tie(self, found: Walk) -> str | None:
+    def _excusing_tie(self, problem: Problem, trace: Trace, weights: Floats) -> str | None:
         """One under which a program that shuffles could rightly end at these weights."""
         if "tie" in self._bound or not self._search.may_shuffle:
             return None
-        return tie_that_fits(found.problem, found.trace, found.weights)
+        return tie_that_fits(problem, trace, weights)
 
     def _may_stop(self, found: Walk) -> bool:
         """In an order of its own, a program's epochs cannot be counted."""
