@@ -1,6 +1,7 @@
 """How one run differs from another."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -26,10 +27,10 @@ class Comparison(NamedTuple):
     """Where the earlier run ends."""
 
     def report(self) -> list[str]:
-        return [self.difference, f"Before: {self.before}", f"Now:    {self.now}"]
+        return [self.difference, f"Old run: {self.before}", f"New run: {self.now}"]
 
 
-def _outcome(run: Run, progress: Progress) -> str:
+def _outcome(run: Run, other: Run, progress: Progress) -> str:
     result = run.finish(progress)
     whose = {
         "last": ",",
@@ -45,9 +46,9 @@ def _outcome(run: Run, progress: Progress) -> str:
         "limit": "hits the limit",
     }
     work = f"{counted(result.updates, 'update')}, {counted(result.epochs, 'epoch')}"
-    text = (
-        f"{ending[result.stop]} after {work}{whose[run.problem.rule.keep]} {result.wrong:,} wrong"
-    )
+    text = f"{ending[result.stop]} after {work}{whose[run.problem.rule.keep]} {result.wrong:,}"
+    rows = run.problem.rows
+    text += f" of {rows:,} wrong" if result.wrong and rows != other.problem.rows else " wrong"
     if isinstance(result.line, Linear) and len(result.line.counts) <= 4:
         text += f", at ({', '.join(short_text(w, 7) for w in result.line.floats)})"
     return text
@@ -58,7 +59,7 @@ def compare_runs(
 ) -> Comparison:
     old, new = Run(*before), Run(*now)
     difference = _difference(old, new, progress)
-    outcomes = _outcome(old, progress), _outcome(new, progress)
+    outcomes = _outcome(old, new, progress), _outcome(new, old, progress)
     return Comparison(*outcomes, difference, old.result().line)
 
 
@@ -91,7 +92,9 @@ def _side_by_side(old: Run, new: Run, progress: Progress) -> Iterator[tuple[Piec
 
 def _difference(old: Run, new: Run, progress: Progress) -> str:
     first, second = old.problem, new.problem
-    scale = second.rule.rate / first.rule.rate
+    # Only from a zero start, or one that is scaled too, does the rate just scale the weights.
+    same_start = first.rule.start == second.rule.start and any(first.rule.start or ())
+    scale = Fraction(1) if same_start else second.rule.rate / first.rule.rate
 
     def differ(before: Floats, now: Floats) -> Mask:
         return np.asarray(~np.isclose(before * float(scale), now, rtol=1e-13, atol=0).all(axis=1))
@@ -121,7 +124,7 @@ def _difference(old: Run, new: Run, progress: Progress) -> str:
         lines = (
             f"part at update {lines_part:,}, in their weights"
             if lines_part
-            else "have other lines from the start"
+            else "differ from the start"
         )
         rows = f"other rows follow from update {shared + 1:,}" if how else "the rows stay the same"
         return f"The runs {lines}; {rows}."

@@ -72,7 +72,9 @@ def _score_room(old: Arithmetic, layout: _Sum, width: int) -> int:
     if rule.kernel or rule.rule == "passive-aggressive":
         return _SCORE_ROOM + 10
     plain = rule.rule == "perceptron" and not (rule.decay or rule.balance or old.dataset.many)
-    return 29 if plain and width <= 100 and layout.total <= 6 else _SCORE_ROOM
+    if not plain or width > 100 or layout.total > 6:
+        return _SCORE_ROOM
+    return max(29, len(old.text(old.score)) + 24)
 
 
 def _headline(old: Arithmetic) -> str:

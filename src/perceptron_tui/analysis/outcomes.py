@@ -59,7 +59,7 @@ def summary_lines(outcomes: Sequence[Outcome]) -> list[str]:
     seeds = f"seeds {outcomes[0].seed} to {outcomes[-1].seed}"
     lines = [f"{counted(len(outcomes), 'run')}, {seeds}. Stops: {stops}."]
     if "limit" in found["stops"]:
-        lines.append("Runs cut off at a limit count as they stood. Raising it may raise the means.")
+        lines.append("Runs cut off at a limit count as they stood. --max-epochs lets them go on.")
     lines.append(" " * 10 + "".join(f" {title:>11}" for title in found["updates"]))
     for name in _MEASURES:
         if found[name]:

@@ -13,8 +13,7 @@ from perceptron_tui.engine.problem import Weights
 
 _OVERSHOT = (
     "It overshot: a step adds the whole row, however small the miss was.",
-    "Overshot: a step ignores how small the miss was",
-    "Overshot: steps have one size",
+    "Overshot: it adds the whole row",
 )
 
 

@@ -44,10 +44,8 @@ class RowTracker:
         wrong = leads < limit - doubt
         reached = first
         for place in np.flatnonzero(wrong != (leads <= limit + doubt)).tolist():
-            weights, reached = (
-                problem.advance(weights, history.log(reached, first + place)),
-                first + place,
-            )
+            weights = problem.advance(weights, history.log(reached, first + place))
+            reached = first + place
             wrong[place] = problem.is_wrong(self._index, weights)
         return scores * float(units.score), wrong
 
@@ -97,10 +95,8 @@ def row_story(
         places = marks.searchsorted(first + starts)
         np.minimum.at(lowest, places, np.minimum.reduceat(scores, starts))
         np.maximum.at(highest, places, np.maximum.reduceat(scores, starts))
-        breaks, mends = (
-            np.flatnonzero(wrong[1:] > wrong[:-1]),
-            np.flatnonzero(wrong[1:] < wrong[:-1]),
-        )
+        breaks = np.flatnonzero(wrong[1:] > wrong[:-1])
+        mends = np.flatnonzero(wrong[1:] < wrong[:-1])
         times += len(breaks)
         broken = first + int(breaks[-1]) + 1 if len(breaks) else broken
         mended = first + int(mends[-1]) + 1 if len(mends) else mended

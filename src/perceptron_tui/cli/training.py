@@ -75,8 +75,9 @@ def print_training(
                 sys.stdout.write(lines)
                 sys.stdout.flush()
             if progress.due:
-                epoch = problem.order.epoch_of(batch.visit)
-                progress.show(f"update {batch.updates:,}, epoch {epoch:,}; Ctrl+C stops")
+                epochs, place = divmod(batch.visit, problem.rows)
+                where = f"epoch {epochs + 1:,} ({place / problem.rows:.0%} done)"
+                progress.show(f"update {batch.updates:,}, {where}; Ctrl+C stops")
             if pressed.is_set():
                 break
     result = run.result()
@@ -86,8 +87,10 @@ def print_training(
     _report(workspace, result, as_json)
     if target and _may_write(target, result):
         write_whole(target, [Model(workspace.schema, result.line).as_text()], workspace.inputs)
+        inform(f"Saved the model as {save}.")
     if listing and _may_write(listing, result):
         write_whole(listing, mistakes_as_csv(workspace, result.line, caused), workspace.inputs)
+        inform(f"Saved its mistakes as {mistakes}.")
     return _STATUS[result.stop]
 
 

@@ -1,4 +1,4 @@
-"""What to say, and what to offer, when a run ends without converging."""
+"""What to say, and what to offer, when a run ends."""
 
 from typing import NamedTuple
 
@@ -8,21 +8,23 @@ from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.stopping import Stop
 
+_FEW_ROWS = 20
+_ENOUGH_TO_SPLIT = 200
+
 
 class Advice(NamedTuple):
     text: str
     option: str | None
-    """steady or balance."""
+    """steady, balance or split."""
 
 
 def advice(stop: Stop, rule: Rule, confusion: Confusion) -> Advice | None:
     unconverged = stop.reason in ("cycle", "limit") or (stop.reason == "epochs" and not stop.clean)
-    if not (unconverged and confusion.wrong):
+    # A cycle on a few rows, such as XOR's, is a lesson, and not a model to be improved.
+    lesson = stop.reason == "cycle" and confusion.rows < _FEW_ROWS
+    if lesson or not (unconverged and confusion.wrong):
         return None
-    # A cycle is a lesson on a few rows, such as XOR's, that no averaging mends.
-    hopeless = stop.reason == "cycle" and confusion.rows < 20
-    text = against_guessing(confusion, balanced=rule.balance)
-    return Advice(text, None if hopeless else remedy(rule, confusion))
+    return Advice(against_guessing(confusion, balanced=rule.balance), remedy(rule, confusion))
 
 
 def remedy(rule: Rule, confusion: Confusion) -> str | None:
@@ -41,7 +43,11 @@ def _in_file_order(rule: Rule) -> bool:
 
 
 def advice_at(snapshot: Snapshot) -> Advice | None:
-    data, stop = snapshot.dataset, snapshot.stop
-    if stop is None or stop.reason == "diverged" or not len(data):
+    """Once nothing else is left to try, a table's model has still to be tested."""
+    rows, stop = len(snapshot.dataset), snapshot.stop
+    if stop is None or stop.reason == "diverged" or not rows:
         return None
-    return advice(stop, snapshot.rule, snapshot.kept.confusion)
+    found = advice(stop, snapshot.rule, snapshot.kept.confusion)
+    if snapshot.tested or rows < _ENOUGH_TO_SPLIT or (found and found.option):
+        return found
+    return Advice(found.text if found else "That is on the rows that it was trained on.", "split")

@@ -63,17 +63,15 @@ class BreakpointSearch:
                 self._trackers[index] = RowTracker(history, index)
             _, wrong = self._trackers[index].follow(first, last)
         before, after = wrong[:-1], wrong[1:]
-        return {"causes": before, "turns_wrong": after > before}.get(
-            breakpoint.kind, after < before
-        )
+        if breakpoint.kind == "causes":
+            return before
+        return after > before if breakpoint.kind == "turns_wrong" else after < before
 
     def _on_the_line(self, first: int, last: int) -> Mask:
         problem, indices = self._problem, self._history.log(first, last).indices
-        before, data, threshold = (
-            self._history.trail(first, last - 1),
-            problem.dataset,
-            problem.rule.threshold,
-        )
+        before = self._history.trail(first, last - 1)
+        data = problem.dataset
+        threshold = problem.rule.threshold
         if problem.learner.sums_an_epoch:
             scores = (problem.classifier(weights).scores(data.features) for weights in before)
             return np.array(

@@ -27,10 +27,8 @@ class Debugger:
         self.session.breakpoints = workspace.request.breakpoints
         self.runner = Runner(self.session)
         lines, self._end = preview(workspace.problem, workspace.settings.limits)
-        self.shown, self.views = (
-            Shown(views_of(self.dataset)),
-            Views(self.dataset, lines, workspace.test),
-        )
+        self.shown = Shown(views_of(self.dataset))
+        self.views = Views(self.dataset, lines, workspace.test)
         self._before_returning: Snapshot | None = None
 
     def begin(self, before: "Debugger | None", curve: Curve | None, **shown: Any) -> None:
@@ -42,9 +40,6 @@ class Debugger:
         if row := shown.pop("row", None):
             shown["selected"] = self.dataset.find(row)
         self.shown = self.shown.changed(**shown)
-        if self.shown.pen and len(self.dataset):
-            self.runner.move(Session.run, endless=True)
-            return
         update, visit = self.workspace.request.position
         if update or visit:
             self._before_returning = self.snapshot

@@ -21,7 +21,7 @@ def file_row(workspace: Workspace, dataset: Dataset, index: int) -> str:
     if lists_its_cells(dataset):
         return cells_text(dataset, index)
     if dataset is workspace.dataset and (edited or reading is None):
-        return _edited_row(workspace, index)
+        return _fields_text(workspace, index)
     table = reading.table if reading and own_file else workspace.test_table
     if table is None or edited:
         return cells_text(dataset, index)
@@ -48,7 +48,17 @@ def cell_text(workspace: Workspace, index: int, place: int, data: Dataset | None
     return field.text(data.columns, index)
 
 
-def _edited_row(workspace: Workspace, index: int) -> str:
+def used_cells(workspace: Workspace, index: int) -> str:
+    """A training row's id, and only the cells that it is trained on."""
+    data = workspace.dataset
+    if data.cells_of or lists_its_cells(data):
+        return file_row(workspace, data, index)
+    name = data.id_of(int(data.rows[index])) if data.id_of else ""
+    cells = _fields_text(workspace, index)
+    return f"{clipped(name, 20)}: {cells}" if name else cells
+
+
+def _fields_text(workspace: Workspace, index: int) -> str:
     """As in `Sex=male, Age 80`."""
     fields = workspace.dataset.fields
     parts = (

@@ -8,6 +8,7 @@ from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.debugger.advice import advice_at
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.engine.classifiers.linear import Linear
+from perceptron_tui.engine.stopping import Stop
 
 
 class Note(NamedTuple):
@@ -16,25 +17,31 @@ class Note(NamedTuple):
     """`stop` is the reason that the run stands still, and `reading` how the data was read."""
 
 
+_OFFERS = {
+    "steady": "! tries --steady.",
+    "balance": "! tries --balance.",
+    "split": "! holds out a quarter, to test it.",
+}
+_FEW_WEIGHTS = 5
+_MANY_ROWS = 10_000
+
+
 def remarks(snapshot: Snapshot, running: bool) -> Iterator[Note]:
-    stop, wrong, visit = snapshot.stop, snapshot.now.wrong_count, snapshot.position.visit
-    learner = snapshot.rule.learner
+    wrong, visit, rows = snapshot.now.wrong_count, snapshot.position.visit, len(snapshot.dataset)
+    rule, learner = snapshot.rule, snapshot.rule.learner
     if snapshot.fired and not running:
         reasons = "; ".join(breakpoint.words for breakpoint in snapshot.fired)
         yield Note(f"Breakpoint at update {snapshot.position.update}: {reasons}.", "stop")
-    if stop and not running:
-        text = stop.words(snapshot.kept.wrong_count, snapshot.rule.keep)
-        if wrong and stop.reason != "diverged":
-            text += " d says why." if stop.reason == "cycle" else " d says if it can converge."
-        if snapshot.can_go_on and stop.reason == "limit":
-            text += " c goes on, and t raises the limit."
-        yield Note(text, "stop")
-        if advice := advice_at(snapshot):
-            offer = f" ! tries --{advice.option}." if advice.option else ""
-            yield Note(advice.text + offer)
+    if snapshot.stop and not running:
+        yield from _at_the_stop(snapshot, snapshot.stop)
+    elif running and rule.keep in ("best", "vote") and rows >= _MANY_ROWS:
+        yield Note(
+            f"Epoch {snapshot.epoch} is {visit % rows / rows:.1%} done. --keep {rule.keep} scores "
+            "every row at each update; --keep average is far quicker."
+        )
     elif snapshot.updated and not wrong and not learner.can_diverge:
         yield Note("No row is wrong now. It has converged once a whole epoch makes no update.")
-    elif visit and visit % len(snapshot.dataset) == 0:
+    elif visit and visit % rows == 0:
         text = (
             f"Epoch {snapshot.epoch} made {counted(snapshot.epoch_updates, 'update')}, and "
             f"{counted(wrong, 'row')} {'is' if wrong == 1 else 'are'} wrong after it."
@@ -42,23 +49,38 @@ def remarks(snapshot: Snapshot, running: bool) -> Iterator[Note]:
         if wrong > snapshot.epoch_updates and not learner.sums_an_epoch:
             text += " An update that mends one row can break others."
         yield Note(text)
-    if snapshot.kept_title and visit:
-        yield Note(_about_the_kept(snapshot))
+    # With more to say than the top line does: its weights, or where the pocket's are from.
+    if (
+        snapshot.kept_title
+        and visit
+        and ((vector := _kept_vector(snapshot)) or rule.keep == "best")
+    ):
+        left = counted(snapshot.kept.wrong_count, "row")
+        yield Note(f"{snapshot.kept_title}: {vector}{left} wrong.")
 
 
-def _about_the_kept(snapshot: Snapshot) -> str:
-    test = "" if snapshot.test_error is None else " It gives the test error."
-    wrong = counted(snapshot.kept.wrong_count, "row")
-    return f"{snapshot.kept_title}: {_kept_vector(snapshot)}{wrong} wrong.{test}"
+def _at_the_stop(snapshot: Snapshot, stop: Stop) -> Iterator[Note]:
+    text = stop.words(snapshot.kept.wrong_count, snapshot.rule.keep)
+    if snapshot.now.wrong_count and stop.reason in ("cycle", "limit"):
+        text += " d says why." if stop.reason == "cycle" else " d says if it can converge."
+    if snapshot.can_go_on and stop.reason == "limit":
+        text += " c goes on, and t raises the limit."
+    yield Note(text, "stop")
+    advice = advice_at(snapshot)
+    sentences = [advice.text, _OFFERS.get(advice.option or "", "")] if advice else []
+    if tested := snapshot.tested:
+        rows = counted(len(tested.dataset), "row")
+        sentences.append(f"Held out: {tested.wrong_count:,} of {rows} wrong.")
+    if sentences:
+        yield Note(" ".join(filter(None, sentences)))
 
 
 def _kept_vector(snapshot: Snapshot) -> str:
-    """Only a single vector is short enough for a remark."""
+    """Only one short vector fits in a remark. W shows any."""
     line, count = snapshot.kept.line, snapshot.dataset.features.count
-    if not isinstance(line, Linear):
+    if not isinstance(line, Linear) or count > _FEW_WEIGHTS:
         return ""
-    weights = [line.parameter(at) for at in range(not snapshot.rule.has_bias, min(count, 5) + 1)]
+    weights = [line.parameter(at) for at in range(not snapshot.rule.has_bias, count + 1)]
     if not snapshot.exact:
         weights = [without_noise(weight, float(max(map(abs, weights)))) for weight in weights]
-    more = ", ..." if count > 5 else ""
-    return f"({', '.join(short_text(weight, 8) for weight in weights)}{more}), "
+    return f"({', '.join(short_text(weight, 8) for weight in weights)}), "

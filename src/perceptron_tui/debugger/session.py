@@ -53,13 +53,10 @@ class Session:
         direction = 1 if self.position.update >= self._tallied else -1
         history, (first, last) = self.history, sorted((self._tallied, self.position.update))
         summed = self.problem.learner.sums_an_epoch
-        for part in list(slices(last - first, 1 if self.problem.adds_rows else self.problem.width))[
-            ::direction
-        ]:
-            log, before = (
-                history.log(first + part.start, first + part.stop),
-                partial(history.weights, first + part.start),
-            )
+        parts = list(slices(last - first, 1 if self.problem.adds_rows else self.problem.width))
+        for part in parts[::direction]:
+            log = history.log(first + part.start, first + part.stop)
+            before = partial(history.weights, first + part.start)
             causes = self.problem.causes(before(), log) if summed else log.indices
             np.add.at(self._caused, causes, np.int32(direction))
             history.kept.shift(log, direction, before)

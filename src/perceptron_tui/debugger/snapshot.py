@@ -129,11 +129,7 @@ class Snapshot:
 
     @property
     def state(self) -> str:
-        if self.stop is None:
-            return "paused"
-        if self.stop.reason == "epochs":
-            return "converged" if self.stop.clean else "finished"
-        return self.stop.reason
+        return self.stop.state if self.stop else "paused"
 
 
 def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:

@@ -56,7 +56,10 @@ class Routine:
         self._loose = loose
         self._function, self._example, self._work = function, example, work
         self._key = function, loose, _kind(example)
-        if steps * work > _PLAIN_ALLOWANCE / 4:
+        self._spent = 0
+        self._patient = steps * work > _PLAIN_ALLOWANCE / 4
+        """Whether it has so much to do that it had better wait for the compiler."""
+        if self._patient:
             self.compile()
 
     def compile(self) -> Future[Function]:
@@ -74,12 +77,15 @@ class Routine:
 
     def choose(self) -> tuple[Function, int] | None:
         """The function and how many steps to give a call, or None while it is being compiled."""
-        future = _compiled.get(self._key)
-        if future is None:
+        if (future := self._worth_waiting_for()) is None:
             return self._function, max(1, _PLAIN_CALL // self._work)
         if not future.done() and not wait([future], timeout=0.02).done:
             return None
         return future.result(), max(1, _COMPILED_CALL // self._work)
+
+    def _worth_waiting_for(self) -> Future[Function] | None:
+        future = _compiled.get(self._key)
+        return future if future and (self._patient or future.done()) else None
 
     @property
     def is_compiled(self) -> bool:
@@ -88,14 +94,17 @@ class Routine:
     def call(self, steps: int, *arguments: Any) -> Any:
         """Call it now, and wait for the compiler if need be."""
         self.spend(steps)
-        future = _compiled.get(self._key)
+        future = self._worth_waiting_for()
         return (future.result() if future else self._function)(*arguments)
 
     def spend(self, steps: int) -> None:
         global _plain_work
+        work = steps * self._work * _repeats
+        self._spent += work
+        self._patient = self._patient or self._spent > _PLAIN_ALLOWANCE / 2
         if self._key not in _compiled:
             with _lock:
-                _plain_work += steps * self._work * _repeats
+                _plain_work += work
             if _plain_work > _PLAIN_ALLOWANCE:
                 self.compile()
 

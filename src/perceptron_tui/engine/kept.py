@@ -198,6 +198,5 @@ def _whole(numbers: NDArray[Any]) -> NDArray[Any]:
 
 
 def keeper(problem: Problem) -> Last:
-    return {"last": Last, "best": Pocket, "average": Average, "vote": Vote}[problem.rule.keep](
-        problem
-    )
+    kinds = {"last": Last, "best": Pocket, "average": Average, "vote": Vote}
+    return kinds[problem.rule.keep](problem)

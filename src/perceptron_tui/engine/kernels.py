@@ -58,11 +58,9 @@ class Kernel:
 
     def _rbf(self, rows: Features, basis: Features) -> Floats:
         if basis.is_sparse:  # Centring would fill in the zeros.
-            distances, own, lengths = (
-                rows.products(basis),
-                rows.squared_lengths,
-                basis.squared_lengths,
-            )
+            distances = rows.products(basis)
+            own = rows.squared_lengths
+            lengths = basis.squared_lengths
         else:
             centre, centred, lengths = basis.centred
             near = rows.rows() - centre
@@ -107,11 +105,9 @@ class GramRows:
         slots = self.slots[indices]
         by_slot = np.zeros(slots.max(initial=-1) + 1)
         by_slot[slots[slots >= 0]] = shares[slots >= 0]
-        total, indices, shares = (
-            by_slot @ self.kept[: len(by_slot)],
-            indices[slots < 0],
-            shares[slots < 0],
-        )
+        total = by_slot @ self.kept[: len(by_slot)]
+        indices = indices[slots < 0]
+        shares = shares[slots < 0]
         for part in slices(len(indices), len(total), _BLOCK_CELLS):
             total += shares[part] @ self._rows(indices[part])
         return np.asarray(total)

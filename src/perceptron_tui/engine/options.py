@@ -180,13 +180,8 @@ class Rule:
         """With the defaults that depend on the data. Refuses data that the rule cannot take."""
         features, learner = dataset.features, self.learner
         if dataset.many and (self.kernel or self.threshold or not learner.many_classes):
-            what = (
-                "--kernel"
-                if self.kernel
-                else "--threshold"
-                if self.threshold
-                else f"--rule {self.rule}"
-            )
+            flags = {"--kernel": self.kernel, "--threshold": self.threshold}
+            what = next((name for name, value in flags.items() if value), f"--rule {self.rule}")
             raise PerceptronError(
                 f"{what} is for two classes, and {dataset.name} has {len(dataset.classes)}. Choose "
                 "two with --classes A,B, or one against the rest with --positive CLASS."
@@ -236,13 +231,9 @@ class Rule:
         def typed(value: object) -> str:
             if isinstance(value, tuple):
                 return ",".join(map(typed, value))
-            return (
-                exact_text(value)
-                if isinstance(value, Fraction)
-                else "yes"
-                if value is True
-                else str(value)
-            )
+            if isinstance(value, Fraction):
+                return exact_text(value)
+            return "yes" if value is True else str(value)
 
         values = {name: getattr(self, name) for name in self.__annotations__}
         return {

@@ -35,6 +35,13 @@ class Stop:
         """Whether the run is over. It can go on past a cycle or a limit."""
         return self.reason in ("converged", "epochs", "diverged")
 
+    @property
+    def state(self) -> str:
+        """One word for the screen."""
+        if self.reason == "epochs":
+            return "converged" if self.clean else "finished"
+        return self.reason
+
     def words(self, wrong: int, keep: str = "last") -> str:
         """One sentence, given how many rows are wrong under the weights that are kept."""
         work = f"{counted(self.updates, 'update')} in {counted(self.epochs, 'epoch')}"

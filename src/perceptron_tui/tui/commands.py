@@ -44,8 +44,10 @@ class Command(NamedTuple):
 
 def help_dialog() -> Report:
     lines = []
-    first = [COMMANDS[name] for name in FIRST_KEYS]
-    for title, commands in {"Start with these ten": first, **GROUPS}.items():
+    groups = {"Start with these ten": [COMMANDS[name] for name in FIRST_KEYS]}
+    for title, commands in GROUPS.items():
+        groups[title] = [command for command in commands if command.name not in FIRST_KEYS]
+    for title, commands in groups.items():
         lines += [title, *(f"  {command.key:7} {command.help}" for command in commands), ""]
     lines += ["Everywhere", *(f"  {key:7} {does}" for key, does in OTHER_KEYS), ""]
     lines += ["In the plot", *(f"  {marks:7} {meaning}" for marks, meaning in LEGEND)]
@@ -68,6 +70,21 @@ MOVES = "Move (a capital letter goes backwards)"
 
 # fmt: off
 GROUPS = {
+    "Ask": [
+        Command("k", "Check", "Check the weights that your own program printed", checking.check),
+        Command("d", "Diagnose", "Diagnose: can it converge, and which rows are in the way?",
+                inspecting.diagnose),
+        Command("exclamation_mark", "Improve", "Get a better model, or test it on held-out rows",
+                changing.improve),
+        Command("M", "Confusion", "The confusion matrix, with precision and recall",
+                listing.show_confusion),
+        Command("W", "Weights", "Rank the weights", lambda c: c.show(pane="Weights")),
+        Command("A", "Audit", "Audit the labels: the most doubtful rows first",
+                auditing.open_audit),
+        Command("R", "Repeat", "Train from many seeds, and open one of the runs",
+                repeating.ask_for_runs),
+        Command("i", "Data", "How the data was read, and the edits made", inspecting.reading),
+    ],
     MOVES: [
         Command("s", "Step", "Make one update", lambda c: c.move(Session.step)),
         Command("S", "Back", "Take one update back", lambda c: c.move(Session.step_back)),
@@ -89,8 +106,7 @@ GROUPS = {
     ],
     "Look": [
         Command("b", "Break", "Set, list and remove breakpoints", breaking.breakpoint_menu),
-        Command("m", "Wrong", "List the wrong rows",
-                lambda c: listing.list_samples(c, wrong_only=True, cell=None)),
+        Command("m", "Wrong", "List the wrong rows", listing.list_the_wrong),
         Command("a", "All rows", "List all rows",
                 lambda c: listing.list_samples(c, **listing.UNFILTERED)),
         Command("y", "Sort", "Sort the list by row, by score or by updates caused",
@@ -98,13 +114,10 @@ GROUPS = {
         Command("j", "Jump", "Jump to a row by its number", listing.ask_for_row),
         Command("slash", "Search", "Search the list: a word, Age>60, or held out",
                 listing.ask_for_search),
-        Command("M", "Confusion", "The confusion matrix, with precision and recall",
-                lambda c: c.show(aside="Confusion", pane="Confusion")),
         Command("enter", "Story", "The selected row's story: why it is wrong, and since when",
                 inspecting.story),
         Command("u", "Updates", "Show the table of updates", lambda c: c.show(pane="Updates")),
         Command("l", "Curve", "Show the learning curve", lambda c: c.show(pane="Curve")),
-        Command("W", "Weights", "Rank the weights", lambda c: c.show(pane="Weights")),
         Command("F", "Fill", "Let this pane fill the screen, or go back",
                 lambda c: c.show(filled=not c.debugger.shown.filled), needs_rows=False),
         Command("right_square_bracket", "Zoom in", "Zoom in on the plot",
@@ -114,19 +127,10 @@ GROUPS = {
         Command("full_stop", "Fit", "Fit the plot to the data again", inspecting.fit_the_plot),
         Command("v", "View", "Change the plot's view", inspecting.next_view),
         Command("p", "Plot features", "Pick the two features to plot", inspecting.pick_features),
-        Command("d", "Diagnose", "Diagnose: can it converge, and which rows are in the way?",
-                inspecting.diagnose),
-        Command("A", "Audit", "Audit the labels: the most doubtful rows first",
-                auditing.open_audit),
-        Command("i", "Data", "How the data was read, and the edits made", inspecting.reading),
     ],
     "What if (your file is never written)": [
         Command("t", "Settings", "Change the rule and the data options", changing.settings,
                 needs_rows=False),
-        Command("exclamation_mark", "Improve", "Try --steady or --balance, for a better model",
-                changing.improve),
-        Command("R", "Repeat", "Train from many seeds, and open one of the runs",
-                repeating.ask_for_runs),
         Command("L", "Columns", "Choose the label, the features, categories and words",
                 changing.choose_columns),
         Command("f", "Flip", "Flip the selected row's label", editing.flip),
@@ -140,7 +144,6 @@ GROUPS = {
     "Files": [
         Command("o", "Open", "Open a file", leaving.open_another, needs_rows=False),
         Command("ctrl+r,f5", "Reload", "Read the file again", changing.reload),
-        Command("k", "Check", "Check the weights that your own program printed", checking.check),
         Command("w", "Save", "Save or copy the table, the edited data or the model",
                 exporting.export_menu),
         Command("P", "Picture", "Save a picture of the screen", exporting.save_picture),

@@ -21,6 +21,7 @@ from perceptron_tui.debugger.remarks import Note, remarks
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.runner import Move
 from perceptron_tui.debugger.saved import Autosave
+from perceptron_tui.debugger.session import Session
 from perceptron_tui.tui.background import Comparer, Diagnoser, Follower
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.dialogs.picker import Picker
@@ -153,19 +154,29 @@ class Controller:
         notices = (message,) if message else ()
         self.open(self.debugger.again(notices=notices, **changes), compare=True)
 
-    def open(self, request: Request, compare: bool = False, **shown: Any) -> None:
-        """With `compare` it is a variation of the run shown. If it fails, that run stays."""
+    def open(
+        self, request: Request, compare: bool = False, run: bool = False, **shown: Any
+    ) -> None:
+        """With `compare` it is a variation of the run shown. If it fails, that run stays.
+
+        With `run` it goes to its end, which says more than a comparison would.
+        """
 
         def replace_the_run(debugger: Debugger) -> None:
             before, curve = self.debugger if compare else None, self._curve.value
             self.close()
-            self._begin(debugger, before, curve, **shown)
+            self._begin(debugger, before, curve, run, **shown)
             self.refresh()
 
         open_request(self._waiter, request, replace_the_run, self.complain)
 
     def _begin(
-        self, debugger: Debugger, before: Debugger | None, curve: Curve | None, **shown: Any
+        self,
+        debugger: Debugger,
+        before: Debugger | None,
+        curve: Curve | None,
+        run: bool = False,
+        **shown: Any,
     ) -> None:
         self.debugger, workspace, later = debugger, debugger.workspace, self.app.call_later
         debugger.runner.start(partial(later, self._moved), partial(later, reraise))
@@ -173,8 +184,12 @@ class Controller:
         if isinstance(workspace.request.data, Dataset):
             self.returned_edits = self.exported_edits = workspace.request.edits
         news = workspace.request.notices
+        if run or (debugger.shown.pen and len(debugger.dataset)):
+            debugger.runner.move(Session.run, endless=True)
         if debugger.shown.pen:
             self._notes = []
+        elif run or debugger.shown.pane == "Audit":
+            self._notes = list(map(Note, news))
         elif before and len(before.dataset) and len(debugger.dataset):
             runs, done = (before.workspace, workspace), partial(self._compared, before.dataset)
             self._comparer = Comparer(self.app, runs, self.refresh, done)
@@ -195,7 +210,10 @@ class Controller:
         if self.diagnoser and self.diagnoser.value is None:
             self.diagnoser.cancel()
             self.diagnoser = None
-        self.show(aside=None, pane=shown.tab if shown.pane == shown.aside else shown.pane)
+        if shown.pane == shown.aside:
+            self.show(aside=None, pane=shown.tab, filled=False)
+        else:
+            self.show(aside=None)
 
     def close(self) -> None:
         """Stop all that works on the open run."""

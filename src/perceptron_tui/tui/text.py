@@ -1,5 +1,6 @@
 """Text on its way to the screen: users' own kept as text, and all made to fit."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
@@ -27,6 +28,21 @@ def content(node: DOMNode, *paragraphs: str) -> Content:
 def fit(text: str, width: int) -> str:
     """Cut to so many cells, with a mark where something is missing."""
     return text if cell_len(text) <= width else set_cell_size(text, max(0, width - 1)) + "…"
+
+
+def fit_name(name: str, width: int) -> str:
+    """A feature's name, with its longest words cut first, since its end tells it from others.
+
+    >>> fit_name("sepal_length", 9), fit_name("checking_balance=none", 14)
+    ('sep…_len…', 'che…_bal…=none')
+    """
+    parts = re.split(r"([_ =]+)", name)
+    while cell_len("".join(parts)) > width:
+        longest = max(range(0, len(parts), 2), key=lambda place: cell_len(parts[place]))
+        if cell_len(parts[longest]) <= 3:
+            return fit(name, width)
+        parts[longest] = fit(parts[longest], min(width, cell_len(parts[longest]) - 1))
+    return "".join(parts)
 
 
 def wrapped(node: DOMNode, text: str, width: int) -> list[str]:

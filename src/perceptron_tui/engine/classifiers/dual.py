@@ -84,11 +84,9 @@ class Dual(Classifier):
 
 class _DualScores(Scores):
     def __init__(self, classifier: Dual, features: Features) -> None:
-        self._classifier, self._features, self.criterion = (
-            classifier,
-            features,
-            classifier.criterion,
-        )
+        self._classifier = classifier
+        self._features = features
+        self.criterion = classifier.criterion
         gram, floats = classifier.gram, classifier.signed.floats
         if features is gram.features:
             self.values = gram.mix(classifier.support, floats[1:]) / (gram.scale or 1)

@@ -92,11 +92,9 @@ def in_units(counts: Floats, bias_unit: Fraction, weight_unit: Fraction) -> Floa
 
 class LinearScores(Scores):
     def __init__(self, classifier: Linear, features: Features) -> None:
-        self._classifier, self._features, self.criterion = (
-            classifier,
-            features,
-            classifier.criterion,
-        )
+        self._classifier = classifier
+        self._features = features
+        self.criterion = classifier.criterion
         bias, weights = classifier.floats[0], classifier.floats[1:]
         self.values = features.times(weights)
         self.values += bias

@@ -69,26 +69,20 @@ class Several(Classifier):
 
 class SeveralScores(Scores):
     def __init__(self, classifier: Several, features: Features) -> None:
-        self._classifier, self._features, self.criterion = (
-            classifier,
-            features,
-            classifier.criterion,
-        )
+        self._classifier = classifier
+        self._features = features
+        self.criterion = classifier.criterion
         flat = classifier.flat
-        counts, unit = (
-            flat.counts.reshape(classifier.classes, -1),
-            flat.weight_unit / features.scale,
-        )
+        counts = flat.counts.reshape(classifier.classes, -1)
+        unit = flat.weight_unit / features.scale
         bias_input = flat.bias_unit / unit
         size = features.reach(np.abs(counts[:, 1:])) * features.scale * bias_input.denominator
         size = float((size + np.abs(counts[:, 0]) * bias_input.numerator).max())
         whole = features.integers is not None and not (counts % 1).any() and size < 2**51
         if whole or not size:  # Every score is a whole number of units, so none is in doubt.
-            counts, self._unit, self._doubt = (
-                counts.astype(float),
-                unit / bias_input.denominator,
-                0.0,
-            )
+            counts = counts.astype(float)
+            self._unit = unit / bias_input.denominator
+            self._doubt = 0.0
             self._raw = features.stored_times(counts[:, 1:].T)
             self._raw *= bias_input.denominator
             self._raw += counts[:, 0] * float(bias_input.numerator)

@@ -42,9 +42,8 @@ class Voted(Classifier):
         tally, (first, last) = tally.copy(), sorted((counted, closed))
         for part in slices(last - first, len(rows) + features.count):
             voters = range(first + part.start, first + part.stop)
-            votes = np.array(self.votes[voters.start : voters.stop], float) * (
-                1 if closed > counted else -1
-            )
+            votes = np.array(self.votes[voters.start : voters.stop], float)
+            votes *= 1 if closed > counted else -1
             choices = _choices([self.voter(number) for number in voters], features)
             for code in range(self.classes):
                 tally[:, code] += votes @ (choices == code)
@@ -90,11 +89,9 @@ class _VotedScores(Scores):
         return np.asarray(self.predicted != codes)
 
     def rivals(self, codes: Ints) -> Ints:
-        return np.asarray(
-            np.where(np.eye(self._tally.shape[1], dtype=bool)[codes], -1, self._tally).argmax(
-                axis=1
-            )
-        )
+        others = self._tally.copy()
+        others[np.arange(len(codes)), codes] = -1
+        return np.asarray(others.argmax(axis=1))
 
     def leads(self, codes: Ints) -> Floats:
         rows = np.arange(len(codes))

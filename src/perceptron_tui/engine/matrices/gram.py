@@ -57,10 +57,8 @@ class Gram(NamedTuple):
 
     def add(self, w: Floats, i: int, step: float) -> None:
         self.weights.add(w, i, step)
-        row, push = (
-            self.kept[self.slots[i]] if self.slots[i] >= 0 else self.spare,
-            step * self.weights.step,
-        )
+        row = self.kept[self.slots[i]] if self.slots[i] >= 0 else self.spare
+        push = step * self.weights.step
         for j in range(len(self.scores)):
             self.scores[j] += push * row[j]
 

@@ -34,11 +34,9 @@ class Rivals(NamedTuple):
             score = self.rows.dot(w[k * self.size : (k + 1) * self.size], i)
             mine, score = (score, -inf) if k == own else (mine, score)
             ahead = score > best or (self.later_wins and score == best)
-            rival, second, best = (
-                k if ahead else rival,
-                max(second, min(best, score)),
-                max(best, score),
-            )
+            rival = k if ahead else rival
+            second = max(second, min(best, score))
+            best = max(best, score)
         self.state[RIVAL] = rival
         lead = mine - best + (self.nudge if (rival < own) == self.later_wins else 0.0)
         if best - second < self.state[DOUBT] and lead <= self.state[SURELY_RIGHT]:

@@ -90,16 +90,12 @@ class Sparse(NamedTuple):
         if columns is not None:
             wanted, spread = np.unique(np.append(columns, 0), return_inverse=True)
             found, count = np.isin(places, wanted), len(wanted)
-            owners, places, values = (
-                owners[found],
-                wanted.searchsorted(places[found]),
-                values[found],
-            )
+            owners = owners[found]
+            places = wanted.searchsorted(places[found])
+            values = values[found]
         moves = np.zeros((log.size, count))
-        moves[:, 0], moves[owners, places] = (
-            steps * self.bias_step,
-            (steps * self.step)[owners] * values,
-        )
+        moves[:, 0] = steps * self.bias_step
+        moves[owners, places] = (steps * self.step)[owners] * values
         return moves if spread is None else moves[:, spread[:-1]]
 
     def scores(self, indices: Ints, trail: Floats) -> Floats:

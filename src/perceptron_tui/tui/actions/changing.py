@@ -14,6 +14,14 @@ if TYPE_CHECKING:
     pass
 
 
+_IMPROVEMENTS = {
+    # The key asks for it, so it wins over the options that fell short.
+    "steady": {"steady": ON, "keep": "", "order": ""},
+    "balance": {"balance": ON},
+    "split": {"split": "0.25"},
+}
+
+
 def choose_columns(control: Controller) -> None:
     workspace = control.debugger.workspace
     if workspace.labelled is None or workspace.labelled.table.features_only:
@@ -36,11 +44,12 @@ def reload(control: Controller) -> None:
 
 
 def settings(control: Controller) -> None:
-    workspace = control.debugger.workspace
+    workspace, stop = control.debugger.workspace, control.debugger.snapshot.stop
     dialog = SettingsDialog(
         workspace.settings,
         workspace.request.file_arguments,
         lambda new: control.vary(settings=new),
+        start_at="max_epochs" if stop and stop.limit == "--max-epochs" else "rate",
     )
     control.ask(dialog)
 
@@ -48,12 +57,12 @@ def settings(control: Controller) -> None:
 def improve(control: Controller) -> None:
     """Take the offer that the run ended with. With none, --steady is the way to start."""
     advice, now = advice_at(control.debugger.snapshot), control.debugger.workspace.settings
-    if not advice and (now.rule.keep, now.rule.order) == ("average", "shuffle"):
+    steady = (now.rule.keep, now.rule.order) == ("average", "shuffle")
+    if steady and not advice:
         raise PerceptronError("It is steady already. A run that ends unconverged may offer more.")
     option = advice.option if advice else "steady"
     if option is None:
         raise PerceptronError("Neither --steady nor --balance is likely to help. d says why.")
-    changes = {option: ON}
-    if option == "steady":  # The key asks for it, so it wins over the options that fell short.
-        changes |= {"keep": "", "order": ""}
-    control.vary(f"Now with --{option}. c runs it.", settings=now.changed(changes))
+    control.open(
+        control.debugger.again(settings=now.changed(_IMPROVEMENTS[option])), compare=True, run=True
+    )

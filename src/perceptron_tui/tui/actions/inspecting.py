@@ -34,10 +34,8 @@ def diagnose(control: Controller) -> None:
     workspace = control.debugger.workspace
 
     def mark(found: "Diagnosis") -> None:
-        marked, rows = (
-            {CONFLICT: found.conflict_rows, SUSPECT: found.suspect_rows},
-            workspace.dataset.rows,
-        )
+        marked = {CONFLICT: found.conflict_rows, SUSPECT: found.suspect_rows}
+        rows = workspace.dataset.rows
         control.show(flags={flag: np.isin(rows, some) for flag, some in marked.items() if some})
 
     control.diagnoser = control.diagnoser or Diagnoser(

@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 from perceptron_tui.debugger.debugger import Debugger
-from perceptron_tui.debugger.listing import search_rows
+from perceptron_tui.debugger.listing import Cell, search_rows
 from perceptron_tui.debugger.shown import SORTS
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Prompt, whole_number
 
+_CLASSES_BESIDE_THE_PLOT = 4
 UNFILTERED: dict[str, Any] = {"wrong_only": False, "cell": None, "search": None}
 
 
@@ -34,13 +35,30 @@ def ask_for_row(control: Controller) -> None:
     )
 
 
-def list_samples(control: Controller, **order: Any) -> None:
+def list_samples(control: Controller, start: int = 0, **order: Any) -> None:
     debugger = control.debugger
     debugger.shown = replace(debugger.shown, **order)
-    if first := debugger.frame.ranking.window(0, 1):
+    if first := debugger.frame.ranking.window(start, start + 1):
         control.select(first[0], pane="Samples")
     else:
         control.show(pane="Samples")
+
+
+def list_the_wrong(control: Controller) -> None:
+    """Held-out mistakes say most about a model, so the cursor starts on them."""
+    snapshot, shown = control.debugger.snapshot, control.debugger.shown
+    whole = shown.sort == SORTS[0] and not shown.search
+    missed = snapshot.tested.wrong_count if snapshot.tested else 0
+    start = snapshot.kept.wrong_count if whole and missed else 0
+    list_samples(control, start, wrong_only=True, cell=None)
+
+
+def show_confusion(control: Controller) -> None:
+    snapshot, pointed = control.debugger.snapshot, control.debugger.shown.pointed
+    if snapshot.tested and pointed == Cell():
+        pointed = Cell(held_out=True)
+    filled = len(snapshot.dataset.classes) > _CLASSES_BESIDE_THE_PLOT
+    control.show(aside="Confusion", pane="Confusion", pointed=pointed, filled=filled)
 
 
 def next_sort(control: Controller) -> None:
@@ -48,7 +66,8 @@ def next_sort(control: Controller) -> None:
 
 
 def list_the_cell(control: Controller) -> None:
-    list_samples(control, wrong_only=False, search=None, cell=control.debugger.shown.pointed)
+    cell = control.debugger.shown.pointed
+    list_samples(control, wrong_only=False, search=None, cell=cell, filled=False)
 
 
 def ask_for_search(control: Controller) -> None:

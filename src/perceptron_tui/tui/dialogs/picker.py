@@ -15,9 +15,10 @@ from textual.widgets import Input
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.examples import EXAMPLES, example_at, example_source
+from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.source import Source
 from perceptron_tui.data.text import counted
-from perceptron_tui.debugger.request import Request
+from perceptron_tui.debugger.request import Data, Request
 from perceptron_tui.debugger.saved import first_request, recent, resuming
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.tui.dialogs.basic import Dialog, field
@@ -85,6 +86,9 @@ class Picker(Dialog):
                 for name, (_, shows) in EXAMPLES.items()
                 if name.startswith(part) or _OTHER_NAMES.get(name, name).startswith(part)
             ]
+            if "random".startswith(part):
+                start = partial(self._start, RandomPoints.parse("100x2"))
+                examples.append(Entry(f"{'random':11}", start, note="100 new points for each seed"))
         files = [
             Entry(name, partial(self._go, folder, name))
             for name in self._names(folder)
@@ -102,7 +106,7 @@ class Picker(Dialog):
         if folder not in self._listings:
             try:
                 with os.scandir(folder) as entries:
-                    names = [entry.name + "/" * _is_folder(entry) for entry in entries]
+                    names = [entry.name + ("/" if _is_folder(entry) else "") for entry in entries]
             except (OSError, ValueError):
                 return []
             names.sort(key=lambda name: (name[-1] != "/", name.casefold()))
@@ -140,7 +144,7 @@ class Picker(Dialog):
         else:
             self.show_error(f"{path} cannot be listed. Check its permissions.")
 
-    def _start(self, source: Source) -> None:
+    def _start(self, source: Data) -> None:
         self._entry.select_all()
         self._open(first_request(source, self._settings))
 

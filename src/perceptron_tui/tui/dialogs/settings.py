@@ -16,6 +16,8 @@ from perceptron_tui.tui.dialogs.fields import ChoiceField, Field, FlagField, fie
 from perceptron_tui.tui.text import content, safe
 
 _COLUMNS = {"Rule": ("rule", "limits"), "Data": ("data", "test")}
+# --steady shows as the options that it stands for, and has a key of its own.
+_FIELDS = [option for option in OPTIONS.values() if option.name != "steady"]
 _KEYS = "Up/Down move  Enter apply  Esc cancel"
 
 
@@ -59,7 +61,7 @@ class Fold(Static, can_focus=True):
 class SettingsDialog(Dialog):
     """Stays open until the new settings have worked."""
 
-    AUTO_FOCUS = "TextField"
+    AUTO_FOCUS = ""
     BINDINGS = [
         Binding("enter", "apply", show=False),
         Binding("up,shift+tab", "move(-1)", show=False),
@@ -67,10 +69,15 @@ class SettingsDialog(Dialog):
     ]
 
     def __init__(
-        self, settings: Settings, file: Sequence[str], apply: Callable[[Settings], None]
+        self,
+        settings: Settings,
+        file: Sequence[str],
+        apply: Callable[[Settings], None],
+        start_at: str,
     ) -> None:
         super().__init__("Settings", _KEYS)
         self._first, self._file, self._apply = settings.texts, file, apply
+        self._start_at = start_at
         self._fields: list[Field] = []
         self._described: dict[str, str] | None = None
         self._fold, self._form = Fold(), Vertical(id="form")
@@ -84,6 +91,9 @@ class SettingsDialog(Dialog):
         self._show_command()
         return self._form, self._help, self._command, self.error
 
+    def on_mount(self) -> None:
+        self.set_focus(next(f for f in self._fields if f.option.name == self._start_at))
+
     def _columns(self, common: bool) -> Widget:
         columns, texts = [], self._texts
         for title, groups in _COLUMNS.items():
@@ -91,7 +101,7 @@ class SettingsDialog(Dialog):
                 field_for(
                     self, option, texts.get(option.name, ""), _shown_default(texts, option.name)
                 )
-                for option in OPTIONS.values()
+                for option in _FIELDS
                 if option.group in groups and option.common == common
             ]
             self._fields += fields
@@ -111,7 +121,7 @@ class SettingsDialog(Dialog):
     def _show_fold(self, unfolded: bool) -> None:
         # Those that are set come first, so that none is in force unseen.
         texts = self._texts
-        rare = [option for option in OPTIONS.values() if not option.common]
+        rare = [option for option in _FIELDS if not option.common]
         given = "".join(f"{o.flag[2:]} {texts[o.name]}, " for o in rare if o.name in texts)
         others = ", ".join(o.flag[2:] for o in rare if o.name not in texts)
         if unfolded:
@@ -145,7 +155,7 @@ class SettingsDialog(Dialog):
         for names in self.query(Names):
             names.mark(event.widget)
         if isinstance(event.widget, Fold):
-            self._help.update("The options that are seldom needed.")
+            self._help.update("The other options.")
             self.show_keys("Up/Down move  Enter show or hide  Esc cancel")
         elif isinstance(event.widget, Field):
             option = event.widget.option

@@ -26,6 +26,8 @@ class ConfusionPane(Pane, can_focus=True):
         Binding("right", "move(1, 0)", show=False),
         Binding("up", "move(0, -1)", show=False),
         Binding("down", "move(0, 1)", show=False),
+        Binding("pageup", "turn(-1)", show=False),
+        Binding("pagedown", "turn(1)", show=False),
     ]
 
     @dataclass
@@ -52,6 +54,10 @@ class ConfusionPane(Pane, can_focus=True):
             predicted = max(0, min(count - 1, cell.predicted + across))
             self._pointed = Cell(bool(held_out), actual, predicted)
             self.post_message(self.Pointed(self._pointed))
+
+    def action_turn(self, matrices: int) -> None:
+        if self.frame:
+            self.action_move(0, matrices * len(self.frame.snapshot.dataset.classes))
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
@@ -99,8 +105,8 @@ class ConfusionPane(Pane, can_focus=True):
         self.set_title([(f"Confusion{snapshot.whose}", BOLD)])
         hints = ["Enter lists"]
         if snapshot.tested and not all_fit:
-            hints.append("↑ training" if pointed.held_out else "↓ held out")
-        if len(columns) < count or len(rows) < count:
+            hints.append("PgUp training" if pointed.held_out else "PgDn held out")
+        if not self.frame.shown.filled and (len(columns) < count or len(rows) < count):
             hints.append("F more")
         self.set_subtitle(fit(safe(self, "  ".join(hints)), width - 2))
         return lines

@@ -44,20 +44,7 @@ class SampleList(ScrollingTable):
         moved = frame.selected_place != self._selected
         self.frame, self._selected = frame, frame.selected_place
         if before is None or before.workspace is not frame.workspace:
-            ids = ["id"] if data.id_of else []
-            score, rival = ("lead", ["rival"]) if data.many else ("score", [])
-            alpha = ["α"] if frame.snapshot.rule.kernel else []
-            self._fields = [
-                "row",
-                "class",
-                score,
-                "state",
-                *alpha,
-                "upd",
-                *rival,
-                *ids,
-                "predicted",
-            ]
+            self._fields = _fields(frame.snapshot)
             self.set_columns(len(self._fields) + (1 if lists_its_cells(data) else len(data.fields)))
             moved = True
         elif _order(before.shown) != _order(shown):
@@ -78,7 +65,9 @@ class SampleList(ScrollingTable):
     def is_prose(self, column: int) -> bool:
         assert self.frame
         data, place = self.frame.snapshot.dataset, column - len(self._fields)
-        return place >= 0 and (lists_its_cells(data) or data.fields[place].kind == "words")
+        if place < 0:
+            return self._fields[column] == "id"
+        return lists_its_cells(data) or data.fields[place].kind == "words"
 
     @property
     def count(self) -> int:
@@ -102,6 +91,8 @@ class SampleList(ScrollingTable):
     def summary(self) -> str:
         assert self.frame
         shown, snapshot = self.frame.shown, self.frame.snapshot
+        if shown.wrong_only and snapshot.tested and not (shown.cell or shown.search):
+            return f"{snapshot.kept.wrong_count:,} wrong + {snapshot.tested.wrong_count:,} held out"
         text = f"{self.count:,} wrong" if shown.wrong_only else counted(self.count, "row")
         text += snapshot.whose
         if shown.sort != SORTS[0]:
@@ -112,8 +103,7 @@ class SampleList(ScrollingTable):
         if shown.search:
             text += f" /{fit(safe(self, shown.search.text), 20)}"
         elif snapshot.tested and (cell is None or cell.held_out):
-            text += f", {snapshot.tested.wrong_count:,} " if shown.wrong_only else ", h: "
-            text += "held out"
+            text += ", h: held out"
         return text
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
@@ -140,7 +130,7 @@ class SampleList(ScrollingTable):
         self, snapshot: Snapshot, column: int, rows: list[tuple[Judged[Classifier], int]]
     ) -> list[str]:
         data = snapshot.dataset
-        names = class_names(self, data, 7 if self.size.width < 50 else 12)
+        names = class_names(self, data, 7 if self.size.width < 44 else 12)
 
         def numbers(floats: Iterable[float], digits: int) -> list[str]:
             return self.cells(column, aligned([Fraction(str(number)) for number in floats], digits))
@@ -171,7 +161,7 @@ class SampleList(ScrollingTable):
             case "upd":
                 return ["-" if j.held_out else str(snapshot.caused[i]) for j, i in rows]
             case "id":
-                return [fit(safe(self, _id(j.dataset, i)), 14) for j, i in rows]
+                return [fit(safe(self, _id(j.dataset, i)), 28) for j, i in rows]
             case "predicted":
                 return [names[j.scores.predicted[i]] for j, i in rows]
         if lists_its_cells(data):
@@ -188,6 +178,19 @@ class SampleList(ScrollingTable):
             for j, i in rows
         )
         return [fit(safe(self, t), _PROSE_WIDTH if field.kind == "words" else 16) for t in texts]
+
+
+def _fields(snapshot: Snapshot) -> list[str]:
+    """The columns before the row's own cells."""
+    data = snapshot.dataset
+    fields = ["row", "class", "lead" if data.many else "score", "state"]
+    fields += ["α", "upd"] if snapshot.rule.kernel else ["upd"]
+    if data.many:
+        fields.append("rival")
+    if data.id_of and len(data):
+        # A name tells a person more than a count does, and a number less.
+        fields.insert(len(fields) if _id(data, 0).isdecimal() else fields.index("state") + 1, "id")
+    return [*fields, "predicted"]
 
 
 def row_name(judged: Judged[Classifier], index: int) -> str:

@@ -64,6 +64,8 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
 
     classes, mistaken = grid.all_classes, grid.classes(wrong)
     occupied = int(np.count_nonzero(classes >= 0))
+    if picture.note:
+        _write_note(cells, picture.note, classes >= 0, colours.line)
     crowded = len(wrong) > 4 * occupied and 3 * np.count_nonzero(mistaken >= 0) > occupied
     if crowded:
         mistaken[2 * grid.counts(wrong) <= grid.all_counts] = -1
@@ -88,16 +90,17 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     if 4 * occupied > classes.size:  # Behind so many rows the line would never be seen.
         cells.stroke(line, colours.line, _slope(line))
     _mark_the_chosen(cells, frame, picture, colours)
-    if note := picture.note:
-        cells.write(
-            0 if "below" in note else cells.height - 1,
-            (cells.width - len(note)) // 2,
-            note,
-            colours.line,
-        )
     if data.many:
         _name_the_regions(cells, picture, data.classes, colours)
     return bool(crowded)
+
+
+def _write_note(cells: Cells, note: str, taken: Mask, style: Style) -> None:
+    """On the line with the fewest rows in its way. Rows are drawn over it, so it hides none."""
+    column = max(0, (cells.width - len(note)) // 2)
+    in_the_way = taken[:, max(0, column - 1) : column + len(note) + 1].sum(axis=1)
+    lines = range(cells.height) if "below" in note else range(cells.height)[::-1]
+    cells.write(min(lines, key=lambda line: in_the_way[line]), column, note, style)
 
 
 def _support(frame: Frame) -> Mask | None:
@@ -120,9 +123,8 @@ def _name_the_regions(cells: Cells, picture: Picture, names: Sequence[str], colo
 def _dot_the_sides(cells: Cells, picture: Picture, only_the_edges: bool) -> None:
     lines, columns = np.nonzero(picture.regions % 2 * (picture.regions > 0))
     dotted = (lines % 2 == 0) & ((columns + 2 * lines) % 8 == 0)
-    if (
-        only_the_edges
-    ):  # Every step moves every mark, so dots among them would cost a slow link dear.
+    # Every step moves every mark, so dots among them would cost a slow link dear.
+    if only_the_edges:
         dotted = np.isin(lines, (0, cells.height - 1)) & (columns % 2 == 0)
     cells.put(lines[dotted], columns[dotted], ".", DIM)
 
@@ -182,7 +184,7 @@ def legend(node: DOMNode, frame: Frame, picture: Picture, crowded: bool, width: 
     if frame.snapshot.tested:
         keys.insert(min(len(keys), 5), (marker(0), _HELD_OUT, "held out"))
     if shown.flags:
-        keys += [(SUSPECT, ACCENT + BOLD, "suspect"), (CONFLICT, ACCENT + BOLD, "conflict")]
+        keys[2:2] = [(SUSPECT, ACCENT + BOLD, "suspect"), (CONFLICT, ACCENT + BOLD, "conflict")]
     plain = getattr(node.app, "ascii_only", False)
     if _support(frame) is not None:
         keys.append((marker(0), _SUPPORT, "has alpha" if plain else "has α"))

@@ -11,16 +11,16 @@ from perceptron_tui.analysis.evidence import Subject
 from perceptron_tui.analysis.numbers import FLOAT_DIGITS, aligned
 from perceptron_tui.analysis.pixels import picture_side
 from perceptron_tui.analysis.story import Story
-from perceptron_tui.data.text import clipped, counted
-from perceptron_tui.debugger.file_row import file_row
+from perceptron_tui.data.text import counted
+from perceptron_tui.debugger.file_row import file_row, used_cells
 from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.snapshot import Judged, Snapshot
 from perceptron_tui.engine.classifiers.base import Classifier
-from perceptron_tui.tui.text import StyledLine, fit, safe
+from perceptron_tui.tui.text import StyledLine, fit, fit_name, safe
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
 from perceptron_tui.tui.widgets.pixels import gallery, legend
 from perceptron_tui.tui.widgets.reading import ReadingPane
-from perceptron_tui.tui.widgets.samples import SampleSelected
+from perceptron_tui.tui.widgets.samples import SampleSelected, class_names
 from perceptron_tui.tui.widgets.series import Series, chart
 
 _FIRST_SHARES = 6
@@ -50,7 +50,8 @@ class StoryPane(ReadingPane):
         judged, line = frame.explained
         data, held_out = judged.dataset, judged is snapshot.tested
         name = f"{'Held-out row' if held_out else 'Row'} {data.rows[index]}"
-        self.set_title([(name, BOLD), (f" at update {snapshot.position.update}", PLAIN)])
+        when = f" at update {snapshot.position.update}{snapshot.whose}"
+        self.set_title([(name, BOLD), (when, PLAIN)])
         sums = Arithmetic(data, snapshot.rule, index, line, snapshot.exact, snapshot.dataset)
         lines = [line for text in _facts(snapshot, judged, sums) for line in self.paragraph(text)]
         story = frame.story if frame.story and frame.story.index == index and not held_out else None
@@ -59,15 +60,20 @@ class StoryPane(ReadingPane):
             lines += self.paragraph(whose + _history(story))
         elif not held_out:
             lines += self.paragraph("Following it through the run...", DIM)
-        lines += self._row(frame, sums, height - len(lines))
-        lines += [[], *self._shares(snapshot, sums, width, 0, _FIRST_SHARES)]
+        row = self._row(frame, sums, height - len(lines))
+        shares = [[], *self._shares(snapshot, sums, width, 0, _FIRST_SHARES)]
+        # A long row must not push the reasons out of view.
+        long = not picture_side(snapshot.dataset) and len(lines + row + shares) > height
+        lines += [*shares, [], *row] if long else [*row, *shares]
         lines += self._other_rows(frame, Subject(data, index, sums.rival))
         if story:
             lines += [[], *self._chart(sums, story, width, whose)]
         if sums.terms > _FIRST_SHARES:
             lines += [[], *self._shares(snapshot, sums, width, _FIRST_SHARES, _MOST_SHARES)]
-        keys = f"g update {story.last_broken}  " if story and story.last_broken else ""
-        return self.page(lines, height, f"{keys}Esc close")
+        keys = [f"g update {story.last_broken}"] if story and story.last_broken else []
+        if width > 44 or not keys:
+            keys.append("Esc close")
+        return self.page(lines, height, "  ".join(keys))
 
     def _row(self, frame: Frame, sums: Arithmetic, height: int) -> list[StyledLine]:
         data, side = sums.dataset, picture_side(frame.snapshot.dataset)
@@ -77,7 +83,7 @@ class StoryPane(ReadingPane):
         pictures = [("the row", data.columns.row(sums.index))]
         if sums.rule.kernel or len(sums.slopes) != side**2:
             return gallery(self, pictures, side, height)
-        pictures.append(("its shares", sums.slopes * data.features.row(sums.index)))
+        pictures.append(("shares", sums.slopes * data.features.row(sums.index)))
         return [*gallery(self, pictures, side, height), *self.paragraph(legend(self), DIM)]
 
     def _other_rows(self, frame: Frame, subject: Subject) -> Iterator[StyledLine]:
@@ -85,21 +91,23 @@ class StoryPane(ReadingPane):
         if found is None or found.subject != subject:
             yield from [[], *self.paragraph("Looking at the other rows...", DIM)]
             return
-        own = clipped(data.classes[subject.dataset.codes[subject.index]], 20)
-        for title, rows, form in (
-            ("Nearest training rows, and how far", found.nearest, ".4g"),
-            (f"Rows whose updates pushed it most; + is for class {own}", found.pushes, "+.4g"),
+        names = class_names(self, data, 10 if self.size.width < 60 else 20)
+        own = names[subject.dataset.codes[subject.index]]
+        for title, rows, sign in (
+            ("Nearest training rows, and how far", found.nearest, ""),
+            (f"Rows whose updates pushed it most; + is for class {own}", found.pushes, "+"),
         ):
             if rows:
                 yield from [[], *self.paragraph(title, DIM)]
             for index, number in rows:
-                text = (
-                    f"row {data.rows[index]}, class {clipped(data.classes[data.codes[index]], 20)}"
+                amount = (
+                    f"{number:{sign},.0f}" if 1e3 <= abs(number) < 1e9 else f"{number:{sign}.4g}"
                 )
-                cells = "" if picture_side(data) else file_row(frame.workspace, data, index)
-                start = fit(safe(self, f" {text}: {number:{form}}  "), self.size.width)
+                text = f" row {data.rows[index]}, class {names[data.codes[index]]}: {amount}  "
+                cells = "" if picture_side(data) else used_cells(frame.workspace, index)
+                start = fit(text, self.size.width)
                 room = max(1, self.size.width - cell_len(start) - 1)
-                if room < _LEAST_CELLS < cell_len(cells):
+                if room < min(_LEAST_CELLS, cell_len(cells)):
                     yield [(start, PLAIN)]
                     yield from self.paragraph(fit(cells, 2 * self.size.width - 14), DIM)
                 else:
@@ -148,7 +156,7 @@ class StoryPane(ReadingPane):
             table.append([text.rjust(2 + max(map(len, texts))) for text in texts])
         for place, (name, *row) in enumerate(zip([term, *names], *table, strict=True)):
             room = max(4, min(28, width - 2 - len("".join(row))))
-            label = set_cell_size(fit(safe(self, name), room), room)
+            label = set_cell_size(fit_name(safe(self, name), room), room)
             yield [(f" {label}{''.join(row)}", PLAIN if place else DIM)]
         if sums.terms > last:
             yield [(f" and {sums.terms - last:,} smaller ones", DIM)]
@@ -157,8 +165,6 @@ class StoryPane(ReadingPane):
 def _facts(snapshot: Snapshot, judged: Judged[Classifier], sums: Arithmetic) -> Iterator[str]:
     data, index = sums.dataset, sums.index
     row = int(data.rows[index])
-    if snapshot.kept_title:
-        yield f"Under the kept model: {snapshot.kept_title}."
     facts = [f"Class {data.classes[sums.own]}" + ("" if data.many else f" (y = {sums.label:+})")]
     facts.append(f"predicted {data.classes[judged.scores.predicted[index]]}")
     if data.id_of and data.id_of(row):

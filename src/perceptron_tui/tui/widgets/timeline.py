@@ -21,7 +21,7 @@ class Timeline(Pane):
             return []
         snapshot, end = self.frame.snapshot, self.frame.end
         self._last = end.updates if end else snapshot.furthest.update
-        reason = "so far" if end is None else "finished" if end.reason == "epochs" else end.reason
+        reason = end.state if end else "so far"
         label = f" {self._last} {reason} ".ljust(14)
         self._length = width - _INDENT - len(label)
         here = self._place(snapshot.position.update)

@@ -8,10 +8,12 @@ from textual.message import Message
 from perceptron_tui.analysis.numbers import column_of
 from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.snapshot import Snapshot, Window
-from perceptron_tui.tui.text import fit, safe
+from perceptron_tui.tui.text import fit_name, safe
 from perceptron_tui.tui.theme import DIM, PLAIN
 from perceptron_tui.tui.widgets.samples import class_names
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
+
+_NARROW = 44
 
 
 @dataclass
@@ -56,11 +58,14 @@ class UpdateTable(ScrollingTable):
     def heading(self, column: int) -> str:
         assert self.snapshot
         table = self.snapshot.table
-        fixed = column < len(table.headings)
-        name = table.headings[column] if fixed else table.weight_name(self._place(column))
-        return fit(safe(self, name), 12 if table.moved is None else 20)
+        if column < len(table.headings):
+            return safe(self, table.headings[column])
+        # Names give way to the weights, where that lets a few more show.
+        longest = 20 if table.moved else 7 if self.size.width < _NARROW else 12
+        return fit_name(safe(self, table.weight_name(self._place(column))), longest)
 
     def on_resize(self) -> None:
+        self.forget_widths()
         self._reveal_the_update()
 
     @property
@@ -104,7 +109,8 @@ class UpdateTable(ScrollingTable):
             for column, place in weights.items()
             if place in table.places
         ]
-        rows, classes = [], class_names(self, self.snapshot.dataset, 10)
+        classes = class_names(self, self.snapshot.dataset, 5 if self.size.width < _NARROW else 10)
+        rows = []
         longest = max(map(cell_len, classes))
         classes = [set_cell_size(name, longest) for name in classes]
         for line in places:

@@ -19,7 +19,7 @@ from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.classifiers.voted import Voted
 from perceptron_tui.tui.inks import inks
-from perceptron_tui.tui.text import StyledLine, fit, safe
+from perceptron_tui.tui.text import StyledLine, fit, fit_name, safe
 from perceptron_tui.tui.theme import DIM, PLAIN
 from perceptron_tui.tui.widgets.pixels import gallery, legend
 from perceptron_tui.tui.widgets.reading import ReadingPane
@@ -101,8 +101,11 @@ class WeightList(ReadingPane):
             names = [f"{data.rows[i]} ({classes[data.codes[i]]})" for i in columns]
             title, noun, count = "row", "α", counted(len(ranking), "row")
         else:
-            codes, key = (line.floats[1:][columns] > 0).tolist(), f"+ is for {classes[1]}"
-            names = [fit(safe(self, data.features.names[c]), width // 2 - 2) for c in columns]
+            codes, key = (
+                (line.floats[1:][columns] > 0).tolist(),
+                f"+ {classes[1]}" if width < 44 else f"+ is for {classes[1]}",
+            )
+            names = [fit_name(safe(self, data.features.names[c]), width // 2) for c in columns]
             title, noun = "feature", "weight"
             count = counted(len(ranking), "weight") + ("" if used is None else " not 0")
         self.set_subtitle(safe(self, whose + _bias(snapshot, line) + count))
@@ -163,7 +166,7 @@ class WeightList(ReadingPane):
         self, names: list[str], count: int, column: Callable[[int], _Column], summary: str
     ) -> list[StyledLine]:
         """Names down the left, then as many of the columns as fit."""
-        names = [fit(safe(self, name), self.size.width // 3) for name in names]
+        names = [fit_name(safe(self, name), self.size.width // 3) for name in names]
         left = max(map(cell_len, names))
         lines = [[(f" {set_cell_size(n, left)}", PLAIN if y else DIM)] for y, n in enumerate(names)]
         self._scrolled, room, more = min(self._scrolled, count - 1), self.size.width - left - 1, ""
