@@ -217,7 +217,7 @@ def test_a_trace_without_weights_is_refused():
         (
             AND,
             Rule(start=[0, 0.1, 0]),
-            "other lines from the start; other rows follow from update 12",
+            "differ from the start; other rows follow from update 12",
         ),
     ],
 )

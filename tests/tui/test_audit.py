@@ -57,7 +57,7 @@ async def test_a_row_left_out_is_not_taken_for_the_test_files(write, tmp_path):
 async def test_a_small_screen_has_the_cursors_row_in_full(write):
     async with opened(named_rows(write)) as user:
         await user.types("A")
-        await user.sees("2 flagged", "PgDn: nearest rows")
+        await user.sees("2 flagged", "Enter: nearest rows")
         await user.types("<down>")
         await user.sees("size 5" if user.debugger.shown.walk.row == 6 else "size 250")
         await user.types("<end>")

@@ -65,7 +65,7 @@ async def test_edits_are_compared_undone_and_exported(write, tmp_path):
     path = write("a,b,y\n0,0,0\n1,0,1\n0,1,1\n1,1,0\n")
     async with opened(path) as user:
         await user.types("j4", "<enter>", "f")
-        await user.sees("1 edit", "Before: cycles after 4 updates", "Now: converges")
+        await user.sees("1 edit", "Old run: cycles after 4 updates", "New run: converges")
         await user.types("z=2", "9", "<enter>")
         await user.sees("set b of row 4 to 9")
         await user.types("j1", "<enter>", "xw7", str(path), "<enter>")
@@ -140,7 +140,7 @@ async def test_the_pocket_and_held_out_error_are_shown(write):
 async def test_the_pockets_numbers_are_called_the_pockets():
     async with opened("noisy", keep="best", test=str(sample("separable.csv"))) as user:
         await user.types("j12", "<enter>", "f")
-        await user.sees("Before: cycles after 437 updates", "its pocket has 3 wrong")
+        await user.sees("Old run: cycles after 437 updates", "its pocket has 3 wrong")
         await user.types("g100", "<enter>")
         await user.sees("update 100", "Pocket, from update", "It gives the test error")
         assert "1 edit" in user.lines[0]
@@ -151,7 +151,7 @@ async def test_the_pockets_numbers_are_called_the_pockets():
 async def test_the_selected_row_stays_in_view_after_an_edit():
     async with opened("noisy") as user:
         await user.types("j42", "<enter>", "f")
-        await user.sees("1 edit", "Now:")
+        await user.sees("1 edit", "New run:")
         await user.sees("> 42")
 
 

@@ -62,8 +62,7 @@ async def test_a_cell_of_the_matrix_lists_its_rows(tmp_path):
         await user.does("Full speed")
         await user.types("M")
         await user.sees("Held out: 2 of 4 mistaken", "1 2 67% ", "precision 0% 67%")
-        await user.types("<down>", "<down>", "<right>")
-        await user.types("<enter>")
+        await user.types("<pageup>", "<pagedown>", "<right>", "<enter>")
         await user.sees("> h4")
         assert listed(user.debugger.frame) == [(True, 4)]
         await user.types("x")
@@ -131,3 +130,23 @@ async def test_a_held_out_row_stays_selected_through_an_edit(files):
         frame = await user.does("Flip")
         assert frame.selected_held_out
         assert frame.snapshot.test.rows[frame.chosen] == row
+
+
+async def test_one_key_leads_from_a_first_run_to_held_out_mistakes(files):
+    table(files[0], 240, 2, 1)
+    async with opened(str(files[0]), max_epochs="3") as user:
+        await user.types("c")
+        await user.sees("! tries --steady")
+        await user.types("!")
+        await user.sees("under the average", "! holds out a quarter")
+        await user.types("!")
+        await user.sees("Held out:", "of 60 rows wrong", gone="! holds")
+        frame = await user.does("Wrong")
+        assert frame.selected_held_out
+
+
+async def test_a_note_in_the_plot_hides_no_row():
+    async with opened("xor") as user:
+        await user.sees("no line")
+        marks = "".join(line[1:43] for line in user.lines[2:13] if "no line" not in line)
+        assert (marks.count("+"), marks.count("o")) == (2, 2)

@@ -48,8 +48,8 @@ async def test_an_error_stays_in_the_dialog_and_escape_changes_nothing():
 async def test_every_option_comes_into_view_on_the_smallest_screen():
     async with opened("and", size=(60, 18)) as user:
         await user.types("t", "<up>", " ")
-        reached = set()
-        for _ in OPTIONS:
+        reached = {"steady"}  # It has a key of its own.
+        for _ in range(len(OPTIONS) - 1):
             await user.types("<down>")
             option = user.app.focused.option
             await user.sees(f"┃ {option.flag[2:]}", option.help)
@@ -88,3 +88,11 @@ async def test_one_rules_default_can_be_chosen_under_another():
 def test_a_datasets_degree_does_not_replace_the_kernels():
     settings = Settings.of(Rule(kernel="poly")).with_transform(XOR.transform)
     assert (settings.rule.degree, settings.data.degree) == (2, 1)
+
+
+async def test_after_a_limit_the_form_opens_on_that_limit():
+    async with opened("and", max_epochs="2") as user:
+        await user.types("c")
+        await user.sees("t raises the limit")
+        await user.types("t", "50", "<enter>", "c")
+        await user.sees("Converged after 18 updates")

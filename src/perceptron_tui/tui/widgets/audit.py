@@ -76,7 +76,7 @@ class AuditPane(ScrollingTable):
         parts = wrapped(self, self._cells(self._walk.row), width - 2)
         if len(parts) > room:
             parts[room - 1 :] = [fit(" ".join(parts[room - 1 :]), width - 2)]
-        hint = fit(" F: more  Enter, PgDn: nearest rows", width)
+        hint = fit(" F: more  Enter: nearest rows", width)
         return [
             *lines,
             *([] for _ in range(height - self._lines_below - len(lines))),

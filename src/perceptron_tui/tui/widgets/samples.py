@@ -85,6 +85,9 @@ class SampleList(ScrollingTable):
         self._selected = self.frame.ranking.window(place, place + 1)[0]
         self.post_message(SampleSelected(self._selected))
 
+    def on_resize(self) -> None:
+        self.forget_widths()
+
     def on_show(self) -> None:
         self.reveal(self.cursor)
 
@@ -161,7 +164,8 @@ class SampleList(ScrollingTable):
             case "upd":
                 return ["-" if j.held_out else str(snapshot.caused[i]) for j, i in rows]
             case "id":
-                return [fit(safe(self, _id(j.dataset, i)), 28) for j, i in rows]
+                longest = max(14, self.size.width // 3)
+                return [fit(safe(self, _id(j.dataset, i)), longest) for j, i in rows]
             case "predicted":
                 return [names[j.scores.predicted[i]] for j, i in rows]
         if lists_its_cells(data):
@@ -183,13 +187,15 @@ class SampleList(ScrollingTable):
 def _fields(snapshot: Snapshot) -> list[str]:
     """The columns before the row's own cells."""
     data = snapshot.dataset
-    fields = ["row", "class", "lead" if data.many else "score", "state"]
+    score, named = "lead" if data.many else "score", bool(data.id_of and len(data))
+    # A name tells a person more than a score does, and a number less.
+    by_name = named and not _id(data, 0).isdecimal()
+    fields = ["row", "id", "class", "state", score] if by_name else ["row", "class", score, "state"]
     fields += ["α", "upd"] if snapshot.rule.kernel else ["upd"]
     if data.many:
         fields.append("rival")
-    if data.id_of and len(data):
-        # A name tells a person more than a count does, and a number less.
-        fields.insert(len(fields) if _id(data, 0).isdecimal() else fields.index("state") + 1, "id")
+    if named and not by_name:
+        fields.append("id")
     return [*fields, "predicted"]
 
 

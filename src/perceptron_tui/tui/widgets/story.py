@@ -61,19 +61,18 @@ class StoryPane(ReadingPane):
         elif not held_out:
             lines += self.paragraph("Following it through the run...", DIM)
         row = self._row(frame, sums, height - len(lines))
-        shares = [[], *self._shares(snapshot, sums, width, 0, _FIRST_SHARES)]
+        trained = bool(sums.bias or sums.slopes.any())
+        shares = [[], *self._shares(snapshot, sums, width, 0, _FIRST_SHARES)] if trained else []
         # A long row must not push the reasons out of view.
         long = not picture_side(snapshot.dataset) and len(lines + row + shares) > height
         lines += [*shares, [], *row] if long else [*row, *shares]
         lines += self._other_rows(frame, Subject(data, index, sums.rival))
         if story:
             lines += [[], *self._chart(sums, story, width, whose)]
-        if sums.terms > _FIRST_SHARES:
+        if trained and sums.terms > _FIRST_SHARES:
             lines += [[], *self._shares(snapshot, sums, width, _FIRST_SHARES, _MOST_SHARES)]
-        keys = [f"g update {story.last_broken}"] if story and story.last_broken else []
-        if width > 44 or not keys:
-            keys.append("Esc close")
-        return self.page(lines, height, "  ".join(keys))
+        keys = f"g update {story.last_broken}  " if story and story.last_broken else ""
+        return self.page(lines, height, f"{keys}Esc close")
 
     def _row(self, frame: Frame, sums: Arithmetic, height: int) -> list[StyledLine]:
         data, side = sums.dataset, picture_side(frame.snapshot.dataset)
@@ -93,8 +92,9 @@ class StoryPane(ReadingPane):
             return
         names = class_names(self, data, 10 if self.size.width < 60 else 20)
         own = names[subject.dataset.codes[subject.index]]
+        near = "by cosine distance" if found.by_cosine else "and how far"
         for title, rows, sign in (
-            ("Nearest training rows, and how far", found.nearest, ""),
+            (f"Nearest training rows, {near}", found.nearest, ""),
             (f"Rows whose updates pushed it most; + is for class {own}", found.pushes, "+"),
         ):
             if rows:
