@@ -1,9 +1,11 @@
 """python -m benchmarks [SECTION ...] prints the tables of docs/performance.md."""
 
+import compileall
 import os
 import sys
 import tempfile
 
+import perceptron_tui
 from benchmarks import (
     audit,
     categories,
@@ -41,6 +43,9 @@ SECTIONS = {
     "shuffled": screen.shuffled,
     "link": screen.link,
 }
+
+# As installing does. The libraries that ours is timed against have their bytecode.
+compileall.compile_dir(perceptron_tui.__path__[0], quiet=1)
 
 with tempfile.TemporaryDirectory() as folder:
     os.environ["XDG_STATE_HOME"] = os.environ["BENCHMARK_FOLDER"] = folder

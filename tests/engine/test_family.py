@@ -257,3 +257,9 @@ def test_going_back_equals_replaying(monkeypatch, classes, options):
 def test_a_rule_for_two_classes_says_how_to_get_two(options):
     with pytest.raises(PerceptronError, match=r"two classes.*--classes A,B"):
         fit(Dataset.from_arrays([[0], [1], [2]], ["a", "b", "c"]), Rule(**options))
+
+
+def test_a_random_wrong_row_gets_ten_thousand_epochs():
+    xor = Dataset.from_arrays([[0, 0], [1, 0], [0, 1], [1, 1]], [-1, 1, 1, -1])
+    result = fit(xor, Rule(order="random-wrong"))
+    assert (result.stop, result.updates) == ("limit", 10_000)

@@ -142,7 +142,7 @@ async def test_the_pockets_numbers_are_called_the_pockets():
         await user.types("j12", "<enter>", "f")
         await user.sees("Old run: cycles after 437 updates", "its pocket has 3 wrong")
         await user.types("g100", "<enter>")
-        await user.sees("update 100", "Pocket, from update", "It gives the test error")
+        await user.sees("update 100", "Pocket, from update", "test error")
         assert "1 edit" in user.lines[0]
         await user.types("w")
         await user.sees("Save the pocket's model")

@@ -23,11 +23,12 @@ def preview(problem: Problem, limits: Limits) -> Preview:
     lines = [problem.classifier(problem.units.start)]
     if not (epochs and problem.rows):
         return Preview(lines, None)
-    run = batches(problem, replace(limits, max_epochs=min(epochs, limits.epoch_limit)))
+    most = limits.epoch_limit(problem.rule.order)
+    run = batches(problem, replace(limits, max_epochs=min(epochs, most)))
     batch = next(run)
     while not batch.stop:
         batch = run.send(problem.batch)
         log = batch.log.part(slice(max(0, _MOST_LINES - len(lines))))
         lines += map(problem.classifier, problem.replay(batch.before, log)[1:])
-    cut_short = batch.stop.reason == "limit" and epochs < limits.epoch_limit
+    cut_short = batch.stop.reason == "limit" and epochs < most
     return Preview(lines, None if cut_short and batch.stop.epochs == epochs else batch.stop)

@@ -13,8 +13,11 @@ from perceptron_tui.engine.stopping import Stop
 
 class Note(NamedTuple):
     text: str
-    tone: Literal["plain", "stop", "error", "reading"] = "plain"
-    """`stop` is the reason that the run stands still, and `reading` how the data was read."""
+    tone: Literal["plain", "stop", "error", "reading", "aside"] = "plain"
+    """`stop` is the reason that the run stands still, and `reading` how the data was read.
+
+    An `aside` is left out if there is no room for it.
+    """
 
 
 _OFFERS = {

@@ -15,7 +15,7 @@ from perceptron_tui.data.text import clipped
 from perceptron_tui.data.transform import Transform
 from perceptron_tui.debugger.steady import steady_rule
 from perceptron_tui.engine import options as rule_options
-from perceptron_tui.engine.limits import DEFAULT_MAX_EPOCHS, DEFAULT_MAX_UPDATES, Limits
+from perceptron_tui.engine.limits import DEFAULT_MAX_UPDATES, Limits
 from perceptron_tui.engine.numbers import exact_number
 from perceptron_tui.engine.options import Rule, defaults_under
 
@@ -90,8 +90,8 @@ OPTIONS = {option.name: option for option in (
            parse=bool),
     Option("order_file", "rule", "FILE", "Row numbers, in the order for every epoch.",
            unset="none"),
-    Option("max_epochs", "limits", "N", "Stop after N epochs; 1000 if not given.", parse=int,
-           common=True, unset=str(DEFAULT_MAX_EPOCHS)),
+    Option("max_epochs", "limits", "N", "Stop after N epochs: 1000, or 10000 under random-wrong.",
+           parse=int, common=True),
     Option("max_updates", "limits", "N", "Stop after N updates; 10000000 if not given.",
            parse=int, unset=str(DEFAULT_MAX_UPDATES)),
     Option("epochs", "limits", "N", "Exactly N epochs: no default limit, no early stop.",

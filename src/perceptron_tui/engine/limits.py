@@ -4,8 +4,12 @@ from dataclasses import dataclass
 
 from perceptron_tui.engine.numbers import check_count
 
-DEFAULT_MAX_EPOCHS = 1000
 DEFAULT_MAX_UPDATES = 10_000_000
+
+
+def default_max_epochs(order: str | None) -> int:
+    """An epoch of random-wrong is one update, and 1,000 would cut one homework run in 100."""
+    return 10_000 if order == "random-wrong" else 1000
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,8 @@ class Limits:
         check_count("--max-updates", self.max_updates, 1, 10**15)
         check_count("--epochs", self.epochs, 1)
 
-    @property
-    def epoch_limit(self) -> int:
-        return self.max_epochs or self.epochs or DEFAULT_MAX_EPOCHS
+    def epoch_limit(self, order: str) -> int:
+        return self.max_epochs or self.epochs or default_max_epochs(order)
 
     @property
     def update_limit(self) -> int:

@@ -125,7 +125,8 @@ class Run:
     @property
     def share_done(self) -> float:
         """How near the run is to its limits. It may well converge sooner."""
-        epochs = self.latest.visit / self.problem.rows / self._limits.epoch_limit
+        most = self._limits.epoch_limit(self.problem.rule.order)
+        epochs = self.latest.visit / self.problem.rows / most
         return max(epochs, self.latest.updates / self._limits.update_limit)
 
     def finish(self, progress: Progress = unwatched) -> Result:

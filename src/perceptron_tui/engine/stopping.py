@@ -73,7 +73,8 @@ class Watch:
 
     def __init__(self, problem: Problem, limits: Limits) -> None:
         self._problem, self._limits = problem, limits
-        self.epoch_limit, self.update_limit = limits.epoch_limit, limits.update_limit
+        self.epoch_limit = self._more_epochs = limits.epoch_limit(problem.rule.order)
+        self.update_limit = limits.update_limit
         self._never = np.full(len(problem.units.start), np.nan)
         steady = problem.learner.can_cycle and not (problem.rule.decay or problem.gram)
         can_cycle = limits.epochs is None and problem.order.repeats and steady
@@ -118,7 +119,7 @@ class Watch:
                 return Stop("epochs", updates, asked * rows, asked, clean=clean)
             stop = self._cycle(updates, visit, weights)
             if epochs == self.epoch_limit:
-                self.epoch_limit += self._limits.epoch_limit
+                self.epoch_limit += self._more_epochs
                 stop = stop or Stop("limit", updates, visit, epochs, limit="--max-epochs")
         if updates == self.update_limit:
             self.update_limit += self._limits.update_limit

@@ -189,7 +189,7 @@ class Controller:
         if debugger.shown.pen:
             self._notes = []
         elif run or debugger.shown.pane == "Audit":
-            self._notes = list(map(Note, news))
+            self._notes = [Note(text, "aside") for text in news]
         elif before and len(before.dataset) and len(debugger.dataset):
             runs, done = (before.workspace, workspace), partial(self._compared, before.dataset)
             self._comparer = Comparer(self.app, runs, self.refresh, done)

@@ -35,7 +35,7 @@ def reach(
         return
     if guess.options.keys() - {"tie", "bias"} and not limits.epochs:
         epochs = max(20, _MOST_WORK // (problem.pass_cells + 100 * problem.rows))
-        limits = replace(limits, max_epochs=min(limits.epoch_limit, epochs))
+        limits = replace(limits, max_epochs=min(limits.epoch_limit(problem.rule.order), epochs))
 
     run, passed = Run(problem, limits), None
     while not run.latest.stop:

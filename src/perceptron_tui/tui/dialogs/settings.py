@@ -11,6 +11,7 @@ from textual.widgets import Checkbox, Input, Select, Static
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.settings import OPTIONS, Settings, default_among
+from perceptron_tui.engine.limits import default_max_epochs
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.dialogs.fields import ChoiceField, Field, FlagField, field_for
 from perceptron_tui.tui.text import content, safe
@@ -24,6 +25,8 @@ _KEYS = "Up/Down move  Enter apply  Esc cancel"
 def _shown_default(texts: dict[str, str], name: str) -> str:
     if name == "threshold" and texts.get("rule") == "winnow":
         return "feature count"
+    if name == "max_epochs":
+        return str(default_max_epochs(texts.get("order")))
     return default_among(texts, name)
 
 

@@ -6,7 +6,7 @@ from perceptron_tui.tui.theme import BOLD, PLAIN, WRONG
 from perceptron_tui.tui.widgets.lines import Lines
 
 _LEAST, _MOST = 2, 6
-_STYLES = {"plain": PLAIN, "stop": BOLD, "error": WRONG, "reading": PLAIN}
+_STYLES = {"plain": PLAIN, "stop": BOLD, "error": WRONG, "reading": PLAIN, "aside": PLAIN}
 _MORE = " i shows all."
 
 
@@ -19,12 +19,11 @@ class Notes(Lines):
         self.redraw()
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        lines = [
-            (part, _STYLES[note.tone])
-            for note in self._paragraphs
-            for part in self._wrapped(note, width - 2)
-        ]
         most = max(_LEAST, min(_MOST, self.app.size.height - 18))
+        notes = [(self._wrapped(note, width - 2), note.tone) for note in self._paragraphs]
+        if sum(len(parts) for parts, _ in notes) > most:
+            notes = [(parts, tone) for parts, tone in notes if tone != "aside"]
+        lines = [(part, _STYLES[tone]) for parts, tone in notes for part in parts]
         if len(lines) > most:
             lines[most - 1 :] = [
                 (fit(lines[most - 1][0] + " " * width, width - 2).rstrip(), lines[most - 1][1])
