@@ -1,15 +1,15 @@
 """The process that runs the command line."""
 
-import gc
 import os
 import signal
 import sys
 from typing import NoReturn
 
+from perceptron_tui import garbage
+
 
 def run() -> NoReturn:
-    # Imports make many objects and little garbage; collecting less often saves a tenth of them.
-    gc.set_threshold(50_000)
+    garbage.put_off()
     # On a busy machine, BLAS's threads wait for each other: small products took 20 times as long.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if hasattr(signal, "SIGPIPE"):

@@ -81,6 +81,9 @@ class PerceptronApp(App[None]):
             self.light_background = light
             self._home.repaint()
 
+    def delay_update(self, delay: float = 0) -> None:
+        """Textual would hold a new screen back for 50 ms."""
+
     def get_default_screen(self) -> Screen[None]:
         return self._lobby
 

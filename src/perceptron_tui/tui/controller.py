@@ -34,6 +34,8 @@ Value = TypeVar("Value")
 
 _LONGEST_WAIT = 1.0
 _STORY_POINTS = 28
+_LARGE = 3_000_000
+"""So many cells and updates take some 40 MB."""
 
 
 class Controller:
@@ -168,7 +170,8 @@ class Controller:
             self._begin(debugger, before, curve, run, **shown)
             self.refresh()
 
-        open_request(self._waiter, request, replace_the_run, self.complain)
+        large = self.debugger.dataset.features.size + self.debugger.session.history.updates > _LARGE
+        open_request(self._waiter, request, replace_the_run, self.complain, make_room=large)
 
     def _begin(
         self,

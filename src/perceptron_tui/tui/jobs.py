@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import Generic, TypeVar
 
 from textual.message_pump import MessagePump
@@ -28,8 +29,8 @@ class Job(Generic[Value]):
     ) -> None:
         self.share, self.active = 0.0, True
         self._done, self._failed = done, failed
-        future = threads.start(lambda: work(self._progress))
-        future.add_done_callback(lambda _: owner.call_later(self._deliver, future))
+        future = threads.start(partial(work, self._progress))
+        future.add_done_callback(partial(owner.call_later, self._deliver))
 
     def cancel(self) -> None:
         self.active = False

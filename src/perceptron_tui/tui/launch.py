@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
+from perceptron_tui import garbage, threads
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.request import Data
 from perceptron_tui.debugger.saved import first_request, recent, resuming
@@ -18,6 +19,7 @@ from perceptron_tui.tui.app import PerceptronApp
 if TYPE_CHECKING:
     pass
 
+_STARTED_SECONDS = 1
 _SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGTSTP", "SIGCONT", "SIGWINCH")
 
 
@@ -34,6 +36,7 @@ def launch(
     request = None if data is None else first_request(data, settings, resume)
     if data is None and resume:
         request = next((resuming(saved, settings) for saved in recent()), None)
+    threads.start(garbage.look_often, after=_STARTED_SECONDS)
     plain = ascii_only or is_plain_terminal()
     return (
         run(partial(PerceptronApp, request, settings, plain, theme), not no_mouse).return_code or 0

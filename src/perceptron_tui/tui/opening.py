@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from perceptron_tui import garbage
 from perceptron_tui.data.errors import PerceptronError, Progress, Question
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu
@@ -20,6 +21,7 @@ def open_request(
     begin: Callable[["Debugger"], None],
     complain: Callable[[PerceptronError], None],
     given_up: Action = lambda: None,
+    make_room: bool = False,
 ) -> None:
     """A dialog that asked for it stays until it has opened, so that it can show an error."""
     app = waiter.app
@@ -29,6 +31,8 @@ def open_request(
         from perceptron_tui.debugger.debugger import Debugger
         from perceptron_tui.debugger.workspace import open_workspace
 
+        if make_room:
+            garbage.collect()
         return Debugger(open_workspace(request, progress))
 
     def loaded(debugger: "Debugger") -> None:

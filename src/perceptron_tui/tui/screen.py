@@ -80,7 +80,8 @@ class DebuggerScreen(Home):
         self._ready = True
         self.controller.refresh()
         # It is slow to import, and zero weights have no line to draw.
-        threads.start(partial(import_module, "perceptron_tui.tui.charts"), after=0.05)
+        load = partial(import_module, "perceptron_tui.tui.charts")
+        self.call_after_refresh(threads.start, load, after=0.02)
 
     def on_unmount(self) -> None:
         self.controller.close()

@@ -51,9 +51,9 @@ class Cells:
 
     def stroke(self, stroke: Stroke, style: Style, plain: str, every: int = 1) -> None:
         """In braille, or in `plain` where only ASCII will do. `every` thins it."""
-        from perceptron_tui.tui.charts import draw
-
         if stroke:
+            from perceptron_tui.tui.charts import draw
+
             marker = plain if self._ascii_only else "braille"
             lines, columns, chars = draw(stroke, self.width, self.height, marker)
             self.put(lines[::every], columns[::every], chars[::every], style)
