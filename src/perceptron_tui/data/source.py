@@ -7,13 +7,16 @@ import stat
 import sys
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
 
+from perceptron_tui import threads
 from perceptron_tui.data import limits
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.packing import unpacked
@@ -83,7 +86,8 @@ class ByteSummary(NamedTuple):
 
 def summarize(source: Source, progress: Progress = unwatched) -> ByteSummary:
     """One quick pass over the bytes, which refuses too many before any are kept."""
-    size, lines, checksum, sample = 0, 0, 0, b""
+    size, lines, sample, checksum = 0, 0, b"", Future[int]()
+    checksum.set_result(0)
     with source.open() as file:
         while block := file.read(_BLOCK):
             if not size:
@@ -91,13 +95,14 @@ def summarize(source: Source, progress: Progress = unwatched) -> ByteSummary:
             if sample.isascii() and not block.isascii() and b"\0" not in sample:
                 first = next(re.finditer(rb"[\x80-\xff]", block)).start()
                 sample = block[max(block.rfind(b"\n", 0, first) + 1, first - 1000) :][:_SAMPLE]
-            size, checksum = size + len(block), zlib.crc32(block, checksum)
-            lines += count_lines(block)
+            # It takes as long as the rest of the pass, so it goes on beside that.
+            checksum = threads.start(partial(zlib.crc32, block, checksum.result()))
+            size, lines = size + len(block), lines + count_lines(block)
             limits.check_bytes(source.name, size)
             progress(SUMMARY_SHARE * size / (size + 25 * _BLOCK))
     if not size:
         raise PerceptronError(f"{source.name} is empty. Choose a file with rows of numbers.")
-    return ByteSummary(size, lines, f"{size}-{checksum:08x}", sample)
+    return ByteSummary(size, lines, f"{size}-{checksum.result():08x}", sample)
 
 
 def count_lines(data: bytes) -> int:

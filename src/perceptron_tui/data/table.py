@@ -104,8 +104,9 @@ class Table:
     @cached_property
     def unconverted(self) -> Ints:
         """For each column, how many cells are missing or not numbers."""
-        gaps = np.isnan(self.numbers)
-        return gaps.sum(axis=0) if gaps.any() else np.zeros(self.width, np.int64)
+        if not np.isnan(self.numbers.min(initial=0)):  # One quick pass, with no copy.
+            return np.zeros(self.width, np.int64)
+        return np.asarray(np.isnan(self.numbers).sum(axis=0))
 
     def text_cells(self, column: int) -> Mask:
         """The cells that are there but are not numbers."""

@@ -1,4 +1,4 @@
-"""Everything that knows numba. Importing it takes a third of a second."""
+"""Everything that knows numba. Importing it takes a tenth of a second."""
 
 import zlib
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, overload, overload_method, register_jitable
 
 from perceptron_tui.engine.matrices import dense
@@ -29,6 +30,8 @@ _LOOP_METHODS = (
     "rate",
 )
 _lock = Lock()
+_loaded: list[object] = []
+"""Machine code lasts only while its record does."""
 
 
 def compiled(function: Any, example: tuple[Any, ...], loose: bool) -> Callable[..., Any]:
@@ -43,8 +46,14 @@ def compiled(function: Any, example: tuple[Any, ...], loose: bool) -> Callable[.
     # numba watches only the function's own file, so its name must stand for the others.
     named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     named.__qualname__ = f"{function.__name__}_{_checksum():08x}_{loose}"
+    # A damaged cache raises whatever unpickling does, and an unwritable one OSError.
+    with suppress(Exception), global_compiler_lock:
+        # numba's own way in first imports all that it can compile, which takes 0.2 s.
+        cached = numba.njit(cache=True, **options)(named)
+        if found := cached._cache._load_overload(signature, cached.targetctx):
+            _loaded.append(found)
+            return found.entry_point  # type: ignore[no-any-return]
     for forget_cache in (False, True):
-        # A damaged cache raises whatever unpickling does, and an unwritable one OSError.
         with suppress(Exception):
             cached = numba.njit(cache=True, **options)(named)
             if forget_cache:

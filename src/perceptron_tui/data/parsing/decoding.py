@@ -8,7 +8,7 @@ from typing import NamedTuple
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.source import SUMMARY_SHARE, ByteSummary, Source, count_lines
 
-_BLOCK = 1 << 21
+_BLOCK = 1 << 22
 _DISUSED_ENCODINGS = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16")
 # °C, µg and m² belong to no language, but the bytes of each also spell an Asian or Slavic letter.
 _UNIT = re.compile(

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 Parsed = tuple["pd.DataFrame", Ints] | None
 
-_THREADS = min(4, os.cpu_count() or 1)
+# One more than the cores, since each spends a while waiting for its turn in Python.
+_THREADS = 1 + min(4, os.cpu_count() or 1)
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,9 @@ class RowParser:
     """The spellings of a missing value."""
 
     def read(self, blocks: Iterable[Block], header: list[str] | None) -> Table:
+        # Once glibc has freed a block this large, it keeps smaller ones for use again. Otherwise
+        # pandas's buffers are new pages for every block, which can double the time.
+        bytes(31 << 20)
         builder = TableBuilder(self.name, self.width, self.style, self.verbatim, self.missing)
         pending: deque[Future[Parsed]] = deque()
         continued: list[int] = []
