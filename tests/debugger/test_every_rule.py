@@ -2,7 +2,7 @@
 
 import pytest
 
-from perceptron_tui import Dataset
+from perceptron_tui import Dataset, load
 from perceptron_tui.analysis.story import row_story
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.session import Session
@@ -10,6 +10,7 @@ from perceptron_tui.debugger.snapshot import take_snapshot
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
+from tests.support import sample
 
 ROWS = [[1, 0, 0], [0, 1, 1], [1, 1, 0], [0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 0]]
 TWO = Dataset.from_arrays(ROWS, [1, 0, 0, 1, 0, 1, 1])
@@ -72,3 +73,19 @@ def test_a_story_counts_the_times_that_stepping_sees_a_row_break(data, options):
         breaks = sum(wrong[u] > wrong[u - 1] for u in range(1, len(wrong)))
         story = row_story(session.history, index, len(seen) - 1, 10)
         assert (story.times_broken, story.wrong) == (breaks, wrong[-1])
+
+
+@pytest.mark.parametrize("options", [{"keep": "vote"}, {"rule": "batch", "keep": "average"}])
+def test_a_move_in_strides_ends_as_a_move_in_one_go_does(options):
+    def snapshot_after(stride, targets):
+        problem = Problem(load(sample("noisy.csv")), Rule(**options))
+        problem.pass_batch = stride
+        session, pauses = Session(problem, Limits(epochs=60)), 0
+        for target in targets:
+            pauses += len(list(session.go_to(target)))
+            snapshot = take_snapshot(session)
+        return pauses, snapshot.caused.tolist(), snapshot.kept.scores.values.tolist()
+
+    pauses, *strode = snapshot_after(2, [50, 0, 44, 30])
+    assert strode == list(snapshot_after(1000, [30])[1:])
+    assert pauses > 50

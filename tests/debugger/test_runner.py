@@ -1,3 +1,4 @@
+import threading
 import time
 
 import pytest
@@ -85,6 +86,20 @@ def test_a_long_move_can_be_cancelled(runner, cancel):
     cancel(runner)
     until(lambda: ended)
     assert runner.latest.snapshot.position == (0, 0)
+
+
+def test_a_pause_shows_at_once_while_the_thread_is_held_up(runner):
+    may_go_on = threading.Event()
+
+    def held_up(session):
+        may_go_on.wait(30)
+        yield
+
+    runner.move(held_up, endless=True)
+    until(lambda: runner.looks_busy)
+    runner.pause()
+    assert not (runner.looks_busy or runner.ends_soon)
+    may_go_on.set()
 
 
 def test_the_table_holds_the_updates_that_are_looked_at(runner):

@@ -129,7 +129,7 @@ def test_debug_opens_the_app_on_a_frame_and_returns():
     code = (
         "import pandas, perceptron_tui as p;"
         "p.debug(pandas.DataFrame({'len': [1, 2], 'wid': [1, 0], 'kind': ['a', 'b']}));"
-        "print('back in Python')"
+        "print('\\nback in Python')"
     )
     with Terminal([sys.executable, "-c", code]) as terminal:
         terminal.sees("wid against len")

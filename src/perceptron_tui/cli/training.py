@@ -80,6 +80,10 @@ def print_training(
                 progress.show(f"update {batch.updates:,}, {where}; Ctrl+C stops")
             if pressed.is_set():
                 break
+    with ProgressLine() as progress:
+        for data in filter(None, [workspace.dataset, workspace.test]):
+            for share in run.kept.preparing(data.features):
+                progress.show(f"counting the votes: {share:.0%}")
     result = run.result()
     if key:
         sys.stdout.writelines(key.text(result))

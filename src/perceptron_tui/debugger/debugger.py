@@ -85,7 +85,8 @@ class Debugger:
 
     @property
     def frame(self) -> Frame:
-        (snapshot, running), breakpoints = self.runner.latest, len(self.session.breakpoints)
+        running, breakpoints = self.runner.looks_busy, len(self.session.breakpoints)
+        snapshot = self.snapshot
         ahead = self._end and self._end.visit >= snapshot.furthest.visit
         end = self._end if ahead else snapshot.end
         return Frame(self.workspace, self.views, snapshot, running, breakpoints, self.shown, end)

@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from perceptron_tui import threads
@@ -16,6 +16,7 @@ SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)
 
 # In seconds. A move that takes longer than _NOTICEABLE is shown as running.
 _NOTICEABLE = 0.03
+BUSY_AFTER = 0.06
 _FULL_SPEED_FRAME = 0.2
 _WATCHING_FRAME = 0.05
 # At full speed, training gets this many times as long as a snapshot takes, for a frame costs
@@ -35,6 +36,7 @@ class _Queued:
     move: Move
     endless: bool
     paused: bool = False
+    queued_at: float = field(default_factory=time.monotonic)
 
 
 class Runner:
@@ -65,10 +67,18 @@ class Runner:
             return any(not o.paused and (o.endless or self.latest.running) for o in self._queue)
 
     @property
+    def looks_busy(self) -> bool:
+        """What to show. It does not wait for the thread, whose snapshot may take a while."""
+        with self._changed:
+            waits = (time.monotonic() - o.queued_at for o in self._queue if not o.paused)
+            return any(self.latest.running or wait >= BUSY_AFTER for wait in waits)
+
+    @property
     def ends_soon(self) -> bool:
         """Whether moves are under way, none of which has turned out to be a long run."""
         with self._changed:
-            return bool(self._queue) and not (self._queue[-1].endless and self.latest.running)
+            last = self._queue[-1] if self._queue else None
+            return bool(last and not last.paused and not (last.endless and self.latest.running))
 
     def move(self, move: Move, endless: bool = False) -> None:
         """Moves queue up, so that no key is lost. An endless one gives way to the next."""
@@ -145,6 +155,9 @@ class Runner:
         return Latest(take_snapshot(self.session, self.window), running=False)
 
     def _show_progress(self) -> None:
-        self.latest = Latest(take_snapshot(self.session, self.window), running=True)
+        snapshot = take_snapshot(self.session, self.window)
+        with self._changed:
+            if not self._queue[0].paused:
+                self.latest = Latest(snapshot, running=True)
         self._publish()
         self._due = time.monotonic() + self._interval

@@ -1,5 +1,6 @@
 """A position in a run, and the ways to move it."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 
@@ -37,7 +38,7 @@ class Session:
         self.curve = LearningCurve(self.history, test)
         self.last_hit: int | None = None
         """The update at which a breakpoint last fired."""
-        self._tallied, self._caused = 0, np.zeros(problem.rows, np.int32)
+        self._start_the_tally()
         self._search: tuple[tuple[Breakpoint, ...], BreakpointSearch] | None = None
 
     @property
@@ -48,8 +49,29 @@ class Session:
     def after(self, update: int) -> Position:
         return Position(update, self.history.visit_after(update))
 
+    def _arrive(self, target: Position) -> Motion:
+        """Where each update costs the screen a pass over the rows, go there in strides."""
+        problem, votes = self.problem, self.problem.rule.keep == "vote"
+        if votes or problem.learner.sums_an_epoch:
+            while target.update and abs(gap := target.update - self._tallied) > problem.pass_batch:
+                stride = problem.pass_batch if gap > 0 else -problem.pass_batch
+                self.position = update, visit = self.after(self._tallied + stride)
+                self.tally()
+                if votes:
+                    line = self.history.kept.classifier(update, visit, problem.units.start)
+                    for data in filter(None, [problem.dataset, self.test]):
+                        deque(line.preparing(data.features), maxlen=0)
+                yield
+        self.position = target
+
+    def _start_the_tally(self) -> None:
+        self._tallied, self._caused = 0, np.zeros(self.problem.rows, np.int32)
+        self.history.kept.rewind()
+
     def tally(self) -> Ints:
         """How many updates each row has caused. This and the kept model move with the position."""
+        if self._tallied and not self.position.update:
+            self._start_the_tally()
         direction = 1 if self.position.update >= self._tallied else -1
         history, (first, last) = self.history, sorted((self._tallied, self.position.update))
         summed = self.problem.learner.sums_an_epoch
@@ -77,14 +99,14 @@ class Session:
     def go_to(self, update: int) -> Motion:
         """Goes past a limit or a cycle, and stops short only at the run's end."""
         self.fired = []
-        self.position = self.after(min(update, self.history.updates))
+        yield from self._arrive(self.after(min(update, self.history.updates)))
         if update > self.position.update:
             yield from self._forward(update, pausing=False)
 
     def go_to_visit(self, visit: int) -> Motion:
         self.fired = []
         update = self.history.updates_before(visit)
-        self.position = self.after(update)
+        yield from self._arrive(self.after(update))
         if visit > self.position.visit:
             yield from self._forward(_ENDLESS, visit, pausing=False)
 
@@ -116,9 +138,11 @@ class Session:
         while last > 0 and (search := self._searcher()):
             first = max(history.checkpoint_before(last), last - search.most)
             if found := search.find(first, last, backwards=True):
-                self.position, self.fired = self.after(found[0]), found[1]
+                yield from self._arrive(self.after(found[0]))
+                self.fired = found[1]
                 return
-            self.position, last = self.after(first + 1), first
+            yield from self._arrive(self.after(first + 1))
+            last = first
             yield
         self.position = Position()
 
@@ -144,11 +168,13 @@ class Session:
             end = min(to_visit, next(ahead, _ENDLESS)) if pausing else to_visit
             target = min(to_update, history.updates_before(end))
             if target > update:
+                fired: list[Breakpoint] = []
                 if breaking and (search := self._searcher()):
                     target = min(target, update + search.most, history.checkpoint_after(update))
-                    target, self.fired = search.find(update, target, False) or (target, [])
-                self.position = self.after(target)
-                if self.fired or target == to_update or self.position.visit >= end:
+                    target, fired = search.find(update, target, False) or (target, [])
+                yield from self._arrive(self.after(target))
+                self.fired = fired
+                if fired or target == to_update or self.position.visit >= end:
                     return
             elif end <= history.visit or history.complete:
                 self.position = Position(update, min(end, history.visit))

@@ -34,6 +34,9 @@ class Last:
     def shift(self, log: Log, direction: int, before: Callable[[], Floats]) -> None:
         """The position has moved forwards (1) or back (-1) over updates from these weights."""
 
+    def rewind(self) -> None:
+        """The position is back at the start."""
+
     def classifier(self, update: int, visit: int, weights: Floats) -> Classifier:
         """What is kept at the position, where the loop has these weights."""
         return self._problem.classifier(weights)
@@ -84,6 +87,10 @@ class Average(Last):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
+        self.rewind()
+
+    def rewind(self) -> None:
+        problem = self._problem
         self._missing = np.zeros(problem.width + 1, object if problem.units.exact else float)
         self._skipped = 0
         """Visits that never happened, because an update restarted the epoch."""

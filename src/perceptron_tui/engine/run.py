@@ -133,13 +133,20 @@ class Run:
         for _ in self:
             if progress is not unwatched:
                 progress(self.share_done)
+        if self.problem.rule.keep == "vote":
+            for share in self.kept.preparing(self.problem.dataset.features):
+                progress(share)
         return self.result()
+
+    @property
+    def kept(self) -> Classifier:
+        return self._kept.classifier(self.latest.updates, self.latest.visit, self.latest.weights)
 
     def result(self) -> Result:
         latest, dataset = self.latest, self.problem.dataset
         epoch = self.problem.order.epoch_of(latest.visit)
         stop = latest.stop or Stop("interrupted", latest.updates, latest.visit, epoch)
-        kept = self._kept.classifier(latest.updates, latest.visit, latest.weights)
+        kept = self.kept
         if self.problem.rule.keep != "last":
             wrong = int(np.count_nonzero(kept.scores(dataset.features).wrong(dataset.codes)))
         else:

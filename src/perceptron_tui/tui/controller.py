@@ -19,7 +19,7 @@ from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.remarks import Note, remarks
 from perceptron_tui.debugger.request import Request
-from perceptron_tui.debugger.runner import Move
+from perceptron_tui.debugger.runner import BUSY_AFTER, Move
 from perceptron_tui.debugger.saved import Autosave
 from perceptron_tui.debugger.session import Session
 from perceptron_tui.tui.background import Comparer, Diagnoser, Follower
@@ -48,6 +48,7 @@ class Controller:
         self.returned_edits: tuple[Edit, ...] = ()
         """Those made to a caller's arrays."""
         self.last_trace = ""
+        self._awaited, waiter.announce = "", self._announce
         self._notes: list[Note] = []
         self._curve: Follower[Curve] = Follower(self.app, self.refresh)
         self._story: Follower[Story] = Follower(self.app, self.refresh)
@@ -60,11 +61,17 @@ class Controller:
     def refresh(self) -> None:
         """Save and paint the state as it now is."""
         debugger = self.debugger
-        self._painted, frame = debugger.runner.latest, self._completed(debugger)
+        self._painted, frame = self._motion, self._completed(debugger)
         if request := debugger.to_save():
             self.autosave.note(request)
         compared = map(Note, self._comparer.lines if self._comparer else ())
-        self.paint(frame, [*self._notes, *compared, *remarks(frame.snapshot, frame.running)])
+        news = [Note(self._awaited)] if self._awaited else [*self._notes, *compared]
+        self.paint(frame, [*news, *remarks(frame.snapshot, frame.running)])
+
+    def _announce(self, awaited: str) -> None:
+        if awaited != self._awaited:
+            self._awaited = awaited
+            self.refresh()
 
     def _completed(self, debugger: Debugger) -> Frame:
         """The frame with what slow work has found. Work starts here for the panes in view."""
@@ -100,8 +107,12 @@ class Controller:
         return self._story.value
 
     def _moved(self) -> None:
-        if self.debugger.runner.latest is not self._painted:
+        if self.app.is_running and self._motion != self._painted:
             self.refresh()
+
+    @property
+    def _motion(self) -> object:
+        return self.debugger.runner.looks_busy, self.debugger.snapshot
 
     def show(self, **changes: Any) -> None:
         """Change what is selected or shown."""
@@ -132,6 +143,12 @@ class Controller:
     def move(self, move: Move, endless: bool = False) -> None:
         self.debugger.runner.move(move, endless)
         self.dismiss_notes()
+        # Not one of Textual's timers, which would wait behind a key that waits for this move.
+        asyncio.get_running_loop().call_later(BUSY_AFTER + 0.001, self._moved)
+
+    def pause(self) -> None:
+        self.debugger.runner.pause()
+        self._moved()
 
     def go_to(self, update: int) -> None:
         self.move(lambda session: session.go_to(update))

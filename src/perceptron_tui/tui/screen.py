@@ -81,7 +81,7 @@ class DebuggerScreen(Home):
         self.controller.refresh()
         # It is slow to import, and zero weights have no line to draw.
         load = partial(import_module, "perceptron_tui.tui.charts")
-        self.call_after_refresh(threads.start, load, after=0.02)
+        self.call_after_refresh(threads.start, load, after=0.02, daemon=False)
 
     def on_unmount(self) -> None:
         self.controller.close()
@@ -98,8 +98,8 @@ class DebuggerScreen(Home):
         leaving.leave(self.controller)
 
     def interrupt(self) -> None:
-        if (runner := self.controller.debugger.runner).running:
-            runner.pause()
+        if self.controller.debugger.runner.running:
+            self.controller.pause()
         else:
             self.leave()
 

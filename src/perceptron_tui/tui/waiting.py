@@ -14,12 +14,15 @@ from perceptron_tui.tui.terminal.typeahead import Typeahead
 
 Value = TypeVar("Value")
 
-_PROGRESS_AFTER = 0.5
+# A box that flashed up for every short wait would tire the eye, so a line of text comes first.
+_WORDS_AFTER, _PROGRESS_AFTER = 0.05, 0.5
 
 
 class Waiter:
     def __init__(self, app: App[None], typeahead: Typeahead) -> None:
         self.app, self._typeahead = app, typeahead
+        self.announce: Callable[[str], None] = lambda _: None
+        """It is given what to say of the wait, and then an empty text."""
 
     def wait_for(
         self,
@@ -33,7 +36,9 @@ class Waiter:
         app, keys = self.app, self._typeahead
 
         def finish(receiver: Callable[..., object], *value: Any) -> None:
-            timer.stop()
+            for timer in timers:
+                timer.stop()
+            self.announce("")
             while dialog in app.screen_stack:
                 app.pop_screen()
             keys.release()
@@ -44,12 +49,19 @@ class Waiter:
             keys.forget()
             finish(cancelled)
 
+        def show_words() -> None:
+            if job.active:
+                self.announce(f"{title}... Esc cancels.")
+                keys.hold(cancel)
+
         def show_progress() -> None:
             if job.active:
                 app.push_screen(dialog)
-                keys.hold(cancel)
 
         keys.hold()
         job = Job(app, work, partial(finish, done), partial(finish, failed))
         dialog = Working(title, job)
-        timer = app.set_timer(_PROGRESS_AFTER, show_progress)
+        timers = (
+            app.set_timer(_WORDS_AFTER, show_words),
+            app.set_timer(_PROGRESS_AFTER, show_progress),
+        )

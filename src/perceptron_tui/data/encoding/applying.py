@@ -1,14 +1,15 @@
 """A table's rows as features, under an encoding that may come from another table."""
 
 from collections.abc import Sequence
-from itertools import chain, groupby
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.classes import class_key
 from perceptron_tui.data.encoding.columns import check_sizes, feature_names, numbers_in, texts_in
-from perceptron_tui.data.encoding.encoders import Encoder, Encoding, words_in
+from perceptron_tui.data.encoding.encoders import Encoder, Encoding
+from perceptron_tui.data.encoding.words import bags_in
 from perceptron_tui.data.features import Features, Floats, Ints, Mask, slices
 from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.sparse.features import features_from
@@ -84,7 +85,7 @@ def _blocks(
             places = _category_places(encoder, *texts_in(table, column, indices))
             blocks.append(_Block(places >= 0, np.maximum(places, 0), encoder.width))
         else:
-            blocks.append(_word_block(table.name, encoder, *texts_in(table, column, indices)))
+            blocks.append(_word_block(table, column, indices, encoder))
     return blocks
 
 
@@ -102,18 +103,15 @@ def _category_places(encoder: Encoder, texts: list[str], codes: Ints) -> Ints:
     return np.array([known.get(class_key(text), -1) for text in texts], np.int32).take(codes)
 
 
-def _word_block(name: str, encoder: Encoder, texts: list[str], codes: Ints) -> _Block:
-    """A text is cut into words once, however many rows hold it."""
+def _word_block(table: Table, column: int, indices: Ints, encoder: Encoder) -> _Block:
+    bags, codes = bags_in(table, column)
     known = {word: place for place, word in enumerate(encoder.values)}
-    found = [sorted(known[word] for word in words_in(text) if word in known) for text in texts]
-    lengths = np.array([len(places) for places in found])
-    every = np.fromiter(chain.from_iterable(found), np.int32)
-    counts = lengths[codes]
-    check_sparse(name, encoder.width, int(counts.sum()))
-    starts = np.append(0, np.cumsum(counts)).astype(np.int32)
-    shifts = np.repeat(np.cumsum(lengths)[codes] - starts[1:], counts)
-    places = every[np.arange(len(shifts)) + shifts]
-    return _Block(np.ones(len(places), bool), places, encoder.width, starts)
+    places = np.array([known.get(word, -1) for word in bags.vocabulary], np.int32)[bags.words]
+    kept = np.flatnonzero(places >= 0)
+    features = bags._replace(words=places[kept], starts=kept.searchsorted(bags.starts))
+    check_sparse(table.name, encoder.width, int(np.diff(features.starts)[codes[indices]].sum()))
+    _, words, starts = features.take(codes[indices])
+    return _Block(np.ones(len(words), bool), words, encoder.width, starts.astype(np.int32))
 
 
 def _dense(blocks: list[_Block], rows: int, encoding: Encoding) -> Floats:

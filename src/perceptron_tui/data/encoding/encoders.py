@@ -1,7 +1,5 @@
 """What was learnt from the training rows about each column. A model stores it."""
 
-import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,20 +8,6 @@ from typing import Literal
 Kind = Literal["number", "category", "words"]
 GAP = "?"
 """A category's value for an empty cell."""
-
-# Vowel signs of Indic scripts and Thai are not \w, but do not end a word.
-_LETTERS = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0e4e])+"
-_WORD = re.compile(rf"{_LETTERS}(?:'{_LETTERS})*")
-
-
-def words_in(text: str) -> list[str]:
-    """Each word once, in lower case.
-
-    >>> words_in("Don’t stop, don't!")
-    ["don't", 'stop']
-    """
-    plain = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
-    return list(dict.fromkeys(_WORD.findall(plain)))
 
 
 @dataclass(frozen=True)

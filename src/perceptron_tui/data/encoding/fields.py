@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from perceptron_tui.data.classes import class_key
-from perceptron_tui.data.encoding.encoders import GAP, Encoding, Kind, words_in
+from perceptron_tui.data.encoding.encoders import GAP, Encoding, Kind
+from perceptron_tui.data.encoding.words import bags_of
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features
 from perceptron_tui.data.limits import MAX_VALUE
@@ -40,7 +41,7 @@ class Field:
         """The value of each of the field's features, for a cell that holds this text."""
         if self.kind == "number":
             return {self.feature_names[0]: self._number(text)}
-        present = set(words_in(text)) if self.kind == "words" else {self._value(text)}
+        present = set(bags_of([text]).vocabulary) if self.kind == "words" else {self._value(text)}
         marked = self.values[len(self.values) - len(self.places) :]
         pairs = zip(self.feature_names, marked, strict=True)
         return {name: float(value in present) for name, value in pairs}

@@ -7,7 +7,8 @@ import numpy as np
 from perceptron_tui.data.classes import merge_spellings
 from perceptron_tui.data.encoding.applying import features_of
 from perceptron_tui.data.encoding.columns import feature_names, texts_in
-from perceptron_tui.data.encoding.encoders import GAP, Encoder, Encoding, Kind, words_in
+from perceptron_tui.data.encoding.encoders import GAP, Encoder, Encoding, Kind
+from perceptron_tui.data.encoding.words import bags_in
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.table import Table
@@ -50,14 +51,13 @@ def _values(table: Table, column: int, training: Ints) -> tuple[str, ...]:
 
 
 def _words(table: Table, column: int, training: Ints) -> tuple[str, ...]:
-    texts, codes = texts_in(table, column, training)
-    used = np.flatnonzero(np.bincount(codes)).tolist()
-    words = {word for code in used for word in words_in(texts[code])}
-    if not words:
+    bags, codes = bags_in(table, column)
+    used = bags.take(np.flatnonzero(np.bincount(codes[training]))).words
+    if not len(used):
         raise PerceptronError(
             f"{table.name}: {table.title(column)} has no words in the training rows. Leave it out."
         )
-    return tuple(sorted(words))
+    return tuple(bags.vocabulary[word] for word in np.flatnonzero(np.bincount(used)).tolist())
 
 
 def _median(table: Table, column: int, training: Ints) -> float:

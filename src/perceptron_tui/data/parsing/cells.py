@@ -38,6 +38,7 @@ _ACCOUNTING = re.compile(r"\(([\d,]*\.\d+|\d+)\)|([\d.,]+)-")  # (1,1) is more l
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"([-+(]?)([$€£¥₹]?) ?([-+]?[\d.,][\d.,' ]*?) ?([%$€£¥₹]?)(\)?)")
 _DECORATED = re.compile(r"[-+(\[<>$€£¥ ]*[\d.,]*\d[\d.,]* ?[-)\]%$€£¥]*,?")
+_A_WORDS_LETTER = re.compile("[a-df-z]")  # No number has one, and most text does.
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def _readings(cell: str) -> dict[str, float]:
         return dict.fromkeys(".,", TRUTH[text.casefold()])
     if _INFINITY.fullmatch(text):
         return dict.fromkeys(".,", float(text))
-    if len(text) > 400:
+    if len(text) > 400 or _A_WORDS_LETTER.search(text):
         return {}
     if unit_of(text):
         text = _WITH_UNIT.sub(r"\1\3\5", text)

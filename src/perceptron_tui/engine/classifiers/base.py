@@ -1,6 +1,7 @@
 """What every classifier offers, and when a row is wrong."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
@@ -128,6 +129,10 @@ class Classifier(ABC):
 
     @abstractmethod
     def judge(self, dataset: Dataset, index: int) -> Judgement: ...
+
+    def preparing(self, features: Features) -> Iterator[float]:
+        """Slow work ahead of `scores`. It yields the share done, and can be dropped."""
+        return iter(())
 
     def errors(self, dataset: Dataset) -> int:
         """How many rows are predicted to be of another class."""

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Features, Floats, Ints, Mask
+from perceptron_tui.data.features import Features, Floats, Ints, Mask, slices
 from perceptron_tui.engine.classifiers.base import (
     Classifier,
     Criterion,
@@ -97,13 +97,14 @@ class SeveralScores(Scores):
         return self._raw * float(self._unit.numerator) / float(self._unit.denominator)
 
     def _highest(self, but: Ints | None = None) -> Ints:
-        raw, rows = self._raw, np.arange(len(self._raw))
-        if but is not None:
-            raw = raw.copy()
-            raw[rows, but] = -np.inf
-        if self.criterion.tie == "positive":
-            return np.asarray(raw.shape[1] - 1 - raw[:, ::-1].argmax(axis=1))
-        return np.asarray(raw.argmax(axis=1))
+        later_wins, last = self.criterion.tie == "positive", self._raw.shape[1] - 1
+        best = np.empty(len(self._raw), np.int64)
+        for part in slices(*self._raw.shape):
+            raw = self._raw[part].copy()
+            if but is not None:
+                raw[np.arange(len(raw)), but[part]] = -np.inf
+            best[part] = last - raw[:, ::-1].argmax(axis=1) if later_wins else raw.argmax(axis=1)
+        return best
 
     def _gaps(self, first: Ints, second: Ints) -> Floats:
         rows = np.arange(len(self._raw))

@@ -1,6 +1,7 @@
 """The voted perceptron: the weights after each visit cast one vote."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -22,6 +23,7 @@ from perceptron_tui.engine.classifiers.base import (
 from perceptron_tui.engine.classifiers.linear import Linear
 
 Tallies = WeakKeyDictionary[Features, tuple[int, Floats]]
+_BLOCK_CELLS = 1 << 19
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +38,29 @@ class Voted(Classifier):
     """The votes of so many voters, shared along a run so that a step counts only one more."""
     criterion = Criterion()
 
+    def preparing(self, features: Features) -> Iterator[float]:
+        return (share for share, _ in self._counting(features))
+
+    def _counting(self, features: Features) -> Iterator[tuple[float, Floats]]:
+        """The share done and the tally so far, up to that of the voters before the last."""
+        counted, tally = self.tallies.get(features) or (0, None)
+        if tally is None or abs(counted - self.last) > self.last:
+            counted, tally = 0, np.zeros((len(features), self.classes))
+        yield 0, tally
+        direction = 1 if self.last >= counted else -1
+        numbers = range(*sorted((counted, self.last)))[::direction]
+        for part in slices(len(numbers), len(features) + features.count, _BLOCK_CELLS):
+            votes = direction * np.array([self.votes[number] for number in numbers[part]], float)
+            choices = _choices([self.voter(number) for number in numbers[part]], features)
+            # A new array each time, since another thread may be reading the last one.
+            tally = tally + np.array([votes @ (choices == k) for k in range(self.classes)]).T
+            self.tallies[features] = counted + direction * part.stop, tally
+            yield part.stop / len(numbers), tally
+
     def scores(self, features: Features) -> Scores:
-        closed, rows = self.last, np.arange(len(features))
-        counted, tally = self.tallies.get(features) or (0, np.zeros((len(rows), self.classes)))
-        tally, (first, last) = tally.copy(), sorted((counted, closed))
-        for part in slices(last - first, len(rows) + features.count):
-            voters = range(first + part.start, first + part.stop)
-            votes = np.array(self.votes[voters.start : voters.stop], float)
-            votes *= 1 if closed > counted else -1
-            choices = _choices([self.voter(number) for number in voters], features)
-            for code in range(self.classes):
-                tally[:, code] += votes @ (choices == code)
-        self.tallies[features] = closed, tally.copy()
-        tally[rows, self.voter(closed).scores(features).predicted] += self.last_votes
+        ((_, tally),) = deque(self._counting(features), maxlen=1)
+        tally, last = tally.copy(), self.voter(self.last).scores(features)
+        tally[np.arange(len(features)), last.predicted] += self.last_votes
         return _VotedScores(tally)
 
     def judge(self, dataset: Dataset, index: int) -> Judgement:

@@ -11,7 +11,7 @@ from perceptron_tui.tui.dialogs.basic import Prompt, whole_number
 def run_or_pause(control: Controller) -> None:
     runner = control.debugger.runner
     if runner.running:
-        runner.pause()
+        control.pause()
     else:
         control.move(runner.at_watching_speed, endless=True)
 
