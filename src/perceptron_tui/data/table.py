@@ -21,7 +21,7 @@ class Words:
     codes: Ints
     texts: list[str]
 
-    @property
+    @cached_property
     def distinct(self) -> set[str]:
         return {text.casefold() for text in self.texts}
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from perceptron_tui.debugger.request import Request
 
 File = str | os.PathLike[str]
+_TEXTBOOK = Rule()
 
 
 def fit(
@@ -72,7 +73,7 @@ def _start(
     steady: bool,
 ) -> tuple[Run, Dataset | None]:
     """The run, and the rows that are held out of it."""
-    rule = Rule() if rule is None else rule
+    rule = _TEXTBOOK if rule is None else rule
     if not (isinstance(dataset, Dataset) and isinstance(rule, Rule)):
         raise TypeError(
             "fit and train take a Dataset and a Rule. For arrays, write "

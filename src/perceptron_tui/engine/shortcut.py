@@ -17,11 +17,13 @@ _VISIT_CELLS = 8  # What a visit still costs.
 
 
 class Shortcut:
-    def __init__(self, problem: Problem, routine_for: Callable[[WholeGram, int], Routine]) -> None:
-        self._problem, self._routine_for = problem, routine_for
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
         self._made: tuple[WholeGram, Routine] | None = None
 
-    def choose(self, visits: int, updates: int) -> tuple[WholeGram, Function, int] | None:
+    def choose(
+        self, visits: int, updates: int, routine_for: Callable[[WholeGram, int], Routine]
+    ) -> tuple[WholeGram, Function, int] | None:
         """The matrix, its loop and the visits for one call; if rows are few and updates rare."""
         problem, X, rows = self._problem, self._problem.matrix, self._problem.rows
         if visits <= max(_LEAST_VISITS, rows * rows // 4) or rows > _MOST_ROWS:
@@ -34,7 +36,7 @@ class Shortcut:
         if self._made is None:
             cells = problem.features.stored_rows()
             gram = WholeGram(_aligned(cells @ cells.T), X.bias_input, X.bias_step, X.step)
-            self._made = gram, self._routine_for(gram, 0)
+            self._made = gram, routine_for(gram, 0)
             self._made[1].compile()
         gram, routine = self._made
         chosen = routine.choose() if routine.is_compiled else None

@@ -44,7 +44,7 @@ class Stepper:
             self._own = float(rule.aim), float(rule.cap or inf)
         self._X = _working_matrix(problem)
         self._routine = self._routine_for(self._X, 8 if problem.gram else problem.row_cells)
-        self._shortcut = Shortcut(problem, self._routine_for)
+        self._shortcut = Shortcut(problem)
 
     def _routine_for(self, X: Any, cells: int) -> Routine:
         problem, units = self._problem, self._problem.units
@@ -106,7 +106,9 @@ class Stepper:
         orders, block_end = order.block(began // rows)
         doubt = units.loop_doubt(weights, 0 if problem.learner.sums_an_epoch else wanted)
         real_weights = weights
-        if not doubt and (shortcut := self._shortcut.choose(self.visit, self.updates)):
+        if not doubt and (
+            shortcut := self._shortcut.choose(began, self.updates, self._routine_for)
+        ):
             X, scan, most_visits = shortcut
             weights, anchor = self._shortcut.scores(weights), self._shortcut.scores(anchor)
         limits = units.limits - doubt if doubt else units.limits
