@@ -6,7 +6,7 @@ import pytest
 from perceptron_tui import Rule
 from perceptron_tui.debugger.runner import Runner
 from perceptron_tui.debugger.session import Session
-from perceptron_tui.debugger.snapshot import Window
+from perceptron_tui.debugger.snapshot import Window, take_snapshot
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from tests.support import XOR
@@ -100,6 +100,20 @@ def test_a_pause_shows_at_once_while_the_thread_is_held_up(runner):
     runner.pause()
     assert not (runner.looks_busy or runner.ends_soon)
     may_go_on.set()
+
+
+def test_a_frame_dropped_by_a_pause_does_not_lengthen_the_table(runner, monkeypatch):
+    def pausing_meanwhile(session, window):
+        if runner.running and runner.latest.snapshot.position.update:
+            runner.pause()
+        return take_snapshot(session, window)
+
+    monkeypatch.setattr("perceptron_tui.debugger.runner.take_snapshot", pausing_meanwhile)
+    runner.speed = 100
+    runner.move(runner.at_watching_speed, endless=True)
+    assert at_rest(runner).position.update == 5
+    runner.move(Session.step)
+    assert at_rest(runner).furthest.update == 6
 
 
 def test_the_table_holds_the_updates_that_are_looked_at(runner):

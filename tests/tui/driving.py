@@ -4,6 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual.geometry import Size
 from textual.keys import _character_to_key
 
 from perceptron_tui import Dataset
@@ -74,6 +75,19 @@ class User:
     async def clicks(self, text):
         y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
         await self.pilot.click(offset=(line.index(text) + len(text) // 2, y))
+
+    def presses_the_mouse(self, x, y):
+        """As a terminal does. Pilot's clicks go straight to the screen, past the app."""
+        for kind in (events.MouseDown, events.MouseUp):
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
+
+    async def resizes(self, width, height):
+        size = Size(width, height)
+        self.app._driver._size = size
+        self.app.post_message(events.Resize(size, size))
+        async with asyncio.timeout(10):
+            while self.app.screen.outer_size != size:
+                await asyncio.sleep(0.005)
 
 
 @asynccontextmanager

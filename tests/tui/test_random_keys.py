@@ -1,12 +1,9 @@
 """Random keys and resizes under every rule. KEY_SEEDS=20 tries more seeds, each for longer."""
 
-import asyncio
 import os
 import random
 
 import pytest
-from textual import events
-from textual.geometry import Size
 
 from perceptron_tui.tui.commands import COMMANDS
 from tests.tui.driving import opened
@@ -21,36 +18,42 @@ RUNS = [
     ("or", {"rule": "winnow"}),
 ]
 VIEWS = ["v", "l", "W", "M", "m", "<enter>", "F", "u", "d", "A", "D", "i"]
-# These would end the app, or reach files outside the test.
-LEFT_OUT = {"Quit", "Open", "Save", "Picture", "Check"}
-KEYS = [c.key for name, c in COMMANDS.items() if name not in LEFT_OUT and len(c.key) == 1]
+# These go on through their dialogs, and reach files.
+ERRANDS = [
+    ("o", "<down>", "<enter>"),
+    ("w", "<enter>", "<enter>"),
+    ("w", "<up>", "<up>", "<enter>", "<enter>"),
+    ("P", "<enter>"),
+    ("k", "0 1 1", "<enter>", "<enter>"),
+    ("!",),
+    ("<ctrl+r>", "<escape>", "<escape>", "<escape>", "/1", "<enter>"),
+]
+# One would end the app. The other, typed as a file's name, would lead out of the test's folder.
+LEFT_OUT = {"q", "/"}
+KEYS = [c.key for c in COMMANDS.values() if c.key not in LEFT_OUT and len(c.key) == 1]
 KEYS += ["1", "2", "<enter>", "<tab>", "<up>", "<down>", "<left>", "<right>", "<shift+right>"]
 SIZES = [(80, 24), (60, 18), (120, 40), (100, 32), (61, 45), (20, 5)]
 SEEDS = int(os.environ.get("KEY_SEEDS", "1"))
 
 
-async def resize(user, width, height):
-    size = Size(width, height)
-    user.app._driver._size = size
-    user.app.post_message(events.Resize(size, size))
-    async with asyncio.timeout(10):
-        while user.app.screen.outer_size != size:
-            await asyncio.sleep(0.005)
-
-
 @pytest.mark.parametrize("seed", range(SEEDS))
 @pytest.mark.parametrize("run", range(len(RUNS)))
-async def test_the_app_still_answers_after_random_keys_and_resizes(run, seed):
+async def test_the_app_answers_after_random_keys_and_resizes(run, seed, tmp_path, monkeypatch):
+    folder = tmp_path / "above" / "work"
+    folder.mkdir(parents=True)
+    monkeypatch.chdir(folder)
     example, options = RUNS[run]
     chance = random.Random(f"{run} {seed}")
     # Each rule takes its share of the views, and a longer trial takes them all.
     views = VIEWS[run % 4 :: 4] if SEEDS == 1 else VIEWS * 2
+    errands = [ERRANDS[run]] if SEEDS == 1 else ERRANDS
+    turns = [*((view,) for view in views), *errands]
     async with opened(example, **options, **{"max-epochs": "5"}) as user:
         await user.types("s")
-        for view in chance.sample(views, len(views)):
-            await user.types(view, *chance.choices(KEYS, k=2))
-            await resize(user, *chance.choice(SIZES))
+        for keys in chance.sample(turns, len(turns)):
+            await user.types(*keys, *chance.choices(KEYS, k=2))
+            await user.resizes(*chance.choice(SIZES))
             await user.types("<escape>")
-        await resize(user, 80, 24)
+        await user.resizes(80, 24)
         await user.types("<escape>", "<escape>", "<escape>", "?")
         await user.sees("Start with these ten")

@@ -146,6 +146,7 @@ class Runner:
                     break
                 # Stop on the frame that the user was looking at, which also takes no more work.
                 self.session.position, self.session.fired = seen.position, seen.fired
+                self.session.furthest, self.session.last_hit = seen.furthest, seen.last_hit
                 return Latest(seen, running=False)
             if (now := time.monotonic()) >= self._due:
                 self._show_progress()

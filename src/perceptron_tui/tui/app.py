@@ -104,10 +104,14 @@ class PerceptronApp(App[None]):
         self._home.call_after_refresh(self.typeahead.release)
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            self.typeahead.add(event)
-        else:
+        typed = isinstance(event, events.Key | events.Paste)
+        held = isinstance(event, events.MouseEvent) and self.typeahead.holding
+        if event.is_forwarded or not (typed or held):
             await super().on_event(event)
+        elif isinstance(event, events.Key) and event.key == "ctrl+c" and not self.controller:
+            self.exit()  # With no file open there is nothing to pause, or to go back to.
+        else:
+            self.typeahead.add(event)
 
     def on_resize(self, event: events.Resize) -> None:
         if link := getattr(self._driver, "link", None):

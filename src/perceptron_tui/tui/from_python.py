@@ -15,10 +15,10 @@ from perceptron_tui.engine.fitted import adopt
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.tui.app import PerceptronApp
+from perceptron_tui.tui.launch import is_plain_terminal, run
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-from perceptron_tui.tui.launch import is_plain_terminal, run
 
 
 def debug(

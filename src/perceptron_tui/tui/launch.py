@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
 
 from perceptron_tui import garbage, threads
 from perceptron_tui.data.errors import PerceptronError
@@ -15,9 +14,6 @@ from perceptron_tui.debugger.request import Data
 from perceptron_tui.debugger.saved import first_request, recent, resuming
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.tui.app import PerceptronApp
-
-if TYPE_CHECKING:
-    pass
 
 _STARTED_SECONDS = 1
 _SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGTSTP", "SIGCONT", "SIGWINCH")

@@ -23,6 +23,7 @@ class Waiter:
         self.app, self._typeahead = app, typeahead
         self.announce: Callable[[str], None] = lambda _: None
         """It is given what to say of the wait, and then an empty text."""
+        self._job: Job[Any] | None = None
 
     def wait_for(
         self,
@@ -33,11 +34,14 @@ class Waiter:
         cancelled: Action = lambda: None,
     ) -> None:
         """Keys wait until the work is done, but for those that cancel it."""
+        if self._job:
+            return  # A double click has asked twice.
         app, keys = self.app, self._typeahead
 
         def finish(receiver: Callable[..., object], *value: Any) -> None:
             for timer in timers:
                 timer.stop()
+            self._job = None
             self.announce("")
             while dialog in app.screen_stack:
                 app.pop_screen()
@@ -59,7 +63,7 @@ class Waiter:
                 app.push_screen(dialog)
 
         keys.hold()
-        job = Job(app, work, partial(finish, done), partial(finish, failed))
+        job = self._job = Job(app, work, partial(finish, done), partial(finish, failed))
         dialog = Working(title, job)
         timers = (
             app.set_timer(_WORDS_AFTER, show_words),

@@ -1,7 +1,5 @@
 """Keys that make another run: other settings, other columns, or the file read again."""
 
-from typing import TYPE_CHECKING
-
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.advice import advice_at
 from perceptron_tui.debugger.columns import ColumnChoice
@@ -9,10 +7,6 @@ from perceptron_tui.debugger.settings import ON
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.columns import ColumnsDialog
 from perceptron_tui.tui.dialogs.settings import SettingsDialog
-
-if TYPE_CHECKING:
-    pass
-
 
 _IMPROVEMENTS = {
     # The key asks for it, so it wins over the options that fell short.

@@ -18,7 +18,8 @@ from textual.message_pump import MessagePump
 class Typeahead:
     def __init__(self, app: App[Any], deliver: Callable[[events.Event], Awaitable[None]]) -> None:
         self._app, self._deliver = app, deliver
-        self._waiting: deque[events.Event] = deque()
+        self._waiting: deque[tuple[events.Event, MessagePump | None]] = deque()
+        """Each with the only screen that it may reach, if there is one."""
         self._arrived = asyncio.Event()
         self.flowing = asyncio.Event()
         self.flowing.set()
@@ -38,6 +39,10 @@ class Typeahead:
         """Drop the keys that wait, since what they were typed for is not coming."""
         self._waiting.clear()
 
+    @property
+    def holding(self) -> bool:
+        return bool(self._waiting) or not self.flowing.is_set()
+
     def add(self, event: events.Event) -> None:
         key = getattr(event, "key", None)
         if self._cancel and key in ("escape", "ctrl+c"):
@@ -46,15 +51,19 @@ class Typeahead:
             self._app.action_suspend_process()
         else:
             self.busy = True
-            self._waiting.append(event)
+            aimed_at = self._app.screen if isinstance(event, events.MouseEvent) else None
+            self._waiting.append((event, aimed_at))
             self._arrived.set()
 
     async def run(self) -> None:
         while True:
             await self._arrived.wait()
-            await self.flowing.wait()
+            while not self.flowing.is_set():  # One wait may have led straight to another.
+                await self.flowing.wait()
             if self._waiting:
-                await self._hand_over(self._waiting.popleft())
+                event, aimed_at = self._waiting.popleft()
+                if aimed_at in (None, self._app.screen):
+                    await self._hand_over(event)
             if not self._waiting:
                 self.busy = False
                 self._arrived.clear()
