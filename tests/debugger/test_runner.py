@@ -116,6 +116,18 @@ def test_a_frame_dropped_by_a_pause_does_not_lengthen_the_table(runner, monkeypa
     assert at_rest(runner).furthest.update == 6
 
 
+def test_a_pause_before_the_first_new_frame_stays_on_the_frame_shown(runner):
+    def paused_early(session):
+        yield from session.go_to(50)
+        runner.pause()
+        runner.move(Session.step)
+        yield
+
+    runner.move(paused_early, endless=True)
+    until(lambda: runner.latest.snapshot.position.update)
+    assert at_rest(runner).position.update == 1
+
+
 def test_the_table_holds_the_updates_that_are_looked_at(runner):
     runner.move(lambda session: session.go_to(1000))
     assert 3 not in at_rest(runner).table.updates

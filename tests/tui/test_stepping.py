@@ -73,7 +73,8 @@ async def test_full_speed_can_be_paused():
             await user.sees("running")
             await user.types(key)
             await user.sees("paused")
-            assert user.debugger.session.position == user.debugger.snapshot.position
+            shown = user.debugger.snapshot.position.update
+            assert (await user.does("Step")).snapshot.position.update == shown + 1
 
 
 async def test_many_features_scroll_sideways_and_show_the_largest_terms():

@@ -142,7 +142,7 @@ class Runner:
         for _ in () if order.paused else order.move(self.session):
             if self._must_stop():
                 seen = self.latest.snapshot
-                if seen is first:
+                if seen is first and not order.paused:
                     break
                 # Stop on the frame that the user was looking at, which also takes no more work.
                 self.session.position, self.session.fired = seen.position, seen.fired
