@@ -188,3 +188,40 @@ def test_the_line_for_one_of_many_traces_tells_of_a_slip_that_fits_as_well():
     found = check(AND, "\n".join(f"w = {list(u.weights)} b = {u.bias}" for u in right))
     assert "--bias radius" in found.summary
     assert "bias_once_per_feature" in found.summary
+
+
+def gate_trace(rate=1, slip=None):
+    states = program([[0, 0], [1, 0], [0, 1], [1, 1]], [-1, -1, -1, 1], rate, "mistake", slip)
+    return "\n".join(map(str, states))
+
+
+@pytest.mark.parametrize(
+    ("given", "rate", "slip", "sentence"),
+    [
+        (0.5, 1, None, "Without --rate 0.5, it matches through 18 updates."),
+        (1, 0.5, None, "Without --rate 1, it matches through 18 updates under --rate 0.5."),
+        (0.5, 1, "bias_sign", "Without --rate 0.5, it shows the slip bias_sign."),
+    ],
+)
+def test_every_update_at_another_rate_diverges_and_is_explained(given, rate, slip, sentence):
+    found = check(AND, gate_trace(rate, slip), Rule(rate=given), ASSIGNED)
+    assert (found.verdict, found.update, found.slip) == ("diverges", 1, None)
+    assert sentence in found.report
+    assert sentence in found.summary
+    assert not any("labels" in line or "rint the weights" in line for line in found.report)
+
+
+@pytest.mark.parametrize("rule", [Rule(rate=0.5), Rule(bias="radius"), Rule(start=[3, 1, 2])])
+def test_one_given_option_does_not_make_a_full_trace_untraced(rule):
+    found = check(AND, gate_trace(), rule)
+    assert found.verdict == "diverges"
+    assert found.report[-1].endswith("it matches through 18 updates.")
+
+
+def test_a_slip_that_only_fits_as_well_is_not_told_as_a_fact():
+    assert "In such a program, only positive rows" in check(AND, "0 0 0\n" * 8).report[-1]
+
+
+def test_an_early_stop_says_where_the_right_run_ends():
+    report = check(AND, "\n".join(FIRST_EIGHT)).report
+    assert "The right run ends after 18 updates, at (-4, 2, 3)." in report

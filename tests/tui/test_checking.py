@@ -48,6 +48,8 @@ async def test_a_folder_gets_a_line_for_each_trace(tmp_path, monkeypatch):
     async with opened("and") as user:
         await user.types("k", "t", "<enter>")
         await user.sees("[b]a.txt: match", "b.txt: stopped_early", "2 traces: 1 match, 1 stopped")
+        screen = "\n".join(user.lines)
+        assert screen.index("2 traces") < screen.index("b.txt: stop") < screen.index("a.txt: match")
 
 
 async def test_the_sum_of_the_next_update_does_not_wrap():

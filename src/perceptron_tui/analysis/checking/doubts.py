@@ -44,7 +44,7 @@ def with_hint_about_labels(check: Check, given: Problem, search: Search) -> Chec
     alike = search.alike
     if search.finds_zero_one_ending():
         hint = f"The slip {ZERO_ONE.name} would end at these weights."
-        words = f"{hint} {ZERO_ONE.words}"
+        words = f"{hint} {wording.supposing(ZERO_ONE)}"
     elif any(_ignores_negative_rows(given, each) for each in alike) and not any(
         tie_that_fits(given, each, each.last) for each in alike
     ):

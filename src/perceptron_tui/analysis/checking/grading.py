@@ -60,6 +60,12 @@ def grade(names: Iterable[str], check: Callable[[str], Check]) -> Iterator[Grade
             yield Graded(name, None, str(error))
 
 
+def overview(graded: Sequence[Graded]) -> list[str]:
+    """Of one folder: the count, then the traces that fail, then the rest."""
+    ordered = sorted(graded, key=lambda each: bool(each.check and each.check.matches))
+    return [tally(graded), *(f"{os.path.basename(each.name)}: {each.summary}" for each in ordered)]
+
+
 def tally(graded: Sequence[Graded]) -> str:
     counts = Counter(each.check.verdict if each.check else "error" for each in graded)
     parts = [f"{counts[name]:,} {name}" for name in (*VERDICTS, "error") if counts[name]]

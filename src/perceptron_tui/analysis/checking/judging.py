@@ -103,6 +103,7 @@ class Search:
         progress: Progress,
     ) -> None:
         self._problem, self._limits, self._bound, self._progress = problem, limits, bound, progress
+        self._printouts = printouts
         each = [found for p in printouts if (found := list(readings(problem, bound, p)))]
         trace = Trace(printouts[0], problem.dataset.features.count + 1)
         self.first = each[0][0] if each else Guess(0, trace, problem, {})
@@ -119,6 +120,9 @@ class Search:
             self._follow_in_any_order()
             self._follow_summaries()
             self._try_slips()
+
+    def again(self, problem: Problem, bound: Collection[str]) -> "Search":
+        return Search(problem, self._limits, bound, self._printouts, self._progress)
 
     @property
     def may_shuffle(self) -> bool:
@@ -290,6 +294,8 @@ class Search:
         if not book:
             return
         right = prove(book, Slip(), trace, summary)
+        if book.problem.rule.rate == 1:  # Then nothing shows that the rate was left out.
+            slips = [slip for slip in slips if slip.name != "bias_without_rate"]
         if len(trace) == 1 and trace.start_lines(book.problem):
             # Any program prints its start, so only one that stays there is explained.
             slips = [slip for slip in slips if slip in (STRICT, ZERO_ONE)]

@@ -65,6 +65,21 @@ class Check:
             sentences.append(f"The slip {' or '.join(self.slips_as_well)} would print the same.")
         return " ".join(sentences)
 
+    def without(self, options: dict[str, str]) -> str:
+        """In a sentence, for a check that set these given options aside."""
+        updates = counted(self.matched, "update")
+        if self.matches:
+            order = " in another order" if self.verdict == "match_in_another_order" else ""
+            finding = f"matches{order} through {updates}"
+        elif self.slip:
+            finding = f"shows the slip {self.slip}"
+        elif self.slips_as_well:
+            finding = f"could have the slip {' or '.join(self.slips_as_well)}"
+        else:
+            finding = f"is right for {updates}"
+        aside = " ".join(wording.arguments(options))
+        return f"Without {aside}, it {finding}{wording.under(self.changes)}."
+
     def as_json(self) -> dict[str, Any]:
         return {
             "verdict": self.verdict,

@@ -85,7 +85,7 @@ _WHOLE = Slip(
 )
 
 OTHER_TIES = [
-    Slip("tie", f"It treats a score exactly on the line as --tie {tie} does.", tie=tie)
+    Slip("tie", f"A score exactly on the line is treated as under --tie {tie}.", tie=tie)
     for tie in CHOICES["tie"]
 ]
 """Slips only where --tie was given."""
@@ -126,12 +126,12 @@ SLIPS = [
     ),
     Slip(
         "skips_a_row",
-        "It never visits the first row. Look for a loop from 1, or a row read as a header.",
+        "The first row is never visited. Look for a loop from 1, or a row read as a header.",
         rows=slice(1, None),
     ),
     Slip(
         "skips_a_row",
-        "It never visits the last row. Look for a loop that ends one short.",
+        "The last row is never visited. Look for a loop that ends one short.",
         rows=slice(-1),
     ),
     Slip(

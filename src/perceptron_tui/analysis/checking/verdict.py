@@ -18,7 +18,7 @@ from perceptron_tui.analysis.checking.doubts import (
 )
 from perceptron_tui.analysis.checking.epochs import bias_could_count_updates, shows_each_update
 from perceptron_tui.analysis.checking.imitating import can_imitate
-from perceptron_tui.analysis.checking.inferring import COSTS, unusual
+from perceptron_tui.analysis.checking.inferring import COSTS, Guess, unusual
 from perceptron_tui.analysis.checking.judging import Account, Search, Slipped
 from perceptron_tui.analysis.checking.matching import (
     EVERY_EPOCH,
@@ -30,7 +30,14 @@ from perceptron_tui.analysis.checking.matching import (
 )
 from perceptron_tui.analysis.checking.outcome import Check, Parting
 from perceptron_tui.analysis.checking.printout import read_printout
-from perceptron_tui.analysis.checking.slips import EARLY_STOP, ROUNDING, STRICT, ZERO_ONE, Slip
+from perceptron_tui.analysis.checking.slips import (
+    EARLY_STOP,
+    ROUNDING,
+    SLIPS,
+    STRICT,
+    ZERO_ONE,
+    Slip,
+)
 from perceptron_tui.analysis.diagnosis.findings import Diagnosis
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Floats
@@ -38,8 +45,11 @@ from perceptron_tui.data.source import Source
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.run import Run
 
 _SECONDS_TO_DIAGNOSE = 5
+_MOST_CELLS_TO_FINISH = 50_000_000
+_INFERRED = ("rule", "rate", "bias", "tie", "threshold", "order", "start")
 
 
 def check_followable(problem: Problem) -> None:
@@ -82,7 +92,42 @@ class _Judge:
         check = self._likeliest_account()
         if check.matches or check.slips_as_well or check.slip not in (None, EARLY_STOP.name):
             return check
-        return with_hint_about_labels(check, self._given, self._search)
+        return self._under_other_options() or with_hint_about_labels(
+            check, self._given, self._search
+        )
+
+    def _under_other_options(self) -> Check | None:
+        """The divergence of a trace whose updates only the given options keep from being read."""
+        found, given = self._search.best.walk, self._given.rule.as_typed()
+        usual = {name: getattr(Rule(), name) for name in _INFERRED if name in self._bound}
+        if found.complete or len(found.trace) + found.trace.printed.repeats < 3 or not usual:
+            return None
+        problem = Guess(0, found.trace, self._given, usual).problem
+        if not problem or self._search.finds_shuffled_epochs():
+            return None
+        bound = self._bound - usual.keys()
+        search = self._search.again(problem, bound)
+        free = _Judge(problem, self._limits, bound, search)._likeliest_account()
+        slipped = not free.matches and bool(free.slip or free.slips_as_well) and search.slips
+        summary = search.slips[0].summary if slipped else search.best.walk.summary
+        if summary or free.verdict == "untraced":
+            return None
+        if not (slipped or free.matches or free.matched > found.matched + 2):
+            return None
+        theirs = problem.rule.as_typed() | free.changes
+        if search.best.walk.any_order and not slipped:
+            theirs["order"] = ""
+        aside = {
+            name: text for name, text in given.items() if name in usual and text != theirs.get(name)
+        }
+        if not aside:
+            return None
+        check, note = self._diverges(found), free.without(aside)
+        words = [
+            slip.words for slip in SLIPS if slip.name == free.slip and slip.words in free.report
+        ]
+        report = [line for line in check.report if line != wording.NOTHING_FITS]
+        return replace(check, report=[*report, note, *dict.fromkeys(words)], doubts=(note,))
 
     def _likeliest_account(self) -> Check:
         best, slips = self._search.best, self._search.slips
@@ -173,6 +218,8 @@ class _Judge:
         changes, wrong = self._changes(found.problem), wrong_rows(found.problem, found.weights)
         report, slip = wording.early(found, changes, wrong), None
         separable = _is_separable(found.problem)
+        if separable and not found.any_order:
+            report += self._right_ending(found)
         ends_wrong = found.summary == FINAL_ONLY and wrong
         if ends_wrong and (tie := self._excusing_tie(found.problem, found.trace, found.weights)):
             report.append(wording.right_under_tie(tie))
@@ -185,6 +232,18 @@ class _Judge:
             slip = EARLY_STOP.name
             report.append(EARLY_STOP.words)
         return Check("stopped_early", found.matched, changes, wrong, slip, report)
+
+    def _right_ending(self, found: Walk) -> list[str]:
+        """Nothing if the run is long: an update may take an epoch to find."""
+        problem = found.problem
+        most = _MOST_CELLS_TO_FINISH // (problem.rows * problem.width) + 1
+        limits = replace(self._limits, max_updates=min(most, self._limits.update_limit))
+        run = Run(problem, limits)
+        if (updates := run.finish().updates) == most:
+            return []
+        return [
+            wording.right_ending(found.trace, updates, problem.units.floats(run.latest.weights))
+        ]
 
     def _diverges(self, found: Walk) -> Check:
         changes, wrong = self._changes(found.problem), wrong_rows(found.problem, found.weights)

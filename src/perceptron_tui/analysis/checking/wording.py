@@ -107,8 +107,17 @@ def untraced(trace: Trace, changes: dict[str, str], wrong: list[int], in_floats:
     return [opening, f"Under them {_are(wrong)} wrong." if wrong else "They get every row right."]
 
 
+def right_ending(trace: Trace, updates: int, weights: Floats) -> str:
+    return f"The right run ends after {counted(updates, 'update')}, at {_numbers(trace, weights)}."
+
+
+def supposing(slip: Slip) -> str:
+    """For a slip that the program is not known to have."""
+    return f"In such a program, {slip.words[0].lower()}{slip.words[1:]}"
+
+
 def slip_as_well(slip: Slip, changes: dict[str, str]) -> str:
-    return f"The slip {slip.name} would print the same{under(changes)}. {slip.words}"
+    return f"The slip {slip.name} would print the same{under(changes)}. {supposing(slip)}"
 
 
 def right_as_well(found: Walk, changes: dict[str, str], whole: bool) -> str:

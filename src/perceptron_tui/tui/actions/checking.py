@@ -29,18 +29,16 @@ def check(control: Controller) -> None:
         return check_trace(workspace.problem, settings.limits, trace, progress, settings.given)
 
     def listed(names: list[str], progress: Progress) -> list[str]:
-        from perceptron_tui.analysis.checking.grading import grade, tally
+        from perceptron_tui.analysis.checking.grading import Graded, grade, overview
 
-        lines: list[str] = []
+        graded: list[Graded] = []
 
         def one(name: str) -> "Check":
-            return checked(Source.file(name), lambda _: progress(len(lines) / len(names)))
+            return checked(Source.file(name), lambda _: progress(len(graded) / len(names)))
 
-        graded = []
         for each in grade(names, one):
             graded.append(each)
-            lines.append(f"{os.path.basename(each.name)}: {each.summary}")
-        return [*lines, tally(graded)]
+        return overview(graded)
 
     def go(found: "Check") -> None:
         parting = found.parting
