@@ -150,3 +150,12 @@ async def test_a_note_in_the_plot_hides_no_row():
         await user.sees("no line")
         marks = "".join(line[1:43] for line in user.lines[2:13] if "no line" not in line)
         assert (marks.count("+"), marks.count("o")) == (2, 2)
+
+
+async def test_a_story_names_the_value_that_has_no_feature(write):
+    rows = [f"{n},{n % 3},{n % 4},{n % 5},{'fm'[n % 2]},{'ab'[n % 2]}" for n in range(2, 26)]
+    path = write("\n".join(["p,q,r,s,sex,label", *rows[::-1]]))
+    # Row 2 is of sex f, and only sex=m has a feature.
+    async with opened(path, size=(120, 40), features="p,q,r,s,sex", start="0,0,0,0,0,7") as user:
+        await user.types("j2", "<enter>", "<enter>")
+        await user.sees("sex=f adds 0, where m would add +7.")

@@ -23,7 +23,7 @@ ERRANDS = [
     ("o", "<down>", "<enter>"),
     ("w", "<enter>", "<enter>"),
     ("w", "<up>", "<up>", "<enter>", "<enter>"),
-    ("P", "<enter>"),
+    ("w", "9", "<enter>"),
     ("k", "0 1 1", "<enter>", "<enter>"),
     ("!",),
     ("<ctrl+r>", "<escape>", "<escape>", "<escape>", "/1", "<enter>"),

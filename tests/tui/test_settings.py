@@ -96,3 +96,14 @@ async def test_after_a_limit_the_form_opens_on_that_limit():
         await user.sees("t raises the limit")
         await user.types("t", "50", "<enter>", "c")
         await user.sees("Converged after 18 updates")
+
+
+async def test_raising_a_limit_keeps_the_place():
+    async with opened("and", max_epochs="2") as user:
+        await user.types("c")
+        await user.sees("t raises the limit")
+        reached = user.debugger.snapshot.position
+        await user.types("t", "50", "<enter>")
+        await user.sees("New run: converges")
+        assert reached.update > 0
+        assert (await user.does()).snapshot.position == reached

@@ -105,6 +105,17 @@ class Arithmetic:
         """Those that add most to the score, or whose values are largest where none does."""
         return list(self._terms[np.lexsort((-self._row, -self._shares))[:count]].tolist())
 
+    def alternatives(self) -> list[tuple[str, str, Fraction]]:
+        """A category of two values has no term for its first: that, the other, and its weight."""
+        data, found = self.dataset, []
+        if self._values is data.features and data.encoding.encoders:
+            for field in data.fields:
+                two_valued = field.kind == "category" and len(field.values) == 2
+                if two_valued and field.places[0] not in self._terms:
+                    weight = self._line.parameter(field.places[0] + 1)
+                    found.append((f"{field.name}={field.values[0]}", field.values[1], weight))
+        return sorted((each for each in found if each[2]), key=lambda each: -abs(each[2]))
+
     def text(self, number: Fraction) -> str:
         return short_text(number, 16) if self.exact else short_text(without_noise(number), 7)
 

@@ -12,8 +12,8 @@ from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Weights
 
 _OVERSHOT = (
-    "It overshot: a step adds the whole row, however small the miss was.",
-    "Overshot: it adds the whole row",
+    "It overshot: a step is the whole row, however small the miss was.",
+    "Overshot: a step is a whole row",
 )
 
 

@@ -144,9 +144,8 @@ GROUPS = {
     "Files": [
         Command("o", "Open", "Open a file", leaving.open_another, needs_rows=False),
         Command("ctrl+r,f5", "Reload", "Read the file again", changing.reload),
-        Command("w", "Save", "Save or copy the table, the edited data or the model",
+        Command("w", "Save", "Save the table, the edited data, the model or a picture",
                 exporting.export_menu),
-        Command("P", "Picture", "Save a picture of the screen", exporting.save_picture),
         Command("question_mark,f1", "Help", "This help",
                 lambda c: c.ask(help_dialog()), needs_rows=False),
         Command("q", "Quit", "Quit", leaving.leave, needs_rows=False),

@@ -1,9 +1,12 @@
 """Keys that make another run: other settings, other columns, or the file read again."""
 
+from dataclasses import replace
+
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.advice import advice_at
 from perceptron_tui.debugger.columns import ColumnChoice
-from perceptron_tui.debugger.settings import ON
+from perceptron_tui.debugger.position import Position
+from perceptron_tui.debugger.settings import ON, Settings
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.columns import ColumnsDialog
 from perceptron_tui.tui.dialogs.settings import SettingsDialog
@@ -39,10 +42,16 @@ def reload(control: Controller) -> None:
 
 def settings(control: Controller) -> None:
     workspace, stop = control.debugger.workspace, control.debugger.snapshot.stop
+
+    def apply(new: Settings) -> None:
+        same_run = replace(new, limits=workspace.settings.limits) == workspace.settings
+        position = control.debugger.snapshot.position if same_run else Position()
+        control.vary(settings=new, position=position)
+
     dialog = SettingsDialog(
         workspace.settings,
         workspace.request.file_arguments,
-        lambda new: control.vary(settings=new),
+        apply,
         start_at="max_epochs" if stop and stop.limit == "--max-epochs" else "rate",
     )
     control.ask(dialog)
@@ -57,6 +66,7 @@ def improve(control: Controller) -> None:
     option = advice.option if advice else "steady"
     if option is None:
         raise PerceptronError("Neither --steady nor --balance is likely to help. d says why.")
-    control.open(
-        control.debugger.again(settings=now.changed(_IMPROVEMENTS[option])), compare=True, run=True
-    )
+    # Opening says what --steady stands for.
+    notices = () if option == "steady" else (f"Now with --{option}.",)
+    request = control.debugger.again(settings=now.changed(_IMPROVEMENTS[option]), notices=notices)
+    control.open(request, compare=True, run=True)

@@ -47,11 +47,11 @@ def export_menu(control: Controller) -> None:
     kinds = {"last": "", "best": "pocket's ", "average": "averaged ", "vote": "voted "}
     whose = kinds[workspace.settings.rule.keep]
     choices.append((f"Save the {whose}model at update {snapshot.position.update}", save_model))
-    choices.append(("Save a picture of the screen", partial(save_picture, control)))
+    choices.append(("Save a picture of the screen", partial(_save_picture, control)))
     control.ask(Menu("Save or copy", choices, [unlisted] if unlisted else []))
 
 
-def save_picture(control: Controller) -> None:
+def _save_picture(control: Controller) -> None:
     name = f"{_stem(control)}-update-{control.debugger.snapshot.position.update}.svg"
     picture = screen_picture(control.app)
     _save(control, name, lambda _: [picture])

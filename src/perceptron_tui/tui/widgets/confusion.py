@@ -108,6 +108,8 @@ class ConfusionPane(Pane, can_focus=True):
             hints.append("PgUp training" if pointed.held_out else "PgDn held out")
         if not self.frame.shown.filled and (len(columns) < count or len(rows) < count):
             hints.append("F more")
+        if self.frame.shown.filled:
+            hints.append("q close")
         self.set_subtitle(fit(safe(self, "  ".join(hints)), width - 2))
         return lines
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from textual.dom import DOMNode
 from textual.message import Message
 
-from perceptron_tui.analysis.naming import cells_text, lists_its_cells
+from perceptron_tui.analysis.naming import cells_text, has_text, lists_its_cells
 from perceptron_tui.analysis.numbers import aligned, column_of, without_noise
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.text import counted
@@ -45,7 +45,8 @@ class SampleList(ScrollingTable):
         self.frame, self._selected = frame, frame.selected_place
         if before is None or before.workspace is not frame.workspace:
             self._fields = _fields(frame.snapshot)
-            self.set_columns(len(self._fields) + (1 if lists_its_cells(data) else len(data.fields)))
+            own = 0 if _is_one_text(data) else 1 if lists_its_cells(data) else len(data.fields)
+            self.set_columns(len(self._fields) + own)
             moved = True
         elif _order(before.shown) != _order(shown):
             self.top, moved = 0, True
@@ -66,7 +67,7 @@ class SampleList(ScrollingTable):
         assert self.frame
         data, place = self.frame.snapshot.dataset, column - len(self._fields)
         if place < 0:
-            return self._fields[column] == "id"
+            return self._fields[column] in ("id", "text")
         return lists_its_cells(data) or data.fields[place].kind == "words"
 
     @property
@@ -170,7 +171,7 @@ class SampleList(ScrollingTable):
                 return [names[j.scores.predicted[i]] for j, i in rows]
         if lists_its_cells(data):
             return [fit(safe(self, cells_text(j.dataset, i)), _PROSE_WIDTH) for j, i in rows]
-        place = column - len(self._fields)
+        place = max(0, column - len(self._fields))
         if (field := data.fields[place]).kind == "number":
             return numbers((j.dataset.columns.row(i)[field.places[0]] for j, i in rows), 8)
         assert self.frame
@@ -182,6 +183,11 @@ class SampleList(ScrollingTable):
             for j, i in rows
         )
         return [fit(safe(self, t), _PROSE_WIDTH if field.kind == "words" else 16) for t in texts]
+
+
+def _is_one_text(data: Dataset) -> bool:
+    """A message is known by its words, so they go before the numbers about it."""
+    return has_text(data) and [field.kind for field in data.fields] == ["words"]
 
 
 def _fields(snapshot: Snapshot) -> list[str]:
@@ -196,6 +202,14 @@ def _fields(snapshot: Snapshot) -> list[str]:
         fields.append("rival")
     if named and not by_name:
         fields.append("id")
+    if _is_one_text(data):
+        fields = [
+            "row",
+            "class",
+            "state",
+            "text",
+            *(f for f in fields[1:] if f not in ("class", "state")),
+        ]
     return [*fields, "predicted"]
 
 

@@ -9,6 +9,7 @@ from textual.dom import DOMNode
 from perceptron_tui.analysis.plot.strokes import Stroke, dashed
 from perceptron_tui.analysis.plot.views import Picture
 from perceptron_tui.data.features import Ints, Mask
+from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.shown import CONFLICT, SUSPECT
 from perceptron_tui.engine.classifiers.dual import Dual
@@ -62,19 +63,22 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     for (column, height), pointer in picture.pointers.items():
         cells.write(height, column, pointer, ACCENT + BOLD)
 
-    classes, mistaken = grid.all_classes, grid.classes(wrong)
+    classes, counts, right = grid.all_classes, grid.all_counts, ~wrong
+    if frame.snapshot.tested and not _shows_held_out(frame):
+        training = np.arange(len(wrong)) < len(data)
+        classes, counts = grid.classes(training), grid.counts(training)
+        wrong, right = wrong & training, right & training
+    mistaken = grid.classes(wrong)
     occupied = int(np.count_nonzero(classes >= 0))
-    if picture.note:
-        _write_note(cells, picture.note, classes >= 0, colours.line)
-    crowded = len(wrong) > 4 * occupied and 3 * np.count_nonzero(mistaken >= 0) > occupied
+    crowded = counts.sum() > 4 * occupied and 3 * np.count_nonzero(mistaken >= 0) > occupied
     if crowded:
-        mistaken[2 * grid.counts(wrong) <= grid.all_counts] = -1
-        classes = np.where(classes >= 0, grid.classes(~wrong), classes)
+        mistaken[2 * grid.counts(wrong) <= counts] = -1
+        classes = np.where(classes >= 0, grid.classes(right), classes)
     _mark(cells, classes, colours, PLAIN)
     if (support := _support(frame)) is not None:
         _mark(cells, grid.classes(support), colours, _SUPPORT)
     _mark(cells, mistaken, colours, _WRONG)
-    if frame.snapshot.tested:
+    if _shows_held_out(frame):
         held_out = np.arange(len(wrong)) >= len(data)
         alone = (grid.classes(~held_out) < 0) & (mistaken < 0)
         _mark(cells, np.where(alone, classes, -1), colours, _HELD_OUT)
@@ -90,13 +94,22 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     if 4 * occupied > classes.size:  # Behind so many rows the line would never be seen.
         cells.stroke(line, colours.line, _slope(line))
     _mark_the_chosen(cells, frame, picture, colours)
+    if picture.note:
+        _write_note(cells, picture.note, classes >= 0, colours.line)
     if data.many:
         _name_the_regions(cells, picture, data.classes, colours)
     return bool(crowded)
 
 
+def _shows_held_out(frame: Frame) -> bool:
+    """The thousand that come with random points would hide those that are trained on."""
+    return bool(frame.snapshot.tested) and not isinstance(
+        frame.workspace.request.data, RandomPoints
+    )
+
+
 def _write_note(cells: Cells, note: str, taken: Mask, style: Style) -> None:
-    """On the line with the fewest rows in its way. Rows are drawn over it, so it hides none."""
+    """On the line with the fewest rows in its way."""
     column = max(0, (cells.width - len(note)) // 2)
     in_the_way = taken[:, max(0, column - 1) : column + len(note) + 1].sum(axis=1)
     lines = range(cells.height) if "below" in note else range(cells.height)[::-1]
@@ -181,7 +194,7 @@ def legend(node: DOMNode, frame: Frame, picture: Picture, crowded: bool, width: 
     codes = picture.only or ([1, 0] if len(names) == 2 else range(len(names)))
     keys = [(marker(code), colours.of_class(code), names[code]) for code in codes]
     keys.insert(min(len(keys), 4), (marker(0), _WRONG, "mostly wrong" if crowded else "wrong"))
-    if frame.snapshot.tested:
+    if _shows_held_out(frame):
         keys.insert(min(len(keys), 5), (marker(0), _HELD_OUT, "held out"))
     if shown.flags:
         keys[2:2] = [(SUSPECT, ACCENT + BOLD, "suspect"), (CONFLICT, ACCENT + BOLD, "conflict")]

@@ -25,6 +25,7 @@ from perceptron_tui.tui.widgets.series import Series, chart
 
 _FIRST_SHARES = 6
 _MOST_SHARES = 50
+_MOST_ALTERNATIVES = 2
 _LEAST_CELLS = 30
 """With less room than this beside its number, a long row goes on lines of its own."""
 _HEADINGS = "feature", "weight", "value"
@@ -50,7 +51,9 @@ class StoryPane(ReadingPane):
         judged, line = frame.explained
         data, held_out = judged.dataset, judged is snapshot.tested
         name = f"{'Held-out row' if held_out else 'Row'} {data.rows[index]}"
-        when = f" at update {snapshot.position.update}{snapshot.whose}"
+        when = f" at update {snapshot.position.update}"
+        if len(name + when + snapshot.whose) <= width - 4:
+            when += snapshot.whose
         self.set_title([(name, BOLD), (when, PLAIN)])
         sums = Arithmetic(data, snapshot.rule, index, line, snapshot.exact, snapshot.dataset)
         lines = [line for text in _facts(snapshot, judged, sums) for line in self.paragraph(text)]
@@ -158,6 +161,10 @@ class StoryPane(ReadingPane):
             room = max(4, min(28, width - 2 - len("".join(row))))
             label = set_cell_size(fit_name(safe(self, name), room), room)
             yield [(f" {label}{''.join(row)}", PLAIN if place else DIM)]
+        if not first:
+            for its, other, share in sums.alternatives()[:_MOST_ALTERNATIVES]:
+                gain = f"{float(share):+.4g}"
+                yield from self.paragraph(f"{its} adds 0, where {other} would add {gain}.")
         if sums.terms > last:
             yield [(f" and {sums.terms - last:,} smaller ones", DIM)]
 
