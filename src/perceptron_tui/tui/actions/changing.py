@@ -66,7 +66,8 @@ def improve(control: Controller) -> None:
     option = advice.option if advice else "steady"
     if option is None:
         raise PerceptronError("Neither --steady nor --balance is likely to help. d says why.")
+    changes = _IMPROVEMENTS[option]
     # Opening says what --steady stands for.
-    notices = () if option == "steady" else (f"Now with --{option}.",)
-    request = control.debugger.again(settings=now.changed(_IMPROVEMENTS[option]), notices=notices)
+    notices = () if option == "steady" else (f"Now with {' '.join(Settings(changes).arguments)}.",)
+    request = control.debugger.again(settings=now.changed(changes), notices=notices)
     control.open(request, compare=True, run=True)

@@ -8,7 +8,7 @@ from textual.message import Message
 from perceptron_tui.analysis.numbers import column_of
 from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.snapshot import Snapshot, Window
-from perceptron_tui.tui.text import fit_name, safe
+from perceptron_tui.tui.text import StyledLine, fit_name, safe
 from perceptron_tui.tui.theme import DIM, PLAIN
 from perceptron_tui.tui.widgets.samples import class_names
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
@@ -27,6 +27,7 @@ class UpdateTable(ScrollingTable):
     least_width = 3
     snapshot: Snapshot | None = None
     _window = Window()
+    _cramped = False
 
     @dataclass
     class Scrolled(Message):
@@ -37,7 +38,7 @@ class UpdateTable(ScrollingTable):
         table = snapshot.table
         if before is None or before.dataset is not snapshot.dataset:
             self.set_columns(len(table.headings) + table.size - (not snapshot.rule.has_bias))
-            self._window = Window()
+            self._window, self._cramped = Window(), False
         elif before.table.moved != table.moved:
             self.forget_widths()
         self.snapshot, self._cursor = snapshot, snapshot.position.update * table.lines_each
@@ -59,12 +60,22 @@ class UpdateTable(ScrollingTable):
         assert self.snapshot
         table = self.snapshot.table
         if column < len(table.headings):
-            return safe(self, table.headings[column])
+            name = table.headings[column]
+            return "ep" if name == "epoch" and self._cramped else safe(self, name)
         # Names give way to the weights, where that lets a few more show.
         longest = 20 if table.moved else 7 if self.size.width < _NARROW else 12
         return fit_name(safe(self, table.weight_name(self._place(column))), longest)
 
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
+        lines = super().compose_lines(width, height)
+        if self._more and width < _NARROW and not self._cramped:
+            self._cramped = True
+            self.forget_widths()
+            lines = super().compose_lines(width, height)
+        return lines
+
     def on_resize(self) -> None:
+        self._cramped = False
         self.forget_widths()
         self._reveal_the_update()
 
