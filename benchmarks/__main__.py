@@ -18,6 +18,7 @@ from benchmarks import (
     sparse,
     steady,
     training,
+    words,
 )
 
 SECTIONS = {
@@ -29,6 +30,7 @@ SECTIONS = {
     "loading": files.loading,
     "commands": files.commands,
     "categories": categories.held_out,
+    "words": words.messages,
     "steady": steady.held_out,
     "repeat": repeating.homework,
     "history": debugging.history,
@@ -41,6 +43,7 @@ SECTIONS = {
     "speed": screen.full_speed,
     "large": screen.large,
     "shuffled": screen.shuffled,
+    "kept": screen.kept,
     "link": screen.link,
 }
 

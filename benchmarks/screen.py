@@ -88,6 +88,16 @@ def full_speed():
         yield name, ms(taken), ms(alone), times(taken / alone, most=1.5), "1.5×"
 
 
+def _slowest_pause(terminal, after):
+    pauses = []
+    for turn in range(1, 6):
+        terminal.send("c")
+        terminal.sees("running")
+        terminal.watch(turn * after)
+        pauses.append(_answer(terminal, "r", re.compile("paused|limit"), quiet=1)[0])
+    return judged(ms(max(pauses)), max(pauses) < 0.1)
+
+
 def large():
     yield "At 1,000,000×20 and 10 million updates, 120×40", "Result", "At most"
     path = csv_file(1_000_000, 20, 0.1)
@@ -114,17 +124,7 @@ def large():
             assert taken > 0, f"{name}: the screen showed the answer before the key was pressed"
             yield name, judged(ms(taken), taken < 0.1), "100 ms"
         _answer(terminal, "g10000000\r", "update 10000000", quiet=1)
-        pauses = []
-        for _ in range(5):
-            terminal.send("c")
-            terminal.sees("running")
-            terminal.watch(0.03)
-            pauses.append(_answer(terminal, "r", re.compile("paused|limit"), quiet=1)[0])
-        yield (
-            "Pause at full speed, slowest of 5",
-            judged(ms(max(pauses)), max(pauses) < 0.1),
-            "100 ms",
-        )
+        yield "Pause at full speed, slowest of 5", _slowest_pause(terminal, 0.01), "100 ms"
 
 
 def shuffled():
@@ -135,6 +135,19 @@ def shuffled():
         _answer(terminal, "e", "Epoch 1 made", quiet=1)
         taken = _answer(terminal, "n", "epoch 2")[0]
         yield "The first visit of an epoch", judged(ms(taken), taken < 0.1), "100 ms"
+
+
+def kept():
+    yield "At 1,000,000×20", "Result", "At most"
+    for keep in ("best", "vote"):
+        with Terminal([*APP, csv_file(1_000_000, 20, 0.1), "--keep", keep], ROOMY) as terminal:
+            terminal.sees("update 0")
+            terminal.settle(3)
+            yield (
+                f"Pause under `--keep {keep}`, slowest of 5",
+                _slowest_pause(terminal, 0.4),
+                "100 ms",
+            )
 
 
 def link():
