@@ -94,7 +94,7 @@ def _slowest_pause(terminal, after):
         terminal.send("c")
         terminal.sees("running")
         terminal.watch(turn * after)
-        pauses.append(_answer(terminal, "r", re.compile("paused|limit"), quiet=1)[0])
+        pauses.append(_answer(terminal, "r", re.compile(r"\A (paused|limit)"), quiet=1)[0])
     return judged(ms(max(pauses)), max(pauses) < 0.1)
 
 

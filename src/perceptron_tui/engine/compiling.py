@@ -11,7 +11,7 @@ from perceptron_tui import threads
 Function = Callable[..., Any]
 
 # Work is counted in cells read. This much takes as long in plain Python as loading numba does.
-_PLAIN_ALLOWANCE = 1_500_000
+_PLAIN_ALLOWANCE = 600_000
 # One call stays within some milliseconds, so that a pause is noticed.
 _PLAIN_CALL = 20_000
 _COMPILED_CALL = 25_000_000
@@ -57,7 +57,7 @@ class Routine:
         self._function, self._example, self._work = function, example, work
         self._key = function, loose, _kind(example)
         self._spent = 0
-        self._patient = steps * work > _PLAIN_ALLOWANCE / 4
+        self._patient = steps * work > _PLAIN_ALLOWANCE / 2
         """Whether it has so much to do that it had better wait for the compiler."""
         if self._patient:
             self.compile()

@@ -19,6 +19,8 @@ Value = TypeVar("Value")
 
 # While a run is under way, work is redone this seldom, to leave the machine to training.
 _REST_SECONDS = 1.0
+# Work starts this much later, so that the frame that asked for it is painted first.
+_PAINT_SECONDS = 0.04
 
 
 class Follower(Generic[Value]):
@@ -38,7 +40,7 @@ class Follower(Generic[Value]):
         self._was_running, busy = running, self._job is not None and self._job.active
         if key != self._asked and not (running and (busy or time.monotonic() < self._rested_at)):
             self.cancel()
-            self._asked, self._job = key, Job(self._owner, work, self._done)
+            self._asked, self._job = key, Job(self._owner, work, self._done, after=_PAINT_SECONDS)
 
     def _done(self, value: Value) -> None:
         self.value, self._rested_at = value, time.monotonic() + _REST_SECONDS

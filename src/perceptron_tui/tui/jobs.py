@@ -26,10 +26,11 @@ class Job(Generic[Value]):
         work: Callable[[Progress], Value],
         done: Callable[[Value], object],
         failed: Callable[[PerceptronError], object] = reraise,
+        after: float = 0,
     ) -> None:
         self.share, self.active = 0.0, True
         self._done, self._failed = done, failed
-        future = threads.start(partial(work, self._progress))
+        future = threads.start(partial(work, self._progress), after=after)
         future.add_done_callback(partial(owner.call_later, self._deliver))
 
     def cancel(self) -> None:
