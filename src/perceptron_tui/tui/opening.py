@@ -31,9 +31,10 @@ def open_request(
         from perceptron_tui.debugger.debugger import Debugger
         from perceptron_tui.debugger.workspace import open_workspace
 
-        if make_room:
+        workspace = open_workspace(request, progress)
+        if make_room:  # Not sooner, since it would keep the screen from saying that it is busy.
             garbage.collect()
-        return Debugger(open_workspace(request, progress))
+        return Debugger(workspace)
 
     def loaded(debugger: "Debugger") -> None:
         while len(app.screen_stack) > 1:
