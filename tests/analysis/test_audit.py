@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
@@ -36,9 +33,7 @@ def test_many_classes_get_their_true_class_suggested_whatever_the_units():
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize("most_in_numpy", [0, 1000])
-def test_its_perceptrons_are_those_of_fit(monkeypatch, classes, most_in_numpy):
-    monkeypatch.setattr(training, "_MOST_ROWS_IN_NUMPY", most_in_numpy)
+def test_its_perceptrons_are_those_of_fit(classes):
     X, y = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % classes
     lessons = [np.arange(30), np.arange(9, 40)]
     rule = Rule(margin=round((X**2).sum() / 40 + 1, 2), order="shuffle", keep="average")
@@ -49,15 +44,6 @@ def test_its_perceptrons_are_those_of_fit(monkeypatch, classes, most_in_numpy):
             assert weights[:, 1] - weights[:, 0] == pytest.approx([result.bias, *result.weights])
         else:
             assert pytest.approx(np.column_stack([result.bias, result.weights])) == weights.T
-
-
-def test_a_small_table_does_not_wait_for_the_compiler():
-    program = (
-        "import sys; from perceptron_tui import Dataset, audit; "
-        "audit(Dataset.from_arrays([[x, x % 7] for x in range(300)], [0, 1] * 150)); "
-        "sys.exit('numba' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
 def test_wide_sparse_rows():

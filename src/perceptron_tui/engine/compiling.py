@@ -1,5 +1,6 @@
 """Choosing between a plain function and the same function compiled."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
@@ -18,7 +19,8 @@ _COMPILED_CALL = 25_000_000
 
 _lock = Lock()
 _compiled: dict[Hashable, Future[Function]] = {}
-_plain_work = 0
+_spent: Counter[Hashable] = Counter()
+"""The work that each function has done in plain Python."""
 _repeats = 1
 
 
@@ -56,10 +58,8 @@ class Routine:
         self._loose = loose
         self._function, self._example, self._work = function, example, work
         self._key = function, loose, _kind(example)
-        self._spent = 0
-        self._patient = steps * work > _PLAIN_ALLOWANCE / 2
-        """Whether it has so much to do that it had better wait for the compiler."""
-        if self._patient:
+        if steps * work > _PLAIN_ALLOWANCE / 2:
+            self.spend(steps)
             self.compile()
 
     def compile(self) -> Future[Function]:
@@ -84,8 +84,10 @@ class Routine:
         return future.result(), max(1, _COMPILED_CALL // self._work)
 
     def _worth_waiting_for(self) -> Future[Function] | None:
+        """A function with little to do stays plain until the compiler has done."""
         future = _compiled.get(self._key)
-        return future if future and (self._patient or future.done()) else None
+        worth = future and (future.done() or _spent[self._key] > _PLAIN_ALLOWANCE / 2)
+        return future if worth else None
 
     @property
     def is_compiled(self) -> bool:
@@ -98,15 +100,13 @@ class Routine:
         return (future.result() if future else self._function)(*arguments)
 
     def spend(self, steps: int) -> None:
-        global _plain_work
-        work = steps * self._work * _repeats
-        self._spent += work
-        self._patient = self._patient or self._spent > _PLAIN_ALLOWANCE / 2
-        if self._key not in _compiled:
-            with _lock:
-                _plain_work += work
-            if _plain_work > _PLAIN_ALLOWANCE:
-                self.compile()
+        if self.is_compiled:
+            return
+        with _lock:
+            _spent[self._key] += steps * self._work * _repeats
+            total = _spent.total()
+        if total > _PLAIN_ALLOWANCE:
+            self.compile()
 
 
 def _kind(value: tuple[Any, ...]) -> Hashable:
