@@ -25,8 +25,12 @@ def file_row(workspace: Workspace, dataset: Dataset, index: int) -> str:
     table = reading.table if reading and own_file else workspace.test_table
     if table is None or edited:
         return cells_text(dataset, index)
-    label = reading.roles.label if reading and own_file else None
-    columns = [column for column in range(table.width) if column != label]
+    # The class and the id stand beside the row already. A name bears repeating in full.
+    roles = reading.roles if reading and own_file else None
+    told = [roles.label] if roles else []
+    if roles and roles.id is not None and not table.is_text(roles.id):
+        told.append(roles.id)
+    columns = [column for column in range(table.width) if column not in told]
     shown = columns[:_MOST_COLUMNS]
     cells = (
         name + ("=" if table.is_text(c) else " ") + clipped(table.cell(row - 1, c) or "?", 400)
