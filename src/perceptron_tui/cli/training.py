@@ -82,7 +82,7 @@ def print_training(
                 break
     with ProgressLine() as progress:
         for data in filter(None, [workspace.dataset, workspace.test]):
-            for share in run.kept.preparing(data.features):
+            for share in run.counting_votes(data):
                 progress.show(f"counting the votes: {share:.0%}")
     result = run.result()
     if key:

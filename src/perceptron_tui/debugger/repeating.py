@@ -3,8 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from perceptron_tui.analysis.outcomes import Outcome
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.debugger.request import Request
@@ -55,8 +53,7 @@ def _outcome(request: Request, opened: Workspace, seed: int, progress: Progress)
         problem = opened.problem
     else:
         problem = Problem(opened.dataset, opened.settings.rule.reseeded(seed))
-    result, error = Run(problem, opened.settings.limits).finish(progress), None
-    if test := opened.test:
-        wrong = result.line.scores(test.features).predicted != test.codes
-        error = int(np.count_nonzero(wrong)) / len(test)
-    return Outcome(seed, result.stop, result.updates, result.epochs, result.wrong, error)
+    result = Run(problem, opened.settings.limits).finish(progress).tested_on(opened.test)
+    return Outcome(
+        seed, result.stop, result.updates, result.epochs, result.wrong, result.test_error
+    )

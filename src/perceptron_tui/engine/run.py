@@ -133,20 +133,23 @@ class Run:
         for _ in self:
             if progress is not unwatched:
                 progress(self.share_done)
-        if self.problem.rule.keep == "vote":
-            for share in self.kept.preparing(self.problem.dataset.features):
-                progress(share)
+        for share in self.counting_votes(self.problem.dataset):
+            progress(share)
         return self.result()
 
-    @property
-    def kept(self) -> Classifier:
+    def counting_votes(self, dataset: Dataset) -> Iterator[float]:
+        """The slow part of a vote's scores for these rows. It yields the share done."""
+        if self.problem.rule.keep == "vote":
+            yield from self._classifier().preparing(dataset.features)
+
+    def _classifier(self) -> Classifier:
         return self._kept.classifier(self.latest.updates, self.latest.visit, self.latest.weights)
 
     def result(self) -> Result:
         latest, dataset = self.latest, self.problem.dataset
         epoch = self.problem.order.epoch_of(latest.visit)
         stop = latest.stop or Stop("interrupted", latest.updates, latest.visit, epoch)
-        kept = self.kept
+        kept = self._classifier()
         if self.problem.rule.keep != "last":
             wrong = int(np.count_nonzero(kept.scores(dataset.features).wrong(dataset.codes)))
         else:

@@ -196,20 +196,17 @@ def _fields(snapshot: Snapshot) -> list[str]:
     score, named = "lead" if data.many else "score", bool(data.id_of and len(data))
     # A name tells a person more than a score does, and a number less.
     by_name = named and not _id(data, 0).isdecimal()
-    fields = ["row", "id", "class", "state", score] if by_name else ["row", "class", score, "state"]
+    if _is_one_text(data):
+        fields = ["row", "class", "state", "text", *(["id"] if by_name else []), score]
+    elif by_name:
+        fields = ["row", "id", "class", "state", score]
+    else:
+        fields = ["row", "class", score, "state"]
     fields += ["α", "upd"] if snapshot.rule.kernel else ["upd"]
     if data.many:
         fields.append("rival")
     if named and not by_name:
         fields.append("id")
-    if _is_one_text(data):
-        fields = [
-            "row",
-            "class",
-            "state",
-            "text",
-            *(f for f in fields[1:] if f not in ("class", "state")),
-        ]
     return [*fields, "predicted"]
 
 
