@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -98,11 +98,11 @@ class Rule:
     balance: bool
 
     def __init__(self, **options: Any) -> None:
-        if unknown := options.keys() - self.__annotations__.keys():
+        if unknown := options.keys() - _NAMES:
             raise TypeError(f"Rule has no option {min(unknown)!r}.")
         defaults = defaults_under(options.get("rule"), options.get("kernel"))
         given = {name: value for name, value in options.items() if value is not None}
-        values: dict[str, Any] = dict.fromkeys(self.__annotations__) | defaults | given
+        values: dict[str, Any] = dict.fromkeys(_NAMES) | defaults | given
         values |= {n: exact_number(flag(n), values[n]) for n in _NUMBERS if values[n] is not None}
         values["start"] = None if values["start"] is None else tuple(_start(values["start"]))
         values["order_file"] = values["order_file"] and os.fspath(values["order_file"])
@@ -235,12 +235,15 @@ class Rule:
                 return exact_text(value)
             return "yes" if value is True else str(value)
 
-        values = {name: getattr(self, name) for name in self.__annotations__}
+        values = {name: getattr(self, name) for name in _NAMES}
         return {
             n: typed(value)
             for n, value in values.items()
             if value is not None and value is not False
         }
+
+
+_NAMES = tuple(field.name for field in fields(Rule))
 
 
 def _start(numbers: Any) -> Iterator[Fraction]:
