@@ -2,13 +2,21 @@ import json
 from dataclasses import replace
 
 import pytest
+from scipy.sparse import csr_array
 
-from perceptron_tui import load, train
+from perceptron_tui import Dataset, load, train
 from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.position import Position
-from perceptron_tui.debugger.saved import Autosave, first_request, recent
+from perceptron_tui.debugger.request import Request
+from perceptron_tui.debugger.saved import (
+    Autosave,
+    first_request,
+    forget,
+    recent,
+    with_unreturned_edits,
+)
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.debugger.workspace import open_workspace
 from tests.support import ROOT
@@ -197,3 +205,48 @@ def test_a_version_1_record_keeps_the_guesses_of_its_time(write, state_folder):
     version_1_record(state_folder, path, edits=[], fingerprint=None)
     data = opened(path, resume=True).dataset
     assert (data.features.names, data.positive) == (("UID", "a"), "-")
+
+
+CELLS, FLIP, DROP = [[1, 0], [0, 2], [3, 4]], Edit("flip", (1,)), Edit("leave_out", (2,))
+
+
+def debugged(X=CELLS, y="aab", **options):
+    return with_unreturned_edits(Request(Dataset.from_arrays(X, list(y), **options)))
+
+
+def interrupt(request, *edits):
+    autosave = Autosave()
+    autosave.note(replace(request, edits=edits))
+    assert autosave.flush()
+
+
+@pytest.mark.parametrize("form", [list, csr_array])
+def test_only_the_same_data_gets_the_edits_of_debug(form):
+    interrupt(debugged(form(CELLS)), FLIP)
+    others = [
+        debugged(form([[1, 0], [0, 2], [3, 5]])),
+        debugged(form([[0, 1], [0, 2], [3, 4]])),
+        debugged(form([[0, 2], [1, 0], [3, 4]])),
+        debugged(form(CELLS), "abb"),
+        debugged(form(CELLS), "aac"),
+        debugged(form(CELLS), feature_names=["p", "q"]),
+    ]
+    assert [other.edits for other in others] == [()] * 6
+    assert debugged(form(CELLS)).edits == (FLIP,)
+    assert recent() == []
+
+
+def test_restored_edits_outlive_another_interruption_but_not_an_undo(state_folder):
+    interrupt(debugged(), FLIP)
+    interrupt(debugged(), FLIP, DROP)
+    assert debugged().edits == (FLIP, DROP)
+    interrupt(debugged())
+    assert not list(state_folder.rglob("*.json"))
+
+
+def test_one_call_of_debug_that_returns_leaves_the_edits_of_another():
+    first, second = debugged(), debugged()
+    interrupt(first, FLIP)
+    interrupt(second, DROP)
+    forget(second)
+    assert debugged().edits == (FLIP,)

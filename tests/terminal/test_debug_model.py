@@ -22,3 +22,14 @@ def test_the_mistake_is_selected_and_its_new_label_comes_back():
         terminal.sees("flipped the label of row 7")
         terminal.send("q")
         terminal.sees("Change(at='g', kind='relabel', column=None, value=0)")
+
+
+def test_the_title_names_the_model_only_while_the_weights_are_its_own():
+    with Terminal([sys.executable, "-c", CODE]) as terminal:
+        terminal.sees("RidgeClassifier  update 0")
+        terminal.send("s")
+        terminal.sees("perceptron  update 1")
+        terminal.send("S")
+        terminal.sees("RidgeClassifier  update 0")
+        terminal.send("t\t0,1\r")
+        terminal.sees("perceptron  update 0")

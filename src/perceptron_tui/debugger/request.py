@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.examples import example_at
@@ -33,7 +33,9 @@ class Request:
     breakpoints: tuple[Breakpoint, ...] = ()
     position: Position = field(default_factory=Position)
     fingerprint: str | None = None
-    """The file's contents when the edits, breakpoints and position were set."""
+    """The data's contents when the edits, breakpoints and position were set."""
+    model_settings: Settings | None = field(default=None, compare=False)
+    """Under these settings, update 0 is the user's own model, which the data is named after."""
     key: str = field(default_factory=new_key)
     """The name of its record."""
     version: int = VERSION
@@ -56,6 +58,18 @@ class Request:
         return (
             self.data if isinstance(self.data, RandomPoints) else self.path and self.path.resolve()
         )
+
+    @property
+    def from_debug(self) -> bool:
+        """Whether a script gave the data to `debug`, and so can give it again."""
+        return isinstance(self.data, Dataset) and self.fingerprint is not None
+
+    def title_at(self, update: int) -> str:
+        """A user's model is named only while the weights that are shown are its own."""
+        now, own = self.settings, self.model_settings
+        if own and (update or (now.rule, now.data) != (own.rule, own.data)):
+            return now.given.get("rule", now.default("rule"))
+        return PurePath(self.data.name).name
 
     @property
     def seeds_data(self) -> bool:

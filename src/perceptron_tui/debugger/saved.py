@@ -1,9 +1,11 @@
 """Where the user left off, kept in their state folder.
 
 Each opening of a file has a record of its own, so two copies of the app never share one, and
-opening a file afresh never overwrites earlier edits.
+opening a file afresh never overwrites earlier edits. Data that a script gave to `debug` has no
+file, so only its edits are kept, under a hash of its contents, until `debug` has returned them.
 """
 
+import hashlib
 import json
 import time
 from concurrent.futures import Future
@@ -11,16 +13,19 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import Lock
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct
 from platformdirs import user_state_path
 
 from perceptron_tui import threads
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.source import Source
+from perceptron_tui.data.text import counted
 from perceptron_tui.data.writing import write_whole
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.edits import Edit
@@ -55,11 +60,21 @@ def _folder() -> Path:
     return user_state_path("perceptron-tui", appauthor=False)
 
 
+def _file(request: Request, key: str) -> Path:
+    """The records of `debug` have a folder of their own, since the picker cannot open them."""
+    return _folder() / ("debug" if request.from_debug else "") / f"{key}.json"
+
+
 def recent() -> list[Request]:
+    """The records of files and of random points, newest first."""
+    return _records("*.json")
+
+
+def _records(pattern: str) -> list[Request]:
     """Newest first. A record that is damaged, or of a later version, is passed over."""
     found = []
     with suppress(OSError):
-        for file in _folder().glob("*.json"):
+        for file in _folder().glob(pattern):
             with suppress(OSError, ValueError, RecursionError):
                 found.append(_read(file))
     return sorted(found, key=lambda request: -request.saved_at)
@@ -85,7 +100,9 @@ def _read(file: Path) -> Request:
 
 def _write(request: Request) -> bool:
     """Whether it could be kept. A read-only home is no reason to stop."""
-    origin = request.origin
+    origin, file = request.origin, _file(request, request.key)
+    if request.from_debug and not request.edits:
+        return _delete(file)
     record = _Record(
         version=VERSION,
         time=time.time(),
@@ -99,8 +116,17 @@ def _write(request: Request) -> bool:
     )
     try:
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(_folder() / f"{request.key}.json", [json.dumps(msgspec.to_builtins(record))])
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        write_whole(file, [json.dumps(msgspec.to_builtins(record))])
     except (OSError, PerceptronError):
+        return False
+    return True
+
+
+def _delete(file: Path) -> bool:
+    try:
+        file.unlink(missing_ok=True)
+    except OSError:
         return False
     return True
 
@@ -133,6 +159,32 @@ def first_request(data: Data, settings: Settings, resume: bool = False) -> Reque
     return request
 
 
+def with_unreturned_edits(request: Request) -> Request:
+    """The request for `debug`, with the edits of a call on the same data that was cut off."""
+    assert isinstance(request.data, Dataset)
+    request = replace(request, fingerprint=_hash_of(request.data))
+    for saved in _records("debug/*.json"):
+        if saved.fingerprint == request.fingerprint:
+            notice = (
+                f"Restored {counted(len(saved.edits), 'edit')} from an interrupted debug() on this "
+                "data. i lists the edits, and z undoes the last."
+            )
+            resumed = saved.key, saved.saved_at
+            return replace(request, edits=saved.edits, resumed=resumed, notices=(notice,))
+    return request
+
+
+def _hash_of(dataset: Dataset) -> str:
+    """It covers all that an edit refers to: rows, cells, labels, and their names."""
+    columns = dataset.columns
+    values: Any = columns.values
+    cells = (values.data, values.indices, values.indptr) if columns.is_sparse else (values,)
+    digest = hashlib.sha256(json.dumps([list(columns.names), dataset.classes]).encode())
+    for array in (dataset.rows, dataset.codes, *cells):
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
 class Autosave:
     """Writes the latest state a moment after it changes, off the caller's thread."""
 
@@ -143,11 +195,13 @@ class Autosave:
         self._due: Future[bool] | None = None
 
     def note(self, request: Request) -> None:
-        """Nothing is kept of piped data and arrays, which cannot be read again."""
+        """Nothing is kept of piped data, which cannot be read again."""
+        if request.from_debug:  # The script gives the options, which may hold a model's weights.
+            request = replace(request, settings=Settings(), breakpoints=(), position=Position())
         begun = self._wanted is not None and self._wanted.key == request.key
         # Just looking at a file must not take the place of where it was left.
         worth_keeping = request.holds_work or request.position.visit or not request.overshadows
-        if request.origin is None or not (begun or worth_keeping):
+        if not ((request.origin or request.from_debug) and (begun or worth_keeping)):
             return
         if not begun:
             self.flush()
@@ -161,17 +215,22 @@ class Autosave:
             self._due, request = None, self._wanted
             if request is not None and request != self._written and _write(request):
                 if self._written is None or self._written.key != request.key:
-                    _prune(request.resumed)
+                    _prune(request)
                 self._written = request
             return request == self._written
 
 
-def _prune(resumed: tuple[str, float] | None) -> None:
+def forget(request: Request) -> None:
+    """Delete the record of a call to `debug` that has returned its edits."""
+    _delete(_file(request, request.key))
+    _prune(request)
+
+
+def _prune(request: Request) -> None:
     """Forget old positions, and a resumed record unless another copy has changed it since."""
     seen: set[Path | RandomPoints | None] = set()
-    for record in recent():
+    for record in _records("debug/*.json") if request.from_debug else recent():
         old = record.origin in seen or len(seen) >= _MOST_PLAIN_RECORDS
-        if (record.key, record.saved_at) == resumed or (old and not record.holds_work):
-            with suppress(OSError):
-                (_folder() / f"{record.key}.json").unlink()
+        if (record.key, record.saved_at) == request.resumed or (old and not record.holds_work):
+            _delete(_file(request, record.key))
         seen.add(record.origin)

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from textual import events
+from textual.actions import SkipAction
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, ThemeProvider
-from textual.widgets import Input
+from textual.widgets import Input, OptionList
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.request import Request
@@ -38,6 +39,7 @@ class PerceptronApp(App[None]):
     BINDINGS = [
         Binding("ctrl+c", "interrupt", show=False, priority=True),
         Binding("ctrl+z", "suspend_process", show=False, priority=True),
+        Binding("pageup,pagedown", "guard_paging", show=False, priority=True),
     ]
 
     def __init__(
@@ -138,6 +140,15 @@ class PerceptronApp(App[None]):
 
     async def action_quit(self) -> None:
         self._home.leave()
+
+    def action_guard_paging(self) -> None:
+        """Textual fails on paging a list that has no room on the screen, so the key stops here.
+
+        The palette and the drop-down fields make their own lists, so no subclass could do this.
+        """
+        lists = self.screen.query(OptionList)
+        if all(each.scrollable_content_region for each in lists if each.display):
+            raise SkipAction
 
     def action_interrupt(self) -> None:
         self._home.interrupt()

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from textual.message_pump import MessagePump
 
 from perceptron_tui.analysis.comparison import Comparison, compare_runs
-from perceptron_tui.data.errors import Progress
+from perceptron_tui.data.errors import PerceptronError, Progress
 from perceptron_tui.debugger.workspace import Workspace
-from perceptron_tui.tui.jobs import Job
+from perceptron_tui.tui.jobs import Failed, Job
 
 if TYPE_CHECKING:
     from perceptron_tui.analysis.diagnosis.findings import Diagnosis
@@ -26,8 +26,8 @@ _PAINT_SECONDS = 0.04
 class Follower(Generic[Value]):
     """Keeps one value up to date."""
 
-    def __init__(self, owner: MessagePump, ready: Callable[[], None]) -> None:
-        self._owner, self._ready = owner, ready
+    def __init__(self, owner: MessagePump, ready: Callable[[], None], failed: Failed) -> None:
+        self._owner, self._ready, self._on_failed = owner, ready, failed
         self._job: Job[Value] | None = None
         self._asked: object = None
         self._rested_at, self._was_running = 0.0, False
@@ -40,11 +40,17 @@ class Follower(Generic[Value]):
         self._was_running, busy = running, self._job is not None and self._job.active
         if key != self._asked and not (running and (busy or time.monotonic() < self._rested_at)):
             self.cancel()
-            self._asked, self._job = key, Job(self._owner, work, self._done, after=_PAINT_SECONDS)
+            self._asked = key
+            self._job = Job(self._owner, work, self._done, self._failed, after=_PAINT_SECONDS)
 
     def _done(self, value: Value) -> None:
         self.value, self._rested_at = value, time.monotonic() + _REST_SECONDS
         self._ready()
+
+    def _failed(self, error: PerceptronError) -> None:
+        """The old value would be out of date. The work is not tried again for the same key."""
+        self.value, self._rested_at = None, time.monotonic() + _REST_SECONDS
+        self._on_failed(error)
 
     def cancel(self) -> None:
         self._asked = None
@@ -61,15 +67,21 @@ class Watched(Generic[Value]):
         work: Callable[[Progress], Value],
         tick: Callable[[], None],
         done: Callable[[Value], None],
+        failed: Failed,
     ) -> None:
         self.value: Value | None = None
-        self._on_done, self._job = done, Job(owner, work, self._done)
+        self._on_done, self._on_failed = done, failed
+        self._job = Job(owner, work, self._done, self._failed)
         self._ticker = owner.set_interval(0.3, tick)
 
     def _done(self, value: Value) -> None:
         self.value = value
         self._ticker.stop()
         self._on_done(value)
+
+    def _failed(self, error: PerceptronError) -> None:
+        self._ticker.stop()
+        self._on_failed(error)
 
     def cancel(self) -> None:
         self._job.cancel()
@@ -85,9 +97,10 @@ class Comparer(Watched[Comparison]):
         workspaces: tuple[Workspace, Workspace],
         tick: Callable[[], None],
         done: Callable[[Comparison], None],
+        failed: Failed,
     ) -> None:
         before, now = ((each.problem, each.settings.limits) for each in workspaces)
-        super().__init__(owner, partial(compare_runs, before, now), tick, done)
+        super().__init__(owner, partial(compare_runs, before, now), tick, done, failed)
 
     @property
     def lines(self) -> list[str]:
@@ -105,11 +118,12 @@ class Diagnoser(Watched["Diagnosis"]):
         workspace: Workspace,
         tick: Callable[[], None],
         done: Callable[["Diagnosis"], None],
+        failed: Failed,
     ) -> None:
         self._workspace = workspace
         self._said: list[str] = []
         self._said_at: int | None = None
-        super().__init__(owner, self._work, tick, done)
+        super().__init__(owner, self._work, tick, done, failed)
 
     def _work(self, progress: Progress) -> "Diagnosis":
         from perceptron_tui.analysis.diagnosis.findings import Diagnosis

@@ -54,14 +54,16 @@ def help_dialog() -> Report:
     return Report("Help", lines)
 
 
-async def perform(control: Controller, name: str) -> None:
+async def perform(control: Controller, name: str, by_key: bool = True) -> None:
+    """A pane may give a key another meaning. A command chosen by its name does what that says."""
     command = COMMANDS[name]
     if command not in GROUPS[MOVES]:
         await control.catch_up()
     try:
         if command.needs_rows and not len(control.debugger.dataset):
             raise PerceptronError("Draw some points first: 1 adds a +, and 2 an o.")
-        IN_PANES.get((control.debugger.shown.pane, name), command.run)(control)
+        in_pane = IN_PANES.get((control.debugger.shown.pane, name)) if by_key else None
+        (in_pane or command.run)(control)
     except PerceptronError as error:
         control.complain(error)
 

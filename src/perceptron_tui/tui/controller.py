@@ -25,7 +25,7 @@ from perceptron_tui.debugger.session import Session
 from perceptron_tui.tui.background import Comparer, Diagnoser, Follower
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.dialogs.picker import Picker
-from perceptron_tui.tui.jobs import reraise
+from perceptron_tui.tui.jobs import for_the_user
 from perceptron_tui.tui.opening import open_request
 from perceptron_tui.tui.waiting import Waiter
 from perceptron_tui.tui.widgets.panes import is_roomy
@@ -45,14 +45,14 @@ class Controller:
     def __init__(self, waiter: Waiter, autosave: Autosave, debugger: Debugger) -> None:
         self.app, self._waiter, self.autosave = waiter.app, waiter, autosave
         self.exported_edits: tuple[Edit, ...] = ()
-        self.returned_edits: tuple[Edit, ...] = ()
-        """Those made to a caller's arrays."""
+        self.returned_edits: tuple[Edit, ...] | None = None
+        """Those made to a caller's arrays, once these have been opened."""
         self.last_trace = ""
         self._awaited, waiter.announce = "", self._announce
         self._notes: list[Note] = []
-        self._curve: Follower[Curve] = Follower(self.app, self.refresh)
-        self._story: Follower[Story] = Follower(self.app, self.refresh)
-        self._evidence: Follower[Evidence] = Follower(self.app, self.refresh)
+        self._curve: Follower[Curve] = Follower(self.app, self.refresh, self.complain)
+        self._story: Follower[Story] = Follower(self.app, self.refresh, self.complain)
+        self._evidence: Follower[Evidence] = Follower(self.app, self.refresh, self.complain)
         self.diagnoser: Diagnoser | None = None
         self._comparer: Comparer | None = None
         self._painted: object = None
@@ -199,7 +199,7 @@ class Controller:
         **shown: Any,
     ) -> None:
         self.debugger, workspace, later = debugger, debugger.workspace, self.app.call_later
-        debugger.runner.start(partial(later, self._moved), partial(later, reraise))
+        debugger.runner.start(partial(later, self._moved), partial(later, self._failed, debugger))
         debugger.begin(before, curve, **shown)
         if isinstance(workspace.request.data, Dataset):
             self.returned_edits = self.exported_edits = workspace.request.edits
@@ -212,11 +212,18 @@ class Controller:
             self._notes = [Note(text, "aside") for text in news]
         elif before and len(before.dataset) and len(debugger.dataset):
             runs, done = (before.workspace, workspace), partial(self._compared, before.dataset)
-            self._comparer = Comparer(self.app, runs, self.refresh, done)
+            self._comparer = Comparer(self.app, runs, self.refresh, done, self.complain)
             self._notes = list(map(Note, [*news, *workspace.notices]))
         else:
             others = workspace.all_notices[len(news) :]
             self._notes = [Note(" ".join([*news, workspace.summary, *others]), "reading")]
+
+    def _failed(self, debugger: Debugger, error: Exception) -> None:
+        """A move that broke off may have left the run half changed, so it is opened again."""
+        notice = f"{for_the_user(error)} The run is back at update 0."
+        if debugger is self.debugger:
+            debugger.runner.pause()
+            self.open(debugger.again(notices=(notice,)))
 
     def _compared(self, dataset: Dataset, comparison: Comparison) -> None:
         """A run that was changed at its start leaves the line that it would have ended on."""

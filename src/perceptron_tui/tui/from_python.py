@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from textual.events import Key
@@ -10,6 +11,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.changes import Change, changes_of
 from perceptron_tui.debugger.library import File, request_for
+from perceptron_tui.debugger.saved import forget, with_unreturned_edits
 from perceptron_tui.debugger.workspace import open_workspace
 from perceptron_tui.engine.fitted import adopt
 from perceptron_tui.engine.limits import Limits
@@ -35,6 +37,7 @@ def debug(
     """Open the app on arrays, on a Dataset, or on a DataFrame and its label column's name.
 
     With a fitted linear `model` it opens on that model's mistakes. It returns the edits made.
+    If it is cut off before that, they come back the next time that it is given the same data.
     """
     if model is not None and (isinstance(X, Dataset) or rule is not None or classes is not None):
         raise PerceptronError(
@@ -59,6 +62,9 @@ def debug(
     whole = open_workspace(request).whole  # What does not fit is an exception, not a dialog.
     if not (sys.__stdout__ and sys.__stdout__.isatty()):
         raise PerceptronError("debug needs a terminal. Elsewhere, use train or fit.")
+    request = with_unreturned_edits(request)
+    if model is not None:
+        request = replace(request, model_settings=request.settings)
 
     def make_app() -> PerceptronApp:
         app = PerceptronApp(request, request.settings, is_plain_terminal())
@@ -67,8 +73,16 @@ def debug(
         return app
 
     app = run(make_app)
-    edits = app.controller.returned_edits if app.controller else ()
-    return changes_of(whole, edits, X.index if hasattr(X, "iloc") else None)  # type: ignore[union-attr]
+    status = app.return_code or 0
+    if status > 128:  # A signal ended the app, so the script must not go on as if all were done.
+        raise SystemExit(status)
+    edits = app.controller.returned_edits if app.controller else None
+    if edits is None:  # The data never opened, so any restored edits stay for the next call.
+        return []
+    changes = changes_of(whole, edits, X.index if hasattr(X, "iloc") else None)  # type: ignore[union-attr]
+    if not status:  # After a crash the user has not finished, so the record stays.
+        forget(request)
+    return changes
 
 
 def _with_labels(X: Any, y: Any) -> tuple[Any, Any]:

@@ -11,9 +11,15 @@ from perceptron_tui import threads
 from perceptron_tui.data.errors import Cancelled, PerceptronError, Progress
 
 Value = TypeVar("Value")
+Failed = Callable[[PerceptronError], object]
 
 
-def reraise(error: Exception) -> None:
+def for_the_user(error: Exception) -> PerceptronError:
+    """What to say of work that failed. An error that is a fault of the program is raised again."""
+    if isinstance(error, MemoryError):
+        return PerceptronError("There is too little memory for that. Use less data.")
+    if isinstance(error, PerceptronError):
+        return error
     raise error
 
 
@@ -25,7 +31,7 @@ class Job(Generic[Value]):
         owner: MessagePump,
         work: Callable[[Progress], Value],
         done: Callable[[Value], object],
-        failed: Callable[[PerceptronError], object] = reraise,
+        failed: Failed,
         after: float = 0,
     ) -> None:
         self.share, self.active = 0.0, True
@@ -47,9 +53,7 @@ class Job(Generic[Value]):
         self.active = False
         try:
             value = future.result()
-        except PerceptronError as error:
-            self._failed(error)
-        except MemoryError:
-            self._failed(PerceptronError("There is too little memory for that. Use less data."))
+        except Exception as error:
+            self._failed(for_the_user(error))
         else:
             self._done(value)

@@ -91,8 +91,8 @@ class DebuggerScreen(Home):
 
     def commands(self) -> Iterable[SystemCommand]:
         for name, command in COMMANDS.items():
-            title = f"{name} ({command.key})"
-            yield SystemCommand(title, command.help, partial(perform, self.controller, name))
+            run = partial(perform, self.controller, name, by_key=False)
+            yield SystemCommand(f"{name} ({command.key})", command.help, run)
 
     def leave(self) -> None:
         leaving.leave(self.controller)

@@ -38,8 +38,14 @@ def diagnose(control: Controller) -> None:
         rows = workspace.dataset.rows
         control.show(flags={flag: np.isin(rows, some) for flag, some in marked.items() if some})
 
+    def give_up(error: PerceptronError) -> None:
+        control.diagnoser = None
+        if control.debugger.shown.aside == "Diagnosis":
+            control.close_aside()
+        control.complain(error)
+
     control.diagnoser = control.diagnoser or Diagnoser(
-        control.app, workspace, control.refresh, mark
+        control.app, workspace, control.refresh, mark, give_up
     )
     control.show(aside="Diagnosis", pane="Diagnosis")
 

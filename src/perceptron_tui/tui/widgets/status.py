@@ -1,7 +1,5 @@
 """The top line."""
 
-from pathlib import PurePath
-
 from rich.cells import cell_len
 
 from perceptron_tui.data.text import counted
@@ -14,6 +12,7 @@ _COLOURS = {
     "running": ACCENT,
     "converged": POSITIVE,
     "cycle": WRONG,
+    "stuck": WRONG,
     "limit": WRONG,
     "diverged": WRONG,
 }
@@ -26,7 +25,7 @@ class StatusLine(Pane):
         state = "running" if frame.running else frame.snapshot.state
         badge, facts = [(f" {state} ", _COLOURS.get(state, PLAIN) + CURSOR)], _facts(frame, width)
         room = width - sum(2 + sum(len(text) for text, _ in part) for part in [badge, *facts])
-        name = safe(self, PurePath(frame.workspace.request.data.name).name)
+        name = safe(self, frame.workspace.request.title_at(frame.snapshot.position.update))
         name = fit(name, max(min(room, 16), min(room - 9, 40), 6))
         extras = ["exact" if frame.snapshot.exact else "float64"]
         if frame.breakpoints:
