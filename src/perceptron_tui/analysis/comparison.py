@@ -90,28 +90,42 @@ def _side_by_side(old: Run, new: Run, progress: Progress) -> Iterator[tuple[Piec
         yield pieces[0], pieces[1]
 
 
+def _differ(before: Floats, now: Floats, scale: Fraction) -> Mask:
+    """For each row of weights, whether it is anything but the earlier one times the scale."""
+    close = np.isclose(before * float(scale), now, rtol=1e-13, atol=0, equal_nan=True)
+    return np.asarray(~close.all(axis=1))
+
+
+def _start_alike(first: Problem, second: Problem, scale: Fraction) -> bool:
+    threshold = first.rule.criterion.threshold * scale
+    if first.width != second.width or threshold != second.rule.criterion.threshold:
+        return False
+    before, now = (problem.units.floats(problem.units.start[None]) for problem in (first, second))
+    return not _differ(before, now, scale)[0]
+
+
+def _scale(first: Problem, second: Problem) -> Fraction:
+    """The factor by which a change of rate only scales the weights, or else 1.
+
+    That needs every step to be the rate times a row, and the start and threshold to be scaled too.
+    """
+    ratio = second.rule.rate / first.rule.rate
+    fixed_steps = first.learner.fixed_steps and second.learner.fixed_steps
+    return ratio if fixed_steps and _start_alike(first, second, ratio) else Fraction(1)
+
+
 def _difference(old: Run, new: Run, progress: Progress) -> str:
-    first, second = old.problem, new.problem
-    # Only from a zero start, or one that is scaled too, does the rate just scale the weights.
-    same_start = first.rule.start == second.rule.start and any(first.rule.start or ())
-    scale = Fraction(1) if same_start else second.rule.rate / first.rule.rate
-
-    def differ(before: Floats, now: Floats) -> Mask:
-        return np.asarray(~np.isclose(before * float(scale), now, rtol=1e-13, atol=0).all(axis=1))
-
-    comparable = (
-        first.width == second.width and first.rule.threshold * scale == second.rule.threshold
-    )
-    starts = (problem.units.floats(problem.units.start[None]) for problem in (first, second))
-    lines_part = None if comparable and not differ(*starts)[0] else 0
+    scale = _scale(old.problem, new.problem)
+    lines_part = None if _start_alike(old.problem, new.problem, scale) else 0
     shared, how = 0, ""
     for (old_rows, old_trail), (new_rows, new_trail) in _side_by_side(old, new, progress):
         if len(old_rows) != len(new_rows):
             how = "only the old run goes on" if len(old_rows) else "only the new run goes on"
             break
         same = int(np.append(old_rows == new_rows, False).argmin())
-        if lines_part is None and (moved := differ(old_trail[:same], new_trail[:same])).any():
-            lines_part = shared + int(moved.argmax()) + 1
+        if lines_part is None:
+            moved = _differ(old_trail[:same], new_trail[:same], scale)
+            lines_part = shared + int(moved.argmax()) + 1 if moved.any() else None
         shared += same
         if same < len(old_rows):
             now, then = (
@@ -130,6 +144,6 @@ def _difference(old: Run, new: Run, progress: Progress) -> str:
         return f"The runs {lines}; {rows}."
     if how:
         return f"The runs part at update {shared + 1:,}: {how}."
-    if scale == 1:
+    if scale == 1 or not (shared or old.problem.units.start.any()):
         return "The runs have the same rows and the same weights at every update."
     return f"The runs have the same rows and the same lines, weights scaled by {short_text(scale)}."
