@@ -78,6 +78,21 @@ def test_the_homework_takes_about_forty_updates(run):
     assert found["stops"] == {"converged": 200}
 
 
+@pytest.mark.parametrize(
+    ("limits", "reached"),
+    [
+        ("--max-updates 5", {"--max-updates"}),
+        ("--max-epochs 2", {"--max-epochs"}),
+        ("--max-epochs 2 --max-updates 9000", {"--max-epochs"}),
+        ("--max-epochs 2 --max-updates 52", {"--max-epochs", "--max-updates"}),
+        ("--epochs 2", set()),
+    ],
+)
+def test_the_summary_names_the_limits_that_were_reached(run, limits, reached):
+    ran = run("repeat", "--example", "noisy", "--order", "shuffle", "--runs", 20, *limits.split())
+    assert {word for word in ran.out.split() if word.startswith("--max")} == reached
+
+
 @pytest.mark.parametrize("may_fork", [False, True])
 def test_it_can_be_cancelled(may_fork):
     def cancel(share):

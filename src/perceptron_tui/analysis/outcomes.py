@@ -3,6 +3,7 @@
 import statistics
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +12,13 @@ from perceptron_tui.data.text import counted
 from perceptron_tui.data.writing import csv_text
 
 _MEASURES = ("updates", "epochs", "wrong", "test_error")
+_COLUMNS = ("seed", "stop", *_MEASURES)
 _BARS = 10
 _BAR_WIDTH = 40
 
 
 class Outcome(NamedTuple):
-    """As in `train --json`."""
+    """A run's seed and measures, as in `train --json`, and the limit that it reached."""
 
     seed: int
     stop: str
@@ -24,6 +26,8 @@ class Outcome(NamedTuple):
     epochs: int
     wrong: int
     test_error: float | None
+    limit: str | None
+    """The option whose limit cut the run off, if one did."""
 
     @property
     def words(self) -> str:
@@ -50,7 +54,8 @@ def summary(outcomes: Sequence[Outcome]) -> dict[str, Any]:
 
 
 def outcomes_as_csv(outcomes: Sequence[Outcome]) -> str:
-    return csv_text([("run", *Outcome._fields), *((n, *o) for n, o in enumerate(outcomes, 1))])
+    cells = map(attrgetter(*_COLUMNS), outcomes)
+    return csv_text([("run", *_COLUMNS), *((n, *row) for n, row in enumerate(cells, 1))])
 
 
 def summary_lines(outcomes: Sequence[Outcome]) -> list[str]:
@@ -58,8 +63,9 @@ def summary_lines(outcomes: Sequence[Outcome]) -> list[str]:
     stops = ", ".join(f"{count:,} {reason}" for reason, count in found["stops"].items())
     seeds = f"seeds {outcomes[0].seed} to {outcomes[-1].seed}"
     lines = [f"{counted(len(outcomes), 'run')}, {seeds}. Stops: {stops}."]
-    if "limit" in found["stops"]:
-        lines.append("Runs cut off at a limit count as they stood. --max-epochs lets them go on.")
+    if limits := sorted({each.limit for each in outcomes if each.limit}):
+        raising = f"Raise {' and '.join(limits)} to go on."
+        lines.append(f"Runs cut off at a limit count as they stood. {raising}")
     lines.append(" " * 10 + "".join(f" {title:>11}" for title in found["updates"]))
     for name in _MEASURES:
         if found[name]:

@@ -54,6 +54,7 @@ def _outcome(request: Request, opened: Workspace, seed: int, progress: Progress)
     else:
         problem = Problem(opened.dataset, opened.settings.rule.reseeded(seed))
     result = Run(problem, opened.settings.limits).finish(progress).tested_on(opened.test)
+    limit = result.ending.limit if result.stop == "limit" else None
     return Outcome(
-        seed, result.stop, result.updates, result.epochs, result.wrong, result.test_error
+        seed, result.stop, result.updates, result.epochs, result.wrong, result.test_error, limit
     )
