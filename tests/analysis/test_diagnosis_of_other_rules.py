@@ -38,3 +38,19 @@ def test_other_rules_get_no_bound(name, promised):
     found = diagnose(AND, Rule(rule=name))
     assert (found.separable, found.bound) == (True, None)
     assert ("converges" in said(found)) == promised
+
+
+@pytest.mark.parametrize(
+    ("data", "rule", "missing"),
+    [
+        (XOR, Rule(), "bound"),
+        (AND, Rule(bias="none", threshold=2), "margin"),
+        (load(sample("ring.csv")), Rule(), "suspect_rows"),
+        (Dataset.from_arrays([0, 1, 1], [1, 0, 1]), Rule(kernel="rbf"), "suspect_rows"),
+        (Dataset.from_arrays([0, 1, 2, 3], list("abca"), classes="all"), Rule(), "radius"),
+    ],
+)
+def test_each_field_is_right_when_it_is_the_first_to_be_read(data, rule, missing):
+    assert diagnose(data, rule).reasons[missing]
+    for field, value in diagnose(data, rule).as_json().items():
+        assert getattr(diagnose(data, rule), field) == value

@@ -14,7 +14,8 @@ from perceptron_tui.analysis.diagnosis.margin import (
     standardized_margin,
     widest_line,
 )
-from perceptron_tui.analysis.diagnosis.scope import why_no_bound, why_no_line
+from perceptron_tui.analysis.diagnosis.remedies import working_curve
+from perceptron_tui.analysis.diagnosis.scope import curved_kernel, why_no_bound, why_no_line
 from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided
 from perceptron_tui.analysis.diagnosis.suspects import Overlap, lone_culprits, worst_overlap
 from perceptron_tui.data.dataset import Dataset
@@ -45,7 +46,7 @@ _FIELDS = (
     "overlap_rows",
     "duplicate_rows",
     "contradicting_rows",
-    "reasons",
+    "remedy",
 )
 
 
@@ -58,17 +59,20 @@ class Diagnosis:
     def __init__(
         self, dataset: Dataset, rule: Rule, seconds: float = SECONDS, progress: Progress = unwatched
     ) -> None:
+        self._given_rule = rule
+        # Winnow's default threshold depends on the data, and decides which lines it can draw.
+        rule = rule.fitted(dataset) if rule.learner.multiplies else rule
         self.dataset, self.rule = dataset, rule
         self._seconds, self._progress = seconds, progress
-        self.reasons: dict[str, str] = {}
+        self._reasons: dict[str, str] = {}
         self._no_line = why_no_line(dataset, rule)
         self._data, self._used = narrowed(dataset)
         self._decider = Decider(self._data, rule)
         conflict = self._ask("separable", self._decider.conflict)
-        self.separable = None if self.reasons else conflict is None
+        self.separable = None if self._reasons else conflict is None
         self.conflict_rows = self._rows_at(conflict)
         if self._no_line:
-            self.reasons |= dict.fromkeys(_OF_A_LINE, self._no_line)
+            self._reasons |= dict.fromkeys(_OF_A_LINE, self._no_line)
 
     def _rows_at(self, indices: Ints | None) -> list[int]:
         return [] if indices is None else list(self.dataset.rows[indices].tolist())
@@ -77,7 +81,7 @@ class Diagnosis:
         try:
             return question(Clock(self._seconds, self._progress))
         except Undecided as error:
-            self.reasons[field] = str(error)
+            self._reasons[field] = str(error)
             return None
 
     @cached_property
@@ -123,7 +127,7 @@ class Diagnosis:
         if not self.separable or self._no_line:
             return None
         if not self.rule.has_bias and self.rule.threshold:
-            self.reasons["margin"] = "with a threshold and no bias, the line misses the origin"
+            self._reasons["margin"] = "with a threshold and no bias, the line misses the origin"
             return None
         return self._ask("margin", partial(largest_margin, self._data, self._vectors))
 
@@ -157,11 +161,11 @@ class Diagnosis:
         if self._no_line:
             return None
         if not self.separable:
-            self.reasons["bound"] = "it holds only for separable rows"
+            self._reasons["bound"] = "it holds only for separable rows"
         elif reason := why_no_bound(self.rule):
-            self.reasons["bound"] = reason
+            self._reasons["bound"] = reason
         elif self.margin is None:
-            self.reasons["bound"] = "the margin is not known"
+            self._reasons["bound"] = "the margin is not known"
         else:
             return _bound(self._vectors.radius, self.margin)
         return None
@@ -178,7 +182,7 @@ class Diagnosis:
     def suspect_rows(self) -> list[int]:
         """A few rows without which the rest are separable."""
         if self.overlap_rows:
-            self.reasons["suspect_rows"] = "the classes overlap"
+            self._reasons["suspect_rows"] = "the classes overlap"
             return []
         return self._in_the_way
 
@@ -216,8 +220,30 @@ class Diagnosis:
     def contradicting_rows(self) -> list[list[int]]:
         return self._decider.identical.contradicting
 
+    @cached_property
+    def remedy(self) -> str | None:
+        """An option that was checked to help with rows that are not separable, if one was found."""
+        if self.separable is not False:
+            return None
+        if self.needs_bias:
+            return None if "bias" in self.rule.learner.refuses else "--bias one"
+        if self.dataset.transform.degree > 1 or curved_kernel(self.rule) or not self._in_the_way:
+            return None
+        trials = partial(working_curve, self.dataset, self._given_rule, len(self._in_the_way))
+        return self._ask("remedy", trials)
+
+    def reason(self, field: str) -> str | None:
+        """Why one field is missing. Only that field is worked out."""
+        getattr(self, field)
+        return self._reasons.get(field)
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        """Why each missing field is missing. Reading this works out every field."""
+        return {field: reason for field in _FIELDS if (reason := self.reason(field))}
+
     def as_json(self) -> dict[str, Any]:
-        return {field: getattr(self, field) for field in _FIELDS}
+        return {field: getattr(self, field) for field in (*_FIELDS, "reasons")}
 
     def __repr__(self) -> str:
         return f"Diagnosis(separable={self.separable}, conflict_rows={self.conflict_rows})"

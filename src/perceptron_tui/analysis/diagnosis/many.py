@@ -17,7 +17,8 @@ from perceptron_tui.engine.options import Rule
 Pair = tuple[int, int]
 
 
-def _part(data: Dataset, chosen: Mask) -> Dataset:
+def part_of(data: Dataset, chosen: Mask) -> Dataset:
+    """The chosen rows, with the features that are trained on."""
     features = data.features.take(np.flatnonzero(chosen))
     return Dataset(
         data.name, features, features, data.codes[chosen], data.rows[chosen], data.classes
@@ -52,6 +53,7 @@ class ManyClasses:
     def overlaps(self, clock: Clock) -> Iterator[tuple[Pair, Ints]]:
         """Each pair of classes that no line separates, with a minimal conflict among its rows."""
         beats = self._settled(clock)
+        self.doubt = None  # Every pair that was left in doubt is tried again.
         for pair in combinations(np.unique(self._dataset.codes).tolist(), 2):
             if beats[pair] and beats[pair[::-1]]:
                 continue
@@ -77,7 +79,7 @@ class ManyClasses:
             if np.isin(pair, self._dataset.codes[kept]).all():
                 indices, system = self._pair(pair, kept)
                 kept[indices[find_suspects(system, clock)]] = False
-        rest = _part(self._dataset, kept)
+        rest = part_of(self._dataset, kept)
         if kept.all() or not kept.any() or ManyClasses(rest, self._rule).decide(clock) is not None:
             raise Undecided("it is not enough to part the classes two at a time")
         return np.flatnonzero(~kept)
@@ -90,7 +92,7 @@ class ManyClasses:
     def _pair(self, pair: Pair, kept: Mask) -> tuple[Ints, Inequalities]:
         """The kept rows of two classes: their indices, and what a line between them needs."""
         chosen = kept & np.isin(self._dataset.codes, pair)
-        part = _part(self._dataset, chosen)
+        part = part_of(self._dataset, chosen)
         two = replace(part, codes=(part.codes == pair[1]).astype(np.int16), classes=("-1", "1"))
         return np.flatnonzero(chosen), Inequalities(two, self._rule)
 

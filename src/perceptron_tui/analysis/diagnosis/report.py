@@ -16,6 +16,7 @@ from perceptron_tui.data.writing import csv_text
 Item = TypeVar("Item")
 
 _LONG_WAIT = 10_000
+_LEAST_GAIN = 1.05
 _MOST_GROUPS = 5
 _MOST_PAIRS = 12
 _MOST_COEFFICIENTS = 8
@@ -52,7 +53,7 @@ def _about_duplicates(found: Diagnosis) -> Iterator[str]:
 def _verdict(found: Diagnosis) -> str:
     rule = found.rule
     if found.separable is None:
-        return f"Undecided: {found.reasons['separable']}. The rows may or may not be separable."
+        return f"Undecided: {found.reason('separable')}. The rows may or may not be separable."
     border = _border(found)
     if found.separable:
         said = f"Separable: a {border} gets every row right"
@@ -80,7 +81,7 @@ def _border(found: Diagnosis) -> str:
 
 
 def _about_the_pairs(found: Diagnosis) -> str:
-    pairs, doubt = found.overlapping_pairs, found.reasons.get("overlapping_pairs")
+    pairs, doubt = found.overlapping_pairs, found.reason("overlapping_pairs")
     if not pairs and doubt:
         return f"No pair of classes is known to overlap: {doubt}."
     if not pairs:
@@ -113,12 +114,13 @@ def _about_the_bias(found: Diagnosis) -> Iterator[str]:
     elif found.separable and found.needs_bias is False:
         yield "It does not need a bias."
     elif found.separable is False and found.needs_bias:
-        yield "A line with a bias does separate them: use --bias one."
+        advice = f": use {found.remedy}" if found.remedy else ", but this rule has none"
+        yield f"A line with a bias does separate them{advice}."
 
 
 def _about_the_gap(found: Diagnosis) -> str:
     if found.widest_line is None:
-        return f"No geometric margin: {found.reasons['geometric_margin']}."
+        return f"No geometric margin: {found.reason('geometric_margin')}."
     line = "the widest line" if found.rule.has_bias else "the widest line with a bias"
     said = (
         f"Geometric margin {found.geometric_margin:.6g}: the distance from {line} to the "
@@ -133,12 +135,12 @@ def _about_the_gap(found: Diagnosis) -> str:
 
 def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
     if found.margin is None:
-        yield f"Radius {found.radius:.6g}. No Novikoff margin or bound: {found.reasons['margin']}."
+        yield f"Radius {found.radius:.6g}. No Novikoff margin or bound: {found.reason('margin')}."
         return
     kind = "counts the bias as a weight" if found.rule.has_bias else "is through the origin"
     sizes = f"Radius {found.radius:.6g}. Novikoff's margin, which {kind}, is {found.margin:.6g}."
     if found.bound is None:
-        yield f"No bound on the updates: {found.reasons['bound']}."
+        yield f"No bound on the updates: {found.reason('bound')}."
         yield sizes
         return
     so_far = "" if updates is None else f", and {updates:,} made so far"
@@ -146,11 +148,10 @@ def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
     if found.bound > _LONG_WAIT:
         said = f"The margin is tiny beside the radius, so that can be slow. {said}"
     yield said
-    if scaled := found.standardized_bound:
-        gain = int(found.bound) / max(1, int(scaled))
+    scaled = found.standardized_bound
+    if scaled and (gain := int(found.bound) / max(1, int(scaled))) > _LEAST_GAIN:
         times = _amount(gain) if gain >= 10 else f"{gain:.1f}"
-        change = f"{times} times smaller" if gain > 1.05 else "no gain"
-        yield f"With --standardize: at most {_amount(scaled)} ({change})."
+        yield f"With --standardize: at most {_amount(scaled)} ({times} times smaller)."
     yield f"The bound is (radius / margin)^2. {sizes}"
 
 
@@ -175,11 +176,10 @@ def _about_the_rows(found: Diagnosis) -> Iterator[str]:
     if found.separable is None:
         return
     yield _about_the_conflict(found)
-    is_straight = found.dataset.transform.degree == 1 and not curved_kernel(found.rule)
     if not (found.overlapped or found.suspect_rows):
-        yield f"No suspects: {found.reasons.get('suspect_rows', 'the solver found none')}."
-    elif is_straight and not found.needs_bias:
-        yield "If the classes meet in a curve, try --degree 2."
+        yield f"No suspects: {found.reason('suspect_rows') or 'the solver found none'}."
+    elif not found.needs_bias and found.remedy:
+        yield f"A curve separates the classes: a run with {found.remedy} converges."
 
 
 def _about_the_conflict(found: Diagnosis) -> str:
