@@ -37,7 +37,7 @@ def part_of(found, wanted, tolerance):
 
 
 def run(command, capfd):
-    if command.startswith("perceptron-tui") and not re.search("[|<>]", command):
+    if command.startswith("perceptron-tui") and not re.search("[|<>;&$*]", command):
         return main(shlex.split(command)[1:]), *capfd.readouterr()
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     ran = subprocess.run(command, shell=True, env=env, capture_output=True, text=True)
@@ -47,12 +47,12 @@ def run(command, capfd):
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, tmp_path, monkeypatch, capfd):
     case = CASES[name]
-    if " data/" in case["run"] and not SHARED.is_dir():
+    if re.search(r"\bdata/", json.dumps(case)) and not SHARED.is_dir():
         pytest.skip("../shared is absent")
     shutil.copytree(HERE / "files", tmp_path, dirs_exist_ok=True)
     (tmp_path / "data").symlink_to(SHARED / "data")
     for file, text in case.get("files", {}).items():
-        (tmp_path / file).write_bytes(text.encode())
+        (tmp_path / file).write_bytes(text.encode(case.get("encoding", "utf-8")))
     monkeypatch.chdir(tmp_path)
 
     status, out, err = run(case["run"], capfd)
