@@ -52,7 +52,10 @@ def step_remarks(visit: Visit, old: Arithmetic, new: Arithmetic) -> Sequence[str
         return f"{why} rate {rate} = {size}", f"rate {rate} = {size}", f"{why} rate {size}"
     if rule.kernel:
         return "the score is b plus α×y×K for each row with any α", "score = b + sum of α×y×K"
-    short, gain = abs(old.score - rule.threshold), abs(new.score - rule.threshold)
+    short, gain = (
+        abs(old.score - rule.criterion.threshold),
+        abs(new.score - rule.criterion.threshold),
+    )
     return _OVERSHOT if not new.standing and 0 < 2 * short < gain else ()
 
 
@@ -73,7 +76,7 @@ def _balance(sums: Arithmetic) -> str:
 
 def _tau(old: Arithmetic, size: str) -> Sequence[str]:
     rule, features = old.rule, old.dataset.features
-    lead = old.label * (old.score - rule.threshold)
+    lead = old.label * (old.score - rule.criterion.threshold)
     length = old.text(rule.bias_gain(features) + Fraction(features.squared_lengths[old.index]))
     length, symbol = (f"(2×{length})", "2|x|^2") if old.dataset.many else (length, "|x|^2")
 

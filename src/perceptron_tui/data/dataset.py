@@ -14,7 +14,7 @@ from perceptron_tui.data.classes import Codes, Labels
 from perceptron_tui.data.encoding.encoders import Encoding
 from perceptron_tui.data.encoding.fields import Field, fields_of
 from perceptron_tui.data.encoding.fitting import Encode
-from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.errors import PerceptronError, check_flag
 from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.transform import Transform, fit_transform
@@ -24,8 +24,11 @@ def ids_of(X: Any) -> Callable[[int], str] | None:
     """A DataFrame's index gives its rows' ids."""
     if not hasattr(X, "iloc"):
         return None
-    ids = X.index
-    return lambda row: str(ids[row - 1])
+    return partial(_id_in, X.index)
+
+
+def _id_in(ids: Any, row: int) -> str:
+    return str(ids[row - 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +123,7 @@ class Dataset:
         """The same rows with polynomial or standardized features. What is not given stays."""
         degree = self.transform.degree if degree is None else degree
         standardize = self.transform.means is not None if standardize is None else standardize
+        check_flag("standardize", standardize)
         transform, features = fit_transform(self.columns, degree, standardize, self.encoding.flags)
         return replace(self, features=features, transform=transform)
 

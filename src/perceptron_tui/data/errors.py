@@ -26,6 +26,16 @@ class Question(PerceptronError):
         self.question = question
         self.choices = choices
         self.preview = preview
+        self._way_out = way_out
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Question, (self.question, self._way_out, self.choices, self.preview)
+
+
+def check_flag(name: str, value: object) -> None:
+    """Any text counts as true in Python, so "no" would switch an option on."""
+    if value not in (True, False):
+        raise PerceptronError(f"{name} must be True or False, not {value!r}.")
 
 
 class Cancelled(Exception):

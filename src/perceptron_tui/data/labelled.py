@@ -1,6 +1,7 @@
 """A table with its columns' roles, its usable rows and its classes."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -76,8 +77,8 @@ class LabelledTable:
             codes=codes[codes >= 0],
             rows=indices + 1,
             classes=split.classes,
-            line_of=lambda row: int(table.lines[row - 1]),
-            id_of=None if id_column is None else lambda row: table.cell(row - 1, id_column),
+            line_of=table.line_of,
+            id_of=None if id_column is None else partial(table.cell_of, id_column),
             notices=tuple(self.notices()),
             encoding=encoding,
             encoded_from=encode,

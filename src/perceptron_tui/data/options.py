@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.errors import PerceptronError, check_flag
 
 CHOICES = {
     "format": ("table", "counts"),
@@ -38,6 +38,7 @@ class DataOptions:
     separator: str | None = None
 
     def __post_init__(self) -> None:
+        check_flag("standardize", self.standardize)
         for name, choices in CHOICES.items():
             if getattr(self, name) not in (None, *choices):
                 raise PerceptronError(

@@ -93,6 +93,12 @@ class Table:
         number = self.number(index, column)
         return "" if math.isnan(number) else str(plain_number(number))
 
+    def line_of(self, row: int) -> int:
+        return int(self.lines[row - 1])
+
+    def cell_of(self, column: int, row: int) -> str:
+        return self.cell(row - 1, column)
+
     def preview(self, rows: int = 4) -> list[list[str]]:
         """The column names and first rows. Of many columns, the first and last few."""
         every, cut = range(self.width), self.width > 8

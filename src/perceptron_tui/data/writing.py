@@ -6,8 +6,11 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.text import printable
@@ -38,20 +41,62 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return buffer.getvalue()
 
 
-def check_target(path: Path, inputs: Iterable[Path]) -> None:
-    """Refuse a place that cannot be written, or must not be."""
-    if os.path.exists(path):
-        if any(os.path.exists(source) and path.samefile(source) for source in inputs):
+class OutputKind(NamedTuple):
+    """A kind of file that a command writes, and how such a file begins."""
+
+    noun: str
+    opening: bytes
+
+
+class AlreadyThere(PerceptronError):
+    """An output would replace a file that we did not make."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file to write for the user. Every output goes through this guard.
+
+    It never replaces an input. Unless the user has confirmed it, it replaces only an empty file
+    or an earlier output of the same kind.
+    """
+
+    path: Path
+    inputs: Sequence[Path]
+    kind: OutputKind | None = None
+    confirmed: bool = False
+
+    def check(self) -> None:
+        """Call this before the work begins, so that a refusal costs the user no waiting."""
+        path = self.path
+        if not os.path.exists(path):
+            if os.path.isdir(path.parent):
+                return
+            raise PerceptronError(
+                f"{path}: there is no folder {path.parent}. Choose another place."
+            )
+        if any(os.path.exists(source) and path.samefile(source) for source in self.inputs):
             raise PerceptronError(f"{path} is an input, and is never written. Choose another name.")
         if not path.is_file():
             raise PerceptronError(f"{path} is not an ordinary file. Choose another name.")
-    elif not os.path.isdir(path.parent):
-        raise PerceptronError(f"{path}: there is no folder {path.parent}. Choose another place.")
+        if not (self.confirmed or self._is_ours()):
+            what = f"is not {self.kind.noun}" if self.kind else "already exists"
+            raise AlreadyThere(
+                f"{path} {what}, so it is not replaced. Choose another name, or delete it."
+            )
+
+    def _is_ours(self) -> bool:
+        with suppress(OSError), self.path.open("rb") as file:
+            start = file.read(4096)
+            return not start or bool(self.kind and re.match(self.kind.opening, start))
+        return False
+
+    def write(self, pieces: Iterable[str]) -> None:
+        self.check()
+        write_whole(self.path, pieces)
 
 
-def write_whole(path: Path, pieces: Iterable[str], inputs: Iterable[Path] = ()) -> None:
+def write_whole(path: Path, pieces: Iterable[str]) -> None:
     """Replace the file in one move, once all of it is on disk."""
-    check_target(path, inputs)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:

@@ -71,7 +71,7 @@ class BreakpointSearch:
         problem, indices = self._problem, self._history.log(first, last).indices
         before = self._history.trail(first, last - 1)
         data = problem.dataset
-        threshold = problem.rule.threshold
+        threshold = problem.rule.criterion.threshold
         if problem.learner.sums_an_epoch:
             scores = (problem.classifier(weights).scores(data.features) for weights in before)
             return np.array(

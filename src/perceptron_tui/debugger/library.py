@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.errors import check_flag
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule, idle_options
 from perceptron_tui.engine.problem import Problem
@@ -105,6 +106,7 @@ def request_for(
     from perceptron_tui.debugger.request import Request
     from perceptron_tui.debugger.settings import ON, Settings
 
+    check_flag("steady", steady)
     if not isinstance(test, str | os.PathLike | None):
         raise TypeError(
             f"test takes a file's path, not {type(test).__name__}. For arrays, give split, or use "

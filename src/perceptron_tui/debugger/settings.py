@@ -131,8 +131,9 @@ OPTIONS = {option.name: option for option in (
 
 def default_among(texts: Mapping[str, str], name: str) -> str:
     """An option's default, which can depend on the rule and the kernel that are given."""
-    default = defaults_under(texts.get("rule"), texts.get("kernel")).get(name)
-    return OPTIONS[name].default if default is None or default is False else str(default)
+    defaults = defaults_under(texts.get("rule"), texts.get("kernel"))
+    default = defaults.get(name, OPTIONS[name].default)
+    return "" if default is None or default is False else str(default)
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,9 @@ class Routine:
             return self._function, max(1, _PLAIN_CALL // self._work)
         if not future.done() and not wait([future], timeout=0.02).done:
             return None
-        return future.result(), max(1, _COMPILED_CALL // self._work)
+        function = future.result()  # NUMBA_DISABLE_JIT leaves it plain.
+        cells = _PLAIN_CALL if function is self._function else _COMPILED_CALL
+        return function, max(1, cells // self._work)
 
     def _worth_waiting_for(self) -> Future[Function] | None:
         """A function with little to do stays plain until the compiler has done."""

@@ -87,6 +87,10 @@ class GramRows:
         self.slots = np.full(rows, -1, np.int32)
         self._used, self._lock = 0, Lock()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle leaves out the rows that were kept, since they can be worked out again."""
+        return GramRows, (self.kernel, self.features)
+
     def row(self, index: int, keep: bool = False) -> Floats:
         if self.slots[index] >= 0:
             return np.asarray(self.kept[self.slots[index]])

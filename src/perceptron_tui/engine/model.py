@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from math import comb
-from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
@@ -17,11 +16,13 @@ from perceptron_tui.data.source import Source
 from perceptron_tui.data.sparse.names import IndexedNames
 from perceptron_tui.data.transform import Transform
 from perceptron_tui.data.unseen.schema import Column, Rows, Schema
+from perceptron_tui.data.writing import OutputKind
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.parameters import Degree, Parameters, classifier_of, fields_of
 from perceptron_tui.engine.prediction import Prediction
 
 FORMAT, VERSION = "perceptron-tui model", 2
+MODEL_FILE = OutputKind("a model", rb'\{\s*"format":\s*"perceptron-tui model"')
 _MOST_BYTES = 1_000_000_000
 
 _Name = Annotated[str, Meta(min_length=1)]
@@ -106,16 +107,6 @@ class Model:
             raise PerceptronError(
                 f"{source.name} is a damaged model: {error}. Make it again with train --save."
             ) from error
-
-
-def check_replaceable(path: Path) -> None:
-    """A new model may take the place of an old one, but of nothing else."""
-    with suppress(FileNotFoundError), path.open("rb") as file:
-        content = file.read(_MOST_BYTES)
-        if content.strip() and _version(content) is None:
-            raise PerceptronError(
-                f"{path} is not a model, so it is not replaced. Choose another name, or delete it."
-            )
 
 
 def _version(content: bytes) -> int | None:

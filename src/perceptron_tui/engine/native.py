@@ -36,6 +36,8 @@ _loaded: list[object] = []
 
 def compiled(function: Any, example: tuple[Any, ...], loose: bool) -> Callable[..., Any]:
     """The function in machine code, from numba's cache if it is there."""
+    if numba.config.DISABLE_JIT:
+        return function  # type: ignore[no-any-return]
     # Nothing here allocates, so it can do without the runtime that counts references.
     fastmath = {"reassoc", "contract"} if loose else False
     options = {"nogil": True, "_nrt": False, "fastmath": fastmath, "error_model": "numpy"}

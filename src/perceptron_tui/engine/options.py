@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.data.errors import PerceptronError, check_flag
 from perceptron_tui.data.features import Features
 from perceptron_tui.data.limits import MAX_DEGREE
 from perceptron_tui.data.text import clipped, exact_text
@@ -81,7 +81,8 @@ class Rule:
     """With many classes, one vector after another."""
     bias: str
     tie: str
-    threshold: Fraction
+    threshold: Fraction | None
+    """None where its default depends on the data, until the rule is `fitted`."""
     margin: Fraction
     order: str
     order_file: str | None
@@ -132,6 +133,7 @@ class Rule:
         for name in ("margin", "offset"):
             if (getattr(self, name) or 0) < 0:
                 raise PerceptronError(f"{flag(name)} must be 0 or more.")
+        check_flag("balance", self.balance)
         check_count("--seed", self.seed, 0, _LAST_SEED)
         check_count("--first-row", self.first_row, 1)
         check_count("--degree", self.degree, 1, MAX_DEGREE)
@@ -190,7 +192,7 @@ class Rule:
             raise PerceptronError(
                 f"--rule {self.rule} takes only 0 and 1, but {clipped(name)} has other values."
             )
-        if learner.multiplies and not self.threshold:
+        if self.threshold is None:
             return replace(self, threshold=Fraction(features.count))
         if self.kernel == "rbf" and self.gamma is None:
             return replace(
@@ -219,7 +221,7 @@ class Rule:
     def criterion(self) -> Criterion:
         lands_on_it = self.rule == "passive-aggressive" and self.margin >= 1
         slack = self.margin * _SLACK if lands_on_it else Fraction(0)
-        return Criterion(self.threshold, self.margin, self.tie, slack)
+        return Criterion(self.threshold or Fraction(0), self.margin, self.tie, slack)
 
     def bias_gain(self, features: Features) -> Fraction:
         """An update moves the bias by its step times this."""

@@ -41,7 +41,7 @@ class Stepper:
             self._own, self._sums = (np.zeros(problem.width + 1),), self._room
             self._room = problem.new_log(0)._replace(**_scratch(problem.rows))
         elif rule.rule == "passive-aggressive":
-            self._own = float(rule.aim), float(rule.cap or inf)
+            self._own = float(rule.aim), float(rule.cap or inf), float(rule.criterion.threshold)
         self._X = _working_matrix(problem)
         self._routine = self._routine_for(self._X, 8 if problem.gram else problem.row_cells)
         self._shortcut = Shortcut(problem)

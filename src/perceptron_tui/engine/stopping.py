@@ -28,19 +28,24 @@ class Stop:
     limit: str = ""
     """Which limit was reached; or a rate at which the run would not diverge."""
     clean: bool = False
-    """Whether the last epoch made no update."""
+    """Whether the last epoch made no update, and left no row wrong."""
 
     @property
     def final(self) -> bool:
-        """Whether the run is over. It can go on past a cycle or a limit."""
-        return self.reason in ("converged", "epochs", "diverged")
+        """Whether the run is over. It can go on past a limit, or a cycle of updates."""
+        return self.reason in ("converged", "epochs", "diverged") or self.stuck
+
+    @property
+    def stuck(self) -> bool:
+        """Whether rows are wrong that the rule makes no update for, such as a row of zeros."""
+        return self.reason == "cycle" and not self.period_updates
 
     @property
     def state(self) -> str:
         """One word for the screen."""
         if self.reason == "epochs":
             return "converged" if self.clean else "finished"
-        return self.reason
+        return "stuck" if self.stuck else self.reason
 
     def words(self, wrong: int, keep: str = "last") -> str:
         """One sentence, given how many rows are wrong under the weights that are kept."""
@@ -53,7 +58,13 @@ class Stop:
                 f"Try --rate {self.limit}."
             )
         if self.reason == "converged":
-            return f"Converged after {work}: the last epoch made no update."
+            still = f" That leaves {left}." if wrong else ""
+            return f"Converged after {work}: the last epoch made no update.{still}"
+        if self.stuck:
+            return (
+                f"Stuck after {work}, with {left}: a whole epoch changed nothing, so it will "
+                "never converge."
+            )
         if self.reason == "cycle":
             return (
                 f"Cycle after {work}, with {left}: the weights repeat every "
@@ -111,11 +122,14 @@ class Watch:
         epochs, place = divmod(visit, rows)
         stop = None
         if place == 0:
-            clean = last_update < visit - rows
+            idle = last_update < visit - rows
+            clean = idle and self._all_right(weights)
             if clean and not asked:
                 return Stop("converged", updates, visit, epochs, clean=True)
-            if asked and (epochs == asked or (clean and asked <= self.epoch_limit)):
-                # After one clean epoch every later one is clean, so none need be run.
+            if idle and not asked:
+                return Stop("cycle", updates, visit, epochs, period_epochs=1)
+            if asked and (epochs == asked or (idle and asked <= self.epoch_limit)):
+                # After an epoch with no update every later one is the same, so none need be run.
                 return Stop("epochs", updates, asked * rows, asked, clean=clean)
             stop = self._cycle(updates, visit, weights)
             if epochs == self.epoch_limit:
@@ -131,6 +145,10 @@ class Watch:
                 epoch = self._problem.order.epoch_of(visit)
                 stop = Stop("limit", updates, visit, epoch, limit="--max-updates")
         return stop
+
+    def _all_right(self, weights: Floats) -> bool:
+        """An epoch with no update proves it only for a rule that updates on every wrong row."""
+        return self._problem.units.settles or not self._problem.wrong_counts(weights[None])[0]
 
     def _cycle(self, updates: int, visit: int, weights: Floats) -> Stop | None:
         epochs = visit // self._problem.rows

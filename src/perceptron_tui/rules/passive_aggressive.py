@@ -5,12 +5,21 @@ from perceptron_tui.rules.learner import Learner, Matrix
 
 
 def passive_aggressive(
-    w: Floats, X: Matrix, i: int, y: float, rate: float, limit: float, aim: float, cap: float
+    w: Floats,
+    X: Matrix,
+    i: int,
+    y: float,
+    rate: float,
+    limit: float,
+    aim: float,
+    cap: float,
+    threshold: float,
 ) -> tuple[float, float]:
     """The smallest step that lifts a wrong row's lead to the aim, max(1, M), up to the cap C."""
     lead = y * X.dot(w, i)
     if lead <= limit and X.squared_length(i) > 0:
-        tau = rate * min(cap, (aim - lead) / X.squared_length(i))  # τ = min(C, loss / ‖x̂‖²)
+        loss = aim - (lead - y * threshold)
+        tau = rate * min(cap, loss / X.squared_length(i))  # τ = min(C, loss / ‖x̂‖²)
         X.add(w, i, tau * y)  # w += τ·y·x̂
         return lead, tau * y
     return lead, 0.0

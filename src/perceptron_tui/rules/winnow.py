@@ -19,7 +19,7 @@ def winnow(
 WINNOW = Learner(
     "winnow",
     winnow,
-    defaults={"rate": 2, "bias": "none", "tie": "positive"},
+    defaults={"rate": 2, "bias": "none", "tie": "positive", "threshold": None},
     refuses={
         "bias": "it compares the score with --threshold",
         **dict.fromkeys(("decay", "balance"), "it multiplies by one fixed rate"),

@@ -115,7 +115,7 @@ def _first_mistakes(problem: Problem, trace: Trace) -> list[int]:
     moves[:, 0] *= float(rule.bias_gain(dataset.features))
     (first,), (slack,) = trace.lines(0, 1)
     # A line for each start, and a column for each row.
-    leads = (first - moves) @ rows.T - signs * float(rule.threshold) - float(rule.margin)
+    leads = (first - moves) @ rows.T - signs * float(rule.criterion.threshold) - float(rule.margin)
     doubt = np.abs(rows) @ slack
     later = [
         order[visit]

@@ -51,7 +51,7 @@ class Textbook:
         self.problem, self.inputs = problem, inputs
         self.largest = np.append(1, problem.dataset.features.largest)
         self.rate, self.margin = float(rule.rate), float(rule.margin)
-        self.threshold = float(rule.threshold)
+        self.threshold = float(rule.criterion.threshold)
         self.gains = np.full(inputs.shape[1], self.rate)
         self.gains[0] *= float(rule.bias_gain(problem.dataset.features))
 
@@ -63,7 +63,7 @@ class Textbook:
     def rounds(self) -> bool:
         """Whether a program in floating point would have to round any of the numbers."""
         rule, values = self.problem.rule, self.inputs[:1000] * 1024
-        numbers = (rule.rate, rule.threshold, rule.margin, *(rule.start or ()))
+        numbers = (rule.rate, rule.criterion.threshold, rule.margin, *(rule.start or ()))
         return any(1024 % n.denominator for n in numbers) or bool((values % 1).any())
 
 

@@ -49,7 +49,7 @@ class Inequalities:
         self._thresholded = not rule.has_bias and rule.threshold != 0
         self._firsts = {y: Fraction(y if rule.has_bias else 0) for y in (-1, 1)}
         if self._thresholded:
-            size = abs(rule.threshold) + rule.margin
+            size = abs(rule.criterion.threshold) + rule.margin
             self._firsts = {y: -rule.criterion.limit(y) / size for y in (-1, 1)}
         self.width = dataset.features.count + 1
 

@@ -1,6 +1,7 @@
 """Learning an encoding from the training rows, and from no others."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -20,11 +21,19 @@ Encode = Callable[[Ints, Ints], tuple[Encoding, Features]]
 def encoder_of(
     table: Table, columns: Sequence[int], kinds: Mapping[int, Kind], fill: bool
 ) -> Encode:
-    def encode(training: Ints, rows: Ints) -> tuple[Encoding, Features]:
-        encoding = fit_encoding(table, columns, kinds, training - 1, fill)
-        return encoding, features_of(table, columns, rows - 1, encoding)
+    return partial(_encode, table, columns, kinds, fill)
 
-    return encode
+
+def _encode(
+    table: Table,
+    columns: Sequence[int],
+    kinds: Mapping[int, Kind],
+    fill: bool,
+    training: Ints,
+    rows: Ints,
+) -> tuple[Encoding, Features]:
+    encoding = fit_encoding(table, columns, kinds, training - 1, fill)
+    return encoding, features_of(table, columns, rows - 1, encoding)
 
 
 def fit_encoding(

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def parted(whole: Dataset, held_rows: Ints) -> tuple[Dataset, Dataset | None]:
         return whole, None
     if held.all():
         raise PerceptronError("That would leave no row to train on.")
-    return _part(whole, ~held), replace(_part(whole, held), notices=())
+    return part_of(whole, ~held), replace(part_of(whole, held), notices=())
 
 
 def _drawn(whole: Dataset, share: Fraction, seed: int) -> Mask:
@@ -53,7 +54,8 @@ def _drawn(whole: Dataset, share: Fraction, seed: int) -> Mask:
     return held
 
 
-def _part(whole: Dataset, chosen: Mask) -> Dataset:
+def part_of(whole: Dataset, chosen: Mask) -> Dataset:
+    """Some of the rows, untransformed."""
     columns = whole.columns.take(np.flatnonzero(chosen))
     codes, rows = whole.codes[chosen], whole.rows[chosen]
     return replace(whole, columns=columns, features=columns, codes=codes, rows=rows)
@@ -86,8 +88,8 @@ def read_test_file(
         rows=rows.numbers[known],
         classes=schema.split.classes,
         transform=schema.transform,
-        line_of=lambda row: int(table.lines[row - 1]),
-        id_of=None if id_column is None else lambda row: table.cell(row - 1, id_column),
+        line_of=table.line_of,
+        id_of=None if id_column is None else partial(table.cell_of, id_column),
         notices=(notice,) if unused else (),
         encoding=schema.encoding,
     )

@@ -38,6 +38,12 @@ class Voted(Classifier):
     """The votes of so many voters, shared along a run so that a step counts only one more."""
     criterion = Criterion()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle holds the voters themselves, and not the run that makes them."""
+        voters = [self.voter(number) for number in range(self.last + 1)]
+        votes = self.votes[: self.last]
+        return Voted, (voters.__getitem__, votes, self.last, self.last_votes, self.classes)
+
     def preparing(self, features: Features) -> Iterator[float]:
         return (share for share, _ in self._counting(features))
 

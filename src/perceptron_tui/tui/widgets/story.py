@@ -124,7 +124,7 @@ class StoryPane(ReadingPane):
             else f"Its lowest and highest {sums.noun} on the way"
         )
         series = [Series("", ACCENT, story.updates, ys) for ys in (story.lowest, story.highest)]
-        level = float(sums.rule.threshold)
+        level = float(sums.rule.criterion.threshold)
         return [
             *self.paragraph(whose + title, DIM),
             *chart(self, series, (width - 1, 7), level=level),
