@@ -16,6 +16,10 @@ AND = Dataset.from_arrays(CORNERS, [-1, -1, -1, 1])
 XOR = Dataset.from_arrays(CORNERS, [-1, 1, 1, -1])
 # What the original C program printed on AND before it stopped too soon.
 FIRST_EIGHT = "1 -1 0 0/2 0 1 1/3 -1 1 1/4 -2 0 1/5 -1 1 2/6 -2 0 2/7 -3 0 1/8 -2 1 2".split("/")  # noqa: SIM905
+# One row in three is rare where x is 6, and none elsewhere, so the fewest mistakes ignore them.
+RARE_CLASS = "x,label\n" + "".join(
+    f"{n % 7},{'rare' if n % 21 == 6 else 'common'}\n" for n in range(168)
+)
 
 
 def real(name):

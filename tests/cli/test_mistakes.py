@@ -1,10 +1,12 @@
 import csv
+import re
 from collections import Counter
 
+import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
 
-from tests.support import sample
+from tests.support import RARE_CLASS, clouds, sample
 
 NOISY = "--example", "noisy"
 
@@ -62,13 +64,67 @@ def test_mistakes_and_confusion_are_those_of_predict(run, tmp_path, keep):
     assert all(int(row[4]) == caused[row[1]] for row in rows)
 
 
-def test_an_unconverged_run_is_compared_with_a_guess(run, tmp_path):
-    rows = (f"{n % 7},{'rare' if n % 25 == 3 else 'common'}\n" for n in range(175))
-    (tmp_path / "a.csv").write_text("x,label\n" + "".join(rows))
-    assert "Try --steady." in run("train", tmp_path / "a.csv", "--epochs", 5).err
+def test_a_remedy_is_offered_where_it_helps(run, tmp_path):
+    points, labels, _ = clouds(400, 3, flipped=0.1)
+    rows = [
+        f"{x * 100:.1f},{y},{z},{label}" for (x, y, z), label in zip(points, labels, strict=True)
+    ]
+    (tmp_path / "a.csv").write_text("\n".join(rows))
+    assert "Try --steady:" in run("train", tmp_path / "a.csv").err
+    before, after = (
+        run("train", tmp_path / "a.csv", "--json", *more).json for more in ([], ["--steady"])
+    )
+    assert after["wrong"] < before["wrong"]
+    ran = run("train", tmp_path / "a.csv", "--max-epochs", 50)
+    assert "Try --steady, without your --max-epochs" in ran.err
+
+
+def test_no_remedy_is_offered_where_none_helps(run, tmp_path):
+    # The rare class lies at both ends, so no line finds even half of it without losing the rest.
+    values = [(n, "common") for n in range(-80, 80)] + [(n, "rare") for n in (-99, -98, 98, 99)]
+    (tmp_path / "a.csv").write_text("x,label\n" + "".join(f"{x},{y}\n" for x, y in values))
+    ran = run("train", tmp_path / "a.csv", "--keep", "average", "--order", "shuffle", "--balance")
+    assert "On the training rows it finds" in ran.err
+    assert "Try" not in ran.err
+
+
+def test_balance_is_offered_for_a_rare_class_that_it_finds(run, tmp_path):
+    (tmp_path / "a.csv").write_text(RARE_CLASS)
     assert (
-        "No better than always guessing common: 7 mistakes against 7. It never predicts rare. "
-        "Try --balance."
+        "On the training rows it is no better than always guessing common: 8 mistakes against 8. "
+        "It never predicts rare. Try --balance"
     ) in run("train", tmp_path / "a.csv", "--steady").err
-    assert "of the 7 rows of rare" in run("train", tmp_path / "a.csv", "--steady", "--balance").err
-    assert "guessing" not in run("train", "--example", "and").err
+    found = run("train", tmp_path / "a.csv", "--steady", "--balance", "--json").json
+    assert found["confusion"][1][1] >= 4
+
+
+@pytest.mark.parametrize("limit", [("--epochs", 5), ("--max-updates", 50, "--keep", "best")])
+def test_an_exercise_gets_no_advice(run, limit):
+    assert not re.search("guess|Try", run("train", "--example", "moons", *limit).err)
+
+
+def test_the_test_rows_decide_the_comparison_with_guessing(run, tmp_path):
+    random = np.random.default_rng(0)
+    table = np.column_stack([random.normal(size=(80, 70)).round(2), np.arange(80) % 5 == 0])
+    np.savetxt(tmp_path / "a.csv", table, "%g", ",")
+    ran = run("train", tmp_path / "a.csv", "--split", 0.5)
+    assert "Converged" in ran.err
+    assert re.search(
+        r"On the test rows it is worse than always guessing 0: \d+ mistakes against 8", ran.err
+    )
+
+
+def test_guessing_takes_the_largest_training_class(run, tmp_path):
+    (tmp_path / "a.csv").write_text("x,label\n1,no\n2,no\n3,no\n9,yes\n")
+    (tmp_path / "b.csv").write_text("x,label\n1,no\n8,yes\n9,yes\n7,yes\n")
+    found = run("train", tmp_path / "a.csv", "--test", tmp_path / "b.csv", "--json").json
+    assert (found["baseline_wrong"], found["test_baseline_wrong"]) == (1, 3)
+
+
+@pytest.mark.parametrize(("option", "other"), [("--save", "--mistakes"), ("--mistakes", "--save")])
+def test_an_output_replaces_only_its_own_kind(run, tmp_path, option, other):
+    out = tmp_path / "out"
+    assert [run("train", *NOISY, "--epochs", 1, option, out).status for _ in range(2)] == [0, 0]
+    written = out.read_bytes()
+    assert run("train", *NOISY, other, out).status == 2
+    assert out.read_bytes() == written

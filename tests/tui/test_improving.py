@@ -1,12 +1,9 @@
-from perceptron_tui import Dataset
+from tests.support import RARE_CLASS
 from tests.tui.driving import opened
 
 
-async def test_one_key_takes_each_offer():
-    data = Dataset.from_arrays([n % 7 for n in range(175)], [n % 25 == 3 for n in range(175)])
-    async with opened(data, epochs="5") as user:
-        await user.types("c")
-        await user.sees("always guessing", "--steady.")
+async def test_one_key_steadies_the_model_and_then_takes_the_offer(write):
+    async with opened(write(RARE_CLASS)) as user:
         await user.types("!", "c")
         await user.sees("never predicts", "--balance.")
         await user.types("!")

@@ -48,13 +48,13 @@ class Confusion:
         return self._right_among(self.counts.sum(axis=1))
 
     @property
-    def largest_class(self) -> str:
-        return self.classes[int(self.counts.sum(axis=1).argmax())]
+    def largest(self) -> int:
+        """The code of the class with the most rows."""
+        return int(self.counts.sum(axis=1).argmax())
 
-    @property
-    def baseline_wrong(self) -> int:
-        """The mistakes of always guessing the largest class."""
-        return self.rows - int(self.counts.sum(axis=1).max())
+    def wrong_by_guessing(self, code: int) -> int:
+        """How many mistakes it makes to give every row this class."""
+        return self.rows - int(self.counts[code].sum())
 
     @property
     def never_predicted(self) -> list[str]:

@@ -15,13 +15,9 @@ _PROGRESS_AFTER = 0.5
 _PROGRESS_EVERY = 0.2
 
 
-def _plain(text: str) -> str:
-    return printable(text.replace("×", "*"))
-
-
 def print_lines(lines: Iterable[str]) -> None:
     for line in lines:
-        print(_plain(line), flush=True)
+        print(printable(line), flush=True)
 
 
 def print_json(fields: dict[str, Any]) -> None:
@@ -31,7 +27,7 @@ def print_json(fields: dict[str, Any]) -> None:
 def inform(*lines: str) -> None:
     """Verdicts, notices and errors go to standard error."""
     for line in lines:
-        print(_plain(line), file=sys.stderr)
+        print(printable(line), file=sys.stderr)
 
 
 def reader_has_left(error: OSError) -> bool:

@@ -15,13 +15,14 @@ from perceptron_tui.cli.console import ProgressLine, inform, print_json
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.text import counted, exact_text, plain_number
-from perceptron_tui.data.writing import check_target, write_whole
-from perceptron_tui.debugger.advice import advice
-from perceptron_tui.debugger.mistakes import mistakes_as_csv
+from perceptron_tui.data.writing import Output, OutputKind
+from perceptron_tui.debugger.advice import REMEDIES, advice
+from perceptron_tui.debugger.mistakes import MISTAKES_FILE, mistakes_as_csv
 from perceptron_tui.debugger.workspace import Workspace
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.several import Several
-from perceptron_tui.engine.model import Model, check_replaceable
+from perceptron_tui.engine.model import MODEL_FILE, Model
+from perceptron_tui.engine.options import flag
 from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.run import Result, Run
 from perceptron_tui.engine.trace import Trace, why_no_trace
@@ -41,15 +42,12 @@ def print_training(
     mistakes: str | None = None,
 ) -> int:
     problem = workspace.problem
-    target = None if save is None else Path(save).expanduser()
-    if target:
-        check_target(target, workspace.inputs)
-        check_replaceable(target)
-    listing = None if mistakes is None else Path(mistakes).expanduser()
-    if listing:
-        check_target(listing, workspace.inputs)
-        if target and target.resolve() == listing.resolve():
-            raise PerceptronError("--save and --mistakes name the same file. Choose two names.")
+    target, listing = (
+        _output(workspace, save, MODEL_FILE),
+        _output(workspace, mistakes, MISTAKES_FILE),
+    )
+    if target and listing and target.path.resolve() == listing.path.resolve():
+        raise PerceptronError("--save and --mistakes name the same file. Choose two names.")
     caused = np.zeros(len(workspace.dataset), np.int64)
     key = AnswerKey(problem, worked) if worked else None
     unlisted = None if as_json or key or as_csv or visits else why_no_trace(problem)
@@ -89,13 +87,21 @@ def print_training(
         sys.stdout.writelines(key.text(result))
         sys.stdout.flush()
     _report(workspace, result, as_json)
-    if target and _may_write(target, result):
-        write_whole(target, [Model(workspace.schema, result.line).as_text()], workspace.inputs)
+    if target and _may_write(target.path, result):
+        target.write([Model(workspace.schema, result.line).as_text()])
         inform(f"Saved the model as {save}.")
-    if listing and _may_write(listing, result):
-        write_whole(listing, mistakes_as_csv(workspace, result.line, caused), workspace.inputs)
+    if listing and _may_write(listing.path, result):
+        listing.write(mistakes_as_csv(workspace, result.line, caused))
         inform(f"Saved its mistakes as {mistakes}.")
     return _STATUS[result.stop]
+
+
+def _output(workspace: Workspace, name: str | None, kind: OutputKind) -> Output | None:
+    if name is None:
+        return None
+    output = Output(Path(name).expanduser(), workspace.inputs, kind)
+    output.check()
+    return output
 
 
 def _may_write(target: Path, result: Result) -> bool:
@@ -136,7 +142,7 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
         negative, positive = (None, None) if dataset.many else dataset.classes
         fields = result.as_json() | {"positive": positive, "negative": negative}
         fields["confusion"] = confusion.counts.tolist()
-        fields["baseline_wrong"] = confusion.baseline_wrong
+        fields["baseline_wrong"] = confusion.wrong_by_guessing(confusion.largest)
         if result.stop == "diverged":
             fields["suggested_rate"] = float(result.ending.limit)
         if tested:
@@ -145,6 +151,7 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
                 "test_wrong": tested.wrong,
                 "test_error": tested.wrong / tested.rows,
                 "test_confusion": tested.counts.tolist(),
+                "test_baseline_wrong": tested.wrong_by_guessing(confusion.largest),
             }
         print_json(fields)
         return
@@ -155,16 +162,22 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
         exact = result.arithmetic == "exact" and rule.keep != "average"
         name = f"{_KEPT[rule.keep]} (dual form)" if rule.kernel else _KEPT[rule.keep]
         inform(f"{name}: {_numbers(result.line, rule.has_bias, exact)}")
-    if found := advice(result.ending, rule, confusion):
-        offer = f" Try --{found.option}." if found.option else ""
-        if found.option == "steady" and workspace.settings.given.keys() & {"keep", "order"}:
-            offer = " Try --steady, without your --keep or --order."
-        inform(found.text + offer)
     if tested:
         share = tested.wrong / tested.rows
         inform(f"Test error: {tested.wrong:,} of {counted(tested.rows, 'row')} ({share:.1%}).")
+    if found := advice(workspace, result.ending, result.line):
+        inform(f"{found.text} {_offer(workspace, found.option)}".strip())
     if result.stop in ("cycle", "limit"):
         inform("To see whether these rows can be separated, use the diagnose command.")
+
+
+def _offer(workspace: Workspace, remedy: str | None) -> str:
+    if remedy is None:
+        return ""
+    given = workspace.settings.given
+    dropped = [flag(name) for name, text in REMEDIES[remedy].items() if name in given and not text]
+    without = f", without your {' or '.join(dropped)}" if dropped else ""
+    return f"Try --{remedy}{without}: it did better in a trial."
 
 
 def _numbers(kept: Weights, has_bias: bool, exact: bool) -> str:

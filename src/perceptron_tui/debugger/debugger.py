@@ -1,6 +1,7 @@
 """One open run as the user has it: where it stands, and what is selected and shown."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from perceptron_tui.analysis.curve import Curve
@@ -8,6 +9,7 @@ from perceptron_tui.analysis.plot.views import Other, View, Views, views_of
 from perceptron_tui.analysis.preview import preview
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.debugger.advice import advice
 from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.listing import Cell
 from perceptron_tui.debugger.position import Position
@@ -23,7 +25,9 @@ class Debugger:
     def __init__(self, workspace: Workspace) -> None:
         """Slow on large data."""
         self.workspace, self.dataset = workspace, workspace.dataset
-        self.session = Session(workspace.problem, workspace.settings.limits, workspace.test)
+        self.session = Session(
+            workspace.problem, workspace.settings.limits, workspace.test, partial(advice, workspace)
+        )
         self.session.breakpoints = workspace.request.breakpoints
         self.runner = Runner(self.session)
         lines, self._end = preview(workspace.problem, workspace.settings.limits)

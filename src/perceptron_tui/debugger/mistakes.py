@@ -11,9 +11,11 @@ from perceptron_tui.data.sparse.table import SparseTable
 from perceptron_tui.data.table import Table
 from perceptron_tui.data.text import plain_number
 from perceptron_tui.data.unseen.matching import matching_columns
-from perceptron_tui.data.writing import csv_text, inert
+from perceptron_tui.data.writing import OutputKind, csv_text, inert
 from perceptron_tui.debugger.workspace import Workspace
 from perceptron_tui.engine.classifiers.base import Classifier
+
+MISTAKES_FILE = OutputKind("a list of mistakes", rb"set,row,predicted,score,updates,")
 
 _Cells = Callable[[Dataset, int], list[str]]
 

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 from perceptron_tui.analysis.numbers import without_noise
 from perceptron_tui.data.text import counted, short_text
-from perceptron_tui.debugger.advice import advice_at
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.stopping import Stop
@@ -25,6 +24,7 @@ _OFFERS = {
     "balance": "! tries --balance.",
     "split": "! holds out a quarter, to test it.",
 }
+_ENOUGH_TO_SPLIT = 200
 _FEW_WEIGHTS = 5
 _MANY_ROWS = 10_000
 
@@ -69,13 +69,21 @@ def _at_the_stop(snapshot: Snapshot, stop: Stop) -> Iterator[Note]:
     if snapshot.can_go_on and stop.reason == "limit":
         text += " c goes on, and t raises the limit."
     yield Note(text, "stop")
-    advice = advice_at(snapshot)
-    sentences = [advice.text, _OFFERS.get(advice.option or "", "")] if advice else []
+    sentences = [snapshot.advice.text if snapshot.advice else "", _OFFERS.get(offer(snapshot), "")]
     if tested := snapshot.tested:
         rows = counted(len(tested.dataset), "row")
-        sentences.append(f"Held out: {tested.wrong_count:,} of {rows} wrong.")
-    if sentences:
+        sentences.insert(0, f"Held out: {tested.wrong_count:,} of {rows} wrong.")
+    if any(sentences):
         yield Note(" ".join(filter(None, sentences)))
+
+
+def offer(snapshot: Snapshot) -> str:
+    """What the ! key would do now: a remedy, or else test the model, if that is still to do."""
+    if snapshot.advice and snapshot.advice.option:
+        return snapshot.advice.option
+    ended = snapshot.stop and snapshot.stop.reason != "diverged"
+    untested = not snapshot.tested and len(snapshot.dataset) >= _ENOUGH_TO_SPLIT
+    return "split" if ended and untested else ""
 
 
 def _kept_vector(snapshot: Snapshot) -> str:

@@ -1,7 +1,7 @@
 """A position in a run, and the ways to move it."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -9,9 +9,11 @@ import numpy as np
 from perceptron_tui.analysis.curve import LearningCurve
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints, slices
+from perceptron_tui.debugger.advice import Advice
 from perceptron_tui.debugger.breakpoint_search import BreakpointSearch
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.position import Position
+from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
@@ -26,8 +28,15 @@ _ENDLESS = 2**62
 class Session:
     """The history may run ahead of the position; moving back never discards any of it."""
 
-    def __init__(self, problem: Problem, limits: Limits, test: Dataset | None = None) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        limits: Limits,
+        test: Dataset | None = None,
+        advise: Callable[[Stop, Classifier], Advice | None] = lambda stop, model: None,
+    ) -> None:
         self.problem, self.test = problem, test
+        self._advise, self._advice = advise, dict[Stop, Advice | None]()
         self.history = History(problem, limits)
         self.position = Position()
         self.breakpoints: tuple[Breakpoint, ...] = ()
@@ -45,6 +54,14 @@ class Session:
     def stop(self) -> Stop | None:
         """The reason that the run stops at this very position, if it does."""
         return next((s for s in self.history.stops if s.visit == self.position.visit), None)
+
+    def advice(self, model: Classifier) -> Advice | None:
+        """What to say if the run stops here with this model. Each stop's trial is made once."""
+        if (stop := self.stop) is None:
+            return None
+        if stop not in self._advice:
+            self._advice[stop] = self._advise(stop, model)
+        return self._advice[stop]
 
     def after(self, update: int) -> Position:
         return Position(update, self.history.visit_after(update))

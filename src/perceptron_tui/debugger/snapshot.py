@@ -12,6 +12,7 @@ from perceptron_tui.analysis.curve import Curve
 from perceptron_tui.analysis.explanation import Visit
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
+from perceptron_tui.debugger.advice import Advice
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.position import Position
 from perceptron_tui.debugger.session import Session
@@ -86,6 +87,7 @@ class Snapshot:
     """The next stop, if the run has been there."""
     last_hit: int | None
     stop: Stop | None
+    advice: Advice | None
     can_go_on: bool
     fired: list[Breakpoint]
 
@@ -169,6 +171,7 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
         end=next((each for each in history.stops if each.visit >= session.furthest.visit), None),
         last_hit=session.last_hit,
         stop=stop,
+        advice=session.advice(kept.line),
         can_go_on=not (stop and (stop.final or stop.updates == history.capacity)),
         fired=session.fired,
     )

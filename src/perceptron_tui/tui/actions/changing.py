@@ -3,20 +3,16 @@
 from dataclasses import replace
 
 from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.debugger.advice import advice_at
+from perceptron_tui.debugger.advice import REMEDIES
 from perceptron_tui.debugger.columns import ColumnChoice
 from perceptron_tui.debugger.position import Position
-from perceptron_tui.debugger.settings import ON, Settings
+from perceptron_tui.debugger.remarks import offer
+from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.columns import ColumnsDialog
 from perceptron_tui.tui.dialogs.settings import SettingsDialog
 
-_IMPROVEMENTS = {
-    # The key asks for it, so it wins over the options that fell short.
-    "steady": {"steady": ON, "keep": "", "order": ""},
-    "balance": {"balance": ON},
-    "split": {"split": "0.25"},
-}
+_IMPROVEMENTS = REMEDIES | {"split": {"split": "0.25"}}
 
 
 def choose_columns(control: Controller) -> None:
@@ -59,13 +55,10 @@ def settings(control: Controller) -> None:
 
 def improve(control: Controller) -> None:
     """Take the offer that the run ended with. With none, --steady is the way to start."""
-    advice, now = advice_at(control.debugger.snapshot), control.debugger.workspace.settings
-    steady = (now.rule.keep, now.rule.order) == ("average", "shuffle")
-    if steady and not advice:
-        raise PerceptronError("It is steady already. A run that ends unconverged may offer more.")
-    option = advice.option if advice else "steady"
-    if option is None:
-        raise PerceptronError("Neither --steady nor --balance is likely to help. d says why.")
+    snapshot, now = control.debugger.snapshot, control.debugger.workspace.settings
+    option = offer(snapshot) or "steady"
+    if not offer(snapshot) and (now.rule.keep, now.rule.order) == ("average", "shuffle"):
+        raise PerceptronError("It is steady already, and there is nothing more to offer.")
     changes = _IMPROVEMENTS[option]
     # Opening says what --steady stands for.
     notices = () if option == "steady" else (f"Now with {' '.join(Settings(changes).arguments)}.",)

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.text import counted
-from perceptron_tui.data.writing import check_target, write_whole
+from perceptron_tui.data.writing import AlreadyThere, Output
 from perceptron_tui.debugger.debugger import Debugger
 from perceptron_tui.engine.model import Model
 from perceptron_tui.tui.controller import Controller
@@ -100,25 +101,26 @@ def _copy(control: Controller, style: str) -> None:
 def _save(control: Controller, name: str, pieces: Pieces, saved: Action = lambda: None) -> None:
     inputs = control.debugger.workspace.inputs
 
-    def write(path: Path) -> None:
+    def write(output: Output) -> None:
         def done(_: None) -> None:
             saved()
-            control.note(f"Saved {path}.")
+            control.note(f"Saved {output.path}.")
 
-        def work(progress: Progress) -> None:
-            write_whole(path, pieces(progress), inputs)
-
-        control.wait_for(f"Saving {path.name}", work, done)
+        control.wait_for(
+            f"Saving {output.path.name}", lambda progress: output.write(pieces(progress)), done
+        )
 
     def accept(text: str) -> Action:
-        path = Path(os.path.expanduser(text))
-        check_target(path, inputs)
-        if not os.path.exists(path):
-            return partial(write, path)
-        choices: list[tuple[str, Action]] = [
-            ("Choose another name", partial(_save, control, text, pieces, saved)),
-            ("Replace it", partial(write, path)),
-        ]
-        return partial(control.ask, Menu("Replace the file?", choices, [f"{path} already exists."]))
+        output = Output(Path(os.path.expanduser(text)), inputs)
+        try:
+            output.check()
+        except AlreadyThere:
+            choices: list[tuple[str, Action]] = [
+                ("Choose another name", partial(_save, control, text, pieces, saved)),
+                ("Replace it", partial(write, replace(output, confirmed=True))),
+            ]
+            menu = Menu("Replace the file?", choices, [f"{output.path} already exists."])
+            return partial(control.ask, menu)
+        return partial(write, output)
 
     control.ask(Prompt("Save", "File name:", accept, name))
