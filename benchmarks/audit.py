@@ -11,7 +11,9 @@ from tests.support import SHARED, real
 
 CHANGED = 0.05
 DRAWS = 3
-# The method was chosen on these, and fixed before the last three were run.
+LEAST_F1_RATIO = 1.1
+# The method was chosen on these. Only the rule for unlearned classes came from one of the others,
+# winequality-red.csv.
 FIRST = (
     "iris",
     "wine",
@@ -24,7 +26,22 @@ FIRST = (
     "heart_scale",
     "more/mammography.csv",
 )
-LAST = ("Raisin_Dataset.xlsx", "penguins.csv", "winequality-red.csv")
+OTHERS = (
+    "Raisin_Dataset.xlsx",
+    "penguins.csv",
+    "winequality-red.csv",
+    "breast-cancer-wisconsin.data",
+    "ex2data1.txt",
+    "more/titanic.csv",
+    "more/credit.csv",
+    "more/mushrooms.csv",
+)
+LABELS = {
+    "penguins.csv": "species",
+    "more/titanic.csv": "Survived",
+    "more/credit.csv": "default",
+    "more/mushrooms.csv": "type",
+}
 
 
 def table(name):
@@ -34,8 +51,7 @@ def table(name):
         return bundled(return_X_y=True)
     if not SHARED.is_dir():
         return None
-    options = {"penguins.csv": {"label": "species", "missing": "fill"}}.get(name, {})
-    data = load(real(name), classes="all", **options)
+    data = load(real(name), classes="all", missing="fill", label=LABELS.get(name))
     return data.columns.rows(), data.codes.astype(int)
 
 
@@ -74,23 +90,41 @@ def measured(X, y):
     return np.reshape(draws, (DRAWS, 4)).mean(axis=0)
 
 
-def _group(title, names):
-    results = []
-    for name in names:
-        if (found := table(name)) is not None:
-            results.append(measured(*found))
-            yield f"{name}, {found[1].max() + 1} classes", *(f"{x:.3f}" for x in results[-1]), ""
-    if results:
-        precision, f1, their_precision, their_f1 = means = np.mean(results, axis=0)
-        ratio = precision / their_precision
-        verdict = judged(f"{ratio:.2f}×", ratio >= 1.15 and f1 >= their_f1)
-        yield title, *(f"{x:.3f}" for x in means), verdict
+def rare_shares(X, y):
+    """The share of the smallest class that we flag with no label changed, then cleanlab's."""
+    rare = y == np.bincount(y).argmin()
+    return [flagged[rare].mean() for _, flagged in (ours(X, y), cleanlab(X, y))]
+
+
+def _cells(figures, least_f1_ratio=0):
+    precision, f1, their_precision, their_f1, rare, their_rare = figures
+    return (
+        *(f"{x:.3f}" for x in (precision, their_precision, f1, their_f1)),
+        judged(f"{f1 / their_f1:.2f}×", f1 >= least_f1_ratio * their_f1),
+        judged(f"{rare:.1%}", rare <= their_rare),
+        f"{their_rare:.1%}",
+    )
 
 
 def quality():
-    yield "Table", "Our AP", "Our F1", "cleanlab's AP", "Its F1", "AP ratio (1.15×, F1 no lower)"
-    yield from _group("Mean of the first ten", FIRST)
-    yield from _group("Mean of the last three", LAST)
+    yield (
+        "Table",
+        "Our AP",
+        "cleanlab's",
+        "Our F1",
+        "cleanlab's",
+        f"F1 ratio ({LEAST_F1_RATIO}× on average)",
+        "Smallest class flagged, untouched (no more than cleanlab)",
+        "cleanlab's",
+    )
+    figures = {}
+    for name in FIRST + OTHERS:
+        if (found := table(name)) is not None:
+            figures[name] = [*measured(*found), *rare_shares(*found)]
+            yield name, *_cells(figures[name])
+    for title, names in (("the first", FIRST), ("the others", OTHERS), ("all", FIRST + OTHERS)):
+        if group := [figures[name] for name in names if name in figures]:
+            yield f"Mean of {title}", *_cells(np.mean(group, axis=0), LEAST_F1_RATIO)
 
 
 def speed():

@@ -15,3 +15,15 @@ def test_a_split_hides_no_row_and_the_text_has_their_cells(run, write):
     assert run("audit", path, "--split", "0.9", "--json").json == run("audit", path, "--json").json
     out = run("audit", path, "--split", "0.9").out
     assert "Flagged 1 of 40 rows" in out and out.rstrip().endswith("size 3.5")
+
+
+def test_the_report_counts_the_flags_by_class(run, write):
+    rows = (
+        f"{n + 500 * (n > 89)}.5,{'rare' if n > 89 or n == 3 else 'common'}\n" for n in range(109)
+    )
+    lines = [line.split() for line in run("audit", write("x,y\n" + "".join(rows))).out.splitlines()]
+    start = lines.index(["class", "rows", "flagged", "share"])
+    assert lines[start + 1 : start + 3] == [
+        ["rare", "20", "1", "5.0%"],
+        ["common", "89", "0", "0.0%"],
+    ]

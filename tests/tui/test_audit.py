@@ -63,3 +63,12 @@ async def test_a_small_screen_has_the_cursors_row_in_full(write):
         await user.types("<end>")
         walk = user.debugger.shown.walk
         await user.sees(f" {walk.row} {walk.audit.suggested[-1]} {walk.audit.suggested[-1]} ")
+
+
+async def test_the_pane_counts_the_flags_by_class_and_holds_still(write):
+    rows = (f"{n + 500 * (n > 89)},{'[/]' if n > 89 or n == 3 else 'b'}\n" for n in range(109))
+    async with opened(write("x,label\n" + "".join(rows)), size=(120, 40)) as user:
+        await user.types("A")
+        await user.sees("Flagged 1 of 20 in [/], 0 of 89 in b")
+        await user.types("f")
+        await user.sees("relabelled row", "Flagged 1 of 20 in [/], 0 of 89 in b")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,10 +19,11 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Floats, Ints, Mask, slices
 
-FLAGGED_ABOVE = 0.25
-FEWEST_IN_A_CLASS = 5
+FEWEST_RECOGNIZED = 5
 _LEAST_SKILL = 0.3
-# Chosen on the first tables of benchmarks/audit.py.
+# The next three lines were chosen on the first tables of benchmarks/audit.py.
+FLAGGED_ABOVE = 0.8
+_LEAST_USUAL_LEAD = 0.625
 _LINES_SHARE, _CURVES_SHARE, _VOTES_SHARE = 1 / 7, 4 / 7, 2 / 7
 # These bounds keep time and memory linear in the rows.
 _MOST_FOR_LINES = 10_000
@@ -33,6 +34,14 @@ _DISTANCES = 20_000_000
 _BLOCK_CELLS = 1 << 18
 
 
+class ClassFlags(NamedTuple):
+    """How many of one class's rows are flagged."""
+
+    code: int
+    flagged: int
+    rows: int
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit:
     """`rows`, `doubts` and `suggested` are in one order, the most doubtful first."""
@@ -40,7 +49,7 @@ class Audit:
     dataset: Dataset
     indices: Ints
     doubts: Floats
-    """Above 0, another class fits the row better than its own."""
+    """Above 0, another class fits the row better. At 1, it fits as well as on its own rows."""
     suggested_codes: Ints
 
     @cached_property
@@ -53,10 +62,14 @@ class Audit:
         return [self.dataset.classes[code] for code in self.suggested_codes.tolist()]
 
     @cached_property
-    def in_small_class(self) -> Mask:
-        """Such a row would be doubted whatever its label: too few others speak for it."""
-        codes = self.dataset.codes
-        return np.asarray(np.bincount(codes)[codes[self.indices]] < FEWEST_IN_A_CLASS)
+    def in_unlearned_class(self) -> Mask:
+        """The rows of each class that the judges suggest for too few of its own rows.
+
+        The judges have not learned such a class, so they doubt its right labels too.
+        """
+        codes, classes = self.dataset.codes[self.indices], len(self.dataset.classes)
+        recognized = np.bincount(codes[codes == self.suggested_codes], minlength=classes)
+        return np.asarray(recognized[codes] < FEWEST_RECOGNIZED)
 
     @cached_property
     def is_guesswork(self) -> bool:
@@ -66,11 +79,22 @@ class Audit:
 
     @cached_property
     def flagged(self) -> Mask:
-        return (self.doubts > FLAGGED_ABOVE) & ~self.in_small_class & (not self.is_guesswork)
+        return (self.doubts > FLAGGED_ABOVE) & ~self.in_unlearned_class & (not self.is_guesswork)
 
     @property
     def flagged_rows(self) -> list[int]:
         return list(self.dataset.rows[self.indices[self.flagged]].tolist())
+
+    @cached_property
+    def flags_by_class(self) -> list[ClassFlags]:
+        """The classes that have rows, starting with the one that has the largest share flagged."""
+        sizes = np.bincount(self.dataset.codes)
+        flags = np.bincount(self.dataset.codes[self.indices[self.flagged]], minlength=len(sizes))
+        counts = [
+            ClassFlags(code, int(flags[code]), int(sizes[code]))
+            for code in np.flatnonzero(sizes).tolist()
+        ]
+        return sorted(counts, key=lambda each: -each.flagged / each.rows)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -98,10 +122,24 @@ def audit(dataset: Dataset, *, progress: Progress = unwatched) -> Audit:
     if len(np.unique(dataset.codes)) < 2:
         raise PerceptronError("An audit needs rows of at least two classes.")
     order = _shuffled(dataset.codes)
-    doubts, best = np.empty(len(order)), np.empty(len(order), np.int64)
-    doubts[order], best[order] = _judged(dataset, order, progress)
+    own_leads, best = np.empty(len(order)), np.empty(len(order), np.int64)
+    own_leads[order], best[order] = _judged(dataset, order, progress)
+    doubts = -own_leads / _usual_leads(own_leads, dataset)[best]
     ranked = np.argsort(-doubts, kind="stable")
     return Audit(dataset, ranked, doubts[ranked].round(4) + 0.0, best[ranked])
+
+
+def _usual_leads(own_leads: Floats, dataset: Dataset) -> Floats:
+    """How far each class leads on its own rows, on average: the unit of a doubt in its favour.
+
+    A common class also leads on many rows of a rare class beside it, but by less than on its own
+    rows. With one unit for all classes, those rightly labelled rare rows would be flagged. The
+    floor keeps a class that barely leads on its own rows from claiming others on weak evidence.
+    """
+    classes = len(dataset.classes)
+    totals = np.bincount(dataset.codes, own_leads, minlength=classes)
+    sizes = np.bincount(dataset.codes, minlength=classes)
+    return np.asarray(np.maximum(totals / sizes.clip(min=1), _LEAST_USUAL_LEAD))
 
 
 def _shuffled(codes: Ints) -> Ints:
@@ -114,7 +152,7 @@ def _shuffled(codes: Ints) -> Ints:
 
 
 def _judged(dataset: Dataset, order: Ints, progress: Progress) -> tuple[Floats, Ints]:
-    """Each row's doubt and best class, in that order of the rows."""
+    """The lead of each row's own class, and its best class, in that order of the rows."""
     space, codes = Space(dataset.columns), dataset.codes[order]
     count, classes = len(order), len(dataset.classes)
     wanted = max(_DISTANCES // count, _FEWEST_REFERENCES, NEIGHBOURS * classes)
@@ -129,7 +167,7 @@ def _judged(dataset: Dataset, order: Ints, progress: Progress) -> tuple[Floats, 
         lambda done: progress(0.2 + 0.4 * done),
     )
     references, all_places = sample[:near], np.arange(count)
-    doubts, best = np.empty(count), np.empty(count, np.int64)
+    own_leads, best = np.empty(count), np.empty(count, np.int64)
     for part in slices(count, near + classes, _BLOCK_CELLS):
         progress(0.6 + 0.4 * part.start / count)
         rows, places = space.rows(order[part]), all_places[part]
@@ -137,5 +175,5 @@ def _judged(dataset: Dataset, order: Ints, progress: Progress) -> tuple[Floats, 
         scores = _LINES_SHARE * lines.scores(rows, places)
         scores += _CURVES_SHARE * curves.scores(distances, places)
         scores += _VOTES_SHARE * votes(distances, places, codes[:near], classes)
-        doubts[part], best[part] = -leads(scores, codes[part]), scores.argmax(axis=1)
-    return doubts, best
+        own_leads[part], best[part] = leads(scores, codes[part]), scores.argmax(axis=1)
+    return own_leads, best

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from textual.message import Message
 
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.walk import Walk, cells_of
 from perceptron_tui.tui.text import StyledLine, fit, safe, wrapped
@@ -52,8 +53,8 @@ class AuditPane(ScrollingTable):
 
     @property
     def _lines_below(self) -> int:
-        """Those under the list, for the cursor's row."""
-        return min(6, self.size.height // 3)
+        """Those under the list, for the flags by class and the cursor's row."""
+        return min(8, 2 * self.size.height // 5)
 
     def choose(self, place: int) -> None:
         assert self._walk
@@ -70,19 +71,38 @@ class AuditPane(ScrollingTable):
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         lines = super().compose_lines(width, height)
-        if not (self._walk and self.frame and self._lines_below > 1):
+        if not (self._walk and self.frame and self._lines_below > 2):
             return lines
-        room = self._lines_below - 1
-        parts = wrapped(self, self._cells(self._walk.row), width - 2)
-        if len(parts) > room:
-            parts[room - 1 :] = [fit(" ".join(parts[room - 1 :]), width - 2)]
+        counts = self._wrapped(self._flags_by_class(), width - 2, self._lines_below // 3)
+        room = self._lines_below - len(counts) - 1
+        parts = self._wrapped(self._cells(self._walk.row), width - 2, room)
         hint = fit(" F: more  Enter: nearest rows", width)
         return [
             *lines,
             *([] for _ in range(height - self._lines_below - len(lines))),
+            *([(f" {part}", PLAIN)] for part in counts),
             [(safe(self, hint), DIM)],
             *([(f" {part}", ACCENT)] for part in parts),
         ]
+
+    def _wrapped(self, text: str, width: int, most_lines: int) -> list[str]:
+        parts = wrapped(self, text, width)
+        if len(parts) > most_lines:
+            parts[most_lines - 1 :] = [fit(" ".join(parts[most_lines - 1 :]), width)]
+        return [safe(self, part) for part in parts]
+
+    def _class_names(self, data: Dataset) -> list[str]:
+        return class_names(self, data, 9 if self.size.width < 50 else 16)
+
+    def _flags_by_class(self) -> str:
+        assert self._walk
+        found = self._walk.audit
+        names = self._class_names(found.dataset)
+        counts = (
+            f"{flagged:,} of {rows:,} in {names[code]}"
+            for code, flagged, rows in found.flags_by_class
+        )
+        return fit("Flagged " + ", ".join(counts), _MOST_CHARACTERS)
 
     def _cells(self, row: int) -> str:
         assert self.frame
@@ -92,7 +112,7 @@ class AuditPane(ScrollingTable):
         assert self.frame and self._walk
         found, workspace = self._walk.audit, self.frame.workspace
         data, id_of = workspace.whole, found.dataset.id_of
-        names, rows = class_names(self, data, 9 if self.size.width < 50 else 16), []
+        names, rows = self._class_names(data), []
         for place in places:
             row = found.rows[place]
             index = data.find(row)
