@@ -5,7 +5,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from perceptron_tui import Dataset, PerceptronError, load
 from perceptron_tui.data.errors import Question
-from perceptron_tui.data.writing import write_whole
+from perceptron_tui.data.writing import Output, write_whole
 from tests.support import AND, sample
 
 
@@ -154,4 +154,4 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(write, tmp_path):
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
     (tmp_path / "link").symlink_to(path)
     with pytest.raises(PerceptronError, match="is an input"):
-        write_whole(tmp_path / "link", ["new"], [path])
+        Output(tmp_path / "link", [path], confirmed=True).write(["new"])
