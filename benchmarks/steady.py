@@ -10,11 +10,11 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.measuring import judged
 from perceptron_tui import Dataset
-from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.debugger.workspace import open_workspace
 from perceptron_tui.engine.run import Run
+from perceptron_tui.readers.source import Source
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 SPLITS = 10

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from perceptron_tui import Dataset
+from perceptron_tui.debugger.edits import Edit, new_cells
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -20,6 +21,19 @@ FIRST_EIGHT = "1 -1 0 0/2 0 1 1/3 -1 1 1/4 -2 0 1/5 -1 1 2/6 -2 0 2/7 -3 0 1/8 -
 RARE_CLASS = "x,label\n" + "".join(
     f"{n % 7},{'rare' if n % 21 == 6 else 'common'}\n" for n in range(168)
 )
+
+
+def relabel(dataset, row, name):
+    return Edit("relabel", (row,), new_cells(dataset, {}, name))
+
+
+def set_cell(dataset, row, place, value):
+    return Edit("set", (row,), new_cells(dataset, {place: value}))
+
+
+def saved_text(workspace):
+    _, pieces = workspace.edited_table()
+    return "".join(piece if isinstance(piece, str) else bytes(piece).decode() for piece in pieces)
 
 
 def real(name):

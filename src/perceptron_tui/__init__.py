@@ -7,10 +7,10 @@ if TYPE_CHECKING:
     from perceptron_tui.analysis.audit.doubts import audit
     from perceptron_tui.analysis.diagnosis.findings import diagnose
     from perceptron_tui.data.dataset import Dataset
-    from perceptron_tui.data.errors import PerceptronError
-    from perceptron_tui.data.loading import load
     from perceptron_tui.debugger.library import fit, train
     from perceptron_tui.engine.options import Rule
+    from perceptron_tui.errors import PerceptronError
+    from perceptron_tui.readers.loading import load
     from perceptron_tui.tui.from_python import debug
 
 __all__ = [
@@ -28,13 +28,13 @@ __all__ = [
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "Dataset": "data.dataset",
-    "PerceptronError": "data.errors",
+    "PerceptronError": "errors",
     "Rule": "engine.options",
     "audit": "analysis.audit.doubts",
     "debug": "tui.from_python",
     "diagnose": "analysis.diagnosis.findings",
     "fit": "debugger.library",
-    "load": "data.loading",
+    "load": "readers.loading",
     "train": "debugger.library",
 }
 

@@ -7,7 +7,7 @@ from perceptron_tui.analysis.audit import training
 from perceptron_tui.analysis.audit.doubts import FLAGGED_ABOVE
 from perceptron_tui.analysis.audit.report import verdict
 from perceptron_tui.analysis.diagnosis.report import paragraphs
-from perceptron_tui.data.errors import Cancelled
+from perceptron_tui.errors import Cancelled
 from tests.support import AND, clouds
 
 

@@ -6,9 +6,9 @@ import pytest
 from perceptron_tui import Dataset, PerceptronError, Rule
 from perceptron_tui.analysis.checking.verdict import check_trace
 from perceptron_tui.analysis.comparison import compare_runs
-from perceptron_tui.data.source import Source
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.readers.source import Source
 from tests.support import AND, CORNERS, FIRST_EIGHT, XOR, clouds
 
 POINTS, SIDES, _ = clouds(40, 3, gap=0.1)

@@ -11,7 +11,7 @@ from perceptron_tui import Dataset, Rule, diagnose, fit, load
 from perceptron_tui.analysis.diagnosis import findings, nearest, separability, suspects
 from perceptron_tui.analysis.diagnosis.report import paragraphs
 from perceptron_tui.analysis.diagnosis.solver import Undecided
-from perceptron_tui.data.errors import Cancelled
+from perceptron_tui.errors import Cancelled
 from tests.reference import cases
 from tests.support import AND, CORNERS, XOR, clouds, needs_real_files, real, sample
 

@@ -8,9 +8,9 @@ import pytest
 
 from perceptron_tui import Dataset, Rule, train
 from perceptron_tui.analysis.checking.verdict import check_trace
-from perceptron_tui.data.source import Source
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.readers.source import Source
 from tests.support import AND, FIRST_EIGHT
 
 ASSIGNED = ("rate", "start", "tie", "order", "rule", "bias", "threshold")

@@ -4,8 +4,7 @@ import pytest
 from perceptron_tui import Dataset, PerceptronError
 from perceptron_tui.analysis.checking import printout
 from perceptron_tui.analysis.checking.printout import read_printout
-from perceptron_tui.data.parsing import decoding
-from perceptron_tui.data.source import Source
+from perceptron_tui.readers.source import Source
 from tests.support import AND, clouds
 
 CLOUD = Dataset.from_arrays(*clouds(30, 3, flipped=0.1, gap=0.1)[:2])
@@ -155,7 +154,7 @@ def test_a_long_trace_is_read_in_blocks_with_the_same_result(style, monkeypatch)
     states = [w for _, w in updates(WIDE)]
     lines = [STYLES[style](n, None, w) for n, w in enumerate(states) for _ in range(2)]
     whole = best(WIDE, lines)
-    monkeypatch.setattr(decoding, "_BLOCK", 700)
+    monkeypatch.setattr("perceptron_tui.readers.source._BLOCK", 700)
     monkeypatch.setattr(printout, "_MOST_CELLS", 100)
     pieces = best(WIDE, lines)
     assert_reads(pieces, states)

@@ -2,15 +2,14 @@
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from perceptron_tui.analysis.diagnosis import deciding, factorising, solver
 from perceptron_tui.analysis.diagnosis.findings import diagnose
 from perceptron_tui.analysis.diagnosis.report import paragraphs
 from perceptron_tui.analysis.plot.views import Views, views_of
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.sparse.features import features_from
-from perceptron_tui.data.sparse.names import IndexedNames
+from perceptron_tui.data.features import Features, IndexedNames
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
@@ -18,10 +17,9 @@ from perceptron_tui.engine.run import Run
 
 
 def dataset(values, codes):
-    features = features_from(values, IndexedNames(values.shape[1]))
+    features = Features.from_values(values, IndexedNames(values.shape[1]))
     classes = tuple("abc"[: max(codes) + 1])
-    rows = np.arange(len(codes)) + 1
-    return Dataset("rows", features, features, np.array(codes, np.int16), rows, classes)
+    return Dataset.of_features("rows", features, np.array(codes), classes)
 
 
 def small(seed, classes=2):
@@ -99,7 +97,7 @@ def test_wide_rows_that_hide_an_xor_are_not_called_separable():
     data = wide()
     gate = np.zeros((4, 10**6))
     gate[:, 1:3] = [[0, 0], [0, 1], [1, 0], [1, 1]]
-    matrix = data.features.with_rows(gate).values
+    matrix = vstack([data.features.values, csr_array(gate)], format="csr")
     assert diagnose(dataset(matrix, [*data.codes, 0, 1, 1, 0])).separable is None
 
 

@@ -6,8 +6,10 @@ import pytest
 
 from perceptron_tui import Rule, fit, load
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.source import Source
 from perceptron_tui.engine.model import Model
+from perceptron_tui.errors import unwatched
+from perceptron_tui.readers.loading import read_new_rows
+from perceptron_tui.readers.source import Source
 from tests.support import sample
 
 KINDS = [
@@ -49,7 +51,7 @@ def test_a_saved_model_predicts_as_the_run_does(run, saved, name, options):
     assert found["scores"] == pytest.approx(scores.tidy(), abs=1e-9)
     model = Model.read(Source.at(path))
     assert model.as_text() == path.read_text()
-    rows = model.schema.read(Source.at(sample(name)), DataOptions())
+    rows = read_new_rows(Source.at(sample(name)), model.preprocessor, DataOptions(), unwatched)
     assert (rows.codes == dataset.codes).all()
 
 

@@ -2,9 +2,8 @@ import pytest
 
 from perceptron_tui import PerceptronError, load
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.parsing import decoding
-from perceptron_tui.data.readers.formats import read_table
-from perceptron_tui.data.source import Source
+from perceptron_tui.readers.formats import read_table
+from perceptron_tui.readers.source import Source
 
 
 def arff(rows, classes="yes,no", first="a"):
@@ -57,8 +56,7 @@ def test_a_class_named_na_is_kept_and_a_question_mark_is_missing(write):
     assert data.labels.tolist() == [1, -1] * 3
 
 
-def test_lines_hold_when_the_header_spans_blocks(write, monkeypatch):
-    monkeypatch.setattr(decoding, "_BLOCK", 30)
+def test_rows_know_their_lines(write):
     data = load(write(arff("1,2,yes\n% remark\n\n3 4 no")))
     assert [data.line_of(1), data.line_of(2)] == [7, 10]
 
@@ -71,6 +69,7 @@ def test_lines_hold_when_the_header_spans_blocks(write, monkeypatch):
         ("{0 1, 1 2}, {5}", "weight"),
         ("1,2,'yes", "never closed"),
         ("1 yes", "2 cells"),
+        ("1,x,yes", "'x' is not a number"),
         ("{0 1, 0 2}", "at most once"),
         ("{3 1}", "from 0 to 2"),
         ("{0 1, 1 2", "sparse row"),
@@ -94,3 +93,9 @@ def test_the_first_row_may_share_the_data_line(write):
 def test_empty_cells_and_unquoted_spaces_keep_their_columns(write):
     found = cells(write(arff("1, , yes\n3,4,not so", "yes,'not so'")))
     assert found[1:] == [["1", "", "yes"], ["3", "4", "not so"]]
+
+
+def test_a_nominal_attribute_is_a_category_unless_it_is_0_and_1(write):
+    top = "@relation r\n@attribute a {1,2,3}\n@attribute b {0,1}\n@attribute k {no,yes}\n@data\n"
+    data = load(write(top + "1,0,no\n2,1,yes\n3,1,no\n"))
+    assert sorted(data.features.names) == ["a=1", "a=2", "a=3", "b"]

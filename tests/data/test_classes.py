@@ -3,10 +3,10 @@ import pytest
 from sklearn.datasets import load_digits
 
 from perceptron_tui import Dataset, PerceptronError, load
-from perceptron_tui.data.errors import Question
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.source import Source
-from perceptron_tui.data.unseen.schema import Schema
+from perceptron_tui.errors import Question, unwatched
+from perceptron_tui.readers.loading import read_new_rows
+from perceptron_tui.readers.source import Source
 from tests.support import sample
 
 
@@ -55,14 +55,14 @@ def test_choices_that_mean_nothing_are_refused(options, message):
 
 
 @pytest.mark.parametrize(
-    ("labels", "slip"),
+    ("labels", "typo"),
     [(["pass", "fail"] * 10 + ["psas"], "psas"), (["pass", "fail"] * 2 + ["pass."], "pass.")],
 )
-def test_a_slip_is_asked_about_and_every_answer_works(labels, slip):
-    with pytest.raises(Question, match=f"'{slip}'.*--classes fail,pass") as asked:
+def test_a_typo_is_asked_about_and_every_answer_works(labels, typo):
+    with pytest.raises(Question, match=f"'{typo}'.*--classes fail,pass") as asked:
         of(labels)
     answers = [of(labels, **choice.options).classes for choice in asked.value.choices]
-    assert answers[:2] == [("fail", "pass"), ("fail", "pass", slip)]
+    assert answers[:2] == [("fail", "pass"), ("fail", "pass", typo)]
 
 
 @pytest.mark.parametrize(
@@ -91,5 +91,7 @@ def test_the_limit_on_classes():
 )
 def test_another_file_gets_the_codes_of_training(write, labels, codes):
     path = write("x1,label\n" + "".join(f"0.5,{label}\n" for label in labels))
-    rows = Schema.of_arrays(of(["a", "b", "c"])).read(Source.at(path), DataOptions())
+    rows = read_new_rows(
+        Source.at(path), of(["a", "b", "c"]).preprocessor, DataOptions(), unwatched
+    )
     assert (None if rows.codes is None else rows.codes.tolist()) == codes

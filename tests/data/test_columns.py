@@ -4,8 +4,8 @@ import pytest
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from perceptron_tui import Dataset, PerceptronError, load
-from perceptron_tui.data.errors import Question
-from perceptron_tui.data.writing import Output, write_whole
+from perceptron_tui.errors import Question
+from perceptron_tui.writing import Output, write_whole
 from tests.support import AND, sample
 
 

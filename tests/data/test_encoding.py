@@ -8,11 +8,6 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from perceptron_tui import Dataset, PerceptronError, fit, load
 from perceptron_tui.cli.main import main
-from perceptron_tui.data.encoding.fitting import fit_encoding
-from perceptron_tui.data.labelled import LabelledTable
-from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.readers.formats import read_table
-from perceptron_tui.data.source import Source
 
 PEOPLE = """sex,age,port,label
 male,20,S,0
@@ -41,31 +36,18 @@ def column_file(write, cells):
 def test_categories_and_gaps_become_named_features(write):
     data = load(write(PEOPLE), missing="fill")
     assert (data.columns.names, data.columns.rows().tolist()) == (NAMES, FILLED)
-    assert data.notices == ("Filled 1 gap with the median, in column 2 (age).",)
+    assert data.notices == ("Filled 1 missing value with the median, in column 2 (age).",)
     assert load(write(PEOPLE)).rows.tolist() == [1, 3, 4, 5, 6]
 
 
 def test_fields_show_and_take_the_users_own_values(write):
     data = load(write(PEOPLE), missing="fill", standardize=True)
     sex, age, port = data.fields
-    assert [field.text(data.columns, 2) for field in data.fields] == ["male", "40", "?"]
-    assert (sex.text(data.columns, 1), sex.values) == ("female", ("female", "male"))
-    assert (sex.encode("Female"), age.encode("2.5")) == ({"sex=male": 0}, {"age": 2.5})
-    assert port.encode("C") == {"port=?": 0, "port=C": 1, "port=S": 0}
-    with pytest.raises(PerceptronError, match="no value 'Q'"):
-        port.encode("Q")
-    with pytest.raises(PerceptronError, match="needs a number"):
-        age.encode("old")
-
-
-def test_only_the_training_rows_are_fitted_on(write):
-    options = DataOptions(missing="fill")
-    reading = LabelledTable.of(read_table(Source.at(write(PEOPLE)), options), options)
-    roles, training = reading.roles, np.array([0, 3, 5])
-    _, age, port = fit_encoding(
-        reading.table, roles.features, roles.kinds, training, fill=True
-    ).encoders
-    assert (age.fill, port.values) == (20, ("S",))
+    assert [data.cell(2, place) for place in range(3)] == ["Male", "40", "?"]
+    assert (sex.values, port.places) == (("female", "male"), range(2, 5))
+    assert (sex.features_of("Female"), age.features_of("2.5")) == ({0: 0}, {1: 2.5})
+    assert port.features_of("C") == {2: 0, 3: 1, 4: 0}
+    assert port.features_of("Q") is age.features_of("old") is None
 
 
 def test_a_model_encodes_another_file_as_it_did_its_own(write, capsys, tmp_path):
@@ -77,7 +59,7 @@ def test_a_model_encodes_another_file_as_it_did_its_own(write, capsys, tmp_path)
     result = printed("train", write(PEOPLE), "--missing", "fill", "--save", model)
     other = write("port,age,sex\nC,5,other\nQ,,MALE\n", "other.csv")
     expected = np.array([[0, 5, 0, 1, 0], [1, 31, 0, 0, 0]]) @ result["weights"] + result["bias"]
-    assert printed("predict", model, other)["scores"] == expected.tolist()
+    assert printed("predict", model, other, "--missing", "fill")["scores"] == expected.tolist()
 
 
 @pytest.mark.parametrize("rows", [30, 1500])
@@ -90,7 +72,6 @@ def test_words_agree_with_scikit_learn(rows):
     assert list(data.columns.names) == theirs.get_feature_names_out().tolist()
     assert (data.columns.rows() == theirs.transform(texts).toarray()).all()
     assert data.columns.is_sparse == (rows > 30)
-    assert set(data.fields[0].text(data.columns, 0).split()) == set(texts[0].lower().split(", "))
 
 
 def test_wide_categories_agree_with_get_dummies():
@@ -163,7 +144,7 @@ def test_a_sparse_matrix_is_copied_and_stays_sparse():
     X = sparse.csr_matrix(([1.0, 2.0], ([0, 1], [0, 999_999])))
     data = Dataset.from_arrays(X, [1, 0])
     X.data[1] = np.nan
-    assert (data.columns.is_sparse, data.fields[-1].text(data.columns, 1)) == (True, "2")
+    assert (data.columns.is_sparse, data.cell(1, 999_999)) == (True, "2")
     assert fit(data).stop == "converged"
     with pytest.raises(PerceptronError, match="nan in row 2, feature 1000000"):
         Dataset.from_arrays(X, [1, 0])

@@ -12,13 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perceptron_tui import PerceptronError, load
-from perceptron_tui.data import limits, source
-from perceptron_tui.data.errors import Cancelled, Question
-from perceptron_tui.data.labelled import LabelledTable
+from perceptron_tui.data import limits
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.parsing import decoding
-from perceptron_tui.data.readers.formats import read_table
-from perceptron_tui.data.source import Source
+from perceptron_tui.errors import Cancelled, Question
+from perceptron_tui.readers.formats import read_table
+from perceptron_tui.readers.source import Source
 from tests.support import CORNERS, SHARED, real
 
 VALUES, LABELS = [[1.5, -2], [0.25, 3], [-4, 0.5], [7, 1]], [1, -1, 1, -1]
@@ -238,9 +236,8 @@ def test_the_size_limit_holds_after_unpacking(write, monkeypatch):
         load(write(gzipped(b"1,2,1\n" * 10_000)))
 
 
-def test_too_many_cells_are_refused_from_the_first_block(write, monkeypatch):
+def test_too_many_cells_are_refused(write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 10_000)
-    monkeypatch.setattr(decoding, "_BLOCK", 600)
     with pytest.raises(PerceptronError, match="9,000 rows of 2 features are past the limit"):
         load(write("0.5,2,1\n" * 9000))
 
@@ -260,9 +257,7 @@ def test_sheet_and_decimal_options(write):
     assert contents(load(path, decimal="comma"))[0] == [[1.234], [2.5]]
 
 
-def test_rows_and_lines_hold_across_blocks_and_a_late_legacy_character(write, monkeypatch):
-    monkeypatch.setattr(source, "_BLOCK", 300)
-    monkeypatch.setattr(decoding, "_BLOCK", 300)
+def test_rows_and_lines_hold_with_a_late_legacy_character(write):
     lines = [f"{row}.5,{row % 7},{'tea' if row % 2 else 'water'}" for row in range(1, 301)]
     lines[99:99] = ["", "# a remark"]
     text = "\n".join([*lines, "0.5,1,Café crème brûlée à côté"])
@@ -284,29 +279,25 @@ MANIFEST = json.loads(real("manifest.json").read_text()) if SHARED.is_dir() else
 
 @pytest.mark.parametrize("entry", MANIFEST, ids=lambda entry: entry["file"])
 def test_real_files_read_as_their_manifest_says(entry):
-    options = DataOptions()
-    table = read_table(Source.at(real(entry["file"])), options)
+    path, options = real(entry["file"]), {}
     if not entry["label_unambiguous"]:
         with pytest.raises(Question, match="--label") as asked:
-            LabelledTable.of(table, options)
+            load(path)
         if entry["label_column"] is None:
             return
-        options = DataOptions(**asked.value.choices[0].options)
-    reading = LabelledTable.of(table, options)
-    roles = reading.roles
+        options = asked.value.choices[0].options
+    data = load(path, **options)
+    roles = data.roles
     left_out = {
         why: [c + 1 for c in roles.left_out if roles.left_out[c] == why] for why in ("id", "text")
     }
-    if roles.kinds:  # The manifest describes the numeric columns alone.
-        left_out["text"] = sorted(left_out["text"] + [column + 1 for column in roles.kinds])
-        numbers = [column + 1 for column in roles.numbers]
-        reading = LabelledTable.of(table, DataOptions.of(label=roles.label + 1, features=numbers))
-    facts = reading.as_json()
-    assert (facts["rows"], facts["label_column"]) == (entry["usable_rows"], entry["label_column"])
-    assert (facts["classes"], len(facts["features"])) == (
-        entry["class_counts"],
-        entry["n_features"],
-    )
+    # The manifest describes the numeric columns alone.
+    if texts := [c + 1 for c in roles.features if roles.kinds.get(c, "number") != "number"]:
+        left_out["text"] = sorted(left_out["text"] + texts)
+        numbers = [c + 1 for c in roles.features if c + 1 not in texts]
+        data = load(path, label=roles.label + 1, features=numbers)
+    assert (len(data), data.roles.label + 1) == (entry["usable_rows"], entry["label_column"])
+    counts = dict(zip(data.classes, np.bincount(data.codes).tolist(), strict=True))
+    assert (counts, len(data.features.names)) == (entry["class_counts"], entry["n_features"])
     assert left_out == {"id": entry["id_columns"], "text": entry["text_columns_left_out"]}
-    total = sum(feature["mean"] for feature in facts["features"]) * facts["rows"]
-    assert total == pytest.approx(entry["feature_sum"])
+    assert data.features.rows().sum() == pytest.approx(entry["feature_sum"])

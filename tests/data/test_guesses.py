@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from perceptron_tui import Dataset, load
-from perceptron_tui.data.errors import Question
+from perceptron_tui.errors import Question
 from tests.support import needs_real_files, real
 
 ROWS = np.arange(60)

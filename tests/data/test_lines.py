@@ -6,18 +6,19 @@ from collections import Counter
 import pytest
 
 from perceptron_tui import PerceptronError, load
-from perceptron_tui.data.guessing.roles import holds_dates
-from perceptron_tui.data.labelled import LabelledTable
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.parsing import decoding
-from perceptron_tui.data.readers.formats import read_table
-from perceptron_tui.data.source import Source
+from perceptron_tui.readers.formats import read_table
+from perceptron_tui.readers.source import Source
 
 ROWS = ["2,1,1", "-1,2,0", "3,2,1", "1,3,0", "0,1,0", "4,4,1"]
 
 
-def table_of(text, **options):
-    return read_table(Source("data", data=text.encode()), DataOptions(**options))
+def table_of(text, expected=(), **options):
+    return read_table(Source("data", data=text.encode()), DataOptions(**options), expected=expected)
+
+
+def header_of(table):
+    return [column.name for column in table.columns]
 
 
 def cells_of(table):
@@ -62,26 +63,21 @@ def made_up(seed):
     return lines, values, 1 if form in ("ids", "libsvm") else 0
 
 
-@pytest.mark.parametrize("block", [400, 1 << 21])
-def test_every_line_is_a_row_or_is_accounted_for(monkeypatch, block):
-    monkeypatch.setattr(decoding, "_BLOCK", block)
+def test_every_line_is_a_row_or_is_accounted_for():
     for seed in range(120):
         lines, values, column = made_up(seed)
         text = "".join(line + "\n" for _, line in lines)
         table = table_of(text)
-        counted = {kind: count for kind, count in table.account.as_json().items() if count}
+        counted = {kind: count for kind, count in table.line_kinds.as_json().items() if count}
         assert counted == {"total": len(lines), **Counter(kind for kind, _ in lines)}, text
-        assert table.numbers[:, column : column + 2].tolist() == values, text
+        assert table.numbers([column, column + 1]).tolist() == values, text
 
 
 def test_inspect_names_the_lines_that_are_not_rows():
     table = table_of("Survey\n\na,b,label\n1,2,1\n# 3,4,1\n5,6,0\n")
-    reading = LabelledTable.of(table, DataOptions())
-    assert reading.as_json()["lines"]["comments"] == 1
-    assert (
-        "lines     6: rows 2, header 1 (line 3), titles 1 (line 1), comments 1 (line 5), "
-        "blank 1 (line 2)"
-    ) in reading.report()
+    assert str(table.line_kinds) == (
+        "6: rows 2, header 1 (line 3), titles 1 (line 1), comments 1 (line 5), blank 1 (line 2)"
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,7 +95,7 @@ def test_a_hash_in_data_is_data(body):
 
 
 def test_a_heading_may_begin_with_a_hash():
-    assert table_of("x1\t# of rooms\ty\n1\t2\t1\n3\t4\t0\n").header == ["x1", "# of rooms", "y"]
+    assert header_of(table_of("x1\t# of rooms\ty\n1\t2\t1\n3\t4\t0\n")) == ["x1", "# of rooms", "y"]
 
 
 @pytest.mark.parametrize(
@@ -118,8 +114,12 @@ def test_rows_that_look_like_something_else_stay_rows(text):
 
 
 def test_spaced_thousands_beside_a_tab_are_one_number_where_a_line_shows_it():
-    assert table_of("1 200\t1\n950\t-1\n3 100\t1\n").numbers[:, 0].tolist() == [1200, 950, 3100]
-    assert table_of("cost\ty\n1 200\t1\n3 100\t0\n").numbers[:, 0].tolist() == [1200, 3100]
+    assert table_of("1 200\t1\n950\t-1\n3 100\t1\n").columns[0].numbers.tolist() == [
+        1200,
+        950,
+        3100,
+    ]
+    assert table_of("cost\ty\n1 200\t1\n3 100\t0\n").columns[0].numbers.tolist() == [1200, 3100]
 
 
 def test_numbers_taken_for_a_header_are_told():
@@ -140,10 +140,10 @@ def test_a_file_that_is_counts_or_a_table_says_so_until_the_format_is_given():
 @pytest.mark.parametrize(
     "gap", ["n/a", "N/A", "null", "NULL", "Null", "#DIV/0!", "#div/0!", "#Value!", "#SPILL!", "#NV"]
 )
-def test_missing_values_in_their_usual_spellings(gap):
+def test_missing_values_in_their_usual_spellings(write, gap):
     text = "\n".join(["a,b,label", f"{gap},1,1", *ROWS, *ROWS, f"1,{gap},1"])
-    reading = LabelledTable.of(table_of(text), DataOptions())
-    assert (reading.table.height, reading.skipped) == (14, 2)
+    data = load(write(text))
+    assert (data.table.height, len(data)) == (14, 12)
 
 
 DATES = [
@@ -165,15 +165,14 @@ def dated(spelling):
 
 @pytest.mark.parametrize("spelling", DATES)
 def test_dates_and_times_are_left_out(write, spelling):
-    assert holds_dates(table_of(dated(spelling)), 0)
     assert list(load(write(dated(spelling))).features.names) == ["a", "b"]
 
 
-def test_only_numbers_that_are_all_days_of_the_calendar_are_dates():
+def test_only_numbers_that_are_all_days_of_the_calendar_are_dates(write):
     spellings = ["2024030{}", "2024770{}", "4535{}", "1.234.56{}"]
-    tables = [table_of(dated(spelling).replace("day", "cost")) for spelling in spellings]
-    assert [holds_dates(table, 0) for table in tables] == [True, False, False, False]
-    assert holds_dates(table_of(dated("4535{}")), 0)
+    texts = [dated(spelling).replace("day", "cost") for spelling in spellings] + [dated("4535{}")]
+    found = [load(write(text), label="label").roles.left_out.get(0) == "date" for text in texts]
+    assert found == [True, False, False, False, True]
 
 
 def test_a_first_row_without_its_numbers_is_a_row(tmp_path):
@@ -205,14 +204,49 @@ def test_a_faulty_first_row_is_not_passed_over_as_units(write, separator):
 @pytest.mark.parametrize("top", ["# sky,wind,play\n{}", "sky,wind,play,\n{}"])
 def test_a_table_of_words_finds_its_header_as_one_of_numbers_does(top):
     table = table_of(top.format("sun,weak,yes\nrain,strong,no\n" * 3))
-    assert (table.header, table.height) == (["sky", "wind", "play"], 6)
+    assert (header_of(table), table.height) == (["sky", "wind", "play"], 6)
 
 
 def test_the_header_that_r_writes_is_not_called_a_title():
     table = table_of('"a" "k"\n"1" 1.5 1\n"2" 0.25 -1\n"3" -4 1\n')
-    assert (table.header, table.notes) == (["", "a", "k"], [])
+    assert (header_of(table), table.notes) == (["", "a", "k"], [])
 
 
 def test_pandas_numbers_above_words_are_the_header_and_not_counts():
     table = table_of("0,1,2\n" + "sun,weak,yes\nrain,strong,no\n" * 3)
-    assert (table.header, table.height) == (["0", "1", "2"], 6)
+    assert (header_of(table), table.height) == (["0", "1", "2"], 6)
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_separator_that_splits_every_line_alike_beats_more_numbers(separator):
+    rows = [[f"020 7946 090{n}", str(20 + n), ("no", "yes")[n % 2]] for n in range(6)]
+    lines = [separator.join(row) for row in [["phone", "age", "label"], *rows]]
+    assert cells_of(table_of("\n".join(lines))) == rows
+
+
+@pytest.mark.parametrize("code", ["00037", "12345678901234567891", "123456789012345678901234"])
+@pytest.mark.parametrize("gap", ["7", ""])
+@pytest.mark.parametrize("place", [1, 500])
+def test_a_code_keeps_its_spelling_wherever_it_first_appears(code, gap, place):
+    rows = [[str(100 + n), f"{n}.5", "01/02/2024", str(n % 2)] for n in range(501)]
+    rows[place][0], rows[2][0] = code, gap
+    assert cells_of(table_of("id,a,day,y\n" + "\n".join(map(",".join, rows)))) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "rows"),
+    [
+        ("sky,wind\nsun,weak\n", ["wind", "Sky"], [["sun", "weak"]]),
+        ("sun,weak\n", ["", ""], [["sun", "weak"]]),
+        ("2 3\n", ["", ""], [["2", "3"]]),
+        ("1.5\n", ["a"], [["1.5"]]),
+        ("3,7\n1,2\n", ["3", "7"], [["1", "2"]]),
+        (
+            'Text\r\nwin a prize, now\r\n\r\n"see you\nat ""lunch"""\r\n#1 fan # 2\r\n',
+            ["text"],
+            [["win a prize, now"], ['see you\nat "lunch"'], ["#1 fan # 2"]],
+        ),
+    ],
+)
+def test_rows_to_predict_need_no_label_and_no_second_row(text, expected, rows):
+    assert cells_of(table_of(text, expected)) == rows

@@ -12,6 +12,7 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import xlwt
 from scipy import sparse
@@ -19,12 +20,11 @@ from scipy.io import savemat
 
 from perceptron_tui import PerceptronError, fit, load
 from perceptron_tui.data import limits
-from perceptron_tui.data.errors import Question
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.readers import arrow
-from perceptron_tui.data.readers.formats import read_table
-from perceptron_tui.data.rewriting import rewritten
-from perceptron_tui.data.source import Source
+from perceptron_tui.errors import Question
+from perceptron_tui.readers import arrow
+from perceptron_tui.readers.formats import read_table
+from perceptron_tui.readers.source import Source
 from tests.support import needs_real_files, real
 
 X = np.array([[2, 1], [-1, 2], [3, 2], [1, 3], [0, 1], [4, 4.5]])
@@ -62,11 +62,19 @@ def xls(rows):
     return saved(book.save)
 
 
+def arrow_stream(sink, frame):
+    table = pa.table(frame)
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+
+
 def every_format(x, y):
     frame = pd.DataFrame(x).add_prefix("f").assign(label=y)
     text, rows = frame.to_csv(index=False).encode(), frame.to_numpy().tolist()
     pairs = list(zip(x.tolist(), y.tolist(), strict=True))
     words = np.where(y > 0, "yes", "no")
+    named = frame.set_axis([f"row {n}" for n in range(len(y))])
+    numbered = frame.set_axis(np.arange(len(y)) ** 2 * y)
     return {
         "csv": text,
         "gzip": gzip.compress(text),
@@ -77,7 +85,18 @@ def every_format(x, y):
             f"JSON {orient}": frame.to_json(orient=orient)
             for orient in ("records", "columns", "index", "split", "values")
         },
+        **{
+            f"JSON {orient} with names": named.to_json(orient=orient)
+            for orient in ("columns", "index", "split", "table")
+        },
         "JSON table": frame.to_json(orient="table", index=False),
+        "JSON table with an index": numbered.to_json(orient="table"),
+        "JSON split with an index": numbered.to_json(orient="split"),
+        "JSON headers": json.dumps({"headers": list(frame), "rows": rows}),
+        "JSON fields": json.dumps({"rows": rows, "labels": list(frame)}),
+        "Parquet with an index": saved(numbered.to_parquet),
+        "Parquet with a named index": saved(numbered.rename_axis("n").to_parquet),
+        "Feather with an index": saved(numbered.rename_axis("n").to_feather),
         "JSON lists": json.dumps(frame.to_dict("list"), indent=2).encode("utf-16"),
         "JSON with a header": json.dumps([list(frame), *rows]),
         "JSON arrays": json.dumps({"samples": x.tolist(), "classes": words.tolist()}),
@@ -100,6 +119,7 @@ def every_format(x, y):
         "Parquet of lists": saved(pd.DataFrame(pairs, columns=["x", "label"]).to_parquet),
         "Parquet in a zip": zipped({"a.parquet": saved(frame.to_parquet)}),
         "Feather": saved(frame.to_feather),
+        "Arrow stream": saved(arrow_stream, frame),
     }
 
 
@@ -117,7 +137,7 @@ def contents(dataset):
 
 def cells(path, **options):
     table = read_table(Source.at(path), DataOptions(**options))
-    return table.header, [
+    return [column.name for column in table.columns] if table.has_header else None, [
         [table.cell(row, column) for column in range(table.width)] for row in range(table.height)
     ]
 
@@ -143,11 +163,63 @@ def test_one_table_in_every_format_gives_the_same_run(write, seed):
         assert (result.bias, list(result.weights)) == by_hand(x, y, 3), name
 
 
-def test_an_edited_table_of_any_format_is_saved_as_text_that_opens(write):
-    for name, content in every_format(X, Y).items():
-        source = Source.at(write(content, name))
-        text = "".join(rewritten(read_table(source, DataOptions()), source, {0: None}))
-        assert contents(load(write(text))) == (X[1:].tolist(), Y[1:].tolist()), name
+def test_cells_come_out_as_they_went_in(write):
+    columns = {
+        "id": [1234567890123456789, 1234567890123456790, -1],
+        "other": [2**63 - 1, None, 5],
+        "zip": ["00037", "00074", None],
+        "size": [0.1, 3.0, None],
+    }
+    records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    table = pa.table(columns | {"size": pa.array(columns["size"], pa.float32())})
+    as_bytes = table.set_column(2, "zip", table["zip"].cast(pa.binary()))
+    for content in (
+        json.dumps(columns),
+        json.dumps(records),
+        json.dumps({"columns": list(columns), "data": [list(row.values()) for row in records]}),
+        saved(arrow_stream, table),
+        saved(arrow_stream, as_bytes),
+    ):
+        assert cells(write(content))[1] == [
+            ["1234567890123456789", "9223372036854775807", "00037", "0.1"],
+            ["1234567890123456790", "", "00074", "3"],
+            ["-1", "5", "", ""],
+        ]
+
+
+def test_a_category_of_numbers_stays_a_category(write):
+    frame = pd.DataFrame({"size": pd.Categorical([1, 2, 3] * 2), "label": Y})
+    for content in (frame.to_parquet(), saved(frame.to_feather), frame.to_json(orient="table")):
+        assert list(load(write(content)).features.names) == ["size=1", "size=2", "size=3"]
+
+
+@pytest.mark.parametrize("start", [np.zeros(3), [0.5, -1, 2], [0, 0, 1]])
+@pytest.mark.parametrize("name", ["w0", "v"])
+def test_a_start_vector_is_not_taken_for_labels(write, start, name):
+    arrays = {"data": np.c_[X, Y], name: np.array(start)}
+    lists = json.dumps({key: array.tolist() for key, array in arrays.items()})
+    for content in (saved(savemat, arrays), saved(np.savez, **arrays), lists):
+        with pytest.raises(Question, match="--sheet") as asked:
+            load(write(content))
+        chosen = load(write(content), **asked.value.choices[0].options)
+        assert contents(chosen) == (X.tolist(), Y.tolist())
+
+
+@pytest.mark.parametrize(("orient", "sheet"), [("columns", "columns"), ("index", "rows")])
+def test_json_that_reads_as_well_either_way_round_is_asked_about(write, orient, sheet):
+    frame = pd.DataFrame(np.c_[X, Y], index=list("PQRSTU"), columns=list("abc"))
+    path = write(frame.to_json(orient=orient))
+    with pytest.raises(Question, match="--sheet columns or --sheet rows"):
+        load(path)
+    assert contents(load(path, sheet=sheet)) == (X.tolist(), Y.tolist())
+
+
+@pytest.mark.parametrize("orient", ["records", "columns", "index", "split", "values"])
+@pytest.mark.parametrize("row", [{"a": 1, "b": 2}, {"a": 1}])
+def test_json_may_hold_one_row_to_predict(write, orient, row):
+    source = Source.at(write(pd.DataFrame([row]).to_json(orient=orient)))
+    table = read_table(source, DataOptions(), expected=tuple(row))
+    assert table.numbers(range(table.width)).tolist() == [list(row.values())]
 
 
 def test_a_file_cut_short_gets_a_message(write):

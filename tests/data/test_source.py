@@ -1,11 +1,15 @@
+import io
 import os
 import sys
+import zipfile
 
+import numpy as np
+import openpyxl
 import pytest
 
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.readers.formats import read_table
-from perceptron_tui.data.source import Source
+from perceptron_tui.readers.formats import read_table
+from perceptron_tui.readers.source import Source
 
 ROWS = "".join(f"{row}.5,{row % 7},{row % 2}\n" for row in range(40))
 
@@ -37,7 +41,7 @@ def table(path):
     ],
 )
 def test_a_header_over_rows_of_numbers_keeps_its_letters(write, encoding, header):
-    assert table(write(f"{header}\n{ROWS}".encode(encoding))).header == header.split(",")
+    assert table(write(f"{header}\n{ROWS}".encode(encoding))).preview()[0] == header.split(",")
 
 
 @pytest.mark.parametrize("name", ["a", "größe"])
@@ -64,3 +68,25 @@ def test_standard_input_knows_the_file_it_was_redirected_from(tmp_path, monkeypa
 
 def test_plain_text_is_called_utf_8(write):
     assert table(write(ROWS)).format == "comma-separated, utf-8"
+
+
+def contents_of(name):
+    rows, file = [[1, 2, 1], [3, 4, 0]], io.BytesIO()
+    if name.endswith(".xlsx"):
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(file)
+    else:
+        {"csv": np.savetxt, "npy": np.save, "npz": np.savez}[name[-3:]](file, rows)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", ["a.csv", "data/a.csv", "a.npy", "a.npz", "a.xlsx"])
+def test_a_zip_made_on_a_mac_opens(write, name):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr(name, contents_of(name))
+        for extra in ("__MACOSX/", f"__MACOSX/._{name}", ".DS_Store", "Icon\r"):
+            archive.writestr(extra, b"" if extra.endswith("/") else b"\0\5\x16\7")
+    assert table(write(packed.getvalue())).preview()[1:] == [["1", "2", "1"], ["3", "4", "0"]]

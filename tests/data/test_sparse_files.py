@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.loading import load
+from perceptron_tui import PerceptronError, load
 
 WIDE = 1_000_000
 

@@ -1,5 +1,9 @@
+import re
+import zipfile
+
 import openpyxl
 import pytest
+from odf import opendocument, table
 
 from perceptron_tui import PerceptronError, load
 
@@ -19,7 +23,7 @@ def book_of(**sheets):
 
 def values(book, folder, **options):
     book.save(folder / "book.xlsx")
-    return load(folder / "book.xlsx", **options).features.values.tolist()
+    return load(folder / "book.xlsx", **options).columns.rows().tolist()
 
 
 @pytest.mark.parametrize("state", ["hidden", "veryHidden"])
@@ -41,3 +45,51 @@ def test_a_formatted_empty_cell_does_not_count_towards_the_size(tmp_path):
     book = book_of(data=SHOWN)
     book["data"]["XFD1048576"].number_format = "0.00"
     assert values(book, tmp_path) == [[1, 2], [3, 4], [5, 6]]
+
+
+def test_a_cell_is_never_cut_at_its_spaces(tmp_path):
+    rows = [[f"020 7946 090{n}", 20 + n, ["no", "yes"][n % 2]] for n in range(8)]
+    book_of(data=[["phone", "age", "label"], *rows]).save(tmp_path / "book.xlsx")
+    read = load(tmp_path / "book.xlsx").table
+    assert [read.cell(1, column) for column in range(read.width)] == ["020 7946 0901", "21", "yes"]
+
+
+def with_formulas(path, result, asks_to_calculate=True):
+    """The second sheet has a column of formulas, each with this stored result."""
+    book = book_of(plain=HIDDEN, sums=[[a, f"=A1+{b}", label] for a, b, label in SHOWN])
+    book.calculation.fullCalcOnLoad = asks_to_calculate
+    book.save(path)
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in parts.items():
+            archive.writestr(name, re.sub(r"<v ?/>|<v></v>", result, text))
+    return path
+
+
+@pytest.mark.parametrize(("result", "asks"), [("<v/>", True), ("<v>0</v>", True), ("", False)])
+def test_formulas_that_were_never_calculated_are_refused(tmp_path, result, asks):
+    path = with_formulas(tmp_path / "book.xlsx", result, asks)
+    with pytest.raises(PerceptronError, match="'sums' were never calculated"):
+        load(path, sheet="sums")
+    assert load(path).columns.rows().tolist() == [[9, 8], [7, 6], [5, 4]]
+
+
+@pytest.mark.parametrize(("result", "asks"), [(7, True), (0, False)])
+def test_a_calculated_formula_gives_its_result(tmp_path, result, asks):
+    path = with_formulas(tmp_path / "book.xlsx", f"<v>{result}</v>", asks)
+    assert load(path, sheet="sums").columns.rows()[:, 1].tolist() == [result] * 3
+
+
+def test_an_ods_formula_without_a_value_is_refused(tmp_path):
+    book, sheet, row = (
+        opendocument.OpenDocumentSpreadsheet(),
+        table.Table(name="a"),
+        table.TableRow(),
+    )
+    row.addElement(table.TableCell(formula="of:=1+1"))
+    sheet.addElement(row)
+    book.spreadsheet.addElement(sheet)
+    book.save(tmp_path / "book.ods")
+    with pytest.raises(PerceptronError, match="never calculated"):
+        load(tmp_path / "book.ods")

@@ -8,13 +8,13 @@ import pytest
 from sklearn.preprocessing import StandardScaler
 
 from perceptron_tui import PerceptronError, load
-from perceptron_tui.data.errors import Question
-from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.listing import search_rows
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.debugger.workspace import open_workspace
 from perceptron_tui.engine.run import Run
+from perceptron_tui.errors import Question
+from perceptron_tui.readers.source import Source
 from tests.support import needs_real_files, real
 
 ROWS = range(1, 25)
@@ -34,11 +34,11 @@ def test_standardizing_scales_numbers_and_leaves_categories(write):
     frame = table(port=["C", "C", *["S"] * 22], smokes=[r % 3 // 2 for r in ROWS])
     data = load(write(frame.to_csv(index=False)), standardize=True)
     assert data.features.column(0).tolist() == [0, 0, *[1] * 22]
-    assert (data.transform.means[0], data.transform.deviations[0]) == (0, 1)
+    assert (data.preprocessor.means[0], data.preprocessor.deviations[0]) == (0, 1)
     numbers = StandardScaler().fit_transform(frame[["smokes", "size"]])
     assert data.features.rows()[:, 1:] == pytest.approx(numbers)
     squared = data.transformed(degree=2)
-    pairs = zip(squared.features.names, squared.transform.means, strict=True)
+    pairs = zip(squared.features.names, squared.preprocessor.means, strict=True)
     assert [name for name, mean in pairs if not mean] == ["port=S", "port=S^2"]
 
 

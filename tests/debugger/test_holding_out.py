@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 
 from perceptron_tui import Dataset
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.debugger.workspace import open_workspace
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.readers.source import Source
+from tests.support import relabel, saved_text, set_cell
 
 FRAME = pd.DataFrame(
     {
@@ -47,7 +48,7 @@ def test_medians_and_scaling_come_from_the_training_rows(path, from_file):
     space = opened(data, split="0.4", standardize="yes", **options)
     sizes = FRAME["size"].iloc[space.dataset.rows - 1]
     assert sizes.median() != FRAME["size"].median()
-    assert space.dataset.encoding.encoders[0].fill == sizes.median()
+    assert space.dataset.fields[0].fill == sizes.median()
     seen = sizes.fillna(sizes.median())
     held = FRAME["size"].iloc[space.test.rows - 1].fillna(sizes.median())
     assert space.test.columns.column(0).tolist() == held.tolist()
@@ -58,11 +59,15 @@ def test_edits_reach_held_out_rows_and_leave_the_split():
     data = Dataset.from_arrays(np.arange(20), [0, 1] * 10)
     before = opened(data, split="0.3").test
     a, b, *rest = before.rows.tolist()
-    edits = Edit("leave_out", (a,)), Edit("flip", (b,)), Edit("change", (b,), "x1", 99)
+    edits = (
+        Edit("leave_out", (a,)),
+        relabel(data, b, str(1 - before.codes[1])),
+        set_cell(data, b, 0, 99.0),
+    )
     after = opened(data, edits, split="0.3")
     assert after.test.rows.tolist() == [b, *rest]
     assert (after.test.codes[0], after.test.columns.row(0)[0]) == (1 - before.codes[1], 99)
-    assert len("".join(after.edited_table()).splitlines()) == 20
+    assert len(saved_text(after).splitlines()) == 20
 
 
 def test_a_test_file_has_its_own_numbers_and_ids(path, tmp_path):

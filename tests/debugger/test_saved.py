@@ -5,9 +5,8 @@ import pytest
 from scipy.sparse import csr_array
 
 from perceptron_tui import Dataset, load, train
-from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.breakpoints import Breakpoint
-from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.edits import Edit, NewCell, new_cells
 from perceptron_tui.debugger.position import Position
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.saved import (
@@ -19,8 +18,10 @@ from perceptron_tui.debugger.saved import (
 )
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.debugger.workspace import open_workspace
-from tests.support import ROOT
+from perceptron_tui.readers.source import Source
+from tests.support import ROOT, relabel, saved_text, set_cell
 
+FILES = ROOT / "tests/cases/files"
 ROWS = ["a,b,y", "0.5,1,no", "1.5,2,no", "2.5,7,yes", "3.5,9,yes"]
 POINTS = (Breakpoint("causes", 2), Breakpoint("at_most", 1))
 
@@ -35,14 +36,22 @@ def leave(workspace, breakpoints=(), position=(0, 0)):
     return autosave.flush()
 
 
+def edited(workspace, *edits):
+    return open_workspace(replace(workspace.request, edits=tuple(map(workspace.stamped, edits))))
+
+
+def changed(workspace, **options):
+    return open_workspace(workspace.request.answered(options))
+
+
 @pytest.fixture
 def path(write):
     """A file that was left with an option, three edits, two breakpoints and a position."""
     path = write("\n".join(ROWS))
     workspace = opened(path, rate="0.5")
-    edits = Edit("flip", (1,)), Edit("leave_out", (3,)), Edit("change", (4,), "b", 0.25)
-    request = replace(workspace.request, edits=tuple(map(workspace.stamped, edits)))
-    assert leave(open_workspace(request), POINTS, (2, 3))
+    data = workspace.dataset
+    edits = relabel(data, 1, "yes"), Edit("leave_out", (3,)), set_cell(data, 4, 1, 0.25)
+    assert leave(edited(workspace, *edits), POINTS, (2, 3))
     return path
 
 
@@ -58,22 +67,48 @@ def test_everything_comes_back(path):
 
 def test_rows_of_many_classes_are_relabelled_and_added_and_saved_so(write):
     workspace = opened(write("x,label\n1,a\n2,b\n3,c\n4,a\n"))
-    edits = (
-        Edit("flip", (1, 2), text="c"),
-        Edit("flip", (2,), text="b"),
-        Edit("flip", (3,)),
-        Edit("flip", (4,), text="unknown"),
-        Edit("add", (5,), point={"x": 9}, text="b"),
+    data = workspace.dataset
+    added = Edit("add", (5,), new_cells(data, {0: 9.0}, "b"))
+    after = edited(
+        workspace, relabel(data, 1, "c"), relabel(data, 2, "a"), relabel(data, 2, "b"), added
     )
-    edited = open_workspace(replace(workspace.request, edits=tuple(map(workspace.stamped, edits))))
-    assert edited.dataset.codes.tolist() == [2, 1, 2, 0, 1]
-    assert "".join(edited.edited_table()) == "x,label\n1,c\n2,b\n3,c\n4,a\n9,b\n"
-    assert edits[0].words.endswith("as c")
+    assert after.dataset.codes.tolist() == [2, 1, 2, 0, 1]
+    assert saved_text(after) == "x,label\n1,c\n2,b\n3,c\n4,a\n9,b\n"
+
+
+def test_an_edit_stays_on_its_column_when_another_becomes_the_label(write):
+    workspace = opened(write("x,ill,label\n1,0,no\n2,1,no\n3,0,yes\n4,1,yes\n"))
+    after = changed(
+        edited(workspace, relabel(workspace.dataset, 1, "yes")), label="ill", features="x"
+    )
+    assert after.dataset.codes.tolist() == [0, 1, 0, 1]
+    assert "relabelled row 1 as yes" in after.notices[0]
+    assert saved_text(after) == "x,ill,label\n1,0,yes\n2,1,no\n3,0,yes\n4,1,yes\n"
+    as_a_feature = changed(after, features="x,label")
+    assert as_a_feature.dataset.columns.column(1).tolist() == [1, 0, 1, 1]
+    assert not as_a_feature.notices
+
+
+def test_a_relabelled_row_leaves_and_joins_the_classes_in_use(write):
+    workspace = opened(write("x,label\n1,a\n2,b\n3,c\n4,a\n"))
+    data = workspace.dataset
+    after = changed(edited(workspace, relabel(data, 1, "c"), relabel(data, 3, "b")), classes="a,b")
+    assert after.dataset.columns.column(0).tolist() == [2, 3, 4]
+    assert after.dataset.codes.tolist() == [1, 1, 0]
+    assert "relabelled row 1 as c" in after.notices[0]
+
+
+def test_a_record_keeps_its_columns_and_does_not_guess_them_again(path, state_folder):
+    (file,) = state_folder.iterdir()
+    record = json.loads(file.read_text())
+    record["resolved"]["roles"] |= {"features": [1], "left_out": {"0": "id"}, "id": 0}
+    file.write_text(json.dumps(record))
+    assert list(opened(path, resume=True).dataset.features.names) == ["b"]
 
 
 def test_edited_data_exports_to_a_file_that_reads_the_same(path, write):
     workspace = opened(path, resume=True)
-    data, again = workspace.dataset, load(write("".join(workspace.edited_table()), "edited.csv"))
+    data, again = workspace.dataset, load(write(saved_text(workspace), "edited.csv"))
     assert again.features.values.tolist() == data.features.values.tolist()
     assert again.labels.tolist() == data.labels.tolist()
 
@@ -84,22 +119,21 @@ def test_edited_data_exports_to_a_file_that_reads_the_same(path, write):
         (
             'Survey\nid;a;note;kind\n007;1,50;"x\ny";-\n008;2,50;NA;+\n009;3,5;=1+1;+\n# end\n',
             {"label": "kind", "features": "a"},
-            'Survey\nid;a;note;kind\n007;1,50;"x\ny";+\n009;0,25;\'=1+1;+\n# end\n',
+            'Survey\nid;a;note;kind\n007;1,50;"x\ny";+\n009;0,25;=1+1;+\n# end\n',
         ),
         (
             "a,class\n1.0,cat\n2.0,emu\n3.0,dog\n4.0,ant\n",
             {"positive": "cat", "negative": "dog"},
-            "a,class\n1.0,dog\n2.0,emu\n0.25,dog\n4.0,ant\n",
+            "a,class\n1.0,dog\n0.25,dog\n4.0,ant\n",
         ),
-        ("3 1\n1.5 1\n2.5 1\n3.5 -1\n", {}, "x1,label\n1.5,-1\n0.25,-1\n"),
     ],
 )
 def test_the_saved_table_differs_by_the_edits_alone(write, content, options, expected):
     workspace = opened(write(content), **options)
-    name = workspace.dataset.columns.names[0]
-    edits = Edit("flip", (1,)), Edit("leave_out", (2,)), Edit("change", (3,), name, 0.25)
-    request = replace(workspace.request, edits=tuple(map(workspace.stamped, edits)))
-    assert "".join(open_workspace(request).edited_table()) == expected
+    data = workspace.dataset
+    flip = relabel(data, 1, data.classes[1 - data.codes[0]])
+    edits = flip, Edit("leave_out", (2,)), set_cell(data, 3, 0, 0.25)
+    assert saved_text(edited(workspace, *edits)) == expected
 
 
 def test_an_option_given_at_its_default_overrides_the_saved_one(path):
@@ -109,7 +143,7 @@ def test_an_option_given_at_its_default_overrides_the_saved_one(path):
 def test_a_changed_file_is_noticed_and_no_edit_lands_on_the_wrong_row(path):
     path.write_text("\n".join([*ROWS[:2], "9.5,9,no", *ROWS[2:]]))
     workspace = opened(path, resume=True)
-    assert [edit.kind for edit in workspace.request.edits] == ["flip"]
+    assert [edit.kind for edit in workspace.request.edits] == ["relabel"]
     assert (workspace.request.position, workspace.request.breakpoints) == ((0, 0), POINTS[1:])
     assert "has changed" in workspace.all_notices[0]
     assert "left out row 3" in workspace.all_notices[1]
@@ -184,30 +218,52 @@ def test_resuming_again_and_again_leaves_one_record(path):
     assert [(saved.position, len(saved.edits)) for saved in recent()] == [((5, 9), 3)]
 
 
-def version_1_record(state_folder, path, **fields):
-    record = json.loads((ROOT / "tests/cases/files/state_v1.json").read_text())
+def old_record(state_folder, path, name="state_v1.json", **fields):
+    record = json.loads((FILES / name).read_text())
     state_folder.mkdir(parents=True)
     (state_folder / "0123.json").write_text(json.dumps(record | {"path": str(path)} | fields))
 
 
-def test_a_version_1_record_returns_to_the_same_weights(state_folder):
-    path = ROOT / "tests/cases/files/fruit.csv"
-    version_1_record(state_folder, path)
-    workspace = opened(path, resume=True)
-    request = workspace.request
-    assert (request.position, len(request.edits), len(request.breakpoints)) == ((17, 36), 2, 1)
-    update = list(train(workspace.dataset, workspace.settings.rule, max_updates=17))[-1]
-    assert (update.bias, *update.weights) == (-2.5, 1.2, 1.3)
+@pytest.mark.parametrize(
+    ("record", "data", "counts", "weights"),
+    [
+        ("state_v1.json", "fruit.csv", (17, 2, 1), [-2.5, 1.2, 1.3]),
+        ("state_v2.json", "mixed.csv", (12, 4, 1), [-2, -0.975, 0, -2, 0]),
+        ("state_v2_drawn.json", "three.csv", (20, 3, 0), [5, 0.392, -0.292]),
+    ],
+)
+def test_an_old_record_returns_to_the_same_weights(state_folder, record, data, counts, weights):
+    old_record(state_folder, FILES / data, record)
+    for _ in "as it was", "once it has been saved again":
+        workspace = opened(FILES / data, resume=True)
+        request = workspace.request
+        assert (request.position.update, len(request.edits), len(request.breakpoints)) == counts
+        update = list(train(workspace.dataset, workspace.settings.rule, max_updates=counts[0]))[-1]
+        many = workspace.dataset.many
+        found = [update.bias[0], *update.weights[0]] if many else [update.bias, *update.weights]
+        assert found == pytest.approx(weights)
+        leave(workspace, request.breakpoints, request.position)
+
+
+def test_a_version_1_record_of_one_hot_columns_opens_without_a_question(write, state_folder):
+    rows = (f"{n * 0.7:.1f},{n % 2},{int(n % 3 == 0)},{int(n % 3 > 0)}\n" for n in range(30))
+    path = write("size,ok,kind_a,kind_b\n" + "".join(rows))
+    old_record(state_folder, path, edits=[], fingerprint=None)
+    assert opened(path, resume=True).dataset.roles.label == 3
 
 
 def test_a_version_1_record_keeps_the_guesses_of_its_time(write, state_folder):
     path = write("UID,a,class\n40,1,+\n17,2,-\n93,3,+\n28,4,-\n")
-    version_1_record(state_folder, path, edits=[], fingerprint=None)
+    old_record(state_folder, path, edits=[], fingerprint=None)
     data = opened(path, resume=True).dataset
-    assert (data.features.names, data.positive) == (("UID", "a"), "-")
+    assert (tuple(data.features.names), data.positive) == (("UID", "a"), "-")
 
 
-CELLS, FLIP, DROP = [[1, 0], [0, 2], [3, 4]], Edit("flip", (1,)), Edit("leave_out", (2,))
+CELLS, FLIP, DROP = (
+    [[1, 0], [0, 2], [3, 4]],
+    Edit("relabel", (1,), (NewCell(2, "label", "b"),)),
+    Edit("leave_out", (2,)),
+)
 
 
 def debugged(X=CELLS, y="aab", **options):

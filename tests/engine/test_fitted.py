@@ -12,12 +12,12 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from perceptron_tui import Dataset, PerceptronError, fit
-from perceptron_tui.debugger.changes import changes_of
-from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.edits import Edit, changes_of
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.debugger.workspace import open_workspace
 from perceptron_tui.engine.fitted import adopt
+from tests.support import relabel
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(60, 3))
@@ -52,7 +52,8 @@ def test_other_models_are_refused(model):
 
 def test_edits_come_back_by_the_frames_index():
     dataset = Dataset.from_arrays(FRAME, np.arange(60) % 2)
-    edits = [Edit("flip", (1, 2)), Edit("flip", (2,)), Edit("leave_out", (5,))]
+    edits = [relabel(dataset, *flip) for flip in ((1, "1"), (2, "0"), (2, "1"))]
+    edits.append(Edit("leave_out", (5,)))
     assert changes_of(dataset, edits, FRAME.index) == [
         (100, "relabel", None, 1),
         (104, "leave_out", None, None),

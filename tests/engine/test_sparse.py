@@ -7,7 +7,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from perceptron_tui import Dataset, Rule, fit, train
-from perceptron_tui.data.sparse.features import features_from
+from perceptron_tui.data.features import Features
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
@@ -19,7 +19,7 @@ def both(classes, divisor):
         random.integers(-4, 5, (50, 30)) / divisor if divisor else 1.0
     )
     dense = Dataset.from_arrays(X, random.integers(0, classes, 50))
-    features = features_from(csr_array(X), dense.features.names)
+    features = Features.from_values(csr_array(X), dense.features.names)
     return dense, replace(dense, columns=features, features=features)
 
 
@@ -65,7 +65,7 @@ def test_rbf_needs_no_dense_rows():
 
 
 def test_a_changed_cell_and_a_new_row_stay_sparse():
-    features = features_from(csr_array(np.eye(2)), "ab")
-    changed = features.with_cells({(0, 1): 0.5, (1, 1): 0}).with_rows(np.array([[3.0, 0]]))
+    features = Features.from_values(csr_array(np.eye(2)), "ab")
+    changed = features.edited({(0, 1): 0.5, (1, 1): 0, (2, 0): 3}, new_rows=1)
     assert changed.is_sparse
     assert (changed.rows().tolist(), changed.size) == ([[1, 0.5], [0, 0], [3, 0]], 3)

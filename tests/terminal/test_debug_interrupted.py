@@ -35,7 +35,7 @@ def script(kind, path):
 def flip_row_2(terminal):
     terminal.sees("update 0")
     terminal.send("j2\rf")
-    terminal.sees("flipped the label of row 2")
+    terminal.sees("relabelled row 2")
 
 
 @pytest.mark.parametrize("kind", CALLS)

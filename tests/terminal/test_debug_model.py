@@ -19,7 +19,7 @@ def test_the_mistake_is_selected_and_its_new_label_comes_back():
     with Terminal([sys.executable, "-c", CODE]) as terminal:
         terminal.sees("1 wrong")
         terminal.send("f")
-        terminal.sees("flipped the label of row 7")
+        terminal.sees("relabelled row 7 as 0")
         terminal.send("q")
         terminal.sees("Change(at='g', kind='relabel', column=None, value=0)")
 

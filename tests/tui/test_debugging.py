@@ -1,7 +1,7 @@
 import json
 import re
 
-from perceptron_tui.data.source import Source
+from perceptron_tui.readers.source import Source
 from tests.support import FIRST_EIGHT, needs_real_files, real, sample
 from tests.tui.driving import opened
 
@@ -23,7 +23,7 @@ async def test_the_list_filters_sorts_and_jumps():
 async def test_a_key_straight_after_a_move_acts_where_that_move_ends():
     async with opened("xor", epochs="1000") as user:
         await user.types("g3999", "<enter>", "f")
-        await user.sees("flipped the label of row 3")
+        await user.sees("relabelled row 3")
 
 
 async def test_list_and_plot_select_together():

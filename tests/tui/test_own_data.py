@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from perceptron_tui import Dataset
-from perceptron_tui.data.sparse.features import features_from
-from perceptron_tui.data.sparse.names import IndexedNames
+from perceptron_tui.data.features import Features, IndexedNames
+from tests.support import saved_text
 from tests.tui.driving import opened
 
 PEOPLE = """\
@@ -24,7 +24,7 @@ MESSAGES = "id,kind,text\n" + "".join(
 
 
 def saved_table(user):
-    return "".join(user.debugger.workspace.edited_table())
+    return saved_text(user.debugger.workspace)
 
 
 async def test_the_story_and_the_sum_name_the_users_values_and_skip_zeros(write):
@@ -52,7 +52,7 @@ async def test_a_category_is_picked_from_its_values_and_saved_as_text(write):
         await user.types("3")
         await user.sees("1. C 2. Q 3. S")
         await user.types("2", "=33")
-        await user.sees("set Port of row 1 to 'S'", "80 male S 1")
+        await user.sees("set Port of row 1 to S", "80 male S 1")
         assert user.debugger.dataset.columns.row(0).tolist() == [80, 1, 0, 0, 1, 1]
         assert saved_table(user) == PEOPLE.replace("80,male,C", "80,male,S")
 
@@ -86,8 +86,8 @@ async def test_the_table_shows_the_words_that_an_update_moved(write):
 
 async def test_a_million_features_are_listed_and_edited_by_their_cells():
     cells = [2, 3, 1, 4], ([0, 0, 1, 1], [6, 999_998, 4, 499_999])
-    features = features_from(csr_array(cells, shape=(2, 10**6)), IndexedNames(10**6))
-    data = Dataset("wide", features, features, np.array([1, 0], np.int16), np.array([1, 2]))
+    features = Features.from_values(csr_array(cells, shape=(2, 10**6)), IndexedNames(10**6))
+    data = Dataset.of_features("wide", features, np.array([1, 0]))
     async with opened(data, (120, 40)) as user:
         await user.types("sF")
         await user.sees("row b w7 w999999")
@@ -96,3 +96,12 @@ async def test_a_million_features_are_listed_and_edited_by_their_cells():
         await user.types("=3", "x12", "<enter>", "5", "<enter>")
         await user.sees("x7 2, x12 5, x999999 3")
         assert user.debugger.dataset.columns.is_sparse
+
+
+async def test_a_flip_to_the_rest_asks_which_label_is_meant(write):
+    async with opened(write("x,label\n1,0\n2,1\n3,2\n4,0\n"), positive="0") as user:
+        await user.types("s", "f")
+        await user.sees("Relabel row 1")
+        await user.types("2")
+        await user.sees("relabelled row 1 as 2")
+        assert saved_text(user.debugger.workspace) == "x,label\n1,2\n2,1\n3,2\n4,0\n"

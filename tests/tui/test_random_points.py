@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from perceptron_tui.data.random_points import RandomPoints
+from tests.support import saved_text
 from tests.tui.driving import opened
 
 
@@ -12,7 +13,7 @@ async def test_saved_random_points_are_the_training_rows():
     async with opened(RandomPoints(20, 2), standardize="yes") as user:
         await user.types("sx")
         await user.sees("1 edit")
-        header, *rows = "".join(user.debugger.workspace.edited_table()).splitlines()
+        header, *rows = saved_text(user.debugger.workspace).splitlines()
     assert (header, len(rows)) == ("x1,x2,label", 19)
     assert all(abs(float(cell)) <= 1 for row in rows for cell in row.split(","))
 

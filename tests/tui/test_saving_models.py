@@ -1,7 +1,7 @@
 import pytest
 
-from perceptron_tui.data.source import Source
 from perceptron_tui.engine.model import Model
+from perceptron_tui.readers.source import Source
 from tests.tui.driving import opened
 
 

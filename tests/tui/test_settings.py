@@ -86,7 +86,7 @@ async def test_one_rules_default_can_be_chosen_under_another():
 
 
 def test_a_datasets_degree_does_not_replace_the_kernels():
-    settings = Settings.of(Rule(kernel="poly")).with_transform(XOR.transform)
+    settings = Settings.of(Rule(kernel="poly")).with_transform(XOR.preprocessor)
     assert (settings.rule.degree, settings.data.degree) == (2, 1)
 
 

@@ -9,12 +9,12 @@ from perceptron_tui.analysis.naming import with_own_value
 from perceptron_tui.analysis.numbers import EXACT_DIGITS, FLOAT_DIGITS, without_noise
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.data.text import clipped, short_text
 from perceptron_tui.engine.classifiers.base import Standing
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Weights
+from perceptron_tui.text import clipped, short_text
 
 _FEW_FEATURES = 4
 
@@ -85,7 +85,7 @@ class Arithmetic:
     def name(self, term: int, as_weight: bool = False) -> str:
         if isinstance(self._weights, Dual):
             return f"row {self._training.rows[self._weights.support[term]]}"
-        if self.dataset.transform.means is not None:
+        if self.dataset.preprocessor.means is not None:
             return with_own_value(self.dataset, self.index, term)
         return self._values.weight_name(term) if as_weight else self._values.names[term]
 
@@ -108,7 +108,7 @@ class Arithmetic:
     def alternatives(self) -> list[tuple[str, str, Fraction]]:
         """A category of two values has no term for its first: that, the other, and its weight."""
         data, found = self.dataset, []
-        if self._values is data.features and data.encoding.encoders:
+        if self._values is data.features and data.preprocessor.flags:
             for field in data.fields:
                 two_valued = field.kind == "category" and len(field.values) == 2
                 if two_valued and field.places[0] not in self._terms:

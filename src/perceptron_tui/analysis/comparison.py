@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Floats, Ints, Mask
-from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
+from perceptron_tui.errors import Progress, unwatched
+from perceptron_tui.text import counted, short_text
 
 Piece = tuple[Ints, Floats]
 """Row numbers, and the weights after each one's update. An epoch's sum has row 0."""

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import slices
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.classifiers.voted import Tallies, Voted
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.kept import Average
+from perceptron_tui.errors import Progress, unwatched
 
 _MOST_POINTS = 160
 _QUICK_CELLS, _QUICK_MODELS = 1_500_000, 8

@@ -7,13 +7,13 @@ import numpy as np
 from perceptron_tui.analysis.naming import has_text, lists_its_cells
 from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Features, Floats, Ints, slices
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.kept import Pocket
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.matrices.rivals import Rivals
+from perceptron_tui.errors import Progress, unwatched
 
 _LISTED = 5
 _MOSTLY_ZERO = 0.1

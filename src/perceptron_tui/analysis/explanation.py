@@ -12,11 +12,11 @@ from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.analysis.steps import Visit as Visit
 from perceptron_tui.analysis.steps import rate_text, step_remarks
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.text import clipped, counted, rows_text
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.options import Rule
+from perceptron_tui.text import clipped, counted, rows_text
 
 _MOST_TERMS = 12
 _SCORE_ROOM = 40
@@ -79,7 +79,7 @@ def _score_room(old: Arithmetic, layout: _Sum, width: int) -> int:
 
 def _headline(old: Arithmetic) -> str:
     data, row = old.dataset, _row(old)
-    who = f"row {row}" + (f" (id {clipped(data.id_of(row), 16)})" if data.id_of else "")
+    who = f"row {row}" + (f" (id {clipped(data.id_of(row), 16)})" if data.has_ids else "")
     opening = f"{who} is class {old.class_name(old.own)}"
     if data.many:
         return f"{opening}, and its rival is {old.class_name(old.rival)}"

@@ -1,8 +1,8 @@
 """A row in the user's own terms, whatever features it was turned into."""
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.text import plain_number
-from perceptron_tui.data.writing import inert
+from perceptron_tui.text import plain_number
+from perceptron_tui.writing import inert
 
 _MOST_LISTED = 30
 
@@ -16,7 +16,7 @@ def lists_its_cells(dataset: Dataset) -> bool:
 
 def has_text(dataset: Dataset) -> bool:
     """Whether any field is a category or words."""
-    return any(encoder.kind != "number" for encoder in dataset.encoding.encoders)
+    return bool(dataset.preprocessor.flags)
 
 
 def cells_text(dataset: Dataset, index: int) -> str:
@@ -46,7 +46,7 @@ def identifying_cells(data: Dataset, index: int) -> list[object]:
     row = int(data.rows[index])
     return [
         row,
-        inert(data.id_of(row)) if data.id_of else "",
-        data.line_of(row) if data.line_of else "",
+        inert(data.id_of(row)),
+        data.line_of(row) or "",
         inert(data.classes[data.codes[index]]),
     ]

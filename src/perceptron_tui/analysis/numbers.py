@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import floor, log10
 from typing import NamedTuple
 
-from perceptron_tui.data.text import decimal_places
+from perceptron_tui.text import decimal_places
 
 EXACT_DIGITS, FLOAT_DIGITS = 9, 4
 _SURE_DIGITS = 12

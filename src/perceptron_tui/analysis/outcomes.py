@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.text import counted
-from perceptron_tui.data.writing import csv_text
+from perceptron_tui.text import counted
+from perceptron_tui.writing import csv_text
 
 _MEASURES = ("updates", "epochs", "wrong", "test_error")
 _COLUMNS = ("seed", "stop", *_MEASURES)

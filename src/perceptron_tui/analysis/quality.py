@@ -1,7 +1,7 @@
 """Whether a model is any good, beside always guessing the largest class."""
 
 from perceptron_tui.analysis.confusion import Confusion
-from perceptron_tui.data.text import clipped, counted, listed
+from perceptron_tui.text import clipped, counted, listed
 
 
 def against_guessing(

@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from perceptron_tui.analysis.arithmetic import Arithmetic
-from perceptron_tui.data.text import exact_text
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Weights
+from perceptron_tui.text import exact_text
 
 _OVERSHOT = (
     "It overshot: a step is the whole row, however small the miss was.",

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Floats, Mask
 from perceptron_tui.engine.classifiers.base import rounding_bound
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.matrices.rivals import Rivals
+from perceptron_tui.errors import Progress, unwatched
 
 
 class RowTracker:

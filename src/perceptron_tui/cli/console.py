@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from perceptron_tui.data.text import printable
+from perceptron_tui.text import printable
 
 _PROGRESS_AFTER = 0.5
 _PROGRESS_EVERY = 0.2

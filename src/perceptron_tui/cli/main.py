@@ -17,7 +17,7 @@ from perceptron_tui.cli.commands.repeat import repeat
 from perceptron_tui.cli.commands.train import train
 from perceptron_tui.cli.console import inform, reader_has_left
 from perceptron_tui.cli.helping import help_all_option, write_options
-from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.errors import PerceptronError
 
 # What a shell reports after SIGPIPE, for systems that have no such signal.
 _PIPE_CLOSED = 141

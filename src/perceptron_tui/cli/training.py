@@ -13,9 +13,6 @@ from perceptron_tui.analysis.confusion import Confusion
 from perceptron_tui.analysis.worked.key import AnswerKey
 from perceptron_tui.cli.console import ProgressLine, inform, print_json
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.text import counted, exact_text, plain_number
-from perceptron_tui.data.writing import Output, OutputKind
 from perceptron_tui.debugger.advice import REMEDIES, advice
 from perceptron_tui.debugger.mistakes import MISTAKES_FILE, mistakes_as_csv
 from perceptron_tui.debugger.workspace import Workspace
@@ -26,6 +23,9 @@ from perceptron_tui.engine.options import flag
 from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.run import Result, Run
 from perceptron_tui.engine.trace import Trace, why_no_trace
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import counted, exact_text, plain_number
+from perceptron_tui.writing import Output, OutputKind
 
 _STATUS = {"converged": 0, "epochs": 0, "cycle": 1, "limit": 1, "diverged": 1, "interrupted": 130}
 _KEPT = {"last": "Weights so far", "best": "Pocket", "average": "Average"}
@@ -88,7 +88,7 @@ def print_training(
         sys.stdout.flush()
     _report(workspace, result, as_json)
     if target and _may_write(target.path, result):
-        target.write([Model(workspace.schema, result.line).as_text()])
+        target.write([Model(workspace.dataset.preprocessor, result.line).as_text()])
         inform(f"Saved the model as {save}.")
     if listing and _may_write(listing.path, result):
         listing.write(mistakes_as_csv(workspace, result.line, caused))

@@ -1,67 +1,93 @@
 """Rows of features in classes: what everything else works on."""
 
-from collections.abc import Callable, Sequence
-from copy import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from typing import Any, Self
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptron_tui.data.arrays import class_values, read_arrays
-from perceptron_tui.data.classes import Codes, Labels
-from perceptron_tui.data.encoding.encoders import Encoding
-from perceptron_tui.data.encoding.fields import Field, fields_of
-from perceptron_tui.data.encoding.fitting import Encode
-from perceptron_tui.data.errors import PerceptronError, check_flag
-from perceptron_tui.data.features import Features, Ints
+from perceptron_tui.data.classes import (
+    Classes,
+    ClassMapping,
+    Codes,
+    Labels,
+    choose_classes,
+    class_key,
+)
+from perceptron_tui.data.features import Features, Ints, Mask
+from perceptron_tui.data.fields import Field
+from perceptron_tui.data.frames import table_of_arrays
+from perceptron_tui.data.missing import rows_to_use, unused_parts
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.transform import Transform, fit_transform
+from perceptron_tui.data.preprocessor import Preprocessor
+from perceptron_tui.data.roles import Roles, assign_roles
+from perceptron_tui.data.table import Changes, Column, MatrixColumns, Table
+from perceptron_tui.errors import PerceptronError, check_flag
+from perceptron_tui.text import clipped
 
 
-def ids_of(X: Any) -> Callable[[int], str] | None:
-    """A DataFrame's index gives its rows' ids."""
-    if not hasattr(X, "iloc"):
-        return None
-    return partial(_id_in, X.index)
-
-
-def _id_in(ids: Any, row: int) -> str:
-    return str(ids[row - 1])
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """An `index` counts the rows held here from 0; a `row` is the number that users see."""
+    """An `index` counts the rows held here from 0. A `row` is the number that users see."""
 
-    name: str
-    columns: Features = field(repr=False)
-    """The features as the user gave them."""
-    features: Features = field(repr=False)
-    """The features to train on: `columns` after `transform`."""
-    codes: Codes = field(repr=False)
+    table: Table
+    roles: Roles
+    preprocessor: Preprocessor
+    columns: Features
+    """The table's columns as numbers."""
+    features: Features
+    """The features to train on: `columns` after --degree and --standardize."""
+    codes: Codes
     """Each row's place in `classes`."""
-    rows: Ints = field(repr=False)
-    classes: tuple[str, ...] = ("-1", "1")
-    """The negative, then the positive; or more than two, in sorted order."""
-    transform: Transform = field(default=Transform(), repr=False)
-    line_of: Callable[[int], int] | None = field(default=None, repr=False)
-    """A row's line in its file."""
-    id_of: Callable[[int], str] | None = field(default=None, repr=False)
-    """A row's cell in the file's id column."""
+    rows: Ints
+    options: DataOptions = field(default_factory=DataOptions)
+    """Those that the table was read with."""
     notices: tuple[str, ...] = ()
-    """What of the file was left out or skipped."""
-    encoding: Encoding = field(default=Encoding(), repr=False)
-    """How the user's categories, words and gaps became `columns`."""
-    class_values: tuple[Any, ...] = field(default=(), repr=False)
+    """What of the table was left out or skipped."""
+    skipped: int = 0
+    """How many rows were skipped for a missing value."""
+    class_values: tuple[Any, ...] = ()
     """`classes` as y gave them, if the rows came from arrays."""
-    cells_of: Callable[[int], str] | None = field(default=None, repr=False)
-    """A row as the user has it, where a pipeline of theirs made `columns`."""
-    encoded_from: Encode | None = field(default=None, repr=False)
-    """Encodes them afresh, learning from only some rows."""
-    filled: Callable[[], "Dataset"] | None = field(default=None, repr=False)
-    """Reads the rows again under missing="fill", unless the user chose what becomes of gaps."""
+    raw_table: Table | None = None
+    """The rows as the user has them, where a pipeline of theirs made `table`."""
+
+    @staticmethod
+    def of(
+        table: Table,
+        options: DataOptions,
+        roles: Roles | None = None,
+        mapping: ClassMapping | None = None,
+    ) -> "Dataset":
+        """Choose the columns, the usable rows and the classes, unless they are given."""
+        roles = roles or assign_roles(table, options)
+        usable = rows_to_use(table, roles, options.missing)
+        classes = Classes.of(table, roles.label, usable)
+        mapping = mapping or choose_classes(table, classes, options)
+        codes = mapping.codes(classes)
+        indices = np.flatnonzero(usable)[codes >= 0]
+        if not len(indices):
+            raise PerceptronError(f"{table.name} has no row of {' or '.join(mapping.classes)}.")
+        fill = options.missing == "fill"
+        fitted = Preprocessor.fit(table, roles, mapping, tuple(classes.names), indices, fill)
+        columns = fitted.encode(table, roles.features, indices)
+        notices = [*table.notes, *unused_parts(table, roles, usable)]
+        if len(classes.names) == 1:
+            notices.append(f"Every row is of one class, {clipped(classes.names[0])}.")
+        return Dataset(
+            table,
+            roles,
+            fitted,
+            columns,
+            features=columns,
+            codes=codes[codes >= 0],
+            rows=indices + 1,
+            options=options,
+            notices=tuple(notices),
+            skipped=table.height - len(codes),
+        )
 
     @staticmethod
     def from_arrays(
@@ -78,7 +104,7 @@ class Dataset:
     ) -> "Dataset":
         """Copy arrays, lists, a SciPy sparse matrix or a DataFrame, whose index gives the ids.
 
-        Classes, and a DataFrame's text and gaps, are treated as they are in a file.
+        Classes, and a DataFrame's text and missing values, are treated as they are in a file.
 
         >>> Dataset.from_arrays([[0, 0], [1, 1]], ["no", "yes"]).labels.tolist()
         [-1, 1]
@@ -91,56 +117,49 @@ class Dataset:
             words=words,
             missing=missing,
         )
-        return Dataset._of_arrays(X, y, feature_names, options)
+        has_text = bool(options.categories or options.words or options.missing != "ask")
+        if has_text and hasattr(X, "tocsr"):
+            raise PerceptronError(
+                "A sparse X holds numbers only. Give no categories, words or missing."
+            )
+        table = table_of_arrays(X, y, feature_names, numbers_only=not has_text)
+        dataset = Dataset.of(table, options)
+        labels = dict.fromkeys(np.asarray(y).ravel().tolist())
+        given = {class_key(str(label).strip()): label for label in reversed(labels)}
+        values = tuple(given.get(class_key(name), name) for name in dataset.classes)
+        return replace(dataset, class_values=values)
 
     @staticmethod
-    def _of_arrays(
-        X: Any, y: ArrayLike, names: Sequence[str] | None, options: DataOptions
+    def of_features(
+        name: str, features: Features, codes: Ints, classes: tuple[str, ...] = ("-1", "1")
     ) -> "Dataset":
-        read, filled = read_arrays(X, y, names, options), None
-        if options.missing == "ask" and read.encode and len(read.rows) < len(X):
-            filling = replace(options, missing="fill")
-            filled = partial(Dataset._of_arrays, copy(X), np.array(y), names, filling)
-        return Dataset(
-            "arrays",
-            columns=read.features,
-            features=read.features,
-            codes=read.codes,
-            rows=read.rows,
-            classes=read.split.classes,
-            id_of=ids_of(X),
-            class_values=class_values(y, read.split.classes),
-            notices=tuple(read.notices),
-            encoding=read.encoding,
-            encoded_from=read.encode,
-            filled=filled,
-        )
+        """Rows that are numbers already, with nothing to choose or to check."""
+        label, rows = features.count, np.arange(1, len(codes) + 1)
+        cells = MatrixColumns(features.values, features.names, Column("", codes, classes), label)
+        table = Table(name, cells, rows, label=label, features_only=True)
+        roles = Roles(label, cells.features, {}, None)
+        fitted = Preprocessor.fit(table, roles, ClassMapping.of(classes), classes, rows - 1)
+        return Dataset(table, roles, fitted, features, features, codes.astype(np.int16), rows)
 
     def __len__(self) -> int:
         return len(self.codes)
 
-    def transformed(self, *, degree: int | None = None, standardize: bool | None = None) -> Self:
-        """The same rows with polynomial or standardized features. What is not given stays."""
-        degree = self.transform.degree if degree is None else degree
-        standardize = self.transform.means is not None if standardize is None else standardize
-        check_flag("standardize", standardize)
-        transform, features = fit_transform(self.columns, degree, standardize, self.encoding.flags)
-        return replace(self, features=features, transform=transform)
-
-    def transformed_like(self, training: "Dataset") -> Self:
-        """Held-out rows, scaled by what the training rows alone decided."""
-        features = training.transform.apply(self.columns)
-        return replace(self, features=features, transform=training.transform)
-
-    @cached_property
-    def fields(self) -> Sequence[Field]:
-        """The user's own columns. A category or a text stands for several of `columns`."""
-        return fields_of(self.encoding, self.columns.names)
+    def __repr__(self) -> str:
+        return f"Dataset(name={self.name!r}, classes={self.classes!r}, notices={self.notices!r})"
 
     @property
-    def column_names(self) -> Sequence[str]:
-        """The names of the `fields`."""
-        return [encoder.name for encoder in self.encoding.encoders] or self.columns.names
+    def name(self) -> str:
+        return self.table.name
+
+    @property
+    def fields(self) -> Sequence[Field]:
+        """The user's own columns that are in use."""
+        return self.preprocessor.fields
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        """The negative class, then the positive one; or more than two, in sorted order."""
+        return self.preprocessor.classes.classes
 
     @property
     def many(self) -> bool:
@@ -174,3 +193,133 @@ class Dataset:
                 f"Row {row} is not in use. The rows run from {self.rows[0]} to {self.rows[-1]}."
             )
         return index
+
+    @property
+    def has_ids(self) -> bool:
+        return self.roles.id is not None or self.table.index is not None
+
+    def id_of(self, row: int) -> str:
+        """The name that the table gives a row, if it gives one."""
+        if self.roles.id is not None:
+            return self.table.cell(row - 1, self.roles.id)
+        index = self.table.index
+        return index.cell(row - 1) if index and row <= self.table.height else ""
+
+    def line_of(self, row: int) -> int | None:
+        """A row's line in its file. Arrays and rows that were added have none."""
+        in_a_file = self.table.fingerprint and row <= self.table.height
+        return int(self.table.lines[row - 1]) if in_a_file else None
+
+    def cell(self, index: int, field: int) -> str:
+        """A row's cell in one of the `fields`, as the table or an edit has it."""
+        return self.table.cell(int(self.rows[index]) - 1, self.roles.features[field]) or "?"
+
+    def transformed(
+        self, *, degree: int | None = None, standardize: bool | None = None
+    ) -> "Dataset":
+        """The same rows with polynomial or standardized features. What is not given stays."""
+        before = self.preprocessor
+        degree = before.degree if degree is None else degree
+        standardize = before.means is not None if standardize is None else standardize
+        check_flag("standardize", standardize)
+        fitted, features = before.fit_transform(self.columns, degree, standardize)
+        return replace(self, features=features, preprocessor=fitted)
+
+    def transformed_like(self, training: "Dataset") -> "Dataset":
+        """Test rows, scaled by what the training rows alone decided."""
+        fitted = training.preprocessor
+        return replace(self, features=fitted.transform(self.columns), preprocessor=fitted)
+
+    def filled(self) -> "Dataset":
+        """With its missing values filled in, unless the user chose what becomes of them."""
+        if self.options.missing != "ask" or isinstance(self.table.columns, MatrixColumns):
+            return self
+        options = replace(self.options, missing="fill")
+        again = Dataset.of(self.table, options, self.roles, self.preprocessor.classes)
+        return replace(again, class_values=self.class_values)
+
+    def part(self, chosen: Mask) -> "Dataset":
+        """Some of the rows, before --degree and --standardize."""
+        columns = self.columns.take(np.flatnonzero(chosen))
+        codes, rows = self.codes[chosen], self.rows[chosen]
+        return replace(self, columns=columns, features=columns, codes=codes, rows=rows)
+
+    def hold_out(self, share: Fraction, seed: int) -> tuple["Dataset", Ints]:
+        """Choose a share of each class as test rows.
+
+        Returns all the rows, encoded by what the others alone teach, and the test rows' numbers.
+        """
+        # NumPy promises that this generator never changes, so saved work keeps its split.
+        shuffled = np.random.RandomState(seed).permutation(len(self))
+        by_class = shuffled[np.argsort(self.codes[shuffled], kind="stable")]
+        held = np.zeros(len(self), bool)
+        for members in np.split(by_class, np.cumsum(np.bincount(self.codes))):
+            nearest = int(len(members) * share + Fraction(1, 2))
+            held[members[: min(nearest, len(members) - 1)]] = True
+        if len(self) and not held.any():
+            raise PerceptronError(
+                f"--split {float(share):g} holds out none of the {len(self):,} rows: each class "
+                "keeps one to train on. Give a larger share, or more rows."
+            )
+        before, table, roles = self.preprocessor, self.table, self.roles
+        if before.is_plain:
+            return self, self.rows[held]
+        training, fill = self.rows[~held] - 1, self.options.missing == "fill"
+        fitted = Preprocessor.fit(table, roles, before.classes, before.file_classes, training, fill)
+        columns = fitted.encode(table, roles.features, self.rows - 1)
+        whole = replace(self, preprocessor=fitted, columns=columns, features=columns)
+        return whole, self.rows[held]
+
+    def edited(self, changes: Changes) -> "Dataset":
+        """These rows with the user's edits, before --degree and --standardize.
+
+        The columns, classes and categories stay those that were found without the edits.
+        """
+        if not changes:
+            return self
+        table, features = replace(self.table, changes=changes), self.roles.features
+        codes = np.full(max(table.height, max(changes) + 1), -1, np.int16)
+        codes[self.rows - 1] = self.codes
+        for index, cells in changes.items():
+            if cells is None:
+                codes[index] = -1
+            elif self.roles.label in cells and (codes[index] >= 0 or self._is_usable(table, index)):
+                label = Classes([table.cell(index, self.roles.label)], np.zeros(1, int))
+                codes[index] = self.preprocessor.classes.codes(label)[0]
+        indices = np.flatnonzero(codes >= 0)
+        if len(self) and not len(indices):
+            raise PerceptronError("That would leave no row to train on.")
+
+        own = indices[indices < table.height]
+        stay = codes[self.rows - 1] >= 0
+        if len(own) > np.count_nonzero(stay):  # A row has joined a class that is in use.
+            columns = self.preprocessor.encode(table, features, own)
+        else:
+            columns = self.columns if stay.all() else self.columns.take(np.flatnonzero(stay))
+        new_cells = {
+            (int(np.searchsorted(indices, index)), place): value
+            for index, cells in changes.items()
+            for column, cell in (cells or {}).items()
+            if codes[index] >= 0 and column in features
+            for place, value in (self.field_of(column).features_of(cell) or {}).items()
+        }
+        if new_cells:
+            columns = columns.edited(new_cells, len(indices) - len(own))
+        return replace(
+            self,
+            table=table,
+            columns=columns,
+            features=columns,
+            codes=codes[indices],
+            rows=indices + 1,
+        )
+
+    def field_of(self, column: int) -> Field:
+        return self.fields[self.roles.features.index(column)]
+
+    def _is_usable(self, table: Table, index: int) -> bool:
+        """Whether a row that is not in use has every feature."""
+        if index >= table.height:
+            return all(table.cell(index, column) for column in self.roles.features)
+        numbers = self.roles.numbers if self.roles.kinds else self.roles.features
+        return self.options.missing == "fill" or not table.incomplete(numbers)[index]

@@ -1,14 +1,18 @@
-"""A matrix of features, and its exact form in whole numbers."""
+"""A matrix of features, dense or sparse, and its exact form in whole numbers."""
 
 import re
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from perceptron_tui.data.limits import MAX_CELLS, MAX_FEATURES
+from perceptron_tui.errors import PerceptronError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -22,38 +26,91 @@ EXACT_RANGE = 2**53
 _RECOVERABLE = 1e15
 _MOST_PLACES = 22
 _CACHE_CELLS = 1 << 16
+_LEAST_SPARSE_CELLS = 1_000_000  # Fewer than this do not repay importing SciPy.
+
+
+def is_worth_it(rows: int, width: int, stored: int) -> bool:
+    """Whether to store only the cells that are not zero."""
+    return width > MAX_FEATURES or rows * width > max(_LEAST_SPARSE_CELLS, 3 * stored)
+
+
+@dataclass(frozen=True)
+class IndexedNames(Sequence[str]):
+    """x1, x2 and so on, with no memory taken for any.
+
+    >>> IndexedNames(10**7)[-1], IndexedNames(5, first=0).index("x3")
+    ('x10000000', 3)
+    """
+
+    length: int
+    first: int = 1
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, place: Any) -> Any:
+        found = range(self.first, self.first + self.length)[place]
+        return tuple(f"x{n}" for n in found) if isinstance(found, range) else f"x{found}"
+
+    def __contains__(self, name: object) -> bool:
+        digits = str(name)[1:]
+        place = int(digits) - self.first if digits.isdecimal() and len(digits) < 12 else -1
+        return 0 <= place < self.length and self[place] == name
+
+    def index(self, name: Any, *_: Any, **__: Any) -> int:
+        if name not in self:
+            raise ValueError(f"{name!r} is not a feature")
+        return int(name[1:]) - self.first
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """`values` are the user's numbers. `integers / scale`, if there are any, is them exactly."""
+    """`values` are the user's numbers. `integers / scale`, if there are any, is them exactly.
 
-    values: Floats
+    Both are NumPy arrays, or both are SciPy's compressed rows with no zero stored.
+    """
+
+    values: Any
     names: Sequence[str]
     largest: Floats
     """No magnitude in a column is larger than this."""
-    integers: Matrix | None = None
+    integers: Any = None
     scale: int = 1
-    is_sparse: ClassVar[bool] = False
 
     @staticmethod
     def from_values(values: Any, names: Sequence[str], decimal: bool = True) -> "Features":
         """With `decimal`, a value means the short decimal that it is the nearest float to."""
-        largest = largest_by_column(values)
-        integers, scale = to_integers(values, float(largest.max())) if decimal else (None, 1)
-        # The loop needs its matrix in one piece. Beside `integers`, a view of a table will do.
-        values = np.ascontiguousarray(values) if integers is None else values
-        return Features(values, tuple(names), largest, integers, scale)
+        if isinstance(values, np.ndarray):
+            values = cells = np.ascontiguousarray(values)
+            largest = largest_by_column(values)
+        else:
+            values = _tidy_rows(values)
+            cells, largest = values.data[:, None], np.zeros(values.shape[1])
+            for part in slices(values.nnz, 1, 1 << 20):
+                np.maximum.at(largest, values.indices[part], np.abs(values.data[part]))
+        integers, scale = to_integers(cells, float(largest.max())) if decimal else (None, 1)
+        if integers is not None and cells is not values:
+            integers = _with_cells_like(values, integers[:, 0])
+        return Features(values, names, largest, integers, scale)
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
 
     @property
     def count(self) -> int:
         return len(self.names)
 
     @property
-    def stored(self) -> Matrix:
+    def size(self) -> int:
+        """How many cells are stored."""
+        return int(self.values.size)
+
+    @property
+    def stored(self) -> Any:
         """The numbers that training uses: each is exactly `scale` times the feature."""
         return self.values if self.integers is None else self.integers
 
@@ -62,75 +119,25 @@ class Features:
         return re.sub(r"^x(?=\d+$)", "w", self.names[column])
 
     def rows(self, indices: Ints | slice = slice(None)) -> Floats:
-        return self.values[indices]
+        return _dense(self.values[indices])
 
     def stored_rows(self, indices: Ints | slice = slice(None)) -> Floats:
-        return self.stored[indices].astype(np.float64)
-
-    @cached_property
-    def centred(self) -> tuple[Floats, Floats, Floats]:
-        """The mean row, the rows less that, and their squared lengths: distances lose no digits."""
-        centre = self.rows().mean(axis=0)
-        rows = self.rows() - centre
-        return centre, rows, np.einsum("ij,ij->i", rows, rows)
+        return _dense(self.stored[indices]).astype(np.float64)
 
     def row(self, index: int) -> Floats:
-        return np.asarray(self.values[index])
+        row, (columns, values) = np.zeros(self.count), self.cells(index)
+        row[columns] = values
+        return row
 
     def column(self, column: int) -> Floats:
-        return self.values[:, column].copy()
-
-    def times(self, weights: Floats) -> Floats:
-        """Each row's product with the weights."""
-        return self.values @ weights
-
-    def stored_times(self, weights: Floats) -> Floats:
-        """The same for the stored numbers, in float64."""
-        products = np.empty((len(self), *weights.shape[1:]))
-        for part in slices(len(self), self.count):
-            products[part] = self.stored[part] @ weights
-        return products
+        return _dense(self.values[:, [column]]).ravel()
 
     def cells(self, index: int) -> tuple[Ints, Floats]:
         """A row's columns that are not zero, and their values."""
-        columns = np.flatnonzero(self.values[index])
-        return columns, self.values[index, columns]
+        return _nonzero(self.values, index)
 
     def stored_cells(self, index: int) -> tuple[Ints, Matrix]:
-        columns = np.flatnonzero(self.stored[index])
-        return columns, self.stored[index, columns]
-
-    def used_columns(self) -> Ints:
-        return np.flatnonzero(self.largest)
-
-    @property
-    def size(self) -> int:
-        """How many cells are stored."""
-        return int(self.values.size)
-
-    @property
-    def terms(self) -> int:
-        """The most products in a row's score."""
-        return self.count
-
-    def reach(self, sizes: Floats) -> Any:
-        """For weights of these magnitudes, no row's Σ |weight × value| is larger than this."""
-        return sizes @ self.largest
-
-    def products(self, other: "Features", stored: bool = False) -> Floats:
-        """Each row's product with each of the other's."""
-        if other.is_sparse:
-            return other.products(self, stored).T
-        if stored:
-            return self.stored_rows() @ other.stored_rows().T
-        return self.rows() @ other.rows().T
-
-    def alike(self, columns: Ints) -> tuple[Ints, Ints]:
-        """Groups of rows that agree in these columns: one row of each, and each row's group."""
-        _, firsts, groups = np.unique(
-            self.stored[:, columns], return_index=True, return_inverse=True, axis=0
-        )
-        return firsts, groups.ravel()
+        return _nonzero(self.stored, index)
 
     def exact(self, index: int, column: int) -> Fraction:
         return Fraction(float(self.stored[index, column])) / self.scale
@@ -142,8 +149,63 @@ class Features:
             row[column] = Fraction(value) / self.scale
         return row
 
+    def times(self, weights: Floats) -> Floats:
+        """Each row's product with the weights."""
+        return np.asarray(self.values @ weights)
+
+    def stored_times(self, weights: Floats) -> Floats:
+        """The same for the stored numbers, in float64."""
+        if self.is_sparse:
+            return np.asarray(self.stored @ weights)
+        products = np.empty((len(self), *weights.shape[1:]))
+        for part in slices(len(self), self.count):
+            products[part] = self.stored[part] @ weights
+        return products
+
+    def products(self, other: "Features", stored: bool = False) -> Floats:
+        """Each row's product with each of the other's."""
+        mine, theirs = (self.stored, other.stored) if stored else (self.values, other.values)
+        # SciPy converts the matrix on the right, and this one usually has the fewer rows.
+        products = _dense(theirs @ mine.T.astype(np.float64)).T
+        return np.ascontiguousarray(products)
+
+    def used_columns(self) -> Ints:
+        return np.flatnonzero(self.largest)
+
+    @cached_property
+    def terms(self) -> int:
+        """The most products in a row's score."""
+        return int(np.diff(self.values.indptr).max(initial=1)) if self.is_sparse else self.count
+
+    def reach(self, sizes: Floats) -> Any:
+        """For weights of these magnitudes, no row's Σ |weight × value| is larger than this."""
+        if self.is_sparse:
+            return sizes.max(axis=-1, initial=0) * self._heaviest_row
+        return sizes @ self.largest
+
+    @cached_property
+    def _heaviest_row(self) -> float:
+        return float(abs(self.values).sum(axis=1).max(initial=0)) * (1 + 1e-9)
+
+    def alike(self, columns: Ints) -> tuple[Ints, Ints]:
+        """Groups of rows that agree in these columns: one row of each, and each row's group."""
+        keys = self.stored[:, columns]
+        if self.is_sparse:  # Only the rows with nothing in them are grouped; the others are few.
+            keys = np.where(np.diff(keys.indptr) > 0, np.arange(len(self)), -1)
+        _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True, axis=0)
+        return firsts, groups.ravel()
+
+    @cached_property
+    def centred(self) -> tuple[Floats, Floats, Floats]:
+        """The mean row, the rows less that, and their squared lengths: distances lose no digits."""
+        centre = self.rows().mean(axis=0)
+        rows = self.rows() - centre
+        return centre, rows, np.einsum("ij,ij->i", rows, rows)
+
     @cached_property
     def squared_lengths(self) -> Floats:
+        if self.is_sparse:
+            return np.asarray(self.values.power(2).sum(axis=1))
         return np.asarray(np.einsum("ij,ij->i", self.values, self.values))
 
     @cached_property
@@ -153,34 +215,37 @@ class Features:
         if self.integers is None or not longest:
             return Fraction(longest)
         # Rounding may have put the longest row a little behind, by far less than this.
-        near = self.squared_lengths >= longest * (1 - 1e-9)
-        return Fraction(self._exact_squared_length(near), self.scale**2)
-
-    def _exact_squared_length(self, rows: Mask) -> int:
-        """Of the longest of these rows, as stored."""
-        close: NDArray[Any] = self.stored[rows].astype(np.int64)
-        if self.squared_lengths.max() * self.scale**2 >= 2**62:
-            close = np.unique(close, axis=0).astype(object)
-        return int((close * close).sum(axis=1).max())
+        near = self.integers[np.flatnonzero(self.squared_lengths >= longest * (1 - 1e-9))]
+        cells = (near.data if self.is_sparse else near.ravel()).astype(np.int64)
+        if longest * self.scale**2 >= 2**62:
+            cells = cells.astype(object)
+        starts = near.indptr[:-1] if self.is_sparse else np.arange(0, near.size, self.count)
+        return Fraction(int(np.add.reduceat(cells * cells, starts).max()), self.scale**2)
 
     def constant_name(self) -> str | None:
         """The first feature that has one value in every row, other than 0."""
-        first = self.row(0)
-        alike = np.flatnonzero((self.rows(slice(100)) == first).all(axis=0) & (first != 0)).tolist()
-        return next((self.names[c] for c in alike if (self.column(c) == first[c]).all()), None)
+        columns, values = self.cells(0)
+        alike = (_dense(self.values[:100][:, columns]) == values).all(axis=0)
+        return next((self.names[c] for c in columns[alike] if not np.ptp(self.column(c))), None)
 
     def first_not_binary(self) -> str | None:
-        other = ((self.values != 0) & (self.values != 1)).any(axis=0)
-        return self.names[other.argmax()] if other.any() else None
+        if self.is_sparse:
+            others = self.values.indices[self.values.data != 1]
+        else:
+            others = np.flatnonzero(((self.values != 0) & (self.values != 1)).any(axis=0))
+        return self.names[others.min()] if len(others) else None
 
     def variance(self) -> float:
         """Of all the cells together."""
-        return float(self.values.var()) if len(self) else 0.0
+        if not self.is_sparse:
+            return float(self.values.var()) if len(self) else 0.0
+        cells, stored = max(1, len(self) * self.count), self.values.data
+        return float(stored @ stored / cells - (stored.sum() / cells) ** 2)
 
-    def as_floats(self) -> Self:
-        return replace(self, values=np.ascontiguousarray(self.values), integers=None, scale=1)
+    def as_floats(self) -> "Features":
+        return replace(self, integers=None, scale=1)
 
-    def take(self, indices: Ints | slice) -> Self:
+    def take(self, indices: Ints | slice) -> "Features":
         integers = None if self.integers is None else self.integers[indices]
         return replace(self, values=self.values[indices], integers=integers)
 
@@ -190,15 +255,50 @@ class Features:
         values, largest = self.values[:, columns], self.largest[columns]
         return replace(self, values=values, names=names, largest=largest, integers=integers)
 
-    def with_cells(self, changes: Mapping[tuple[int, int], float]) -> "Features":
-        values = self.values.copy()
-        if changes:
-            indices, columns = zip(*changes, strict=True)
-            values[indices, columns] = list(changes.values())
-        return self.from_values(values, self.names)
+    def edited(self, cells: Mapping[tuple[int, int], float], new_rows: int) -> "Features":
+        """With so many rows of zeros added at the end, and then these cells set."""
+        if self.is_sparse:
+            values = self.values.copy()
+            values.resize((len(self) + new_rows, self.count))
+        else:
+            values = np.vstack([self.values, np.zeros((new_rows, self.count))])
+        with warnings.catch_warnings(action="ignore"):  # SciPy warns that a new cell is slow.
+            values[tuple(zip(*cells, strict=True))] = list(cells.values())
+        return Features.from_values(values, self.names)
 
-    def with_rows(self, rows: Floats) -> "Features":
-        return Features.from_values(np.vstack([self.values, rows]), self.names)
+
+def _tidy_rows(values: Any) -> Any:
+    from scipy.sparse import csr_array
+
+    values = csr_array(values, dtype=np.float64)
+    values.sum_duplicates()
+    values.eliminate_zeros()
+    values.indices = values.indices.astype(np.int32, copy=False)
+    values.indptr = values.indptr.astype(np.int32, copy=False)
+    return values
+
+
+def _with_cells_like(matrix: Any, cells: Any) -> Any:
+    return type(matrix)((cells, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def _dense(rows: Any) -> Floats:
+    if isinstance(rows, np.ndarray):
+        return rows
+    if (cells := rows.shape[0] * rows.shape[1]) > MAX_CELLS:
+        raise PerceptronError(
+            f"This needs all {cells:,} cells written out, zeros too, and the limit is "
+            f"{MAX_CELLS:,}. Use fewer rows or features."
+        )
+    return np.asarray(rows.toarray())
+
+
+def _nonzero(matrix: Any, index: int) -> tuple[Ints, Any]:
+    if isinstance(matrix, np.ndarray):
+        columns = np.flatnonzero(matrix[index])
+        return columns, matrix[index, columns]
+    part = slice(matrix.indptr[index], matrix.indptr[index + 1])
+    return matrix.indices[part], matrix.data[part]
 
 
 def slices(rows: int, columns: int, cells: int = _CACHE_CELLS) -> Iterator[slice]:

@@ -1,10 +1,11 @@
 """The sizes past which input is refused."""
 
-from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.errors import PerceptronError
 
 MAX_BYTES = 4_000_000_000
 MAX_WORKBOOK_BYTES = 1_000_000_000
-MAX_JSON_BYTES = 500_000_000
+# Python's objects can take over fifty times the memory of the JSON that spells them.
+MAX_JSON_BYTES = 70_000_000
 MAX_FEATURES = 20_000
 MAX_SPARSE_FEATURES = 10_000_000
 MAX_CELLS = 250_000_000

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_tui.data.errors import PerceptronError, check_flag
+from perceptron_tui.errors import PerceptronError, check_flag
 
 CHOICES = {
     "format": ("table", "counts"),

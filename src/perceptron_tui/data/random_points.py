@@ -7,11 +7,10 @@ import numpy as np
 
 from perceptron_tui.data.classes import Codes
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Features, Floats, Ints, largest_by_column
+from perceptron_tui.data.features import Features, Floats, IndexedNames, Ints, largest_by_column
 from perceptron_tui.data.limits import check_shape
-from perceptron_tui.data.sparse.names import IndexedNames
-from perceptron_tui.data.text import clipped
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import clipped
 
 HELD_OUT = 1000
 _SCALE = 10_000
@@ -64,7 +63,7 @@ class RandomPoints:
                 break
         names = tuple(IndexedNames(self.features))
         columns = Features(values, names, largest_by_column(values), integers, _SCALE)
-        return Dataset(self.name, columns, columns, codes, np.arange(1, len(codes) + 1))
+        return Dataset.of_features(self.name, columns, codes)
 
     def _sides(self, values: Floats, bits: np.random.PCG64) -> Codes:
         """0 or 1 for each row, by a plane w·x = 1 through random points. Either side may be 1."""

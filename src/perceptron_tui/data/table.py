@@ -1,69 +1,215 @@
-"""A file's cells, before any column has a role."""
+"""A file's cells as the file had them, before any column has a role."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Floats, Ints, Mask
-from perceptron_tui.data.parsing.cells import resembles_number
-from perceptron_tui.data.parsing.dialect import Dialect
-from perceptron_tui.data.parsing.lines import LineAccount
-from perceptron_tui.data.text import clipped, listed, plain_number
+from perceptron_tui.data.cells import NumberStyle, resembles_number, widened
+from perceptron_tui.data.features import Floats, Ints, Mask, slices
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import clipped, listed, plain_number
+
+Changes = Mapping[int, Mapping[int, str | float] | None]
+"""For a row's index, its new cells by their columns, or None if the row is removed.
+
+Indices past the end of the table are new rows.
+"""
 
 
-@dataclass
-class Words:
-    """A column's cells whose spelling matters. A code of -1 marks a plain number or a gap."""
+@dataclass(frozen=True, eq=False)
+class Column:
+    """The cells in their own type. The numbers that training uses are worked out from them."""
 
-    codes: Ints
-    texts: list[str]
+    name: str
+    """Empty if the file gave none."""
+    values: NDArray[Any]
+    """Integers, or floats with NaN for a missing value. With `texts`, each row's place in them."""
+    texts: Sequence[str] | None = None
+    """The spellings of a column that is held as text. A place of -1 is a missing value."""
+    declared: Literal["category", "index", "date"] | None = None
+    """What the file's format says that the column is."""
+    style: NumberStyle = field(default_factory=NumberStyle)
+    """How the numbers among the texts are written."""
+
+    def cell(self, index: int) -> str:
+        value = self.values[index]
+        if self.texts is not None:
+            return self.texts[int(value)] if value >= 0 else ""
+        if self.values.dtype.kind != "f":
+            return str(value)
+        return "" if math.isnan(value) else str(plain_number(float(str(value))))
 
     @cached_property
-    def distinct(self) -> set[str]:
-        return {text.casefold() for text in self.texts}
+    def numbers(self) -> Floats:
+        """NaN where a cell is missing or is a word."""
+        if self.texts is None:
+            return widened(self.values)
+        return np.asarray(np.append(self._text_numbers, np.nan)[self.values])
+
+    @cached_property
+    def _text_numbers(self) -> Floats:
+        return np.array([self.style.number(text) for text in self.texts or ()], np.float64)
+
+    @cached_property
+    def words(self) -> Mask:
+        """The cells that hold something other than a number or a missing value."""
+        return self._words_but_none | self._nones if self.is_text else self._words_but_none
+
+    @cached_property
+    def _nones(self) -> Mask:
+        """Python writes None for a missing number. Among words it is a word like any other."""
+        places = [place for place, text in enumerate(self.texts or ()) if text == "None"]
+        return np.isin(self.values, places) if places else np.zeros(len(self.values), bool)
+
+    @cached_property
+    def _words_but_none(self) -> Mask:
+        if self.texts is None:
+            return np.zeros(len(self.values), bool)
+        words: Mask = np.append(np.isnan(self._text_numbers), False)[self.values]
+        return words & ~self._nones
+
+    @cached_property
+    def missing(self) -> Mask:
+        if self.texts is None:
+            return np.asarray(np.isnan(self.values))
+        return np.isnan(self.numbers) & ~self.words
+
+    @cached_property
+    def is_empty(self) -> bool:
+        return not self.cell(0) and bool(self.missing.all()) if len(self.values) else True
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Whether most of the column is words. A few words among numbers are faults instead."""
+        if self.texts is None:
+            return False
+        words = self.values[self._words_but_none]
+        numbers = np.count_nonzero(~np.isnan(self.numbers))
+        if len(words) <= numbers:
+            return False
+        # Cells such as <18 are faulty numbers, unless they are a few ranges that repeat.
+        if not numbers and 2 * len(self.texts) <= min(len(words), 20):
+            return True
+        sample = words[:: max(1, len(words) // 200)].tolist()
+        return 2 * sum(resembles_number(self.texts[place]) for place in sample) < len(sample)
+
+    @cached_property
+    def spellings(self) -> tuple[Sequence[str], Ints]:
+        """The distinct cells as text, and each row's place among them, or -1 if it is missing."""
+        if self.texts is not None:
+            return self.texts, np.where(self.missing, -1, self.values)
+        import pandas as pd
+
+        places, distinct = pd.factorize(self.values)
+        spelled = Column("", np.asarray(distinct))
+        return [spelled.cell(place) for place in range(len(distinct))], places
+
+
+@dataclass(frozen=True, eq=False)
+class MatrixColumns(Sequence[Column]):
+    """A matrix of numbers and its labels. It may have millions of columns, each made on demand."""
+
+    matrix: Any
+    """Every column but the label's, in float64: an array, or SciPy's compressed rows."""
+    names: Sequence[str] | None
+    labels: Column
+    label: int
+    """The label's place among the columns."""
+
+    def __len__(self) -> int:
+        return int(self.matrix.shape[1]) + 1
+
+    def __getitem__(self, column: Any) -> Column:  # type: ignore[override]
+        column = range(len(self))[column]
+        if column == self.label:
+            return self.labels
+        place = column - (column > self.label)
+        if isinstance(self.matrix, np.ndarray):
+            return Column(self.heading(column), self.matrix[:, place])
+        return Column(self.heading(column), self._by_column[:, [place]].toarray().ravel())
+
+    @cached_property
+    def _by_column(self) -> Any:
+        return self.matrix.tocsc()
+
+    def heading(self, column: int) -> str:
+        if column == self.label:
+            return self.labels.name
+        return self.names[column - (column > self.label)] if self.names else ""
+
+    @property
+    def features(self) -> Sequence[int]:
+        """Every column but the label's."""
+        if self.label in (0, len(self) - 1):
+            return range(self.label == 0, len(self) - (self.label > 0))
+        return [column for column in range(len(self)) if column != self.label]
+
+    def select(self, columns: Sequence[int]) -> Any:
+        """Some of the `features`, as a matrix of the same kind."""
+        if columns == self.features:
+            return self.matrix
+        return self.matrix[:, [column - (column > self.label) for column in columns]]
 
 
 @dataclass(eq=False)
 class Table:
     name: str
-    header: list[str] | None
-    numbers: Floats
-    """NaN where a cell is missing or is not a number."""
-    words: dict[int, Words]
+    columns: Sequence[Column]
     lines: Ints
+    """The line on which each row begins. Where a format has no lines, this counts the rows."""
     format: str = ""
     """For people to read. Nothing is decided by it."""
-    features_only: bool = False
-    """The format has a label and features, and no place for ids or dates."""
-    omits_zeros: bool = False
-    """The file never mentions a feature that is zero in every row, so it may lack columns."""
     label: int | None = None
     """The label's column, where the format fixes it."""
+    features_only: bool = False
+    """Whether the format has only a label and features, and no place for ids."""
+    omits_zeros: bool = False
+    """Whether the file leaves out a feature that is zero in every row, as LIBSVM's does."""
+    index: Column | None = None
+    """The rows' names, if they are kept apart from the columns, as a DataFrame's index is."""
+    vectors: Sequence[range] = ()
+    """The runs of columns that the file held as one column of lists."""
     notes: list[str] = field(default_factory=list)
+    """What the user should know about how the file was read."""
     fingerprint: str = ""
+    """It changes when the file's contents do."""
     decimal: str | None = None
     """point or comma, where the file or an option settled it."""
-    dialect: Dialect | None = None
-    """How the rows were split into cells, if the file is a text table."""
     encoding: str | None = None
-    other_lines: dict[str, list[int]] = field(default_factory=dict)
-    """The lines that the reader used although no row begins on them, by their kind."""
-    account: LineAccount | None = None
-    """What every line was taken for, if the file is text."""
+    line_kinds: Any = None
+    """What every line was taken for, if the file is text. See `readers.lines`."""
+    layout: Any = None
+    """What the reader needs in order to write edits back into the file. It must pickle."""
+    changes: Changes = field(default_factory=dict)
+    """The user's edits. `cell` shows them, while `columns` stay as they were read."""
 
     @property
     def height(self) -> int:
-        return len(self.numbers)
+        return len(self.lines)
 
     @property
     def width(self) -> int:
-        return int(self.numbers.shape[1])
+        return len(self.columns)
+
+    @cached_property
+    def has_header(self) -> bool:
+        if isinstance(self.columns, MatrixColumns):
+            return self.columns.names is not None
+        return any(column.name for column in self.columns)
 
     def heading(self, column: int) -> str:
-        return self.header[column] if self.header else ""
+        if isinstance(self.columns, MatrixColumns):
+            return self.columns.heading(column)
+        return self.columns[column].name
+
+    def name_of(self, column: int) -> str:
+        """Without a heading, a column is named for its number: x3 is column 3."""
+        return self.heading(column) or ("label" if column == self.label else f"x{column + 1}")
 
     def title(self, column: int) -> str:
         """How a message names the column."""
@@ -73,31 +219,38 @@ class Table:
     def place(self, index: int, column: int) -> str:
         return f"{self.name}, line {self.lines[index]}, {self.title(column)}"
 
-    def number(self, index: int, column: int) -> float:
-        return float(self.numbers[index, column])
-
-    def column(self, column: int) -> Floats:
-        return self.numbers[:, column]
-
-    def row_bytes(self, indices: Ints) -> bytes:
-        """These rows' numbers, for a checksum."""
-        return np.nan_to_num(self.numbers[indices], nan=np.inf).tobytes()
-
-    def dense(self) -> "Table":
-        return self
-
     def cell(self, index: int, column: int) -> str:
-        words = self.words.get(column)
-        if words and words.codes[index] >= 0:
-            return words.texts[int(words.codes[index])]
-        number = self.number(index, column)
-        return "" if math.isnan(number) else str(plain_number(number))
+        edited = (self.changes.get(index) or {}).get(column)
+        if edited is not None:
+            return edited if isinstance(edited, str) else str(plain_number(edited))
+        return self.columns[column].cell(index) if index < self.height else ""
 
-    def line_of(self, row: int) -> int:
-        return int(self.lines[row - 1])
+    def numbers(self, columns: Sequence[int]) -> Any:
+        """These columns side by side in float64. A matrix is not copied, and may be sparse."""
+        if isinstance(self.columns, MatrixColumns) and self.columns.label not in columns:
+            return self.columns.select(columns)
+        sources = [self.columns[column].numbers for column in columns]
+        numbers = np.empty((self.height, len(sources)))
+        # Turning columns into rows is several times as quick a block at a time.
+        for part in slices(self.height, 1, max(256, 2**16 // len(sources))):
+            numbers[part] = np.array([source[part] for source in sources]).T
+        return numbers
 
-    def cell_of(self, column: int, row: int) -> str:
-        return self.cell(row - 1, column)
+    def incomplete(self, columns: Sequence[int]) -> Mask:
+        """The rows with a missing value in any of these columns."""
+        found = np.zeros(self.height, bool)
+        if isinstance(self.columns, MatrixColumns) and self.columns.label not in columns:
+            matrix = self.columns.select(columns)
+            if isinstance(matrix, np.ndarray):
+                if np.isnan(matrix.min(initial=0)):  # One quick pass, with no copy.
+                    found |= np.isnan(matrix).any(axis=1)
+                return found
+            gaps = np.flatnonzero(np.isnan(matrix.data))
+            found[matrix.indptr.searchsorted(gaps, "right") - 1] = True
+            return found
+        for column in columns:
+            found |= self.columns[column].missing
+        return found
 
     def preview(self, rows: int = 4) -> list[list[str]]:
         """The column names and first rows. Of many columns, the first and last few."""
@@ -107,47 +260,15 @@ class Table:
         cells = [[self.cell(i, c) for c in columns] for i in range(min(rows, self.height))]
         return [[*line[:4], "...", *line[4:]] if cut else line for line in (names, *cells)]
 
-    @cached_property
-    def unconverted(self) -> Ints:
-        """For each column, how many cells are missing or not numbers."""
-        if not np.isnan(self.numbers.min(initial=0)):  # One quick pass, with no copy.
-            return np.zeros(self.width, np.int64)
-        return np.asarray(np.isnan(self.numbers).sum(axis=0))
-
-    def text_cells(self, column: int) -> Mask:
-        """The cells that are there but are not numbers."""
-        if column not in self.words:
-            return np.zeros(self.height, bool)
-        return np.asarray(np.isnan(self.column(column)) & (self.words[column].codes >= 0))
-
-    def missing_cells(self, column: int) -> Mask:
-        return np.asarray(np.isnan(self.column(column)) & ~self.text_cells(column))
-
-    def distinct_numbers(self, column: int) -> Floats:
-        numbers = self.column(column)
-        return np.unique(numbers[np.isfinite(numbers)])
-
-    def is_empty(self, column: int) -> bool:
-        return column not in self.words and bool(self.unconverted[column] == self.height)
-
-    def is_text(self, column: int) -> bool:
-        """Whether most of the column is words. A few words among numbers are faults instead."""
-        if column not in self.words:
-            return False
-        words = self.words[column]
-        codes = words.codes[self.text_cells(column)]
-        numbers = self.height - int(self.unconverted[column])
-        if len(codes) <= numbers:
-            return False
-        sample = codes[:: max(1, len(codes) // 200)].tolist()
-        return 2 * sum(resembles_number(words.texts[code]) for code in sample) < len(sample)
-
     def find_column(self, wanted: str, option: str) -> int:
         """A column by its name, or by its number from 1."""
         wanted = wanted.strip()
-        names = self.header or []
         if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= self.width:
             return int(wanted) - 1
+        matrix = self.columns if isinstance(self.columns, MatrixColumns) else None
+        if matrix and matrix.names and wanted in matrix.names:
+            return matrix.features[matrix.names.index(wanted)]
+        names = [self.heading(column) for column in range(self.width)] if self.has_header else []
         found = [column for column, name in enumerate(names) if name == wanted] or [
             column for column, name in enumerate(names) if name.casefold() == wanted.casefold()
         ]

@@ -7,9 +7,7 @@ import numpy as np
 from perceptron_tui.analysis.confusion import Confusion
 from perceptron_tui.analysis.quality import against_guessing, neglected_class
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Mask
-from perceptron_tui.data.unseen.holding_out import part_of
 from perceptron_tui.debugger.settings import ON, Settings
 from perceptron_tui.debugger.workspace import Workspace, steady_options
 from perceptron_tui.engine.classifiers.base import Classifier
@@ -17,6 +15,7 @@ from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 from perceptron_tui.engine.stopping import Stop
+from perceptron_tui.errors import PerceptronError
 
 REMEDIES = {
     # An empty text clears an option of the user's that would win over --steady.
@@ -67,7 +66,7 @@ def _remedy(workspace: Workspace, model: Classifier) -> str | None:
     cells = 0 if rule.kernel or rule.keep == "vote" else _TRIAL_CELLS
     rows = max(_LEAST_TRIAL_ROWS, cells // max(1, workspace.problem.row_cells))
     judged = workspace.test or training
-    sample, judged = (part_of(data, _sample(data, rows)) for data in (training, judged))
+    sample, judged = (data.part(_sample(data, rows)) for data in (training, judged))
     now = _confusion(model, judged.transformed_like(training))
     averaged, rare = rule.keep in ("average", "vote"), neglected_class(now)
 

@@ -2,8 +2,8 @@
 
 from enum import StrEnum
 
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.labelled import LabelledTable
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.errors import PerceptronError
 
 
 class Use(StrEnum):
@@ -17,8 +17,8 @@ class Use(StrEnum):
 class ColumnChoice:
     """It starts as the file is now read."""
 
-    def __init__(self, reading: LabelledTable) -> None:
-        self.table, self._roles = reading.table, reading.roles
+    def __init__(self, dataset: Dataset) -> None:
+        self.table, self._roles = dataset.table, dataset.roles
         self.uses = [Use.LEFT_OUT] * self.table.width
         self.uses[self._roles.label] = Use.LABEL
         for column in self._roles.features:
@@ -40,7 +40,7 @@ class ColumnChoice:
         if not (features := self._used_as(Use.NUMBER, Use.CATEGORY, Use.WORDS)):
             raise PerceptronError("No column is a feature. Move to one and press n, c or w.")
         for column in self._used_as(Use.NUMBER):
-            if self.table.is_text(column):
+            if self.table.columns[column].is_text:
                 raise PerceptronError(
                     f"There is text in {self.table.title(column)}, so it cannot be a number. "
                     "Make it a category or words, or leave it out."

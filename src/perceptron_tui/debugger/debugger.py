@@ -8,7 +8,6 @@ from perceptron_tui.analysis.curve import Curve
 from perceptron_tui.analysis.plot.views import Other, View, Views, views_of
 from perceptron_tui.analysis.preview import preview
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.advice import advice
 from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.listing import Cell
@@ -19,6 +18,7 @@ from perceptron_tui.debugger.session import Session
 from perceptron_tui.debugger.shown import Ghost, Shown
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.debugger.workspace import Workspace
+from perceptron_tui.errors import PerceptronError
 
 
 class Debugger:

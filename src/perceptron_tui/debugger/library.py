@@ -7,11 +7,11 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import check_flag
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule, idle_options
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Result, Run, Update
+from perceptron_tui.errors import check_flag
 
 if TYPE_CHECKING:
     from perceptron_tui.debugger.request import Request
@@ -114,5 +114,5 @@ def request_for(
         )
     given = asdict(limits) | {"split": split, "test": test, "steady": ON if steady else None}
     texts = {name: str(value) for name, value in given.items() if value is not None}
-    settings = Settings.of(rule).with_transform(dataset.transform).changed(texts)
-    return Request(dataset.filled() if steady and dataset.filled else dataset, settings)
+    settings = Settings.of(rule).with_transform(dataset.preprocessor).changed(texts)
+    return Request(dataset.filled() if steady else dataset, settings)

@@ -1,7 +1,6 @@
 """Which rows the list holds, and in what order."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,15 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_tui.analysis.ranking import Ranking
+from perceptron_tui.data.cells import NumberStyle
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.encoding.fields import Field
-from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Mask
-from perceptron_tui.data.parsing.cells import NumberStyle
-from perceptron_tui.data.text import clipped, listed
-from perceptron_tui.data.unseen.matching import matching_columns
+from perceptron_tui.data.fields import Field
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.debugger.workspace import Workspace
+from perceptron_tui.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.text import clipped, listed
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|=|<|>)\s*(.+)")
 _SIGNS = {
@@ -109,27 +107,20 @@ def _holding(workspace: Workspace, data: Dataset, text: str, progress: Progress)
     training, found = workspace.dataset, _of_class(data, text)
     if text.isdecimal():
         found |= data.rows == float(text)
-    if training.encoding.encoders:
+    if training.preprocessor.flags:
         for field in training.fields:
             found |= _with_value(field, data, text)
-    if ids_of := _ids(workspace, data):
+    if data.has_ids:
         for index, row in enumerate(data.rows.tolist()):
-            found[index] |= text in ids_of(row).casefold()
+            found[index] |= text in _ids(data, row).casefold()
             if index % 10_000 == 0:
                 progress(index / len(data))
     return found
 
 
-def _ids(workspace: Workspace, data: Dataset) -> Callable[[int], str] | None:
-    """Gives a row's cells in every column that was left out as an id."""
-    reading = workspace.labelled
-    if reading is None or len(reading.roles.ids) < 2:
-        return data.id_of
-    table = (data is workspace.test and workspace.test_table) or reading.table
-    places = matching_columns(reading.table, table)
-    columns = [place for column in reading.roles.ids if (place := places[column]) is not None]
-    # A row that was added in the app is past the file's end.
-    return lambda row: "\n".join(table.cell(row - 1, c) for c in columns if row <= table.height)
+def _ids(data: Dataset, row: int) -> str:
+    """A row's cells in every column that was left out as an id."""
+    return "\n".join(data.table.cell(row - 1, c) for c in data.roles.ids) or data.id_of(row)
 
 
 def _of_class(data: Dataset, name: str) -> Mask:

@@ -1,19 +1,17 @@
 """A model's mistakes as CSV, each with its row as the user's file has it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from perceptron_tui.analysis.naming import lists_its_cells
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints
-from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.data.sparse.table import SparseTable
-from perceptron_tui.data.table import Table
-from perceptron_tui.data.text import plain_number
-from perceptron_tui.data.unseen.matching import matching_columns
-from perceptron_tui.data.writing import OutputKind, csv_text, inert
+from perceptron_tui.data.matching import match_to
 from perceptron_tui.debugger.workspace import Workspace
 from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.text import plain_number
+from perceptron_tui.writing import OutputKind, csv_text, inert
 
 MISTAKES_FILE = OutputKind("a list of mistakes", rb"set,row,predicted,score,updates,")
 
@@ -37,32 +35,22 @@ def mistakes_as_csv(workspace: Workspace, model: Classifier, caused: Ints) -> It
 
 
 def _own_columns(workspace: Workspace) -> tuple[list[str], _Cells]:
-    if isinstance(workspace.request.data, RandomPoints):
-        return [*workspace.dataset.columns.names, "label"], _drawn_cells
-    if workspace.labelled is None or isinstance(table := workspace.labelled.table, SparseTable):
+    training, test = workspace.dataset, workspace.test
+    table, roles = training.table, training.roles
+    if lists_its_cells(training):
         return ["label", "features"], _sparse_cells
-    test_table = workspace.test_table or table
-    test_columns = matching_columns(table, test_table)
-    label = workspace.labelled.roles.label
+    in_training = in_test = {column: column for column in range(table.width)}
+    if test and workspace.settings.test:
+        in_test = {**match_to(training, test.table).others, roles.label: test.roles.label}
+        in_test |= zip(roles.features, test.roles.features, strict=True)
 
     def cells(data: Dataset, index: int) -> list[str]:
-        at = int(data.rows[index]) - 1
-        if data is workspace.dataset:
-            return _cells(table, at, range(table.width))
-        found = _cells(test_table, at, test_columns)
-        found[label] = found[label] or data.classes[data.codes[index]]
-        return found
+        at, places = int(data.rows[index]) - 1, in_training if data is training else in_test
+        return [data.table.cell(at, places[c]) if c in places else "" for c in range(table.width)]
 
+    if not workspace.from_a_file:
+        return [table.name_of(column) for column in range(table.width)], cells
     return [table.heading(c) or f"column {c + 1}" for c in range(table.width)], cells
-
-
-def _cells(table: Table, index: int, columns: Sequence[int | None]) -> list[str]:
-    return ["" if column is None else table.cell(index, column) for column in columns]
-
-
-def _drawn_cells(data: Dataset, index: int) -> list[str]:
-    values = data.columns.take(np.array([index])).rows()[0].tolist()
-    return [*(str(plain_number(value)) for value in values), data.classes[data.codes[index]]]
 
 
 def _sparse_cells(data: Dataset, index: int) -> list[str]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from perceptron_tui.analysis.numbers import without_noise
-from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.stopping import Stop
+from perceptron_tui.text import counted, short_text
 
 
 class Note(NamedTuple):

@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from perceptron_tui.analysis.outcomes import Outcome
-from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.workspace import Workspace, open_workspace
 from perceptron_tui.engine import compiling
 from perceptron_tui.engine.cores import in_processes, in_threads
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
+from perceptron_tui.errors import PerceptronError, Progress, unwatched
 
 DEFAULT_RUNS = 1000
 MOST_RUNS = 1_000_000

@@ -4,18 +4,21 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
+from typing import Literal
 
+from perceptron_tui.data.classes import ClassMapping
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.examples import example_at
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.data.source import Source
+from perceptron_tui.data.roles import Roles
 from perceptron_tui.data.table import Table
 from perceptron_tui.debugger.breakpoints import Breakpoint
-from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.edits import Edit, Rows
 from perceptron_tui.debugger.position import Position
 from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.readers.examples import example_at
+from perceptron_tui.readers.source import Source
 
-VERSION = 2
+VERSION = 3
 """Of saved state."""
 
 Data = Source | Dataset | RandomPoints
@@ -23,6 +26,38 @@ Data = Source | Dataset | RandomPoints
 
 def new_key() -> str:
     return secrets.token_hex(8)
+
+
+@dataclass(frozen=True)
+class OldEdit:
+    """An edit as versions 1 and 2 saved it. It named features, and never the label's column."""
+
+    kind: Literal["flip", "leave_out", "change", "write", "add", "move"]
+    rows: Rows
+    feature: str = ""
+    value: float = 0.0
+    checksum: int = 0
+    point: dict[str, float] = field(default_factory=dict)
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class OldRecord:
+    """What an older version saved. It can be migrated only once its file has been read."""
+
+    version: int
+    settings: Settings
+    edits: tuple[OldEdit, ...]
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """The columns and classes that some options led to, so that they are never guessed again."""
+
+    options: dict[str, str]
+    width: int
+    roles: Roles
+    classes: ClassMapping
 
 
 @dataclass(frozen=True)
@@ -38,7 +73,8 @@ class Request:
     """Under these settings, update 0 is the user's own model, which the data is named after."""
     key: str = field(default_factory=new_key)
     """The name of its record."""
-    version: int = VERSION
+    resolved: Resolved | None = field(default=None, compare=False)
+    old: OldRecord | None = None
     saved_at: float = field(default=0, compare=False)
     resumed: tuple[str, float] | None = field(default=None, compare=False)
     """The key and time of the record that it came from, which goes once this one is on disk."""
@@ -78,7 +114,11 @@ class Request:
 
     @property
     def holds_work(self) -> bool:
-        return bool(self.edits or self.breakpoints)
+        return bool(self.edit_count or self.breakpoints)
+
+    @property
+    def edit_count(self) -> int:
+        return len(self.old.edits if self.old else self.edits)
 
     @property
     def file_arguments(self) -> list[str]:

@@ -22,16 +22,24 @@ from platformdirs import user_state_path
 
 from perceptron_tui import threads
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.data.source import Source
-from perceptron_tui.data.text import counted
-from perceptron_tui.data.writing import write_whole
 from perceptron_tui.debugger.breakpoints import Breakpoint
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.position import Position
-from perceptron_tui.debugger.request import VERSION, Data, Request, new_key
+from perceptron_tui.debugger.request import (
+    VERSION,
+    Data,
+    OldEdit,
+    OldRecord,
+    Request,
+    Resolved,
+    new_key,
+)
 from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.readers.source import Source
+from perceptron_tui.text import counted
+from perceptron_tui.writing import write_whole
 
 _MOST_PLAIN_RECORDS = 30
 _DELAY = 0.3
@@ -49,11 +57,13 @@ class _Record(Struct):
     path: Annotated[str, Meta(pattern=r"^[^\0]*$")]
     fingerprint: str | None
     options: dict[str, str]
-    edits: tuple[Edit, ...]
+    edits: Any
+    """Their form depends on the version."""
     breakpoints: tuple[Breakpoint, ...]
     position: _Position
     random: str | None = None
     """The shape of random points, which have no path."""
+    resolved: Resolved | None = None
 
 
 def _folder() -> Path:
@@ -82,18 +92,27 @@ def _records(pattern: str) -> list[Request]:
 
 def _read(file: Path) -> Request:
     # Python's own JSON keeps the bytes of a file's name that are not UTF-8.
-    record = msgspec.convert(json.loads(file.read_bytes()), _Record)
+    record = msgspec.convert(json.loads(file.read_bytes()), _Record, str_keys=True)
+    settings, old = Settings.parse(record.options), None
+    edits: tuple[Edit, ...] = ()
+    if record.version < VERSION:
+        old = OldRecord(
+            record.version, settings, msgspec.convert(record.edits, tuple[OldEdit, ...])
+        )
+    else:
+        edits = msgspec.convert(record.edits, tuple[Edit, ...])
     return Request(
         data=RandomPoints.parse(record.random)
         if record.random
         else Source(record.path, Path(record.path)),
-        settings=Settings.parse(record.options),
-        edits=record.edits,
+        settings=settings,
+        edits=edits,
         breakpoints=record.breakpoints,
         position=Position(record.position.update, record.position.visit),
         fingerprint=record.fingerprint,
         key=file.stem,
-        version=record.version,
+        resolved=record.resolved,
+        old=old,
         saved_at=record.time,
     )
 
@@ -113,6 +132,7 @@ def _write(request: Request) -> bool:
         edits=request.edits,
         breakpoints=request.breakpoints,
         position=_Position(*request.position),
+        resolved=request.resolved,
     )
     try:
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)

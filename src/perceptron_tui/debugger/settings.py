@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from perceptron_tui.data import options as data_options
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.text import clipped
-from perceptron_tui.data.transform import Transform
+from perceptron_tui.data.preprocessor import Preprocessor
 from perceptron_tui.debugger.steady import steady_rule
 from perceptron_tui.engine import options as rule_options
 from perceptron_tui.engine.limits import DEFAULT_MAX_UPDATES, Limits
 from perceptron_tui.engine.numbers import exact_number
 from perceptron_tui.engine.options import Rule, defaults_under
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import clipped
 
 ON = "yes"
 """The value of a flag that is set."""
@@ -193,7 +193,7 @@ class Settings:
     def default(self, name: str) -> str:
         return default_among(self.given, name)
 
-    def with_transform(self, transform: Transform) -> "Settings":
+    def with_transform(self, transform: Preprocessor) -> "Settings":
         """With the options that made a Dataset's features."""
         changes = {"standardize": ON if transform.means else ""}
         if self.rule.kernel != "poly":

@@ -24,13 +24,13 @@ def steady_rule(given: Mapping[str, str]) -> dict[str, str]:
 
 def suits_standardizing(dataset: Dataset) -> bool:
     """Whether there are numbers to scale. A sparse file's would lose their zeros."""
-    columns, encoding = dataset.columns, dataset.encoding
-    numbers = columns.count - len(encoding.flags)
+    columns, fitted = dataset.columns, dataset.preprocessor
+    numbers = columns.count - len(fitted.flags)
     if not columns.is_sparse:
         return numbers > 0
     # Categories and words can make a table sparse. Its numbers need scaling all the same.
     small = len(columns) * numbers <= _MOST_FILLED_CELLS
-    return bool(encoding.encoders and small and columns.first_not_binary())
+    return bool(not fitted.is_plain and small and columns.first_not_binary())
 
 
 def steady_rate(dataset: Dataset) -> str:

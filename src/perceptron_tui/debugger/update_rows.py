@@ -9,10 +9,10 @@ from perceptron_tui.analysis.naming import has_text
 from perceptron_tui.analysis.numbers import without_noise
 from perceptron_tui.analysis.ranking import Ranking
 from perceptron_tui.data.features import Floats
-from perceptron_tui.data.text import short_text
 from perceptron_tui.debugger.session import Session
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.trace import parameter_name
+from perceptron_tui.text import short_text
 
 _NEARBY_LINES, _NEARBY_WEIGHTS = 150, 100
 _MANY_FEATURES = 30

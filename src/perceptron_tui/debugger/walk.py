@@ -24,7 +24,7 @@ def find_row(workspace: Workspace, row: int) -> tuple[Dataset, int] | None:
 def cells_of(workspace: Workspace, row: int) -> str:
     """What an audited row's label can be judged by."""
     found = find_row(workspace, row)
-    return file_row(workspace, *found) if found else ""
+    return file_row(*found) if found else ""
 
 
 def _subject(workspace: Workspace) -> object:

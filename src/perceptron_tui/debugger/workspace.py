@@ -1,52 +1,48 @@
 """A request, opened: its data, settings and edits put together, ready to train on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
-from perceptron_tui.data.examples import example_at
 from perceptron_tui.data.features import Features, Ints
-from perceptron_tui.data.labelled import LabelledTable
-from perceptron_tui.data.loading import FileDataset, build_dataset
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.data.readers.formats import read_table
-from perceptron_tui.data.rewriting import rewritten
-from perceptron_tui.data.source import Source
-from perceptron_tui.data.table import Table, Words
-from perceptron_tui.data.text import clipped, counted, listed
-from perceptron_tui.data.unseen.holding_out import hold_out, parted, read_test_file
-from perceptron_tui.data.unseen.schema import Schema
+from perceptron_tui.data.table import MatrixColumns, Table
 from perceptron_tui.debugger.breakpoints import ROW_KINDS
-from perceptron_tui.debugger.editing import apply_edits, cell_changes, checksum
-from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.debugger.migration import from_version_1
+from perceptron_tui.debugger.edits import Edit, cell_changes, checksum, without_effect
+from perceptron_tui.debugger.migration import as_it_was_read, migrated_edits
 from perceptron_tui.debugger.position import Position
-from perceptron_tui.debugger.request import VERSION, Request, new_key
+from perceptron_tui.debugger.request import Request, Resolved, new_key
 from perceptron_tui.debugger.settings import ON, Settings
 from perceptron_tui.debugger.steady import steady_rate, steady_rule, suits_standardizing
 from perceptron_tui.engine.options import idle_options
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.readers.examples import example_at
+from perceptron_tui.readers.formats import read_table
+from perceptron_tui.readers.loading import edited_table, read_test_rows
+from perceptron_tui.readers.source import Source
+from perceptron_tui.text import clipped, counted, listed
+
+_CHOOSE_COLUMNS = (
+    *("label", "features", "positive", "negative", "classes", "categories", "words"),
+    *("sheet", "format", "separator", "decimal", "encoding"),
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
     request: Request
     """Without what no longer fits the file."""
-    labelled: LabelledTable | None
-    schema: Schema
     problem: Problem
     test: Dataset | None
     notices: list[str]
-    """About the options and the test file."""
+    """About the options, the edits and the test file."""
     whole: Dataset
     """The training rows with those that --split holds out: all that edits reach. Untransformed."""
-    test_table: Table | None
-    """The file that the held-out rows are from."""
 
     @property
     def dataset(self) -> Dataset:
@@ -55,6 +51,10 @@ class Workspace:
     @property
     def settings(self) -> Settings:
         return self.request.settings
+
+    @property
+    def from_a_file(self) -> bool:
+        return bool(self.whole.table.fingerprint)
 
     @property
     def all_notices(self) -> list[str]:
@@ -70,8 +70,8 @@ class Workspace:
     @property
     def summary(self) -> str:
         """What is being trained on, so that no guess goes unseen."""
-        data, labelled = self.dataset, self.labelled
-        label = f"Label in {labelled.table.title(labelled.roles.label)}" if labelled else "Label"
+        data = self.dataset
+        label = f"Label in {data.table.title(data.roles.label)}" if self.from_a_file else "Label"
         classes = f"{clipped(data.positive, 30)} is positive, {clipped(data.negative, 30)} negative"
         if data.many:
             names = listed((clipped(name, 30) for name in data.classes), len(data.classes))
@@ -83,8 +83,7 @@ class Workspace:
     @property
     def next_row(self) -> int:
         """The number for a row that is added."""
-        last = self.labelled.table.height if self.labelled else self.whole.rows.max(initial=0)
-        return 1 + max([int(last), *(max(edit.rows) for edit in self.request.edits)])
+        return 1 + max([self.whole.table.height, *(max(edit.rows) for edit in self.request.edits)])
 
     def check_has_rows(self) -> None:
         if not len(self.dataset):
@@ -96,57 +95,38 @@ class Workspace:
         """The edit, tied to what its rows now hold."""
         if isinstance(self.request.data, RandomPoints):
             return replace(edit, checksum=self.settings.rule.seed)
-        if self.labelled is None:
-            return edit
-        return replace(edit, checksum=checksum(self.labelled.table, edit.rows))
+        return replace(edit, checksum=checksum(self.whole.table, edit.rows))
 
-    def edited_table(self, progress: Progress = unwatched) -> Iterator[str]:
-        """The user's table as text, with nothing changed but what they edited."""
-        dataset, source = self.whole, self.request.data
-        if self.labelled and isinstance(source, Source):
-            changes = cell_changes(self.labelled, self.schema.split, self.request.edits)
-            return rewritten(self.labelled.table, source, changes, progress)
-        if isinstance(source, RandomPoints):
-            dataset = self.dataset  # Its held-out rows would come back as rows to train on.
-        names = [*dataset.columns.names, "label"]
-        numbers = np.column_stack([dataset.columns.rows(), np.full(len(dataset), np.nan)])
-        words = Words(dataset.codes.astype(int), list(dataset.classes))
-        table = Table(dataset.name, names, numbers, {len(names) - 1: words}, dataset.rows)
-        return rewritten(table, None, {}, progress)
+    def edited_table(self, progress: Progress = unwatched) -> tuple[str, Iterable[str | bytes]]:
+        """The file's usual ending, and the user's table with nothing changed but their edits."""
+        dataset, data = self.whole, self.request.data
+        if isinstance(data, RandomPoints):  # Its test rows would come back as rows to train on.
+            changes = {**dataset.table.changes, **dict.fromkeys((data.held_rows - 1).tolist())}
+            dataset = replace(dataset, table=replace(dataset.table, changes=changes))
+        source = data if isinstance(data, Source) and self.from_a_file else None
+        return edited_table(dataset, source, progress)
 
 
 def open_workspace(request: Request, progress: Progress = unwatched) -> Workspace:
-    data, options, labelled = request.data, request.settings.data, None
-    held_rows: Ints = np.empty(0, np.int64)
-    if request.path and example_at(request.path) == "plane":
-        data = _empty_plane()
-    if isinstance(data, Source):
-        if (table := request.tables.get(options.parsing)) is None:
-            table = read_table(data, options, progress)
-            request.tables.clear()
-            request.tables[options.parsing] = table
-        request = _fitted(request, table)
-        labelled, split, data = build_dataset(table, request.settings.data)
-    elif isinstance(data, RandomPoints):
-        request = _fitted_to_seed(request)
-        held_rows = data.held_rows
-        data = data.drawn(request.settings.rule.seed)
-    elif _chooses_columns(request.settings):
-        raise PerceptronError("Choose columns and classes in Python, as the Dataset is made.")
-    elif isinstance(data, FileDataset):
-        labelled, split, options = data.labelled, data.split, data.options
+    request, data = _read(request, progress)
     progress(1)
     settings = request.settings
-    if settings.split:  # Before the edits, so that they move no row in or out.
-        data, held_rows = hold_out(data, settings.split, settings.rule.seed)
-    whole = apply_edits(data, request.edits)
-    edited, test = parted(whole, held_rows)
+    test_rows: Ints = np.empty(0, np.int64)
+    if isinstance(request.data, RandomPoints):
+        test_rows = request.data.held_rows
+    elif settings.split:  # Before the edits, so that they move no row in or out.
+        data, test_rows = data.hold_out(settings.split, settings.rule.seed)
+    whole = training = data.edited(cell_changes(data.table, request.edits))
+    test = None
+    if (held := np.isin(whole.rows, test_rows)).any():
+        if held.all():
+            raise PerceptronError("That would leave no row to train on.")
+        training, test = whole.part(~held), replace(whole.part(held), notices=())
     if "steady" in settings.given:
-        request = _steadied(request, edited)
+        request = _steadied(request, training)
         settings = request.settings
-    standardize = settings.data.standardize and len(edited) > 0
-    dataset = edited.transformed(degree=settings.data.degree, standardize=standardize)
-    schema = Schema.of(labelled, split, dataset) if labelled else Schema.of_arrays(dataset)
+    standardize = settings.data.standardize and len(training) > 0
+    dataset = training.transformed(degree=settings.data.degree, standardize=standardize)
     problem = Problem(dataset, settings.rule)
     notices = idle_options(settings.rule, settings.limits, seeds_data=request.seeds_data)
     if settings.rule.has_bias and len(dataset) > 2 and (name := dataset.features.constant_name()):
@@ -154,13 +134,73 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
             f"{clipped(name)} is constant, so it acts as a second bias. If it is meant as the "
             "bias, give --bias none."
         )
-    test_table = labelled.table if labelled and test else None
+    if unused := [edit.words for edit in without_effect(whole, request.edits)]:
+        notices.append(
+            "This run does not use the row or the column of these edits, but a saved table will "
+            f"have them: {listed(unused, len(unused), 3)}."
+        )
     if test:
         test = test.transformed_like(dataset)
     elif settings.test is not None:
-        test, test_table = read_test_file(settings.test, schema, labelled, options, progress)
+        test = read_test_rows(settings.test, dataset, progress)
     notices += test.notices if test else ()
-    return Workspace(request, labelled, schema, problem, test, notices, whole, test_table)
+    return Workspace(request, problem, test, notices, whole)
+
+
+def _read(request: Request, progress: Progress) -> tuple[Request, Dataset]:
+    """The rows before any edit, and the request without what no longer fits them."""
+    data, options = request.data, request.settings.data
+    if isinstance(data, RandomPoints):
+        dataset = data.drawn(request.settings.rule.seed)
+        return _fitted_to_seed(_migrated(request, dataset)), dataset
+    if example_at(request.path) == "plane":
+        data = Dataset.of_features(
+            "plane.csv", Features.from_values(np.empty((0, 2)), ["x1", "x2"]), np.empty(0, int)
+        )
+    if isinstance(data, Dataset):
+        if _chooses_columns(request.settings):
+            raise PerceptronError("Choose columns and classes in Python, as the Dataset is made.")
+        return _migrated(request, data), data
+    if (table := request.tables.get(options.parsing)) is None:
+        table = read_table(data, options, progress)
+        request.tables.clear()
+        request.tables[options.parsing] = table
+    request = _fitted_to_file(request, table)
+    known = request.resolved
+    if known and (known.options, known.width) == (_choices(request.settings), table.width):
+        return request, Dataset.of(table, options, known.roles, known.classes)
+    dataset = Dataset.of(table, options)
+    return replace(request, resolved=_resolved(dataset, request.settings)), dataset
+
+
+def _choices(settings: Settings) -> dict[str, str]:
+    return {name: text for name, text in settings.texts.items() if name in _CHOOSE_COLUMNS}
+
+
+def _resolved(dataset: Dataset, settings: Settings) -> Resolved | None:
+    if isinstance(dataset.table.columns, MatrixColumns):
+        return None  # Its format fixes the label, and it may have millions of features.
+    roles = replace(dataset.roles, features=list(dataset.roles.features))
+    return Resolved(_choices(settings), dataset.table.width, roles, dataset.preprocessor.classes)
+
+
+def _migrated(request: Request, dataset: Dataset) -> Request:
+    if request.old is None:
+        return request
+    return replace(request, edits=migrated_edits(dataset, request.old.edits), old=None)
+
+
+def _fitted_to_file(request: Request, table: Table) -> Request:
+    unchanged = request.fingerprint == table.fingerprint
+    if old := request.old:
+        before = as_it_was_read(table, old)
+        request = replace(_migrated(request, before), resolved=_resolved(before, old.settings))
+        if unchanged and old.settings.data.parsing == request.settings.data.parsing:
+            edits = (replace(e, checksum=checksum(table, e.rows)) for e in request.edits)
+            request = replace(request, edits=tuple(edits))
+    elif not unchanged:
+        request = replace(request, resolved=None)
+    return _still_valid(request, "file", table.fingerprint, lambda edit: checksum(table, edit.rows))
 
 
 def _chooses_columns(settings: Settings) -> bool:
@@ -188,19 +228,6 @@ def _steadied(request: Request, dataset: Dataset) -> Request:
     words = " ".join(Settings(options).arguments) or "nothing beyond the options given"
     settled = request.answered({**options, "steady": ""})
     return replace(settled, notices=(*request.notices, f"--steady stands for {words}."))
-
-
-def _empty_plane() -> Dataset:
-    columns = Features.from_values(np.empty((0, 2)), ["x1", "x2"])
-    return Dataset("plane.csv", columns, columns, np.empty(0, np.int16), np.empty(0, np.int64))
-
-
-def _fitted(request: Request, table: Table) -> Request:
-    if request.version == 1:
-        request = replace(
-            request, settings=from_version_1(table, request.settings), version=VERSION
-        )
-    return _still_valid(request, "file", table.fingerprint, lambda edit: checksum(table, edit.rows))
 
 
 def _fitted_to_seed(request: Request) -> Request:

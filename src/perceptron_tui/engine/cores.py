@@ -13,8 +13,8 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from perceptron_tui import threads
-from perceptron_tui.data.errors import Cancelled, PerceptronError, Progress
 from perceptron_tui.engine import compiling
+from perceptron_tui.errors import Cancelled, PerceptronError, Progress
 
 Value = TypeVar("Value")
 Task = Callable[[int, Progress], Value]

@@ -4,22 +4,20 @@ Only the model's public attributes are read, so scikit-learn is never imported.
 """
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from perceptron_tui.data.arrays import read_features
-from perceptron_tui.data.dataset import Dataset, ids_of
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.features import Floats
-from perceptron_tui.data.text import clipped, counted, listed
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Features, Floats, IndexedNames
+from perceptron_tui.data.frames import table_of_arrays
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import clipped, counted, listed
 
 # Rule takes no smaller number. The predictions are checked afterwards.
 _NEGLIGIBLE = 1e-30
-_MOST_CELLS = 30
 
 
 def adopt(model: Any, X: Any, y: Any) -> tuple[Dataset, Rule]:
@@ -32,18 +30,32 @@ def adopt(model: Any, X: Any, y: Any) -> tuple[Dataset, Rule]:
     except (ValueError, TypeError, KeyError) as error:
         raise PerceptronError(f"The model cannot predict X: {error}") from error
     names = getattr(steps[-1], "feature_names_in_", None) if names is None else names
-    features = read_features(values, names)
-    rows = np.arange(1, len(features) + 1)
-    codes = _codes(y, classes, len(rows))
+    table = table_of_arrays(
+        values if hasattr(values, "tocsr") else np.asarray(values), numbers_only=True
+    )
+    count, rows = table.width - 1, table.height
+    names = IndexedNames(count) if names is None else [str(name) for name in names]
+    features = Features.from_values(table.numbers(range(count)), names)
     titles = tuple(map(str, classes))
-    dataset = Dataset(type(steps[-1]).__name__, features, features, codes, rows, titles)
-    own_cells = partial(_own_cells, X) if len(steps) > 1 and not hasattr(X, "tocsr") else None
-    dataset = replace(dataset, id_of=ids_of(X), cells_of=own_cells, class_values=tuple(classes))
+    dataset = Dataset.of_features(
+        type(steps[-1]).__name__, features, _codes(y, classes, rows), titles
+    )
+    raw = (
+        table_of_arrays(X)
+        if (len(steps) > 1 or hasattr(X, "iloc")) and not hasattr(X, "tocsr")
+        else None
+    )
+    dataset = replace(
+        dataset,
+        table=replace(dataset.table, index=raw.index if raw else None),
+        raw_table=raw if len(steps) > 1 else None,
+        class_values=tuple(classes),
+    )
     # scikit-learn gives a tie to the earlier class.
     rule = Rule(start=weights.tolist(), tie="negative")
     problem = Problem(dataset, rule)
     ours = problem.classifier(problem.units.start).scores(features).predicted
-    if differing := np.count_nonzero(ours != _codes(predicted, classes, len(rows))):
+    if differing := np.count_nonzero(ours != _codes(predicted, classes, rows)):
         raise PerceptronError(
             f"On {counted(int(differing), 'row')}, {dataset.name}.predict does not give the class "
             "that its coef_ and intercept_ score highest, so its mistakes cannot be shown. It may "
@@ -107,15 +119,3 @@ def _codes(labels: Any, classes: list[Any], rows: int) -> Any:
             f"y has the label {clipped(repr(error.args[0]))}, but the model's classes are "
             f"{listed(map(repr, classes), len(classes))}."
         ) from error
-
-
-def _own_cells(X: Any, row: int) -> str:
-    """A row as it was before the pipeline."""
-    cells = X.iloc[row - 1] if hasattr(X, "iloc") else X[row - 1]
-    if isinstance(cells, str) or not np.iterable(cells):
-        return str(cells)
-    pairs = (
-        cells.items() if hasattr(cells, "items") else ((f"x{n}", c) for n, c in enumerate(cells))
-    )
-    texts = [f"{name} {clipped(str(cell), 200)}" for name, cell in pairs]
-    return listed(texts, len(texts), _MOST_CELLS)

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, slices
-from perceptron_tui.data.text import counted
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.classifiers.linear import floats_if_exact
 from perceptron_tui.engine.classifiers.voted import Tallies, Voted
 from perceptron_tui.engine.generator import Batch
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import counted
 
 MOST_VOTE_CELLS = 100_000_000
 

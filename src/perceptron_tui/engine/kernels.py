@@ -6,8 +6,8 @@ from threading import Lock
 
 import numpy as np
 
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import EXACT_RANGE, Features, Floats, Ints, slices
+from perceptron_tui.errors import PerceptronError
 
 MAX_KERNEL_ROWS = 200_000
 _GRAM_BYTES = 1_000_000_000

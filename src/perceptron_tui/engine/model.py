@@ -1,5 +1,6 @@
 """A trained perceptron in a JSON file, with all that is needed to use it on another file."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import comb
@@ -8,18 +9,19 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from perceptron_tui.data.classes import Split, class_key
-from perceptron_tui.data.encoding.encoders import Encoder, Encoding
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.limits import MAX_CLASSES, MAX_SPARSE_FEATURES, MAX_VALUE
-from perceptron_tui.data.source import Source
-from perceptron_tui.data.sparse.names import IndexedNames
-from perceptron_tui.data.transform import Transform
-from perceptron_tui.data.unseen.schema import Column, Rows, Schema
-from perceptron_tui.data.writing import OutputKind
+from perceptron_tui.data.classes import ClassMapping, class_key
+from perceptron_tui.data.features import IndexedNames
+from perceptron_tui.data.fields import Field, NumberFields, in_a_row
+from perceptron_tui.data.limits import MAX_CLASSES, MAX_FEATURES, MAX_SPARSE_FEATURES, MAX_VALUE
+from perceptron_tui.data.matching import NewRows
+from perceptron_tui.data.preprocessor import Preprocessor
+from perceptron_tui.data.roles import Kind
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.parameters import Degree, Parameters, classifier_of, fields_of
 from perceptron_tui.engine.prediction import Prediction
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.readers.source import Source
+from perceptron_tui.writing import OutputKind
 
 FORMAT, VERSION = "perceptron-tui model", 2
 MODEL_FILE = OutputKind("a model", rb'\{\s*"format":\s*"perceptron-tui model"')
@@ -33,13 +35,27 @@ class _Stamp(Struct):
     version: int
 
 
+class _Column(Struct):
+    number: int
+    """From 1."""
+    name: str
+    """Empty if the training file gave none."""
+
+
+class _Encoder(Struct):
+    name: str
+    kind: Kind = "number"
+    values: tuple[str, ...] = ()
+    fill: Annotated[float, Meta(ge=-MAX_VALUE, le=MAX_VALUE)] | None = None
+
+
 class _File(Parameters, kw_only=True):
     """The fields with defaults are not in version 1."""
 
     positive: _Name | None
     negative: _Name | None
-    columns: tuple[Column, ...]
-    label: Column
+    columns: tuple[_Column, ...]
+    label: _Column
     file_width: int
     degree: Degree
     means: tuple[float, ...] | None
@@ -47,37 +63,41 @@ class _File(Parameters, kw_only=True):
     classes: Annotated[tuple[_Name, ...], Meta(max_length=MAX_CLASSES)] = ()
     file_classes: tuple[str, ...] | None = None
     decimal: Literal["point", "comma"] | None = None
-    encoders: tuple[Encoder, ...] = ()
+    encoders: tuple[_Encoder, ...] = ()
     numbered: IndexedNames | None = None
 
 
 @dataclass(frozen=True)
 class Model:
-    schema: Schema
+    preprocessor: Preprocessor
     classifier: Classifier
 
-    def predict(self, rows: Rows) -> Prediction:
+    def predict(self, rows: NewRows) -> Prediction:
         scores = self.classifier.scores(rows.features)
-        return Prediction(rows, scores, self.schema.split.classes)
+        return Prediction(rows, scores, self.preprocessor.classes.classes)
 
     def as_text(self) -> str:
-        schema, transform = self.schema, self.schema.transform
+        fitted, label = self.preprocessor, self.preprocessor.label
+        # Features that are too many to list are known by their numbers.
+        numbered = isinstance(fitted.names, IndexedNames) and len(fitted.names) > MAX_FEATURES
+        columns = () if numbered else fitted.fields
+        encoded = () if fitted.is_plain else columns
         fields = {
             "format": FORMAT,
             "version": VERSION,
-            "positive": schema.split.positive,
-            "negative": schema.split.negative,
-            "classes": schema.split.many,
-            "file_classes": schema.classes,
-            "columns": schema.columns,
-            **({"numbered": schema.numbered} if schema.numbered else {}),
-            "label": schema.label,
-            "file_width": schema.file_width,
-            "decimal": schema.decimal,
-            "encoders": schema.encoding.encoders,
-            "degree": transform.degree,
-            "means": transform.means,
-            "deviations": transform.deviations,
+            "positive": fitted.classes.positive,
+            "negative": fitted.classes.negative,
+            "classes": fitted.classes.many,
+            "file_classes": fitted.file_classes,
+            "columns": [_Column(each.column + 1, each.heading) for each in columns],
+            **({"numbered": fitted.names} if numbered else {}),
+            "label": _Column(label.column + 1, label.heading),
+            "file_width": fitted.file_width,
+            "decimal": fitted.decimal,
+            "encoders": [_Encoder(e.name, e.kind, e.values, e.fill) for e in encoded],
+            "degree": fitted.degree,
+            "means": fitted.means,
+            "deviations": fitted.deviations,
             **fields_of(self.classifier),
         }
         # A line to a key: a line to a number would treble the size of a kernel's rows.
@@ -117,47 +137,49 @@ def _version(content: bytes) -> int | None:
 
 
 def _model(file: _File) -> Model:
-    encoding = _encoding(file)
-    numbered = file.numbered
-    if numbered is not None and (
-        file.columns
-        or numbered.first not in (0, 1)
-        or not 0 < numbered.length <= MAX_SPARSE_FEATURES
-    ):
-        raise ValueError("its numbered features are out of range")
-    count = comb((encoding.width or len(numbered or file.columns)) + file.degree, file.degree) - 1
+    if not all(1 <= column.number <= file.file_width for column in [*file.columns, file.label]):
+        raise ValueError("a column is outside its file")
+    fitted = Preprocessor(
+        fields=_fields(file),
+        label=Field(file.label.name, file.label.number - 1, file.label.name),
+        file_width=file.file_width,
+        classes=_classes(file),
+        file_classes=file.file_classes,
+        decimal=file.decimal,
+        degree=file.degree,
+        means=file.means,
+        deviations=file.deviations,
+    )
+    count = comb(len(fitted.names) + file.degree, file.degree) - 1
     scaling = [len(numbers) for numbers in (file.means, file.deviations) if numbers is not None]
     if not 0 < count <= _MOST_BYTES or scaling not in ([], [count, count]):
         raise ValueError("its degree or scaling does not fit its columns")
-    if not all(1 <= column.number <= file.file_width for column in [*file.columns, file.label]):
-        raise ValueError("a column is outside its file")
-    schema = Schema(
-        columns=file.columns,
-        label=file.label,
-        file_width=file.file_width,
-        split=_split(file),
-        transform=Transform(file.degree, file.means, file.deviations),
-        classes=file.file_classes,
-        decimal=file.decimal,
-        encoding=encoding,
-        numbered=numbered,
-    )
-    return Model(schema, classifier_of(file, count, len(schema.split.classes)))
+    return Model(fitted, classifier_of(file, count, len(fitted.classes.classes)))
 
 
-def _encoding(file: _File) -> Encoding:
-    if len(file.encoders) not in (0, len(file.columns)):
+def _fields(file: _File) -> Sequence[Field]:
+    if (names := file.numbered) is not None:
+        if file.columns or names.first not in (0, 1) or not 0 < names.length <= MAX_SPARSE_FEATURES:
+            raise ValueError("its numbered features are out of range")
+        first = int(file.label.number == 1)
+        return NumberFields(names, range(first, first + len(names)), headed=True)
+    encoders = file.encoders or [_Encoder(c.name or f"x{c.number}") for c in file.columns]
+    if len(encoders) != len(file.columns):
         raise ValueError("its encoders do not fit its columns")
-    for encoder in file.encoders:
-        if not encoder.width or abs(encoder.fill or 0) > MAX_VALUE:
-            raise ValueError("an encoder has no values, or fills gaps with too large a number")
-    return Encoding(file.encoders)
+    if any(encoder.kind != "number" and not encoder.values for encoder in encoders):
+        raise ValueError("a category or a text has no values")
+    return in_a_row(
+        [
+            Field(e.name, column.number - 1, column.name, e.kind, e.values, e.fill)
+            for e, column in zip(encoders, file.columns, strict=True)
+        ]
+    )
 
 
-def _split(file: _File) -> Split:
+def _classes(file: _File) -> ClassMapping:
     if not (file.classes or file.positive or file.negative):
         raise ValueError("it names no class")
     distinct = len(set(map(class_key, file.classes)))
     if file.classes and (file.positive or file.negative or not 2 < distinct == len(file.classes)):
         raise ValueError("it must name two sides, or more than two different classes")
-    return Split(file.positive, file.negative, file.classes)
+    return ClassMapping(file.positive, file.negative, file.classes)

@@ -5,8 +5,8 @@ from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral
 
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.text import clipped
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import clipped
 
 Number = Fraction | float | int | str
 

@@ -10,15 +10,15 @@ from functools import cached_property
 from typing import Any
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError, check_flag
 from perceptron_tui.data.features import Features
 from perceptron_tui.data.limits import MAX_DEGREE
-from perceptron_tui.data.text import clipped, exact_text
 from perceptron_tui.engine.classifiers.base import Criterion
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.numbers import check_count, exact_number
+from perceptron_tui.errors import PerceptronError, check_flag
 from perceptron_tui.rules.learner import Learner
 from perceptron_tui.rules.table import LEARNERS
+from perceptron_tui.text import clipped, exact_text
 
 CHOICES = {
     "rule": tuple(LEARNERS),

@@ -5,13 +5,12 @@ import re
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Ints
-from perceptron_tui.data.parsing.decoding import DecodedText
-from perceptron_tui.data.source import Source, summarize
-from perceptron_tui.data.text import counted
 from perceptron_tui.engine.compiling import Routine
 from perceptron_tui.engine.options import Rule
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.readers.source import Source
+from perceptron_tui.text import counted
 
 _BLOCK_CELLS = 1 << 16
 _FIRST_BLOCK_CELLS = 1 << 11
@@ -97,8 +96,7 @@ def _from_first_row(dataset: Dataset, first_row: int) -> Ints:
 
 def _from_file(dataset: Dataset, name: str) -> Ints:
     """Rows that are not in use are passed over."""
-    source = Source.file(name)
-    text = "".join(block.text for block in DecodedText(source, summarize(source), None).blocks())
+    text = "".join(Source.file(name).text_blocks())
     try:
         numbers = np.array(re.sub(r"#.*|[][(),;]", " ", text).split(), np.float64)
     except ValueError as error:

@@ -9,11 +9,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
-from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.data.features import Features, Floats, IndexedNames, Ints
 from perceptron_tui.data.limits import MAX_DEGREE, MAX_FEATURES, MAX_VALUE
-from perceptron_tui.data.sparse.features import features_from
-from perceptron_tui.data.sparse.names import IndexedNames
-from perceptron_tui.data.text import plain_number
 from perceptron_tui.engine.classifiers.base import Classifier, Criterion
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.linear import Linear
@@ -21,6 +18,7 @@ from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.classifiers.voted import Voted
 from perceptron_tui.engine.kept import MOST_VOTE_CELLS
 from perceptron_tui.engine.kernels import GramRows, Kernel
+from perceptron_tui.text import plain_number
 
 _LARGEST = 1e250
 _Number = int | float | Annotated[str, Meta(pattern=r"^-?\d+(/0*[1-9]\d*)?$")]
@@ -197,7 +195,7 @@ def _gram(kernel: _Kernel, features: int) -> GramRows:
     offset = _exact(kernel.offset)
     if offset < 0 or (kernel.name == "rbf") != (kernel.gamma > 0):
         raise ValueError("its kernel's offset or gamma is out of range")
-    rows = features_from(_rows(kernel, features), IndexedNames(features), kernel.exact)
+    rows = Features.from_values(_rows(kernel, features), IndexedNames(features), kernel.exact)
     return GramRows(Kernel(kernel.name, kernel.degree, offset, kernel.gamma), rows)
 
 

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.data.features import slices
-from perceptron_tui.data.text import counted
-from perceptron_tui.data.unseen.schema import Rows
-from perceptron_tui.data.writing import csv_text, inert
+from perceptron_tui.data.matching import NewRows
 from perceptron_tui.engine.classifiers.base import Scores
 from perceptron_tui.engine.trace import comma_separated
+from perceptron_tui.text import counted
+from perceptron_tui.writing import csv_text, inert
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    rows: Rows
+    rows: NewRows
     scores: Scores
     classes: tuple[str, ...]
 
@@ -26,7 +26,7 @@ class Prediction:
         ends = ["," + csv_text([[inert(name)]]) for name in self.classes]
         scores = self.scores.tidy()
         for part in slices(len(scores), 1):
-            cells = np.column_stack([self.rows.numbers[part], scores[part]])
+            cells = np.column_stack([self.rows.indices[part] + 1, scores[part]])
             lines = comma_separated(cells, [Fraction(1)] * 2, exact=False).split("\n")
             pairs = zip(lines, self.scores.predicted[part].tolist(), strict=True)
             yield "".join([line + ends[code] for line, code in pairs])
@@ -41,7 +41,7 @@ class Prediction:
     def as_json(self) -> dict[str, Any]:
         right, labelled = self._tally()
         return {
-            "rows": self.rows.numbers.tolist(),
+            "rows": (self.rows.indices + 1).tolist(),
             "scores": self.scores.tidy().tolist(),
             "predicted": [self.classes[code] for code in self.scores.predicted.tolist()],
             "accuracy": right / labelled if labelled else None,

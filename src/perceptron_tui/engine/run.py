@@ -1,5 +1,6 @@
 """Draining the generator: a whole run, its updates and its result."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -8,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import EXACT_RANGE, Floats
-from perceptron_tui.data.unseen.recipe import Recipe
+from perceptron_tui.data.matching import NewRows
+from perceptron_tui.data.preprocessor import Preprocessor
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.linear import Linear
@@ -20,6 +21,7 @@ from perceptron_tui.engine.kept import keeper
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stopping import Stop
+from perceptron_tui.errors import Progress, unwatched
 
 
 class Update(NamedTuple):
@@ -52,7 +54,7 @@ class Result:
     ending: Stop = field(repr=False)
     line: Any = field(repr=False, compare=False)
     """The classifier that is kept, with its exact numbers."""
-    recipe: Recipe = field(repr=False, compare=False)
+    preprocessor: Preprocessor = field(repr=False, compare=False)
     class_values: tuple[Any, ...] = field(repr=False, compare=False)
     test_rows: int | None = field(default=None, repr=False)
     test_wrong: int | None = field(default=None, repr=False)
@@ -68,7 +70,10 @@ class Result:
         """Each row's class, as y gave it. X is encoded and scaled as the training rows were."""
         mixed = len(set(map(type, self.class_values))) > 1
         values = np.array(self.class_values, object if mixed else None)
-        return np.asarray(values[self.line.scores(self.recipe.features(X)).predicted])
+        rows = NewRows.of_arrays(self.preprocessor, X)
+        for notice in rows.notices:
+            warnings.warn(notice, stacklevel=2)
+        return np.asarray(values[self.line.scores(rows.features).predicted])
 
     def as_json(self) -> dict[str, Any]:
         names = ("stop", "updates", "epochs", "bias", "weights", "wrong", "arithmetic", "classes")
@@ -167,7 +172,7 @@ class Run:
             alphas=alphas,
             ending=stop,
             line=kept,
-            recipe=Recipe.of(dataset),
+            preprocessor=dataset.preprocessor,
             class_values=dataset.class_values or dataset.classes,
         )
 

@@ -6,10 +6,10 @@ from math import floor, log10
 import numpy as np
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.data.text import counted
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.text import counted
 
 _KEPT_BY = {"best": " in the pocket", "average": " under the average", "vote": " by the vote"}
 # No stable run's error comes near this many times what it could be at the start.

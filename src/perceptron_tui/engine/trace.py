@@ -9,14 +9,14 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints, slices
 from perceptron_tui.data.limits import MAX_FEATURES
-from perceptron_tui.data.text import decimal_places, exact_text, printable
-from perceptron_tui.data.writing import csv_text, inert
 from perceptron_tui.engine.classifiers.base import without_rounding
 from perceptron_tui.engine.generator import Batch
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import decimal_places, exact_text, printable
+from perceptron_tui.writing import csv_text, inert
 
 # Of the largest that a sum has been, this share may be rounding. It leaves about 12 digits.
 _NOISE = 2e-13

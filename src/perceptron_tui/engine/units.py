@@ -6,13 +6,13 @@ from math import ceil, floor, lcm, nextafter
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import EXACT_RANGE, Features, Floats
-from perceptron_tui.data.text import counted
 from perceptron_tui.engine.classifiers.base import Criterion, rounding_bound
 from perceptron_tui.engine.classifiers.linear import in_units
 from perceptron_tui.engine.kernels import GramRows
 from perceptron_tui.engine.options import Rule
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import counted
 
 
 class Units:

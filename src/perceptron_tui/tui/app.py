@@ -14,10 +14,10 @@ from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, ThemeProvider
 from textual.widgets import Input, OptionList
 
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.saved import Autosave
 from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.errors import PerceptronError
 from perceptron_tui.tui.dialogs.palette import Palette
 from perceptron_tui.tui.lobby import SMALLEST, Home, Lobby
 from perceptron_tui.tui.terminal.glyphs import AsciiFilter

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from textual.message_pump import MessagePump
 
 from perceptron_tui.analysis.comparison import Comparison, compare_runs
-from perceptron_tui.data.errors import PerceptronError, Progress
 from perceptron_tui.debugger.workspace import Workspace
+from perceptron_tui.errors import PerceptronError, Progress
 from perceptron_tui.tui.jobs import Failed, Job
 
 if TYPE_CHECKING:

@@ -13,7 +13,6 @@ from perceptron_tui.analysis.evidence import Evidence, gather
 from perceptron_tui.analysis.plot.views import Other
 from perceptron_tui.analysis.story import Story, row_story
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError, Progress
 from perceptron_tui.debugger.debugger import Debugger
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.frame import Frame
@@ -22,6 +21,7 @@ from perceptron_tui.debugger.request import Request
 from perceptron_tui.debugger.runner import BUSY_AFTER, Move
 from perceptron_tui.debugger.saved import Autosave
 from perceptron_tui.debugger.session import Session
+from perceptron_tui.errors import PerceptronError, Progress
 from perceptron_tui.tui.background import Comparer, Diagnoser, Follower
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.dialogs.picker import Picker

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from textual.message_pump import MessagePump
 
 from perceptron_tui import threads
-from perceptron_tui.data.errors import Cancelled, PerceptronError, Progress
+from perceptron_tui.errors import Cancelled, PerceptronError, Progress
 
 Value = TypeVar("Value")
 Failed = Callable[[PerceptronError], object]

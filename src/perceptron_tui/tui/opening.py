@@ -6,8 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from perceptron_tui import garbage
-from perceptron_tui.data.errors import PerceptronError, Progress, Question
 from perceptron_tui.debugger.request import Request
+from perceptron_tui.errors import PerceptronError, Progress, Question
 from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu
 from perceptron_tui.tui.waiting import Waiter
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from textual.app import App
 
-from perceptron_tui.data.errors import PerceptronError, Progress
+from perceptron_tui.errors import PerceptronError, Progress
 from perceptron_tui.tui.dialogs.basic import Action
 from perceptron_tui.tui.dialogs.working import Working
 from perceptron_tui.tui.jobs import Job

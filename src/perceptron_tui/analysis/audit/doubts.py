@@ -16,8 +16,8 @@ from perceptron_tui.analysis.audit.judges import (
 )
 from perceptron_tui.analysis.audit.space import Space, squared_distances
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Floats, Ints, Mask, slices
+from perceptron_tui.errors import PerceptronError, Progress, unwatched
 
 FEWEST_RECOGNIZED = 5
 _LEAST_SKILL = 0.3

@@ -10,8 +10,8 @@ import numpy as np
 
 from perceptron_tui.analysis.audit.space import squared_distances
 from perceptron_tui.analysis.audit.training import averaged_perceptrons
-from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.errors import Progress
 
 NEIGHBOURS = 10
 _FOLDS = 5

@@ -6,8 +6,8 @@ import numpy as np
 
 from perceptron_tui.analysis.audit.doubts import FEWEST_RECOGNIZED, Audit
 from perceptron_tui.analysis.naming import IDENTIFYING_HEADER, identifying_cells
-from perceptron_tui.data.text import clipped, counted, printable
-from perceptron_tui.data.writing import csv_text, inert
+from perceptron_tui.text import clipped, counted, printable
+from perceptron_tui.writing import csv_text, inert
 
 _MOST_LISTED = 40
 _MOST_NAMED = 5
@@ -72,11 +72,11 @@ def _flags_by_class(found: Audit) -> Iterator[str]:
 
 def _flagged_rows(found: Audit, cells_of: Callable[[int], str], width: int) -> Iterator[str]:
     data, places = found.dataset, np.flatnonzero(found.flagged)
-    table = [["row", "doubt", "class", "suggested", *(["id"] if data.id_of else [])]]
+    table = [["row", "doubt", "class", "suggested", *(["id"] if data.has_ids else [])]]
     own_cells = ["cells"]
     for place in places[:_MOST_LISTED].tolist():
         row, own = found.rows[place], data.classes[data.codes[found.indices[place]]]
-        texts = [own, found.suggested[place], *([data.id_of(row)] if data.id_of else [])]
+        texts = [own, found.suggested[place], *([data.id_of(row)] if data.has_ids else [])]
         table.append([str(row), f"{found.doubts[place]:.2f}", *map(clipped, texts)])
         own_cells.append(cells_of(row))
     for line, text in zip(_aligned(table), own_cells, strict=True):

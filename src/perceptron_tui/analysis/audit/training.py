@@ -11,14 +11,12 @@ import numpy as np
 
 from perceptron_tui.analysis.audit.space import squared_lengths
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import Progress
-from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.data.sparse.features import features_from
-from perceptron_tui.data.sparse.names import IndexedNames
+from perceptron_tui.data.features import Features, Floats, IndexedNames, Ints
 from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import Progress
 
 
 def averaged_perceptrons(
@@ -26,11 +24,10 @@ def averaged_perceptrons(
 ) -> Iterator[Floats]:
     """A column of weights for each class, bias first, from each of `lessons`' row indices."""
     margin = round(float(squared_lengths(rows).mean()) + 1, 2)
-    features = features_from(rows, IndexedNames(rows.shape[1]), decimal=False)
+    features = Features.from_values(rows, IndexedNames(rows.shape[1]), decimal=False)
     names, rule = tuple(map(str, range(classes))), Rule(margin=margin, order="shuffle")
     for number, taught in enumerate(lessons):
-        part, numbers = features.take(taught), np.arange(1, len(taught) + 1)
-        dataset = Dataset("fold", part, part, codes[taught].astype(np.int16), numbers, names)
+        dataset = Dataset.of_features("fold", features.take(taught), codes[taught], names)
         shares, visits = np.zeros((len(codes), classes)), epochs * len(taught)
         run = batches(Problem(dataset, rule), Limits(epochs=epochs))
         batch = next(run)

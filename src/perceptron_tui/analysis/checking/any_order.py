@@ -5,8 +5,8 @@ import numpy as np
 from perceptron_tui.analysis.checking.comparing import Trace, start_of, wrong_rows
 from perceptron_tui.analysis.checking.imitating import Textbook
 from perceptron_tui.analysis.checking.matching import Walk
-from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Floats, Ints, Mask
+from perceptron_tui.errors import Progress
 
 # A rounded line may fit several rows' updates. So many of them are followed at once.
 _MOST_FOLLOWED = 32

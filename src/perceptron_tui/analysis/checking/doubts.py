@@ -12,11 +12,11 @@ from perceptron_tui.analysis.checking.inferring import Guess
 from perceptron_tui.analysis.checking.judging import Search
 from perceptron_tui.analysis.checking.outcome import Check
 from perceptron_tui.analysis.checking.slips import EARLY_STOP, ZERO_ONE
-from perceptron_tui.data.errors import unwatched
 from perceptron_tui.data.features import Floats
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import CHOICES
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import unwatched
 
 
 def with_early_stop(match: Check, guess: Guess, limits: Limits, bound: Collection[str]) -> Check:

@@ -9,12 +9,12 @@ import numpy as np
 from perceptron_tui.analysis.checking.comparing import Trace, start_of
 from perceptron_tui.analysis.checking.inferring import COSTS, Guess
 from perceptron_tui.analysis.checking.matching import FINAL_ONLY, Walk, most_at_once
-from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Floats
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.run import Run
+from perceptron_tui.errors import Progress
 
 # A guessed run may read so many cells. The run under the given options goes to its limits.
 _MOST_WORK = 20_000_000

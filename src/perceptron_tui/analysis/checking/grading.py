@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from perceptron_tui.analysis.checking.outcome import VERDICTS, Check
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.text import counted
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import counted
 
 
 @dataclass(frozen=True)

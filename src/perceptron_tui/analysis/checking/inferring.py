@@ -13,9 +13,9 @@ import numpy as np
 from perceptron_tui.analysis.checking import estimates
 from perceptron_tui.analysis.checking.comparing import Trace
 from perceptron_tui.analysis.checking.printout import Printed
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.engine.options import CHOICES, Rule
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import PerceptronError
 
 # How far-fetched each assumption is, in printed lines that it must explain to be believed.
 COSTS = {

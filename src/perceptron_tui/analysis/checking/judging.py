@@ -45,10 +45,10 @@ from perceptron_tui.analysis.checking.slips import (
     ZERO_ONE,
     Slip,
 )
-from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Floats
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import Progress
 
 # Worth so many lines: to explain all of a trace, and for the right run to end where it does.
 _COMPLETE, _WHOLE = 2, 1

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 from perceptron_tui.analysis.checking.comparing import MOST_HIDDEN, Trace, start_of
-from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Floats
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
+from perceptron_tui.errors import Progress, unwatched
 
 EVERY_EPOCH, FINAL_ONLY = "the weights once an epoch", "only the final weights"
 ENDLESS = Limits(epochs=10**10)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from perceptron_tui.analysis.checking import wording
-from perceptron_tui.data.text import counted, rows_text
 from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.text import counted, rows_text
 
 VERDICTS = (
     "match",

@@ -1,5 +1,6 @@
 """Finding the weights in whatever a user's program printed."""
 
+import os
 import pickle
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,11 +13,10 @@ from perceptron_tui.analysis.checking.layouts import Layout
 from perceptron_tui.analysis.checking.rounding import Spellings
 from perceptron_tui.analysis.checking.statements import Size, Table, read_tables
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.data.parsing.decoding import DecodedText
-from perceptron_tui.data.source import Source, summarize
-from perceptron_tui.data.text import counted
+from perceptron_tui.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.readers.source import Source
+from perceptron_tui.text import counted
 
 MAX_BYTES = 200_000_000
 MAX_SHAPES = 20_000
@@ -62,10 +62,10 @@ def read_printout(
 ) -> list[Printed]:
     """The few readings of the text that are worth trying, the best supported first."""
     with source.open() as file:
-        if not file.read(1):
-            raise PerceptronError(f"{source.name} is empty. {_NO_UPDATES}")
-    summary = summarize(source)
-    if summary.size > MAX_BYTES:
+        length = file.seek(0, os.SEEK_END)
+    if not length:
+        raise PerceptronError(f"{source.name} is empty. {_NO_UPDATES}")
+    if length > MAX_BYTES:
         raise PerceptronError(
             f"{source.name} is past the limit of {MAX_BYTES // 10**6} MB for a trace. "
             "Check its first part."
@@ -75,7 +75,7 @@ def read_printout(
     # Which numbers matter is known only at the end, so those of a long trace wait on disk.
     with SpooledTemporaryFile(_HELD_BYTES) as waiting:
         blocks = 0
-        for tables in read_tables(DecodedText(source, summary, None, progress), size):
+        for tables in read_tables(source.name, source.text_blocks(progress), size):
             pickle.dump(tables, waiting)
             blocks += 1
             _sample(samples, tables, len(dataset) + _SAMPLED)

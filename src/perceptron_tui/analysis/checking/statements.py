@@ -11,9 +11,8 @@ import numpy as np
 from perceptron_tui.analysis.checking import shapes
 from perceptron_tui.analysis.checking.dialects import NUMBER, plain
 from perceptron_tui.analysis.checking.rounding import Spellings
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.data.parsing.decoding import DecodedText
+from perceptron_tui.errors import PerceptronError
 
 _LONGEST_BLOCK = 12_000_000
 _CELLS_SPELLED = 5000
@@ -56,17 +55,16 @@ class _Statement(NamedTuple):
     heading: str
 
 
-def read_tables(text: DecodedText, size: Size) -> Iterator[dict[str, Table]]:
+def read_tables(name: str, blocks: Iterator[str], size: Size) -> Iterator[dict[str, Table]]:
     """For each block of the text, its statements that are long enough to hold weights."""
     rest, heading, first_line = "", "", 1
-    blocks = text.blocks()
     block = next(blocks, None)
     while block:
-        if len(rest) + len(block.text) > _LONGEST_BLOCK:
+        if len(rest) + len(block) > _LONGEST_BLOCK:
             raise PerceptronError(
-                f"{text.name} has a line of more than 10 MB. Print each update on its own line."
+                f"{name} has a line of more than 10 MB. Print each update on its own line."
             )
-        whole, block = rest + block.text, next(blocks, None)
+        whole, block = rest + block, next(blocks, None)
         parts = NUMBER.split(plain(whole, size.width))
         found = list(_statements("#".join(parts[::2]), first_line, heading, size))
         if size.vectors > 1:

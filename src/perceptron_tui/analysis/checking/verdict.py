@@ -28,11 +28,11 @@ from perceptron_tui.analysis.checking.slips import (
     ROUNDING,
     SLIPS,
 )
-from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
-from perceptron_tui.data.source import Source
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.readers.source import Source
 
 _INFERRED = ("rule", "rate", "bias", "tie", "threshold", "order", "start")
 

@@ -7,8 +7,8 @@ from perceptron_tui.analysis.checking.slips import Slip
 from perceptron_tui.analysis.explanation import explain_visit
 from perceptron_tui.analysis.steps import Visit
 from perceptron_tui.data.features import Floats
-from perceptron_tui.data.text import counted, listed, plain_number, rows_text
 from perceptron_tui.engine.options import flag
+from perceptron_tui.text import counted, listed, plain_number, rows_text
 
 # The sum must not wrap in a dialog on a screen of 80 columns.
 _SUM_WIDTH = 72

@@ -19,9 +19,7 @@ from perceptron_tui.analysis.diagnosis.solver import (
 )
 from perceptron_tui.analysis.diagnosis.suspects import find_suspects
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Ints
-from perceptron_tui.data.sparse.features import SparseFeatures
-from perceptron_tui.data.sparse.names import IndexedNames
+from perceptron_tui.data.features import Features, IndexedNames, Ints
 from perceptron_tui.engine.options import Rule
 
 
@@ -33,7 +31,7 @@ def narrowed(dataset: Dataset) -> tuple[Dataset, Ints]:
     used = features.used_columns() if features.size else np.zeros(1, np.int64)
     whole = None if features.integers is None else features.integers[:, used]
     names, largest = IndexedNames(len(used)), features.largest[used]
-    kept = SparseFeatures(features.values[:, used], names, largest, whole, features.scale)
+    kept = Features(features.values[:, used], names, largest, whole, features.scale)
     return replace(dataset, columns=kept, features=kept), used
 
 

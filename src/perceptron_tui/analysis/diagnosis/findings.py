@@ -19,10 +19,10 @@ from perceptron_tui.analysis.diagnosis.scope import curved_kernel, why_no_bound,
 from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided
 from perceptron_tui.analysis.diagnosis.suspects import Overlap, lone_culprits, worst_overlap
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import Progress, unwatched
 from perceptron_tui.data.features import Ints
-from perceptron_tui.data.text import plain_number
 from perceptron_tui.engine.options import Rule
+from perceptron_tui.errors import Progress, unwatched
+from perceptron_tui.text import plain_number
 
 Answer = TypeVar("Answer")
 
@@ -173,7 +173,11 @@ class Diagnosis:
     @cached_property
     def standardized_bound(self) -> float | None:
         # Centring moves the origin, so without a bias the rows may no longer be separable.
-        if self.bound is None or self.dataset.transform.means is not None or not self.rule.has_bias:
+        if (
+            self.bound is None
+            or self.dataset.preprocessor.means is not None
+            or not self.rule.has_bias
+        ):
             return None
         found = self._ask("standardized_bound", partial(standardized_margin, self._data, self.rule))
         return None if found is None else _bound(*found)
@@ -227,7 +231,7 @@ class Diagnosis:
             return None
         if self.needs_bias:
             return None if "bias" in self.rule.learner.refuses else "--bias one"
-        if self.dataset.transform.degree > 1 or curved_kernel(self.rule) or not self._in_the_way:
+        if self.dataset.preprocessor.degree > 1 or curved_kernel(self.rule) or not self._in_the_way:
             return None
         trials = partial(working_curve, self.dataset, self._given_rule, len(self._in_the_way))
         return self._ask("remedy", trials)

@@ -20,9 +20,8 @@ Pair = tuple[int, int]
 def part_of(data: Dataset, chosen: Mask) -> Dataset:
     """The chosen rows, with the features that are trained on."""
     features = data.features.take(np.flatnonzero(chosen))
-    return Dataset(
-        data.name, features, features, data.codes[chosen], data.rows[chosen], data.classes
-    )
+    part = Dataset.of_features(data.name, features, data.codes[chosen], data.classes)
+    return replace(part, rows=data.rows[chosen])
 
 
 class ManyClasses:
@@ -92,9 +91,10 @@ class ManyClasses:
     def _pair(self, pair: Pair, kept: Mask) -> tuple[Ints, Inequalities]:
         """The kept rows of two classes: their indices, and what a line between them needs."""
         chosen = kept & np.isin(self._dataset.codes, pair)
-        part = part_of(self._dataset, chosen)
-        two = replace(part, codes=(part.codes == pair[1]).astype(np.int16), classes=("-1", "1"))
-        return np.flatnonzero(chosen), Inequalities(two, self._rule)
+        data, indices = self._dataset, np.flatnonzero(chosen)
+        codes = (data.codes[indices] == pair[1]).astype(np.int16)
+        two = Dataset.of_features(data.name, data.features.take(indices), codes)
+        return indices, Inequalities(two, self._rule)
 
     def _kesler(self) -> Dataset:
         """Kesler's construction: a positive row for each row and each class that it must beat.
@@ -122,4 +122,4 @@ class ManyClasses:
         if features.integers is not None:
             integers = lengthened(features.stored_rows(), features.scale)
             long = replace(long, integers=integers, scale=features.scale)
-        return Dataset(data.name, long, long, np.ones(len(own), np.int16), np.arange(len(own)) + 1)
+        return Dataset.of_features(data.name, long, np.ones(len(own), np.int16))

@@ -65,7 +65,7 @@ def standardized_margin(dataset: Dataset, rule: Rule, clock: Clock) -> tuple[flo
     if not can_write_out(features, len(features)):
         raise Undecided("there are too many cells for --standardize")
     if not (features.is_sparse and is_large(features)):
-        scaled = dataset.transformed(degree=dataset.transform.degree, standardize=True)
+        scaled = dataset.transformed(degree=dataset.preprocessor.degree, standardize=True)
         vectors = Vectors.of(scaled, rule)
         return vectors.radius, largest_margin(scaled, vectors, clock)
 

@@ -11,11 +11,11 @@ from perceptron_tui.analysis.diagnosis.deciding import Decider
 from perceptron_tui.analysis.diagnosis.many import part_of
 from perceptron_tui.analysis.diagnosis.solver import Clock, Undecided
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Result, Run
+from perceptron_tui.errors import PerceptronError
 
 # The trials are kept short by counting work, so that a busy machine gives the same advice.
 _MOST_ROWS = 5000

@@ -10,8 +10,8 @@ from perceptron_tui.analysis.diagnosis.margin import rounded_line
 from perceptron_tui.analysis.diagnosis.scope import curved_kernel, is_sure_to_converge, why_no_line
 from perceptron_tui.analysis.naming import IDENTIFYING_HEADER, identifying_cells
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.text import clipped, counted, listed, plain_number, rows_text
-from perceptron_tui.data.writing import csv_text
+from perceptron_tui.text import clipped, counted, listed, plain_number, rows_text
+from perceptron_tui.writing import csv_text
 
 Item = TypeVar("Item")
 
@@ -70,7 +70,7 @@ def _verdict(found: Diagnosis) -> str:
 
 
 def _border(found: Diagnosis) -> str:
-    rule, degree = found.rule, found.dataset.transform.degree
+    rule, degree = found.rule, found.dataset.preprocessor.degree
     if kernel := curved_kernel(rule):
         return f"curve of the {kernel} kernel"
     if found.dataset.many:

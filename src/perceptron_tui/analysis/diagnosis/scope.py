@@ -5,9 +5,9 @@ from math import comb
 
 from perceptron_tui.analysis.diagnosis.solver import MOST_CELLS, Undecided
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.transform import expand
+from perceptron_tui.data.polynomial import expand
 from perceptron_tui.engine.options import Rule
+from perceptron_tui.errors import PerceptronError
 
 
 def curved_kernel(rule: Rule) -> str | None:

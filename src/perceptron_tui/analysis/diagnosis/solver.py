@@ -7,9 +7,9 @@ from typing import Any
 import highspy
 import numpy as np
 
-from perceptron_tui.data.errors import Progress
 from perceptron_tui.data.features import Features, Floats
 from perceptron_tui.data.limits import MAX_CELLS, MAX_FEATURES
+from perceptron_tui.errors import Progress
 
 MOST_CELLS = 25_000_000
 """A larger matrix than this seldom gets an answer from the solver in the time allowed."""

@@ -10,7 +10,7 @@ from perceptron_tui.analysis.plot.geometry import Axis
 from perceptron_tui.analysis.plot.strokes import Plane, Stroke, borders, winners
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats, Ints
-from perceptron_tui.data.transform import monomials
+from perceptron_tui.data.polynomial import monomials
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.linear import Linear
@@ -131,7 +131,7 @@ class _Pointwise(Surface):
             points[:, :, second] = y.edges()[:, None]
         rows = points.reshape(-1, len(self._through))
         columns = Features.from_values(rows, dataset.columns.names, decimal=False)
-        scores = self._dual.scores(dataset.transform.apply(columns)).values
+        scores = self._dual.scores(dataset.preprocessor.transform(columns)).values
         scores = scores.reshape(points.shape[:2]) - float(self._dual.criterion.threshold)
         return np.stack([np.zeros_like(scores), scores])
 
@@ -142,7 +142,7 @@ class _Poll(Surface):
     def __init__(self, dataset: Dataset, voted: Voted, pair: Pair, through: Floats) -> None:
         votes = np.append(voted.votes[: voted.last], voted.last_votes)
         most, last = _MOST_VECTORS // voted.classes, voted.voter(voted.last)
-        if isinstance(last, Dual) and dataset.transform.degree > 1:
+        if isinstance(last, Dual) and dataset.preprocessor.degree > 1:
             most = _FEWEST_VOTERS
         elif isinstance(last, Dual):
             most = min(most, _MOST_SUPPORT // (len(last.support) + 200))
@@ -176,7 +176,7 @@ def surface_of(dataset: Dataset, classifier: Classifier, pair: Pair, through: Fl
     surface: Surface
     if isinstance(classifier, Voted):
         return _Poll(dataset, classifier, pair, through)
-    if isinstance(classifier, Dual) and dataset.transform.degree > 1:
+    if isinstance(classifier, Dual) and dataset.preprocessor.degree > 1:
         surface = _Pointwise(dataset, classifier, pair, through)
     elif isinstance(classifier, Dual) and classifier.gram.kernel.gamma:
         surface = _Bumps(dataset, classifier, pair, through)
@@ -192,7 +192,7 @@ def surface_of(dataset: Dataset, classifier: Classifier, pair: Pair, through: Fl
 
 
 def _vector_terms(dataset: Dataset, lines: Sequence[Linear], pair: Pair, through: Floats) -> Floats:
-    degree = dataset.transform.degree
+    degree = dataset.preprocessor.degree
     means, deviations = _scaling(dataset)
     weights = np.array([line.floats[1:] for line in lines]) / deviations
     terms = np.zeros((len(lines), degree + 1, degree + 1))
@@ -239,7 +239,7 @@ def _shown(pair: Pair) -> list[int]:
 
 
 def _scaling(dataset: Dataset) -> tuple[Floats, Floats]:
-    transform, count = dataset.transform, dataset.features.count
+    transform, count = dataset.preprocessor, dataset.features.count
     if transform.means is None or transform.deviations is None:
         return np.zeros(count), np.ones(count)
     return np.array(transform.means), np.array(transform.deviations)

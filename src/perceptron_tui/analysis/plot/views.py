@@ -16,9 +16,9 @@ from perceptron_tui.analysis.plot.strokes import Plane, Stroke, arrow, dashed
 from perceptron_tui.analysis.plot.surface import Pair, Polynomial, surface_of
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats, Ints
-from perceptron_tui.data.text import clipped
 from perceptron_tui.engine.classifiers.base import Classifier
 from perceptron_tui.engine.classifiers.several import Several
+from perceptron_tui.text import clipped
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Views:
         across = self._column(pair[0])
         box = Box.around(across, across if pair[1] is None else self._column(pair[1]))
         box = box._replace(alike=box.alike and pair[1] is not None)
-        if columns.count > 2 or dataset.transform.degree > 1:
+        if columns.count > 2 or dataset.preprocessor.degree > 1:
             return box
         origin = np.zeros(columns.count)
         surfaces = (surface_of(dataset, line, pair, origin) for line in self._first_lines)

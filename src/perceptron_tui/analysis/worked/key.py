@@ -6,11 +6,11 @@ from itertools import groupby
 from perceptron_tui.analysis.steps import Visit
 from perceptron_tui.analysis.worked.markup import MARKUPS, Formula, Line, Quoted, Section
 from perceptron_tui.analysis.worked.working import Working
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.engine.generator import Batch
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem, Weights
 from perceptron_tui.engine.run import Result
+from perceptron_tui.errors import PerceptronError
 
 MOST_VISITS, MOST_NUMBERS = 2000, 100
 _KEPT = {"best": "The pocket keeps:", "average": "The average over all visits:"}
@@ -96,7 +96,7 @@ class AnswerKey:
             options.pop("decay_by")
         listed = ", ".join(f"{name.replace('_', '-')} {value}" for name, value in options.items())
         yield ["Options: ", Quoted(listed)]
-        scaled = "" if data.transform.means is None else ", standardized"
+        scaled = "" if data.preprocessor.means is None else ", standardized"
         yield [f"Features{scaled}: ", Quoted(", ".join(data.features.names))]
         if rule.kernel:
             terms = Formula("α×y×K")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from perceptron_tui.data.text import printable
+from perceptron_tui.text import printable
 
 
 class Formula(NamedTuple):

@@ -7,11 +7,11 @@ from perceptron_tui.analysis.arithmetic import Arithmetic
 from perceptron_tui.analysis.numbers import without_noise
 from perceptron_tui.analysis.steps import Visit, step_remarks
 from perceptron_tui.analysis.worked.markup import Formula, Line, Quoted
-from perceptron_tui.data.text import exact_text, rows_text, short_text
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.problem import Problem, Weights
+from perceptron_tui.text import exact_text, rows_text, short_text
 
 
 def _text(number: Fraction, exact: bool) -> str:

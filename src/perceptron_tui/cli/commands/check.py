@@ -6,9 +6,9 @@ from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_l
 from perceptron_tui.cli.helping import GroupedHelp
 from perceptron_tui.cli.opening import workspace_of
 from perceptron_tui.cli.options import Example, json_option, shared_options
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.settings import OPTIONS, Settings
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.readers.source import Source
 
 
 @click.command(

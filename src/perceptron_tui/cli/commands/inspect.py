@@ -22,16 +22,16 @@ _CHOOSING = "label features positive negative classes missing steady categories 
 @json_option
 def inspect(file: str | None, example: Example, settings: Settings, as_json: bool) -> int:
     """Show how the file is read."""
-    from perceptron_tui.data.labelled import LabelledTable
-    from perceptron_tui.data.readers.formats import read_table
+    from perceptron_tui.data.inspection import inspection, inspection_report
+    from perceptron_tui.data.roles import assign_roles
+    from perceptron_tui.readers.formats import read_table
 
     inform(*settings.unused_by("inspect", {*PARSING_OPTIONS, *_CHOOSING.split()}))
     with ProgressLine() as progress:
         table = read_table(source_of(file, example), settings.data, progress.reading)
-    reading = LabelledTable.of(table, settings.data)
-    reading.check_classes(settings.data)
+    roles = assign_roles(table, settings.data)
     if as_json:
-        print_json(reading.as_json())
+        print_json(inspection(table, roles, settings.data))
     else:
-        print_lines(reading.report())
+        print_lines(inspection_report(table, roles, settings.data))
     return 0

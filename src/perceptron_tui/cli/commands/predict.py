@@ -13,8 +13,8 @@ from perceptron_tui.cli.options import (
     shared_options,
     source_of,
 )
-from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.readers.source import Source
 
 
 @click.command(cls=GroupedHelp, epilog="Example: perceptron-tui predict model.json new.csv")
@@ -30,11 +30,15 @@ def predict(
     The model fixes the columns, classes and scaling; only the options on how to read FILE apply.
     """
     from perceptron_tui.engine.model import Model
+    from perceptron_tui.readers.loading import read_new_rows
 
-    inform(*settings.unused_by("predict", PARSING_OPTIONS))
+    inform(*settings.unused_by("predict", {*PARSING_OPTIONS, "missing"}))
     trained = Model.read(Source.at(model))
     with ProgressLine() as progress:
-        rows = trained.schema.read(source_of(file, example), settings.data, progress.reading)
+        rows = read_new_rows(
+            source_of(file, example), trained.preprocessor, settings.data, progress.reading
+        )
+    inform(*rows.notices)
     prediction = trained.predict(rows)
     if as_json:
         print_json(prediction.as_json())

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.text import clipped
-from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.edits import Edit, new_cells
 from perceptron_tui.debugger.walk import Walk, find_row
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import clipped
 from perceptron_tui.tui.actions import editing
 from perceptron_tui.tui.controller import Controller
 
@@ -64,7 +64,13 @@ def accept(control: Controller) -> None:
         raise PerceptronError(
             f"Row {walk.row} is {clipped(suggested)} already. = gives another class."
         )
-    _edit_and_move_on(control, walk, Edit("flip", (walk.row,), text=suggested))
+    data = control.debugger.dataset
+
+    def relabel_as(name: str) -> None:
+        _edit_and_move_on(control, walk, Edit("relabel", (walk.row,), new_cells(data, {}, name)))
+
+    code = data.classes.index(suggested)
+    editing.choose_label(control, f"Relabel row {walk.row}", [code], relabel_as)
 
 
 def relabel(control: Controller) -> None:

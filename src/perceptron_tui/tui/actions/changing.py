@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from perceptron_tui.data.errors import PerceptronError
 from perceptron_tui.debugger.advice import REMEDIES
 from perceptron_tui.debugger.columns import ColumnChoice
 from perceptron_tui.debugger.position import Position
 from perceptron_tui.debugger.remarks import offer
 from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.errors import PerceptronError
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.columns import ColumnsDialog
 from perceptron_tui.tui.dialogs.settings import SettingsDialog
@@ -17,7 +17,7 @@ _IMPROVEMENTS = REMEDIES | {"split": {"split": "0.25"}}
 
 def choose_columns(control: Controller) -> None:
     workspace = control.debugger.workspace
-    if workspace.labelled is None or workspace.labelled.table.features_only:
+    if not workspace.from_a_file or workspace.whole.table.features_only:
         raise PerceptronError("This data has a label and features, and no columns to choose from.")
 
     def apply(options: dict[str, str]) -> None:
@@ -26,7 +26,7 @@ def choose_columns(control: Controller) -> None:
         else:
             dialog.action_close()
 
-    dialog = ColumnsDialog(ColumnChoice(workspace.labelled), apply)
+    dialog = ColumnsDialog(ColumnChoice(workspace.whole), apply)
     control.ask(dialog)
 
 

@@ -5,10 +5,10 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from perceptron_tui.data.errors import Progress
-from perceptron_tui.data.source import Source
 from perceptron_tui.debugger.position import Position
 from perceptron_tui.debugger.shown import Fork, Ghost
+from perceptron_tui.errors import Progress
+from perceptron_tui.readers.source import Source
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Prompt, Report
 

@@ -1,10 +1,11 @@
 """Adding and moving points on a plot of two features."""
 
-from dataclasses import replace
+from functools import partial
 
 from perceptron_tui.analysis.naming import has_text
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.debugger.edits import Edit
+from perceptron_tui.debugger.edits import Edit, new_cells
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.tui.actions.editing import choose_label
 from perceptron_tui.tui.controller import Controller
 
 Point = tuple[float, float]
@@ -37,18 +38,19 @@ def add_by_digit(control: Controller, digit: int) -> None:
 
 
 def add(control: Controller, point: Point, code: int) -> None:
-    debugger = control.debugger
-    edit = Edit("add", (debugger.workspace.next_row,), text=debugger.dataset.classes[code])
-    _apply(control, edit, point)
+    place = partial(_place, control, control.debugger.workspace.next_row, point)
+    choose_label(control, "The new row's label", [code], place)
 
 
 def move(control: Controller, point: Point, index: int) -> None:
-    _apply(control, Edit("move", (int(control.debugger.dataset.rows[index]),)), point)
+    _place(control, int(control.debugger.dataset.rows[index]), point)
 
 
-def _apply(control: Controller, edit: Edit, point: Point) -> None:
-    debugger, view = control.debugger, control.debugger.shown.views[0]
-    names = debugger.dataset.columns.names
-    edit = replace(edit, point={names[view.pair[0]]: point[0], names[view.pair[1] or 0]: point[1]})
-    edits = *debugger.workspace.request.edits, debugger.workspace.stamped(edit)
-    control.open(debugger.again(edits=edits), compare=True, pen=point, row=edit.rows[0])
+def _place(control: Controller, row: int, point: Point, label: str | None = None) -> None:
+    """With a label, the row is a new one."""
+    debugger = control.debugger
+    across, up = debugger.shown.views[0].pair
+    cells = new_cells(debugger.dataset, {across: point[0], up or 0: point[1]}, label)
+    edit = debugger.workspace.stamped(Edit("move" if label is None else "add", (row,), cells))
+    edits = *debugger.workspace.request.edits, edit
+    control.open(debugger.again(edits=edits), compare=True, pen=point, row=row)

@@ -1,20 +1,15 @@
 """Keys that edit a row."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from perceptron_tui.analysis.naming import lists_its_cells
-from perceptron_tui.data.encoding.fields import Field
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.text import clipped, plain_number
-from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.debugger.file_row import cell_text
+from perceptron_tui.debugger.edits import Edit, Value, names_in_class, new_cells
 from perceptron_tui.engine.numbers import exact_number
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import clipped, plain_number
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt
-
-if TYPE_CHECKING:
-    pass
 
 
 def edit(control: Controller, change: Edit, remark: str = "") -> None:
@@ -22,19 +17,27 @@ def edit(control: Controller, change: Edit, remark: str = "") -> None:
     control.vary(f"What if: {change.words}. {remark}c runs it, z undoes it.", edits=edits)
 
 
+def choose_label(
+    control: Controller, title: str, codes: Iterable[int], then: Callable[[str], None]
+) -> None:
+    """Ask which of the file's labels is meant, if these classes hold more than one."""
+    names = [name for code in codes for name in names_in_class(control.debugger.dataset, code)]
+    if len(names) == 1:
+        then(names[0])
+    else:
+        control.ask(Menu(title, [(name, partial(then, name)) for name in names]))
+
+
+def relabel(control: Controller, row: int, name: str) -> None:
+    edit(control, Edit("relabel", (row,), new_cells(control.debugger.dataset, {}, name)))
+
+
 def flip(control: Controller) -> None:
     data, index = control.debugger.row_to_edit()
-    row = int(data.rows[index])
-    if not data.many:
-        edit(control, Edit("flip", (row,)))
-        return
-    own = data.classes[data.codes[index]]
-    choices: list[tuple[str, Action]] = [
-        (name, partial(edit, control, Edit("flip", (row,), text=name)))
-        for name in data.classes
-        if name != own
-    ]
-    control.ask(Menu(f"Relabel row {row}, now {clipped(own)}", choices))
+    row, own = int(data.rows[index]), int(data.codes[index])
+    others = (code for code in range(len(data.classes)) if code != own)
+    title = f"Relabel row {row}, now {clipped(data.classes[own])}"
+    choose_label(control, title, others, partial(relabel, control, row))
 
 
 def leave_out(control: Controller) -> None:
@@ -50,42 +53,43 @@ def change_value(control: Controller) -> None:
     row = int(data.rows[index])
     title = f"Change row {row}"
 
-    def set_number(name: str, text: str) -> Action:
-        value = float(exact_number(name, text))
-        return partial(edit, control, Edit("change", (row,), name, value))
+    def set_to(place: int, value: Value) -> Action:
+        return partial(edit, control, Edit("set", (row,), new_cells(data, {place: value})))
 
-    def set_text(name: str, text: str) -> Action:
-        return partial(edit, control, Edit("write", (row,), name, text=text))
-
-    def ask_for_number(name: str, now: str) -> None:
-        control.ask(Prompt(title, f"New value of {name}:", partial(set_number, name), now))
-
-    def ask(field: Field, now: str) -> None:
+    def ask(place: int, now: str) -> None:
+        field = data.fields[place]
         if field.kind == "category":
-            values = [(value, set_text(field.name, value)) for value in field.values]
+            values = [(value, set_to(place, value)) for value in field.values]
             control.ask(Menu(f"{clipped(field.name)} of row {row}, now {clipped(now)}", values))
         elif field.kind == "words":
             question = f"New {field.name}. Only words that the file has count:"
-            control.ask(Prompt(title, question, partial(set_text, field.name), now))
+            control.ask(Prompt(title, question, partial(set_to, place), now))
         else:
-            ask_for_number(field.name, now)
+
+            def set_number(text: str) -> Action:
+                return set_to(place, float(exact_number(field.name, text)))
+
+            control.ask(Prompt(title, f"New value of {field.name}:", set_number, now))
 
     def find(name: str) -> Action:
         if name not in data.columns.names:
             raise PerceptronError(f"No feature is called '{clipped(name)}'.")
-        return partial(ask_for_number, name, "")
+        return partial(ask, data.columns.names.index(name), "")
 
-    choices: list[tuple[str, Action]] = []
     if lists_its_cells(data):
-        for column, value in zip(*data.columns.cells(index), strict=True):
-            name, now = data.columns.names[column], str(plain_number(float(value)))
-            choices.append((f"{name} = {now}", partial(ask_for_number, name, now)))
+        places, values = data.columns.cells(index)
+        cells = dict(
+            zip(places.tolist(), map(str, map(plain_number, values.tolist())), strict=True)
+        )
+    else:
+        cells = {place: data.cell(index, place) for place in range(len(data.fields))}
+    choices: list[tuple[str, Action]] = [
+        (f"{data.fields[place].name} = {now}", partial(ask, place, now))
+        for place, now in cells.items()
+    ]
+    if lists_its_cells(data):
         other = Prompt(title, "The feature's name:", find)
         choices.append(("Another feature", partial(control.ask, other)))
-    else:
-        for place, field in enumerate(data.fields):
-            now = cell_text(control.debugger.workspace, index, place, data)
-            choices.append((f"{field.name} = {now}", partial(ask, field, now)))
     control.ask(Menu(title, choices))
 
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from perceptron_tui.data.errors import PerceptronError, Progress, unwatched
-from perceptron_tui.data.text import counted
-from perceptron_tui.data.writing import AlreadyThere, Output
 from perceptron_tui.debugger.debugger import Debugger
 from perceptron_tui.engine.model import Model
+from perceptron_tui.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.text import counted
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt
 from perceptron_tui.tui.picture import screen_picture
+from perceptron_tui.writing import AlreadyThere, Output
 
-Pieces = Callable[[Progress], Iterable[str]]
+Pieces = Callable[[Progress], Iterable[str | bytes]]
 
 _STYLES = {"text": ("text", "txt"), "csv": ("CSV", "csv"), "markdown": ("Markdown", "md")}
 # Terminals drop a longer clipboard request without a word.
@@ -28,7 +28,7 @@ def export_menu(control: Controller) -> None:
     snapshot, workspace = control.debugger.snapshot, control.debugger.workspace
 
     def model(_: Progress) -> list[str]:
-        return [Model(workspace.schema, snapshot.kept.line).as_text()]
+        return [Model(workspace.dataset.preprocessor, snapshot.kept.line).as_text()]
 
     choices: list[tuple[str, Action]] = []
     unlisted = why_no_trace(workspace.problem)
@@ -64,7 +64,9 @@ def save_data(control: Controller) -> None:
     def saved() -> None:
         control.exported_edits = workspace.request.edits
 
-    _save(control, f"{_stem(control)}-edited.csv", workspace.edited_table, saved)
+    ending, _ = workspace.edited_table()
+    name = f"{_stem(control).removesuffix(ending)}-edited{ending}"
+    _save(control, name, lambda progress: workspace.edited_table(progress)[1], saved)
 
 
 def _stem(control: Controller) -> str:

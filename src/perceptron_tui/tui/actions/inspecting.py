@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from perceptron_tui.analysis.plot.views import View
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.text import counted, listed
+from perceptron_tui.data.inspection import inspection_report
 from perceptron_tui.debugger.edits import Edit
 from perceptron_tui.debugger.shown import CONFLICT, SUSPECT
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.text import counted, listed
 from perceptron_tui.tui.actions.editing import edit
 from perceptron_tui.tui.background import Diagnoser
 from perceptron_tui.tui.controller import Controller
@@ -135,7 +136,11 @@ def reading(control: Controller) -> None:
         *(f"note      {notice}" for notice in workspace.all_notices),
         f"command   {workspace.settings.command_line(workspace.request.file_arguments)}",
     ]
-    report = workspace.labelled.report if workspace.labelled else list
+
+    def report() -> list[str]:
+        return (
+            inspection_report(data.table, data.roles, data.options) if workspace.from_a_file else []
+        )
 
     def show(more: list[str]) -> None:
         control.ask(

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from perceptron_tui.data.errors import PerceptronError
+from perceptron_tui.errors import PerceptronError
 from perceptron_tui.tui.text import content, fit, safe
 from perceptron_tui.tui.widgets.choices import Choices, Entry
 

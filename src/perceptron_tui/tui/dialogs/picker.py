@@ -13,14 +13,14 @@ from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Input
 
-from perceptron_tui.data.errors import PerceptronError
-from perceptron_tui.data.examples import EXAMPLES, example_at, example_source
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.data.source import Source
-from perceptron_tui.data.text import counted
 from perceptron_tui.debugger.request import Data, Request
 from perceptron_tui.debugger.saved import first_request, recent, resuming
 from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.readers.examples import EXAMPLES, example_at, example_source
+from perceptron_tui.readers.source import Source
+from perceptron_tui.text import counted
 from perceptron_tui.tui.dialogs.basic import Dialog, field
 from perceptron_tui.tui.widgets.choices import Choices, Entry
 
@@ -154,7 +154,7 @@ class Picker(Dialog):
 
 def _described(saved: Request) -> str:
     path, when = Path(saved.data.name), time.strftime("%d %b %H:%M", time.localtime(saved.saved_at))
-    counts = {"edit": len(saved.edits), "breakpoint": len(saved.breakpoints)}
+    counts = {"edit": saved.edit_count, "breakpoint": len(saved.breakpoints)}
     parts = [f"update {saved.position.update}", *(counted(n, k) for k, n in counts.items() if n)]
     words = ", ".join(filter(None, [*parts, " ".join(saved.settings.arguments)]))
     place = "example" if example_at(path) else path.parent

@@ -8,7 +8,7 @@ from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
 
-from perceptron_tui.data.text import printable
+from perceptron_tui.text import printable
 
 _LOOKS_LIKE = {
     "*": "×●•",

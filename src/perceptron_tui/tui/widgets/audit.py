@@ -31,7 +31,7 @@ class AuditPane(ScrollingTable):
             self.set_columns(0)
         elif before is None or before.audit is not walk.audit:
             self._headings = [
-                each for each in _HEADINGS if each != "id" or walk.audit.dataset.id_of
+                each for each in _HEADINGS if each != "id" or walk.audit.dataset.has_ids
             ]
             self.set_columns(len(self._headings))
             self.set_title([("Audit", BOLD), (f" {walk.audit.flagged.sum():,} flagged ?", PLAIN)])
@@ -122,7 +122,7 @@ class AuditPane(ScrollingTable):
                 "class": "left out" if index is None else names[data.codes[index]],
                 "suggested": names[found.suggested_codes[place]],
                 "doubt": f"{found.doubts[place]:.2f}",
-                "id": fit(safe(self, id_of(row)), 14) if id_of else "",
+                "id": fit(safe(self, id_of(row)), 14),
                 "cells": self._cells(row),
             }
             mark, style = "?" if found.flagged[place] else " ", PLAIN

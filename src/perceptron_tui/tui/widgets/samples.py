@@ -11,13 +11,12 @@ from textual.message import Message
 from perceptron_tui.analysis.naming import cells_text, has_text, lists_its_cells
 from perceptron_tui.analysis.numbers import aligned, column_of, without_noise
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.text import counted
-from perceptron_tui.debugger.file_row import cell_text
 from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.shown import SORTS, Shown
 from perceptron_tui.debugger.snapshot import Judged, Snapshot
 from perceptron_tui.engine.classifiers.base import Classifier, Standing
 from perceptron_tui.engine.classifiers.dual import Dual
+from perceptron_tui.text import counted
 from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
@@ -174,14 +173,7 @@ class SampleList(ScrollingTable):
         place = max(0, column - len(self._fields))
         if (field := data.fields[place]).kind == "number":
             return numbers((j.dataset.columns.row(i)[field.places[0]] for j, i in rows), 8)
-        assert self.frame
-        workspace = self.frame.workspace
-        texts = (
-            field.text(j.dataset.columns, i)
-            if j.held_out and workspace.settings.test
-            else cell_text(workspace, i, place, j.dataset)
-            for j, i in rows
-        )
+        texts = (j.dataset.cell(i, place) for j, i in rows)
         return [fit(safe(self, t), _PROSE_WIDTH if field.kind == "words" else 16) for t in texts]
 
 
@@ -193,7 +185,7 @@ def _is_one_text(data: Dataset) -> bool:
 def _fields(snapshot: Snapshot) -> list[str]:
     """The columns before the row's own cells."""
     data = snapshot.dataset
-    score, named = "lead" if data.many else "score", bool(data.id_of and len(data))
+    score, named = "lead" if data.many else "score", data.has_ids and len(data) > 0
     # A name tells a person more than a score does, and a number less.
     by_name = named and not _id(data, 0).isdecimal()
     if _is_one_text(data):
@@ -217,7 +209,7 @@ def row_name(judged: Judged[Classifier], index: int) -> str:
 
 
 def _id(data: Dataset, index: int) -> str:
-    return data.id_of(int(data.rows[index])) if data.id_of else ""
+    return data.id_of(int(data.rows[index]))
 
 
 def _order(shown: Shown) -> object:

@@ -2,8 +2,8 @@
 
 from rich.cells import cell_len
 
-from perceptron_tui.data.text import counted
 from perceptron_tui.debugger.frame import Frame
+from perceptron_tui.text import counted
 from perceptron_tui.tui.text import StyledLine, as_many_as_fit, fit, safe
 from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG, WRONG_MARK
 from perceptron_tui.tui.widgets.lines import Pane
@@ -50,8 +50,8 @@ def _facts(frame: Frame, width: int) -> list[StyledLine]:
     ]
     if snapshot.test_error is not None:
         facts.append([("test error ", DIM), (f"{snapshot.test_error:.1%}", PLAIN)])
-    if workspace.labelled and workspace.labelled.skipped:
-        facts.append([(f"{workspace.labelled.skipped} skipped", PLAIN)])
+    if workspace.dataset.skipped:
+        facts.append([(f"{workspace.dataset.skipped} skipped", PLAIN)])
     if workspace.request.edits:
         facts.append([(counted(len(workspace.request.edits), "edit"), PLAIN)])
     return facts

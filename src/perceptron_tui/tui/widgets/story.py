@@ -11,11 +11,11 @@ from perceptron_tui.analysis.evidence import Subject
 from perceptron_tui.analysis.numbers import FLOAT_DIGITS, aligned
 from perceptron_tui.analysis.pixels import picture_side
 from perceptron_tui.analysis.story import Story
-from perceptron_tui.data.text import counted
 from perceptron_tui.debugger.file_row import file_row, used_cells
 from perceptron_tui.debugger.frame import Frame
 from perceptron_tui.debugger.snapshot import Judged, Snapshot
 from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.text import counted
 from perceptron_tui.tui.text import StyledLine, fit, fit_name, safe
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
 from perceptron_tui.tui.widgets.pixels import gallery, legend
@@ -80,7 +80,7 @@ class StoryPane(ReadingPane):
     def _row(self, frame: Frame, sums: Arithmetic, height: int) -> list[StyledLine]:
         data, side = sums.dataset, picture_side(frame.snapshot.dataset)
         if side is None:
-            text = file_row(frame.workspace, data, sums.index)
+            text = file_row(data, sums.index)
             return list(self.paragraph(text, ACCENT)) if text else []
         pictures = [("the row", data.columns.row(sums.index))]
         if sums.rule.kernel or len(sums.slopes) != side**2:
@@ -107,7 +107,7 @@ class StoryPane(ReadingPane):
                     f"{number:{sign},.0f}" if 1e3 <= abs(number) < 1e9 else f"{number:{sign}.4g}"
                 )
                 text = f" row {data.rows[index]}, class {names[data.codes[index]]}: {amount}  "
-                cells = "" if picture_side(data) else used_cells(frame.workspace, index)
+                cells = "" if picture_side(data) else used_cells(frame.workspace.dataset, index)
                 start = fit(text, self.size.width)
                 room = max(1, self.size.width - cell_len(start) - 1)
                 if room < min(_LEAST_CELLS, cell_len(cells)):
@@ -174,9 +174,9 @@ def _facts(snapshot: Snapshot, judged: Judged[Classifier], sums: Arithmetic) -> 
     row = int(data.rows[index])
     facts = [f"Class {data.classes[sums.own]}" + ("" if data.many else f" (y = {sums.label:+})")]
     facts.append(f"predicted {data.classes[judged.scores.predicted[index]]}")
-    if data.id_of and data.id_of(row):
+    if data.id_of(row):
         facts.append(f"id {data.id_of(row)}")
-    if data.line_of and data.line_of(row):
+    if data.line_of(row):
         facts.append(f"line {data.line_of(row)} of the file")
     yield ", ".join(facts) + "."
     score = f"Score {sums.text(sums.score)}"

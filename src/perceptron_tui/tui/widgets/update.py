@@ -33,7 +33,7 @@ class UpdatePanel(Pane):
             data, snapshot.rule, snapshot.visit, snapshot.exact, width - 1
         )
         title = f"Update {snapshot.position.update}" if snapshot.updated else "No update"
-        remark = "" if data.transform.means is None else "  standardized"
+        remark = "" if data.preprocessor.means is None else "  standardized"
         self.set_title([(title, BOLD), (f"  {safe(self, headline)}", PLAIN), (remark, DIM)])
         return [
             [(" ", PLAIN), *((safe(self, text), TONES[tone]) for text, tone in line)]

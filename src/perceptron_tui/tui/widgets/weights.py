@@ -12,12 +12,12 @@ from textual.binding import Binding
 from perceptron_tui.analysis.numbers import column_of, without_noise
 from perceptron_tui.analysis.pixels import picture_side
 from perceptron_tui.analysis.ranking import Ranking
-from perceptron_tui.data.text import counted, short_text
 from perceptron_tui.debugger.snapshot import Snapshot
 from perceptron_tui.engine.classifiers.dual import Dual
 from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.classifiers.voted import Voted
+from perceptron_tui.text import counted, short_text
 from perceptron_tui.tui.inks import inks
 from perceptron_tui.tui.text import StyledLine, fit, fit_name, safe
 from perceptron_tui.tui.theme import DIM, PLAIN
@@ -187,7 +187,7 @@ class WeightList(ReadingPane):
 def _picture_side(snapshot: Snapshot) -> int | None:
     """None unless there is a weight for each pixel."""
     data = snapshot.dataset
-    return None if snapshot.rule.kernel or data.transform.degree > 1 else picture_side(data)
+    return None if snapshot.rule.kernel or data.preprocessor.degree > 1 else picture_side(data)
 
 
 def _bias(snapshot: Snapshot, line: Linear) -> str:

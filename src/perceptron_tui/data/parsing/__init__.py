@@ -1,1 +1,0 @@
-"""What text means: bytes as lines, lines as cells, and cells as numbers or dates."""

@@ -1,1 +1,0 @@
-"""Tables with a row to a line: their separator, what stands above the rows, and the rows."""

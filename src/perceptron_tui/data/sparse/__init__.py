@@ -1,1 +1,0 @@
-"""Tables and features that store only the cells that are not zero."""

@@ -1,1 +1,0 @@
-"""Rows that training has not seen: held out, in another file, or in arrays."""

@@ -1,0 +1,66 @@
+"""What the formats with typed cells share: JSON, Arrow, and the arrays of NumPy and MATLAB."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from perceptron_tui.data.frames import table_of_frame
+from perceptron_tui.data.table import Table
+from perceptron_tui.errors import Cancelled, PerceptronError
+from perceptron_tui.readers.source import InputFile
+
+T = TypeVar("T")
+
+
+@contextmanager
+def read_by_library(name: str, kind: str) -> Iterator[None]:
+    """The libraries document no set of errors for a damaged file, and raise many kinds."""
+    try:
+        yield
+    except (PerceptronError, Cancelled, MemoryError):
+        raise
+    except Exception as error:
+        raise PerceptronError(f"{name} is a damaged {kind} file. Save or copy it again.") from error
+
+
+def table_of_columns(file: InputFile, columns: Iterable[Any], names: Sequence[Any] | None) -> Table:
+    """A Table from arrays of one length. An array of objects may hold any of JSON's values."""
+    import pandas as pd
+
+    frame = pd.DataFrame(dict(enumerate(map(_narrowed, columns))), copy=False)
+    frame = frame if names is None else frame.set_axis(list(names), axis=1)
+    return table_of_frame(file.name, frame, named=names is not None, style=file.decimal)
+
+
+def _narrowed(cells: Any) -> Any:
+    """Python's numbers as NumPy's, unless that would round a whole number, such as a long id."""
+    from pandas.api.types import infer_dtype
+
+    kind = infer_dtype(cells) if cells.dtype == object else ""
+    if kind not in ("floating", "integer", "integer-na", "mixed-integer-float", "empty"):
+        return cells
+    floats = cells.astype(np.float64)
+    if not any(isinstance(cell, int) for cell in cells[np.abs(floats) >= 2**53]):
+        return floats
+    return cells.astype(np.int64) if kind == "integer" and np.abs(floats).max() < 2**63 else cells
+
+
+def origins(table: Table, fields: Iterable[T]) -> list[tuple[T, int | None]]:
+    """For each column, the file's field that it came from, and its place if that holds lists."""
+    lengths = {vector.start: len(vector) for vector in table.vectors}
+    found: list[tuple[T, int | None]] = []
+    for field in fields:
+        length = lengths.get(len(found))
+        found += [(field, place) for place in range(length)] if length else [(field, None)]
+    return found
+
+
+def declare(table: Table, kinds: Sequence[Any]) -> None:
+    """Record what the format says that each column is. None says nothing."""
+    table.columns = [
+        replace(column, declared=kind) if kind else column
+        for column, kind in zip(table.columns, kinds, strict=True)
+    ]
