@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measuring import csv_file, judged, peak_megabytes, points
-from perceptron_tui.analysis.checking.printout import MAX_BYTES
+from perceptron_tui.check.printout import MAX_BYTES
 
 ROWS = 1000
 NOISE = 0.2

@@ -4,11 +4,11 @@ import numpy as np
 
 from benchmarks.measuring import best_of, judged, ms, peak_megabytes, points, seconds, times
 from perceptron_tui import Dataset, Rule, diagnose
-from perceptron_tui.debugger.breakpoints import Breakpoint
-from perceptron_tui.debugger.session import Session
-from perceptron_tui.debugger.snapshot import take_snapshot
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.experiment.breakpoints import Breakpoint
+from perceptron_tui.session.session import Session
+from perceptron_tui.session.snapshot import take_snapshot
 from tests.support import clouds
 
 

@@ -10,10 +10,10 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.measuring import judged
 from perceptron_tui import Dataset
-from perceptron_tui.debugger.request import Request
-from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.debugger.workspace import open_workspace
 from perceptron_tui.engine.run import Run
+from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.settings import Settings
+from perceptron_tui.experiment.workspace import open_workspace
 from perceptron_tui.readers.source import Source
 
 DATA = Path(__file__).parents[2] / "shared" / "data"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from perceptron_tui import Dataset
-from perceptron_tui.debugger.edits import Edit, new_cells
+from perceptron_tui.experiment.edits import Edit, new_cells
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"

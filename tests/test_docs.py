@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from perceptron_tui.cli.main import main
-from perceptron_tui.debugger.settings import OPTIONS
+from perceptron_tui.experiment.settings import OPTIONS
 from perceptron_tui.rules.perceptron import perceptron
 from perceptron_tui.tui.commands import COMMANDS
 from tests.support import ROOT

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from perceptron_tui.analysis.audit.doubts import audit
-    from perceptron_tui.analysis.diagnosis.findings import diagnose
+    from perceptron_tui.api import fit, train
+    from perceptron_tui.auditing.doubts import audit
     from perceptron_tui.data.dataset import Dataset
-    from perceptron_tui.debugger.library import fit, train
-    from perceptron_tui.engine.options import Rule
+    from perceptron_tui.diagnosis.findings import diagnose
     from perceptron_tui.errors import PerceptronError
     from perceptron_tui.readers.loading import load
+    from perceptron_tui.rules.options import Rule
     from perceptron_tui.tui.from_python import debug
 
 __all__ = [
@@ -29,13 +29,13 @@ __all__ = [
 _HOMES = {
     "Dataset": "data.dataset",
     "PerceptronError": "errors",
-    "Rule": "engine.options",
-    "audit": "analysis.audit.doubts",
+    "Rule": "rules.options",
+    "audit": "auditing.doubts",
     "debug": "tui.from_python",
-    "diagnose": "analysis.diagnosis.findings",
-    "fit": "debugger.library",
+    "diagnose": "diagnosis.findings",
+    "fit": "api",
     "load": "readers.loading",
-    "train": "debugger.library",
+    "train": "api",
 }
 
 

@@ -18,10 +18,10 @@ from perceptron_tui.text import printable
 _NUMBER = re.compile(r"[-+]?[\d.,' ]*\d[.,]?([eE][-+]?\d+)?%?")
 
 
-def inert(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Users' text for a CSV cell: no control characters, and never a formula.
 
-    >>> inert("=1+1"), inert("-1"), inert("setosa")
+    >>> escape_formula("=1+1"), escape_formula("-1"), escape_formula("setosa")
     ("'=1+1", '-1', 'setosa')
     """
     text = printable(text)
@@ -35,7 +35,7 @@ def is_formula(text: str) -> bool:
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Rows as CSV. Pass users' text through `inert` first."""
+    """Rows as CSV. Pass users' text through `escape_formula` first."""
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(rows)
     return buffer.getvalue()

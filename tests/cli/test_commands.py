@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perceptron_tui.debugger.request import Request
-from perceptron_tui.debugger.session import Session
-from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.debugger.snapshot import take_snapshot
-from perceptron_tui.debugger.workspace import open_workspace
+from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.settings import Settings
+from perceptron_tui.experiment.workspace import open_workspace
 from perceptron_tui.readers.source import Source
+from perceptron_tui.session.session import Session
+from perceptron_tui.session.snapshot import take_snapshot
 from tests import reference
 from tests.reference import cases
 from tests.support import FIRST_EIGHT, SHARED, sample

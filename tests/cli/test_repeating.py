@@ -5,11 +5,11 @@ import pytest
 from scipy.optimize import linprog
 
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.debugger.repeating import repeat
-from perceptron_tui.debugger.request import Request
-from perceptron_tui.debugger.settings import Settings
-from perceptron_tui.engine import cores
 from perceptron_tui.errors import Cancelled
+from perceptron_tui.experiment import cores
+from perceptron_tui.experiment.repeating import repeat
+from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.readers.examples import example_source
 from tests.support import needs_real_files, real
 

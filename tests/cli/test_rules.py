@@ -6,8 +6,8 @@ import pytest
 
 from perceptron_tui import Rule, fit, load
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.engine.model import Model
 from perceptron_tui.errors import unwatched
+from perceptron_tui.model.file import Model
 from perceptron_tui.readers.loading import read_new_rows
 from perceptron_tui.readers.source import Source
 from tests.support import sample

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Perceptron
 
 from perceptron_tui import Dataset, PerceptronError, Rule, fit, load, train
-from perceptron_tui.engine.classifiers.linear import Linear
 from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.order import shuffle
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.model.linear import Linear
 from tests import reference
 from tests.reference import Case, cases
 from tests.support import AND, FIRST_EIGHT, XOR, needs_real_files, real, sample

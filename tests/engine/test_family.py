@@ -9,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perceptron_tui import Dataset, PerceptronError, Rule, fit, train
-from perceptron_tui.engine import compiling, kernels, shortcut
+from perceptron_tui.engine import compiling, shortcut
 from perceptron_tui.engine import history as history_module
 from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.model import kernels
 from tests.reference import cases, score_of
 
 EPOCHS = 4

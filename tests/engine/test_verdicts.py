@@ -9,7 +9,7 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from perceptron_tui import Dataset, PerceptronError, Rule, audit, diagnose, fit, load, train
-from perceptron_tui.rules.table import LEARNERS
+from perceptron_tui.rules.table import RULES
 from tests.support import AND, CORNERS, sample
 
 OPTIONS = {
@@ -38,7 +38,7 @@ def problems(draw):
     return X, y, {name: draw(st.sampled_from(OPTIONS[name])) for name in names}
 
 
-@pytest.mark.parametrize("rule", LEARNERS)
+@pytest.mark.parametrize("rule", RULES)
 @settings(max_examples=150)
 @given(problem=problems())
 def test_a_converged_run_predicts_every_row_rightly(rule, problem):
@@ -66,7 +66,7 @@ def behaviour(**options):
     return seen
 
 
-@pytest.mark.parametrize("rule", LEARNERS)
+@pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("name", OPTIONS)
 def test_an_option_that_is_accepted_has_an_effect(rule, name):
     # A tie needs a score of exactly 0, which these rules meet only on a row of zeros with no bias.

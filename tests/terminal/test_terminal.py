@@ -13,7 +13,7 @@ AND = [*APP, "--example", "and"]
 ENDLESS = ["--example", "noisy", "--order", "shuffle", "--epochs", "1000000000"]
 SHELL_APP = shlex.join(APP)
 CRASHING = (
-    "from perceptron_tui.debugger.session import Session; Session.step = lambda self: 1 / 0;"
+    "from perceptron_tui.session.session import Session; Session.step = lambda self: 1 / 0;"
     "from perceptron_tui.__main__ import run; run()"
 )
 

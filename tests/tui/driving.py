@@ -9,8 +9,8 @@ from textual.keys import _character_to_key
 
 from perceptron_tui import Dataset
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.debugger.saved import first_request
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.experiment.saved import first_request
+from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.readers.examples import EXAMPLES, example_source
 from perceptron_tui.readers.source import Source
 from perceptron_tui.tui.app import PerceptronApp

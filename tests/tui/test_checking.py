@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 
 from perceptron_tui import Rule
-from perceptron_tui.debugger.shown import Fork
-from perceptron_tui.engine.classifiers.linear import Linear
+from perceptron_tui.model.linear import Linear
+from perceptron_tui.session.shown import Fork
 from perceptron_tui.tui.actions.checking import go_to_finding
 from tests.support import FIRST_EIGHT
 from tests.tui.driving import opened

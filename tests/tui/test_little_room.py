@@ -69,7 +69,7 @@ async def test_work_that_runs_out_of_memory_says_so_and_keeps_the_edits(work, ke
 async def test_a_diagnosis_that_ran_out_of_memory_can_be_tried_again(monkeypatch):
     async with opened("and") as user:
         with monkeypatch.context() as patch:
-            patch.setattr("perceptron_tui.analysis.diagnosis.findings.Diagnosis", no_memory)
+            patch.setattr("perceptron_tui.diagnosis.findings.Diagnosis", no_memory)
             await user.types("d")
             await user.sees("too little memory")
         await user.types("d")

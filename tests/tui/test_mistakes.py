@@ -5,8 +5,8 @@ import csv
 import numpy as np
 import pytest
 
-from perceptron_tui.analysis.curve import LearningCurve
-from perceptron_tui.debugger.breakpoints import Breakpoint
+from perceptron_tui.experiment.breakpoints import Breakpoint
+from perceptron_tui.explain.curve import LearningCurve
 from tests.cli.conftest import run as run
 from tests.tui.driving import opened
 

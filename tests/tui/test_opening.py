@@ -9,7 +9,7 @@ import pytest
 from rich.cells import cell_len
 from textual import events
 
-from perceptron_tui.debugger import workspace
+from perceptron_tui.experiment import workspace
 from perceptron_tui.tui.dialogs.basic import Menu
 from perceptron_tui.tui.dialogs.picker import path_meant
 from tests.tui.driving import opened

@@ -1,6 +1,6 @@
 import pytest
 
-from perceptron_tui.engine.model import Model
+from perceptron_tui.model.file import Model
 from perceptron_tui.readers.source import Source
 from tests.tui.driving import opened
 

@@ -1,7 +1,7 @@
 import pytest
 
 from perceptron_tui import Rule
-from perceptron_tui.debugger.settings import OPTIONS, Settings
+from perceptron_tui.experiment.settings import OPTIONS, Settings
 from tests.support import XOR
 from tests.tui.driving import opened
 

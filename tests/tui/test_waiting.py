@@ -7,8 +7,8 @@ import time
 import pytest
 from textual import events
 
-from perceptron_tui.debugger import workspace
-from perceptron_tui.debugger.workspace import open_workspace
+from perceptron_tui.experiment import workspace
+from perceptron_tui.experiment.workspace import open_workspace
 from perceptron_tui.tui.terminal.typeahead import Typeahead
 from tests.tui.driving import opened
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from perceptron_tui.debugger.settings import OPTIONS
+from perceptron_tui.experiment.settings import OPTIONS
 
 _COMMON = "example label features positive rate start keep steady split"
 _SUBJECTS = {

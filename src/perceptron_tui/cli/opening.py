@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from perceptron_tui.cli.console import ProgressLine, inform
 from perceptron_tui.cli.options import Example, data_of
-from perceptron_tui.debugger.request import Request
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.settings import Settings
 
 if TYPE_CHECKING:
-    from perceptron_tui.debugger.workspace import Workspace
+    from perceptron_tui.experiment.workspace import Workspace
 
 
 def workspace_of(file: str | None, example: Example, settings: Settings) -> "Workspace":
@@ -16,7 +16,7 @@ def workspace_of(file: str | None, example: Example, settings: Settings) -> "Wor
 
 
 def opened(request: Request) -> "Workspace":
-    from perceptron_tui.debugger.workspace import open_workspace
+    from perceptron_tui.experiment.workspace import open_workspace
 
     with ProgressLine() as progress:
         workspace = open_workspace(request, progress.reading)

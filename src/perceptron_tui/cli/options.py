@@ -8,8 +8,8 @@ import click
 
 from perceptron_tui.cli.helping import help_all_option
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.debugger.settings import ON, OPTIONS, Settings
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.settings import ON, OPTIONS, Settings
 from perceptron_tui.readers.examples import EXAMPLES, example_source
 from perceptron_tui.readers.source import Source
 

@@ -9,21 +9,21 @@ from pathlib import Path
 
 import numpy as np
 
-from perceptron_tui.analysis.confusion import Confusion
-from perceptron_tui.analysis.worked.key import AnswerKey
 from perceptron_tui.cli.console import ProgressLine, inform, print_json
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.debugger.advice import REMEDIES, advice
-from perceptron_tui.debugger.mistakes import MISTAKES_FILE, mistakes_as_csv
-from perceptron_tui.debugger.workspace import Workspace
-from perceptron_tui.engine.classifiers.dual import Dual
-from perceptron_tui.engine.classifiers.several import Several
-from perceptron_tui.engine.model import MODEL_FILE, Model
-from perceptron_tui.engine.options import flag
 from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.run import Result, Run
-from perceptron_tui.engine.trace import Trace, why_no_trace
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.advice import REMEDIES, advice
+from perceptron_tui.experiment.mistakes import MISTAKES_FILE, mistakes_as_csv
+from perceptron_tui.experiment.workspace import Workspace
+from perceptron_tui.explain.confusion import Confusion
+from perceptron_tui.explain.trace import Trace, why_no_trace
+from perceptron_tui.explain.worked.key import AnswerKey
+from perceptron_tui.model.dual import Dual
+from perceptron_tui.model.file import MODEL_FILE, Model
+from perceptron_tui.model.multiclass import Several
+from perceptron_tui.rules.options import flag
 from perceptron_tui.text import counted, exact_text, plain_number
 from perceptron_tui.writing import Output, OutputKind
 
@@ -67,7 +67,7 @@ def print_training(
             if key:
                 key.follow(batch)
             if listing:
-                log, summed = batch.log, problem.learner.sums_an_epoch
+                log, summed = batch.log, problem.update_rule.sums_an_epoch
                 np.add.at(caused, problem.causes(batch.before, log) if summed else log.indices, 1)
             for lines in trace.lines(batch) if trace else ():
                 sys.stdout.write(lines)

@@ -49,7 +49,7 @@ def batches(problem: Problem, limits: Limits) -> Generator[Batch, int | None, No
             return
         wanted = min(wanted, problem.batch, watch.update_limit - batch.updates)
         before, weights = batch.weights, batch.weights.copy()
-        if problem.learner.can_diverge:
+        if problem.update_rule.can_diverge:
             with np.errstate(all="ignore"):
                 log = stepper.step(weights, wanted, watch.next_look, watch.anchor)
         else:
@@ -70,7 +70,7 @@ def batches(problem: Problem, limits: Limits) -> Generator[Batch, int | None, No
 def exact_updates(problem: Problem, batch: Batch) -> int:
     """How many of its updates leave every weight a whole number that float64 holds."""
     units, log = problem.units, batch.log
-    rows_added = problem.rows if problem.learner.sums_an_epoch else 1
+    rows_added = problem.rows if problem.update_rule.sums_an_epoch else 1
     if batch.updates * rows_added <= units.surely_exact or problem.gram:
         return max(0, min(log.size, units.surely_exact - batch.first))
     if np.abs(batch.before).max() + log.size * rows_added * units.stride < EXACT_RANGE:

@@ -9,7 +9,7 @@ import numpy as np
 from perceptron_tui import threads
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.generator import Batch, batches, exact_updates
-from perceptron_tui.engine.kept import keeper
+from perceptron_tui.engine.keeping import keeper
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
@@ -31,7 +31,7 @@ class History:
         self._batches = batches(problem, limits)
         start = next(self._batches).weights
         self._spacing = max(1, problem.batch // 2)
-        per_checkpoint = 1 if problem.learner.sums_an_epoch else self._spacing
+        per_checkpoint = 1 if problem.update_rule.sums_an_epoch else self._spacing
         self.capacity = min(MAX_UPDATES, _MAX_CHECKPOINT_BYTES // start.nbytes * per_checkpoint)
         # The system hands out a page only when it is written to, so nothing is ever copied.
         self._log = problem.new_log(self.capacity)

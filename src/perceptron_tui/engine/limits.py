@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from perceptron_tui.engine.numbers import check_count
+from perceptron_tui.options import check_count
+from perceptron_tui.rules.options import Rule
 
 DEFAULT_MAX_UPDATES = 10_000_000
 
@@ -31,3 +32,13 @@ class Limits:
     @property
     def update_limit(self) -> int:
         return self.max_updates or (2**62 if self.epochs else DEFAULT_MAX_UPDATES)
+
+
+def idle_options(rule: Rule, limits: Limits, seeds_data: bool = False) -> list[str]:
+    """A notice for each option that the others leave with nothing to do."""
+    notices = []
+    if rule.seed and not (rule.uses_seed or seeds_data):
+        notices.append(f"--seed has no effect in {rule.order} order. Add --order shuffle.")
+    if limits.epochs and limits.max_epochs and limits.max_epochs >= limits.epochs:
+        notices.append("--max-epochs has no effect, since --epochs ends the run first.")
+    return notices

@@ -7,9 +7,9 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints
 from perceptron_tui.engine.compiling import Routine
-from perceptron_tui.engine.options import Rule
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.readers.source import Source
+from perceptron_tui.rules.options import Rule
 from perceptron_tui.text import counted
 
 _BLOCK_CELLS = 1 << 16

@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask, slices
-from perceptron_tui.engine.classifiers.dual import Dual
-from perceptron_tui.engine.classifiers.linear import Linear
-from perceptron_tui.engine.classifiers.several import Several
-from perceptron_tui.engine.kernels import GramRows, Kernel
+from perceptron_tui.engine.fixed_point import FixedPoint
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.matrices.dense import Dense, Prefetched
 from perceptron_tui.engine.matrices.gram import Alphas
 from perceptron_tui.engine.matrices.rivals import Rivals
 from perceptron_tui.engine.matrices.sparse import Sparse
-from perceptron_tui.engine.options import Rule
 from perceptron_tui.engine.order import Order
-from perceptron_tui.engine.units import Units
+from perceptron_tui.model.dual import Dual
+from perceptron_tui.model.kernels import GramRows, Kernel
+from perceptron_tui.model.linear import Linear
+from perceptron_tui.model.multiclass import Several
+from perceptron_tui.rules.options import Rule
 
 Weights = Linear | Several | Dual
 """What the loop's weights can be."""
@@ -29,13 +29,13 @@ class Problem:
     def __init__(self, dataset: Dataset, rule: Rule) -> None:
         if not (isinstance(dataset, Dataset) and isinstance(rule, Rule)):
             raise TypeError("Give a Dataset, from load or Dataset.from_arrays(X, y), and a Rule.")
-        self.dataset, self.rule, self.learner = dataset, rule.fitted(dataset), rule.learner
+        self.dataset, self.rule, self.update_rule = dataset, rule.fitted(dataset), rule.update_rule
         self.features = (
-            dataset.features if self.learner.fixed_steps else dataset.features.as_floats()
+            dataset.features if self.update_rule.fixed_steps else dataset.features.as_floats()
         )
         """As the loop reads them."""
         self.gram = GramRows(_kernel(self.rule), self.features) if rule.kernel else None
-        self.units = Units(dataset, self.features, self.rule, self.gram)
+        self.units = FixedPoint(dataset, self.features, self.rule, self.gram)
         self.order = Order(dataset, self.rule)
         self.rows, self.width = len(dataset), len(self.units.start) - 1
         self.matrix = self._matrix()
@@ -44,7 +44,7 @@ class Problem:
         most = 2**19 // (self.width + 1)
         self.batch = min(16384, max(2048, most))
         """Updates per yield at full speed."""
-        if self.learner.sums_an_epoch:
+        if self.update_rule.sums_an_epoch:
             self.batch = max(1, min(1024, most))
         elif self.features.is_sparse and self.adds_rows and not self.gram:
             # Each yield copies the weights, which must cost little beside the updates.
@@ -76,8 +76,8 @@ class Problem:
 
     def new_log(self, updates: int) -> Log:
         """With room for what this rule's updates need noting."""
-        plain = self.learner.fixed_steps and not (self.rule.balance or self.rule.decay)
-        summed = self.learner.sums_an_epoch
+        plain = self.update_rule.fixed_steps and not (self.rule.balance or self.rule.decay)
+        summed = self.update_rule.sums_an_epoch
         return Log(
             visits=np.empty(updates, np.int64),
             indices=np.empty(updates, np.int32),
@@ -105,7 +105,7 @@ class Problem:
     def step_of(self, log: Log, place: int) -> Fraction:
         """An update's step in the user's numbers: how many times its row was added."""
         step = Fraction(log.steps[place].item())
-        if self.learner.sums_an_epoch or not self.learner.fixed_steps:
+        if self.update_rule.sums_an_epoch or not self.update_rule.fixed_steps:
             return step
         return (
             step
@@ -117,10 +117,10 @@ class Problem:
     def replay(self, weights: Floats, log: Log, columns: Ints | None = None) -> Floats:
         """The given weights, then the weights after each update; or those at some places."""
         first = (weights if columns is None else weights[columns])[None]
-        if self.learner.multiplies:
+        if self.update_rule.multiplies:
             active = self.matrix.moves(log, columns) != 0
             return np.concatenate([first, np.where(active, log.steps[:, None], 1)]).cumprod(axis=0)
-        if self.learner.sums_an_epoch:
+        if self.update_rule.sums_an_epoch:
             moves = log.sums if columns is None else log.sums[:, columns]
         else:
             moves = self.matrix.moves(log, columns)
@@ -131,7 +131,7 @@ class Problem:
     @property
     def adds_rows(self) -> bool:
         """Whether each update is one row, added."""
-        return not (self.learner.multiplies or self.learner.sums_an_epoch)
+        return not (self.update_rule.multiplies or self.update_rule.sums_an_epoch)
 
     def advance(self, weights: Floats, log: Log) -> Floats:
         """The weights after the updates."""

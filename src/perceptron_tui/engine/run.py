@@ -12,16 +12,16 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import EXACT_RANGE, Floats
 from perceptron_tui.data.matching import NewRows
 from perceptron_tui.data.preprocessor import Preprocessor
-from perceptron_tui.engine.classifiers.base import Classifier
-from perceptron_tui.engine.classifiers.dual import Dual
-from perceptron_tui.engine.classifiers.linear import Linear
-from perceptron_tui.engine.classifiers.several import Several
 from perceptron_tui.engine.generator import Batch, batches
-from perceptron_tui.engine.kept import keeper
+from perceptron_tui.engine.keeping import keeper
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.errors import Progress, unwatched
+from perceptron_tui.model.base import Classifier
+from perceptron_tui.model.dual import Dual
+from perceptron_tui.model.linear import Linear
+from perceptron_tui.model.multiclass import Several
 
 
 class Update(NamedTuple):
@@ -121,7 +121,7 @@ class Run:
                 range(batch.first + 1, batch.updates + 1),
                 (log.visits // problem.rows + 1).tolist(),
                 [None] * log.size
-                if problem.learner.sums_an_epoch
+                if problem.update_rule.sums_an_epoch
                 else dataset.rows[log.indices].tolist(),
                 map(tuple, biases) if dataset.many else (bias for (bias,) in biases),
                 (tuple(map(tuple, each)) if dataset.many else tuple(each[0]) for each in weights),

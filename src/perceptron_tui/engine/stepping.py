@@ -13,10 +13,10 @@ from perceptron_tui.engine.matrices.dense import Dense
 from perceptron_tui.engine.matrices.gram import Alphas, Gram
 from perceptron_tui.engine.matrices.rivals import DOUBT, SETTLED, SURELY_RIGHT, Rivals
 from perceptron_tui.engine.matrices.sparse import Sparse
-from perceptron_tui.engine.options import CHOICES
 from perceptron_tui.engine.pace import Steady, Varied
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.shortcut import Shortcut
+from perceptron_tui.rules.options import CHOICES
 
 _LAST_VISIT = 2**62  # The compiled loop counts in 64 bits.
 _ROW_OVERHEAD = 6  # A visit costs as much as reading this many more cells.
@@ -37,7 +37,7 @@ class Stepper:
             self._pace = Varied(rates, dataset.codes, float(rule.decay or 0), counted)
         self._own: tuple[Any, ...] = ()
         self._room = problem.new_log(problem.batch)
-        if problem.learner.sums_an_epoch:
+        if problem.update_rule.sums_an_epoch:
             self._own, self._sums = (np.zeros(problem.width + 1),), self._room
             self._room = problem.new_log(0)._replace(**_scratch(problem.rows))
         elif rule.rule == "passive-aggressive":
@@ -53,14 +53,14 @@ class Stepper:
         # A reordered sum is harmless where doubt is settled exactly and no product is rounded.
         loose = units.exact or (units.settles and isinstance(self._pace, Steady))
         return Routine(
-            scanner(problem.learner.visit), example, cells + _ROW_OVERHEAD, problem.rows, loose
+            scanner(problem.update_rule.visit), example, cells + _ROW_OVERHEAD, problem.rows, loose
         )
 
     def step(self, weights: Floats, wanted: int, last_epoch: int, anchor: Floats) -> Log | None:
         """Make up to so many updates, in place. None while the loop is being compiled."""
         if (chosen := self._routine.choose()) is None:
             return None
-        if self._problem.learner.sums_an_epoch:
+        if self._problem.update_rule.sums_an_epoch:
             return self._sum_epochs(*chosen, weights, wanted, last_epoch, anchor)
         log = self._scan(*chosen, weights, wanted, last_epoch, anchor)
         if log.size:
@@ -104,7 +104,7 @@ class Stepper:
         problem, X, began = self._problem, self._X, self.visit
         units, order, rows = problem.units, problem.order, problem.rows
         orders, block_end = order.block(began // rows)
-        doubt = units.loop_doubt(weights, 0 if problem.learner.sums_an_epoch else wanted)
+        doubt = units.loop_doubt(weights, 0 if problem.update_rule.sums_an_epoch else wanted)
         real_weights = weights
         if not doubt and (
             shortcut := self._shortcut.choose(began, self.updates, self._routine_for)

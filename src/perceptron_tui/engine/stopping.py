@@ -87,7 +87,7 @@ class Watch:
         self.epoch_limit = self._more_epochs = limits.epoch_limit(problem.rule.order)
         self.update_limit = limits.update_limit
         self._never = np.full(len(problem.units.start), np.nan)
-        steady = problem.learner.can_cycle and not (problem.rule.decay or problem.gram)
+        steady = problem.update_rule.can_cycle and not (problem.rule.decay or problem.gram)
         can_cycle = limits.epochs is None and problem.order.repeats and steady
         self.anchor = problem.units.start if can_cycle else self._never
         """The weights at an earlier epoch's start. Meeting them again is a cycle."""
@@ -102,7 +102,7 @@ class Watch:
     def divergence(self, updates: int, log: Log) -> Stop | None:
         """At the first of these updates, which follow so many, whose error has blown up."""
         problem, units = self._problem, self._problem.units
-        if not problem.learner.can_diverge:
+        if not problem.update_rule.can_diverge:
             return None
         most = _BLOWN_UP * max(units.rates) * (1 + np.abs(units.start) @ units.inputs)
         if not (blown := ~(np.abs(log.steps) < most)).any():
@@ -139,7 +139,8 @@ class Watch:
             self.update_limit += self._limits.update_limit
             # With no row wrong the run needs no further update, so the limit is not in its way.
             goes_on = (
-                self._problem.learner.can_diverge or self._problem.wrong_counts(weights[None])[0]
+                self._problem.update_rule.can_diverge
+                or self._problem.wrong_counts(weights[None])[0]
             )
             if goes_on and not stop:
                 epoch = self._problem.order.epoch_of(visit)

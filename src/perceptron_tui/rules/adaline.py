@@ -3,7 +3,7 @@
 from math import inf
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.learner import Learner, Matrix
+from perceptron_tui.rules.update_rule import Matrix, UpdateRule
 
 
 def adaline(
@@ -15,6 +15,6 @@ def adaline(
     return inf, rate * error
 
 
-ADALINE = Learner(
+ADALINE = UpdateRule(
     "adaline", adaline, refuses={"margin": "it updates at every visit"}, can_diverge=True
 )

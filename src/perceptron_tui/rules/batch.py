@@ -1,7 +1,7 @@
 """The batch perceptron: an epoch is one update, the sum over the rows wrong at its start."""
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.learner import Learner, Matrix
+from perceptron_tui.rules.update_rule import Matrix, UpdateRule
 
 
 def batch(
@@ -16,7 +16,7 @@ def batch(
 
 
 _ANY_ORDER = "an epoch is one sum, whatever the order"
-BATCH = Learner(
+BATCH = UpdateRule(
     "batch",
     batch,
     refuses=dict.fromkeys(("order", "order_file", "first_row", "decay_by"), _ANY_ORDER),

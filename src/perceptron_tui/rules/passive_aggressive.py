@@ -1,7 +1,7 @@
 """Crammer and others' passive-aggressive rule. With a margin of 0 it is MIRA."""
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.learner import Learner, Matrix
+from perceptron_tui.rules.update_rule import Matrix, UpdateRule
 
 
 def passive_aggressive(
@@ -25,7 +25,7 @@ def passive_aggressive(
     return lead, 0.0
 
 
-PASSIVE_AGGRESSIVE = Learner(
+PASSIVE_AGGRESSIVE = UpdateRule(
     "passive-aggressive",
     passive_aggressive,
     defaults={"margin": 1},

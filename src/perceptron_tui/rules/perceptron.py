@@ -1,7 +1,7 @@
 """Rosenblatt's perceptron. This is the code that runs, plain and compiled."""
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.learner import Learner, Matrix
+from perceptron_tui.rules.update_rule import Matrix, UpdateRule
 
 
 def perceptron(
@@ -15,6 +15,6 @@ def perceptron(
     return lead, 0.0
 
 
-PERCEPTRON = Learner(
+PERCEPTRON = UpdateRule(
     "perceptron", perceptron, fixed_steps=True, can_cycle=True, many_classes=True, kernels=True
 )

@@ -6,4 +6,4 @@ from perceptron_tui.rules.passive_aggressive import PASSIVE_AGGRESSIVE
 from perceptron_tui.rules.perceptron import PERCEPTRON
 from perceptron_tui.rules.winnow import WINNOW
 
-LEARNERS = {each.name: each for each in (PERCEPTRON, BATCH, PASSIVE_AGGRESSIVE, ADALINE, WINNOW)}
+RULES = {each.name: each for each in (PERCEPTRON, BATCH, PASSIVE_AGGRESSIVE, ADALINE, WINNOW)}

@@ -1,7 +1,7 @@
 """Littlestone's Winnow, for features that are 0 or 1."""
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.learner import Learner, Matrix
+from perceptron_tui.rules.update_rule import Matrix, UpdateRule
 
 
 def winnow(
@@ -16,7 +16,7 @@ def winnow(
     return lead, 0.0
 
 
-WINNOW = Learner(
+WINNOW = UpdateRule(
     "winnow",
     winnow,
     defaults={"rate": 2, "bias": "none", "tie": "positive", "threshold": None},

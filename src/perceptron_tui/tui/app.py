@@ -14,10 +14,10 @@ from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, ThemeProvider
 from textual.widgets import Input, OptionList
 
-from perceptron_tui.debugger.request import Request
-from perceptron_tui.debugger.saved import Autosave
-from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.saved import Autosave
+from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.tui.dialogs.palette import Palette
 from perceptron_tui.tui.lobby import SMALLEST, Home, Lobby
 from perceptron_tui.tui.terminal.glyphs import AsciiFilter
@@ -26,7 +26,7 @@ from perceptron_tui.tui.theme import TERMINAL
 from perceptron_tui.tui.waiting import Waiter
 
 if TYPE_CHECKING:
-    from perceptron_tui.debugger.debugger import Debugger
+    from perceptron_tui.session.debugger import Debugger
     from perceptron_tui.tui.controller import Controller
 
 _ASCII = AsciiFilter()

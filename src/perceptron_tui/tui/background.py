@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from textual.message_pump import MessagePump
 
-from perceptron_tui.analysis.comparison import Comparison, compare_runs
-from perceptron_tui.debugger.workspace import Workspace
 from perceptron_tui.errors import PerceptronError, Progress
+from perceptron_tui.experiment.workspace import Workspace
+from perceptron_tui.explain.comparison import Comparison, compare_runs
 from perceptron_tui.tui.jobs import Failed, Job
 
 if TYPE_CHECKING:
-    from perceptron_tui.analysis.diagnosis.findings import Diagnosis
+    from perceptron_tui.diagnosis.findings import Diagnosis
 
 Value = TypeVar("Value")
 
@@ -126,8 +126,8 @@ class Diagnoser(Watched["Diagnosis"]):
         super().__init__(owner, self._work, tick, done, failed)
 
     def _work(self, progress: Progress) -> "Diagnosis":
-        from perceptron_tui.analysis.diagnosis.findings import Diagnosis
-        from perceptron_tui.analysis.diagnosis.report import paragraphs
+        from perceptron_tui.diagnosis.findings import Diagnosis
+        from perceptron_tui.diagnosis.report import paragraphs
 
         found = Diagnosis(self._workspace.dataset, self._workspace.settings.rule, progress=progress)
         for paragraph in paragraphs(found):
@@ -138,7 +138,7 @@ class Diagnoser(Watched["Diagnosis"]):
         if self.value is None:
             return (*self._said, f"Working... {self._job.share:.0%} of the time allowed is used.")
         if updates != self._said_at:
-            from perceptron_tui.analysis.diagnosis.report import paragraphs
+            from perceptron_tui.diagnosis.report import paragraphs
 
             self._said, self._said_at = list(paragraphs(self.value, updates)), updates
             if self.value.conflict_rows:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from perceptron_tui.debugger.session import Session
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.session.session import Session
 from perceptron_tui.tui.actions import (
     auditing,
     breaking,

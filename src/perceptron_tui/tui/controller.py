@@ -7,21 +7,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from perceptron_tui.analysis.comparison import Comparison
-from perceptron_tui.analysis.curve import Curve
-from perceptron_tui.analysis.evidence import Evidence, gather
-from perceptron_tui.analysis.plot.views import Other
-from perceptron_tui.analysis.story import Story, row_story
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.debugger.debugger import Debugger
-from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.debugger.frame import Frame
-from perceptron_tui.debugger.remarks import Note, remarks
-from perceptron_tui.debugger.request import Request
-from perceptron_tui.debugger.runner import BUSY_AFTER, Move
-from perceptron_tui.debugger.saved import Autosave
-from perceptron_tui.debugger.session import Session
 from perceptron_tui.errors import PerceptronError, Progress
+from perceptron_tui.experiment.edits import Edit
+from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.saved import Autosave
+from perceptron_tui.explain.comparison import Comparison
+from perceptron_tui.explain.curve import Curve
+from perceptron_tui.explain.evidence import Evidence, gather
+from perceptron_tui.explain.story import Story, row_story
+from perceptron_tui.plot.views import Other
+from perceptron_tui.session.debugger import Debugger
+from perceptron_tui.session.frame import Frame
+from perceptron_tui.session.remarks import Note, remarks
+from perceptron_tui.session.runner import BUSY_AFTER, Move
+from perceptron_tui.session.session import Session
 from perceptron_tui.tui.background import Comparer, Diagnoser, Follower
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.dialogs.picker import Picker
@@ -124,7 +124,7 @@ class Controller:
         self.show(selected=index, held_out=judged.held_out, **changes)
 
     def note(self, text: str) -> None:
-        """Shown until the next move."""
+        """ViewState until the next move."""
         self.dismiss_notes(Note(text))
         self.refresh()
 

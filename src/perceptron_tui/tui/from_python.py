@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from textual.events import Key
 
+from perceptron_tui.api import File, request_for
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.debugger.edits import Change, changes_of
-from perceptron_tui.debugger.library import File, request_for
-from perceptron_tui.debugger.saved import forget, with_unreturned_edits
-from perceptron_tui.debugger.workspace import open_workspace
-from perceptron_tui.engine.fitted import adopt
 from perceptron_tui.engine.limits import Limits
-from perceptron_tui.engine.options import Rule
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.edits import Change, changes_of
+from perceptron_tui.experiment.saved import forget, with_unreturned_edits
+from perceptron_tui.experiment.scikit_learn import adopt
+from perceptron_tui.experiment.workspace import open_workspace
+from perceptron_tui.rules.options import Rule
 from perceptron_tui.tui.app import PerceptronApp
 from perceptron_tui.tui.launch import is_plain_terminal, run
 

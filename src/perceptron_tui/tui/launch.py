@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from functools import partial
 
 from perceptron_tui import garbage, threads
-from perceptron_tui.debugger.request import Data
-from perceptron_tui.debugger.saved import first_request, recent, resuming
-from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.request import Data
+from perceptron_tui.experiment.saved import first_request, recent, resuming
+from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.tui.app import PerceptronApp
 
 _STARTED_SECONDS = 1

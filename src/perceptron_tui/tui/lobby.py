@@ -8,14 +8,14 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import Static
 
-from perceptron_tui.debugger.request import Request
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.tui.dialogs.picker import Picker
 from perceptron_tui.tui.opening import open_request
 from perceptron_tui.tui.waiting import Waiter
 
 if TYPE_CHECKING:
-    from perceptron_tui.debugger.debugger import Debugger
+    from perceptron_tui.session.debugger import Debugger
 
 SMALLEST = 60, 18
 

@@ -6,13 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from perceptron_tui import garbage
-from perceptron_tui.debugger.request import Request
 from perceptron_tui.errors import PerceptronError, Progress, Question
+from perceptron_tui.experiment.request import Request
 from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu
 from perceptron_tui.tui.waiting import Waiter
 
 if TYPE_CHECKING:
-    from perceptron_tui.debugger.debugger import Debugger
+    from perceptron_tui.session.debugger import Debugger
 
 
 def open_request(
@@ -28,8 +28,8 @@ def open_request(
 
     def load(progress: Progress) -> "Debugger":
         # Imported here, so that the picker does not wait for them.
-        from perceptron_tui.debugger.debugger import Debugger
-        from perceptron_tui.debugger.workspace import open_workspace
+        from perceptron_tui.experiment.workspace import open_workspace
+        from perceptron_tui.session.debugger import Debugger
 
         workspace = open_workspace(request, progress)
         if make_room:  # Not sooner, since it would keep the screen from saying that it is busy.

@@ -10,9 +10,9 @@ from textual.containers import Vertical
 from textual.widgets import Button
 
 from perceptron_tui import threads
-from perceptron_tui.debugger.frame import Frame
-from perceptron_tui.debugger.remarks import Note
-from perceptron_tui.debugger.shown import TABLES
+from perceptron_tui.session.frame import Frame
+from perceptron_tui.session.remarks import Note
+from perceptron_tui.session.shown import TABLES
 from perceptron_tui.tui.actions import auditing, drawing, inspecting, leaving, listing
 from perceptron_tui.tui.commands import BUTTONS, COMMANDS, KEY_LINE, perform
 from perceptron_tui.tui.controller import Controller

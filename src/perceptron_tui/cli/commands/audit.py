@@ -16,7 +16,7 @@ from perceptron_tui.cli.options import (
     options_of_the_data,
     shared_options,
 )
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.experiment.settings import Settings
 
 
 @click.command(cls=GroupedHelp, epilog="Example: perceptron-tui audit --example noisy")
@@ -28,9 +28,9 @@ def audit(
     file: str | None, example: Example, settings: Settings, as_json: bool, as_csv: bool
 ) -> int:
     """Rank the rows by how doubtful their labels are."""
-    from perceptron_tui.analysis.audit import doubts
-    from perceptron_tui.analysis.audit.report import audit_as_csv, report, verdict
-    from perceptron_tui.debugger.walk import cells_of
+    from perceptron_tui.auditing import doubts
+    from perceptron_tui.auditing.report import audit_as_csv, report, verdict
+    from perceptron_tui.session.walk import cells_of
 
     check_one_format(as_json, as_csv)
     inform(*settings.unused_by("audit", options_of_the_data(example) - {"degree", "standardize"}))

@@ -6,8 +6,8 @@ from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_l
 from perceptron_tui.cli.helping import GroupedHelp
 from perceptron_tui.cli.opening import workspace_of
 from perceptron_tui.cli.options import Example, json_option, shared_options
-from perceptron_tui.debugger.settings import OPTIONS, Settings
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.settings import OPTIONS, Settings
 from perceptron_tui.readers.source import Source
 
 
@@ -25,9 +25,9 @@ def check(files: tuple[str, ...], example: Example, settings: Settings, as_json:
     Options that you give bind; the others are inferred. Several traces, or a folder of them, get
     a line each.
     """
-    from perceptron_tui.analysis.checking.grading import grade, is_folder, tally, traces_in
-    from perceptron_tui.analysis.checking.outcome import Check
-    from perceptron_tui.analysis.checking.verdict import check_followable, check_trace
+    from perceptron_tui.check.grading import grade, is_folder, tally, traces_in
+    from perceptron_tui.check.outcome import Check
+    from perceptron_tui.check.verdict import check_followable, check_trace
 
     traces = files if example else files[1:]
     if not traces:

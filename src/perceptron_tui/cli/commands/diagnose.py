@@ -14,7 +14,7 @@ from perceptron_tui.cli.options import (
     options_of_the_data,
     shared_options,
 )
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.experiment.settings import Settings
 
 _CONVENTIONS = "bias tie threshold margin start rule kernel offset decay balance"
 
@@ -44,8 +44,8 @@ def diagnose(
     seconds: float,
 ) -> int:
     """Say whether the classes can be separated, and which rows are in the way."""
-    from perceptron_tui.analysis.diagnosis.findings import Diagnosis
-    from perceptron_tui.analysis.diagnosis.report import paragraphs, suspects_as_csv
+    from perceptron_tui.diagnosis.findings import Diagnosis
+    from perceptron_tui.diagnosis.report import paragraphs, suspects_as_csv
 
     check_one_format(as_json, as_csv)
     inform(*settings.unused_by("diagnose", {*_CONVENTIONS.split(), *options_of_the_data(example)}))

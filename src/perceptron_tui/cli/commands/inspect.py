@@ -11,7 +11,7 @@ from perceptron_tui.cli.options import (
     shared_options,
     source_of,
 )
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.experiment.settings import Settings
 
 _CHOOSING = "label features positive negative classes missing steady categories words"
 

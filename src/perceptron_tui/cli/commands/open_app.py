@@ -15,7 +15,7 @@ from perceptron_tui.cli.options import (
     data_of,
     shared_options,
 )
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.experiment.settings import Settings
 
 
 @click.command("open", cls=GroupedHelp, short_help="Open the app. This is the default.")

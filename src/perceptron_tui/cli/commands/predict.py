@@ -13,7 +13,7 @@ from perceptron_tui.cli.options import (
     shared_options,
     source_of,
 )
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.readers.source import Source
 
 
@@ -29,7 +29,8 @@ def predict(
 
     The model fixes the columns, classes and scaling; only the options on how to read FILE apply.
     """
-    from perceptron_tui.engine.model import Model
+    from perceptron_tui.explain.prediction import Prediction
+    from perceptron_tui.model.file import Model
     from perceptron_tui.readers.loading import read_new_rows
 
     inform(*settings.unused_by("predict", {*PARSING_OPTIONS, "missing"}))
@@ -39,7 +40,7 @@ def predict(
             source_of(file, example), trained.preprocessor, settings.data, progress.reading
         )
     inform(*rows.notices)
-    prediction = trained.predict(rows)
+    prediction = Prediction.of(trained, rows)
     if as_json:
         print_json(prediction.as_json())
     else:

@@ -14,8 +14,8 @@ from perceptron_tui.cli.options import (
     json_option,
     shared_options,
 )
-from perceptron_tui.debugger.request import Request
-from perceptron_tui.debugger.settings import Settings
+from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.settings import Settings
 
 
 @click.command(
@@ -35,8 +35,13 @@ def repeat(
     runs: int | None,
 ) -> int:
     """Train from many seeds, and sum up the runs."""
-    from perceptron_tui.analysis.outcomes import histogram, outcomes_as_csv, summary, summary_lines
-    from perceptron_tui.debugger import repeating
+    from perceptron_tui.experiment import repeating
+    from perceptron_tui.experiment.outcomes import (
+        histogram,
+        outcomes_as_csv,
+        summary,
+        summary_lines,
+    )
 
     check_one_format(as_json, as_csv)
     request = Request(data_of(file, example), settings)

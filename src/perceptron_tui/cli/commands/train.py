@@ -11,8 +11,8 @@ from perceptron_tui.cli.options import (
     json_option,
     shared_options,
 )
-from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.settings import Settings
 
 
 @click.command(cls=GroupedHelp, epilog="Example: perceptron-tui train --example and --rate 0.1")

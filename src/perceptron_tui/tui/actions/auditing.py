@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from perceptron_tui.debugger.edits import Edit, new_cells
-from perceptron_tui.debugger.walk import Walk, find_row
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.edits import Edit, new_cells
+from perceptron_tui.session.walk import Walk, find_row
 from perceptron_tui.text import clipped
 from perceptron_tui.tui.actions import editing
 from perceptron_tui.tui.controller import Controller
 
 if TYPE_CHECKING:
-    from perceptron_tui.analysis.audit.doubts import Audit
+    from perceptron_tui.auditing.doubts import Audit
 
 
 def show(control: Controller, walk: Walk) -> None:
@@ -29,8 +29,8 @@ def open_audit(control: Controller) -> None:
 
 
 def audit_afresh(control: Controller) -> None:
-    from perceptron_tui.analysis.audit.doubts import audit
-    from perceptron_tui.analysis.audit.report import verdict
+    from perceptron_tui.auditing.doubts import audit
+    from perceptron_tui.auditing.report import verdict
 
     workspace = control.debugger.workspace
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from perceptron_tui.debugger.advice import REMEDIES
-from perceptron_tui.debugger.columns import ColumnChoice
-from perceptron_tui.debugger.position import Position
-from perceptron_tui.debugger.remarks import offer
-from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.advice import REMEDIES
+from perceptron_tui.experiment.columns import ColumnChoice
+from perceptron_tui.experiment.position import Position
+from perceptron_tui.experiment.settings import Settings
+from perceptron_tui.session.remarks import offer
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.columns import ColumnsDialog
 from perceptron_tui.tui.dialogs.settings import SettingsDialog

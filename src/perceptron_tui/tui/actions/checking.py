@@ -5,15 +5,15 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from perceptron_tui.debugger.position import Position
-from perceptron_tui.debugger.shown import Fork, Ghost
 from perceptron_tui.errors import Progress
+from perceptron_tui.experiment.position import Position
 from perceptron_tui.readers.source import Source
+from perceptron_tui.session.shown import Fork, Ghost
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Prompt, Report
 
 if TYPE_CHECKING:
-    from perceptron_tui.analysis.checking.outcome import Check
+    from perceptron_tui.check.outcome import Check
 
 # Two numbers or more, as in "-2 1 2" or "w = [1, 2] b = -2". A name like 1-2.txt has none such.
 _TYPED_WEIGHTS = re.compile(r"\d.*[\s,;].*\d[\s.\])]*$")
@@ -23,13 +23,13 @@ def check(control: Controller) -> None:
     workspace = control.debugger.workspace
 
     def checked(trace: Source, progress: Progress) -> "Check":
-        from perceptron_tui.analysis.checking.verdict import check_trace
+        from perceptron_tui.check.verdict import check_trace
 
         settings = workspace.settings
         return check_trace(workspace.problem, settings.limits, trace, progress, settings.given)
 
     def listed(names: list[str], progress: Progress) -> list[str]:
-        from perceptron_tui.analysis.checking.grading import Graded, grade, overview
+        from perceptron_tui.check.grading import Graded, grade, overview
 
         graded: list[Graded] = []
 
@@ -53,8 +53,8 @@ def check(control: Controller) -> None:
         control.ask(Report("Your traces", lines))
 
     def accept(text: str) -> Action:
-        from perceptron_tui.analysis.checking.grading import is_folder, traces_in
-        from perceptron_tui.analysis.checking.verdict import check_followable
+        from perceptron_tui.check.grading import is_folder, traces_in
+        from perceptron_tui.check.verdict import check_followable
 
         control.last_trace = text
         check_followable(workspace.problem)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from perceptron_tui.analysis.naming import lists_its_cells
-from perceptron_tui.debugger.edits import Edit, Value, names_in_class, new_cells
-from perceptron_tui.engine.numbers import exact_number
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.edits import Edit, Value, names_in_class, new_cells
+from perceptron_tui.explain.naming import lists_its_cells
+from perceptron_tui.options import exact_number
 from perceptron_tui.text import clipped, plain_number
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt

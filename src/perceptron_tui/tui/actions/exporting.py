@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from perceptron_tui.debugger.debugger import Debugger
-from perceptron_tui.engine.model import Model
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.model.file import Model
+from perceptron_tui.session.debugger import Debugger
 from perceptron_tui.text import counted
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt
@@ -23,7 +23,7 @@ _MOST_COPIED = 70_000
 
 
 def export_menu(control: Controller) -> None:
-    from perceptron_tui.engine.trace import why_no_trace
+    from perceptron_tui.explain.trace import why_no_trace
 
     snapshot, workspace = control.debugger.snapshot, control.debugger.workspace
 
@@ -75,7 +75,7 @@ def _stem(control: Controller) -> str:
 
 
 def _table(debugger: Debugger, style: str, progress: Progress) -> Iterator[str]:
-    from perceptron_tui.engine.trace import Trace
+    from perceptron_tui.explain.trace import Trace
 
     trace, updates = Trace(debugger.session.problem, style), debugger.snapshot.furthest.update
     yield trace.header()

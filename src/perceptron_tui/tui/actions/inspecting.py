@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from perceptron_tui.analysis.plot.views import View
 from perceptron_tui.data.inspection import inspection_report
-from perceptron_tui.debugger.edits import Edit
-from perceptron_tui.debugger.shown import CONFLICT, SUSPECT
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.edits import Edit
+from perceptron_tui.plot.views import View
+from perceptron_tui.session.shown import CONFLICT, SUSPECT
 from perceptron_tui.text import counted, listed
 from perceptron_tui.tui.actions.editing import edit
 from perceptron_tui.tui.background import Diagnoser
@@ -18,7 +18,7 @@ from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Prompt, Report, whole_number
 
 if TYPE_CHECKING:
-    from perceptron_tui.analysis.diagnosis.findings import Diagnosis
+    from perceptron_tui.diagnosis.findings import Diagnosis
 
 
 def story(control: Controller) -> None:

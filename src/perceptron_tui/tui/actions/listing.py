@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from perceptron_tui.debugger.debugger import Debugger
-from perceptron_tui.debugger.listing import Cell, search_rows
-from perceptron_tui.debugger.shown import SORTS
+from perceptron_tui.session.debugger import Debugger
+from perceptron_tui.session.listing import Cell, search_rows
+from perceptron_tui.session.shown import SORTS
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Prompt, whole_number
 

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from perceptron_tui.debugger.runner import SPEEDS
-from perceptron_tui.debugger.session import Session
+from perceptron_tui.session.runner import SPEEDS
+from perceptron_tui.session.session import Session
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Prompt, whole_number
 

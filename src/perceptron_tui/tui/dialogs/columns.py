@@ -8,8 +8,8 @@ from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Static
 
-from perceptron_tui.debugger.columns import ColumnChoice, Use
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.columns import ColumnChoice, Use
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import BOLD, CURSOR, DIM, PLAIN

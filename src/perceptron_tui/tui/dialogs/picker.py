@@ -14,10 +14,10 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.debugger.request import Data, Request
-from perceptron_tui.debugger.saved import first_request, recent, resuming
-from perceptron_tui.debugger.settings import Settings
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.request import Data, Request
+from perceptron_tui.experiment.saved import first_request, recent, resuming
+from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.readers.examples import EXAMPLES, example_at, example_source
 from perceptron_tui.readers.source import Source
 from perceptron_tui.text import counted

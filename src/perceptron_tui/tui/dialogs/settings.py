@@ -9,9 +9,9 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Select, Static
 
-from perceptron_tui.debugger.settings import OPTIONS, Settings, default_among
 from perceptron_tui.engine.limits import default_max_epochs
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.settings import OPTIONS, Settings, default_among
 from perceptron_tui.tui.dialogs.basic import Dialog
 from perceptron_tui.tui.dialogs.fields import ChoiceField, Field, FlagField, field_for
 from perceptron_tui.tui.text import content, safe

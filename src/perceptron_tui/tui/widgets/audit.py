@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from textual.message import Message
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.debugger.frame import Frame
-from perceptron_tui.debugger.walk import Walk, cells_of
+from perceptron_tui.session.frame import Frame
+from perceptron_tui.session.walk import Walk, cells_of
 from perceptron_tui.tui.text import StyledLine, fit, safe, wrapped
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
 from perceptron_tui.tui.widgets.samples import class_names

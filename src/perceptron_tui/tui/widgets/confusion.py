@@ -7,8 +7,8 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from perceptron_tui.debugger.frame import Frame
-from perceptron_tui.debugger.listing import Cell
+from perceptron_tui.session.frame import Frame
+from perceptron_tui.session.listing import Cell
 from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG_MARK
 from perceptron_tui.tui.widgets.lines import Pane

@@ -15,7 +15,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from perceptron_tui.debugger.frame import Frame
+from perceptron_tui.session.frame import Frame
 from perceptron_tui.tui.text import StyledLine
 from perceptron_tui.tui.theme import PLAIN
 

@@ -1,6 +1,6 @@
 """What the app has to say: why the run stopped, what changed, what went wrong."""
 
-from perceptron_tui.debugger.remarks import Note
+from perceptron_tui.session.remarks import Note
 from perceptron_tui.tui.text import StyledLine, fit, wrapped
 from perceptron_tui.tui.theme import BOLD, PLAIN, WRONG
 from perceptron_tui.tui.widgets.lines import Lines

@@ -6,7 +6,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
 
-from perceptron_tui.debugger.shown import TABLES, Shown
+from perceptron_tui.session.shown import TABLES, ViewState
 
 
 def is_roomy(width: int, height: int) -> bool:
@@ -23,7 +23,7 @@ class Panes(Horizontal):
         for name, pane in panes.items():
             pane.display = name in ("Plot", TABLES[0])
 
-    def show(self, shown: Shown, roomy: bool) -> None:
+    def show(self, shown: ViewState, roomy: bool) -> None:
         visible = shown.visible(roomy)
         if self._laid_out != (visible, roomy):
             self._lay_out(visible, roomy)

@@ -8,12 +8,12 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from perceptron_tui.analysis.plot.geometry import Grid
-from perceptron_tui.analysis.plot.views import Other, Picture
 from perceptron_tui.data.features import Ints
-from perceptron_tui.debugger.frame import Frame
-from perceptron_tui.debugger.shown import Ghost
-from perceptron_tui.debugger.snapshot import Snapshot
+from perceptron_tui.plot.geometry import Grid
+from perceptron_tui.plot.views import Other, Picture
+from perceptron_tui.session.frame import Frame
+from perceptron_tui.session.shown import Ghost
+from perceptron_tui.session.snapshot import Snapshot
 from perceptron_tui.tui.inks import inks
 from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.widgets.cells import Cells, with_ticks

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from rich.style import Style
 from textual.binding import Binding
 
-from perceptron_tui.debugger.shown import SUSPECT
+from perceptron_tui.session.shown import SUSPECT
 from perceptron_tui.tui.text import StyledLine, wrapped
 from perceptron_tui.tui.theme import BOLD, PLAIN
 from perceptron_tui.tui.widgets.lines import Pane

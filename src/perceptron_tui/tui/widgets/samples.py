@@ -8,14 +8,14 @@ from fractions import Fraction
 from textual.dom import DOMNode
 from textual.message import Message
 
-from perceptron_tui.analysis.naming import cells_text, has_text, lists_its_cells
-from perceptron_tui.analysis.numbers import aligned, column_of, without_noise
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.debugger.frame import Frame
-from perceptron_tui.debugger.shown import SORTS, Shown
-from perceptron_tui.debugger.snapshot import Judged, Snapshot
-from perceptron_tui.engine.classifiers.base import Classifier, Standing
-from perceptron_tui.engine.classifiers.dual import Dual
+from perceptron_tui.explain.naming import cells_text, has_text, lists_its_cells
+from perceptron_tui.explain.numbers import aligned, column_of, without_noise
+from perceptron_tui.model.base import Classifier, Standing
+from perceptron_tui.model.dual import Dual
+from perceptron_tui.session.frame import Frame
+from perceptron_tui.session.shown import SORTS, ViewState
+from perceptron_tui.session.snapshot import Evaluation, Snapshot
 from perceptron_tui.text import counted
 from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
@@ -130,7 +130,7 @@ class SampleList(ScrollingTable):
         return rows
 
     def _cells(
-        self, snapshot: Snapshot, column: int, rows: list[tuple[Judged[Classifier], int]]
+        self, snapshot: Snapshot, column: int, rows: list[tuple[Evaluation[Classifier], int]]
     ) -> list[str]:
         data = snapshot.dataset
         names = class_names(self, data, 7 if self.size.width < 44 else 12)
@@ -202,7 +202,7 @@ def _fields(snapshot: Snapshot) -> list[str]:
     return [*fields, "predicted"]
 
 
-def row_name(judged: Judged[Classifier], index: int) -> str:
+def row_name(judged: Evaluation[Classifier], index: int) -> str:
     """A held-out row is marked, since a test file's numbers can be training rows' too."""
     row = judged.dataset.rows[index]
     return f"h{row}" if judged.held_out else str(row)
@@ -212,7 +212,7 @@ def _id(data: Dataset, index: int) -> str:
     return data.id_of(int(data.rows[index]))
 
 
-def _order(shown: Shown) -> object:
+def _order(shown: ViewState) -> object:
     return shown.wrong_only, shown.sort, shown.cell, shown.search
 
 

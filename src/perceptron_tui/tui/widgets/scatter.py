@@ -6,13 +6,13 @@ import numpy as np
 from rich.style import Style
 from textual.dom import DOMNode
 
-from perceptron_tui.analysis.plot.strokes import Stroke, dashed
-from perceptron_tui.analysis.plot.views import Picture
 from perceptron_tui.data.features import Ints, Mask
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.debugger.frame import Frame
-from perceptron_tui.debugger.shown import CONFLICT, SUSPECT
-from perceptron_tui.engine.classifiers.dual import Dual
+from perceptron_tui.model.dual import Dual
+from perceptron_tui.plot.strokes import Stroke, dashed
+from perceptron_tui.plot.views import Picture
+from perceptron_tui.session.frame import Frame
+from perceptron_tui.session.shown import CONFLICT, SUSPECT
 from perceptron_tui.tui.inks import Inks, inks, marker
 from perceptron_tui.tui.text import StyledLine, as_many_as_fit
 from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, GHOST, PLAIN, POSITIVE, WRONG_MARK

@@ -9,9 +9,9 @@ import numpy as np
 from rich.style import Style
 from textual.dom import DOMNode
 
-from perceptron_tui.analysis.curve import Curve
-from perceptron_tui.analysis.plot.geometry import Axis
-from perceptron_tui.analysis.plot.strokes import Path, dashed
+from perceptron_tui.explain.curve import Curve
+from perceptron_tui.plot.geometry import Axis
+from perceptron_tui.plot.strokes import Path, dashed
 from perceptron_tui.tui.text import StyledLine, as_many_as_fit
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, GHOST, PLAIN, POSITIVE, WRONG_MARK
 from perceptron_tui.tui.widgets.cells import Cells, with_ticks

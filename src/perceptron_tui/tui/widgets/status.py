@@ -2,7 +2,7 @@
 
 from rich.cells import cell_len
 
-from perceptron_tui.debugger.frame import Frame
+from perceptron_tui.session.frame import Frame
 from perceptron_tui.text import counted
 from perceptron_tui.tui.text import StyledLine, as_many_as_fit, fit, safe
 from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG, WRONG_MARK

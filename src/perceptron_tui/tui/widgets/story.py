@@ -6,15 +6,15 @@ from fractions import Fraction
 from rich.cells import cell_len, set_cell_size
 from textual.binding import Binding
 
-from perceptron_tui.analysis.arithmetic import Arithmetic
-from perceptron_tui.analysis.evidence import Subject
-from perceptron_tui.analysis.numbers import FLOAT_DIGITS, aligned
-from perceptron_tui.analysis.pixels import picture_side
-from perceptron_tui.analysis.story import Story
-from perceptron_tui.debugger.file_row import file_row, used_cells
-from perceptron_tui.debugger.frame import Frame
-from perceptron_tui.debugger.snapshot import Judged, Snapshot
-from perceptron_tui.engine.classifiers.base import Classifier
+from perceptron_tui.explain.arithmetic import Arithmetic
+from perceptron_tui.explain.evidence import Subject
+from perceptron_tui.explain.file_row import file_row, used_cells
+from perceptron_tui.explain.numbers import FLOAT_DIGITS, aligned
+from perceptron_tui.explain.pixels import picture_side
+from perceptron_tui.explain.story import Story
+from perceptron_tui.model.base import Classifier
+from perceptron_tui.session.frame import Frame
+from perceptron_tui.session.snapshot import Evaluation, Snapshot
 from perceptron_tui.text import counted
 from perceptron_tui.tui.text import StyledLine, fit, fit_name, safe
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
@@ -169,7 +169,7 @@ class StoryPane(ReadingPane):
             yield [(f" and {sums.terms - last:,} smaller ones", DIM)]
 
 
-def _facts(snapshot: Snapshot, judged: Judged[Classifier], sums: Arithmetic) -> Iterator[str]:
+def _facts(snapshot: Snapshot, judged: Evaluation[Classifier], sums: Arithmetic) -> Iterator[str]:
     data, index = sums.dataset, sums.index
     row = int(data.rows[index])
     facts = [f"Class {data.classes[sums.own]}" + ("" if data.many else f" (y = {sums.label:+})")]
@@ -188,7 +188,7 @@ def _facts(snapshot: Snapshot, judged: Judged[Classifier], sums: Arithmetic) -> 
         yield f"{score}: {sums.verdict()}. It is never trained on."
         return
     caused = counted(int(snapshot.caused[index]), "update")
-    part = "been in" if snapshot.rule.learner.sums_an_epoch else "caused"
+    part = "been in" if snapshot.rule.update_rule.sums_an_epoch else "caused"
     yield f"{score}: {sums.verdict()}. It has {part} {caused}."
 
 

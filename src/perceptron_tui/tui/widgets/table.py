@@ -9,7 +9,7 @@ from rich.style import Style
 from textual import events
 from textual.binding import Binding
 
-from perceptron_tui.analysis.numbers import ROUNDED, Aligned
+from perceptron_tui.explain.numbers import ROUNDED, Aligned
 from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import CURSOR, DIM
 from perceptron_tui.tui.widgets.lines import Pane

@@ -1,6 +1,6 @@
 """The arithmetic of the row just visited."""
 
-from perceptron_tui.analysis.explanation import explain_visit
+from perceptron_tui.explain.explanation import explain_visit
 from perceptron_tui.tui.text import StyledLine, safe
 from perceptron_tui.tui.theme import BOLD, DIM, PLAIN, TONES
 from perceptron_tui.tui.widgets.lines import Pane

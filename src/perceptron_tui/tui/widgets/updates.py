@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from rich.cells import cell_len, set_cell_size
 from textual.message import Message
 
-from perceptron_tui.analysis.numbers import column_of
-from perceptron_tui.debugger.frame import Frame
-from perceptron_tui.debugger.snapshot import Snapshot, Window
+from perceptron_tui.explain.numbers import column_of
+from perceptron_tui.session.frame import Frame
+from perceptron_tui.session.snapshot import Snapshot, Window
 from perceptron_tui.tui.text import StyledLine, fit_name, safe
 from perceptron_tui.tui.theme import DIM, PLAIN
 from perceptron_tui.tui.widgets.samples import class_names

@@ -9,14 +9,14 @@ from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 from textual.binding import Binding
 
-from perceptron_tui.analysis.numbers import column_of, without_noise
-from perceptron_tui.analysis.pixels import picture_side
-from perceptron_tui.analysis.ranking import Ranking
-from perceptron_tui.debugger.snapshot import Snapshot
-from perceptron_tui.engine.classifiers.dual import Dual
-from perceptron_tui.engine.classifiers.linear import Linear
-from perceptron_tui.engine.classifiers.several import Several
-from perceptron_tui.engine.classifiers.voted import Voted
+from perceptron_tui.explain.numbers import column_of, without_noise
+from perceptron_tui.explain.pixels import picture_side
+from perceptron_tui.explain.ranking import Ranking
+from perceptron_tui.model.dual import Dual
+from perceptron_tui.model.linear import Linear
+from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.voted import Voted
+from perceptron_tui.session.snapshot import Snapshot
 from perceptron_tui.text import counted, short_text
 from perceptron_tui.tui.inks import inks
 from perceptron_tui.tui.text import StyledLine, fit, fit_name, safe

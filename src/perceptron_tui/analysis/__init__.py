@@ -1,1 +1,0 @@
-"""What can be worked out about data and runs: separability, stories, plots, traces."""

@@ -1,1 +1,0 @@
-"""Position in the run, breakpoints, edits and saved state. Knows no terminal."""

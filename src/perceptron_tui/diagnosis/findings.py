@@ -1,0 +1,268 @@
+"""The fields of a diagnosis: which questions apply, and why any has no answer."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Ints
+from perceptron_tui.diagnosis.deciding import Decider, narrowed
+from perceptron_tui.diagnosis.margin import (
+    Vectors,
+    WidestLine,
+    largest_margin,
+    standardized_margin,
+    widest_line,
+)
+from perceptron_tui.diagnosis.remedies import working_curve
+from perceptron_tui.diagnosis.scope import curved_kernel, why_no_bound, why_no_line
+from perceptron_tui.diagnosis.solver import Clock, Undecided
+from perceptron_tui.diagnosis.suspects import Overlap, lone_culprits, worst_overlap
+from perceptron_tui.errors import Progress, unwatched
+from perceptron_tui.rules.options import Rule
+from perceptron_tui.text import plain_number
+
+Answer = TypeVar("Answer")
+
+SECONDS = 30.0
+_OF_A_LINE = (
+    "needs_bias",
+    "radius",
+    "margin",
+    "bound",
+    "standardized_bound",
+    "geometric_margin",
+    "widest_line",
+    "support_rows",
+)
+_FIELDS = (
+    "separable",
+    *_OF_A_LINE,
+    "overlapping_pairs",
+    "conflict_rows",
+    "suspect_rows",
+    "overlap_rows",
+    "duplicate_rows",
+    "contradicting_rows",
+    "remedy",
+)
+
+
+class Diagnosis:
+    """The fields of `diagnose --json`. The verdict is found at once, the rest when first read.
+
+    A field that could not be found is None or empty, and `reasons` says why under its name.
+    """
+
+    def __init__(
+        self, dataset: Dataset, rule: Rule, seconds: float = SECONDS, progress: Progress = unwatched
+    ) -> None:
+        self._given_rule = rule
+        # Winnow's default threshold depends on the data, and decides which lines it can draw.
+        rule = rule.fitted(dataset) if rule.update_rule.multiplies else rule
+        self.dataset, self.rule = dataset, rule
+        self._seconds, self._progress = seconds, progress
+        self._reasons: dict[str, str] = {}
+        self._no_line = why_no_line(dataset, rule)
+        self._data, self._used = narrowed(dataset)
+        self._decider = Decider(self._data, rule)
+        conflict = self._ask("separable", self._decider.conflict)
+        self.separable = None if self._reasons else conflict is None
+        self.conflict_rows = self._rows_at(conflict)
+        if self._no_line:
+            self._reasons |= dict.fromkeys(_OF_A_LINE, self._no_line)
+
+    def _rows_at(self, indices: Ints | None) -> list[int]:
+        return [] if indices is None else list(self.dataset.rows[indices].tolist())
+
+    def _ask(self, field: str, question: Callable[[Clock], Answer]) -> Answer | None:
+        try:
+            return question(Clock(self._seconds, self._progress))
+        except Undecided as error:
+            self._reasons[field] = str(error)
+            return None
+
+    @cached_property
+    def overlapping_pairs(self) -> list[list[str]]:
+        """The pairs of classes that are proven inseparable, even with no other class present."""
+        names = self.dataset.classes
+        if not self.dataset.many:
+            return [list(names)] if self.separable is False else []
+        pairs: list[list[str]] = []
+
+        def gather(clock: Clock) -> None:
+            for (first, second), _ in self._decider.many.overlaps(clock):
+                pairs.append([names[first], names[second]])
+            if self._decider.many.doubt:
+                raise Undecided(self._decider.many.doubt)
+
+        if not self.separable:
+            self._ask("overlapping_pairs", gather)
+        return pairs
+
+    @cached_property
+    def needs_bias(self) -> bool | None:
+        """Whether a line with a bias separates the rows, and none without one does."""
+        if self.separable is None or self._no_line:
+            return None
+        if self.separable != self.rule.has_bias:
+            return False
+        decider = Decider(self._data, Rule(bias="none" if self.rule.has_bias else "one"))
+        other = self._ask("needs_bias", lambda clock: decider.conflict(clock) is None)
+        return None if other is None else other != self.separable
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        return Vectors.of(self.dataset, self.rule)
+
+    @property
+    def radius(self) -> float | None:
+        return None if self._no_line else self._vectors.radius
+
+    @cached_property
+    def margin(self) -> float | None:
+        """Novikoff's margin, on the run's own vectors: the bias is inside the norm."""
+        if not self.separable or self._no_line:
+            return None
+        if not self.rule.has_bias and self.rule.threshold:
+            self._reasons["margin"] = "with a threshold and no bias, the line misses the origin"
+            return None
+        return self._ask("margin", partial(largest_margin, self._data, self._vectors))
+
+    @cached_property
+    def _widest(self) -> WidestLine | None:
+        if not self.separable or self._no_line:
+            return None
+        return self._ask("geometric_margin", partial(widest_line, self._data))
+
+    @property
+    def geometric_margin(self) -> float | None:
+        """Half the widest gap between the classes: the bias is free, whatever the rule."""
+        return self._widest.margin if self._widest else None
+
+    @property
+    def widest_line(self) -> list[float] | None:
+        """The middle of that gap, bias first, scaled so that the nearest rows score ±1."""
+        if self._widest is None:
+            return None
+        line = np.zeros(self.dataset.features.count + 1)
+        line[np.append(0, self._used + 1)] = self._widest.coefficients
+        return list(line.tolist())
+
+    @property
+    def support_rows(self) -> list[int]:
+        """Every row on the edge of that gap."""
+        return self._widest.support_rows if self._widest else []
+
+    @cached_property
+    def bound(self) -> float | None:
+        if self._no_line:
+            return None
+        if not self.separable:
+            self._reasons["bound"] = "it holds only for separable rows"
+        elif reason := why_no_bound(self.rule):
+            self._reasons["bound"] = reason
+        elif self.margin is None:
+            self._reasons["bound"] = "the margin is not known"
+        else:
+            return _bound(self._vectors.radius, self.margin)
+        return None
+
+    @cached_property
+    def standardized_bound(self) -> float | None:
+        # Centring moves the origin, so without a bias the rows may no longer be separable.
+        if (
+            self.bound is None
+            or self.dataset.preprocessor.means is not None
+            or not self.rule.has_bias
+        ):
+            return None
+        found = self._ask("standardized_bound", partial(standardized_margin, self._data, self.rule))
+        return None if found is None else _bound(*found)
+
+    @cached_property
+    def suspect_rows(self) -> list[int]:
+        """A few rows without which the rest are separable."""
+        if self.overlap_rows:
+            self._reasons["suspect_rows"] = "the classes overlap"
+            return []
+        return self._in_the_way
+
+    @cached_property
+    def overlap_rows(self) -> list[int]:
+        """The same set, where it is so much of a class that its rows cannot be called suspects."""
+        return self._in_the_way if self.overlapped else []
+
+    @cached_property
+    def overlapped(self) -> Overlap | None:
+        if not self.rule.has_bias:  # Then it may be only the origin that is in the way.
+            return None
+        return worst_overlap(self.dataset, self.dataset.rows.searchsorted(self._in_the_way))
+
+    @cached_property
+    def _in_the_way(self) -> list[int]:
+        if self.separable is not False:
+            return []
+        return self._rows_at(self._ask("suspect_rows", self._decider.suspects))
+
+    @cached_property
+    def lone_rows(self) -> list[int]:
+        """If there is just one suspect: every row that would do in its place, and itself."""
+        if len(self.suspect_rows) != 1 or len(self.conflict_rows) == 1 or self.dataset.many:
+            return []
+        conflict = self.dataset.rows.searchsorted(self.conflict_rows)
+        question = partial(lone_culprits, self._decider.two, conflict)
+        return self._rows_at(self._ask("lone_rows", question))
+
+    @property
+    def duplicate_rows(self) -> list[list[int]]:
+        return self._decider.identical.duplicates
+
+    @property
+    def contradicting_rows(self) -> list[list[int]]:
+        return self._decider.identical.contradicting
+
+    @cached_property
+    def remedy(self) -> str | None:
+        """An option that was checked to help with rows that are not separable, if one was found."""
+        if self.separable is not False:
+            return None
+        if self.needs_bias:
+            return None if "bias" in self.rule.update_rule.refuses else "--bias one"
+        if self.dataset.preprocessor.degree > 1 or curved_kernel(self.rule) or not self._in_the_way:
+            return None
+        trials = partial(working_curve, self.dataset, self._given_rule, len(self._in_the_way))
+        return self._ask("remedy", trials)
+
+    def reason(self, field: str) -> str | None:
+        """Why one field is missing. Only that field is worked out."""
+        getattr(self, field)
+        return self._reasons.get(field)
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        """Why each missing field is missing. Reading this works out every field."""
+        return {field: reason for field in _FIELDS if (reason := self.reason(field))}
+
+    def as_json(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in (*_FIELDS, "reasons")}
+
+    def __repr__(self) -> str:
+        return f"Diagnosis(separable={self.separable}, conflict_rows={self.conflict_rows})"
+
+
+def _bound(radius: float, margin: float) -> float:
+    return plain_number(float(f"{(radius / margin) ** 2:.10g}"))
+
+
+def diagnose(dataset: Dataset, rule: Rule | None = None, *, seconds: float = SECONDS) -> Diagnosis:
+    """Say whether lines can separate the classes. Each question gets `seconds` at most.
+
+    >>> gate = Dataset.from_arrays([[0, 0], [1, 0], [0, 1], [1, 1]], [-1, -1, -1, 1])
+    >>> found = diagnose(gate)
+    >>> found.separable, found.needs_bias, found.bound
+    (True, True, 51)
+    """
+    return Diagnosis(dataset, rule or Rule(), seconds)

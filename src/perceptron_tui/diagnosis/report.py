@@ -1,0 +1,242 @@
+"""A diagnosis in words, and its suspects as CSV."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from typing import TypeVar
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.diagnosis.findings import Diagnosis
+from perceptron_tui.diagnosis.margin import rounded_line
+from perceptron_tui.diagnosis.scope import curved_kernel, is_sure_to_converge, why_no_line
+from perceptron_tui.explain.naming import IDENTIFYING_HEADER, identifying_cells
+from perceptron_tui.text import clipped, counted, listed, plain_number, rows_text
+from perceptron_tui.writing import csv_text
+
+Item = TypeVar("Item")
+
+_LONG_WAIT = 10_000
+_LEAST_GAIN = 1.05
+_MOST_GROUPS = 5
+_MOST_PAIRS = 12
+_MOST_COEFFICIENTS = 8
+
+
+def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
+    """What matters most comes first, since a small pane shows only three or four.
+
+    Each comes as soon as it is known. `updates` is how many a run has made.
+    """
+    yield _verdict(found)
+    corner = _missing_corner(found)
+    if corner:  # Then a duplicate is a typing slip, which explains the verdict.
+        yield from _about_duplicates(found)
+        yield f"As a truth table it is incomplete: {corner} is missing."
+    if not found.separable:
+        yield from _about_the_bias(found)
+        yield from _about_the_rows(found)
+    elif why_no_line(found.dataset, found.rule):
+        yield from _about_the_bias(found)
+    else:
+        yield from _about_the_bound(found, updates)
+        yield from _about_the_bias(found)
+        yield _about_the_gap(found)
+    if not corner:
+        yield from _about_duplicates(found)
+
+
+def _about_duplicates(found: Diagnosis) -> Iterator[str]:
+    if found.duplicate_rows:
+        yield f"Duplicates: {_first_few(found.duplicate_rows, _group, _MOST_GROUPS, 'group')}."
+
+
+def _verdict(found: Diagnosis) -> str:
+    rule = found.rule
+    if found.separable is None:
+        return f"Undecided: {found.reason('separable')}. The rows may or may not be separable."
+    border = _border(found)
+    if found.separable:
+        said = f"Separable: a {border} gets every row right"
+        if is_sure_to_converge(rule):
+            return f"{said}, so training converges in the end."
+        return f"{said}, though this rule may not find one."
+    if rule.has_bias or rule.tie == "mistake":
+        end = "help" if is_sure_to_converge(rule) else "get them all right"
+        return f"Not separable: no {border} gets every row right, so more training cannot {end}."
+    return (
+        f"Not separable: no {border} has every row strictly on its own side. Under --tie "
+        f"{rule.tie} a run can still converge, but only with rows exactly on the line."
+    )
+
+
+def _border(found: Diagnosis) -> str:
+    rule, degree = found.rule, found.dataset.preprocessor.degree
+    if kernel := curved_kernel(rule):
+        return f"curve of the {kernel} kernel"
+    if found.dataset.many:
+        vectors = "set of weight vectors, one for each class"
+        return f"{vectors}," if rule.has_bias else f"{vectors} and with no bias,"
+    line = "line" if degree == 1 else f"curve of degree {degree}"
+    return line if rule.has_bias or rule.threshold else f"{line} through the origin"
+
+
+def _about_the_pairs(found: Diagnosis) -> str:
+    pairs, doubt = found.overlapping_pairs, found.reason("overlapping_pairs")
+    if not pairs and doubt:
+        return f"No pair of classes is known to overlap: {doubt}."
+    if not pairs:
+        return "No pair of classes overlaps: any two are separable without the others."
+    named = _first_few(pairs, lambda pair: " and ".join(map(clipped, pair)), _MOST_PAIRS, "pair")
+    rest = f"Other pairs may too: {doubt}." if doubt else "No other pair does."
+    return f"Classes that overlap, even without the others: {named}. {rest}"
+
+
+def _missing_corner(found: Diagnosis) -> tuple[int, ...] | None:
+    """In a table of 0 and 1 with a row for each corner, a duplicate has taken one's place."""
+    columns = found.dataset.columns
+    width = columns.count
+    if len(columns) != 2 ** min(width, 40) or columns.first_not_binary() is not None:
+        return None
+    present = set(map(tuple, columns.rows().tolist()))
+    return next((c for c in product((0, 1), repeat=width) if c not in present), None)
+
+
+def _about_the_bias(found: Diagnosis) -> Iterator[str]:
+    if curved_kernel(found.rule):
+        return
+    if name := found.dataset.features.constant_name():
+        said = f"The feature {clipped(name)} is constant, so its weight acts as a bias."
+        if found.rule.has_bias:
+            said += " Training adds a second one: use --bias none to leave that out."
+        yield said
+    elif found.separable and found.needs_bias:
+        yield "It needs the bias: no line through the origin separates these rows."
+    elif found.separable and found.needs_bias is False:
+        yield "It does not need a bias."
+    elif found.separable is False and found.needs_bias:
+        advice = f": use {found.remedy}" if found.remedy else ", but this rule has none"
+        yield f"A line with a bias does separate them{advice}."
+
+
+def _about_the_gap(found: Diagnosis) -> str:
+    if found.widest_line is None:
+        return f"No geometric margin: {found.reason('geometric_margin')}."
+    line = "the widest line" if found.rule.has_bias else "the widest line with a bias"
+    said = (
+        f"Geometric margin {found.geometric_margin:.6g}: the distance from {line} to the "
+        f"nearest rows ({rows_text(found.support_rows)})."
+    )
+    if len(found.widest_line) > _MOST_COEFFICIENTS:
+        return said
+    bias, *weights = rounded_line(found.widest_line, found.dataset.features.largest, places=4)
+    shown = ", ".join(str(plain_number(weight)) for weight in weights)
+    return f"{said} That line has b = {plain_number(bias)} and w = ({shown})."
+
+
+def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
+    if found.margin is None:
+        yield f"Radius {found.radius:.6g}. No Novikoff margin or bound: {found.reason('margin')}."
+        return
+    kind = "counts the bias as a weight" if found.rule.has_bias else "is through the origin"
+    sizes = f"Radius {found.radius:.6g}. Novikoff's margin, which {kind}, is {found.margin:.6g}."
+    if found.bound is None:
+        yield f"No bound on the updates: {found.reason('bound')}."
+        yield sizes
+        return
+    so_far = "" if updates is None else f", and {updates:,} made so far"
+    said = f"Novikoff's bound: at most {_amount(found.bound)} updates{so_far}."
+    if found.bound > _LONG_WAIT:
+        said = f"The margin is tiny beside the radius, so that can be slow. {said}"
+    yield said
+    scaled = found.standardized_bound
+    if scaled and (gain := int(found.bound) / max(1, int(scaled))) > _LEAST_GAIN:
+        times = _amount(gain) if gain >= 10 else f"{gain:.1f}"
+        yield f"With --standardize: at most {_amount(scaled)} ({times} times smaller)."
+    yield f"The bound is (radius / margin)^2. {sizes}"
+
+
+def _about_the_rows(found: Diagnosis) -> Iterator[str]:
+    """For rows that are not separable, or not known to be."""
+    if found.overlapped:
+        name, lost, size = found.overlapped
+        yield (
+            f"The classes overlap: {lost:,} of the {size:,} rows of class {clipped(name)} are in "
+            "the way of the best split found, too many to call suspects. To look for wrong "
+            "labels, use the audit command, or A in the app."
+        )
+    elif found.suspect_rows:
+        yield _about_the_suspects(found)
+    if found.contradicting_rows:
+        describe = partial(_odd_ones_first, found.dataset)
+        groups = _first_few(found.contradicting_rows, describe, _MOST_GROUPS, "group")
+        kind = "different" if found.dataset.many else "opposite"
+        yield f"Identical but with {kind} labels: {groups}."
+    if found.dataset.many:
+        yield _about_the_pairs(found)
+    if found.separable is None:
+        return
+    yield _about_the_conflict(found)
+    if not (found.overlapped or found.suspect_rows):
+        yield f"No suspects: {found.reason('suspect_rows') or 'the solver found none'}."
+    elif not found.needs_bias and found.remedy:
+        yield f"A curve separates the classes: a run with {found.remedy} converges."
+
+
+def _about_the_conflict(found: Diagnosis) -> str:
+    conflict = rows_text(found.conflict_rows, 40)
+    if len(found.conflict_rows) == 1:
+        return f"Conflict: {conflict} is at the origin, and always scores 0."
+    said = f"Conflict: {conflict} cannot all be right together"
+    if found.dataset.many and not found.overlapping_pairs:
+        return f"{said}."
+    return f"{said}, though without any one of them the others can."
+
+
+def _about_the_suspects(found: Diagnosis) -> str:
+    suspects = found.suspect_rows
+    # A row left out for one pair's sake might fit again once another pair's suspects are gone.
+    minimal = len(suspects) > 1 and len(found.overlapping_pairs) == 1
+    more = ", and none can be put back" if minimal else ""
+    if others := [row for row in found.lone_rows if row not in suspects]:
+        which = f"any one of {rows_text(others)}" if len(others) > 1 else rows_text(others)
+        more = f", as they are without {which}"
+    return (
+        f"{counted(len(suspects), 'suspect')}: without {rows_text(suspects, 40)} the rest are "
+        f"separable{more}. It is one such set, not proof of a wrong label."
+    )
+
+
+def _amount(number: float) -> str:
+    """An upper bound on a count loses nothing by being rounded down."""
+    return f"{number:.3g}" if number >= 1e12 else f"{int(number):,}"
+
+
+def _first_few(items: list[Item], describe: Callable[[Item], str], most: int, noun: str) -> str:
+    texts = [describe(item) for item in items[:most]]
+    if len(items) > most:
+        texts.append(f"and {counted(len(items) - most, f'more {noun}')}")
+    return "; ".join(texts)
+
+
+def _group(rows: list[int]) -> str:
+    return f"rows {rows[0]} and {rows[1]}" if len(rows) == 2 else rows_text(rows, 4)
+
+
+def _odd_ones_first(dataset: Dataset, rows: list[int]) -> str:
+    if len(rows) == 2:
+        return _group(rows)
+    indices = dataset.rows.searchsorted(rows)
+    codes = dataset.codes[indices]
+    by_class = {code: dataset.rows[indices[codes == code]].tolist() for code in set(codes.tolist())}
+    *odd, usual = sorted(by_class, key=lambda code: (len(by_class[code]), -code))
+    few = (f"class {clipped(dataset.classes[code])} in {rows_text(by_class[code])}" for code in odd)
+    return (
+        f"{listed(few, len(odd))}, "
+        f"against class {clipped(dataset.classes[usual])} in {_group(by_class[usual])}"
+    )
+
+
+def suspects_as_csv(found: Diagnosis) -> str:
+    data = found.dataset
+    rows = (identifying_cells(data, data.index_of(row)) for row in found.suspect_rows)
+    return csv_text([IDENTIFYING_HEADER, *rows])

@@ -1,0 +1,106 @@
+"""What to say about the model when a run ends, and a remedy that has been tried and helps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Mask
+from perceptron_tui.engine.limits import Limits
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.run import Run
+from perceptron_tui.engine.stopping import Stop
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.settings import ON, Settings
+from perceptron_tui.experiment.workspace import Workspace, steady_options
+from perceptron_tui.explain.confusion import Confusion
+from perceptron_tui.explain.quality import against_guessing, neglected_class
+from perceptron_tui.model.base import Classifier
+
+REMEDIES = {
+    # An empty text clears an option of the user's that would win over --steady.
+    "steady": {"steady": ON}
+    | dict.fromkeys(("keep", "order", "order_file", "first_row", "epochs", "max_epochs"), ""),
+    "balance": {"balance": ON},
+}
+"""The changes of options that each remedy stands for."""
+
+_HAND_EXAMPLE_ROWS = 20
+# A trial trains on a sample of this size at most, so that it ends in a moment.
+_TRIAL_CELLS = 1_000_000
+_LEAST_TRIAL_ROWS = 2000
+_MOST_TRIAL_EPOCHS = 500
+
+
+class Advice(NamedTuple):
+    text: str
+    option: str | None
+    """The name of a remedy that did better in a trial, if any did."""
+
+
+def advice(workspace: Workspace, stop: Stop, model: Classifier) -> Advice | None:
+    """Nothing is said of a hand example, whose weights are an answer and not a model to improve."""
+    training, test, settings = workspace.dataset, workspace.test, workspace.settings
+    if len(training) < _HAND_EXAMPLE_ROWS or stop.reason == "diverged":
+        return None
+    confusion = _confusion(model, training)
+    unsettled = stop.reason in ("cycle", "limit", "epochs") and not stop.clean
+    needs_help = unsettled and confusion.wrong > 0 and not _is_an_exercise(settings, stop)
+    if not (needs_help or test):
+        return None
+    tested = _confusion(model, test) if test else None
+    text = against_guessing(confusion, tested, settings.rule.balance)
+    return Advice(text, _remedy(workspace, model) if needs_help else None)
+
+
+def _is_an_exercise(settings: Settings, stop: Stop) -> bool:
+    """Whether the user asked for the weights after so many epochs or updates, as textbooks do."""
+    asked = stop.reason == "epochs" or stop.updates == settings.limits.max_updates
+    return asked and settings.rule.keep in ("last", "best")
+
+
+def _remedy(workspace: Workspace, model: Classifier) -> str | None:
+    """The first remedy that helps, judged on the test rows if there are any."""
+    rule, training = workspace.settings.rule, workspace.dataset
+    # A kernel and a vote take time in the square of the rows.
+    cells = 0 if rule.kernel or rule.keep == "vote" else _TRIAL_CELLS
+    rows = max(_LEAST_TRIAL_ROWS, cells // max(1, workspace.problem.row_cells))
+    judged = workspace.test or training
+    sample, judged = (data.part(_sample(data, rows)) for data in (training, judged))
+    now = _confusion(model, judged.transformed_like(training))
+    averaged, rare = rule.keep in ("average", "vote"), neglected_class(now)
+
+    # Until the weights are averaged, a class may be missed only by where the run stopped.
+    if averaged and rare is not None and not rule.balance:
+        tried = _trial(workspace.settings, "balance", sample, judged)
+        if tried and 2 * tried.counts[rare, rare] >= tried.counts[rare].sum():
+            return "balance"
+    if not averaged or rule.order != "shuffle":
+        tried = _trial(workspace.settings, "steady", sample, judged)
+        if tried and tried.wrong < 0.9 * now.wrong:
+            return "steady"
+    return None
+
+
+def _trial(settings: Settings, remedy: str, sample: Dataset, judged: Dataset) -> Confusion | None:
+    """How the judged rows fare under a remedy, or None if it clashes with the other options."""
+    try:
+        settings = settings.changed(REMEDIES[remedy])
+        if "steady" in settings.given:
+            settings = settings.changed(steady_options(settings, sample, from_file=False))
+        data = sample.transformed(
+            degree=settings.data.degree, standardize=settings.data.standardize
+        )
+        epochs = min(_MOST_TRIAL_EPOCHS, settings.limits.epoch_limit(settings.rule.order))
+        result = Run(Problem(data, settings.rule), Limits(epochs=epochs)).finish()
+    except PerceptronError:
+        return None
+    return _confusion(result.line, judged.transformed_like(data))
+
+
+def _sample(data: Dataset, rows: int) -> Mask:
+    return np.asarray(np.random.RandomState(0).random_sample(len(data)) * len(data) < rows)
+
+
+def _confusion(model: Classifier, data: Dataset) -> Confusion:
+    return Confusion.of(data.codes, model.scores(data.features).predicted, data.classes)

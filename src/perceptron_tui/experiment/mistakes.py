@@ -1,0 +1,60 @@
+"""A model's mistakes as CSV, each with its row as the user's file has it."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Ints
+from perceptron_tui.data.matching import match_to
+from perceptron_tui.experiment.workspace import Workspace
+from perceptron_tui.explain.naming import lists_its_cells
+from perceptron_tui.model.base import Classifier
+from perceptron_tui.text import plain_number
+from perceptron_tui.writing import OutputKind, csv_text, escape_formula
+
+MISTAKES_FILE = OutputKind("a list of mistakes", rb"set,row,predicted,score,updates,")
+
+_Cells = Callable[[Dataset, int], list[str]]
+
+
+def mistakes_as_csv(workspace: Workspace, model: Classifier, caused: Ints) -> Iterator[str]:
+    """`caused` counts the updates of each training row."""
+    names, own_cells = _own_columns(workspace)
+    yield csv_text([["set", "row", "predicted", "score", "updates", *map(escape_formula, names)]])
+    for name, data in ("train", workspace.dataset), ("test", workspace.test):
+        if data is None:
+            continue
+        scores = model.scores(data.features)
+        values = scores.tidy()
+        for index in np.flatnonzero(scores.predicted != data.codes).tolist():
+            predicted = escape_formula(data.classes[scores.predicted[index]])
+            updates = caused[index] if name == "train" else 0
+            facts = name, data.rows[index], predicted, plain_number(float(values[index])), updates
+            yield csv_text([[*facts, *map(escape_formula, own_cells(data, index))]])
+
+
+def _own_columns(workspace: Workspace) -> tuple[list[str], _Cells]:
+    training, test = workspace.dataset, workspace.test
+    table, roles = training.table, training.roles
+    if lists_its_cells(training):
+        return ["label", "features"], _sparse_cells
+    in_training = in_test = {column: column for column in range(table.width)}
+    if test and workspace.settings.test:
+        in_test = {**match_to(training, test.table).others, roles.label: test.roles.label}
+        in_test |= zip(roles.features, test.roles.features, strict=True)
+
+    def cells(data: Dataset, index: int) -> list[str]:
+        at, places = int(data.rows[index]) - 1, in_training if data is training else in_test
+        return [data.table.cell(at, places[c]) if c in places else "" for c in range(table.width)]
+
+    if not workspace.from_a_file:
+        return [table.name_of(column) for column in range(table.width)], cells
+    return [table.heading(c) or f"column {c + 1}" for c in range(table.width)], cells
+
+
+def _sparse_cells(data: Dataset, index: int) -> list[str]:
+    """A column for each of a million features would be of no use, so the zeros are left out."""
+    pairs = zip(*data.columns.cells(index), strict=True)
+    cells = (f"{data.columns.names[at]}:{plain_number(float(value))}" for at, value in pairs)
+    return [data.classes[data.codes[index]], " ".join(cells)]

@@ -1,0 +1,136 @@
+"""What to open, and where to start in it. It is also what is saved, to be resumed."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+from typing import Literal
+
+from perceptron_tui.data.classes import ClassMapping
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.random_points import RandomPoints
+from perceptron_tui.data.roles import Roles
+from perceptron_tui.data.table import Table
+from perceptron_tui.experiment.breakpoints import Breakpoint
+from perceptron_tui.experiment.edits import Edit, Rows
+from perceptron_tui.experiment.position import Position
+from perceptron_tui.experiment.settings import Settings
+from perceptron_tui.readers.examples import example_at
+from perceptron_tui.readers.source import Source
+
+VERSION = 3
+"""Of saved state."""
+
+Data = Source | Dataset | RandomPoints
+
+
+def new_key() -> str:
+    return secrets.token_hex(8)
+
+
+@dataclass(frozen=True)
+class OldEdit:
+    """An edit as versions 1 and 2 saved it. It named features, and never the label's column."""
+
+    kind: Literal["flip", "leave_out", "change", "write", "add", "move"]
+    rows: Rows
+    feature: str = ""
+    value: float = 0.0
+    checksum: int = 0
+    point: dict[str, float] = field(default_factory=dict)
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class OldRecord:
+    """What an older version saved. It can be migrated only once its file has been read."""
+
+    version: int
+    settings: Settings
+    edits: tuple[OldEdit, ...]
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """The columns and classes that some options led to, so that they are never guessed again."""
+
+    options: dict[str, str]
+    width: int
+    roles: Roles
+    classes: ClassMapping
+
+
+@dataclass(frozen=True)
+class Request:
+    data: Data
+    settings: Settings = field(default_factory=Settings)
+    edits: tuple[Edit, ...] = ()
+    breakpoints: tuple[Breakpoint, ...] = ()
+    position: Position = field(default_factory=Position)
+    fingerprint: str | None = None
+    """The data's contents when the edits, breakpoints and position were set."""
+    model_settings: Settings | None = field(default=None, compare=False)
+    """Under these settings, update 0 is the user's own model, which the data is named after."""
+    key: str = field(default_factory=new_key)
+    """The name of its record."""
+    resolved: Resolved | None = field(default=None, compare=False)
+    old: OldRecord | None = None
+    saved_at: float = field(default=0, compare=False)
+    resumed: tuple[str, float] | None = field(default=None, compare=False)
+    """The key and time of the record that it came from, which goes once this one is on disk."""
+    overshadows: bool = field(default=False, compare=False)
+    """Whether an earlier opening of the file has something to return to."""
+    notices: tuple[str, ...] = field(default=(), compare=False)
+    tables: dict[object, Table] = field(default_factory=dict, compare=False)
+    """The file as last parsed. Requests made from this one share it, so they parse no more."""
+
+    @property
+    def path(self) -> Path | None:
+        return self.data.path if isinstance(self.data, Source) else None
+
+    @property
+    def origin(self) -> Path | RandomPoints | None:
+        """Where the data can be had again. Piped data and arrays cannot."""
+        return (
+            self.data if isinstance(self.data, RandomPoints) else self.path and self.path.resolve()
+        )
+
+    @property
+    def from_debug(self) -> bool:
+        """Whether a script gave the data to `debug`, and so can give it again."""
+        return isinstance(self.data, Dataset) and self.fingerprint is not None
+
+    def title_at(self, update: int) -> str:
+        """A user's model is named only while the weights that are shown are its own."""
+        now, own = self.settings, self.model_settings
+        if own and (update or (now.rule, now.data) != (own.rule, own.data)):
+            return now.given.get("rule", now.default("rule"))
+        return PurePath(self.data.name).name
+
+    @property
+    def seeds_data(self) -> bool:
+        """Whether the seed chooses the training rows."""
+        return isinstance(self.data, RandomPoints) or bool(self.settings.split)
+
+    @property
+    def holds_work(self) -> bool:
+        return bool(self.edit_count or self.breakpoints)
+
+    @property
+    def edit_count(self) -> int:
+        return len(self.old.edits if self.old else self.edits)
+
+    @property
+    def file_arguments(self) -> list[str]:
+        """How a command line names the data."""
+        name = self.data.name
+        if isinstance(self.data, RandomPoints):
+            return ["--random", self.data.shape]
+        if example := example_at(self.path):
+            return ["--example", example]
+        if self.path is None:
+            return ["-" if isinstance(self.data, Source) else "FILE"]
+        return [f"./{name}" if name.startswith("-") else name]
+
+    def answered(self, options: Mapping[str, str]) -> "Request":
+        return replace(self, settings=self.settings.changed(options))

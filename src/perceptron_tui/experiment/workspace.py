@@ -1,0 +1,263 @@
+"""A request, opened: its data, settings and edits put together, ready to train on."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Features, Ints
+from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.random_points import RandomPoints
+from perceptron_tui.data.table import MatrixColumns, Table
+from perceptron_tui.engine.limits import idle_options
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.experiment.breakpoints import ROW_KINDS
+from perceptron_tui.experiment.edits import Edit, cell_changes, checksum, without_effect
+from perceptron_tui.experiment.migration import as_it_was_read, migrated_edits
+from perceptron_tui.experiment.position import Position
+from perceptron_tui.experiment.request import Request, Resolved, new_key
+from perceptron_tui.experiment.settings import ON, Settings
+from perceptron_tui.experiment.steady import steady_rate, steady_rule, suits_standardizing
+from perceptron_tui.readers.examples import example_at
+from perceptron_tui.readers.formats import read_table
+from perceptron_tui.readers.loading import edited_table, read_test_rows
+from perceptron_tui.readers.source import Source
+from perceptron_tui.text import clipped, counted, listed
+
+_CHOOSE_COLUMNS = (
+    *("label", "features", "positive", "negative", "classes", "categories", "words"),
+    *("sheet", "format", "separator", "decimal", "encoding"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    request: Request
+    """Without what no longer fits the file."""
+    problem: Problem
+    test: Dataset | None
+    notices: list[str]
+    """About the options, the edits and the test file."""
+    whole: Dataset
+    """The training rows with those that --split holds out: all that edits reach. Untransformed."""
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.problem.dataset
+
+    @property
+    def settings(self) -> Settings:
+        return self.request.settings
+
+    @property
+    def from_a_file(self) -> bool:
+        return bool(self.whole.table.fingerprint)
+
+    @property
+    def all_notices(self) -> list[str]:
+        return [*self.request.notices, *self.dataset.notices, *self.notices]
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that must never be written."""
+        data = self.request.data
+        paths = [data.path, data.origin_path] if isinstance(data, Source) else []
+        return [path for path in (*paths, *self.settings.files.values()) if path]
+
+    @property
+    def summary(self) -> str:
+        """What is being trained on, so that no guess goes unseen."""
+        data = self.dataset
+        label = f"Label in {data.table.title(data.roles.label)}" if self.from_a_file else "Label"
+        classes = f"{clipped(data.positive, 30)} is positive, {clipped(data.negative, 30)} negative"
+        if data.many:
+            names = listed((clipped(name, 30) for name in data.classes), len(data.classes))
+            classes = f"{len(data.classes):,} classes ({names})"
+        held = f" and {len(self.test):,} held out" if self.test and self.request.seeds_data else ""
+        size = f"{counted(len(data), 'row')}{held}, {counted(data.features.count, 'feature')}"
+        return f"{size}. {label}: {classes}."
+
+    @property
+    def next_row(self) -> int:
+        """The number for a row that is added."""
+        return 1 + max([self.whole.table.height, *(max(edit.rows) for edit in self.request.edits)])
+
+    def check_has_rows(self) -> None:
+        if not len(self.dataset):
+            raise PerceptronError(
+                "The plane is empty. Draw on it in the app, and save it there with w."
+            )
+
+    def stamped(self, edit: Edit) -> Edit:
+        """The edit, tied to what its rows now hold."""
+        if isinstance(self.request.data, RandomPoints):
+            return replace(edit, checksum=self.settings.rule.seed)
+        return replace(edit, checksum=checksum(self.whole.table, edit.rows))
+
+    def edited_table(self, progress: Progress = unwatched) -> tuple[str, Iterable[str | bytes]]:
+        """The file's usual ending, and the user's table with nothing changed but their edits."""
+        dataset, data = self.whole, self.request.data
+        if isinstance(data, RandomPoints):  # Its test rows would come back as rows to train on.
+            changes = {**dataset.table.changes, **dict.fromkeys((data.held_rows - 1).tolist())}
+            dataset = replace(dataset, table=replace(dataset.table, changes=changes))
+        source = data if isinstance(data, Source) and self.from_a_file else None
+        return edited_table(dataset, source, progress)
+
+
+def open_workspace(request: Request, progress: Progress = unwatched) -> Workspace:
+    request, data = _read(request, progress)
+    progress(1)
+    settings = request.settings
+    test_rows: Ints = np.empty(0, np.int64)
+    if isinstance(request.data, RandomPoints):
+        test_rows = request.data.held_rows
+    elif settings.split:  # Before the edits, so that they move no row in or out.
+        data, test_rows = data.hold_out(settings.split, settings.rule.seed)
+    whole = training = data.edited(cell_changes(data.table, request.edits))
+    test = None
+    if (held := np.isin(whole.rows, test_rows)).any():
+        if held.all():
+            raise PerceptronError("That would leave no row to train on.")
+        training, test = whole.part(~held), replace(whole.part(held), notices=())
+    if "steady" in settings.given:
+        request = _steadied(request, training)
+        settings = request.settings
+    standardize = settings.data.standardize and len(training) > 0
+    dataset = training.transformed(degree=settings.data.degree, standardize=standardize)
+    problem = Problem(dataset, settings.rule)
+    notices = idle_options(settings.rule, settings.limits, seeds_data=request.seeds_data)
+    if settings.rule.has_bias and len(dataset) > 2 and (name := dataset.features.constant_name()):
+        notices.append(
+            f"{clipped(name)} is constant, so it acts as a second bias. If it is meant as the "
+            "bias, give --bias none."
+        )
+    if unused := [edit.words for edit in without_effect(whole, request.edits)]:
+        notices.append(
+            "This run does not use the row or the column of these edits, but a saved table will "
+            f"have them: {listed(unused, len(unused), 3)}."
+        )
+    if test:
+        test = test.transformed_like(dataset)
+    elif settings.test is not None:
+        test = read_test_rows(settings.test, dataset, progress)
+    notices += test.notices if test else ()
+    return Workspace(request, problem, test, notices, whole)
+
+
+def _read(request: Request, progress: Progress) -> tuple[Request, Dataset]:
+    """The rows before any edit, and the request without what no longer fits them."""
+    data, options = request.data, request.settings.data
+    if isinstance(data, RandomPoints):
+        dataset = data.drawn(request.settings.rule.seed)
+        return _fitted_to_seed(_migrated(request, dataset)), dataset
+    if example_at(request.path) == "plane":
+        data = Dataset.of_features(
+            "plane.csv", Features.from_values(np.empty((0, 2)), ["x1", "x2"]), np.empty(0, int)
+        )
+    if isinstance(data, Dataset):
+        if _chooses_columns(request.settings):
+            raise PerceptronError("Choose columns and classes in Python, as the Dataset is made.")
+        return _migrated(request, data), data
+    if (table := request.tables.get(options.parsing)) is None:
+        table = read_table(data, options, progress)
+        request.tables.clear()
+        request.tables[options.parsing] = table
+    request = _fitted_to_file(request, table)
+    known = request.resolved
+    if known and (known.options, known.width) == (_choices(request.settings), table.width):
+        return request, Dataset.of(table, options, known.roles, known.classes)
+    dataset = Dataset.of(table, options)
+    return replace(request, resolved=_resolved(dataset, request.settings)), dataset
+
+
+def _choices(settings: Settings) -> dict[str, str]:
+    return {name: text for name, text in settings.texts.items() if name in _CHOOSE_COLUMNS}
+
+
+def _resolved(dataset: Dataset, settings: Settings) -> Resolved | None:
+    if isinstance(dataset.table.columns, MatrixColumns):
+        return None  # Its format fixes the label, and it may have millions of features.
+    roles = replace(dataset.roles, features=list(dataset.roles.features))
+    return Resolved(_choices(settings), dataset.table.width, roles, dataset.preprocessor.classes)
+
+
+def _migrated(request: Request, dataset: Dataset) -> Request:
+    if request.old is None:
+        return request
+    return replace(request, edits=migrated_edits(dataset, request.old.edits), old=None)
+
+
+def _fitted_to_file(request: Request, table: Table) -> Request:
+    unchanged = request.fingerprint == table.fingerprint
+    if old := request.old:
+        before = as_it_was_read(table, old)
+        request = replace(_migrated(request, before), resolved=_resolved(before, old.settings))
+        if unchanged and old.settings.data.parsing == request.settings.data.parsing:
+            edits = (replace(e, checksum=checksum(table, e.rows)) for e in request.edits)
+            request = replace(request, edits=tuple(edits))
+    elif not unchanged:
+        request = replace(request, resolved=None)
+    return _still_valid(request, "file", table.fingerprint, lambda edit: checksum(table, edit.rows))
+
+
+def _chooses_columns(settings: Settings) -> bool:
+    options = settings.changed({"steady": ""}).data if "steady" in settings.given else settings.data
+    return replace(options, degree=1, standardize=False) != DataOptions()
+
+
+def steady_options(settings: Settings, dataset: Dataset, from_file: bool) -> dict[str, str]:
+    """What --steady would add to these settings. Options that are given win."""
+    options, update_rule = steady_rule(settings.given), settings.rule.update_rule
+    if not from_file:
+        del options["missing"]
+    if suits_standardizing(dataset) and not update_rule.multiplies:
+        options["standardize"] = ON
+    if update_rule.can_diverge and len(dataset):
+        standardize = settings.data.standardize or "standardize" in options
+        scaled = dataset.transformed(degree=settings.data.degree, standardize=standardize)
+        options["rate"] = steady_rate(scaled)
+    return {name: text for name, text in options.items() if name not in settings.given}
+
+
+def _steadied(request: Request, dataset: Dataset) -> Request:
+    """With the options that --steady stands for in its place."""
+    options = steady_options(request.settings, dataset, isinstance(request.data, Source))
+    words = " ".join(Settings(options).arguments) or "nothing beyond the options given"
+    settled = request.answered({**options, "steady": ""})
+    return replace(settled, notices=(*request.notices, f"--steady stands for {words}."))
+
+
+def _fitted_to_seed(request: Request) -> Request:
+    settings = request.settings
+    if settings.split or settings.test:
+        raise PerceptronError("--random holds out rows of its own. Leave out --split and --test.")
+    if _chooses_columns(settings):
+        raise PerceptronError("--random has no file to read, nor columns or classes to choose.")
+    seed = settings.rule.seed  # It stands for the points' contents.
+    if not request.holds_work and request.position == Position():
+        return replace(request, fingerprint=str(seed))  # Nothing is lost, so there is no notice.
+    return _still_valid(request, "seed", str(seed), lambda _: seed)
+
+
+def _still_valid(
+    request: Request, origin: str, fingerprint: str, stamp: Callable[[Edit], int]
+) -> Request:
+    """The request without the edits, breakpoints and position that changed data makes void."""
+    if request.fingerprint not in (None, fingerprint):
+        points = tuple(point for point in request.breakpoints if point.kind not in ROW_KINDS)
+        gone = "" if points == request.breakpoints else " and breakpoints on rows are gone"
+        notices = (
+            f"The {origin} has changed since, so the run starts again{gone}.",
+            *request.notices,
+        )
+        request = replace(request, breakpoints=points, position=Position(), notices=notices)
+    edits = tuple(edit for edit in request.edits if edit.checksum == stamp(edit))
+    if edits != request.edits:
+        dropped = "; ".join(edit.words for edit in request.edits if edit not in edits)
+        notices = *request.notices, f"Not applied, as the rows have changed: {dropped}."
+        # They stay in the old record, in case the file is put back.
+        request = replace(request, edits=edits, notices=notices, key=new_key(), resumed=None)
+    return replace(request, fingerprint=fingerprint)

@@ -1,0 +1,149 @@
+"""How one run differs from another."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_tui.data.features import Floats, Ints, Mask
+from perceptron_tui.engine.limits import Limits
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.run import Run
+from perceptron_tui.errors import Progress, unwatched
+from perceptron_tui.model.base import Classifier
+from perceptron_tui.model.linear import Linear
+from perceptron_tui.text import counted, short_text
+
+Piece = tuple[Ints, Floats]
+"""Row numbers, and the weights after each one's update. An epoch's sum has row 0."""
+
+
+class Comparison(NamedTuple):
+    before: str
+    now: str
+    difference: str
+    line_before: Classifier
+    """Where the earlier run ends."""
+
+    def report(self) -> list[str]:
+        return [self.difference, f"Old run: {self.before}", f"New run: {self.now}"]
+
+
+def _outcome(run: Run, other: Run, progress: Progress) -> str:
+    result = run.finish(progress)
+    whose = {
+        "last": ",",
+        "best": "; its pocket has",
+        "average": "; its average has",
+        "vote": "; its vote has",
+    }
+    ending = {
+        "epochs": "finishes",
+        "converged": "converges",
+        "cycle": "cycles",
+        "diverged": "diverges",
+        "limit": "hits the limit",
+    }
+    work = f"{counted(result.updates, 'update')}, {counted(result.epochs, 'epoch')}"
+    text = f"{ending[result.stop]} after {work}{whose[run.problem.rule.keep]} {result.wrong:,}"
+    rows = run.problem.rows
+    text += f" of {rows:,} wrong" if result.wrong and rows != other.problem.rows else " wrong"
+    if isinstance(result.line, Linear) and len(result.line.counts) <= 4:
+        text += f", at ({', '.join(short_text(w, 7) for w in result.line.floats)})"
+    return text
+
+
+def compare_runs(
+    before: tuple[Problem, Limits], now: tuple[Problem, Limits], progress: Progress = unwatched
+) -> Comparison:
+    old, new = Run(*before), Run(*now)
+    difference = _difference(old, new, progress)
+    outcomes = _outcome(old, new, progress), _outcome(new, old, progress)
+    return Comparison(*outcomes, difference, old.result().line)
+
+
+def _updates(run: Run, progress: Progress) -> Iterator[Piece]:
+    problem = run.problem
+    while not run.latest.stop:
+        batch = run.advance(max(1, 2**18 // problem.width))
+        progress(run.share_done)
+        if batch.log.size:
+            trail = problem.replay(batch.before, batch.log)[1:]
+            rows = np.where(batch.log.indices < 0, 0, problem.dataset.rows[batch.log.indices])
+            yield rows, problem.units.floats(trail)
+
+
+def _side_by_side(old: Run, new: Run, progress: Progress) -> Iterator[tuple[Piece, Piece]]:
+    """Pieces of equal length. If one run is longer, a last pair has the other's piece empty."""
+    streams = _updates(old, progress), _updates(new, progress)
+    nothing: Piece = np.empty(0, np.int64), np.empty((0, 0))
+    pieces = [next(stream, nothing) for stream in streams]
+    while count := min(len(rows) for rows, _ in pieces):
+        before, now = ((rows[:count], trail[:count]) for rows, trail in pieces)
+        yield before, now
+        pieces = [
+            (rows[count:], trail[count:]) if count < len(rows) else next(stream, nothing)
+            for stream, (rows, trail) in zip(streams, pieces, strict=True)
+        ]
+    if any(len(rows) for rows, _ in pieces):
+        yield pieces[0], pieces[1]
+
+
+def _differ(before: Floats, now: Floats, scale: Fraction) -> Mask:
+    """For each row of weights, whether it is anything but the earlier one times the scale."""
+    close = np.isclose(before * float(scale), now, rtol=1e-13, atol=0, equal_nan=True)
+    return np.asarray(~close.all(axis=1))
+
+
+def _start_alike(first: Problem, second: Problem, scale: Fraction) -> bool:
+    threshold = first.rule.criterion.threshold * scale
+    if first.width != second.width or threshold != second.rule.criterion.threshold:
+        return False
+    before, now = (problem.units.floats(problem.units.start[None]) for problem in (first, second))
+    return not _differ(before, now, scale)[0]
+
+
+def _scale(first: Problem, second: Problem) -> Fraction:
+    """The factor by which a change of rate only scales the weights, or else 1.
+
+    That needs every step to be the rate times a row, and the start and threshold to be scaled too.
+    """
+    ratio = second.rule.rate / first.rule.rate
+    fixed_steps = first.update_rule.fixed_steps and second.update_rule.fixed_steps
+    return ratio if fixed_steps and _start_alike(first, second, ratio) else Fraction(1)
+
+
+def _difference(old: Run, new: Run, progress: Progress) -> str:
+    scale = _scale(old.problem, new.problem)
+    lines_part = None if _start_alike(old.problem, new.problem, scale) else 0
+    shared, how = 0, ""
+    for (old_rows, old_trail), (new_rows, new_trail) in _side_by_side(old, new, progress):
+        if len(old_rows) != len(new_rows):
+            how = "only the old run goes on" if len(old_rows) else "only the new run goes on"
+            break
+        same = int(np.append(old_rows == new_rows, False).argmin())
+        if lines_part is None:
+            moved = _differ(old_trail[:same], new_trail[:same], scale)
+            lines_part = shared + int(moved.argmax()) + 1 if moved.any() else None
+        shared += same
+        if same < len(old_rows):
+            now, then = (
+                f"row {row}" if row else "a sum" for row in (new_rows[same], old_rows[same])
+            )
+            how = f"{now} causes it now, {then} before"
+            break
+
+    if lines_part is not None:
+        lines = (
+            f"part at update {lines_part:,}, in their weights"
+            if lines_part
+            else "differ from the start"
+        )
+        rows = f"other rows follow from update {shared + 1:,}" if how else "the rows stay the same"
+        return f"The runs {lines}; {rows}."
+    if how:
+        return f"The runs part at update {shared + 1:,}: {how}."
+    if scale == 1 or not (shared or old.problem.units.start.any()):
+        return "The runs have the same rows and the same weights at every update."
+    return f"The runs have the same rows and the same lines, weights scaled by {short_text(scale)}."

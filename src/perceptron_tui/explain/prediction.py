@@ -1,0 +1,67 @@
+"""A model's answers on the rows of a file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from perceptron_tui.data.features import slices
+from perceptron_tui.data.matching import NewRows
+from perceptron_tui.explain.trace import comma_separated
+from perceptron_tui.model.base import Scores
+from perceptron_tui.model.file import Model
+from perceptron_tui.text import counted
+from perceptron_tui.writing import csv_text, escape_formula
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    rows: NewRows
+    scores: Scores
+    classes: tuple[str, ...]
+
+    @staticmethod
+    def of(model: Model, rows: NewRows) -> "Prediction":
+        scores = model.classifier.scores(rows.features)
+        return Prediction(rows, scores, model.preprocessor.classes.classes)
+
+    def as_csv(self) -> Iterator[str]:
+        yield "row,score,predicted\n"
+        ends = ["," + csv_text([[escape_formula(name)]]) for name in self.classes]
+        scores = self.scores.tidy()
+        for part in slices(len(scores), 1):
+            cells = np.column_stack([self.rows.indices[part] + 1, scores[part]])
+            lines = comma_separated(cells, [Fraction(1)] * 2, exact=False).split("\n")
+            pairs = zip(lines, self.scores.predicted[part].tolist(), strict=True)
+            yield "".join([line + ends[code] for line, code in pairs])
+
+    def _tally(self) -> tuple[int, int]:
+        """How many rows are predicted right, and how many have a class to compare with."""
+        if self.rows.codes is None:
+            return 0, 0
+        right = np.count_nonzero(self.rows.codes == self.scores.predicted)
+        return int(right), int(np.count_nonzero(self.rows.codes >= 0))
+
+    def as_json(self) -> dict[str, Any]:
+        right, labelled = self._tally()
+        return {
+            "rows": (self.rows.indices + 1).tolist(),
+            "scores": self.scores.tidy().tolist(),
+            "predicted": [self.classes[code] for code in self.scores.predicted.tolist()],
+            "accuracy": right / labelled if labelled else None,
+            "skipped_rows": self.rows.skipped,
+        }
+
+    def report(self) -> Iterator[str]:
+        right, labelled = self._tally()
+        if self.rows.skipped:
+            yield f"Skipped {counted(self.rows.skipped, 'row')} with a missing value."
+        if self.rows.mismatch:
+            yield f"No accuracy: {self.rows.mismatch}."
+        if labelled:
+            yield f"Accuracy: {right:,} of {counted(labelled, 'row')} ({right / labelled:.1%})."
+        if self.rows.codes is not None and (others := len(self.scores.predicted) - labelled):
+            which = "another" if len(self.classes) > 2 else "neither"
+            yield f"Not in the accuracy: {counted(others, 'row')} of {which} class."

@@ -1,0 +1,145 @@
+"""A vector for each of many classes. The highest score wins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Features, Floats, Ints, Mask, slices
+from perceptron_tui.model.base import (
+    Classifier,
+    Criterion,
+    Judgement,
+    Scores,
+    Signs,
+    rounding_bound,
+    without_rounding,
+)
+from perceptron_tui.model.linear import Linear
+
+
+@dataclass(frozen=True, eq=False)
+class Several(Classifier):
+    flat: Linear
+    """The vectors, one after another, in the same units."""
+    classes: int
+
+    @property
+    def criterion(self) -> Criterion:  # type: ignore[override]
+        return self.flat.criterion
+
+    @staticmethod
+    def of(numbers: Sequence[Fraction], classes: int, criterion: Criterion) -> "Several":
+        return Several(Linear.of(numbers, criterion), classes)
+
+    @cached_property
+    def vectors(self) -> list[Linear]:
+        flat = self.flat
+        rows = flat.counts.reshape(self.classes, -1)
+        return [Linear(row, flat.bias_unit, flat.weight_unit, flat.criterion) for row in rows]
+
+    def between(self, own: int, rival: int) -> Linear:
+        """Scores above zero where the first class beats the second."""
+        flat, counts = self.flat, self.vectors[own].counts - self.vectors[rival].counts
+        return Linear(counts, flat.bias_unit, flat.weight_unit, flat.criterion)
+
+    def scores(self, features: Features) -> "SeveralScores":
+        return SeveralScores(self, features)
+
+    def exact_scores(self, features: Features, index: int) -> list[Fraction]:
+        return [vector.score(features, index) for vector in self.vectors]
+
+    def best(self, scores: Sequence[Fraction], but: int = -1) -> int:
+        order = range(self.classes)[:: -1 if self.criterion.tie == "positive" else 1]
+        return max((code for code in order if code != but), key=scores.__getitem__)
+
+    def judge(self, dataset: Dataset, index: int) -> Judgement:
+        return self.judge_scores(
+            self.exact_scores(dataset.features, index), int(dataset.codes[index])
+        )
+
+    def judge_scores(self, scores: Sequence[Fraction], own: int) -> Judgement:
+        rival = self.best(scores, but=own)
+        lead, label = scores[own] - scores[rival], self.criterion.label_against(own, rival)
+        return Judgement(lead, rival, self.criterion.standing(label, label * lead))
+
+
+class SeveralScores(Scores):
+    def __init__(self, classifier: Several, features: Features) -> None:
+        self._classifier = classifier
+        self._features = features
+        self.criterion = classifier.criterion
+        flat = classifier.flat
+        counts = flat.counts.reshape(classifier.classes, -1)
+        unit = flat.weight_unit / features.scale
+        bias_input = flat.bias_unit / unit
+        size = features.reach(np.abs(counts[:, 1:])) * features.scale * bias_input.denominator
+        size = float((size + np.abs(counts[:, 0]) * bias_input.numerator).max())
+        whole = features.integers is not None and not (counts % 1).any() and size < 2**51
+        if whole or not size:  # Every score is a whole number of units, so none is in doubt.
+            counts = counts.astype(float)
+            self._unit = unit / bias_input.denominator
+            self._doubt = 0.0
+            self._raw = features.stored_times(counts[:, 1:].T)
+            self._raw *= bias_input.denominator
+            self._raw += counts[:, 0] * float(bias_input.numerator)
+        else:
+            floats = np.array([vector.floats for vector in classifier.vectors])
+            size = float((features.reach(np.abs(floats[:, 1:])) + np.abs(floats[:, 0])).max())
+            self._unit, self._doubt = Fraction(1), 2 * rounding_bound(features.terms, size)
+            self._raw = features.times(floats[:, 1:].T) + floats[:, 0]
+
+    @cached_property
+    def values(self) -> Floats:  # type: ignore[override]
+        return self._raw * float(self._unit.numerator) / float(self._unit.denominator)
+
+    def _highest(self, but: Ints | None = None) -> Ints:
+        later_wins, last = self.criterion.tie == "positive", self._raw.shape[1] - 1
+        best = np.empty(len(self._raw), np.int64)
+        for part in slices(*self._raw.shape):
+            raw = self._raw[part].copy()
+            if but is not None:
+                raw[np.arange(len(raw)), but[part]] = -np.inf
+            best[part] = last - raw[:, ::-1].argmax(axis=1) if later_wins else raw.argmax(axis=1)
+        return best
+
+    def _gaps(self, first: Ints, second: Ints) -> Floats:
+        rows = np.arange(len(self._raw))
+        return np.asarray(self._raw[rows, first] - self._raw[rows, second])
+
+    @cached_property
+    def predicted(self) -> Ints:
+        best, classifier = self._highest(), self._classifier
+        if self._doubt:
+            for index in np.flatnonzero(
+                self._gaps(best, self._highest(best)) <= self._doubt
+            ).tolist():
+                best[index] = classifier.best(classifier.exact_scores(self._features, index))
+        return best
+
+    def rivals(self, codes: Ints) -> Ints:
+        return self._highest(but=codes)
+
+    def leads(self, codes: Ints) -> Floats:
+        return self._gaps(codes, self.rivals(codes)) * float(self._unit)
+
+    def wrong(self, codes: Ints) -> Mask:
+        rivals, criterion, classifier = self.rivals(codes), self.criterion, self._classifier
+        gaps = self._gaps(codes, rivals) - float(criterion.limit(1) / self._unit)
+        later = criterion.label_against(codes, rivals) > 0
+        on_a_tie = np.where(later, criterion.tie_is_wrong(1), criterion.tie_is_wrong(-1))
+        wrong = (gaps < 0) | ((gaps == 0) & on_a_tie)
+        for index in np.flatnonzero(np.abs(gaps) <= self._doubt).tolist() if self._doubt else ():
+            scores = classifier.exact_scores(self._features, index)
+            wrong[index] = bool(classifier.judge_scores(scores, int(codes[index])).standing)
+        return np.asarray(wrong)
+
+    def tidy(self, indices: slice = slice(None)) -> Floats:
+        highest = self.values[indices].max(axis=1)
+        return without_rounding(highest, self._doubt) if self._doubt else highest + 0.0
+
+    def sides(self, cut: Fraction) -> Signs:
+        raise TypeError("Many classes have no two sides.")
