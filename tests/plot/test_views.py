@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from perceptron_tui import Dataset, Rule
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
-from perceptron_tui.explain.ranking import Ranking
+from perceptron_tui.explain.rows import Ranking
 from perceptron_tui.model.base import Criterion
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.plot.preview import preview

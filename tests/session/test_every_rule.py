@@ -6,7 +6,7 @@ from perceptron_tui import Dataset, load
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.experiment.breakpoints import Breakpoint
-from perceptron_tui.explain.story import row_story
+from perceptron_tui.explain.details import score_history
 from perceptron_tui.rules.options import Rule
 from perceptron_tui.session.session import Session
 from perceptron_tui.session.snapshot import take_snapshot
@@ -71,7 +71,7 @@ def test_a_story_counts_the_times_that_stepping_sees_a_row_break(data, options):
     for index in range(len(data)):
         wrong = [snapshot.now.wrong[index] for snapshot in seen]
         breaks = sum(wrong[u] > wrong[u - 1] for u in range(1, len(wrong)))
-        story = row_story(session.history, index, len(seen) - 1, 10)
+        story = score_history(session.history, index, len(seen) - 1, 10)
         assert (story.times_broken, story.wrong) == (breaks, wrong[-1])
 
 

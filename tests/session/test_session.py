@@ -11,7 +11,7 @@ from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.experiment.breakpoints import WORDING, Breakpoint
 from perceptron_tui.explain.curve import LearningCurve
-from perceptron_tui.explain.story import row_story
+from perceptron_tui.explain.details import score_history
 from perceptron_tui.session.session import Session
 from perceptron_tui.session.snapshot import take_snapshot
 from tests import reference
@@ -134,7 +134,7 @@ def test_story_and_curve_agree_with_fractions(case):
     do(session.run())
     wrong = [reference.is_wrong(case.rule, weights, case.X[0], case.y[0]) for weights in states]
     broken = [update for update in range(1, len(states)) if wrong[update] > wrong[update - 1]]
-    story = row_story(session.history, 0, len(states) - 1, points=5)
+    story = score_history(session.history, 0, len(states) - 1, points=5)
     assert (story.times_broken, story.last_broken) == (len(broken), max(broken, default=None))
     scores = [float(reference.score_of(weights, case.X[0])) for weights in states]
     ranges = [scores[a + 1 : b + 1] for a, b in pairwise([-1, *story.updates])]

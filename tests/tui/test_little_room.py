@@ -49,8 +49,8 @@ def no_memory(*_, **__):
     [
         ("analysis.diagnosis.findings.Diagnosis", ["d"]),
         ("tui.background.compare_runs", ["f"]),
-        ("tui.controller.row_story", ["<enter>"]),
-        ("tui.controller.gather", ["<enter>"]),
+        ("tui.controller.score_history", ["<enter>"]),
+        ("tui.controller.related_rows", ["<enter>"]),
         ("engine.history.History.extend", ["c"]),
     ],
 )

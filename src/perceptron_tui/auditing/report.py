@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from perceptron_tui.auditing.doubts import FEWEST_RECOGNIZED, Audit
-from perceptron_tui.explain.naming import IDENTIFYING_HEADER, identifying_cells
+from perceptron_tui.explain.rows import IDENTIFYING_HEADER, identifying_cells
 from perceptron_tui.text import clipped, counted, printable
 from perceptron_tui.writing import csv_text, escape_formula
 

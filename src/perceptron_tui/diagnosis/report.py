@@ -9,7 +9,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.diagnosis.findings import Diagnosis
 from perceptron_tui.diagnosis.margin import rounded_line
 from perceptron_tui.diagnosis.scope import curved_kernel, is_sure_to_converge, why_no_line
-from perceptron_tui.explain.naming import IDENTIFYING_HEADER, identifying_cells
+from perceptron_tui.explain.rows import IDENTIFYING_HEADER, identifying_cells
 from perceptron_tui.text import clipped, counted, listed, plain_number, rows_text
 from perceptron_tui.writing import csv_text
 

@@ -13,8 +13,7 @@ from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.settings import ON, Settings
 from perceptron_tui.experiment.workspace import Workspace, steady_options
-from perceptron_tui.explain.confusion import Confusion
-from perceptron_tui.explain.quality import against_guessing, neglected_class
+from perceptron_tui.explain.metrics import Confusion, against_guessing, neglected_class
 from perceptron_tui.model.base import Classifier
 
 REMEDIES = {

@@ -8,7 +8,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints
 from perceptron_tui.data.matching import match_to
 from perceptron_tui.experiment.workspace import Workspace
-from perceptron_tui.explain.naming import lists_its_cells
+from perceptron_tui.explain.rows import lists_its_cells
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.text import plain_number
 from perceptron_tui.writing import OutputKind, csv_text, escape_formula

@@ -8,8 +8,8 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.problem import Weights
-from perceptron_tui.explain.naming import with_own_value
 from perceptron_tui.explain.numbers import EXACT_DIGITS, FLOAT_DIGITS, without_noise
+from perceptron_tui.explain.rows import with_own_value
 from perceptron_tui.model.base import Standing
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.multiclass import Several

@@ -9,7 +9,7 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.explain.arithmetic import Arithmetic
 from perceptron_tui.explain.numbers import Aligned, column_of
-from perceptron_tui.explain.ranking import Ranking
+from perceptron_tui.explain.rows import Ranking
 from perceptron_tui.explain.steps import Visit as Visit
 from perceptron_tui.explain.steps import rate_text, step_remarks
 from perceptron_tui.model.dual import Dual

@@ -8,7 +8,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Mask
 from perceptron_tui.engine.history import History
 from perceptron_tui.experiment.breakpoints import Breakpoint
-from perceptron_tui.explain.story import RowTracker
+from perceptron_tui.explain.details import RowTracker
 
 _MOST_JUDGED = 200
 

@@ -6,9 +6,8 @@ from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.curve import Curve
-from perceptron_tui.explain.evidence import Evidence, Subject
-from perceptron_tui.explain.ranking import Ranking
-from perceptron_tui.explain.story import Story
+from perceptron_tui.explain.details import RelatedRows, ScoreHistory, Subject
+from perceptron_tui.explain.rows import Ranking
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.plot.views import Views
 from perceptron_tui.session.listing import ranking_of
@@ -27,8 +26,8 @@ class Frame:
     end: Stop | None
     """Where the run ends, if that is known."""
     curve: Curve | None = None
-    story: Story | None = None
-    evidence: Evidence | None = None
+    story: ScoreHistory | None = None
+    evidence: RelatedRows | None = None
     diagnosis: tuple[str, ...] = ()
 
     @property

@@ -13,7 +13,7 @@ from perceptron_tui.data.features import Mask
 from perceptron_tui.data.fields import Field
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.experiment.workspace import Workspace
-from perceptron_tui.explain.ranking import Ranking
+from perceptron_tui.explain.rows import Ranking
 from perceptron_tui.session.snapshot import Snapshot
 from perceptron_tui.text import clipped, listed
 

@@ -15,9 +15,9 @@ from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.experiment.advice import Advice
 from perceptron_tui.experiment.breakpoints import Breakpoint
 from perceptron_tui.experiment.position import Position
-from perceptron_tui.explain.confusion import Confusion
 from perceptron_tui.explain.curve import Curve
 from perceptron_tui.explain.explanation import Visit
+from perceptron_tui.explain.metrics import Confusion
 from perceptron_tui.model.base import Classifier, Standing
 from perceptron_tui.rules.options import Rule
 from perceptron_tui.session.session import Session

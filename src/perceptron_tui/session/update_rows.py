@@ -7,9 +7,8 @@ import numpy as np
 
 from perceptron_tui.data.features import Floats
 from perceptron_tui.engine.history import History
-from perceptron_tui.explain.naming import has_text
 from perceptron_tui.explain.numbers import without_noise
-from perceptron_tui.explain.ranking import Ranking
+from perceptron_tui.explain.rows import Ranking, has_text
 from perceptron_tui.explain.trace import parameter_name
 from perceptron_tui.session.session import Session
 from perceptron_tui.text import short_text

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.experiment.workspace import Workspace
-from perceptron_tui.explain.file_row import file_row
+from perceptron_tui.explain.rows import file_row
 
 if TYPE_CHECKING:
     from perceptron_tui.auditing.doubts import Audit

@@ -14,8 +14,7 @@ from perceptron_tui.experiment.request import Request
 from perceptron_tui.experiment.saved import Autosave
 from perceptron_tui.explain.comparison import Comparison
 from perceptron_tui.explain.curve import Curve
-from perceptron_tui.explain.evidence import Evidence, gather
-from perceptron_tui.explain.story import Story, row_story
+from perceptron_tui.explain.details import RelatedRows, ScoreHistory, related_rows, score_history
 from perceptron_tui.plot.views import Other
 from perceptron_tui.session.debugger import Debugger
 from perceptron_tui.session.frame import Frame
@@ -51,8 +50,8 @@ class Controller:
         self._awaited, waiter.announce = "", self._announce
         self._notes: list[Note] = []
         self._curve: Follower[Curve] = Follower(self.app, self.refresh, self.complain)
-        self._story: Follower[Story] = Follower(self.app, self.refresh, self.complain)
-        self._evidence: Follower[Evidence] = Follower(self.app, self.refresh, self.complain)
+        self._story: Follower[ScoreHistory] = Follower(self.app, self.refresh, self.complain)
+        self._evidence: Follower[RelatedRows] = Follower(self.app, self.refresh, self.complain)
         self.diagnoser: Diagnoser | None = None
         self._comparer: Comparer | None = None
         self._painted: object = None
@@ -87,10 +86,10 @@ class Controller:
             self._story.cancel()
             self._story.value = None
         elif "Story" in visible and frame.chosen is not None:
-            work = partial(row_story, session.history, frame.chosen, update, _STORY_POINTS)
+            work = partial(score_history, session.history, frame.chosen, update, _STORY_POINTS)
             self._story.follow((frame.chosen, update), work, frame.running)
         if "Story" in visible and (subject := frame.subject):
-            gathering = partial(gather, session.history, subject, snapshot.position)
+            gathering = partial(related_rows, session.history, subject, snapshot.position)
             self._evidence.follow((subject, snapshot.position), gathering, frame.running)
         diagnosing = self.diagnoser and "Diagnosis" in visible
         diagnosis = self.diagnoser.paragraphs(update) if self.diagnoser and diagnosing else ()
@@ -103,7 +102,7 @@ class Controller:
         )
 
     @property
-    def story(self) -> Story | None:
+    def story(self) -> ScoreHistory | None:
         return self._story.value
 
     def _moved(self) -> None:

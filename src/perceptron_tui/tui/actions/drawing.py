@@ -4,7 +4,7 @@ from functools import partial
 
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.edits import Edit, new_cells
-from perceptron_tui.explain.naming import has_text
+from perceptron_tui.explain.rows import has_text
 from perceptron_tui.tui.actions.editing import choose_label
 from perceptron_tui.tui.controller import Controller
 

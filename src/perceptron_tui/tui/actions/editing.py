@@ -5,7 +5,7 @@ from functools import partial
 
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.edits import Edit, Value, names_in_class, new_cells
-from perceptron_tui.explain.naming import lists_its_cells
+from perceptron_tui.explain.rows import lists_its_cells
 from perceptron_tui.options import exact_number
 from perceptron_tui.text import clipped, plain_number
 from perceptron_tui.tui.controller import Controller

@@ -9,8 +9,8 @@ from textual.dom import DOMNode
 from textual.message import Message
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.explain.naming import cells_text, has_text, lists_its_cells
 from perceptron_tui.explain.numbers import aligned, column_of, without_noise
+from perceptron_tui.explain.rows import cells_text, has_text, lists_its_cells
 from perceptron_tui.model.base import Classifier, Standing
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.session.frame import Frame

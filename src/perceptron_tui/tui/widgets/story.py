@@ -7,11 +7,9 @@ from rich.cells import cell_len, set_cell_size
 from textual.binding import Binding
 
 from perceptron_tui.explain.arithmetic import Arithmetic
-from perceptron_tui.explain.evidence import Subject
-from perceptron_tui.explain.file_row import file_row, used_cells
+from perceptron_tui.explain.details import ScoreHistory, Subject
 from perceptron_tui.explain.numbers import FLOAT_DIGITS, aligned
-from perceptron_tui.explain.pixels import picture_side
-from perceptron_tui.explain.story import Story
+from perceptron_tui.explain.rows import file_row, picture_side, used_cells
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.snapshot import Evaluation, Snapshot
@@ -98,7 +96,11 @@ class StoryPane(ReadingPane):
         near = "by cosine distance" if found.by_cosine else "and how far"
         for title, rows, sign in (
             (f"Nearest training rows, {near}", found.nearest, ""),
-            (f"Rows whose updates pushed it most; + is for class {own}", found.pushes, "+"),
+            (
+                f"Rows whose updates pushed it most; + is for class {own}",
+                found.most_influential,
+                "+",
+            ),
         ):
             if rows:
                 yield from [[], *self.paragraph(title, DIM)]
@@ -116,7 +118,9 @@ class StoryPane(ReadingPane):
                 else:
                     yield [(start, PLAIN), (fit(safe(self, cells), room), DIM)]
 
-    def _chart(self, sums: Arithmetic, story: Story, width: int, whose: str) -> list[StyledLine]:
+    def _chart(
+        self, sums: Arithmetic, story: ScoreHistory, width: int, whose: str
+    ) -> list[StyledLine]:
         each = story.lowest == story.highest
         title = (
             f"Its {sums.noun} after each update"
@@ -192,7 +196,7 @@ def _facts(snapshot: Snapshot, judged: Evaluation[Classifier], sums: Arithmetic)
     yield f"{score}: {sums.verdict()}. It has {part} {caused}."
 
 
-def _history(story: Story) -> str:
+def _history(story: ScoreHistory) -> str:
     if story.last_broken is None:
         text = (
             "It has been wrong from the start." if story.wrong else "No update has made it wrong."

@@ -10,8 +10,7 @@ from rich.style import Style
 from textual.binding import Binding
 
 from perceptron_tui.explain.numbers import column_of, without_noise
-from perceptron_tui.explain.pixels import picture_side
-from perceptron_tui.explain.ranking import Ranking
+from perceptron_tui.explain.rows import Ranking, picture_side
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.model.multiclass import Several

@@ -9,8 +9,8 @@ from sklearn.neighbors import NearestNeighbors
 from perceptron_tui import Dataset, Rule, load
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
-from perceptron_tui.explain.evidence import Subject, gather, pushes
-from perceptron_tui.explain.pixels import picture_side
+from perceptron_tui.explain.details import Subject, influences, related_rows
+from perceptron_tui.explain.rows import picture_side
 from perceptron_tui.session.session import Session
 from perceptron_tui.session.snapshot import take_snapshot
 
@@ -28,7 +28,7 @@ X = np.random.default_rng(0).normal(size=(40, 3)).round(2)
         (3, {"balance": True}),
     ],
 )
-def test_the_pushes_add_up_to_a_held_out_rows_lead(classes, options, keep):
+def test_the_influences_add_up_to_a_test_rows_margin(classes, options, keep):
     y = np.arange(40) % classes
     data, test = Dataset.from_arrays(X[:30], y[:30]), Dataset.from_arrays(X[30:], y[30:])
     session = Session(Problem(data, Rule(keep=keep, **options)), Limits(), test)
@@ -38,14 +38,14 @@ def test_the_pushes_add_up_to_a_held_out_rows_lead(classes, options, keep):
     assert snapshot.position.update == 25
     for index in range(3):
         subject = Subject(test, index, int(snapshot.tested.rivals[index]))
-        total = pushes(session.history, subject, snapshot.position).sum()
+        total = influences(session.history, subject, snapshot.position).sum()
         assert total == pytest.approx(snapshot.tested.leads[index])
 
 
 def test_the_nearest_rows_are_scikit_learns():
     data = Dataset.from_arrays(X, np.arange(40) % 2)
     history = Session(Problem(data, Rule()), Limits(), None).history
-    found = gather(history, Subject(data, 7, 0), (0, 0)).nearest
+    found = related_rows(history, Subject(data, 7, 0), (0, 0)).nearest
     assert [index for index, _ in found] == list(NearestNeighbors().fit(X).kneighbors()[1][7])
 
 
@@ -58,7 +58,7 @@ def test_digits_are_pictures_but_noise_and_curves_are_not():
 
 def nearest(data, index):
     history = Session(Problem(data, Rule()), Limits(), None).history
-    return gather(history, Subject(data, index, 0), (0, 0)).nearest
+    return related_rows(history, Subject(data, index, 0), (0, 0)).nearest
 
 
 def test_sparse_rows_are_as_near_as_their_cosines():
