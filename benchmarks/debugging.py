@@ -6,7 +6,7 @@ from benchmarks.measuring import best_of, judged, ms, peak_megabytes, points, se
 from perceptron_tui import Dataset, Rule, diagnose
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
-from perceptron_tui.experiment.breakpoints import Breakpoint
+from perceptron_tui.experiment.request import Breakpoint
 from perceptron_tui.session.session import Session
 from perceptron_tui.session.snapshot import take_snapshot
 from tests.support import clouds

@@ -1,4 +1,7 @@
 import statistics
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -6,7 +9,7 @@ from scipy.optimize import linprog
 
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.errors import Cancelled
-from perceptron_tui.experiment import cores
+from perceptron_tui.experiment import repeating
 from perceptron_tui.experiment.repeating import repeat
 from perceptron_tui.experiment.request import Request
 from perceptron_tui.experiment.settings import Settings
@@ -51,7 +54,7 @@ def test_the_summary_and_histogram_are_of_the_runs_on_any_number_of_cores(run, m
     updates = [int(line[3]) for line in run(*command, "--csv").rows[1:]]
     found = []
     for count in 1, 3:
-        monkeypatch.setattr(cores, "core_count", lambda count=count: count)
+        monkeypatch.setattr(repeating, "core_count", lambda count=count: count)
         found.append(run(*command, "--json").json)
     assert found[0] == found[1]
     assert found[0]["updates"]["sd"] == pytest.approx(statistics.stdev(updates))
@@ -93,15 +96,22 @@ def test_the_summary_names_the_limits_that_were_reached(run, limits, reached):
     assert {word for word in ran.out.split() if word.startswith("--max")} == reached
 
 
-@pytest.mark.parametrize("may_fork", [False, True])
-def test_it_can_be_cancelled(may_fork):
-    def cancel(share):
-        if share:
-            raise Cancelled
+def test_it_can_be_cancelled():
+    def cancel(_share):
+        raise Cancelled
 
     request = Request(example_source("and"), Settings.parse({"order": "shuffle"}))
-    with pytest.raises(Cancelled):
-        repeat(request, range(1_000_000), cancel, may_fork=may_fork)
+    with pytest.raises(Cancelled), ThreadPoolExecutor() as like_the_app:
+        like_the_app.submit(repeat, request, range(1_000_000), cancel).result()
+
+
+def test_the_commands_processes_agree_with_threads():
+    options = ["repeat", "--random", "10x2", "--runs", "9", "--csv"]
+    forked = subprocess.check_output([sys.executable, "-m", "perceptron_tui", *options], text=True)
+    request = Request(RandomPoints(10, 2))
+    with ThreadPoolExecutor() as like_the_app:
+        outcomes = like_the_app.submit(repeat, request, range(9)).result()
+    assert forked == repeating.outcomes_as_csv(outcomes)
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,8 @@ import pytest
 from scipy.sparse import csr_array
 
 from perceptron_tui import Dataset, load, train
-from perceptron_tui.experiment.breakpoints import Breakpoint
 from perceptron_tui.experiment.edits import Edit, NewCell, new_cells
-from perceptron_tui.experiment.position import Position
-from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.request import Breakpoint, Position, Request
 from perceptron_tui.experiment.saved import (
     Autosave,
     first_request,

@@ -5,7 +5,7 @@ import pytest
 from perceptron_tui import Dataset, load
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
-from perceptron_tui.experiment.breakpoints import Breakpoint
+from perceptron_tui.experiment.request import Breakpoint
 from perceptron_tui.explain.details import score_history
 from perceptron_tui.rules.options import Rule
 from perceptron_tui.session.session import Session

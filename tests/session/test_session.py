@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from perceptron_tui import Dataset, Rule
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
-from perceptron_tui.experiment.breakpoints import WORDING, Breakpoint
+from perceptron_tui.experiment.request import WORDING, Breakpoint
 from perceptron_tui.explain.curve import LearningCurve
 from perceptron_tui.explain.details import score_history
 from perceptron_tui.session.session import Session

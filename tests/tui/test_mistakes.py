@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import pytest
 
-from perceptron_tui.experiment.breakpoints import Breakpoint
+from perceptron_tui.experiment.request import Breakpoint
 from perceptron_tui.explain.curve import LearningCurve
 from tests.cli.conftest import run as run
 from tests.tui.driving import opened

@@ -7,16 +7,9 @@ from typing import Any
 
 import click
 
-from perceptron_tui.cli.commands.audit import audit
-from perceptron_tui.cli.commands.check import check
-from perceptron_tui.cli.commands.diagnose import diagnose
-from perceptron_tui.cli.commands.inspect import inspect
-from perceptron_tui.cli.commands.open_app import open_app
-from perceptron_tui.cli.commands.predict import predict
-from perceptron_tui.cli.commands.repeat import repeat
-from perceptron_tui.cli.commands.train import train
+from perceptron_tui.cli.commands import COMMANDS
 from perceptron_tui.cli.console import inform, reader_has_left
-from perceptron_tui.cli.helping import help_all_option, write_options
+from perceptron_tui.cli.options import help_all_option, write_options
 from perceptron_tui.errors import PerceptronError
 
 # What a shell reports after SIGPIPE, for systems that have no such signal.
@@ -52,7 +45,7 @@ class _OpenByDefault(click.Group):
 
 @click.group(
     cls=_OpenByDefault,
-    commands=[open_app, train, repeat, inspect, diagnose, audit, check, predict],
+    commands=COMMANDS,
     epilog=_EPILOG,
     options_metavar="",
     subcommand_metavar="[COMMAND] [FILE] [OPTIONS]",

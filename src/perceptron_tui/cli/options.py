@@ -1,25 +1,33 @@
-"""The options that the commands share, as click decorators."""
+"""The options that all commands share, and help that fits them on two screens."""
 
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
 import click
 
-from perceptron_tui.cli.helping import help_all_option
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.settings import ON, OPTIONS, Settings
-from perceptron_tui.readers.examples import EXAMPLES, example_source
-from perceptron_tui.readers.source import Source
+from perceptron_tui.readers.examples import EXAMPLES
 
 Command = Callable[..., int]
 Example = str | RandomPoints | None
 """What stands in place of FILE: a bundled file's name, or random points."""
 
-PARSING_OPTIONS = ("encoding", "sheet", "format", "decimal", "labels", "separator")
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+_COMMON = "example label features positive rate start keep steady split"
+_SUBJECTS = {
+    "Conventions": "bias tie threshold margin order seed first_row order_file",
+    "Other rules": "rule kernel offset gamma cap decay decay_by balance",
+    "Stopping": "max_epochs max_updates epochs",
+    "Rows": "classes negative missing test random",
+    "Features": "standardize degree categories words",
+    "Reading": "labels separator encoding sheet format decimal",
+}
+_SHARED = {*OPTIONS, "example", "random"}
+_IN_FULL = "help_all"
+_NAME_WIDTH = 20
 
 
 def shared_options(command: Command) -> Command:
@@ -50,32 +58,61 @@ def shared_options(command: Command) -> Command:
     return click.option("--example", metavar="NAME", help=help_text)(decorated)
 
 
-def check_one_format(as_json: bool, as_csv: bool) -> None:
-    if as_json and as_csv:
-        raise PerceptronError("Give either --json or --csv, not both.")
+def _show_all(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
+    if asked:
+        ctx.meta[_IN_FULL] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
 
 
-def options_of_the_data(example: Example) -> set[str]:
-    """Those that make this data. For random points, the seed is one."""
-    names = {name for name, option in OPTIONS.items() if option.group == "data"}
-    return names | {"seed"} if isinstance(example, RandomPoints) else names
+help_all_option = click.option(
+    "--help-all",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_all,
+    hidden=True,
+)
 
 
-def data_of(file: str | None, example: Example) -> Source | RandomPoints:
-    if not isinstance(example, RandomPoints):
-        return source_of(file, example)
-    if file is not None:
-        raise PerceptronError(f"Give either {file} or --random {example.shape}, not both.")
-    return example
+class GroupedHelp(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_options(self.params, ctx, formatter)
 
 
-def source_of(file: str | None, example: Example) -> Source:
-    if isinstance(example, RandomPoints):
-        raise PerceptronError("This command reads a file, and --random makes none. Name a FILE.")
-    if file is not None and example is not None:
-        raise PerceptronError(f"Give either {file} or --example {example}, not both.")
-    if example is not None:
-        return example_source(example)
-    if file is None:
-        raise PerceptronError("Name a FILE, or - for standard input, or give --example and.")
-    return Source.at(file)
+def write_options(
+    parameters: Sequence[click.Parameter], ctx: click.Context, formatter: click.HelpFormatter
+) -> None:
+    """A command's own options come first. The top help names those of the app with the rest."""
+    options = {str(p.name): p for p in parameters if isinstance(p, click.Option) and not p.hidden}
+    own = [option for name, option in options.items() if name not in _SHARED]
+    explained = {"Common options": [options[name] for name in _COMMON.split()]}
+    named = {title: [options[n] for n in names.split()] for title, names in _SUBJECTS.items()}
+    if isinstance(ctx.command, click.Group):
+        named["The app"] = own
+    else:
+        explained = {f"Options of {ctx.command.name}": own} | explained
+    if ctx.meta.get(_IN_FULL):
+        explained, named = explained | named, {}
+
+    for title, group in explained.items():
+        with formatter.section(title):
+            records = (option.get_help_record(ctx) for option in group)
+            formatter.write_dl([record for record in records if record], col_max=_NAME_WIDTH)
+    if named:
+        with formatter.section("More options, which --help-all explains"):
+            for title, group in named.items():
+                formatter.write(_flags(title, group, formatter.width))
+
+
+def _flags(title: str, options: Sequence[click.Option], width: int) -> str:
+    """click's own wrapping would break a flag at its hyphen."""
+    heading = f"  {title:<13}"
+    lines = textwrap.wrap(
+        " ".join(option.opts[0] for option in options),
+        width,
+        initial_indent=heading,
+        subsequent_indent=" " * len(heading),
+        break_on_hyphens=False,
+    )
+    return "\n".join(lines) + "\n"

@@ -1,27 +1,54 @@
-"""What to open, and where to start in it. It is also what is saved, to be resumed."""
+"""A Request: the data, options, edits, breakpoints and position to open, or to save for later."""
 
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from perceptron_tui.data.classes import ClassMapping
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.roles import Roles
 from perceptron_tui.data.table import Table
-from perceptron_tui.experiment.breakpoints import Breakpoint
 from perceptron_tui.experiment.edits import Edit, Rows
-from perceptron_tui.experiment.position import Position
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.readers.examples import example_at
 from perceptron_tui.readers.source import Source
 
-VERSION = 3
-"""Of saved state."""
-
 Data = Source | Dataset | RandomPoints
+
+Kind = Literal["causes", "turns_wrong", "turns_right", "on_the_line", "at_most"]
+WORDING: dict[Kind, str] = {
+    "causes": "row {} causes an update",
+    "turns_wrong": "row {} turns wrong",
+    "turns_right": "row {} turns right",
+    "on_the_line": "a score exactly on the line causes an update",
+    "at_most": "at most {} rows are wrong",
+}
+ROW_KINDS = ("causes", "turns_wrong", "turns_right")
+
+
+@dataclass(frozen=True)
+class Breakpoint:
+    """A condition on an update that stops the run."""
+
+    kind: Kind
+    number: int = 0
+    """A row, or the count for `at_most`."""
+    held_out: bool = False
+
+    @property
+    def words(self) -> str:
+        words = WORDING[self.kind].format(self.number).replace(" 1 rows are", " 1 row is")
+        return f"held-out {words}" if self.held_out else words
+
+
+class Position(NamedTuple):
+    """A point in a run: how many updates and visits have been made."""
+
+    update: int = 0
+    visit: int = 0
 
 
 def new_key() -> str:
@@ -68,21 +95,21 @@ class Request:
     breakpoints: tuple[Breakpoint, ...] = ()
     position: Position = field(default_factory=Position)
     fingerprint: str | None = None
-    """The data's contents when the edits, breakpoints and position were set."""
+    """A hash of the data as it was when the edits, breakpoints and position were set."""
     model_settings: Settings | None = field(default=None, compare=False)
     """Under these settings, update 0 is the user's own model, which the data is named after."""
     key: str = field(default_factory=new_key)
-    """The name of its record."""
+    """The name of the file in which it is saved."""
     resolved: Resolved | None = field(default=None, compare=False)
     old: OldRecord | None = None
     saved_at: float = field(default=0, compare=False)
     resumed: tuple[str, float] | None = field(default=None, compare=False)
-    """The key and time of the record that it came from, which goes once this one is on disk."""
+    """The key and time of the record that it came from, to delete once this one is saved."""
     overshadows: bool = field(default=False, compare=False)
-    """Whether an earlier opening of the file has something to return to."""
+    """Whether the user could resume an earlier opening of the same file."""
     notices: tuple[str, ...] = field(default=(), compare=False)
     tables: dict[object, Table] = field(default_factory=dict, compare=False)
-    """The file as last parsed. Requests made from this one share it, so they parse no more."""
+    """A cache of the parsed file, shared with the requests that are made from this one."""
 
     @property
     def path(self) -> Path | None:
@@ -90,7 +117,7 @@ class Request:
 
     @property
     def origin(self) -> Path | RandomPoints | None:
-        """Where the data can be had again. Piped data and arrays cannot."""
+        """Where to read the data again. It is None for piped data and arrays."""
         return (
             self.data if isinstance(self.data, RandomPoints) else self.path and self.path.resolve()
         )

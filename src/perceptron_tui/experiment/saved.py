@@ -24,14 +24,13 @@ from perceptron_tui import threads
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.errors import PerceptronError
-from perceptron_tui.experiment.breakpoints import Breakpoint
 from perceptron_tui.experiment.edits import Edit
-from perceptron_tui.experiment.position import Position
 from perceptron_tui.experiment.request import (
-    VERSION,
+    Breakpoint,
     Data,
     OldEdit,
     OldRecord,
+    Position,
     Request,
     Resolved,
     new_key,
@@ -41,6 +40,7 @@ from perceptron_tui.readers.source import Source
 from perceptron_tui.text import counted
 from perceptron_tui.writing import write_whole
 
+VERSION = 3
 _MOST_PLAIN_RECORDS = 30
 _DELAY = 0.3
 _Count = Annotated[int, Meta(ge=0, lt=2**62)]

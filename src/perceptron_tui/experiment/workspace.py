@@ -14,11 +14,9 @@ from perceptron_tui.data.table import MatrixColumns, Table
 from perceptron_tui.engine.limits import idle_options
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
-from perceptron_tui.experiment.breakpoints import ROW_KINDS
 from perceptron_tui.experiment.edits import Edit, cell_changes, checksum, without_effect
 from perceptron_tui.experiment.migration import as_it_was_read, migrated_edits
-from perceptron_tui.experiment.position import Position
-from perceptron_tui.experiment.request import Request, Resolved, new_key
+from perceptron_tui.experiment.request import ROW_KINDS, Position, Request, Resolved, new_key
 from perceptron_tui.experiment.settings import ON, Settings
 from perceptron_tui.experiment.steady import steady_rate, steady_rule, suits_standardizing
 from perceptron_tui.readers.examples import example_at

@@ -7,7 +7,7 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Mask
 from perceptron_tui.engine.history import History
-from perceptron_tui.experiment.breakpoints import Breakpoint
+from perceptron_tui.experiment.request import Breakpoint
 from perceptron_tui.explain.details import RowTracker
 
 _MOST_JUDGED = 200

@@ -7,8 +7,7 @@ from typing import Any
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.advice import advice
-from perceptron_tui.experiment.position import Position
-from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.request import Position, Request
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.curve import Curve
 from perceptron_tui.plot.preview import preview

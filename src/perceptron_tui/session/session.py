@@ -13,8 +13,7 @@ from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.experiment.advice import Advice
-from perceptron_tui.experiment.breakpoints import Breakpoint
-from perceptron_tui.experiment.position import Position
+from perceptron_tui.experiment.request import Breakpoint, Position
 from perceptron_tui.explain.curve import LearningCurve
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.session.breakpoint_search import BreakpointSearch

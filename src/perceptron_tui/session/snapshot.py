@@ -13,8 +13,7 @@ from perceptron_tui.engine.history import History
 from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.experiment.advice import Advice
-from perceptron_tui.experiment.breakpoints import Breakpoint
-from perceptron_tui.experiment.position import Position
+from perceptron_tui.experiment.request import Breakpoint, Position
 from perceptron_tui.explain.curve import Curve
 from perceptron_tui.explain.explanation import Visit
 from perceptron_tui.explain.metrics import Confusion

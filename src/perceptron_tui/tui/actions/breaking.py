@@ -3,7 +3,7 @@
 from functools import partial
 
 from perceptron_tui.errors import PerceptronError
-from perceptron_tui.experiment.breakpoints import ROW_KINDS, WORDING, Breakpoint, Kind
+from perceptron_tui.experiment.request import ROW_KINDS, WORDING, Breakpoint, Kind
 from perceptron_tui.tui.actions.listing import typed_place
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, whole_number

@@ -5,7 +5,7 @@ from dataclasses import replace
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.advice import REMEDIES
 from perceptron_tui.experiment.columns import ColumnChoice
-from perceptron_tui.experiment.position import Position
+from perceptron_tui.experiment.request import Position
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.session.remarks import offer
 from perceptron_tui.tui.controller import Controller

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from perceptron_tui.errors import Progress
-from perceptron_tui.experiment.position import Position
+from perceptron_tui.experiment.request import Position
 from perceptron_tui.readers.source import Source
 from perceptron_tui.session.shown import Fork, Ghost
 from perceptron_tui.tui.controller import Controller

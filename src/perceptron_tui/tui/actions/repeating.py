@@ -6,7 +6,7 @@ from functools import partial
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment import repeating
-from perceptron_tui.experiment.outcomes import Outcome, histogram, summary_lines
+from perceptron_tui.experiment.repeating import Outcome, histogram, summary_lines
 from perceptron_tui.experiment.request import Request, new_key
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt, Report, whole_number

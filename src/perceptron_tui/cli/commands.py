@@ -1,0 +1,371 @@
+"""The commands: what each takes and prints.
+
+Each imports the layers below only when it runs, so that no command waits for another's libraries.
+"""
+
+import os
+import shutil
+import stat
+import sys
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
+from perceptron_tui.cli.options import Example, GroupedHelp, shared_options
+from perceptron_tui.data.random_points import RandomPoints
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.settings import OPTIONS, Settings
+from perceptron_tui.readers.examples import example_source
+from perceptron_tui.readers.source import Source
+
+if TYPE_CHECKING:
+    from perceptron_tui.experiment.workspace import Workspace
+
+_READING = ("encoding", "sheet", "format", "decimal", "labels", "separator")
+_SCALING = {"degree", "standardize", "unscaled"}
+_CHOOSING = "label features positive negative classes missing steady categories words"
+_CONVENTIONS = "bias tie threshold margin start rule kernel offset decay balance"
+
+_command = partial(click.command, cls=GroupedHelp)
+_file_argument = click.argument("file", required=False)
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+@_command("open", short_help="Open the app. This is the default.")
+@_file_argument
+@shared_options
+@click.option("--resume", is_flag=True, help="Return to where you left off on this file.")
+@click.option("--ascii", "ascii_only", is_flag=True, help="Draw with 7-bit characters only.")
+@click.option("--no-mouse", is_flag=True, help="Leave the mouse to the terminal.")
+@click.option("--theme", metavar="NAME", help="A Textual theme, such as nord.")
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+def open_app(
+    file: str | None, example: Example, settings: Settings, as_json: bool, **display: Any
+) -> int:
+    """Step through training on FILE. Acts as train when the output is not a terminal."""
+    if file is None and example is None and _is_piped(sys.stdin):
+        file = "-"
+    if as_json or not sys.stdout.isatty():
+        from perceptron_tui.cli.training import print_training
+
+        if display["resume"]:
+            inform("--resume has no effect without the app, so the saved edits are not applied.")
+        return print_training(_open(file, example, settings), as_json=as_json)
+    from perceptron_tui.tui.launch import launch
+
+    source = None if file is None and example is None else _data(file, example)
+    return launch(source, settings, **display)
+
+
+def _is_piped(stream: Any) -> bool:
+    try:
+        mode = os.fstat(stream.fileno()).st_mode
+    except (OSError, ValueError, AttributeError):
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+
+
+@_command(epilog="Example: perceptron-tui train --example and --rate 0.1")
+@_file_argument
+@shared_options
+@_json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Add a header, the epoch and the row.")
+@click.option("--visits", is_flag=True, help="A line for every row visited, updated or not.")
+@click.option("--worked", type=click.Choice(["markdown", "latex"]), help="Print an answer key.")
+@click.option("--save", metavar="MODEL", help="Write the model as JSON.")
+@click.option("--mistakes", metavar="OUT", help="Write the kept model's mistakes as CSV.")
+def train(file: str | None, example: Example, settings: Settings, **output: Any) -> int:
+    """Print each update: its number, the bias and the weights."""
+    from perceptron_tui.cli.training import print_training
+
+    if output["as_json"] and (output["as_csv"] or output["visits"]):
+        raise PerceptronError("--json prints only the result. Leave out --csv and --visits.")
+    if output["worked"] and (output["as_json"] or output["as_csv"] or output["visits"]):
+        raise PerceptronError("--worked prints only the key. Leave out --json, --csv and --visits.")
+    return print_training(_open(file, example, settings), **output)
+
+
+@_command(epilog="Example: perceptron-tui repeat --random 10x2 --order random-wrong")
+@_file_argument
+@shared_options
+@_json_option
+@click.option("--csv", "as_csv", is_flag=True, help="A line for each run.")
+@click.option("--runs", type=int, metavar="N", help="How many seeds, from --seed on. [1000]")
+def repeat(
+    file: str | None,
+    example: Example,
+    settings: Settings,
+    as_json: bool,
+    as_csv: bool,
+    runs: int | None,
+) -> int:
+    """Train from many seeds, and sum up the runs."""
+    from perceptron_tui.experiment import repeating
+
+    _check_one_format(as_json, as_csv)
+    request = Request(_data(file, example), settings)
+    workspace = _open_request(request)
+    seeds = repeating.seeds_of(workspace.request, repeating.DEFAULT_RUNS if runs is None else runs)
+    with ProgressLine() as line:
+        outcomes = repeating.repeat(
+            request,
+            seeds,
+            lambda share: line.show(f"{share:.0%} of {len(seeds):,} runs; Ctrl+C cancels"),
+        )
+    if as_json:
+        print_json(repeating.summary(outcomes))
+        return 0
+    inform(workspace.summary)
+    if as_csv:
+        sys.stdout.write(repeating.outcomes_as_csv(outcomes))
+    else:
+        print_lines([*repeating.summary_lines(outcomes), "", *repeating.histogram(outcomes)])
+    return 0
+
+
+@_command(epilog="Example: perceptron-tui inspect --example iris")
+@_file_argument
+@shared_options
+@_json_option
+def inspect(file: str | None, example: Example, settings: Settings, as_json: bool) -> int:
+    """Show how the file is read."""
+    from perceptron_tui.data.inspection import inspection, inspection_report
+    from perceptron_tui.data.roles import assign_roles
+    from perceptron_tui.readers.formats import read_table
+
+    inform(*settings.unused_by("inspect", {*_READING, *_CHOOSING.split()}))
+    with ProgressLine() as progress:
+        table = read_table(_source(file, example), settings.data, progress.reading)
+    roles = assign_roles(table, settings.data)
+    if as_json:
+        print_json(inspection(table, roles, settings.data))
+    else:
+        print_lines(inspection_report(table, roles, settings.data))
+    return 0
+
+
+@_command(
+    short_help="Say whether the classes can be separated.",
+    epilog="Example: perceptron-tui diagnose --example noisy",
+)
+@_file_argument
+@shared_options
+@_json_option
+@click.option("--csv", "as_csv", is_flag=True, help="List the suspects, with ids and lines.")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    default=30,
+    metavar="S",
+    help="The solver's time for each question. [30]",
+)
+def diagnose(
+    file: str | None,
+    example: Example,
+    settings: Settings,
+    as_json: bool,
+    as_csv: bool,
+    seconds: float,
+) -> int:
+    """Say whether the classes can be separated, and which rows are in the way."""
+    from perceptron_tui.diagnosis.findings import Diagnosis
+    from perceptron_tui.diagnosis.report import paragraphs, suspects_as_csv
+
+    _check_one_format(as_json, as_csv)
+    inform(*settings.unused_by("diagnose", {*_CONVENTIONS.split(), *_data_options(example)}))
+    workspace = _open(file, example, settings)
+    if not as_json:
+        inform(workspace.summary)
+    with ProgressLine() as line:
+        found = Diagnosis(
+            workspace.dataset,
+            settings.rule,
+            seconds,
+            progress=lambda share: line.show(f"diagnosing: {share:.0%} of the time allowed"),
+        )
+        if as_json:
+            fields = found.as_json()
+            line.clear()
+            print_json(fields)
+            return 0
+        say = inform if as_csv else lambda paragraph: print_lines([paragraph])
+        for paragraph in paragraphs(found):
+            line.clear()
+            say(paragraph)
+    if as_csv:
+        sys.stdout.write(suspects_as_csv(found))
+    return 0
+
+
+@_command(epilog="Example: perceptron-tui audit --example noisy")
+@_file_argument
+@shared_options
+@_json_option
+@click.option("--csv", "as_csv", is_flag=True, help="List every row, with ids and lines.")
+def audit(
+    file: str | None, example: Example, settings: Settings, as_json: bool, as_csv: bool
+) -> int:
+    """Rank the rows by how doubtful their labels are."""
+    from perceptron_tui.auditing import findings
+    from perceptron_tui.auditing.findings import audit_as_csv, report, verdict
+    from perceptron_tui.session.walk import cells_of
+
+    _check_one_format(as_json, as_csv)
+    inform(*settings.unused_by("audit", _data_options(example) - _SCALING))
+    workspace = _open(file, example, settings)
+    with ProgressLine() as line:
+        found = doubts.audit(
+            workspace.whole, progress=lambda share: line.show(f"auditing: {share:.0%}")
+        )
+    if as_json:
+        print_json(found.as_json())
+    elif as_csv:
+        inform(workspace.summary, verdict(found))
+        sys.stdout.write(audit_as_csv(found))
+    else:
+        inform(workspace.summary)
+        width = shutil.get_terminal_size().columns
+        print_lines(report(found, partial(cells_of, workspace), width))
+    return 0
+
+
+@_command(
+    short_help="Check the weights that your own program printed.",
+    epilog="Example: python mine.py | perceptron-tui check --example and -",
+)
+@click.argument("files", nargs=-1, metavar="FILE TRACE...")
+@shared_options
+@_json_option
+def check(files: tuple[str, ...], example: Example, settings: Settings, as_json: bool) -> int:
+    """Compare the weights that your own program printed with the right ones.
+
+    An option that you give is never inferred. Several traces, or a folder of them, get a line each.
+    """
+    from perceptron_tui.check.grading import grade, is_folder, tally, traces_in
+    from perceptron_tui.check.outcome import Check
+    from perceptron_tui.check.verdict import check_followable, check_trace
+
+    traces = files if example else files[1:]
+    if not traces:
+        raise PerceptronError("check needs the data (FILE or --example NAME), then the TRACE.")
+    if files.count("-") > 1:
+        raise PerceptronError("Only one of FILE and TRACE can be standard input.")
+    inform(*settings.unused_by("check", set(OPTIONS) - {"test"}))
+    workspace = _open(None if example else files[0], example, settings)
+    check_followable(workspace.problem)
+
+    def checked(name: str) -> Check:
+        with ProgressLine() as line:
+            return check_trace(
+                workspace.problem,
+                settings.limits,
+                Source.at(name),
+                lambda _: line.show("checking the trace"),
+                settings.given,
+            )
+
+    if len(traces) == 1 and not is_folder(traces[0]):
+        found = checked(traces[0])
+        if as_json:
+            print_json(found.as_json())
+        else:
+            print_lines(found.report)
+        return 0 if found.matches else 1
+
+    names = []
+    for name in traces:
+        names += traces_in(name, workspace.inputs) if is_folder(name) else [name]
+    graded = []
+    for each in grade(names, checked):
+        graded.append(each)
+        if not as_json:
+            print_lines([f"{each.name}: {each.summary}"])
+    if as_json:
+        print_json({"traces": [each.as_json() for each in graded]})
+    else:
+        print_lines([tally(graded)])
+    return max(int(not each.check.matches) if each.check else 2 for each in graded)
+
+
+@_command(epilog="Example: perceptron-tui predict model.json new.csv")
+@click.argument("model")
+@_file_argument
+@shared_options
+@_json_option
+def predict(
+    model: str, file: str | None, example: Example, settings: Settings, as_json: bool
+) -> int:
+    """Classify the rows of a file with a saved model.
+
+    The model fixes the columns, classes and scaling; only the options on how to read FILE apply.
+    """
+    from perceptron_tui.explain.prediction import Prediction
+    from perceptron_tui.model.file import Model
+    from perceptron_tui.readers.loading import read_new_rows
+
+    inform(*settings.unused_by("predict", {*_READING, "missing"}))
+    trained = Model.read(Source.at(model))
+    with ProgressLine() as progress:
+        rows = read_new_rows(
+            _source(file, example), trained.preprocessor, settings.data, progress.reading
+        )
+    inform(*rows.notices)
+    prediction = Prediction.of(trained, rows)
+    if as_json:
+        print_json(prediction.as_json())
+    else:
+        sys.stdout.writelines(prediction.as_csv())
+        sys.stdout.flush()
+    inform(*prediction.report())
+    return 0
+
+
+COMMANDS = [open_app, train, repeat, inspect, diagnose, audit, check, predict]
+
+
+def _open(file: str | None, example: Example, settings: Settings) -> "Workspace":
+    return _open_request(Request(_data(file, example), settings))
+
+
+def _open_request(request: Request) -> "Workspace":
+    from perceptron_tui.experiment.workspace import open_workspace
+
+    with ProgressLine() as progress:
+        workspace = open_workspace(request, progress.reading)
+    workspace.check_has_rows()
+    inform(*workspace.all_notices)
+    return workspace
+
+
+def _check_one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise PerceptronError("Give either --json or --csv, not both.")
+
+
+def _data_options(example: Example) -> set[str]:
+    """The options that shape the data. For random points, the seed is one of them."""
+    names = {name for name, option in OPTIONS.items() if option.group == "data"}
+    return names | {"seed"} if isinstance(example, RandomPoints) else names
+
+
+def _data(file: str | None, example: Example) -> Source | RandomPoints:
+    if not isinstance(example, RandomPoints):
+        return _source(file, example)
+    if file is not None:
+        raise PerceptronError(f"Give either {file} or --random {example.shape}, not both.")
+    return example
+
+
+def _source(file: str | None, example: Example) -> Source:
+    if isinstance(example, RandomPoints):
+        raise PerceptronError("This command reads a file, and --random makes none. Name a FILE.")
+    if file is not None and example is not None:
+        raise PerceptronError(f"Give either {file} or --example {example}, not both.")
+    if example is not None:
+        return example_source(example)
+    if file is None:
+        raise PerceptronError("Name a FILE, or - for standard input, or give --example and.")
+    return Source.at(file)
