@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from perceptron_tui import Dataset, load
+from perceptron_tui import Dataset, PerceptronError, load
 from perceptron_tui.errors import Question
 from tests.support import needs_real_files, real
 
@@ -108,3 +108,21 @@ def test_plus_is_positive_against_minus(write, plus, minus):
 def test_the_apostrophe_before_a_formula_does_not_split_a_class(write):
     data = load(write("a,class\n1,=yes\n2,'=yes\n3,no\n"), positive="=yes")
     assert (data.labels.tolist(), data.negative) == ([1, 1, -1], "no")
+
+
+def test_a_truth_table_of_one_class_has_its_label_last(write):
+    assert load(write("a,b,c\n-1,-1,1\n1,-1,1\n1,1,1\n")).features.names == ("a", "b")
+
+
+def test_a_file_of_one_named_class_does_not_get_another_label(saved):
+    with pytest.raises(PerceptronError, match="every row is of the class 'ok'"):
+        load(saved({"grade": ROWS % 3, "size": SIZE, "verdict": "ok"}))
+
+
+def test_a_flag_before_one_whole_measurement_is_the_label(saved):
+    assert load(saved({"bought": FLAG, "age": 20 + ROWS * 7 % 41})).features.names == ("age",)
+
+
+def test_the_number_after_a_pattern_of_bits_is_offered_first(saved):
+    bits = {f"b{n}": (ROWS % 30 * 37 >> n) % 2 for n in range(7)}
+    assert offered(saved(bits | {"letter": ROWS % 30}))[0] == 8

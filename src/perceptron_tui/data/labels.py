@@ -30,6 +30,7 @@ _LIKELY_NAME = re.compile(
 _OUTPUT_NAMES = ("output", "out", "result", "desired", "t", "d", "f")
 _DUMMY_NAME = re.compile(r"(?!(?i:is|has|was|will|did)_)[^_]+_.+").fullmatch
 _ROWS_PER_CLASS = 5
+_FEWEST_BITS = 7  # A digit on a display has seven segments.
 _SIGNS, _BITS = {-1, 1}, {0, 1}
 
 ClassesOf = Callable[[int], set[float | str]]
@@ -70,18 +71,21 @@ def _by_values(table: Table, columns: list[int], classes: ClassesOf) -> int | No
     at_first, at_last = classes(first), classes(last)
     if at_last == _SIGNS:
         return last
-    # A remark that is the same in every row does not count as a column of text.
-    texts = [c for c in columns if table.columns[c].is_text and len(classes(c)) != 1]
-    if at_first == _SIGNS and last not in texts:
-        only_bits = len(columns) > 2 and all(_is_bits(classes(c)) for c in columns[1:])
-        if len(at_last) != 2 or only_bits:
-            return first
+    if at_first == _SIGNS and len(columns) > 2 and all(_is_bits(classes(c)) for c in columns[1:]):
+        return first
+    texts = [column for column in columns if table.columns[column].is_text]
+    # A remark that is the same in every row is no rival to a column of classes.
+    texts = [column for column in texts if len(classes(column)) != 1] or texts
+    if not texts and _is_truth_table(columns, classes):
+        return last
+    if at_first == _SIGNS and len(at_last) != 2 and last not in texts:
+        return first
     if texts:
         return _among_texts(table, columns, texts, classes)
     if len(at_last) == 2 and (len(at_first) != 2 or (at_last == _BITS and not _is_code(at_first))):
         return last
-    if _is_truth_table(columns, classes):
-        return last
+    if at_last and at_last < _SIGNS and (table.height < ENOUGH_ROWS or len(at_first) < 2):
+        return last  # A file of one class.
     if at_last and all(len(classes(column)) < 2 for column in columns[:-1]):
         return last
     if len(at_first) > 1 and len(at_last) < 2 and table.height >= ENOUGH_ROWS:
@@ -197,8 +201,9 @@ def _is_truth_table(columns: list[int], classes: ClassesOf) -> bool:
 
 def _ends_in_pattern_numbers(table: Table, columns: list[int], classes: ClassesOf) -> bool:
     """Whether each row is a pattern of bits and then its number, as for a display's digits."""
-    last = table.columns[columns[-1]]
-    return _is_truth_table(columns[:-1], classes) and _holds_whole_numbers(last)
+    *bits, last = columns
+    patterns = len(bits) >= _FEWEST_BITS and _is_truth_table(bits, classes)
+    return patterns and _holds_whole_numbers(table.columns[last])
 
 
 def _holds_whole_numbers(column: Column) -> bool:
