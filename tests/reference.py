@@ -42,7 +42,7 @@ def visits(X, y, rule, epochs):
     for epoch in range(epochs):
         order = [(rule.first_row - 1 + place) % len(X) for place in range(len(X))]
         if rule.order == "shuffle":
-            shuffle([order], rule.seed, epoch)  # Pinned by a test of its own.
+            shuffle([order], order.copy(), rule.seed, epoch)  # Pinned by a test of its own.
         for i in order:
             score, wrong = score_of(weights, X[i]), is_wrong(rule, weights, X[i], y[i])
             if wrong:

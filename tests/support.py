@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from perceptron_tui import Dataset
+from perceptron_tui.engine.trainer import Trainer
 from perceptron_tui.experiment.edits import Edit, new_cells
 
 ROOT = Path(__file__).parents[1]
@@ -55,3 +56,12 @@ def clouds(rows, features, seed=0, flipped=0.0, gap=0.5):
     flips = random.choice(rows, round(flipped * rows), replace=False)
     labels[flips] *= -1
     return points, labels, flips
+
+
+def stepped_weights(problem, limits):
+    """The weights after each update of a whole run, made one update at a time."""
+    trainer, found = Trainer(problem, limits), {0: problem.units.start}
+    while not (trainer.latest.stop and trainer.latest.stop.final):
+        chunk = trainer.advance(1)
+        found[chunk.updates] = chunk.weights
+    return found

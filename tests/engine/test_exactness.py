@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Perceptron
 
 from perceptron_tui import Dataset, PerceptronError, Rule, fit, load, train
-from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.order import shuffle
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.trainer import Trainer
 from perceptron_tui.model.linear import Linear
 from tests import reference
 from tests.reference import Case, cases
@@ -41,10 +41,10 @@ def test_every_mix_of_options_agrees_with_fractions(use_loop, kind, case):
 
 @given(case=cases(), batch=st.sampled_from([1, 2, 5]))
 def test_a_run_stops_truthfully_and_in_the_same_place_however_it_is_driven(case, batch):
-    generator = batches(Problem(case.dataset, case.rule), Limits(max_epochs=40, max_updates=60))
-    latest = next(generator)
+    trainer = Trainer(Problem(case.dataset, case.rule), Limits(max_epochs=40, max_updates=60))
+    latest = trainer.latest
     while not latest.stop:
-        latest = generator.send(batch)
+        latest = trainer.advance(batch)
     stop = latest.stop
     assert stop == fit(case.dataset, case.rule, max_epochs=40, max_updates=60).ending
 
@@ -135,7 +135,7 @@ def test_wrong_rows_are_exact_under_any_line(case, weights):
 def test_the_shuffle_is_pinned_and_even():
     def order(rows, seed, epoch):
         places = [0] * rows
-        shuffle([places], seed, epoch)
+        shuffle([places], list(places), seed, epoch)
         return places
 
     assert [order(8, 0, 0), order(8, 0, 1), order(8, 1, 0)] == [

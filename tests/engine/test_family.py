@@ -9,14 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perceptron_tui import Dataset, PerceptronError, Rule, fit, train
-from perceptron_tui.engine import compiling, shortcut
-from perceptron_tui.engine import history as history_module
-from perceptron_tui.engine.generator import batches
+from perceptron_tui.engine import compiling, fast_forward
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.model import kernels
 from tests.reference import cases, score_of
+from tests.support import stepped_weights
 
 EPOCHS = 4
 plain_cases = cases(options=False)
@@ -80,6 +79,26 @@ def test_adaline(use_loop, kind, case):
     for x, y in visits(case):
         weights = added(weights, x, (y - score_of(weights, x)) / 100)
     assert trained(case, rule="adaline", rate="0.01")[-1] == near(weights)
+
+
+@both_loops
+@given(case=plain_cases)
+def test_batch_adaline(use_loop, kind, case):
+    use_loop(kind)
+    weights = zeros(case)
+    for _ in range(EPOCHS):
+        errors = [(x, y - score_of(weights, x)) for x, y in zip(case.X, case.y, strict=True)]
+        for x, error in errors:
+            weights = added(weights, x, error / 100)
+    result = fit(case.dataset, Rule(rule="batch-adaline", rate="0.01"), epochs=EPOCHS)
+    assert (result.bias, *result.weights) == near(weights)
+
+
+def test_batch_adaline_that_diverges_suggests_a_rate_that_does_not():
+    data = Dataset.from_arrays(np.arange(40), np.arange(40) > 17)
+    stop = fit(data, Rule(rule="batch-adaline", rate="0.01")).ending
+    assert stop.reason == "diverged"
+    assert fit(data, Rule(rule="batch-adaline", rate=stop.limit), epochs=500).stop == "epochs"
 
 
 @both_loops
@@ -217,10 +236,12 @@ def test_the_unasked_gram_form_is_the_same_run(monkeypatch, use_loop, rows, stop
     X[-1] = X[-1] if stop == "converged" else X[0]
     data, rule = Dataset.from_arrays(X, y), Rule(rate="0.1", threshold=2)
     expected, taken = fit(data, rule, max_epochs=3000), []
-    total = shortcut.Shortcut.total
-    monkeypatch.setattr(shortcut.Shortcut, "total", lambda *both: taken.append(1) or total(*both))
+    total = fast_forward.Loop._as_scores
+    monkeypatch.setattr(
+        fast_forward.Loop, "_as_scores", lambda *both: taken.append(1) or total(*both)
+    )
     monkeypatch.setattr(compiling.Routine, "is_compiled", True)
-    monkeypatch.setattr(shortcut, "_LEAST_VISITS", 0)
+    monkeypatch.setattr(fast_forward, "_GRAM_LEAST_VISITS", 0)
     assert fit(data, rule, max_epochs=3000) == expected
     assert taken
     assert expected.stop == stop
@@ -232,6 +253,7 @@ def test_the_unasked_gram_form_is_the_same_run(monkeypatch, use_loop, rows, stop
         (4, {}),
         (4, {"rule": "passive-aggressive"}),
         (2, {"rule": "batch"}),
+        (2, {"rule": "batch-adaline", "rate": "0.001"}),
         (2, {"rule": "adaline", "rate": "0.01"}),
         (2, {"rule": "winnow", "rate": "1.1"}),
         (2, {"kernel": "poly"}),
@@ -240,12 +262,11 @@ def test_the_unasked_gram_form_is_the_same_run(monkeypatch, use_loop, rows, stop
         (2, {"order": "random-wrong"}),
     ],
 )
-def test_going_back_equals_replaying(monkeypatch, classes, options):
-    monkeypatch.setattr(history_module, "_BLOCK", 50)
+def test_going_back_equals_replaying(classes, options):
     random = np.random.default_rng(0)
     data = Dataset.from_arrays(random.integers(0, 2, (40, 5)), random.integers(0, classes, 40))
     problem, limits = Problem(data, Rule(**options)), Limits(epochs=20)
-    stepped = {s.updates: s.weights for s in batches(problem, limits)}
+    stepped = stepped_weights(problem, limits)
     history = History(problem, limits)
     while not history.complete:
         history.extend(37)

@@ -3,22 +3,20 @@ import pytest
 
 from perceptron_tui import Dataset, Rule
 from perceptron_tui.engine import history as history_module
-from perceptron_tui.engine.generator import batches
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
-from tests.support import XOR
+from tests.support import XOR, stepped_weights
 
 
 @pytest.mark.parametrize("divisor", [1, 3])
-def test_going_back_equals_replaying_to_the_last_bit(divisor, monkeypatch):
-    monkeypatch.setattr(history_module, "_BLOCK", 3000)
+def test_going_back_equals_replaying_to_the_last_bit(divisor):
     random = np.random.default_rng(0)
     data = Dataset.from_arrays(
         random.integers(-9, 9, (900, 300)) / divisor, random.choice([-1, 1], 900)
     )
     problem, limits = Problem(data, Rule()), Limits(epochs=30)
-    stepped = {s.updates: s.weights for s in batches(problem, limits)}
+    stepped = stepped_weights(problem, limits)
     history = History(problem, limits)
     while not history.complete:
         history.extend(problem.batch)

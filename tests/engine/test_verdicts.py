@@ -71,7 +71,7 @@ def behaviour(**options):
 def test_an_option_that_is_accepted_has_an_effect(rule, name):
     # A tie needs a score of exactly 0, which these rules meet only on a row of zeros with no bias.
     base = {"rule": rule} | ({"bias": "none"} if name == "tie" else {})
-    if rule == "adaline" and name != "rate":
+    if RULES[rule].can_diverge and name != "rate":
         base["rate"] = "0.1"  # At the usual rate it diverges at once.
     usual = Rule(**base)
     for value in OPTIONS[name]:

@@ -1,9 +1,8 @@
 """Choosing between a plain function and the same function compiled."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
 from threading import Lock
 from typing import Any
 
@@ -21,18 +20,6 @@ _lock = Lock()
 _compiled: dict[Hashable, Future[Function]] = {}
 _spent: Counter[Hashable] = Counter()
 """The work that each function has done in plain Python."""
-_repeats = 1
-
-
-@contextmanager
-def standing_for(runs: int) -> Iterator[None]:
-    """The work done within is the first of so many like it, which may repay compiling at once."""
-    global _repeats
-    _repeats = runs
-    try:
-        yield
-    finally:
-        _repeats = 1
 
 
 def finish() -> None:
@@ -50,12 +37,14 @@ class Routine:
         work: int,
         steps: int,
         loose: bool = False,
+        source: Callable[[], Function] | None = None,
     ) -> None:
         """`example` has the arguments' types. A step costs `work`, and `steps` are sure to come.
 
         Where `loose`, sums may be reordered. Otherwise both forms give the same bits.
+        `source` makes the function to compile, if that is not the plain one.
         """
-        self._loose = loose
+        self._loose, self._source = loose, source or (lambda: function)
         self._function, self._example, self._work = function, example, work
         self._key = function, loose, _kind(example)
         if steps * work > _PLAIN_ALLOWANCE / 2:
@@ -71,9 +60,11 @@ class Routine:
             return _compiled[self._key]
 
     def _compile(self) -> Function:
-        from perceptron_tui.engine.native import compiled
+        from perceptron_tui.engine.native import compiled, is_enabled
 
-        return compiled(self._function, self._example, self._loose)
+        if not is_enabled():
+            return self._function
+        return compiled(self._source(), self._example, self._loose)
 
     def choose(self) -> tuple[Function, int] | None:
         """The function and how many steps to give a call, or None while it is being compiled."""
@@ -105,7 +96,7 @@ class Routine:
         if self.is_compiled:
             return
         with _lock:
-            _spent[self._key] += steps * self._work * _repeats
+            _spent[self._key] += steps * self._work
             total = _spent.total()
         if total > _PLAIN_ALLOWANCE:
             self.compile()

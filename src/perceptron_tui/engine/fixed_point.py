@@ -1,4 +1,4 @@
-"""FixedPoint in which the data, the weights and the scores are all whole numbers, if there are any."""
+"""Units in which the data, the weights and the scores are all whole numbers, if there are any."""
 
 from fractions import Fraction
 from math import ceil, floor, lcm, nextafter
@@ -11,7 +11,7 @@ from perceptron_tui.errors import PerceptronError
 from perceptron_tui.model.base import Criterion, rounding_bound
 from perceptron_tui.model.kernels import GramRows
 from perceptron_tui.model.linear import in_units
-from perceptron_tui.rules.options import Rule
+from perceptron_tui.rules.options import FloatWeights, Rule
 from perceptron_tui.text import counted
 
 
@@ -46,15 +46,17 @@ class FixedPoint:
         top_rate, widest = max(self.rates), max(1, int(moves.max(initial=0)))
         steps_whole = fixed and not rule.decay and all(each % 1 == 0 for each in self.rates)
         fits = step * max(Fraction(widest * int(top_rate)), farthest) < EXACT_RANGE
-        self.exact = whole and steps_whole and fits
+        self.exact = whole and steps_whole and fits and not isinstance(rule.start, FloatWeights)
         self.settles = fixed and not gram
-        """Whether a lead near its limit is settled exactly. Otherwise the floats decide."""
+        """Whether a margin near its limit is settled exactly. Otherwise the floats decide."""
         step = step if self.exact else 1
 
         self.bias, self.weight = bias_move / step, weight_move / step
         self.score = self.weight / input_scale
         self.start = np.full(self.vectors * size, float(rule.update_rule.multiplies))
         self.start[: len(counts)] = [count.numerator * step / count.denominator for count in counts]
+        if isinstance(rule.start, FloatWeights):
+            self.start = _float_start(rule, self.vectors, size, self.bias, self.weight)
         self.step, self.bias_step = float(step), float((step if gain else 0) if fixed else gain)
         self.bias_input = float(self.bias / self.score)
         self._set_limits(rule.criterion)
@@ -85,7 +87,7 @@ class FixedPoint:
         return (floor(limit) if tie_is_wrong else ceil(limit) - 1) + 0.5
 
     def doubt(self, weights: Floats, updates: int = 0, terms: int = 0) -> float:
-        """How far off a float lead can be, from these weights and through so many updates."""
+        """How far off a float margin can be, from these weights and through so many updates."""
         size = (self._reach(weights) + updates * self._growth) * min(2, self.vectors)
         return float(rounding_bound(self._terms + terms, size + self._limit_size))
 
@@ -102,7 +104,7 @@ class FixedPoint:
     def _terms(self) -> int:
         return len(self.inputs) if self._sparse is None else self._sparse.terms + 1
 
-    def loop_doubt(self, weights: Floats, updates: int) -> float:
+    def loop_error_bound(self, weights: Floats, updates: int) -> float:
         """The same, but 0 where the floats decide, or all is so small that nothing is rounded."""
         doubt = self.doubt(weights, updates) if self.settles else 0.0
         return 0.0 if self.exact and doubt < rounding_bound(self._terms, 2.0**52) else doubt
@@ -129,9 +131,17 @@ def _class_rates(dataset: Dataset, rule: Rule, whole: bool) -> tuple[Fraction, l
     return held, [float(rule.rate / held * share / (count or 1)) for count in counts]
 
 
+def _float_start(rule: Rule, vectors: int, size: int, bias: Fraction, weight: Fraction) -> Floats:
+    if rule.start.values.size != vectors * size or not rule.has_bias:
+        raise PerceptronError("The model's weights do not fit these options. Give another --start.")
+    start = rule.start.values.reshape(vectors, size) / float(weight)
+    start[:, 0] *= float(weight / bias)
+    return np.asarray(start.ravel())
+
+
 def _start(rule: Rule, width: int, vectors: int) -> list[Fraction]:
     """Each vector's bias and weights; or only the first bias, if the rest are as by default."""
-    if rule.start is None:
+    if not isinstance(rule.start, tuple):
         return [Fraction(0)]
     size = width + rule.has_bias
     if len(rule.start) != size * vectors:

@@ -2,22 +2,19 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from concurrent.futures import Future
 
 import numpy as np
 
-from perceptron_tui import threads
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.engine.generator import Batch, batches, exact_updates
 from perceptron_tui.engine.keeping import keeper
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stopping import Stop
+from perceptron_tui.engine.trainer import Trainer, UpdateChunk, exact_updates
 
 MAX_UPDATES = 50_000_000
 _MAX_CHECKPOINT_BYTES = 1_000_000_000
-_BLOCK = 1 << 19
 
 
 class History:
@@ -28,15 +25,12 @@ class History:
 
     def __init__(self, problem: Problem, limits: Limits) -> None:
         self.problem, self.kept = problem, keeper(problem)
-        self._batches = batches(problem, limits)
-        start = next(self._batches).weights
+        self._trainer, start = Trainer(problem, limits), problem.units.start
         self._spacing = max(1, problem.batch // 2)
         per_checkpoint = 1 if problem.update_rule.sums_an_epoch else self._spacing
         self.capacity = min(MAX_UPDATES, _MAX_CHECKPOINT_BYTES // start.nbytes * per_checkpoint)
         # The system hands out a page only when it is written to, so nothing is ever copied.
         self._log = problem.new_log(self.capacity)
-        self._writable = _BLOCK
-        self._touching: Future[None] | None = None
         self._checkpoints: list[tuple[int, Floats]] = [(0, start)]
         self._recent = self._checkpoints * 2
         """The weights last asked for: by the table, and at the position."""
@@ -54,39 +48,21 @@ class History:
 
     def extend(self, updates: int) -> None:
         """Follow the run for a moment, by up to so many updates."""
-        batch = self._batches.send(min(updates, self.kept.most, self.capacity - self.updates))
-        self.kept.follow(batch)
-        if batch.updates > self._writable:
-            self._claim_more()
-        for kept, new in zip(self.log(batch.first, batch.updates), batch.log, strict=True):
+        chunk = self._trainer.advance(min(updates, self.kept.most, self.capacity - self.updates))
+        self.kept.follow(chunk)
+        for kept, new in zip(self.log(chunk.first, chunk.updates), chunk.log, strict=True):
             kept[:] = new
-        if batch.updates - self._checkpoints[-1][0] >= self._spacing:
-            self._checkpoints.append((batch.updates, batch.weights))
-        if not batch.exact and self.last_exact == self.capacity:
-            self.last_exact = batch.first + exact_updates(self.problem, batch)
-        self.updates, self.visit = batch.updates, batch.visit
-        if self.updates == self.capacity and not (batch.stop and batch.stop.final):
+        if chunk.updates - self._checkpoints[-1][0] >= self._spacing:
+            self._checkpoints.append((chunk.updates, chunk.weights))
+        if not chunk.exact and self.last_exact == self.capacity:
+            self.last_exact = chunk.first + exact_updates(self.problem, chunk)
+        self.updates, self.visit = chunk.updates, chunk.visit
+        if self.updates == self.capacity and not (chunk.stop and chunk.stop.final):
             full = f"history holds {self.capacity:,} updates; the train command needs none"
             epoch = self.problem.order.epoch_of(self.visit)
             self.stops.append(Stop("limit", self.updates, self.visit, epoch, limit=full))
-        elif batch.stop:
-            self.stops.append(batch.stop)
-
-    def _claim_more(self) -> None:
-        """Take the block that was touched ahead, and have another thread touch the next.
-
-        In a virtual machine, first writing to a page can take half as long as the training did.
-        """
-        if self._touching:
-            self._touching.result()
-        self._writable += _BLOCK
-        ahead = self.log(self._writable, self._writable + _BLOCK)
-
-        def touch() -> None:
-            for field in ahead[:3]:
-                field[:] = 0
-
-        self._touching = threads.start(touch)
+        elif chunk.stop:
+            self.stops.append(chunk.stop)
 
     def log(self, first: int, last: int) -> Log:
         """The updates after `first` and up to `last`."""
@@ -145,8 +121,10 @@ class History:
             yield first, last
             first = last
 
-    def batches(self, updates: int) -> Iterator[Batch]:
-        """The first so many updates again, as the generator gave them."""
+    def chunks(self, updates: int) -> Iterator[UpdateChunk]:
+        """The first so many updates again, as a Trainer gives them."""
         for first, last in self.spans(updates):
             before, after, log = self.weights(first), self.weights(last), self.log(first, last)
-            yield Batch(last, self.visit_after(last), before, after, log, self.is_exact(last), None)
+            yield UpdateChunk(
+                last, self.visit_after(last), before, after, log, self.is_exact(last), None
+            )

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron_tui.data.features import Floats, Ints, slices
-from perceptron_tui.engine.generator import Batch
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.trainer import UpdateChunk
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.model.linear import floats_if_exact
@@ -26,7 +26,7 @@ class Last:
         self.most = problem.batch
         """How many updates it can follow in a moment."""
 
-    def follow(self, batch: Batch) -> None:
+    def follow(self, chunk: UpdateChunk) -> None:
         """The run has made these updates."""
 
     def shift(self, log: Log, direction: int, before: Callable[[], Floats]) -> None:
@@ -54,16 +54,16 @@ class Pocket(Last):
         self._updates, self._weights = [0], [problem.units.start]
         self._fewest = problem.wrong_counts(problem.units.start[None])[0]
 
-    def follow(self, batch: Batch) -> None:
-        if not batch.log.size:
+    def follow(self, chunk: UpdateChunk) -> None:
+        if not chunk.log.size:
             return
-        trail = self._problem.replay(batch.before, batch.log)[1:]
+        trail = self._problem.replay(chunk.before, chunk.log)[1:]
         counts = self._problem.wrong_counts(trail)
         for place in np.flatnonzero(counts < self._fewest).tolist():
             if counts[place] < self._fewest:
                 self._fewest = counts[place]
                 self._weights.append(trail[place].copy())
-                self._updates.append(batch.first + place + 1)
+                self._updates.append(chunk.first + place + 1)
 
     def source(self, update: int) -> int:
         """The update whose weights are in the pocket at this one."""
@@ -160,18 +160,18 @@ class Vote(Last):
         self._born, self._skipped = [0], [0]
         """For each voter, the visits made before its first, and those skipped by then."""
 
-    def follow(self, batch: Batch) -> None:
-        problem, log = self._problem, batch.log
-        if batch.updates * (problem.width + 16) > MOST_VOTE_CELLS:
+    def follow(self, chunk: UpdateChunk) -> None:
+        problem, log = self._problem, chunk.log
+        if chunk.updates * (problem.width + 16) > MOST_VOTE_CELLS:
             raise PerceptronError(
-                f"--keep vote keeps every update's weights, and has no room for {batch.updates:,}. "
+                f"--keep vote keeps every update's weights, and has no room for {chunk.updates:,}. "
                 "Give fewer --epochs, or use --keep average."
             )
         skips = _skips(problem, log)
         skipped = self._skipped[-1] + np.cumsum(skips)
         born = log.visits - (skipped - skips)
         self._votes += np.diff(born, prepend=self._born[-1]).tolist()
-        self._weights += list(problem.replay(batch.before, log)[1:])
+        self._weights += list(problem.replay(chunk.before, log)[1:])
         self._born += born.tolist()
         self._skipped += skipped.tolist()
 

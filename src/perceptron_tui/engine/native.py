@@ -15,29 +15,20 @@ from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, overload, overload_method, register_jitable
 
-from perceptron_tui.engine.matrices import dense
-
 _CACHE_LINE = 64
 _INLINED = {"forceinline": True}
-_LOOP_METHODS = (
-    "dot",
-    "add",
-    "multiply",
-    "squared_length",
-    "is_ready",
-    "note_rival",
-    "look_ahead",
-    "rate",
-)
+_LOOP_METHODS = ("dot", "add", "multiply", "squared_length", "is_wrong", "at", "row", "append")
 _lock = Lock()
 _loaded: list[object] = []
 """Machine code lasts only while its record does."""
 
 
+def is_enabled() -> bool:
+    return not numba.config.DISABLE_JIT
+
+
 def compiled(function: Any, example: tuple[Any, ...], loose: bool) -> Callable[..., Any]:
     """The function in machine code, from numba's cache if it is there."""
-    if numba.config.DISABLE_JIT:
-        return function  # type: ignore[no-any-return]
     # Nothing here allocates, so it can do without the runtime that counts references.
     fastmath = {"reassoc", "contract"} if loose else False
     options = {"nogil": True, "_nrt": False, "fastmath": fastmath, "error_model": "numpy"}
@@ -67,19 +58,22 @@ def compiled(function: Any, example: tuple[Any, ...], loose: bool) -> Callable[.
 @cache
 def _checksum() -> int:
     package = Path(__file__).parents[1]
-    files = sorted([*package.glob("engine/**/*.py"), *package.glob("rules/*.py")])
+    files = sorted([*package.glob("engine/*.py"), *package.glob("rules/*.py")])
     return zlib.crc32(b"".join(file.read_bytes() for file in files))
 
 
 def _register_callees(function: Any) -> None:
     named = [function.__globals__.get(name) for name in function.__code__.co_names]
     for callee in [*named, *(cell.cell_contents for cell in function.__closure__ or ())]:
-        if isinstance(callee, FunctionType) and callee is not dense.prefetch:
+        if isinstance(callee, FunctionType):
             _register_function(callee)
 
 
 @cache
 def _register_function(function: FunctionType) -> None:
+    if function.__name__ == "prefetch":  # It does nothing in plain Python.
+        overload(function, jit_options=_INLINED)(lambda cells, row: _prefetch)
+        return
     register_jitable(**_INLINED)(function)
     _register_callees(function)
 
@@ -128,6 +122,3 @@ def _prefetch(cells, row):  # type: ignore[no-untyped-def]
     start = numba.int64(cells.ctypes.data) + row * cells.strides[0]
     for offset in range(0, cells.strides[0], _CACHE_LINE):
         _touch(start + offset)
-
-
-overload(dense.prefetch, jit_options=_INLINED)(lambda cells, row: _prefetch)

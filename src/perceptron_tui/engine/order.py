@@ -1,11 +1,12 @@
 """Which row each visit takes."""
 
 import re
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Ints
+from perceptron_tui.data.features import Ints, Matrix
 from perceptron_tui.engine.compiling import Routine
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.readers.source import Source
@@ -15,31 +16,83 @@ from perceptron_tui.text import counted
 _BLOCK_CELLS = 1 << 16
 _FIRST_BLOCK_CELLS = 1 << 11
 _SHUFFLE_WORK = 8
+_LEAST_FRONT = 1024
+
+
+class Listed(NamedTuple):
+    """The order as the loop reads it. Epoch e takes order number e % their count, a power of two."""
+
+    orders: Ints
+    restarts: bool
+
+    def row(self, epoch: int, place: int) -> int:
+        return self.orders[np.uint64(epoch & (len(self.orders) - 1)), np.uint64(place)]  # type: ignore[no-any-return]
+
+
+class Prefetching(NamedTuple):
+    """The same, for rows that the processor would otherwise wait for."""
+
+    listed: Listed
+    restarts: bool
+    cells: Matrix
+
+    def row(self, epoch: int, place: int) -> int:
+        soon = min(place + 2 + 512 // self.cells.shape[1], self.listed.orders.shape[1] - 1)
+        prefetch(self.cells, self.listed.row(epoch, soon))
+        return self.listed.row(epoch, place)
+
+
+def prefetch(cells: Matrix, row: int) -> None:
+    """Compiled, this has the processor fetch a row that it will soon need."""
 
 
 class Order:
-    def __init__(self, dataset: Dataset, rule: Rule) -> None:
+    def __init__(self, dataset: Dataset, rule: Rule, cells: Any) -> None:
+        """`cells` is the matrix that the loop reads."""
         self.rows, self._seed, self._kind = max(1, len(dataset)), rule.seed, rule.order
         # The first wrong row of a fresh shuffle is any of the wrong rows, with equal chances.
         self.restarts = rule.order in ("restart", "random-wrong")
         """Whether an update ends its epoch."""
         self.repeats = rule.order in ("file", "restart", "shuffle-once")
         """Whether every epoch takes the rows in the same order."""
+        # The processor foresees short rows taken in order, and small data stays in its cache.
+        is_large = isinstance(cells, np.ndarray) and cells.nbytes > 2**20 and not rule.kernel
+        self._cells = cells if is_large and (cells.shape[1] >= 128 or not self.repeats) else None
         self._latest: tuple[int, Ints] | None = None
         if rule.order == "numpy":
             self._states = {0: np.random.RandomState(rule.seed).get_state()}
         elif rule.uses_seed:
-            example = np.empty((1, 1), np.uint32), 0, 0
+            example = np.empty((1, 1), np.uint32), np.empty(1, np.uint32), 0, 0
             self._shuffle = Routine(shuffle, example, _SHUFFLE_WORK, self.rows)
         elif rule.order_file:
             self._latest = 0, _from_file(dataset, rule.order_file)[None]
         else:
             self._latest = 0, _from_first_row(dataset, rule.first_row)[None]
 
-    def block(self, epoch: int) -> tuple[Ints, int]:
-        """Orders, of which epoch e takes number e % their count; and the epoch they last until."""
+    def example(self) -> Listed | Prefetching:
+        return self._for_the_loop(np.empty((1, 1), np.uint32))
+
+    def _for_the_loop(self, orders: Ints) -> Listed | Prefetching:
+        listed = Listed(orders, self.restarts)
+        return listed if self._cells is None else Prefetching(listed, self.restarts, self._cells)
+
+    def ahead(
+        self, visit: int, end_epoch: int, most_visits: int
+    ) -> tuple[Listed | Prefetching, int, int]:
+        """The order from this visit on, and the two limits cut down to what it covers."""
+        epoch, place = divmod(visit, self.rows)
+        front = max(_LEAST_FRONT, self.rows // 64)
+        # Such an epoch usually ends within a few visits, so only the front of its shuffle is made.
+        if self._kind == "random-wrong" and place < front < self.rows // 4:
+            orders = self._shuffled(epoch, 1, front)
+            return self._for_the_loop(orders), epoch + 1, min(most_visits, front - place)
+        orders, last_epoch = self._block(epoch)
+        return self._for_the_loop(orders), min(end_epoch, last_epoch), most_visits
+
+    def _block(self, epoch: int) -> tuple[Ints, int]:
+        """The orders of some epochs that include this one, and the epoch that they last until."""
         if self.repeats:
-            return self._orders(0, 1), 2**62
+            return self._orders(0, 1), 2**62 // self.rows
         # Blocks grow with the run, so that a short one shuffles no more than it needs.
         # But coming back for a block costs more than a few small shuffles do.
         wanted = max(epoch, min(16, _FIRST_BLOCK_CELLS // self.rows))
@@ -50,13 +103,17 @@ class Order:
     def _orders(self, first: int, count: int) -> Ints:
         latest = self._latest
         if latest is None or latest[0] != first:
-            orders = np.empty((count, self.rows), np.uint32)
             if self._kind == "numpy":
-                self._permute(orders, first)
+                self._permute(orders := np.empty((count, self.rows), np.uint32), first)
+                latest = self._latest = first, orders
             else:
-                self._shuffle.call(orders.size, orders, self._seed, first)
-            latest = self._latest = first, orders
+                latest = self._latest = first, self._shuffled(first, count, self.rows)
         return latest[1]
+
+    def _shuffled(self, first: int, count: int, length: int) -> Ints:
+        orders, draws = np.empty((count, length), np.uint32), np.empty(self.rows, np.uint32)
+        self._shuffle.call(count * self.rows, orders, draws, self._seed, first)
+        return orders
 
     def _permute(self, orders: Ints, first: int) -> None:
         """NumPy's permutations come one after another, so its state is kept at each block's end."""
@@ -69,7 +126,7 @@ class Order:
 
     def indices(self, visits: Ints) -> Ints:
         """The rows of visits that lie in one block."""
-        orders, _ = self.block(int(visits[0]) // self.rows)
+        orders, _ = self._block(int(visits[0]) // self.rows)
         return orders[visits // self.rows % len(orders), visits % self.rows]
 
     def index_at(self, visit: int) -> int:
@@ -113,18 +170,23 @@ def _from_file(dataset: Dataset, name: str) -> Ints:
     return order.astype(np.uint32)
 
 
-def shuffle(orders: Ints, seed: int, first_epoch: int) -> None:
-    """Fill each of `orders` with a permutation that depends on the seed and its epoch alone.
+def shuffle(orders: Ints, draws: Ints, seed: int, first_epoch: int) -> None:
+    """Fill each of `orders` with the front of a permutation that depends on the seed and its epoch.
 
-    This is Fisher and Yates's shuffle. It draws its own random numbers because NumPy's
-    generators may change between versions, and a seed must give the same run for good.
+    This is Fisher and Yates's shuffle, and `draws` is room for a random number for each row. It
+    makes its own, because NumPy's may change between versions, and a seed must give the same run
+    for good.
     """
     for epoch in range(len(orders)):
         order, key = orders[epoch], mix(mix(seed + 0x9E3779B9) + first_epoch + epoch)
+        for place in range(len(draws)):
+            draws[place] = mix(mix(place) ^ key) * (place + 1) >> 32
         for place in range(len(order)):
-            other = mix(mix(place) ^ key) * (place + 1) >> 32
-            order[place] = order[other]
-            order[other] = place
+            order[place] = order[draws[place]]
+            order[draws[place]] = place
+        for place in range(len(order), len(draws)):
+            if draws[place] < len(order):
+                order[draws[place]] = place
 
 
 def mix(bits: int) -> int:

@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask, slices
+from perceptron_tui.engine.fast_forward import Loop
 from perceptron_tui.engine.fixed_point import FixedPoint
 from perceptron_tui.engine.log import Log
-from perceptron_tui.engine.matrices.dense import Dense, Prefetched
-from perceptron_tui.engine.matrices.gram import Alphas
-from perceptron_tui.engine.matrices.rivals import Rivals
-from perceptron_tui.engine.matrices.sparse import Sparse
+from perceptron_tui.engine.matrices import Alphas, Dense, Multiclass, Sparse
 from perceptron_tui.engine.order import Order
+from perceptron_tui.model.base import Judgement
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.kernels import GramRows, Kernel
 from perceptron_tui.model.linear import Linear
@@ -36,7 +35,7 @@ class Problem:
         """As the loop reads them."""
         self.gram = GramRows(_kernel(self.rule), self.features) if rule.kernel else None
         self.units = FixedPoint(dataset, self.features, self.rule, self.gram)
-        self.order = Order(dataset, self.rule)
+        self.order = Order(dataset, self.rule, self.features.stored)
         self.rows, self.width = len(dataset), len(self.units.start) - 1
         self.matrix = self._matrix()
         self.row_cells = self.features.size // max(1, self.rows) * self.units.vectors
@@ -56,23 +55,24 @@ class Problem:
         self.pass_batch = min(self.batch, max(1, 2**24 // (self.pass_cells + 16 * self.order.rows)))
         """Updates per yield, when each costs such a pass."""
 
-    def _matrix(self) -> Dense | Sparse | Rivals | Alphas:
+    def _matrix(self) -> Dense | Sparse | Multiclass | Alphas:
         units, cells = self.units, self.features.stored
         if self.gram:
             return Alphas(self.dataset.labels, units.bias_input, units.bias_step, units.step)
         gains = units.bias_input, units.bias_step, units.step
-        rows: Dense | Sparse
-        if self.features.is_sparse:
-            rows = Sparse.of(cells, *gains)
-        else:
-            unforeseen = self.features.count >= 128 or not self.order.repeats
-            rows = (Prefetched if unforeseen and cells.nbytes > 2**20 else Dense)(cells, *gains)
+        rows = Sparse.of(cells, *gains) if self.features.is_sparse else Dense(cells, *gains)
         if not self.dataset.many:
             return rows
         later_wins, size = self.rule.tie == "positive", len(units.inputs)
-        return Rivals(
-            rows, self.dataset.codes, units.vectors, size, later_wins, units.nudge, np.empty(0)
-        )
+        return Multiclass(rows, self.dataset.codes, units.vectors, size, later_wins, units.nudge)
+
+    def loop(self) -> Loop:
+        """A loop at the start of the run. Under a rule that sums an epoch, it logs every step."""
+        log = self.new_log(self.batch)
+        if self.update_rule.sums_an_epoch:
+            log = Log(*(np.empty(self.rows, kind) for kind in (np.int64, np.int32, np.float64)))
+        parts = self.dataset, self.rule, self.units, self.order, self.matrix, self.gram
+        return Loop(*parts, judge=self.judge, log=log)
 
     def new_log(self, updates: int) -> Log:
         """With room for what this rule's updates need noting."""
@@ -96,8 +96,11 @@ class Problem:
             return Dual(line, self.dataset.labels, self.gram)
         return Several(line, self.units.vectors) if self.dataset.many else line
 
+    def judge(self, weights: Floats, index: int) -> Judgement:
+        return self.classifier(weights).judge(self.dataset, index)
+
     def is_wrong(self, index: int, weights: Floats) -> bool:
-        return bool(self.classifier(weights).judge(self.dataset, index).standing)
+        return bool(self.judge(weights, index).standing)
 
     def wrong(self, weights: Floats) -> Mask:
         return self.classifier(weights).scores(self.dataset.features).wrong(self.dataset.codes)
@@ -105,14 +108,13 @@ class Problem:
     def step_of(self, log: Log, place: int) -> Fraction:
         """An update's step in the user's numbers: how many times its row was added."""
         step = Fraction(log.steps[place].item())
-        if self.update_rule.sums_an_epoch or not self.update_rule.fixed_steps:
-            return step
-        return (
-            step
-            * int(self.units.step)
-            * self.units.weight
-            * (1 if self.gram else self.features.scale)
-        )
+        return step if self.update_rule.sums_an_epoch else step * self._step_unit
+
+    @property
+    def _step_unit(self) -> Fraction:
+        if not self.update_rule.fixed_steps:
+            return Fraction(1)
+        return int(self.units.step) * self.units.weight * (1 if self.gram else self.features.scale)
 
     def replay(self, weights: Floats, log: Log, columns: Ints | None = None) -> Floats:
         """The given weights, then the weights after each update; or those at some places."""
@@ -141,10 +143,23 @@ class Problem:
             weights = self.replay(weights, log.part(part))[-1].copy()
         return weights
 
+    def epoch_steps(self, weights: Floats) -> tuple[Ints, Floats]:
+        """The rows in the sum of an epoch that starts from these weights, and each one's step.
+
+        The steps are in the user's numbers, before any --decay.
+        """
+        loop, visit, parts = self.loop(), 0, []
+        loop.weights[:] = weights
+        while visit < self.rows:
+            log, visit = loop.run(visit, 0, self.rows, 1, loop.total)
+            parts.append((log.indices.copy(), log.steps * float(self._step_unit)))
+        indices, steps = map(np.concatenate, zip(*parts, strict=True))
+        return indices, steps
+
     def causes(self, before: Floats, log: Log) -> Ints:
         """The rows in these epochs' sums, each as often as it took part."""
-        wrong = [np.flatnonzero(self.wrong(weights)) for weights in self.replay(before, log)[:-1]]
-        return np.concatenate([log.indices[:0], *wrong])
+        rows = [self.epoch_steps(weights)[0] for weights in self.replay(before, log)[:-1]]
+        return np.concatenate([log.indices[:0], *rows])
 
     def inputs(self, index: int) -> Floats:
         """What a vector's weights are multiplied by in this row's score, in the loop's units."""

@@ -1,4 +1,4 @@
-"""Draining the generator: a whole run, its updates and its result."""
+"""A whole run without a history: its updates in turn, and its result."""
 
 import warnings
 from collections.abc import Iterator
@@ -12,11 +12,11 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import EXACT_RANGE, Floats
 from perceptron_tui.data.matching import NewRows
 from perceptron_tui.data.preprocessor import Preprocessor
-from perceptron_tui.engine.generator import Batch, batches
 from perceptron_tui.engine.keeping import keeper
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.stopping import Stop
+from perceptron_tui.engine.trainer import Trainer, UpdateChunk
 from perceptron_tui.errors import Progress, unwatched
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.model.dual import Dual
@@ -87,21 +87,21 @@ class Result:
 
 
 class Run:
-    """One pass through the generator. It keeps no history, only what the result needs."""
+    """It keeps only what the result needs."""
 
     def __init__(self, problem: Problem, limits: Limits) -> None:
         self.problem, self._limits, self._kept = problem, limits, keeper(problem)
-        self._batches = batches(problem, limits)
-        self.latest = next(self._batches)
+        self._trainer = Trainer(problem, limits)
+        self.latest = self._trainer.latest
 
-    def advance(self, updates: int) -> Batch:
+    def advance(self, updates: int) -> UpdateChunk:
         """Make up to so many updates."""
-        batch = self.latest = self._batches.send(min(updates, self._kept.most))
-        self._kept.follow(batch)
-        self._kept.shift(batch.log, 1, lambda: batch.before)
-        return batch
+        chunk = self.latest = self._trainer.advance(min(updates, self._kept.most))
+        self._kept.follow(chunk)
+        self._kept.shift(chunk.log, 1, lambda: chunk.before)
+        return chunk
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[UpdateChunk]:
         """Full speed, to the first stop."""
         while not self.latest.stop:
             yield self.advance(self.problem.batch)
@@ -111,14 +111,14 @@ class Run:
         problem, dataset = self.problem, self.problem.dataset
         while not self.latest.stop:
             # Work ahead by as much as has been taken, so that a few updates stay cheap.
-            batch = self.advance(min(self.latest.updates + 1, 1024, 1 + 2**20 // problem.width))
-            log = batch.log
-            trail = problem.units.floats(problem.replay(batch.before, log)[1:])
+            chunk = self.advance(min(self.latest.updates + 1, 1024, 1 + 2**20 // problem.width))
+            log = chunk.log
+            trail = problem.units.floats(problem.replay(chunk.before, log)[1:])
             vectors = trail.reshape(log.size, problem.units.vectors, len(problem.units.inputs))
             biases, weights = _plain_numbers(vectors[..., 0]), _plain_numbers(vectors[..., 1:])
             yield from map(
                 Update,
-                range(batch.first + 1, batch.updates + 1),
+                range(chunk.first + 1, chunk.updates + 1),
                 (log.visits // problem.rows + 1).tolist(),
                 [None] * log.size
                 if problem.update_rule.sums_an_epoch

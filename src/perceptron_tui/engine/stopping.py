@@ -79,7 +79,7 @@ class Stop:
         return f"{opening[self.reason]} {work}, with {left}."
 
 
-class Watch:
+class StopChecker:
     """Decides when a run stops. Cycles are found by Brent's method, in constant memory."""
 
     def __init__(self, problem: Problem, limits: Limits) -> None:
@@ -89,15 +89,19 @@ class Watch:
         self._never = np.full(len(problem.units.start), np.nan)
         steady = problem.update_rule.can_cycle and not (problem.rule.decay or problem.gram)
         can_cycle = limits.epochs is None and problem.order.repeats and steady
-        self.anchor = problem.units.start if can_cycle else self._never
+        self.cycle_checkpoint = problem.units.start if can_cycle else self._never
         """The weights at an earlier epoch's start. Meeting them again is a cycle."""
-        self._anchor_epochs = self._anchor_updates = 0
+        self._checkpoint_epochs = self._checkpoint_updates = 0
 
     @property
-    def next_look(self) -> int:
+    def next_check(self) -> int:
         """The loop must come back after this many epochs at the latest."""
         last = min(self.epoch_limit, self._limits.epochs or self.epoch_limit)
-        return last if self.anchor is self._never else min(last, 2 * self._anchor_epochs + 1)
+        return (
+            last
+            if self.cycle_checkpoint is self._never
+            else min(last, 2 * self._checkpoint_epochs + 1)
+        )
 
     def divergence(self, updates: int, log: Log) -> Stop | None:
         """At the first of these updates, which follow so many, whose error has blown up."""
@@ -105,19 +109,21 @@ class Watch:
         if not problem.update_rule.can_diverge:
             return None
         most = _BLOWN_UP * max(units.rates) * (1 + np.abs(units.start) @ units.inputs)
-        if not (blown := ~(np.abs(log.steps) < most)).any():
+        sizes = np.abs(log.steps)
+        if problem.update_rule.sums_an_epoch:
+            sizes = np.abs(log.sums).max(axis=1) / (problem.rows * units.inputs.max())
+        if not (blown := ~(sizes < most)).any():
             return None
         place = int(blown.argmax())
         visit = int(log.visits[place]) + 1
-        # Below 1 / ‖x̂‖², no step can take a score past its label.
-        longest = problem.features.squared_lengths.max() + units.bias_step
-        safe = float(problem.rule.rate) / max(units.rates) / longest
+        safe = problem.update_rule.safe_rate(problem.features.squared_lengths + units.bias_step)
+        safe *= float(problem.rule.rate) / max(units.rates)
         rate = f"{10.0 ** floor(log10(safe)):g}"
         return Stop(
             "diverged", updates + place + 1, visit, problem.order.epoch_of(visit), limit=rate
         )
 
-    def look(self, updates: int, visit: int, last_update: int, weights: Floats) -> Stop | None:
+    def check(self, updates: int, visit: int, last_update: int, weights: Floats) -> Stop | None:
         rows, asked = self._problem.rows, self._limits.epochs
         epochs, place = divmod(visit, rows)
         stop = None
@@ -153,18 +159,19 @@ class Watch:
 
     def _cycle(self, updates: int, visit: int, weights: Floats) -> Stop | None:
         epochs = visit // self._problem.rows
-        if self.anchor is self._never:
+        if self.cycle_checkpoint is self._never:
             return None
-        if (weights == self.anchor).all():
-            self.anchor = self._never
+        if (weights == self.cycle_checkpoint).all():
+            self.cycle_checkpoint = self._never
             return Stop(
                 "cycle",
                 updates,
                 visit,
                 epochs,
-                epochs - self._anchor_epochs,
-                updates - self._anchor_updates,
+                epochs - self._checkpoint_epochs,
+                updates - self._checkpoint_updates,
             )
-        if epochs == 2 * self._anchor_epochs + 1:
-            self.anchor, self._anchor_epochs, self._anchor_updates = weights, epochs, updates
+        if epochs == 2 * self._checkpoint_epochs + 1:
+            self.cycle_checkpoint = weights
+            self._checkpoint_epochs, self._checkpoint_updates = epochs, updates
         return None

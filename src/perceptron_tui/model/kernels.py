@@ -101,6 +101,11 @@ class GramRows:
                 self.slots[index], self._used = self._used, self._used + 1
         return row
 
+    def fetch(self, spare: Floats, index: int) -> int:
+        """Work out a row for the loop. It goes into `spare` too, in case it cannot be kept."""
+        spare[:] = self.row(index, keep=True)
+        return 0
+
     def _rows(self, indices: Ints) -> Floats:
         return self.kernel.values(self.features.take(indices), self.features, self.scale)
 

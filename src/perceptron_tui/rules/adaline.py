@@ -1,20 +1,16 @@
 """Widrow and Hoff's Adaline: least squares, a row at a time."""
 
-from math import inf
-
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.update_rule import Matrix, UpdateRule
+from perceptron_tui.rules.update_rule import Matrix, Test, UpdateRule
 
 
-def adaline(
-    w: Floats, X: Matrix, i: int, y: float, rate: float, limit: float
-) -> tuple[float, float]:
-    """Every visit moves the score towards the label, so no lead is ever near a limit."""
+def adaline(w: Floats, X: Matrix, i: int, y: float, rate: float, test: Test) -> float:
+    """Every visit moves the score towards the label, whether or not the row is wrong."""
     error = y - X.dot(w, i)
     X.add(w, i, rate * error)  # w += R·(y − score)·x̂
-    return inf, rate * error
+    return rate * error
 
 
 ADALINE = UpdateRule(
-    "adaline", adaline, refuses={"margin": "it updates at every visit"}, can_diverge=True
+    "adaline", adaline, refuses={"margin": "it learns from every row"}, can_diverge=True
 )

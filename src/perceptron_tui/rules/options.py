@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Features
+from perceptron_tui.data.features import Features, Floats
 from perceptron_tui.data.limits import MAX_DEGREE
 from perceptron_tui.errors import PerceptronError, check_flag
 from perceptron_tui.model.base import Criterion
@@ -66,6 +66,14 @@ def defaults_under(rule: str | None, kernel: str | None) -> dict[str, object]:
     }
 
 
+@dataclass(frozen=True, eq=False)
+class FloatWeights:
+    """Starting weights that a program worked out. They are used as the floats that they are."""
+
+    values: Floats
+    """Each vector's bias and weights, one vector after another."""
+
+
 @dataclass(frozen=True, init=False)
 class Rule:
     """How to learn. Each field is the command-line option of the same name.
@@ -76,8 +84,8 @@ class Rule:
 
     rule: str
     rate: Fraction
-    start: tuple[Fraction, ...] | None
-    """With many classes, one vector after another."""
+    start: Any
+    """None, a tuple of fractions, or FloatWeights. With many classes, one vector after another."""
     bias: str
     tie: str
     threshold: Fraction | None
@@ -104,7 +112,8 @@ class Rule:
         given = {name: value for name, value in options.items() if value is not None}
         values: dict[str, Any] = dict.fromkeys(_NAMES) | defaults | given
         values |= {n: exact_number(flag(n), values[n]) for n in _NUMBERS if values[n] is not None}
-        values["start"] = None if values["start"] is None else tuple(_start(values["start"]))
+        if not isinstance(values["start"], FloatWeights | None):
+            values["start"] = tuple(_start(values["start"]))
         values["order_file"] = values["order_file"] and os.fspath(values["order_file"])
         vars(self).update(values)
         self._check_values()
@@ -144,7 +153,11 @@ class Rule:
                 f"--rule {self.rule} takes no {flag(name)}: {update_rule.refuses[name]}."
             )
         needs = {
-            "cap": (self.rule == "passive-aggressive", "--rule passive-aggressive"),
+            name: (each is update_rule, f"--rule {each.name}")
+            for each in RULES.values()
+            for name in each.own_options
+        }
+        needs |= {
             "kernel": (
                 update_rule.kernels,
                 "--rule perceptron, whose updates the dual form counts",
@@ -221,7 +234,7 @@ class Rule:
 
     @cached_property
     def criterion(self) -> Criterion:
-        lands_on_it = self.rule == "passive-aggressive" and self.margin >= 1
+        lands_on_it = self.update_rule.stops_at_the_margin and self.margin >= 1
         slack = self.margin * _SLACK if lands_on_it else Fraction(0)
         return Criterion(self.threshold or Fraction(0), self.margin, self.tie, slack)
 

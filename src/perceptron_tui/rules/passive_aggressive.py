@@ -1,7 +1,10 @@
 """Crammer and others' passive-aggressive rule. With a margin of 0 it is MIRA."""
 
+from math import inf
+from typing import Any
+
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.update_rule import Matrix, UpdateRule
+from perceptron_tui.rules.update_rule import Matrix, Test, UpdateRule
 
 
 def passive_aggressive(
@@ -10,25 +13,32 @@ def passive_aggressive(
     i: int,
     y: float,
     rate: float,
-    limit: float,
+    test: Test,
     aim: float,
     cap: float,
     threshold: float,
-) -> tuple[float, float]:
-    """The smallest step that lifts a wrong row's lead to the aim, max(1, M), up to the cap C."""
-    lead = y * X.dot(w, i)
-    if lead <= limit and X.squared_length(i) > 0:
-        loss = aim - (lead - y * threshold)
+) -> float:
+    """Take the smallest step that lifts a wrong row's margin to the aim, up to the cap."""
+    margin = y * X.dot(w, i)
+    if test.is_wrong(margin, y, i) and X.squared_length(i) > 0:
+        loss = aim - (margin - y * threshold)
         tau = rate * min(cap, loss / X.squared_length(i))  # τ = min(C, loss / ‖x̂‖²)
         X.add(w, i, tau * y)  # w += τ·y·x̂
-        return lead, tau * y
-    return lead, 0.0
+        return tau * y
+    return 0.0
+
+
+def _aim_cap_and_threshold(options: Any) -> tuple[float, float, float]:
+    return float(max(1, options.margin)), float(options.cap or inf), float(options.threshold)
 
 
 PASSIVE_AGGRESSIVE = UpdateRule(
     "passive-aggressive",
     passive_aggressive,
+    _aim_cap_and_threshold,
+    own_options=("cap",),
     defaults={"margin": 1},
     refuses=dict.fromkeys(("rate", "decay"), "it works out each step's size, which --cap limits"),
+    stops_at_the_margin=True,
     many_classes=True,
 )

@@ -1,8 +1,8 @@
-"""What a rule may do with the rows, and what it tells the engine about itself."""
+"""What a rule is given to work with, and what it tells the engine about itself."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from perceptron_tui.data.features import Floats
 
@@ -10,8 +10,9 @@ from perceptron_tui.data.features import Floats
 class Matrix(Protocol):
     """Row i stands for x̂ = (1, x), and the weights `w` for (b, w), so no rule minds the bias.
 
-    With many classes y is +1, the score is the row's own class's less its rival's, and adding
-    moves both vectors. With a kernel the weights are the α. So a rule serves for those as it is.
+    With many classes, y is +1, the score is that of the row's own class less that of the best other
+    class, and adding moves both. With a kernel the weights are the α. A rule serves for those as
+    it is.
     """
 
     def dot(self, w: Floats, i: int) -> float:
@@ -27,19 +28,41 @@ class Matrix(Protocol):
         """‖x̂‖²"""
 
 
+class Test(Protocol):
+    def is_wrong(self, margin: float, y: float, i: int) -> bool:
+        """Whether the margin is 0 or less; or what --threshold, --margin and --tie ask for."""
+
+
 @dataclass(frozen=True)
 class UpdateRule:
     name: str
-    visit: Callable[..., tuple[float, float]]
-    """Takes w, X, i, y, the rate and the limit. Returns the row's lead and the step taken."""
+    update: Callable[..., float]
+    """It takes w, X, i, y, the rate and a Test, and returns its step, or 0 for no update."""
+    arguments: Callable[[Any], tuple[float, ...]] = lambda options: ()
+    """Gives any further arguments of `update`, from the options of the run."""
+    own_options: tuple[str, ...] = ()
+    """The options that no other rule takes."""
     defaults: Mapping[str, object] = field(default_factory=dict)
     refuses: Mapping[str, str] = field(default_factory=dict)
     """The options that mean nothing to it, each with the reason."""
     fixed_steps: bool = False
     """Whether every step is ±rate, so that its arithmetic can be exact."""
+    stops_at_the_margin: bool = False
+    """Whether a step ends exactly on a margin of 1 or more, which rounding could just miss."""
     can_cycle: bool = False
+    can_diverge: bool = False
     many_classes: bool = False
     kernels: bool = False
     sums_an_epoch: bool = False
+    """Whether the weights stand still through an epoch, and then take the sum of its steps."""
     multiplies: bool = False
-    can_diverge: bool = False
+
+    def safe_rate(self, squared_lengths: Floats) -> float:
+        """For a rule that can diverge: a rate at which no update takes a score past its label."""
+        return 1 / float(squared_lengths.sum() if self.sums_an_epoch else squared_lengths.max())
+
+
+ANY_ORDER = dict.fromkeys(
+    ("order", "order_file", "first_row", "decay_by"), "an epoch is one sum, whatever the order"
+)
+"""What every rule that sums an epoch refuses."""

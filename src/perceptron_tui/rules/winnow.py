@@ -1,19 +1,16 @@
 """Littlestone's Winnow, for features that are 0 or 1."""
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.update_rule import Matrix, UpdateRule
+from perceptron_tui.rules.update_rule import Matrix, Test, UpdateRule
 
 
-def winnow(
-    w: Floats, X: Matrix, i: int, y: float, rate: float, limit: float
-) -> tuple[float, float]:
+def winnow(w: Floats, X: Matrix, i: int, y: float, rate: float, test: Test) -> float:
     """A missed positive row promotes its active weights, and a missed negative one demotes them."""
-    lead = y * X.dot(w, i)
-    if lead <= limit:
+    if test.is_wrong(y * X.dot(w, i), y, i):
         factor = rate if y > 0 else 1 / rate
         X.multiply(w, i, factor)  # w_j *= R, or w_j /= R, wherever x_j = 1
-        return lead, factor
-    return lead, 0.0
+        return factor
+    return 0.0
 
 
 WINNOW = UpdateRule(

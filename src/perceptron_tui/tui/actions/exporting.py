@@ -79,7 +79,7 @@ def _table(debugger: Debugger, style: str, progress: Progress) -> Iterator[str]:
 
     trace, updates = Trace(debugger.session.problem, style), debugger.snapshot.furthest.update
     yield trace.header()
-    for batch in debugger.session.history.batches(updates):
+    for batch in debugger.session.history.chunks(updates):
         yield from trace.lines(batch)
         progress(batch.updates / updates)
 
