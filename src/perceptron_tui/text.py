@@ -35,14 +35,19 @@ def plain_number(number: Fraction | float) -> int | float:
     return int(number) if whole else float(number)
 
 
+def is_simple_fraction(number: Fraction) -> bool:
+    """Whether it is easier to read as a fraction, like 2/3, than as rounded decimals."""
+    return number.denominator == 1 or (number.denominator <= 100 and abs(number.numerator) < 1000)
+
+
 def short_text(number: Fraction | float, width: int = 10) -> str:
-    """The number in full if it fits the width. Otherwise rounded, with ~ in front.
+    """The number in full if it fits the width and is easy to read, or else rounded after a ~.
 
     >>> short_text(Fraction(-3, 10)), short_text(2 / 3, 7)
     ('-0.3', '~0.6667')
     """
     text = exact_text(number) if isinstance(number, Fraction) else str(plain_number(number))
-    if len(text) <= width:
+    if len(text) <= width and ("/" not in text or is_simple_fraction(Fraction(number))):
         return text
     for digits in range(min(width, 15), 1, -1):
         text = f"~{float(number):.{digits}g}"

@@ -34,7 +34,7 @@ _FLOAT_SUMS: list[Sum] = [
 
 def can_imitate(problem: Problem) -> bool:
     rule = problem.rule
-    plain = rule.rule == "perceptron" and not (rule.decay or rule.balance)
+    plain = rule.update_rule.textbook and not (rule.decay or rule.balance)
     return plain and problem.rows * problem.width <= _MOST_CELLS
 
 

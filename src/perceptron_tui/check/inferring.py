@@ -125,7 +125,7 @@ def guesses(reading: Guess, bound: Collection[str]) -> Iterator[Guess]:
         rules = _choices("rule", CHOICES["rule"][1:], bound)[1:]
         for rule, start, tie in product(rules, printed_starts, ties):
             yield from _with_its_rate(reading.also(rule, start, tie), bound, max_updates=1)
-    elif problem.rule.rule != "perceptron":
+    elif not problem.update_rule.textbook:
         yield from _with_its_rate(reading, bound, max_updates=1)
 
 

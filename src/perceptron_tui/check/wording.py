@@ -5,8 +5,8 @@ from perceptron_tui.check.imitating import can_imitate
 from perceptron_tui.check.matching import FINAL_ONLY, Walk, update_after
 from perceptron_tui.check.slips import Slip
 from perceptron_tui.data.features import Floats
-from perceptron_tui.explain.explanation import explain_visit
-from perceptron_tui.explain.steps import Visit
+from perceptron_tui.explain.arithmetic import Visit
+from perceptron_tui.explain.screen import explain_visit
 from perceptron_tui.rules.options import flag
 from perceptron_tui.text import counted, listed, plain_number, rows_text
 
@@ -160,9 +160,6 @@ def _next_update(found: Walk) -> list[str]:
     if problem.dataset.many or not can_imitate(problem):
         cause = f"Row {problem.dataset.rows[index]}" if index >= 0 else "The epoch's sum"
         return [f"  {cause} gives {_numbers(found.trace, problem.units.floats(trail[-1]))}."]
-    before, after = map(problem.classifier, trail)
-    visit = Visit(index, before, after, problem.step_of(log, 0))
-    lines = explain_visit(
-        problem.dataset, problem.rule, visit, problem.units.exact, _SUM_WIDTH
-    ).plain
-    return [f"  {line}" for line in lines]
+    # The rate does not decay here, so the earlier updates do not matter.
+    visit = Visit.with_update(problem, weights, log, earlier=log.visits[:0])
+    return [f"  {line}" for line in explain_visit(visit, problem.units.exact, _SUM_WIDTH).plain]

@@ -19,7 +19,7 @@ from perceptron_tui.experiment.mistakes import MISTAKES_FILE, mistakes_as_csv
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.metrics import Confusion
 from perceptron_tui.explain.trace import Trace, why_no_trace
-from perceptron_tui.explain.worked.key import AnswerKey
+from perceptron_tui.explain.answer_key import AnswerKey
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.file import MODEL_FILE, Model
 from perceptron_tui.model.multiclass import Several

@@ -33,7 +33,7 @@ def as_lines(dataset: Dataset, rule: Rule) -> tuple[Dataset, Rule]:
 
 def is_sure_to_converge(rule: Rule) -> bool:
     """On separable rows."""
-    return rule.rule in ("perceptron", "batch")
+    return rule.update_rule.converges
 
 
 def why_no_line(dataset: Dataset, rule: Rule) -> str | None:
@@ -47,7 +47,7 @@ def why_no_line(dataset: Dataset, rule: Rule) -> str | None:
 
 def why_no_bound(rule: Rule) -> str | None:
     """Why Novikoff's bound says nothing of this rule's updates, if it does not."""
-    if rule.rule != "perceptron":
+    if not rule.update_rule.textbook:
         return "it holds only for the perceptron rule"
     if rule.decay or rule.balance:
         return "it holds only when every step has the same rate"

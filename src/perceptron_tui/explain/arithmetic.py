@@ -1,149 +1,224 @@
-"""One row's score as a sum of terms, whichever kind of weights gave it."""
+"""The record of one visit's arithmetic. `screen.py` and `answer_key.py` only lay it out."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.engine.problem import Weights
-from perceptron_tui.explain.numbers import EXACT_DIGITS, FLOAT_DIGITS, without_noise
-from perceptron_tui.explain.rows import with_own_value
-from perceptron_tui.model.base import Standing
+from perceptron_tui.engine.log import Log
+from perceptron_tui.engine.problem import Problem, Weights
+from perceptron_tui.explain.numbers import Notation
+from perceptron_tui.explain.score import ScoreSum
 from perceptron_tui.model.dual import Dual
+from perceptron_tui.model.linear import Linear
 from perceptron_tui.model.multiclass import Several
-from perceptron_tui.rules.options import Rule
-from perceptron_tui.text import clipped, short_text
+from perceptron_tui.rules.update_rule import StepInputs, Terms
+from perceptron_tui.text import exact_text
 
-_FEW_FEATURES = 4
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """What the engine did at one visit, or at the end of an epoch whose steps it sums."""
+
+    problem: Problem
+    index: int
+    """The row's index, or -1 for an epoch's sum."""
+    before: Weights
+    after: Weights | None = None
+    """None if there was no update."""
+    step: Fraction = Fraction(0)
+    """How many times the row was added, or the factor by which the weights were multiplied."""
+    time: int = 0
+    """The t of a decaying rate: how many epochs, updates or visits came before."""
+    summed: list[int] = field(default_factory=list)
+    """The indices of the rows in an epoch's sum."""
+
+    @staticmethod
+    def without_update(problem: Problem, number: int, weights: Floats) -> "Visit":
+        """The visit with this number, counted from 0, which left these weights as they were."""
+        index, epoch, step = problem.order.index_at(number), number // problem.rows, Fraction(0)
+        if problem.update_rule.sums_an_epoch:
+            rows, steps = _epoch_steps(problem, weights.tobytes())
+            step = Fraction(steps[rows == index].sum().item())
+            if decay := problem.rule.decay:
+                step *= decay / (decay + epoch)
+        return Visit(problem, index, problem.classifier(weights), step=step, time=epoch)
+
+    @staticmethod
+    def with_update(problem: Problem, weights: Floats, log: Log, earlier: Ints) -> "Visit":
+        """The log's one update, from these weights. `earlier` has the earlier updates' visits."""
+        before, after = map(problem.classifier, problem.replay(weights, log))
+        summed = problem.causes(weights, log).tolist() if problem.update_rule.sums_an_epoch else []
+        time = _decay_time(problem, int(log.visits[0]), earlier)
+        return Visit(
+            problem, int(log.indices[0]), before, after, problem.step_of(log, 0), time, summed
+        )
+
+    @property
+    def joins_the_sum(self) -> bool:
+        """Whether the row has a step that waits for the end of the epoch."""
+        return self.after is None and self.step != 0
+
+
+@lru_cache(1)
+def _epoch_steps(problem: Problem, weights: bytes) -> tuple[Ints, Floats]:
+    """Every visit of an epoch has the same weights, so one pass over the rows serves them all."""
+    return problem.epoch_steps(np.frombuffer(weights))
+
+
+def _decay_time(problem: Problem, visit: int, earlier: Ints) -> int:
+    if problem.rule.decay_by == "epoch":
+        return visit // problem.rows
+    if problem.rule.decay_by == "update":
+        return len(earlier)
+    if problem.order.restarts:  # Each update ended its epoch, and the rest were never visited.
+        return int((earlier % problem.rows + 1).sum()) + visit % problem.rows
+    return visit
+
+
+def vectors_of(weights: Weights) -> list[Linear]:
+    """A vector for each of many classes, or else the one vector of weights or of α."""
+    if isinstance(weights, Several):
+        return weights.vectors
+    return [weights.alphas if isinstance(weights, Dual) else weights]
+
+
+class Change(NamedTuple):
+    """How an update moved one vector: `before`, `operator`, `size` × `amount`, gives `after`."""
+
+    code: int
+    """The vector's class, if there are many."""
+    before: Linear
+    operator: Literal["+", "-", "×"]
+    size: Fraction | None
+    """None if the amounts are not multiples of one step."""
+    amount: Callable[[int], Fraction]
+    """Takes the index of a parameter, where the bias is 0. A million are never all needed."""
+    after: Linear
+
+    def column(self, at: int) -> list[Fraction]:
+        """One parameter before, what it was moved by, and the parameter after."""
+        move = self.amount(at) * (1 if self.size is None else self.size)
+        return [self.before.parameter(at), move, self.after.parameter(at)]
 
 
 class Arithmetic:
-    """A term is a weight times a value. Past a few features, a value of 0 makes no term.
+    """The row's score, how the rule worked out its step, and what that did to each vector."""
 
-    Among many classes the weights are the row's own class's less its rival's, so the score is its
-    lead. In the dual form there is a term α·y × K for each row that has any α.
-    """
-
-    def __init__(
-        self,
-        dataset: Dataset,
-        rule: Rule,
-        index: int,
-        weights: Weights,
-        exact: bool,
-        training: Dataset | None = None,
-    ) -> None:
-        """`training` is given where `dataset` is the held-out rows."""
-        self._training = training or dataset
-        self.dataset, self.rule, self.index, self.exact = dataset, rule, index, exact
-        self.own = int(dataset.codes[index])
-        self.label = 1 if dataset.many else 2 * self.own - 1
-        score, self.rival, self.standing = weights.judge(dataset, index)
-        self.on_the_line = score == rule.threshold
-        self.noun = "lead" if dataset.many else "score"
-        self.digits = EXACT_DIGITS if exact else FLOAT_DIGITS
-        self._values, self._place, self._weights = dataset.features, index, weights
-        if isinstance(weights, Dual):
-            row = dataset.features.take(np.array([index]))
-            self._line, self._values, self._place = weights.signed, weights.similarities(row), 0
-        elif isinstance(weights, Several):
-            self._line = weights.between(self.own, self.rival)
-        else:
-            self._line = weights
-        self._terms: Ints
-        if isinstance(weights, Dual) or self._values.count <= _FEW_FEATURES:
-            self._terms, values = np.arange(self._values.count), self._values.row(self._place)
-        else:
-            self._terms, values = self._values.cells(self._place)
-        self.terms, self._row = len(self._terms), np.abs(values)
-        self._shares = np.abs(self._line.floats[self._terms + 1]) * self._row
-        self._size = float(self._shares.sum() + abs(self._line.floats[0]))
-        self.score, self.bias = self.tidy(score), self.tidy(self._line.bias)
-
-    def tidy(self, number: Fraction) -> Fraction:
-        """A sum of some of the terms, without what is only float64's rounding."""
-        return number if self.exact else without_noise(number, self._size)
-
-    def weight(self, term: int) -> Fraction:
-        weight = self._line.parameter(term + 1)
-        if self.exact:
-            return weight
-        value = abs(float(self._values.exact(self._place, term)))
-        cancels = not self.rule.update_rule.multiplies and value > 0
-        return without_noise(weight, min(self._largest, self._size / value) if cancels else 0)
+    def __init__(self, visit: Visit, notation: Notation) -> None:
+        self.visit, self.notation = visit, notation
+        self.dataset, self.rule = visit.problem.dataset, visit.problem.rule
+        self.bias_gain = self.rule.bias_gain(self.dataset.features)
 
     @cached_property
-    def _largest(self) -> float:
-        return float(np.abs(self._line.floats).max())
+    def old(self) -> ScoreSum:
+        """The row's score before the visit. For an epoch's sum, the first row serves as a model."""
+        return self._score(self.visit.before)
 
-    def value(self, term: int) -> Fraction:
-        value = self._values.exact(self._place, term)
-        return value if self.exact else without_noise(value)
+    @cached_property
+    def new(self) -> ScoreSum:
+        return self._score(self.visit.after or self.visit.before)
 
-    def name(self, term: int, as_weight: bool = False) -> str:
-        if isinstance(self._weights, Dual):
-            return f"row {self._training.rows[self._weights.support[term]]}"
-        if self.dataset.preprocessor.means is not None:
-            return with_own_value(self.dataset, self.index, term)
-        return self._values.weight_name(term) if as_weight else self._values.names[term]
+    def _score(self, weights: Weights) -> ScoreSum:
+        return ScoreSum(self.dataset, self.rule, max(0, self.visit.index), weights, self.notation)
 
     @property
-    def slopes(self) -> Floats:
-        """Every term's weight."""
-        return self._line.floats[1:]
+    def summed_rows(self) -> list[int]:
+        """The numbers of the rows in an epoch's sum."""
+        return list(self.dataset.rows[self.visit.summed].tolist())
 
-    def class_name(self, code: int, most: int = 20) -> str:
-        return clipped(self.dataset.classes[code], most)
+    @property
+    def rate_text(self) -> str:
+        """The rate, or how it has decayed."""
+        rate = exact_text(self.rule.rate)
+        if self.rule.decay is None:
+            return rate
+        decay = exact_text(self.rule.decay)
+        return f"{rate}×{decay}/({decay}+{self.visit.time})"
 
-    def class_score(self, code: int) -> Fraction:
-        assert isinstance(self._weights, Several)
-        return self.tidy(self._weights.vectors[code].score(self.dataset.features, self.index))
+    @property
+    def _balance_text(self) -> str:
+        """The factor of --balance: all rows, over the classes times the rows of this class."""
+        if not self.rule.balance:
+            return ""
+        counts = np.bincount(self.dataset.codes)
+        return f" × {len(self.dataset)}/({np.count_nonzero(counts)}×{counts[self.old.own]})"
 
-    def largest_terms(self, count: int) -> list[int]:
-        """Those that add most to the score, or whose values are largest where none does."""
-        return list(self._terms[np.lexsort((-self._row, -self._shares))[:count]].tolist())
+    @cached_property
+    def terms(self) -> Terms:
+        """The rule's own account of its step."""
+        old, rule = self.old, self.rule
+        length = Fraction(self.dataset.features.squared_lengths[old.index])
+        inputs = StepInputs(
+            y=old.label,
+            score=old.score,
+            margin=old.label * (old.score - rule.criterion.threshold),
+            error=old.tidy(old.label - old.score),
+            squared_length=self.bias_gain + length,
+            multiclass=self.dataset.many,
+            step=self.visit.step,
+            rate=self.rate_text + self._balance_text,
+            balance=self._balance_text,
+            options=rule,
+            text=self.notation.text,
+            factor=self.notation.factor,
+        )
+        return rule.update_rule.terms(inputs)
 
-    def alternatives(self) -> list[tuple[str, str, Fraction]]:
-        """A category of two values has no term for its first: that, the other, and its weight."""
-        data, found = self.dataset, []
-        if self._values is data.features and data.preprocessor.flags:
-            for field in data.fields:
-                two_valued = field.kind == "category" and len(field.values) == 2
-                if two_valued and field.places[0] not in self._terms:
-                    weight = self._line.parameter(field.places[0] + 1)
-                    found.append((f"{field.name}={field.values[0]}", field.values[1], weight))
-        return sorted((each for each in found if each[2]), key=lambda each: -abs(each[2]))
+    @property
+    def step_needs_working(self) -> bool:
+        """Whether the step is anything other than plus or minus the --rate."""
+        return bool(not self.rule.update_rule.fixed_steps or self.rule.decay or self.rule.balance)
 
-    def text(self, number: Fraction) -> str:
-        return short_text(number, 16) if self.exact else short_text(without_noise(number), 7)
+    @property
+    def symbol(self) -> str:
+        """The rule's letter for the size of its step, if it has one."""
+        return self.terms.symbol if self.step_needs_working else ""
 
-    def factor(self, number: Fraction) -> str:
-        return f"({self.text(number)})" if number < 0 else self.text(number)
+    def step_texts(self) -> list[str]:
+        """How the step comes about, said in several lengths with the longest first."""
+        if self.rule.update_rule.fixed_steps:  # Only the rate has to be worked out.
+            rate, size = self.rate_text + self._balance_text, self.old.text(abs(self.visit.step))
+            why = "decayed" if self.rule.decay else "balanced"
+            return [f"{why} rate {rate} = {size}", f"rate {rate} = {size}", f"{why} rate {size}"]
+        terms = self.terms
+        parts = [terms.formula, terms.numbers, terms.result]
+        equations = (" = ".join([terms.symbol or "step", *parts[first:]]) for first in range(3))
+        return [*terms.in_words, *equations]
 
-    def sum_text(self, count: int) -> str:
-        """The score as a sum of its largest terms and the rest."""
-        shown = sorted(self.largest_terms(count))
-        parts = [self.text(self.bias)] if self.rule.has_bias else []
-        parts += [f"{self.text(self.weight(t))}×{self.factor(self.value(t))}" for t in shown]
-        if count < self.terms:
-            rest = self.score - self.bias - sum(self.weight(t) * self.value(t) for t in shown)
-            parts.append(f"{self.text(self.tidy(rest))} ({self.terms - count} more)")
-        total = " + ".join(parts).replace("+ -", "- ").replace("+ ~-", "- ~") or "0"
-        return f"{total} = {self.text(self.score)}"
+    @cached_property
+    def changes(self) -> list[Change]:
+        """One for each vector that the update moved. The row's own class comes first."""
+        visit, step, size = self.visit, self.visit.step, abs(self.visit.step)
+        before, after = vectors_of(visit.before), vectors_of(visit.after or visit.before)
 
-    def lead_text(self) -> str:
-        """Among many classes: its own class's score less its rival's."""
-        own, rival = self.class_score(self.own), self.class_score(self.rival)
-        return f"{self.text(own)} - {self.factor(rival)} = {self.text(self.score)}"
+        def value(at: int) -> Fraction:
+            return self.dataset.features.exact(visit.index, at - 1) if at else self.bias_gain
 
-    def verdict(self) -> str:
-        rule = self.rule
-        at = f" (threshold {self.text(rule.threshold)})" if rule.threshold else ""
-        if self.on_the_line:
-            where = "a tie" if self.dataset.many else "on the line"
-            return f"{where}{at}, which counts as {'a mistake' if self.standing else 'right'}"
-        if self.standing == Standing.INSIDE_THE_MARGIN:
-            return f"inside the margin of {self.text(rule.margin)}{at}"
-        return ("wrong" if self.standing else "right") + at
+        def difference(at: int) -> Fraction:
+            return after[0].parameter(at) - before[0].parameter(at)
+
+        def factor(at: int) -> Fraction:
+            return step if value(at) else Fraction(1)
+
+        def alpha(at: int) -> Fraction:
+            """Only the row's own α grows, and the bias moves towards its label."""
+            return Fraction(at - 1 == visit.index) if at else self.bias_gain * self.old.label
+
+        if visit.index < 0:
+            return [Change(0, before[0], "+", None, difference, after[0])]
+        if self.rule.update_rule.multiplies:
+            return [Change(0, before[0], "×", None, factor, after[0])]
+        if self.rule.kernel:
+            return [Change(0, before[0], "+", size, alpha, after[0])]
+        if not self.dataset.many:
+            return [Change(0, before[0], "+" if step > 0 else "-", size, value, after[0])]
+        own, other = self.old.own, self.old.other
+        return [
+            Change(own, before[own], "+", size, value, after[own]),
+            Change(other, before[other], "-", size, value, after[other]),
+        ]

@@ -10,7 +10,7 @@ from perceptron_tui.data.features import Features, Floats, Ints, Mask, slices
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.keeping import Pocket
 from perceptron_tui.engine.log import Log
-from perceptron_tui.engine.matrices.rivals import Rivals
+from perceptron_tui.engine.matrices import Multiclass
 from perceptron_tui.errors import Progress, unwatched
 from perceptron_tui.explain.rows import Ranking, has_text, lists_its_cells
 from perceptron_tui.model.base import rounding_bound
@@ -70,7 +70,7 @@ class RowTracker:
         scores = np.empty((log.size + 1, vectors))
         scores[0] = weights.reshape(vectors, -1) @ self._inputs
         scores[1:] = (self._influence.take(log.indices, mode="clip") * log.steps)[:, None]
-        if isinstance(problem.matrix, Rivals):
+        if isinstance(problem.matrix, Multiclass):
             scores[1:] *= problem.matrix.signs(log, np.arange(vectors))
         return np.cumsum(scores, axis=0, out=scores)
 
@@ -227,7 +227,7 @@ def influences(
     for first, last in history.spans(update):
         log = history.log(first, last)
         moves = log.steps * (1.0 if own or training.many else -1.0)
-        if isinstance(problem.matrix, Rivals):
+        if isinstance(problem.matrix, Multiclass):
             moves *= problem.matrix.signs(log, np.array([own, subject.other])) @ [1, -1]
         waits: Ints = log.visits
         if problem.order.restarts:  # Each update ended its epoch, and the rest were never visited.

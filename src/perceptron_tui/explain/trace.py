@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from perceptron_tui.data.features import Floats, Ints, slices
 from perceptron_tui.data.limits import MAX_FEATURES
-from perceptron_tui.engine.generator import Batch
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.trainer import UpdateChunk
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.model.base import without_rounding
 from perceptron_tui.text import decimal_places, exact_text, printable
@@ -83,7 +83,7 @@ class Trace:
             return f"| {' | '.join(names)} |\n{'| ---: ' * len(names)}|\n"
         return ""
 
-    def lines(self, batch: Batch) -> Iterator[str]:
+    def lines(self, batch: UpdateChunk) -> Iterator[str]:
         """Pieces of whole lines. Batches must come in order."""
         problem, weights, summed = (
             self._problem,

@@ -1,7 +1,7 @@
 """Widrow and Hoff's Adaline: least squares, a row at a time."""
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.update_rule import Matrix, Test, UpdateRule
+from perceptron_tui.rules.update_rule import Matrix, StepInputs, Terms, Test, UpdateRule
 
 
 def adaline(w: Floats, X: Matrix, i: int, y: float, rate: float, test: Test) -> float:
@@ -11,6 +11,19 @@ def adaline(w: Floats, X: Matrix, i: int, y: float, rate: float, test: Test) -> 
     return rate * error
 
 
+def adaline_terms(visit: StepInputs) -> Terms:
+    difference, step = f"{visit.y} - {visit.factor(visit.score)}", visit.text(visit.step)
+    in_words = (
+        f"error {difference} = {visit.text(visit.error)}; step {visit.rate} × error = {step}",
+        f"rate {visit.rate} × error {visit.factor(visit.error)}",
+    )
+    return Terms("rate × (y - score)", f"{visit.rate} × ({difference})", step, in_words=in_words)
+
+
 ADALINE = UpdateRule(
-    "adaline", adaline, refuses={"margin": "it learns from every row"}, can_diverge=True
+    "adaline",
+    adaline,
+    adaline_terms,
+    refuses={"margin": "it learns from every row"},
+    can_diverge=True,
 )

@@ -1,10 +1,12 @@
 """Crammer and others' passive-aggressive rule. With a margin of 0 it is MIRA."""
 
+from fractions import Fraction
 from math import inf
 from typing import Any
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.update_rule import Matrix, Test, UpdateRule
+from perceptron_tui.rules.update_rule import Matrix, StepInputs, Terms, Test, UpdateRule
+from perceptron_tui.text import exact_text
 
 
 def passive_aggressive(
@@ -28,6 +30,20 @@ def passive_aggressive(
     return 0.0
 
 
+def passive_aggressive_terms(visit: StepInputs) -> Terms:
+    aim, cap = exact_text(max(Fraction(1), visit.options.margin)), visit.options.cap
+    name, length = "|x|^2", visit.text(visit.squared_length)
+    if visit.multiclass:  # Two vectors move, so the margin grows twice as fast.
+        name, length = f"2{name}", f"(2×{length})"
+
+    def tau(margin: str, divisor: str) -> str:
+        ratio = f"({aim} - {margin})/{divisor}"
+        return (f"min({exact_text(cap)}, {ratio})" if cap else ratio) + visit.balance
+
+    numbers = tau(visit.factor(visit.margin), length)
+    return Terms(tau("margin", name), numbers, visit.text(abs(visit.step)), symbol="τ")
+
+
 def _aim_cap_and_threshold(options: Any) -> tuple[float, float, float]:
     return float(max(1, options.margin)), float(options.cap or inf), float(options.threshold)
 
@@ -35,6 +51,7 @@ def _aim_cap_and_threshold(options: Any) -> tuple[float, float, float]:
 PASSIVE_AGGRESSIVE = UpdateRule(
     "passive-aggressive",
     passive_aggressive,
+    passive_aggressive_terms,
     _aim_cap_and_threshold,
     own_options=("cap",),
     defaults={"margin": 1},

@@ -1,7 +1,7 @@
 """Rosenblatt's perceptron. This is the code that runs, plain and compiled."""
 
 from perceptron_tui.data.features import Floats
-from perceptron_tui.rules.update_rule import Matrix, Test, UpdateRule
+from perceptron_tui.rules.update_rule import Matrix, StepInputs, Terms, Test, UpdateRule
 
 
 def perceptron(w: Floats, X: Matrix, i: int, y: float, rate: float, test: Test) -> float:
@@ -13,6 +13,18 @@ def perceptron(w: Floats, X: Matrix, i: int, y: float, rate: float, test: Test) 
     return 0.0
 
 
+def perceptron_terms(visit: StepInputs) -> Terms:
+    return Terms("rate × y", f"{visit.rate} × ({visit.y:+})", visit.text(visit.step))
+
+
 PERCEPTRON = UpdateRule(
-    "perceptron", perceptron, fixed_steps=True, can_cycle=True, many_classes=True, kernels=True
+    "perceptron",
+    perceptron,
+    perceptron_terms,
+    textbook=True,
+    converges=True,
+    fixed_steps=True,
+    can_cycle=True,
+    many_classes=True,
+    kernels=True,
 )

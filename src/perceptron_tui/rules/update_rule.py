@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from fractions import Fraction
+from typing import Any, NamedTuple, Protocol
 
 from perceptron_tui.data.features import Floats
 
@@ -33,11 +34,50 @@ class Test(Protocol):
         """Whether the margin is 0 or less; or what --threshold, --margin and --tie ask for."""
 
 
+class StepInputs(NamedTuple):
+    """The numbers of one visit, from which a rule explains its step."""
+
+    y: int
+    score: Fraction
+    margin: Fraction
+    """y·(score − threshold)"""
+    error: Fraction
+    """y − score"""
+    squared_length: Fraction
+    """‖x̂‖²"""
+    multiclass: bool
+    step: Fraction
+    """What the rule's `update` returned."""
+    rate: str
+    """The rate, written out with its decay and its balance."""
+    balance: str
+    """The factor of --balance alone, as in " × 4/(2×1)", or nothing."""
+    options: Any
+    text: Callable[[Fraction], str]
+    """Writes a number."""
+    factor: Callable[[Fraction], str]
+    """Writes a number, in brackets if it is negative."""
+
+
+class Terms(NamedTuple):
+    """How a step is worked out, for the app and for answer keys: formula = numbers = result."""
+
+    formula: str
+    numbers: str
+    result: str
+    symbol: str = ""
+    """The textbook's letter for the result, if it has one."""
+    in_words: tuple[str, ...] = ()
+    """Wordings to show in place of the equation if there is room, the longest first."""
+
+
 @dataclass(frozen=True)
 class UpdateRule:
     name: str
     update: Callable[..., float]
     """It takes w, X, i, y, the rate and a Test, and returns its step, or 0 for no update."""
+    terms: Callable[[StepInputs], Terms]
+    """Explains a step of `update`."""
     arguments: Callable[[Any], tuple[float, ...]] = lambda options: ()
     """Gives any further arguments of `update`, from the options of the run."""
     own_options: tuple[str, ...] = ()
@@ -49,6 +89,10 @@ class UpdateRule:
     """Whether every step is ±rate, so that its arithmetic can be exact."""
     stops_at_the_margin: bool = False
     """Whether a step ends exactly on a margin of 1 or more, which rounding could just miss."""
+    textbook: bool = False
+    """Whether it is Rosenblatt's own rule, which Novikoff's bound and the known bugs are about."""
+    converges: bool = False
+    """Whether it is sure to converge on separable rows."""
     can_cycle: bool = False
     can_diverge: bool = False
     many_classes: bool = False

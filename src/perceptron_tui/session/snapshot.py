@@ -9,13 +9,12 @@ import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
-from perceptron_tui.engine.history import History
 from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.experiment.advice import Advice
 from perceptron_tui.experiment.request import Breakpoint, Position
+from perceptron_tui.explain.arithmetic import Visit
 from perceptron_tui.explain.curve import Curve
-from perceptron_tui.explain.explanation import Visit
 from perceptron_tui.explain.metrics import Confusion
 from perceptron_tui.model.base import Classifier, Standing
 from perceptron_tui.rules.options import Rule
@@ -146,9 +145,10 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
 
     made = None
     if update and position == session.after(update):
-        made = _update(history, update, trail[0], now.line)
+        log, earlier = history.log(update - 1, update), history.log(0, update - 1).visits
+        made = Visit.with_update(problem, trail[0], log, earlier)
     elif visit:
-        made = Visit(problem.order.index_at(visit - 1), now.line)
+        made = Visit.without_update(problem, visit - 1, trail[-1])
     epoch = problem.order.epoch_of(visit)
     curve, session.last_hit = session.curve, update if session.fired else session.last_hit
     return Snapshot(
@@ -174,28 +174,3 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
         can_go_on=not (stop and (stop.final or stop.updates == history.capacity)),
         fired=session.fired,
     )
-
-
-def _update(history: History, update: int, before: Floats, after: Weights) -> Visit:
-    problem, log = history.problem, history.log(update - 1, update)
-    summed = problem.causes(before, log) if problem.update_rule.sums_an_epoch else log.indices[:0]
-    return Visit(
-        index=history.index_of(update),
-        before=problem.classifier(before),
-        after=after,
-        step=problem.step_of(log, 0),
-        earlier=_earlier(history, update) if problem.rule.decay else 0,
-        summed=problem.dataset.rows[summed].tolist(),
-    )
-
-
-def _earlier(history: History, update: int) -> int:
-    """How many epochs, updates or visits the rate had decayed by."""
-    problem, visit = history.problem, history.visit_of(update)
-    if problem.rule.decay_by == "epoch":
-        return visit // problem.rows
-    if problem.rule.decay_by == "update":
-        return update - 1
-    if problem.order.restarts:  # Each update ended its epoch, and the rest were never visited.
-        return int((history.log(0, update).visits % problem.rows + 1).sum()) - 1
-    return visit

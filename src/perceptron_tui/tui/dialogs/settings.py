@@ -23,7 +23,7 @@ _KEYS = "Up/Down move  Enter apply  Esc cancel"
 
 
 def _shown_default(texts: dict[str, str], name: str) -> str:
-    if name == "threshold" and texts.get("rule") == "winnow":
+    if name == "threshold" and not default_among(texts, name):
         return "feature count"
     if name == "max_epochs":
         return str(default_max_epochs(texts.get("order")))

@@ -145,13 +145,13 @@ class SampleList(ScrollingTable):
                 return [names[j.dataset.codes[i]] for j, i in rows]
             case "score":
                 return numbers((j.scores.tidy(slice(i, i + 1))[0] for j, i in rows), 5)
-            case "lead":
-                leads = [
+            case "margin":
+                margins = [
                     without_noise(Fraction(j.leads[i]), abs(j.scores.values[i]).max())
                     for j, i in rows
                 ]
-                return self.cells(column, aligned(leads, 5))
-            case "rival":
+                return self.cells(column, aligned(margins, 5))
+            case "best other":
                 return [names[j.rivals[i]] for j, i in rows]
             case "α" if isinstance(line := snapshot.now.line, Dual):
                 alphas = [
@@ -185,7 +185,7 @@ def _is_one_text(data: Dataset) -> bool:
 def _fields(snapshot: Snapshot) -> list[str]:
     """The columns before the row's own cells."""
     data = snapshot.dataset
-    score, named = "lead" if data.many else "score", data.has_ids and len(data) > 0
+    score, named = "margin" if data.many else "score", data.has_ids and len(data) > 0
     # A name tells a person more than a score does, and a number less.
     by_name = named and not _id(data, 0).isdecimal()
     if _is_one_text(data):
@@ -196,7 +196,7 @@ def _fields(snapshot: Snapshot) -> list[str]:
         fields = ["row", "class", score, "state"]
     fields += ["α", "upd"] if snapshot.rule.kernel else ["upd"]
     if data.many:
-        fields.append("rival")
+        fields.append("best other")
     if named and not by_name:
         fields.append("id")
     return [*fields, "predicted"]

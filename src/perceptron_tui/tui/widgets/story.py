@@ -6,10 +6,10 @@ from fractions import Fraction
 from rich.cells import cell_len, set_cell_size
 from textual.binding import Binding
 
-from perceptron_tui.explain.arithmetic import Arithmetic
 from perceptron_tui.explain.details import ScoreHistory, Subject
-from perceptron_tui.explain.numbers import FLOAT_DIGITS, aligned
+from perceptron_tui.explain.numbers import EXACT_DIGITS, FLOAT_DIGITS, Notation, aligned
 from perceptron_tui.explain.rows import file_row, picture_side, used_cells
+from perceptron_tui.explain.score import ScoreSum
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.snapshot import Evaluation, Snapshot
@@ -53,7 +53,9 @@ class StoryPane(ReadingPane):
         if len(name + when + snapshot.whose) <= width - 4:
             when += snapshot.whose
         self.set_title([(name, BOLD), (when, PLAIN)])
-        sums = Arithmetic(data, snapshot.rule, index, line, snapshot.exact, snapshot.dataset)
+        sums = ScoreSum(
+            data, snapshot.rule, index, line, Notation(snapshot.exact), snapshot.dataset
+        )
         lines = [line for text in _facts(snapshot, judged, sums) for line in self.paragraph(text)]
         story = frame.story if frame.story and frame.story.index == index and not held_out else None
         whose = "Under the running weights: " if snapshot.kept_title else ""
@@ -67,7 +69,7 @@ class StoryPane(ReadingPane):
         # A long row must not push the reasons out of view.
         long = not picture_side(snapshot.dataset) and len(lines + row + shares) > height
         lines += [*shares, [], *row] if long else [*row, *shares]
-        lines += self._other_rows(frame, Subject(data, index, sums.rival))
+        lines += self._other_rows(frame, Subject(data, index, sums.other))
         if story:
             lines += [[], *self._chart(sums, story, width, whose)]
         if trained and sums.terms > _FIRST_SHARES:
@@ -75,7 +77,7 @@ class StoryPane(ReadingPane):
         keys = f"g update {story.last_broken}  " if story and story.last_broken else ""
         return self.page(lines, height, f"{keys}Esc close")
 
-    def _row(self, frame: Frame, sums: Arithmetic, height: int) -> list[StyledLine]:
+    def _row(self, frame: Frame, sums: ScoreSum, height: int) -> list[StyledLine]:
         data, side = sums.dataset, picture_side(frame.snapshot.dataset)
         if side is None:
             text = file_row(data, sums.index)
@@ -83,7 +85,7 @@ class StoryPane(ReadingPane):
         pictures = [("the row", data.columns.row(sums.index))]
         if sums.rule.kernel or len(sums.slopes) != side**2:
             return gallery(self, pictures, side, height)
-        pictures.append(("shares", sums.slopes * data.features.row(sums.index)))
+        pictures.append(("contributions", sums.slopes * data.features.row(sums.index)))
         return [*gallery(self, pictures, side, height), *self.paragraph(legend(self), DIM)]
 
     def _other_rows(self, frame: Frame, subject: Subject) -> Iterator[StyledLine]:
@@ -97,7 +99,7 @@ class StoryPane(ReadingPane):
         for title, rows, sign in (
             (f"Nearest training rows, {near}", found.nearest, ""),
             (
-                f"Rows whose updates pushed it most; + is for class {own}",
+                f"Most influential rows; + is for class {own}",
                 found.most_influential,
                 "+",
             ),
@@ -119,7 +121,7 @@ class StoryPane(ReadingPane):
                     yield [(start, PLAIN), (fit(safe(self, cells), room), DIM)]
 
     def _chart(
-        self, sums: Arithmetic, story: ScoreHistory, width: int, whose: str
+        self, sums: ScoreSum, story: ScoreHistory, width: int, whose: str
     ) -> list[StyledLine]:
         each = story.lowest == story.highest
         title = (
@@ -135,7 +137,7 @@ class StoryPane(ReadingPane):
         ]
 
     def _shares(
-        self, snapshot: Snapshot, sums: Arithmetic, width: int, first: int, last: int
+        self, snapshot: Snapshot, sums: ScoreSum, width: int, first: int, last: int
     ) -> Iterator[StyledLine]:
         terms = sums.largest_terms(last)[first:]
         names = [sums.name(term) for term in terms]
@@ -145,20 +147,18 @@ class StoryPane(ReadingPane):
         if not names:
             return
         if snapshot.dataset.many:
-            own, rival = sums.class_name(sums.own), sums.class_name(sums.rival)
-            yield from self.paragraph(f"The weights of {own} less those of {rival}", DIM)
+            own, other = sums.class_name(sums.own), sums.class_name(sums.other)
+            yield from self.paragraph(f"The weights of {own} less those of {other}", DIM)
         term, weight, value = ("term", "α×y", "K") if snapshot.rule.kernel else _HEADINGS
         numbers = {
             weight: [pair[0] for pair in pairs],
             value: [pair[1] for pair in pairs],
-            "share": [pair[0] * pair[1] for pair in pairs],
+            "contribution": [pair[0] * pair[1] for pair in pairs],
         }
         table = []
         for name, column in numbers.items():
-            cells = aligned(
-                column,
-                sums.digits if width > 40 and snapshot.rule.keep != "average" else FLOAT_DIGITS,
-            )
+            in_full = sums.exact and width > 40 and snapshot.rule.keep != "average"
+            cells = aligned(column, EXACT_DIGITS if in_full else FLOAT_DIGITS)
             texts = [safe(self, cells.heading(name)), *cells.texts]
             table.append([text.rjust(2 + max(map(len, texts))) for text in texts])
         for place, (name, *row) in enumerate(zip([term, *names], *table, strict=True)):
@@ -173,7 +173,7 @@ class StoryPane(ReadingPane):
             yield [(f" and {sums.terms - last:,} smaller ones", DIM)]
 
 
-def _facts(snapshot: Snapshot, judged: Evaluation[Classifier], sums: Arithmetic) -> Iterator[str]:
+def _facts(snapshot: Snapshot, judged: Evaluation[Classifier], sums: ScoreSum) -> Iterator[str]:
     data, index = sums.dataset, sums.index
     row = int(data.rows[index])
     facts = [f"Class {data.classes[sums.own]}" + ("" if data.many else f" (y = {sums.label:+})")]
@@ -185,7 +185,7 @@ def _facts(snapshot: Snapshot, judged: Evaluation[Classifier], sums: Arithmetic)
     yield ", ".join(facts) + "."
     score = f"Score {sums.text(sums.score)}"
     if data.many:
-        score = f"Lead over {sums.class_name(sums.rival)}, {sums.lead_text()}"
+        score = f"Margin over {sums.class_name(sums.other)}, {sums.margin_text()}"
     if snapshot.rule.keep == "vote":
         score = f"The sums below are the last voter's. {score}"
     if judged is snapshot.tested:

@@ -1,6 +1,6 @@
 """The arithmetic of the row just visited."""
 
-from perceptron_tui.explain.explanation import explain_visit
+from perceptron_tui.explain.screen import explain_visit
 from perceptron_tui.tui.text import StyledLine, safe
 from perceptron_tui.tui.theme import BOLD, DIM, PLAIN, TONES
 from perceptron_tui.tui.widgets.lines import Pane
@@ -29,9 +29,7 @@ class UpdatePanel(Pane):
             self.set_title([(f"Drawing at ({pen[0]:g}, {pen[1]:g})" if pen else "Update 0", BOLD)])
             return [[(f" {text}", PLAIN)] for text in (_WHILE_DRAWING if pen else _AT_THE_START)]
         data = snapshot.dataset
-        headline, lines = explain_visit(
-            data, snapshot.rule, snapshot.visit, snapshot.exact, width - 1
-        )
+        headline, lines = explain_visit(snapshot.visit, snapshot.exact, width - 1)
         title = f"Update {snapshot.position.update}" if snapshot.updated else "No update"
         remark = "" if data.preprocessor.means is None else "  standardized"
         self.set_title([(title, BOLD), (f"  {safe(self, headline)}", PLAIN), (remark, DIM)])

@@ -1,1 +1,0 @@
-"""An answer key: a run written out as a student would work it."""
