@@ -3,9 +3,8 @@ import pytest
 from scipy.sparse import csr_array
 
 from perceptron_tui import Dataset, PerceptronError, Rule, audit, diagnose, fit
-from perceptron_tui.auditing import training
-from perceptron_tui.auditing.doubts import FLAGGED_ABOVE
-from perceptron_tui.auditing.report import verdict
+from perceptron_tui.auditing.estimators import averaged_perceptron
+from perceptron_tui.auditing.findings import FLAGGED_ABOVE, verdict
 from perceptron_tui.diagnosis.report import paragraphs
 from perceptron_tui.errors import Cancelled
 from tests.support import AND, clouds
@@ -38,15 +37,13 @@ def test_many_classes_get_their_true_class_suggested_whatever_the_units():
 @pytest.mark.parametrize("classes", [2, 4])
 def test_its_perceptrons_are_those_of_fit(classes):
     X, y = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % classes
-    lessons = [np.arange(30), np.arange(9, 40)]
-    rule = Rule(margin=round((X**2).sum() / 40 + 1, 2), order="shuffle", keep="average")
-    found = training.averaged_perceptrons(X, y, classes, lessons, 3, lambda share: None)
-    for taught, weights in zip(lessons, found, strict=True):
-        result = fit(Dataset.from_arrays(X[taught], y[taught], classes="all"), rule, epochs=3)
-        if classes == 2:
-            assert weights[:, 1] - weights[:, 0] == pytest.approx([result.bias, *result.weights])
-        else:
-            assert pytest.approx(np.column_stack([result.bias, result.weights])) == weights.T
+    data = Dataset.from_arrays(X, y, classes="all")
+    weights = averaged_perceptron(data, margin=4, epochs=3)
+    result = fit(data, Rule(margin=4, order="shuffle", keep="average"), epochs=3)
+    if classes == 2:
+        assert weights[:, 1] - weights[:, 0] == pytest.approx([result.bias, *result.weights])
+    else:
+        assert pytest.approx(np.column_stack([result.bias, result.weights])) == weights.T
 
 
 def test_wide_sparse_rows():

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from perceptron_tui.api import fit, train
-    from perceptron_tui.auditing.doubts import audit
+    from perceptron_tui.auditing.findings import audit
     from perceptron_tui.data.dataset import Dataset
     from perceptron_tui.diagnosis.findings import diagnose
     from perceptron_tui.errors import PerceptronError
@@ -30,7 +30,7 @@ _HOMES = {
     "Dataset": "data.dataset",
     "PerceptronError": "errors",
     "Rule": "rules.options",
-    "audit": "auditing.doubts",
+    "audit": "auditing.findings",
     "debug": "tui.from_python",
     "diagnose": "diagnosis.findings",
     "fit": "api",

@@ -14,6 +14,7 @@ import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
 from perceptron_tui.cli.options import Example, GroupedHelp, shared_options
+from perceptron_tui.data.options import DATA_OPTIONS
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.request import Request
@@ -24,7 +25,7 @@ from perceptron_tui.readers.source import Source
 if TYPE_CHECKING:
     from perceptron_tui.experiment.workspace import Workspace
 
-_READING = ("encoding", "sheet", "format", "decimal", "labels", "separator")
+_READING = [name for name, option in OPTIONS.items() if option.subject == "Reading"]
 _SCALING = {"degree", "standardize", "unscaled"}
 _CHOOSING = "label features positive negative classes missing steady categories words"
 _CONVENTIONS = "bias tie threshold margin start rule kernel offset decay balance"
@@ -217,7 +218,7 @@ def audit(
     inform(*settings.unused_by("audit", _data_options(example) - _SCALING))
     workspace = _open(file, example, settings)
     with ProgressLine() as line:
-        found = doubts.audit(
+        found = findings.audit(
             workspace.whole, progress=lambda share: line.show(f"auditing: {share:.0%}")
         )
     if as_json:
@@ -347,7 +348,7 @@ def _check_one_format(as_json: bool, as_csv: bool) -> None:
 
 def _data_options(example: Example) -> set[str]:
     """The options that shape the data. For random points, the seed is one of them."""
-    names = {name for name, option in OPTIONS.items() if option.group == "data"}
+    names = {*DATA_OPTIONS, "steady", "split"}
     return names | {"seed"} if isinstance(example, RandomPoints) else names
 
 

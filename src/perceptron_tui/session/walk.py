@@ -8,7 +8,7 @@ from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.rows import file_row
 
 if TYPE_CHECKING:
-    from perceptron_tui.auditing.doubts import Audit
+    from perceptron_tui.auditing.findings import Audit
 
 
 def find_row(workspace: Workspace, row: int) -> tuple[Dataset, int] | None:

@@ -10,7 +10,7 @@ from perceptron_tui.tui.actions import editing
 from perceptron_tui.tui.controller import Controller
 
 if TYPE_CHECKING:
-    from perceptron_tui.auditing.doubts import Audit
+    from perceptron_tui.auditing.findings import Audit
 
 
 def show(control: Controller, walk: Walk) -> None:
@@ -29,8 +29,7 @@ def open_audit(control: Controller) -> None:
 
 
 def audit_afresh(control: Controller) -> None:
-    from perceptron_tui.auditing.doubts import audit
-    from perceptron_tui.auditing.report import verdict
+    from perceptron_tui.auditing.findings import audit, verdict
 
     workspace = control.debugger.workspace
 

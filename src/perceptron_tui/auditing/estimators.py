@@ -1,0 +1,221 @@
+"""Three estimates of each row's class, none of which has seen that row's label.
+
+They come from averaged perceptrons, the same under an RBF kernel, and the nearest neighbours. Each
+gives a score for each class, in units that make a typical row's margin about 1.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.features import Features, Floats, IndexedNames, Ints, slices
+from perceptron_tui.engine.limits import Limits
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.run import Run
+from perceptron_tui.errors import Progress
+from perceptron_tui.rules.options import Rule
+
+# These weights were chosen on the first tables of benchmarks/audit.py.
+_LINEAR_WEIGHT, _KERNEL_WEIGHT, _NEIGHBOURS_WEIGHT = 1 / 7, 4 / 7, 2 / 7
+_NEIGHBOURS = 10
+_FOLDS = 5
+_RIDGE = 1e-2
+# Chance matters less with more rows, so those get fewer repeats, and then fewer epochs.
+_MOST_REPEATS, _ROWS_REPEATED = 5, 5000
+_MOST_EPOCHS, _MOST_VISITS = 10, 20_000
+# These limits keep time and memory linear in the number of rows.
+_MOST_LINEAR_ROWS = 10_000
+_MOST_KERNEL_ROWS = 3000
+_MOST_LANDMARKS = 600
+_FEWEST_REFERENCES = 200
+_MOST_DISTANCES = 20_000_000
+_BLOCK_CELLS = 1 << 18
+# Sparse rows that use no more columns than this are treated as an ordinary table.
+_MOST_FILLED_IN = 200
+
+
+def estimate(dataset: Dataset, progress: Progress) -> tuple[Floats, Ints]:
+    """Return the margin of each row's own class, and the class that fits each row best."""
+    order = _shuffled(dataset.codes)
+    scaler, codes = _Scaler(dataset.columns), dataset.codes[order]
+    count, classes = len(order), len(dataset.classes)
+    wanted = max(_MOST_DISTANCES // count, _FEWEST_REFERENCES, _NEIGHBOURS * classes)
+    references = min(count, wanted, _MOST_KERNEL_ROWS)
+    sample = scaler.rows(order[:_MOST_LINEAR_ROWS])
+    linear = _Perceptrons(
+        sample, codes[:_MOST_LINEAR_ROWS], classes, lambda done: progress(0.2 * done)
+    )
+    kernel = _KernelPerceptrons(
+        sample[:_MOST_KERNEL_ROWS],
+        codes[:_MOST_KERNEL_ROWS],
+        classes,
+        min(references, _MOST_LANDMARKS),
+        lambda done: progress(0.2 + 0.4 * done),
+    )
+    margins, best = np.empty(count), np.empty(count, np.int64)
+    for part in slices(count, references + classes, _BLOCK_CELLS):
+        progress(0.6 + 0.4 * part.start / count)
+        rows, indices = scaler.rows(order[part]), np.arange(*part.indices(count))
+        distances = _squared_distances(rows, sample[:references])
+        scores = _LINEAR_WEIGHT * linear.scores(rows, indices)
+        scores += _KERNEL_WEIGHT * kernel.scores(distances, indices)
+        scores += _NEIGHBOURS_WEIGHT * _votes(distances, indices, codes[:references], classes)
+        margins[order[part]], best[order[part]] = _margins(scores, codes[part]), scores.argmax(1)
+    return margins, best
+
+
+def _shuffled(codes: Ints) -> Ints:
+    """Shuffle the rows, but put a few of every class first, so that no sample misses a class."""
+    order = np.random.default_rng(0).permutation(len(codes))
+    by_class = np.argsort(codes[order], kind="stable")
+    grouped, turns = codes[order][by_class], np.empty(len(codes), np.int16)
+    turns[by_class] = np.minimum(np.arange(len(codes)) - grouped.searchsorted(grouped), _NEIGHBOURS)
+    return order[np.argsort(turns, kind="stable")]
+
+
+def _margins(scores: Floats, codes: Ints) -> Floats:
+    """Return each row's score for its own class, minus its score for the best other class."""
+    own, others = (np.arange(len(codes)), codes), scores.copy()
+    others[own] = -np.inf
+    return np.asarray(scores[own] - others.max(axis=1))
+
+
+class _Scaler:
+    """Standardizes rows. Wide sparse rows get length 1 instead, as centring would fill them in."""
+
+    def __init__(self, columns: Features) -> None:
+        used = columns.used_columns() if columns.is_sparse else slice(None)
+        self._values: Any = columns.values[:, used]
+        self._largest = np.where(columns.largest[used] > 0, columns.largest[used], 1)
+        self._is_sparse = columns.is_sparse
+        self._stays_sparse = columns.is_sparse and len(self._largest) > _MOST_FILLED_IN
+        if not self._stays_sparse:
+            count = len(columns)
+            parts = list(slices(count, len(self._largest) + 1))
+            self._mean = sum(self._dense(part).sum(axis=0) for part in parts) / count
+            squares = sum(((self._dense(part) - self._mean) ** 2).sum(axis=0) for part in parts)
+            spread = np.sqrt(squares / count)
+            # What is left of a constant column is only rounding.
+            self._spread = np.where(spread > 1e-13, spread, np.inf)
+
+    def _dense(self, indices: Ints | slice) -> Floats:
+        """Return the rows with values of at most 1, so that no square overflows."""
+        rows = self._values[indices]
+        return np.asarray((rows.toarray() if self._is_sparse else rows) / self._largest)
+
+    def rows(self, indices: Ints) -> Any:
+        if not self._stays_sparse:
+            return (self._dense(indices) - self._mean) / self._spread
+        from scipy.sparse import diags_array
+
+        rows = self._values[indices] @ diags_array(1 / self._largest)
+        lengths = np.sqrt(_squared_lengths(rows))
+        return (diags_array(1 / np.where(lengths > 0, lengths, 1)) @ rows).tocsr()
+
+
+def _squared_lengths(rows: Any) -> Floats:
+    return np.asarray((rows * rows).sum(axis=1))
+
+
+def _squared_distances(rows: Any, references: Any) -> Any:
+    """Work in single precision, which is twice as quick and is enough for a ranking."""
+    products = rows.astype(np.float32) @ (-2 * references).astype(np.float32).T
+    distances = products if isinstance(products, np.ndarray) else products.toarray()
+    distances += _squared_lengths(rows).astype(np.float32)[:, None]
+    distances += _squared_lengths(references).astype(np.float32)
+    return distances
+
+
+def averaged_perceptron(fold: Dataset, margin: float, epochs: int) -> Floats:
+    """Train on one fold, and return a column of weights for each class, with the bias first.
+
+    An update after t of T visits is in T - t of the weights that are averaged, so the average is a
+    weighted sum of the rows. On wide rows that sum is twice as quick as `keep="average"`.
+    """
+    shares, visits = np.zeros((len(fold), len(fold.classes))), epochs * len(fold)
+    for chunk in Run(Problem(fold, Rule(margin=margin, order="shuffle")), Limits(epochs=epochs)):
+        log = chunk.log
+        amounts = log.steps * (1 - log.visits / visits)
+        if fold.many:
+            np.add.at(shares, (log.indices, fold.codes[log.indices]), amounts)
+            np.subtract.at(shares, (log.indices, log.rivals), amounts)
+        else:
+            np.add.at(shares[:, 1], log.indices, amounts)
+    return np.vstack([shares.sum(axis=0), fold.features.values.T @ shares])
+
+
+class _Perceptrons:
+    """Averaged perceptrons with a margin. Each is trained without one fold of the rows."""
+
+    def __init__(self, rows: Any, codes: Ints, classes: int, progress: Progress) -> None:
+        count, width = rows.shape
+        repeats = int(np.clip(_ROWS_REPEATED // count, 1, _MOST_REPEATS))
+        epochs = int(np.clip(_MOST_VISITS // count, 2, _MOST_EPOCHS))
+        folds, names = min(_FOLDS, count), tuple(map(str, range(classes)))
+        margin = round(float(_squared_lengths(rows).mean()) + 1, 2)
+        features = Features.from_values(rows, IndexedNames(width), decimal=False)
+        self._test_scores, self.weights = np.zeros((count, classes)), np.zeros((width + 1, classes))
+        for repeat in range(repeats):
+            random = np.random.default_rng(repeat)
+            # The rows are dealt out class by class, so that every fold has its share of a rare one.
+            dealt = np.lexsort((random.random(count), codes))
+            for number in range(folds):
+                progress((repeat + number / folds) / repeats)
+                test = dealt[number::folds]
+                train = random.permutation(np.delete(np.arange(count), test))
+                fold = Dataset.of_features("fold", features.take(train), codes[train], names)
+                weights = averaged_perceptron(fold, margin, epochs)
+                self._test_scores[test] += rows[test] @ weights[1:] + weights[0]
+                self.weights += weights / folds
+        unit = np.abs(_margins(self._test_scores, codes)).mean() or 1
+        self._test_scores /= unit
+        self.weights /= unit
+
+    def scores(self, rows: Any, indices: Ints) -> Floats:
+        """A row of the training sample is scored only by the perceptrons that did not see it."""
+        scores = rows @ self.weights[1:].astype(rows.dtype, copy=False) + self.weights[0]
+        sampled = indices < len(self._test_scores)
+        scores[sampled] = self._test_scores[indices[sampled]]
+        return np.asarray(scores)
+
+
+class _KernelPerceptrons:
+    """The same under an RBF kernel, approximated on the first rows by Nyström's method."""
+
+    def __init__(
+        self, rows: Any, codes: Ints, classes: int, landmarks: int, progress: Progress
+    ) -> None:
+        self._landmarks = landmarks
+        distances = _squared_distances(rows, rows[:landmarks]).astype(float)
+        among = distances[:landmarks]
+        apart = among[among > 1e-4 * among.mean()]
+        self._gamma = 2 / float(np.median(apart)) if len(apart) else 1.0
+        kernel = self._kernel(distances)
+        sizes, axes = np.linalg.eigh(kernel[:landmarks])
+        mapping = axes / np.sqrt(sizes.clip(min=0) + _RIDGE)
+        self._perceptrons = _Perceptrons(kernel @ mapping, codes, classes, progress)
+        # Mapping the weights once saves mapping every row that is scored.
+        self._perceptrons.weights[1:] = mapping @ self._perceptrons.weights[1:]
+
+    def _kernel(self, distances: Floats) -> Floats:
+        powers = distances[:, : self._landmarks] * -self._gamma
+        return np.asarray(np.exp(powers.clip(-60, 0, out=powers), out=powers))
+
+    def scores(self, distances: Floats, indices: Ints) -> Floats:
+        return self._perceptrons.scores(self._kernel(distances), indices)
+
+
+def _votes(distances: Floats, indices: Ints, codes: Ints, classes: int) -> Floats:
+    """Return each class's share of the nearest reference rows, whose classes are `codes`.
+
+    Rows that tie for the last place all vote. A row's distance to itself is overwritten.
+    """
+    own = np.flatnonzero(indices < len(codes))
+    distances[own, indices[own]] = np.inf
+    last = min(_NEIGHBOURS, len(codes) - 1) - 1
+    reach = np.partition(distances, last, axis=1)[:, last, None]
+    voted_on, voters = np.divmod(np.flatnonzero(distances <= reach), len(codes))
+    counts = np.bincount(voted_on * classes + codes[voters], minlength=len(indices) * classes)
+    counts = counts.reshape(len(indices), classes)
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
