@@ -5,11 +5,8 @@ import signal
 import sys
 from typing import NoReturn
 
-from perceptron_tui import garbage
-
 
 def run() -> NoReturn:
-    garbage.put_off()
     # On a busy machine, BLAS's threads wait for each other: small products took 20 times as long.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if hasattr(signal, "SIGPIPE"):

@@ -11,6 +11,7 @@ from perceptron_tui.engine.limits import Limits, idle_options
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Result, Run, Update
 from perceptron_tui.errors import check_flag
+from perceptron_tui.options import ON
 from perceptron_tui.rules.options import Rule
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ def request_for(
 ) -> "Request":
     """Python's arguments, as a command would have had them typed."""
     from perceptron_tui.experiment.request import Request
-    from perceptron_tui.experiment.settings import ON, Settings
+    from perceptron_tui.experiment.settings import Settings
 
     check_flag("steady", steady)
     if not isinstance(test, str | os.PathLike | None):

@@ -1,4 +1,4 @@
-"""Every thread that the product starts is started here."""
+"""Background work in a thread that never delays the exit, unless it is asked to."""
 
 import threading
 from collections.abc import Callable

@@ -5,7 +5,11 @@ import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import BaggingClassifier, StackingClassifier
+from sklearn.feature_selection import RFE
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
@@ -42,12 +46,84 @@ def test_the_wrong_rows_are_the_models_own(kind, classes):
 
 
 @pytest.mark.parametrize(
-    "model", [DecisionTreeClassifier(), LinearRegression(), SVC(), SVC(kernel="linear")]
+    "model",
+    [
+        DecisionTreeClassifier(),
+        LinearRegression(),
+        SVC(),
+        SVC(kernel="linear"),
+        BaggingClassifier(RidgeClassifier(), 2),
+    ],
 )
 def test_other_models_are_refused(model):
     y = np.arange(60) % 3
     with pytest.raises(PerceptronError, match="LogisticRegression"):
         adopt(model.fit(X, y), X, y)
+
+
+def opened(model, rows, y):
+    dataset, rule = adopt(model, rows, y)
+    return open_workspace(Request(dataset, Settings.of(rule)))
+
+
+def assert_scores_like(model, rows, workspace):
+    weights = workspace.settings.rule.start.values.reshape(-1, workspace.dataset.features.count + 1)
+    scores = workspace.dataset.features.rows() @ weights[:, 1:].T + weights[:, 0]
+    assert scores.squeeze() == pytest.approx(model.decision_function(rows.copy()))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    "model",
+    [
+        OneVsRestClassifier(RidgeClassifier()),
+        OneVsRestClassifier(make_pipeline(StandardScaler(), RidgeClassifier())),
+        RFE(RidgeClassifier(), n_features_to_select=2),
+        GridSearchCV(RFE(RidgeClassifier()), {"n_features_to_select": [2]}, cv=2),
+        StackingClassifier([("ridge", RidgeClassifier())], RidgeClassifier(), cv=2),
+        make_pipeline(StandardScaler(copy=False), OneVsRestClassifier(RidgeClassifier())),
+    ],
+)
+def test_a_meta_estimator_opens_on_its_scores_and_leaves_x_alone(model, classes):
+    rows, y = 5 + 3 * X, np.arange(60) % classes
+    workspace = opened(model.fit(rows.copy(), y), rows, y)
+    assert (rows == 5 + 3 * X).all()
+    assert_scores_like(model, rows, workspace)
+
+
+def test_classes_with_features_of_their_own_are_refused():
+    y = X.argmax(axis=1)
+    model = OneVsRestClassifier(RFE(RidgeClassifier(), n_features_to_select=1)).fit(X, y)
+    with pytest.raises(PerceptronError, match="features of its own"):
+        adopt(model, X, y)
+
+
+@pytest.mark.parametrize(
+    ("model", "names"),
+    [
+        (RidgeClassifier(), ["a", "b", "c"]),
+        (RFE(RidgeClassifier(), n_features_to_select=1), ["b"]),
+        (
+            make_pipeline(
+                make_column_transformer((StandardScaler(), ["c", "b"])), RidgeClassifier()
+            ),
+            ["standardscaler__c", "standardscaler__b"],
+        ),
+    ],
+)
+def test_the_names_outlast_another_order_of_columns(model, names):
+    frame, y = pd.DataFrame(X, columns=list("abc")), X[:, 1] > 0
+    workspace = opened(model.fit(frame, y), frame[["c", "a", "b"]], y)
+    assert list(workspace.dataset.features.names) == names
+    assert_scores_like(model, frame, workspace)
+
+
+def test_a_models_weights_are_never_written_out_and_outlast_other_settings():
+    y = X[:, 1] > 0
+    settings = opened(RidgeClassifier().fit(X, y), X, y).settings
+    assert settings.texts == {"start": "model", "tie": "negative"}
+    assert settings.changed({"rate": "2"}).rule.start is settings.rule.start
+    assert settings.changed({"start": ""}).rule.start is None
 
 
 def test_edits_come_back_by_the_frames_index():

@@ -7,7 +7,7 @@ from perceptron_tui.check.slips import Slip
 from perceptron_tui.data.features import Floats
 from perceptron_tui.explain.arithmetic import Visit
 from perceptron_tui.explain.screen import explain_visit
-from perceptron_tui.rules.options import flag
+from perceptron_tui.options import flag
 from perceptron_tui.text import counted, listed, plain_number, rows_text
 
 # The sum must not wrap in a dialog on a screen of 80 columns.

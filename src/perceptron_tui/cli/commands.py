@@ -210,7 +210,7 @@ def audit(
     file: str | None, example: Example, settings: Settings, as_json: bool, as_csv: bool
 ) -> int:
     """Rank the rows by how doubtful their labels are."""
-    from perceptron_tui.auditing import findings
+    from perceptron_tui.auditing.findings import audit as audit_labels
     from perceptron_tui.auditing.findings import audit_as_csv, report, verdict
     from perceptron_tui.session.walk import cells_of
 
@@ -218,7 +218,7 @@ def audit(
     inform(*settings.unused_by("audit", _data_options(example) - _SCALING))
     workspace = _open(file, example, settings)
     with ProgressLine() as line:
-        found = findings.audit(
+        found = audit_labels(
             workspace.whole, progress=lambda share: line.show(f"auditing: {share:.0%}")
         )
     if as_json:

@@ -9,23 +9,24 @@ import click
 
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.errors import PerceptronError
-from perceptron_tui.experiment.settings import ON, OPTIONS, Settings
+from perceptron_tui.experiment.settings import OPTIONS, Settings
+from perceptron_tui.options import ON, Option
 from perceptron_tui.readers.examples import EXAMPLES
 
 Command = Callable[..., int]
 Example = str | RandomPoints | None
 """What stands in place of FILE: a bundled file's name, or random points."""
 
-_COMMON = "example label features positive rate start keep steady split"
-_SUBJECTS = {
-    "Conventions": "bias tie threshold margin order seed first_row order_file",
-    "Other rules": "rule kernel offset gamma cap decay decay_by balance",
-    "Stopping": "max_epochs max_updates epochs",
-    "Rows": "classes negative missing test random",
-    "Features": "standardize degree categories words",
-    "Reading": "labels separator encoding sheet format decimal",
+_EXAMPLE_HELP = f"In place of FILE: {', '.join(EXAMPLES)}."
+_RANDOM_HELP = "In place of FILE: N random rows of D features, from --seed."
+# In the order of --help, which has the data's options before the rule's.
+_SHARED = {
+    "example": Option("Common options", "NAME", _EXAMPLE_HELP, name="example"),
+    **{name: option for name, option in OPTIONS.items() if option.group == "data"},
+    **OPTIONS,
+    "random": Option("Rows", "NxD", _RANDOM_HELP, name="random"),
 }
-_SHARED = {*OPTIONS, "example", "random"}
+_SUBJECTS = ("Conventions", "Other rules", "Stopping", "Rows", "Features", "Reading")
 _IN_FULL = "help_all"
 _NAME_WIDTH = 20
 
@@ -44,7 +45,7 @@ def shared_options(command: Command) -> Command:
         return command(settings=Settings.parse(texts), **values)
 
     decorated: Command = help_all_option(with_settings)
-    for option in reversed(OPTIONS.values()):
+    for option in _SHARED.values():
         decorated = click.option(
             option.flag,
             option.name,
@@ -52,10 +53,7 @@ def shared_options(command: Command) -> Command:
             metavar="|".join(option.choices) or option.metavar or None,
             help=option.help + (f" [{option.default}]" if option.default else ""),
         )(decorated)
-    help_text = "In place of FILE: N random rows of D features, from --seed."
-    decorated = click.option("--random", metavar="NxD", help=help_text)(decorated)
-    help_text = f"In place of FILE: {', '.join(EXAMPLES)}."
-    return click.option("--example", metavar="NAME", help=help_text)(decorated)
+    return decorated
 
 
 def _show_all(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
@@ -86,8 +84,12 @@ def write_options(
     """A command's own options come first. The top help names those of the app with the rest."""
     options = {str(p.name): p for p in parameters if isinstance(p, click.Option) and not p.hidden}
     own = [option for name, option in options.items() if name not in _SHARED]
-    explained = {"Common options": [options[name] for name in _COMMON.split()]}
-    named = {title: [options[n] for n in names.split()] for title, names in _SUBJECTS.items()}
+
+    def under(subject: str) -> list[click.Option]:
+        return [options[name] for name, option in _SHARED.items() if option.subject == subject]
+
+    explained = {"Common options": under("Common options")}
+    named = {subject: under(subject) for subject in _SUBJECTS}
     if isinstance(ctx.command, click.Group):
         named["The app"] = own
     else:

@@ -17,13 +17,13 @@ from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.advice import REMEDIES, advice
 from perceptron_tui.experiment.mistakes import MISTAKES_FILE, mistakes_as_csv
 from perceptron_tui.experiment.workspace import Workspace
+from perceptron_tui.explain.answer_key import AnswerKey
 from perceptron_tui.explain.metrics import Confusion
 from perceptron_tui.explain.trace import Trace, why_no_trace
-from perceptron_tui.explain.answer_key import AnswerKey
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.file import MODEL_FILE, Model
 from perceptron_tui.model.multiclass import Several
-from perceptron_tui.rules.options import flag
+from perceptron_tui.options import flag
 from perceptron_tui.text import counted, exact_text, plain_number
 from perceptron_tui.writing import Output, OutputKind
 

@@ -21,7 +21,7 @@ from perceptron_tui.data.features import Features, Ints, Mask
 from perceptron_tui.data.fields import Field
 from perceptron_tui.data.frames import table_of_arrays
 from perceptron_tui.data.missing import rows_to_use, unused_parts
-from perceptron_tui.data.options import DataOptions
+from perceptron_tui.data.options import DATA_OPTIONS, DataOptions
 from perceptron_tui.data.preprocessor import Preprocessor
 from perceptron_tui.data.roles import Roles, assign_roles
 from perceptron_tui.data.table import Changes, Column, MatrixColumns, Table
@@ -215,14 +215,20 @@ class Dataset:
         return self.table.cell(int(self.rows[index]) - 1, self.roles.features[field]) or "?"
 
     def transformed(
-        self, *, degree: int | None = None, standardize: bool | None = None
+        self,
+        *,
+        degree: int | None = None,
+        standardize: bool | None = None,
+        unscaled: str | None = None,
     ) -> "Dataset":
         """The same rows with polynomial or standardized features. What is not given stays."""
         before = self.preprocessor
         degree = before.degree if degree is None else degree
-        standardize = before.means is not None if standardize is None else standardize
+        if standardize is None:
+            standardize, unscaled = before.means is not None, unscaled or before.unscaled
         check_flag("standardize", standardize)
-        fitted, features = before.fit_transform(self.columns, degree, standardize)
+        DATA_OPTIONS["unscaled"].check(unscaled)
+        fitted, features = before.fit_transform(self.columns, degree, standardize, unscaled)
         return replace(self, features=features, preprocessor=fitted)
 
     def transformed_like(self, training: "Dataset") -> "Dataset":

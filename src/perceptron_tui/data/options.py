@@ -5,45 +5,58 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_tui.errors import PerceptronError, check_flag
-
-CHOICES = {
-    "format": ("table", "counts"),
-    "decimal": ("point", "comma"),
-    "missing": ("ask", "skip", "fill"),
-}
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.options import check_options, option, options_of
 
 
 @dataclass(frozen=True)
 class DataOptions:
     """Each field is the command-line option of the same name. None means: work it out."""
 
-    label: str | None = None
-    features: tuple[str, ...] | None = None
-    positive: str | None = None
-    negative: str | None = None
-    classes: tuple[str, ...] | None = None
-    """Some of the classes, or just "all"."""
-    missing: str = "ask"
-    encoding: str | None = None
-    sheet: str | None = None
-    format: str | None = None
-    decimal: str | None = None
-    standardize: bool = False
-    degree: int = 1
-    categories: tuple[str, ...] | None = None
-    words: tuple[str, ...] | None = None
-    labels: str | None = None
-    """The path of a file that holds the labels."""
-    separator: str | None = None
+    # fmt: off
+    label: str | None = option(
+        "Common options", "COL", "The label's column: its name, or its number from 1.", common=True)
+    features: tuple[str, ...] | None = option(
+        "Common options", "COL,COL", "The columns to train on.", kind=tuple, common=True)
+    positive: str | None = option(
+        "Common options", "CLASS", "The positive class. Alone: that class against the rest.",
+        common=True)
+    classes: tuple[str, ...] | None = option(
+        "Rows", "A,B,...", "The classes to train on, or all.", kind=tuple)
+    negative: str | None = option("Rows", "CLASS", "The negative class.")
+    standardize: bool = option(
+        "Features", "", "Scale each feature to zero mean and unit variance.", False, common=True)
+    degree: int = option(
+        "Features", "N", "Use every product of up to N features; or the poly kernel's N.", 1,
+        common=True)
+    missing: str = option(
+        "Rows", "WAY", "Rows with gaps: skip them all, or fill in the median.", "ask",
+        choices=("ask", "skip", "fill"))
+    categories: tuple[str, ...] | None = option(
+        "Features", "COL,COL", "Also treat these columns as categories.", kind=tuple)
+    words: tuple[str, ...] | None = option(
+        "Features", "COL,COL", "Make a feature of each word in these columns.", kind=tuple)
+    unscaled: str | None = option(
+        "Features", "WHAT", "--standardize leaves these as they are.",
+        choices=("noise", "vectors", "noise,vectors"), unset="none")
+    labels: str | None = option(
+        "Reading", "FILE", "A second file that holds the labels, in the rows' order.", unset="none")
+    separator: str | None = option(
+        "Reading", "S", "What separates the cells, if it was detected wrongly.")
+    encoding: str | None = option(
+        "Reading", "NAME", "The text's encoding, if it was detected wrongly.")
+    sheet: str | None = option(
+        "Reading", "NAME", "The workbook's sheet: its name, or its number from 1.")
+    format: str | None = option(
+        "Reading", "KIND", "Whether a file of bare numbers begins with its counts.",
+        choices=("table", "counts"))
+    decimal: str | None = option(
+        "Reading", "MARK", "The decimal mark, where 1,234 could be read both ways.",
+        choices=("point", "comma"))
+    # fmt: on
 
     def __post_init__(self) -> None:
-        check_flag("standardize", self.standardize)
-        for name, choices in CHOICES.items():
-            if getattr(self, name) not in (None, *choices):
-                raise PerceptronError(
-                    f"--{name} must be {' or '.join(choices)}, not '{getattr(self, name)}'."
-                )
+        check_options(self, DATA_OPTIONS)
         if self.classes and (self.positive is not None or self.negative is not None):
             raise PerceptronError(
                 "--classes and --positive or --negative each choose the classes. Give one or "
@@ -56,8 +69,8 @@ class DataOptions:
         for name in ("label", "positive", "negative", "sheet", "labels"):
             if given.get(name) is not None:
                 given[name] = str(given[name])
-        for name in ("features", "classes", "categories", "words"):
-            if (names := given.get(name)) is not None:
+        for name, declared in DATA_OPTIONS.items():
+            if declared.kind is tuple and (names := given.get(name)) is not None:
                 names = names if np.iterable(names) else [names]
                 names = names.split(",") if isinstance(names, str) else names
                 given[name] = tuple(map(str, names)) or None
@@ -67,3 +80,6 @@ class DataOptions:
     def parsing(self) -> tuple[str | None, ...]:
         """The options that decide how bytes become a table."""
         return self.encoding, self.sheet, self.format, self.decimal, self.labels, self.separator
+
+
+DATA_OPTIONS = options_of(DataOptions, "data")

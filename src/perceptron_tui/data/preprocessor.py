@@ -15,6 +15,9 @@ from perceptron_tui.data.polynomial import expand, monomials
 from perceptron_tui.data.roles import Roles
 from perceptron_tui.data.table import MatrixColumns, Table
 
+# A few times the relative error of one float64 operation.
+_ROUNDING = 1e-15
+
 
 @dataclass(frozen=True)
 class Preprocessor:
@@ -30,6 +33,10 @@ class Preprocessor:
     degree: int = 1
     means: tuple[float, ...] | None = None
     deviations: tuple[float, ...] | None = None
+    unscaled: str | None = None
+    """The value of --unscaled with which the scaling was learned."""
+    vectors: frozenset[int] = frozenset()
+    """The features that come from a column of vectors, such as embeddings."""
 
     @staticmethod
     def fit(
@@ -55,8 +62,18 @@ class Preprocessor:
                 )
                 fields.append(field.fit(table.columns[column], training, fill))
         label = Field(table.name_of(roles.label), roles.label, table.heading(roles.label))
+        placed = in_a_row(fields)
+        in_vectors = {column for vector in table.vectors for column in vector}
         return Preprocessor(
-            plain or in_a_row(fields), label, table.width, classes, file_classes, table.decimal
+            plain or placed,
+            label,
+            table.width,
+            classes,
+            file_classes,
+            table.decimal,
+            vectors=frozenset(
+                each.start for each in placed if each.column in in_vectors and each.kind == "number"
+            ),
         )
 
     @cached_property
@@ -94,28 +111,45 @@ class Preprocessor:
         return features
 
     def fit_transform(
-        self, columns: Features, degree: int, standardize: bool
+        self, columns: Features, degree: int, standardize: bool, unscaled: str | None
     ) -> tuple["Preprocessor", Features]:
         """Learn the scaling from the encoded training rows, and apply it to them.
 
         Categories, words and their products stay 0 or 1, since scaling would give the rarest value
-        the largest weight.
+        the largest weight. `unscaled` may name "vectors" and "noise" to leave alone as well.
         """
-        fitted = replace(self, degree=degree, means=None, deviations=None)
+        fitted = replace(self, degree=degree, means=None, deviations=None, unscaled=unscaled)
         features = expand(columns, degree)
         if not standardize:
             return fitted, features
         numbers, scaled = features, np.ones(features.count, bool)
-        if self.flags:
+        skipped = (unscaled or "").split(",")
+        if kept := self.flags | self.vectors if "vectors" in skipped else self.flags:
             terms = monomials(columns.count, degree)
-            scaled = np.array([not self.flags.issuperset(term) for term in terms])
+            scaled = np.array([not kept.issuperset(term) for term in terms])
             numbers = features.select(np.flatnonzero(scaled))
         if numbers.is_sparse:
             check_shape("--standardize fills in the zeros", len(numbers), numbers.count)
         means, deviations = np.zeros(features.count), np.ones(features.count)
         means[scaled], deviations[scaled] = _moments(numbers.rows())
+        if "noise" in skipped and (noise := self.noise(columns)):
+            noisy = [not noise.isdisjoint(term) for term in monomials(columns.count, degree)]
+            deviations[noisy] = np.maximum(deviations[noisy], 1)
         fitted = replace(fitted, means=tuple(means.tolist()), deviations=tuple(deviations.tolist()))
         return fitted, _standardized(features, means, deviations)
+
+    def noise(self, columns: Features) -> frozenset[int]:
+        """The features that vary only by rounding, such as 1e-33 beside ordinary values.
+
+        A feature is measured against its own size and that of the largest other number, so a table
+        that is all in tiny units has none. Sizes above 1 count as 1, so that a column of timestamps
+        does not make ordinary measurements look like noise.
+        """
+        places = np.setdiff1d(np.arange(columns.count), list(self.flags))
+        values, sizes = columns.select(places).rows(), columns.largest[places]
+        ranges = np.ptp(values, axis=0)
+        rounding = _ROUNDING * np.maximum(sizes, min(1, sizes.max(initial=0)))
+        return frozenset(places[(ranges > 0) & (ranges <= rounding)].tolist())
 
     def transform(self, columns: Features) -> Features:
         """Encoded rows as the features that are trained on."""

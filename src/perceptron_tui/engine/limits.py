@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from perceptron_tui.options import check_count
+from perceptron_tui.options import MOST_COUNT, check_options, option, options_of
 from perceptron_tui.rules.options import Rule
 
 DEFAULT_MAX_UPDATES = 10_000_000
 
 
 def default_max_epochs(order: str | None) -> int:
-    """An epoch of random-wrong is one update, and 1,000 would cut one homework run in 100."""
+    """Under random-wrong an epoch is one update, so 1,000 would stop some ordinary runs early."""
     return 10_000 if order == "random-wrong" else 1000
 
 
@@ -17,14 +17,21 @@ def default_max_epochs(order: str | None) -> int:
 class Limits:
     """When a run that has not converged stops. `epochs` lifts the default limits."""
 
-    max_epochs: int | None = None
-    max_updates: int | None = None
-    epochs: int | None = None
+    max_epochs: int | None = option(
+        "Stopping", "N", "Stop after N epochs: 1000, or 10000 under random-wrong.",
+        kind=int, limits=(1, MOST_COUNT), common=True,
+    )  # fmt: skip
+    max_updates: int | None = option(
+        "Stopping", "N", f"Stop after N updates; {DEFAULT_MAX_UPDATES} if not given.",
+        kind=int, limits=(1, 10**15), unset=str(DEFAULT_MAX_UPDATES),
+    )  # fmt: skip
+    epochs: int | None = option(
+        "Stopping", "N", "Exactly N epochs: no default limit, no early stop.",
+        kind=int, limits=(1, MOST_COUNT), unset="none",
+    )  # fmt: skip
 
     def __post_init__(self) -> None:
-        check_count("--max-epochs", self.max_epochs, 1)
-        check_count("--max-updates", self.max_updates, 1, 10**15)
-        check_count("--epochs", self.epochs, 1)
+        check_options(self, LIMIT_OPTIONS)
 
     def epoch_limit(self, order: str) -> int:
         return self.max_epochs or self.epochs or default_max_epochs(order)
@@ -34,8 +41,11 @@ class Limits:
         return self.max_updates or (2**62 if self.epochs else DEFAULT_MAX_UPDATES)
 
 
+LIMIT_OPTIONS = options_of(Limits, "limits")
+
+
 def idle_options(rule: Rule, limits: Limits, seeds_data: bool = False) -> list[str]:
-    """A notice for each option that the others leave with nothing to do."""
+    """A notice for each option that has no effect because of the others."""
     notices = []
     if rule.seed and not (rule.uses_seed or seeds_data):
         notices.append(f"--seed has no effect in {rule.order} order. Add --order shuffle.")

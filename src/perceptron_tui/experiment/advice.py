@@ -11,10 +11,11 @@ from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.errors import PerceptronError
-from perceptron_tui.experiment.settings import ON, Settings
-from perceptron_tui.experiment.workspace import Workspace, steady_options
+from perceptron_tui.experiment.settings import Settings
+from perceptron_tui.experiment.workspace import Workspace, steady_options, with_features
 from perceptron_tui.explain.metrics import Confusion, against_guessing, neglected_class
 from perceptron_tui.model.base import Classifier
+from perceptron_tui.options import ON
 
 REMEDIES = {
     # An empty text clears an option of the user's that would win over --steady.
@@ -85,11 +86,9 @@ def _trial(settings: Settings, remedy: str, sample: Dataset, judged: Dataset) ->
     """How the judged rows fare under a remedy, or None if it clashes with the other options."""
     try:
         settings = settings.changed(REMEDIES[remedy])
-        if "steady" in settings.given:
+        if settings.steady:
             settings = settings.changed(steady_options(settings, sample, from_file=False))
-        data = sample.transformed(
-            degree=settings.data.degree, standardize=settings.data.standardize
-        )
+        data = with_features(sample, settings.data)
         epochs = min(_MOST_TRIAL_EPOCHS, settings.limits.epoch_limit(settings.rule.order))
         result = Run(Problem(data, settings.rule), Limits(epochs=epochs)).finish()
     except PerceptronError:

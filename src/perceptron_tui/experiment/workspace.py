@@ -17,14 +17,15 @@ from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.experiment.edits import Edit, cell_changes, checksum, without_effect
 from perceptron_tui.experiment.migration import as_it_was_read, migrated_edits
 from perceptron_tui.experiment.request import ROW_KINDS, Position, Request, Resolved, new_key
-from perceptron_tui.experiment.settings import ON, Settings
-from perceptron_tui.experiment.steady import steady_rate, steady_rule, suits_standardizing
+from perceptron_tui.experiment.settings import Settings, steady_rule
+from perceptron_tui.options import ON
 from perceptron_tui.readers.examples import example_at
 from perceptron_tui.readers.formats import read_table
 from perceptron_tui.readers.loading import edited_table, read_test_rows
 from perceptron_tui.readers.source import Source
 from perceptron_tui.text import clipped, counted, listed
 
+_MOST_FILLED_CELLS = 20_000_000
 _CHOOSE_COLUMNS = (
     *("label", "features", "positive", "negative", "classes", "categories", "words"),
     *("sheet", "format", "separator", "decimal", "encoding"),
@@ -34,13 +35,13 @@ _CHOOSE_COLUMNS = (
 @dataclass(frozen=True, eq=False)
 class Workspace:
     request: Request
-    """Without what no longer fits the file."""
+    """The request, less the edits and breakpoints that no longer fit the file."""
     problem: Problem
     test: Dataset | None
     notices: list[str]
-    """About the options, the edits and the test file."""
+    """What to tell the user about the options, the edits and the test file."""
     whole: Dataset
-    """The training rows with those that --split holds out: all that edits reach. Untransformed."""
+    """All rows that can be edited, with the test rows of --split, before any scaling."""
 
     @property
     def dataset(self) -> Dataset:
@@ -90,7 +91,7 @@ class Workspace:
             )
 
     def stamped(self, edit: Edit) -> Edit:
-        """The edit, tied to what its rows now hold."""
+        """The edit with a checksum of its rows, to notice later if they have changed."""
         if isinstance(self.request.data, RandomPoints):
             return replace(edit, checksum=self.settings.rule.seed)
         return replace(edit, checksum=checksum(self.whole.table, edit.rows))
@@ -120,13 +121,14 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         if held.all():
             raise PerceptronError("That would leave no row to train on.")
         training, test = whole.part(~held), replace(whole.part(held), notices=())
-    if "steady" in settings.given:
+    if settings.steady:
         request = _steadied(request, training)
         settings = request.settings
-    standardize = settings.data.standardize and len(training) > 0
-    dataset = training.transformed(degree=settings.data.degree, standardize=standardize)
+    dataset = with_features(training, settings.data)
     problem = Problem(dataset, settings.rule)
     notices = idle_options(settings.rule, settings.limits, seeds_data=request.seeds_data)
+    if settings.data.unscaled and not settings.data.standardize:
+        notices.append("--unscaled has no effect without --standardize.")
     if settings.rule.has_bias and len(dataset) > 2 and (name := dataset.features.constant_name()):
         notices.append(
             f"{clipped(name)} is constant, so it acts as a second bias. If it is meant as the "
@@ -143,6 +145,14 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         test = read_test_rows(settings.test, dataset, progress)
     notices += test.notices if test else ()
     return Workspace(request, problem, test, notices, whole)
+
+
+def with_features(dataset: Dataset, options: DataOptions) -> Dataset:
+    """The rows after --degree and --standardize."""
+    standardize = options.standardize and len(dataset) > 0
+    return dataset.transformed(
+        degree=options.degree, standardize=standardize, unscaled=options.unscaled
+    )
 
 
 def _read(request: Request, progress: Progress) -> tuple[Request, Dataset]:
@@ -202,8 +212,8 @@ def _fitted_to_file(request: Request, table: Table) -> Request:
 
 
 def _chooses_columns(settings: Settings) -> bool:
-    options = settings.changed({"steady": ""}).data if "steady" in settings.given else settings.data
-    return replace(options, degree=1, standardize=False) != DataOptions()
+    options = settings.changed({"steady": ""}).data if settings.steady else settings.data
+    return replace(options, degree=1, standardize=False, unscaled=None) != DataOptions()
 
 
 def steady_options(settings: Settings, dataset: Dataset, from_file: bool) -> dict[str, str]:
@@ -211,17 +221,34 @@ def steady_options(settings: Settings, dataset: Dataset, from_file: bool) -> dic
     options, update_rule = steady_rule(settings.given), settings.rule.update_rule
     if not from_file:
         del options["missing"]
-    if suits_standardizing(dataset) and not update_rule.multiplies:
-        options["standardize"] = ON
+    if not (update_rule.multiplies or settings.data.standardize):
+        options |= _steady_scaling(dataset)
     if update_rule.can_diverge and len(dataset):
-        standardize = settings.data.standardize or "standardize" in options
-        scaled = dataset.transformed(degree=settings.data.degree, standardize=standardize)
-        options["rate"] = steady_rate(scaled)
+        # At this rate no step takes a row's score past its label.
+        scaled = with_features(dataset, settings.changed(options | {**settings.given}).data)
+        lengths = 1 + scaled.features.squared_lengths
+        options["rate"] = f"{min(0.1 / lengths.mean(), 1 / lengths.max()):.1g}"
     return {name: text for name, text in options.items() if name not in settings.given}
 
 
+def _steady_scaling(dataset: Dataset) -> dict[str, str]:
+    """The options that standardize the ordinary numbers, if there are any."""
+    columns, fitted = dataset.columns, dataset.preprocessor
+    numbers = columns.count - len(fitted.flags)
+    if numbers == len(fitted.vectors):
+        return {}
+    if columns.is_sparse:
+        # A sparse file would lose its zeros. Numbers beside categories or words are still scaled.
+        small = len(columns) * numbers <= _MOST_FILLED_CELLS
+        if fitted.is_plain or not (small and columns.first_not_binary()):
+            return {}
+    noise = fitted.noise(columns) - fitted.vectors if len(dataset) else None
+    found = [name for name, places in (("noise", noise), ("vectors", fitted.vectors)) if places]
+    return {"standardize": ON, "unscaled": ",".join(found)} if found else {"standardize": ON}
+
+
 def _steadied(request: Request, dataset: Dataset) -> Request:
-    """With the options that --steady stands for in its place."""
+    """The request with --steady replaced by the options that it stands for."""
     options = steady_options(request.settings, dataset, isinstance(request.data, Source))
     words = " ".join(Settings(options).arguments) or "nothing beyond the options given"
     settled = request.answered({**options, "steady": ""})
@@ -243,7 +270,7 @@ def _fitted_to_seed(request: Request) -> Request:
 def _still_valid(
     request: Request, origin: str, fingerprint: str, stamp: Callable[[Edit], int]
 ) -> Request:
-    """The request without the edits, breakpoints and position that changed data makes void."""
+    """The request without the edits, breakpoints and position that no longer fit changed data."""
     if request.fingerprint not in (None, fingerprint):
         points = tuple(point for point in request.breakpoints if point.kind not in ROW_KINDS)
         gone = "" if points == request.breakpoints else " and breakpoints on rows are gone"

@@ -34,7 +34,9 @@ def load(path: str | os.PathLike[str], **options: Any) -> Dataset:
         )
     chosen = DataOptions.of(**options)
     dataset = Dataset.of(read_table(Source.at(path), chosen), chosen)
-    return dataset.transformed(degree=chosen.degree, standardize=chosen.standardize)
+    return dataset.transformed(
+        degree=chosen.degree, standardize=chosen.standardize, unscaled=chosen.unscaled
+    )
 
 
 def read_new_rows(

@@ -12,45 +12,28 @@ from typing import Any
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats
 from perceptron_tui.data.limits import MAX_DEGREE
-from perceptron_tui.errors import PerceptronError, check_flag
+from perceptron_tui.errors import PerceptronError
 from perceptron_tui.model.base import Criterion
-from perceptron_tui.options import check_count, exact_number
+from perceptron_tui.options import (
+    MOST_COUNT,
+    ON,
+    check_count,
+    check_options,
+    exact_number,
+    flag,
+    option,
+    options_of,
+)
 from perceptron_tui.rules.table import RULES
 from perceptron_tui.rules.update_rule import UpdateRule
 from perceptron_tui.text import clipped, exact_text
 
-CHOICES = {
-    "rule": tuple(RULES),
-    "kernel": ("linear", "poly", "rbf"),
-    "bias": ("one", "none", "radius"),
-    "tie": ("mistake", "positive", "negative"),
-    "order": ("file", "shuffle", "restart", "shuffle-once", "random-wrong", "numpy"),
-    "keep": ("last", "best", "average", "vote"),
-    "decay_by": ("epoch", "update", "visit"),
-}
-_DEFAULTS = {
-    "rule": "perceptron",
-    "rate": 1,
-    "bias": "one",
-    "tie": "mistake",
-    "threshold": 0,
-    "margin": 0,
-    "order": "file",
-    "seed": 0,
-    "first_row": 1,
-    "keep": "last",
-    "decay_by": "epoch",
-    "balance": False,
-}
-_NUMBERS = ("rate", "threshold", "margin", "cap", "offset", "gamma", "decay")
 _SEEDED = ("shuffle", "shuffle-once", "random-wrong", "numpy")
-# A passive-aggressive step lifts a lead to the margin exactly, which rounding would just miss.
+# A passive-aggressive step lifts a row to the margin exactly, which rounding would just miss.
 _SLACK = Fraction(1, 10**9)
 _LAST_SEED = 2**32 - 1
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+MODEL_WEIGHTS = "model"
+"""What --start shows for FloatWeights, which may be too many to write out."""
 
 
 def rule_named(rule: str | None) -> UpdateRule:
@@ -58,9 +41,10 @@ def rule_named(rule: str | None) -> UpdateRule:
     return RULES.get(rule or "", RULES["perceptron"])
 
 
-def defaults_under(rule: str | None, kernel: str | None) -> dict[str, object]:
+def defaults_under(rule: str | None, kernel: str | None) -> dict[str, Any]:
+    """Every option's default, since some rules and kernels have their own."""
     return {
-        **_DEFAULTS,
+        **{each.name: each.default for each in fields(Rule)},
         **rule_named(rule).defaults,
         **({"offset": 1, "degree": 2} if kernel == "poly" else {}),
     }
@@ -82,36 +66,71 @@ class Rule:
     (Fraction(1, 10), Fraction(2, 1))
     """
 
-    rule: str
-    rate: Fraction
-    start: Any
+    # fmt: off
+    rate: Fraction = option(
+        "Common options", "R", "An update adds R*y*x to w, and R*y to b.", Fraction(1), common=True)
+    start: Any = option(
+        "Common options", "B,W1,...", "The first weights, bias first; each class's after a ;",
+        common=True, unset="zeros")
     """None, a tuple of fractions, or FloatWeights. With many classes, one vector after another."""
-    bias: str
-    tie: str
-    threshold: Fraction | None
+    bias: str = option(
+        "Conventions", "KIND", "none: no b. radius: b moves by R*y*max|x|^2.", "one",
+        choices=("one", "none", "radius"), common=True)
+    tie: str = option(
+        "Conventions", "RULE", "Books differ: a score of 0 is a mistake, or this class.", "mistake",
+        choices=("mistake", "positive", "negative"), common=True)
+    rule: str = option(
+        "Other rules", "NAME", "The learning rule.", "perceptron",
+        choices=tuple(RULES), common=True)
+    threshold: Fraction | None = option(
+        "Conventions", "T", "Scores are compared with T.", Fraction(0))
     """None where its default depends on the data, until the rule is `fitted`."""
-    margin: Fraction
-    order: str
-    order_file: str | None
-    seed: int
-    first_row: int
-    keep: str
-    cap: Fraction | None
-    kernel: str | None
-    degree: int | None
-    offset: Fraction | None
-    gamma: Fraction | None
-    decay: Fraction | None
-    decay_by: str
-    balance: bool
+    margin: Fraction = option(
+        "Conventions", "M", "A row is wrong when y*(score - T) is below M.", Fraction(0))
+    order: str = option(
+        "Conventions", "ORDER", "restart: an update ends the epoch.", "file", common=True,
+        choices=("file", "shuffle", "restart", "shuffle-once", "random-wrong", "numpy"))
+    seed: int = option(
+        "Conventions", "N", "Chooses the shuffle and the split.", 0, limits=(0, _LAST_SEED))
+    first_row: int = option(
+        "Conventions", "N", "Each epoch starts at this row and wraps round.", 1,
+        limits=(1, MOST_COUNT))
+    keep: str = option(
+        "Common options", "WHICH", "What to report. best and vote take time in rows squared.",
+        "last", choices=("last", "best", "average", "vote"), common=True)
+    kernel: str | None = option(
+        "Other rules", "KIND", "Train the dual form. poly: (C + x.z)^N. rbf: exp(-G|x-z|^2).",
+        choices=("linear", "poly", "rbf"), unset="none")
+    degree: int | None = None
+    """The polynomial kernel's. It shares --degree with DataOptions, which declares it."""
+    offset: Fraction | None = option(
+        "Other rules", "C", "The polynomial kernel's C. Its N is --degree, 2 if not given.",
+        kind=Fraction, unset="1")
+    gamma: Fraction | None = option(
+        "Other rules", "G", "The RBF kernel's G; 1 / (features * variance) if not given.",
+        kind=Fraction)
+    cap: Fraction | None = option(
+        "Other rules", "C", "The largest passive-aggressive step.", kind=Fraction, unset="none")
+    decay: Fraction | None = option(
+        "Other rules", "K", "The rate is R*K / (K + t).", kind=Fraction, unset="none")
+    decay_by: str = option(
+        "Other rules", "WHAT", "What t counts in --decay.", "epoch",
+        choices=("epoch", "update", "visit"))
+    balance: bool = option(
+        "Other rules", "", "Weigh each row's step so that all classes count alike.", False)
+    order_file: str | None = option(
+        "Conventions", "FILE", "Row numbers, in the order for every epoch.", unset="none")
+    # fmt: on
 
     def __init__(self, **options: Any) -> None:
-        if unknown := options.keys() - _NAMES:
-            raise TypeError(f"Rule has no option {min(unknown)!r}.")
         defaults = defaults_under(options.get("rule"), options.get("kernel"))
+        if unknown := options.keys() - defaults.keys():
+            raise TypeError(f"Rule has no option {min(unknown)!r}.")
         given = {name: value for name, value in options.items() if value is not None}
-        values: dict[str, Any] = dict.fromkeys(_NAMES) | defaults | given
-        values |= {n: exact_number(flag(n), values[n]) for n in _NUMBERS if values[n] is not None}
+        values = defaults | given
+        for name, declared in RULE_OPTIONS.items():
+            if declared.kind is Fraction and values[name] is not None:
+                values[name] = exact_number(declared.flag, values[name])
         if not isinstance(values["start"], FloatWeights | None):
             values["start"] = tuple(_start(values["start"]))
         values["order_file"] = values["order_file"] and os.fspath(values["order_file"])
@@ -127,12 +146,7 @@ class Rule:
         return rule
 
     def _check_values(self) -> None:
-        for name, choices in CHOICES.items():
-            if getattr(self, name) not in (*choices, None):
-                raise PerceptronError(
-                    f"{flag(name)} must be one of {', '.join(choices)}, "
-                    f"not '{getattr(self, name)}'."
-                )
+        check_options(self, RULE_OPTIONS)
         if self.rate <= 0:
             raise PerceptronError("--rate must be above 0, or the weights could never learn.")
         for name in ("cap", "gamma", "decay"):
@@ -141,9 +155,6 @@ class Rule:
         for name in ("margin", "offset"):
             if (getattr(self, name) or 0) < 0:
                 raise PerceptronError(f"{flag(name)} must be 0 or more.")
-        check_flag("balance", self.balance)
-        check_count("--seed", self.seed, 0, _LAST_SEED)
-        check_count("--first-row", self.first_row, 1)
         check_count("--degree", self.degree, 1, MAX_DEGREE)
 
     def _check_mix(self, changed: set[str]) -> None:
@@ -186,12 +197,16 @@ class Rule:
                 f"--rule {self.rule} updates on every row, so it has no --order {self.order}.",
             ),
             (
-                update_rule.multiplies and (self.rate <= 1 or min(self.start or [1]) <= 0),
+                update_rule.multiplies and (self.rate <= 1 or self._least_start() <= 0),
                 f"--rule {self.rule} multiplies, so --rate must be above 1 and --start above 0.",
             ),
         ):
             if clash:
                 raise PerceptronError(reason)
+
+    def _least_start(self) -> Any:
+        is_array = isinstance(self.start, FloatWeights)
+        return self.start.values.min() if is_array else min(self.start or [1])
 
     def fitted(self, dataset: Dataset) -> "Rule":
         """With the defaults that depend on the data. Refuses data that the rule cannot take."""
@@ -229,7 +244,7 @@ class Rule:
 
     @property
     def aim(self) -> Fraction:
-        """The lead that a passive-aggressive step lifts a row to."""
+        """The margin that a passive-aggressive step lifts a row to."""
         return max(Fraction(1), self.margin)
 
     @cached_property
@@ -246,13 +261,17 @@ class Rule:
         """Each option that has a value, as it would be typed."""
 
         def typed(value: object) -> str:
+            if isinstance(value, FloatWeights):
+                return MODEL_WEIGHTS
             if isinstance(value, tuple):
                 return ",".join(map(typed, value))
             if isinstance(value, Fraction):
                 return exact_text(value)
-            return "yes" if value is True else str(value)
+            return ON if value is True else str(value)
 
-        values = {name: getattr(self, name) for name in _NAMES}
+        values = {"rule": self.rule} | {
+            each.name: getattr(self, each.name) for each in fields(self)
+        }
         return {
             n: typed(value)
             for n, value in values.items()
@@ -260,7 +279,8 @@ class Rule:
         }
 
 
-_NAMES = tuple(field.name for field in fields(Rule))
+RULE_OPTIONS = options_of(Rule, "rule")
+CHOICES = {name: each.choices for name, each in RULE_OPTIONS.items() if each.choices}
 
 
 def _start(numbers: Any) -> Iterator[Fraction]:

@@ -8,14 +8,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from perceptron_tui import garbage, threads
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.request import Data
 from perceptron_tui.experiment.saved import first_request, recent, resuming
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.tui.app import PerceptronApp
 
-_STARTED_SECONDS = 1
 _SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGTSTP", "SIGCONT", "SIGWINCH")
 
 
@@ -32,7 +30,6 @@ def launch(
     request = None if data is None else first_request(data, settings, resume)
     if data is None and resume:
         request = next((resuming(saved, settings) for saved in recent()), None)
-    threads.start(garbage.look_often, after=_STARTED_SECONDS)
     plain = ascii_only or is_plain_terminal()
     return (
         run(partial(PerceptronApp, request, settings, plain, theme), not no_mouse).return_code or 0

@@ -1,11 +1,11 @@
 """Reading a file, with the questions and errors that it raises."""
 
+import gc
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from perceptron_tui import garbage
 from perceptron_tui.errors import PerceptronError, Progress, Question
 from perceptron_tui.experiment.request import Request
 from perceptron_tui.tui.dialogs.basic import Action, Dialog, Menu
@@ -33,7 +33,7 @@ def open_request(
 
         workspace = open_workspace(request, progress)
         if make_room:  # Not sooner, since it would keep the screen from saying that it is busy.
-            garbage.collect()
+            gc.collect()  # Textual's dialogs refer to themselves, and so keep the old run's arrays.
         return Debugger(workspace)
 
     def loaded(debugger: "Debugger") -> None:

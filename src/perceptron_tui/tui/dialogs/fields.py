@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Checkbox, Input, Select
 
-from perceptron_tui.experiment.settings import ON, Option
+from perceptron_tui.options import ON, Option
 from perceptron_tui.tui.text import safe
 
 

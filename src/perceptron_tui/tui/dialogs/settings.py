@@ -80,7 +80,7 @@ class SettingsDialog(Dialog):
     ) -> None:
         super().__init__("Settings", _KEYS)
         self._first, self._file, self._apply = settings.texts, file, apply
-        self._start_at = start_at
+        self._start, self._start_at = settings.rule.start, start_at
         self._fields: list[Field] = []
         self._described: dict[str, str] | None = None
         self._fold, self._form = Fold(), Vertical(id="form")
@@ -187,7 +187,7 @@ class SettingsDialog(Dialog):
                 field.show_default(_shown_default(texts, field.option.name))
         self.show_error("")
         try:
-            line = Settings.parse(self._texts).command_line(self._file)
+            line = Settings.parse(self._texts, self._start).command_line(self._file)
         except PerceptronError:  # Half-typed; Enter will say what is wrong.
             return
         self._command.update(content(self, f"$ {line}"), layout=False)
@@ -196,7 +196,7 @@ class SettingsDialog(Dialog):
     def action_apply(self) -> None:
         self._show_command()  # A change still on its way here must not wipe the error.
         try:
-            settings = Settings.parse(self._texts)
+            settings = Settings.parse(self._texts, self._start)
         except PerceptronError as error:
             self.show_error(str(error))
         else:
