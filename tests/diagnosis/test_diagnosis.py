@@ -8,9 +8,9 @@ from scipy.optimize import linprog
 from sklearn.svm import SVC, LinearSVC
 
 from perceptron_tui import Dataset, Rule, diagnose, fit, load
-from perceptron_tui.diagnosis import findings, nearest, separability, suspects
+from perceptron_tui.diagnosis import findings, separability, solvers, suspects
 from perceptron_tui.diagnosis.report import paragraphs
-from perceptron_tui.diagnosis.solver import Undecided
+from perceptron_tui.diagnosis.solvers import Undecided
 from perceptron_tui.errors import Cancelled
 from tests.reference import cases
 from tests.support import AND, CORNERS, XOR, clouds, needs_real_files, real, sample
@@ -149,10 +149,10 @@ def test_offsets_and_scales_give_right_verdicts_and_margins_in_silence(scale, ca
 
 
 def test_a_large_margin_problem_is_solved_in_a_process_that_can_be_stopped(monkeypatch):
-    monkeypatch.setattr(nearest, "_MOST_UNWATCHED", 0)
+    monkeypatch.setattr(solvers, "_MOST_UNINTERRUPTED", 0)
     assert diagnose(AND).margin == pytest.approx(17**-0.5)
 
-    monkeypatch.setattr(nearest, "_PROGRAM", "import time; time.sleep(600)")
+    monkeypatch.setattr(solvers, "_PROGRAM", "import time; time.sleep(600)")
     found = diagnose(AND, seconds=0.3)
     assert found.margin is None
     assert "ran out" in found.reasons["margin"]
@@ -260,7 +260,7 @@ def test_real_files():
 def test_suspects_among_repeated_rows_cost_a_programme_for_each_kind_of_row(monkeypatch):
     X, y = np.repeat(CORNERS, 500, axis=0), np.repeat(AND.labels, 500)
     y[::10] *= -1
-    found, solved, solve = diagnose(Dataset.from_arrays(X, y)), [], separability.widest_in_a_box
-    monkeypatch.setattr(separability, "widest_in_a_box", lambda *a: solved.append(1) or solve(*a))
+    found, solved, solve = diagnose(Dataset.from_arrays(X, y)), [], separability.maximize_margin
+    monkeypatch.setattr(separability, "maximize_margin", lambda *a: solved.append(1) or solve(*a))
     assert sorted(found.suspect_rows + found.overlap_rows) == list(range(1, 2001, 10))
     assert len(solved) < 30

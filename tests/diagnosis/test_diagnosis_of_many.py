@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import linprog
 
 from perceptron_tui import Dataset, Rule, diagnose, load
-from perceptron_tui.diagnosis import descent, many
+from perceptron_tui.diagnosis import deciding
 from perceptron_tui.diagnosis.report import paragraphs, suspects_as_csv
 from tests.support import sample
 
@@ -23,7 +23,7 @@ def separable(data, rows, rule):
 
 @pytest.mark.parametrize("steps", [0, 300], ids=["programmes alone", "with the quick fit"])
 def test_verdicts_pairs_conflicts_and_suspects_agree_with_scipy(monkeypatch, steps):
-    monkeypatch.setattr(descent, "_STEPS", steps)
+    monkeypatch.setattr(deciding, "_STEPS", steps)
     random, seen = np.random.RandomState(0), set()
     for _ in range(40):
         count = random.randint(3, 5)
@@ -48,7 +48,7 @@ def test_verdicts_pairs_conflicts_and_suspects_agree_with_scipy(monkeypatch, ste
 
 @pytest.mark.parametrize("steps", [0, 300])
 def test_a_pinwheel_is_separable_in_pairs_but_not_as_a_whole(monkeypatch, steps):
-    monkeypatch.setattr(descent, "_STEPS", steps)
+    monkeypatch.setattr(deciding, "_STEPS", steps)
     # Three blades, each of which points at the middle of the next.
     blades = [[0.1, 0], [9, 0], [2.9, 0.1], [-3, 6], [0, 2.9], [0, -6]]
     data = Dataset.from_arrays(blades, list("aabbcc"))
@@ -93,6 +93,6 @@ def test_no_time_means_no_verdict():
 
 
 def test_classes_too_many_for_the_programme_get_a_longer_fit(monkeypatch):
-    monkeypatch.setattr(descent, "_MOST_WORK", 0)
-    monkeypatch.setattr(many, "MOST_CELLS", 0)
+    monkeypatch.setattr(deciding, "_MOST_WORK", 0)
+    monkeypatch.setattr(deciding, "MOST_SOLVER_CELLS", 0)
     assert diagnose(load(sample("clouds.csv"))).separable is True

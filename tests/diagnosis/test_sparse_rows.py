@@ -6,12 +6,13 @@ from scipy.sparse import csr_array, vstack
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, IndexedNames
-from perceptron_tui.diagnosis import deciding, factorising, solver
-from perceptron_tui.diagnosis.findings import diagnose
+from perceptron_tui.diagnosis import deciding, margin, solvers
+from perceptron_tui.diagnosis.findings import Diagnosis, diagnose
 from perceptron_tui.diagnosis.report import paragraphs
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
+from perceptron_tui.errors import Cancelled
 from perceptron_tui.plot.views import Views, views_of
 from perceptron_tui.rules.options import Rule
 
@@ -65,8 +66,8 @@ def test_iterating_finds_what_factorising_does(monkeypatch, form, bias):
     values[:, 0] = 3
     data = dataset(form(values), (values @ random.normal(size=60) > 0) * 1)
     expected = diagnose(data, Rule(bias=bias)).as_json()
-    monkeypatch.setattr(solver, "_LARGE", 0)
-    monkeypatch.setattr(factorising, "_best", None)
+    monkeypatch.setattr(solvers, "_LARGE", 0)
+    monkeypatch.setattr(margin, "_best", None)
     found = diagnose(data, Rule(bias=bias)).as_json()
     assert found["margin"] and found["support_rows"] == expected["support_rows"]
     for field in ("margin", "geometric_margin", "widest_line", "standardized_bound"):
@@ -75,7 +76,7 @@ def test_iterating_finds_what_factorising_does(monkeypatch, form, bias):
 
 @pytest.mark.parametrize("form", [np.array, csr_array])
 def test_large_rows_go_to_the_solver_only_if_a_fit_fails(monkeypatch, form):
-    monkeypatch.setattr(solver, "_LARGE", 0)
+    monkeypatch.setattr(solvers, "_LARGE", 0)
     corners = form([[0.0, 0], [0, 1], [1, 0], [1, 1]])
     found = diagnose(dataset(corners, [0, 1, 1, 0]))
     assert (found.separable, found.conflict_rows) == (False, [1, 2, 3, 4])
@@ -119,3 +120,17 @@ def test_a_slice_is_that_of_the_dense_rows(kernel):
 def test_the_first_axes_are_measures_rather_than_flags(form):
     values = form([[1.0, 0, 22, 1, 7.5], [0, 1, 38, 0, 71]])
     assert views_of(dataset(values, [0, 1]))[1].pair == (2, 4)
+
+
+@pytest.mark.parametrize("field", ["margin", "geometric_margin"])
+def test_the_margins_of_wide_rows_can_be_cancelled(field):
+    stop = []
+
+    def progress(share):
+        if stop:
+            raise Cancelled
+
+    found = Diagnosis(wide(), Rule(), progress=progress)
+    stop.append(True)
+    with pytest.raises(Cancelled):
+        getattr(found, field)

@@ -8,18 +8,17 @@ import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints
-from perceptron_tui.diagnosis.deciding import Decider, narrowed
+from perceptron_tui.diagnosis.deciding import Decider, curved_kernel, without_zero_columns
 from perceptron_tui.diagnosis.margin import (
-    Vectors,
     WidestLine,
     largest_margin,
+    radius_and_bias_input,
     standardized_margin,
     widest_line,
 )
 from perceptron_tui.diagnosis.remedies import working_curve
-from perceptron_tui.diagnosis.scope import curved_kernel, why_no_bound, why_no_line
-from perceptron_tui.diagnosis.solver import Clock, Undecided
-from perceptron_tui.diagnosis.suspects import Overlap, lone_culprits, worst_overlap
+from perceptron_tui.diagnosis.solvers import Clock, Undecided
+from perceptron_tui.diagnosis.suspects import Overlap, single_removals, worst_overlap
 from perceptron_tui.errors import Progress, unwatched
 from perceptron_tui.rules.options import Rule
 from perceptron_tui.text import plain_number
@@ -65,14 +64,14 @@ class Diagnosis:
         self.dataset, self.rule = dataset, rule
         self._seconds, self._progress = seconds, progress
         self._reasons: dict[str, str] = {}
-        self._no_line = why_no_line(dataset, rule)
-        self._data, self._used = narrowed(dataset)
+        self.no_line = _why_no_line(dataset, rule)
+        self._data, self._used = without_zero_columns(dataset)
         self._decider = Decider(self._data, rule)
         conflict = self._ask("separable", self._decider.conflict)
         self.separable = None if self._reasons else conflict is None
         self.conflict_rows = self._rows_at(conflict)
-        if self._no_line:
-            self._reasons |= dict.fromkeys(_OF_A_LINE, self._no_line)
+        if self.no_line:
+            self._reasons |= dict.fromkeys(_OF_A_LINE, self.no_line)
 
     def _rows_at(self, indices: Ints | None) -> list[int]:
         return [] if indices is None else list(self.dataset.rows[indices].tolist())
@@ -93,10 +92,10 @@ class Diagnosis:
         pairs: list[list[str]] = []
 
         def gather(clock: Clock) -> None:
-            for (first, second), _ in self._decider.many.overlaps(clock):
+            for (first, second), _ in self._decider.multiclass.overlaps(clock):
                 pairs.append([names[first], names[second]])
-            if self._decider.many.doubt:
-                raise Undecided(self._decider.many.doubt)
+            if self._decider.multiclass.unsure_because:
+                raise Undecided(self._decider.multiclass.unsure_because)
 
         if not self.separable:
             self._ask("overlapping_pairs", gather)
@@ -105,7 +104,7 @@ class Diagnosis:
     @cached_property
     def needs_bias(self) -> bool | None:
         """Whether a line with a bias separates the rows, and none without one does."""
-        if self.separable is None or self._no_line:
+        if self.separable is None or self.no_line:
             return None
         if self.separable != self.rule.has_bias:
             return False
@@ -114,26 +113,25 @@ class Diagnosis:
         return None if other is None else other != self.separable
 
     @cached_property
-    def _vectors(self) -> Vectors:
-        return Vectors.of(self.dataset, self.rule)
-
-    @property
     def radius(self) -> float | None:
-        return None if self._no_line else self._vectors.radius
+        if self.no_line:
+            return None
+        longest_squared = float(self.dataset.features.squared_lengths.max())
+        return radius_and_bias_input(longest_squared, self.rule)[0]
 
     @cached_property
     def margin(self) -> float | None:
         """Novikoff's margin, on the run's own vectors: the bias is inside the norm."""
-        if not self.separable or self._no_line:
+        if not self.separable or self.no_line:
             return None
         if not self.rule.has_bias and self.rule.threshold:
             self._reasons["margin"] = "with a threshold and no bias, the line misses the origin"
             return None
-        return self._ask("margin", partial(largest_margin, self._data, self._vectors))
+        return self._ask("margin", partial(largest_margin, self._data, self.rule))
 
     @cached_property
     def _widest(self) -> WidestLine | None:
-        if not self.separable or self._no_line:
+        if not self.separable or self.no_line:
             return None
         return self._ask("geometric_margin", partial(widest_line, self._data))
 
@@ -158,16 +156,16 @@ class Diagnosis:
 
     @cached_property
     def bound(self) -> float | None:
-        if self._no_line:
+        if self.no_line:
             return None
         if not self.separable:
             self._reasons["bound"] = "it holds only for separable rows"
-        elif reason := why_no_bound(self.rule):
+        elif reason := _why_no_bound(self.rule):
             self._reasons["bound"] = reason
-        elif self.margin is None:
+        elif self.margin is None or self.radius is None:
             self._reasons["bound"] = "the margin is not known"
         else:
-            return _bound(self._vectors.radius, self.margin)
+            return _bound(self.radius, self.margin)
         return None
 
     @cached_property
@@ -188,32 +186,32 @@ class Diagnosis:
         if self.overlap_rows:
             self._reasons["suspect_rows"] = "the classes overlap"
             return []
-        return self._in_the_way
+        return self._removed
 
     @cached_property
     def overlap_rows(self) -> list[int]:
-        """The same set, where it is so much of a class that its rows cannot be called suspects."""
-        return self._in_the_way if self.overlapped else []
+        """The same set, when it is too much of a class for wrong labels to explain it."""
+        return self._removed if self.overlapped else []
 
     @cached_property
     def overlapped(self) -> Overlap | None:
         if not self.rule.has_bias:  # Then it may be only the origin that is in the way.
             return None
-        return worst_overlap(self.dataset, self.dataset.rows.searchsorted(self._in_the_way))
+        return worst_overlap(self.dataset, self.dataset.rows.searchsorted(self._removed))
 
     @cached_property
-    def _in_the_way(self) -> list[int]:
+    def _removed(self) -> list[int]:
         if self.separable is not False:
             return []
         return self._rows_at(self._ask("suspect_rows", self._decider.suspects))
 
     @cached_property
     def lone_rows(self) -> list[int]:
-        """If there is just one suspect: every row that would do in its place, and itself."""
+        """Every row whose removal alone makes the rest separable, if there is only one suspect."""
         if len(self.suspect_rows) != 1 or len(self.conflict_rows) == 1 or self.dataset.many:
             return []
         conflict = self.dataset.rows.searchsorted(self.conflict_rows)
-        question = partial(lone_culprits, self._decider.two, conflict)
+        question = partial(single_removals, self._decider.binary, conflict)
         return self._rows_at(self._ask("lone_rows", question))
 
     @property
@@ -231,9 +229,9 @@ class Diagnosis:
             return None
         if self.needs_bias:
             return None if "bias" in self.rule.update_rule.refuses else "--bias one"
-        if self.dataset.preprocessor.degree > 1 or curved_kernel(self.rule) or not self._in_the_way:
+        if self.dataset.preprocessor.degree > 1 or curved_kernel(self.rule) or not self._removed:
             return None
-        trials = partial(working_curve, self.dataset, self._given_rule, len(self._in_the_way))
+        trials = partial(working_curve, self.dataset, self._given_rule, len(self._removed))
         return self._ask("remedy", trials)
 
     def reason(self, field: str) -> str | None:
@@ -251,6 +249,26 @@ class Diagnosis:
 
     def __repr__(self) -> str:
         return f"Diagnosis(separable={self.separable}, conflict_rows={self.conflict_rows})"
+
+
+def _why_no_line(dataset: Dataset, rule: Rule) -> str | None:
+    """Why there is no one line in the features to measure, if there is none."""
+    if dataset.many:
+        return "it is measured for two classes only"
+    if kernel := curved_kernel(rule):
+        return f"it is measured for lines, and not under the {kernel} kernel"
+    return None
+
+
+def _why_no_bound(rule: Rule) -> str | None:
+    """Why Novikoff's bound says nothing of this rule's updates, if it does not."""
+    if not rule.update_rule.textbook:
+        return "it holds only for the perceptron rule"
+    if rule.decay or rule.balance:
+        return "it holds only when every step has the same rate"
+    if any(rule.start or ()) or rule.threshold or rule.margin:
+        return "it holds only when start, threshold and margin are zero"
+    return None
 
 
 def _bound(radius: float, margin: float) -> float:

@@ -1,4 +1,4 @@
-"""Trying curved borders on rows that no line separates, so that only one that works is offered."""
+"""Trials of curved boundaries, so that the diagnosis offers only an option that works."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,9 +8,8 @@ from math import comb
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.diagnosis.deciding import Decider
-from perceptron_tui.diagnosis.many import part_of
-from perceptron_tui.diagnosis.solver import Clock, Undecided
+from perceptron_tui.diagnosis.deciding import Decider, part_of
+from perceptron_tui.diagnosis.solvers import Clock, Undecided
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Result, Run
@@ -27,7 +26,7 @@ _ENOUGH_TO_HOLD_OUT = 20
 
 
 def working_curve(dataset: Dataset, rule: Rule, line_wrong: int, clock: Clock) -> str | None:
-    """The option for the simplest curve that helps, where the best line gets so many rows wrong."""
+    """Return the option for the simplest curve that beats a line with `line_wrong` mistakes."""
     if len(dataset) > _MOST_ROWS or dataset.features.count > _MOST_FEATURES:
         raise Undecided("the table is too large for a quick trial of curves")
     for option, data, curved in _curves(dataset, replace(rule, keep="last")):
@@ -67,9 +66,9 @@ def _beats_line(dataset: Dataset, rule: Rule, line_wrong: int, clock: Clock) -> 
     wrong = 0
     for fold in range(_FOLDS):
         result = _trial(part_of(dataset, folds != fold), rule, clock)
-        held_out = part_of(dataset, folds == fold)
-        predicted = result.line.scores(held_out.features).predicted
-        wrong += int(np.count_nonzero(predicted != held_out.codes))
+        test = part_of(dataset, folds == fold)
+        predicted = result.line.scores(test.features).predicted
+        wrong += int(np.count_nonzero(predicted != test.codes))
         if result.stop != "converged" or wrong >= line_wrong:
             return False
     return True

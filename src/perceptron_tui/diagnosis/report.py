@@ -6,9 +6,9 @@ from itertools import product
 from typing import TypeVar
 
 from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.diagnosis.deciding import curved_kernel
 from perceptron_tui.diagnosis.findings import Diagnosis
 from perceptron_tui.diagnosis.margin import rounded_line
-from perceptron_tui.diagnosis.scope import curved_kernel, is_sure_to_converge, why_no_line
 from perceptron_tui.explain.rows import IDENTIFYING_HEADER, identifying_cells
 from perceptron_tui.text import clipped, counted, listed, plain_number, rows_text
 from perceptron_tui.writing import csv_text
@@ -23,19 +23,19 @@ _MOST_COEFFICIENTS = 8
 
 
 def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
-    """What matters most comes first, since a small pane shows only three or four.
+    """Yield the report's paragraphs, the most important first, since a small pane shows few.
 
     Each comes as soon as it is known. `updates` is how many a run has made.
     """
     yield _verdict(found)
     corner = _missing_corner(found)
-    if corner:  # Then a duplicate is a typing slip, which explains the verdict.
+    if corner:  # Then a duplicate is a typo, which explains the verdict.
         yield from _about_duplicates(found)
         yield f"As a truth table it is incomplete: {corner} is missing."
     if not found.separable:
         yield from _about_the_bias(found)
         yield from _about_the_rows(found)
-    elif why_no_line(found.dataset, found.rule):
+    elif found.no_line:
         yield from _about_the_bias(found)
     else:
         yield from _about_the_bound(found, updates)
@@ -54,22 +54,22 @@ def _verdict(found: Diagnosis) -> str:
     rule = found.rule
     if found.separable is None:
         return f"Undecided: {found.reason('separable')}. The rows may or may not be separable."
-    border = _border(found)
+    boundary = _boundary(found)
     if found.separable:
-        said = f"Separable: a {border} gets every row right"
-        if is_sure_to_converge(rule):
+        said = f"Separable: a {boundary} gets every row right"
+        if rule.update_rule.converges:
             return f"{said}, so training converges in the end."
         return f"{said}, though this rule may not find one."
     if rule.has_bias or rule.tie == "mistake":
-        end = "help" if is_sure_to_converge(rule) else "get them all right"
-        return f"Not separable: no {border} gets every row right, so more training cannot {end}."
+        end = "help" if rule.update_rule.converges else "get them all right"
+        return f"Not separable: no {boundary} gets every row right, so more training cannot {end}."
     return (
-        f"Not separable: no {border} has every row strictly on its own side. Under --tie "
+        f"Not separable: no {boundary} has every row strictly on its own side. Under --tie "
         f"{rule.tie} a run can still converge, but only with rows exactly on the line."
     )
 
 
-def _border(found: Diagnosis) -> str:
+def _boundary(found: Diagnosis) -> str:
     rule, degree = found.rule, found.dataset.preprocessor.degree
     if kernel := curved_kernel(rule):
         return f"curve of the {kernel} kernel"
@@ -81,13 +81,13 @@ def _border(found: Diagnosis) -> str:
 
 
 def _about_the_pairs(found: Diagnosis) -> str:
-    pairs, doubt = found.overlapping_pairs, found.reason("overlapping_pairs")
-    if not pairs and doubt:
-        return f"No pair of classes is known to overlap: {doubt}."
+    pairs, reason = found.overlapping_pairs, found.reason("overlapping_pairs")
+    if not pairs and reason:
+        return f"No pair of classes is known to overlap: {reason}."
     if not pairs:
         return "No pair of classes overlaps: any two are separable without the others."
     named = _first_few(pairs, lambda pair: " and ".join(map(clipped, pair)), _MOST_PAIRS, "pair")
-    rest = f"Other pairs may too: {doubt}." if doubt else "No other pair does."
+    rest = f"Other pairs may too: {reason}." if reason else "No other pair does."
     return f"Classes that overlap, even without the others: {named}. {rest}"
 
 

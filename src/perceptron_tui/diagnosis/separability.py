@@ -1,30 +1,36 @@
-"""Whether a line can get a set of rows right. Each answer is checked against the data."""
+"""Whether a line can separate two classes. Each answer is checked against the data."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
+from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
-from perceptron_tui.diagnosis.nearest import nearest_mix
-from perceptron_tui.diagnosis.solver import Clock, Undecided, check_room, widest_in_a_box
+from perceptron_tui.diagnosis.solvers import (
+    Clock,
+    Undecided,
+    can_be_dense,
+    evenly_spaced,
+    lowest,
+    maximize_margin,
+    shortest_combination,
+)
 from perceptron_tui.model.base import Criterion
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.rules.options import Rule
 
 SAMPLE = 5000
-_NO_ROOM = 1e-9
+_NO_MARGIN = 1e-9
 # Exact elimination takes about a second at this many rows, and grows with their fifth power.
 _MOST_EXACT = 70
-# From this width least squares is so much quicker than the programme that it repays its import.
+# From this width least squares is so much quicker than the program that it repays its import.
 _WIDE = 100
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(NamedTuple):
     """Weights that get the rows right; or rows that conflict, with a last guess at weights."""
 
     weights: Floats
@@ -57,50 +63,51 @@ class Inequalities:
         return np.where(labels > 0, float(self._firsts[1]), float(self._firsts[-1]))
 
     def vectors(self, indices: Ints) -> Floats:
-        check_room(self._features, len(indices))
+        if not can_be_dense(self._features, len(indices)):
+            raise Undecided("too many sparse rows would have to be written out with their zeros")
         labels = self._labels[indices]
         scaled = (self._features.rows(indices) - self._centre) / self._spread * labels[:, None]
         return np.column_stack([self._first(labels), scaled])
 
     def _with_factor(self, vectors: Floats) -> Floats:
-        """With one more inequality, if a threshold's factor must be kept from going negative."""
+        """Add the inequality that keeps a threshold's factor from being negative."""
         return np.vstack([vectors, np.eye(1, self.width)]) if self._thresholded else vectors
 
-    def slack(self, weights: Floats) -> Floats:
-        """z·w for every row."""
+    def margins(self, weights: Floats) -> Floats:
+        """Return z·w for every row."""
         unscaled = weights[1:] / self._spread
-        slack = self._features.times(unscaled)
-        slack -= self._centre @ unscaled
-        slack *= self._labels
+        margins = self._features.times(unscaled)
+        margins -= self._centre @ unscaled
+        margins *= self._labels
         if self._thresholded:
-            slack += weights[0] * self._first(self._labels)
+            margins += weights[0] * self._first(self._labels)
         elif self._rule.has_bias:
-            slack += weights[0] * self._labels
-        return np.asarray(slack)
+            margins += weights[0] * self._labels
+        return np.asarray(margins)
 
     def attempt(self, working: Ints, kept: Mask | None, clock: Clock) -> Attempt:
         """Solve on a few rows, and add the worst of the other kept rows until none is wrong."""
         while True:
             vectors = self.vectors(working)
             vectors /= np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-300)
-            weights, room, multipliers = widest_in_a_box(self._with_factor(vectors), clock)
-            if room <= _NO_ROOM:
+            weights, margin, multipliers = maximize_margin(self._with_factor(vectors), clock)
+            if margin <= _NO_MARGIN:
                 return Attempt(weights, working[multipliers[: len(working)] > 1e-13])
-            slack = self.slack(weights)
-            slack[working] = np.inf
-            wrong = slack <= room / 1000
-            worst = lowest(slack, wrong if kept is None else wrong & kept, 5 * self.width + 50)
+            margins = self.margins(weights)
+            margins[working] = np.inf
+            wrong = margins <= margin / 1000
+            worst = lowest(margins, wrong if kept is None else wrong & kept, 5 * self.width + 50)
             if not len(worst):
                 return Attempt(weights, None)
             working = np.concatenate([working, worst])
 
     def decide(self, clock: Clock) -> Ints | None:
-        """None if the rows are separable, else a minimal set of them that is not."""
-        working = spread_out(len(self.dataset), 2 * self.width + 300)
+        """Return None if the rows are separable, or else a minimal set of them that is not."""
+        working = evenly_spaced(len(self.dataset), 2 * self.width + 300)
         if self.width > _WIDE:
-            # Should least squares fail, the programme may still decide.
+            # Should least squares fail, the program may still decide.
             with suppress(Undecided):
-                if self._plainly_separable(working, clock):
+                if self._separable_by_least_squares(working, clock):
                     return None
         attempt = self.attempt(working, None, clock)
         if attempt.conflict is not None:
@@ -111,21 +118,21 @@ class Inequalities:
             return None
         raise Undecided("the classes come closer than the solver's precision")
 
-    def _plainly_separable(self, working: Ints, clock: Clock) -> bool:
-        """Whether the shortest mix of the rows, taken as weights, gets them all right."""
+    def _separable_by_least_squares(self, working: Ints, clock: Clock) -> bool:
+        """Whether the rows' shortest convex combination, used as weights, gets them all right."""
         while True:
             vectors = self.vectors(working)
-            weights = nearest_mix(vectors, clock) @ vectors
-            slack = self.slack(weights)
-            room = slack[working].min()
-            if room <= _NO_ROOM:
+            weights = shortest_combination(vectors, clock) @ vectors
+            margins = self.margins(weights)
+            margin = margins[working].min()
+            if margin <= _NO_MARGIN:
                 return False
-            if slack.min() > 0:
+            if margins.min() > 0:
                 return bool(self.right(weights).all())
-            working = np.concatenate([working, lowest(slack, slack < room, len(working))])
+            working = np.concatenate([working, lowest(margins, margins < margin, len(working))])
 
     def _pruned(self, conflict: Ints, clock: Clock) -> Ints:
-        """The solver's conflict is minimal, unless a threshold can stand in for one of its rows."""
+        """Make a conflict minimal. It already is, unless the threshold can replace a row."""
         if not self._thresholded:
             return conflict
         nothing_else = np.zeros(len(self.dataset), bool)
@@ -136,7 +143,7 @@ class Inequalities:
         return conflict
 
     def right(self, weights: Floats) -> Mask:
-        """Exactly which rows these weights get right."""
+        """Find which rows these weights get right, in exact arithmetic."""
         unscaled = weights[1:] / self._spread
         pairs = zip(unscaled.tolist(), self._centre.tolist(), strict=True)
         shift = sum(Fraction(weight) * Fraction(centre) for weight, centre in pairs)
@@ -150,13 +157,13 @@ class Inequalities:
         return right
 
     def _proven(self, indices: Ints) -> Ints | None:
-        """The rows of which one positive mix sums to zero, if these hold exactly one such mix.
+        """Return the rows whose convex combination is zero, if there is exactly one such.
 
-        No weights can make every z·w positive then. As there is no other mix, any smaller set
-        is independent, and so is separable.
+        No weights can then make every z·w positive. As no other combination is zero, any smaller
+        set is independent, and so is separable.
         """
         if len(indices) > _MOST_EXACT:
-            mix = _float_dependency(self._with_factor(self.vectors(indices)))
+            coefficients = _float_dependency(self._with_factor(self.vectors(indices)))
         else:
             rows = [
                 [self._firsts[y], *(y * x for x in self.dataset.features.exact_row(index))]
@@ -164,27 +171,14 @@ class Inequalities:
             ]
             if self._thresholded:
                 rows.append([Fraction(1)] + [Fraction(0)] * (self.width - 1))
-            mix = _exact_dependency(rows)
-        if mix is None or (mix < 0).any():
+            coefficients = _exact_dependency(rows)
+        if coefficients is None or (coefficients < 0).any():
             return None
-        return np.sort(indices[mix[: len(indices)] > 0])
-
-
-def spread_out(rows: int, count: int) -> Ints:
-    """The indices of up to `count` of so many rows, evenly spaced."""
-    return np.unique(np.linspace(0, rows - 1, min(rows, count)).astype(np.int64))
-
-
-def lowest(values: Floats, among: Mask, count: int) -> Ints:
-    """The indices of the lowest few values."""
-    indices = np.flatnonzero(among)
-    if len(indices) <= count:
-        return indices
-    return indices[np.argpartition(values[indices], count)[:count]]
+        return np.sort(indices[coefficients[: len(indices)] > 0])
 
 
 def _exact_dependency(vectors: list[list[Fraction]]) -> Ints | None:
-    """The signs of the one mix of these vectors that is zero, by Bareiss's elimination."""
+    """Find the signs of the vectors' only combination that is zero, by Bareiss's elimination."""
     equations = []
     for entries in zip(*vectors, strict=True):
         common = lcm(*(entry.denominator for entry in entries))
@@ -211,11 +205,11 @@ def _exact_dependency(vectors: list[list[Fraction]]) -> Ints | None:
 
 
 def _float_dependency(vectors: Floats) -> Ints | None:
-    """The same in float64, believed only if every share stands clear of the rounding."""
-    mixes, sizes, _ = np.linalg.svd(vectors)
+    """Do the same in float64, if every coefficient is larger than its error bound."""
+    combinations, sizes, _ = np.linalg.svd(vectors)
     sizes = np.pad(sizes, (0, len(vectors) - len(sizes)))
     rounding = 64 * np.finfo(float).eps * sizes[0]
-    mix = mixes[:, -1] * np.sign(mixes[:, -1].sum())
-    if sizes[-1] > rounding or np.abs(mix).min() * sizes[-2] < rounding:
+    coefficients = combinations[:, -1] * np.sign(combinations[:, -1].sum())
+    if sizes[-1] > rounding or np.abs(coefficients).min() * sizes[-2] < rounding:
         return None
-    return np.asarray(np.sign(mix), np.int64)
+    return np.asarray(np.sign(coefficients), np.int64)

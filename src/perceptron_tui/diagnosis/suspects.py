@@ -7,8 +7,14 @@ import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
-from perceptron_tui.diagnosis.separability import Inequalities, lowest, spread_out
-from perceptron_tui.diagnosis.solver import Clock, LeastViolation, Undecided
+from perceptron_tui.diagnosis.separability import Inequalities
+from perceptron_tui.diagnosis.solvers import (
+    Clock,
+    LeastViolation,
+    Undecided,
+    evenly_spaced,
+    lowest,
+)
 
 _MOST_FITTED = 5000
 _NARROWING = 5
@@ -22,14 +28,14 @@ _OVERLAP_SHARE = 0.2
 
 class Overlap(NamedTuple):
     name: str
-    in_the_way: int
+    removed: int
     size: int
 
 
-def worst_overlap(dataset: Dataset, in_the_way: Ints) -> Overlap | None:
-    """The class that would lose most of itself, if that is too much to call its rows suspects."""
+def worst_overlap(dataset: Dataset, removed: Ints) -> Overlap | None:
+    """Return the class that would lose the largest share, if wrong labels cannot explain it."""
     sizes = np.bincount(dataset.codes, minlength=len(dataset.classes))
-    lost = np.bincount(dataset.codes[in_the_way], minlength=len(sizes))
+    lost = np.bincount(dataset.codes[removed], minlength=len(sizes))
     shares = np.where(lost >= _OVERLAP_ROWS, lost / np.maximum(sizes, 1), 0)
     worst = int(shares.argmax())
     if shares[worst] < _OVERLAP_SHARE:
@@ -38,59 +44,61 @@ def worst_overlap(dataset: Dataset, in_the_way: Ints) -> Overlap | None:
 
 
 def find_suspects(system: Inequalities, clock: Clock) -> Ints:
-    """None of the rows returned can be put back."""
-    kept = _put_back(system, _closing_in(system, clock), clock)
+    """Return rows whose removal makes the rest separable. None of them can be put back."""
+    kept = _put_back(system, _best_line(system, clock), clock)
     if not system.right(kept.weights)[kept.rows].all():
         raise Undecided("the classes come closer than the solver's precision")
     return np.flatnonzero(~kept.rows)
 
 
-def lone_culprits(system: Inequalities, conflict: Ints, clock: Clock) -> Ints:
-    """Every row whose removal is enough by itself. Each such row is in every conflict."""
-    culprits = []
+def single_removals(system: Inequalities, conflict: Ints, clock: Clock) -> Ints:
+    """Return every row whose removal is enough by itself. Each such row is in every conflict."""
+    enough = []
     for index in conflict.tolist():
         others = np.arange(len(system.dataset)) != index
         attempt = system.attempt(conflict[conflict != index], others, clock)
         if attempt.conflict is None and system.right(attempt.weights)[others].all():
-            culprits.append(index)
-    return np.array(culprits, np.int64)
+            enough.append(index)
+    return np.array(enough, np.int64)
 
 
-def _closing_in(system: Inequalities, clock: Clock) -> Floats:
+def _best_line(system: Inequalities, clock: Clock) -> Floats:
     """Fit a sample of all rows, then of ever fewer rows nearest the line, while that helps."""
     band = np.arange(len(system.dataset))
     best, fewest = np.zeros(system.width), len(band) + 1
     while True:
-        weights = _robust_weights(system.vectors(band[spread_out(len(band), _MOST_FITTED)]), clock)
-        slack = system.slack(weights)
-        wrong = int((slack <= _CLEAR).sum())
+        weights = _robust_weights(
+            system.vectors(band[evenly_spaced(len(band), _MOST_FITTED)]), clock
+        )
+        margins = system.margins(weights)
+        wrong = int((margins <= _CLEAR).sum())
         if wrong >= fewest:
             return best
         if len(band) <= _MOST_FITTED:
             return weights
         best, fewest = weights, wrong
         count = max(_MOST_FITTED, len(band) // _NARROWING)
-        band = np.sort(np.argpartition(np.abs(slack), count)[:count])
+        band = np.sort(np.argpartition(np.abs(margins), count)[:count])
 
 
 def _robust_weights(vectors: Floats, clock: Clock) -> Floats:
-    """Least total violation, again and again with the worst violators counting for less."""
-    programme, costs = LeastViolation(vectors), np.ones(len(vectors))
+    """Minimize the total violation several times, with the worst rows counting for less."""
+    program, costs = LeastViolation(vectors), np.ones(len(vectors))
     best, fewest, previous = np.zeros(vectors.shape[1]), len(vectors) + 1, None
     for _ in range(_ROUNDS):
-        weights = programme.solve(costs, clock)
-        slack = vectors @ weights
-        if (wrong := int((slack <= 1e-9).sum())) <= fewest:
+        weights = program.solve(costs, clock)
+        margins = vectors @ weights
+        if (wrong := int((margins <= 1e-9).sum())) <= fewest:
             best, fewest = weights, wrong
         if previous is not None and np.allclose(weights, previous):
             break
-        costs, previous = 1 / (1 + 10 * np.maximum(0, 1 - slack)), weights
+        costs, previous = 1 / (1 + 10 * np.maximum(0, 1 - margins)), weights
     return best
 
 
 @dataclass(frozen=True)
 class _Kept:
-    """Rows known to be separable, with weights that show it and the rows that hem those in."""
+    """Rows known to be separable, with weights that show it and the rows nearest that line."""
 
     rows: Mask
     weights: Floats
@@ -98,14 +106,15 @@ class _Kept:
 
     @staticmethod
     def of(system: Inequalities, rows: Mask, weights: Floats) -> "_Kept":
-        return _Kept(rows, weights, lowest(system.slack(weights), rows, 3 * system.width))
+        return _Kept(rows, weights, lowest(system.margins(weights), rows, 3 * system.width))
 
     def try_each(
         self, system: Inequalities, waiting: Ints, clock: Clock, together: bool
     ) -> tuple["_Kept", list[int]]:
-        """What is kept in the end, and the rows that fit. Only `together` keeps them as it goes.
+        """Try to add each waiting row. Return what is then kept, and the rows that fitted.
 
-        One try each is enough: a row that is refused now would be refused later too.
+        With `together`, a row that fits stays while the next ones are tried. One try is enough,
+        since a row that is refused now would be refused later too.
         """
         kept, fitting, vectors = self, [], system.vectors(waiting)
         while len(waiting):
@@ -126,9 +135,9 @@ class _Kept:
 
 
 def _blocked_by(blockers: Floats, vectors: Floats) -> Mask:
-    """Which vectors point against a positive mix of the blockers, and so conflict with them.
+    """Find the vectors that oppose a convex combination of the blockers, and so conflict.
 
-    One conflict settles thousands of rows in this way, each of which would cost a programme.
+    One conflict settles thousands of rows in this way, each of which would cost a program.
     """
     if not len(blockers) or np.linalg.cond(blockers) > 1 / _CLEAR:
         return np.zeros(len(vectors), bool)
@@ -141,16 +150,16 @@ def _blocked_by(blockers: Floats, vectors: Floats) -> Mask:
 
 
 def _put_back(system: Inequalities, weights: Floats, clock: Clock) -> _Kept:
-    slack = system.slack(weights)
-    kept = _Kept.of(system, system.right(weights) & (slack > _CLEAR), weights)
+    margins = system.margins(weights)
+    kept = _Kept.of(system, system.right(weights) & (margins > _CLEAR), weights)
     wrong = np.flatnonzero(~kept.rows)
-    wrong = wrong[np.argsort(-slack[wrong], kind="stable")]
-    # Rows within the margin are as likely innocent as not, so as many as possible go back.
-    kept, _ = kept.try_each(system, wrong[slack[wrong] > -1], clock, together=True)
+    wrong = wrong[np.argsort(-margins[wrong], kind="stable")]
+    # Rows within the margin may well be labelled rightly, so as many as possible go back.
+    kept, _ = kept.try_each(system, wrong[margins[wrong] > -1], clock, together=True)
 
     # The others are the likeliest to be mislabelled. A line can often be bent round one or two
     # of them, and those must go back; so look for the choice that lets the fewest escape.
-    far = wrong[slack[wrong] <= -1][::-1]
+    far = wrong[margins[wrong] <= -1][::-1]
     _, fitting = kept.try_each(system, far, clock, together=False)
     orders = (np.roll(fitting, -first) for first in range(min(len(fitting), _ORDERS)))
     outcomes = (kept.try_each(system, order, clock, together=True)[0] for order in orders)
