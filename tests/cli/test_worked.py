@@ -5,9 +5,12 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from perceptron_tui.rules.table import RULES
+
 TWO = "a,b,y\n1,2,1\n2,-1,-1\n"
 THREE = "a,b,y\n1,0,p\n0,1,q\n-1,-1,r\n"
 FLAGS = "a,b,c,y\n1,0,0,1\n0,1,1,-1\n"
+BATCH_ADALINE = "--rule batch-adaline --rate 0.1 --epochs 2"
 
 
 @pytest.fixture
@@ -43,6 +46,11 @@ def test_every_visit_is_worked_in_order(key):
         (TWO, "--rule batch", "rows 1, 2\n  - New weights: `(b, w) = (0, 0, 0) + (0, -1, 3)"),
         (TWO, "--rule adaline --rate 0.1 --epochs 1", "- 0.11×(1, 2, -1) = (-0.01, -0.12, 0.31)"),
         (TWO, "--rule passive-aggressive --epochs 1", "(1 - 0)/6 = ~0.1666667"),
+        (TWO, BATCH_ADALINE, "rate × (y - score) × row, over rows 1, 2"),
+        (TWO, BATCH_ADALINE, "right. It joins the sum.\n  - Step: `error 1 - 0.5 = 0.5; step 0.1"),
+        (TWO, BATCH_ADALINE, "(0, -0.1, 0.3) + (0, -0.05, 0.15) = (0, -0.15, 0.45)"),
+        (TWO, f"{BATCH_ADALINE} --decay 1", "step 0.1×1/(1+1) × error = 0.025`"),
+        (THREE, "", "Margin over `p`: `-1 - 1 = -2`"),
         (TWO, "--decay 1 --decay-by visit", "1×1/(1+1) = 0.5"),
         (TWO, "--kernel linear", "(b, α) = (1, 1, 0) + 1×(-1, 0, 1) = (0, 1, 1)"),
         (TWO, "--keep average", "all visits:\n  - `(b, w) = (0.25, -0.5, 2.75)`"),
@@ -92,3 +100,16 @@ def test_the_key_has_the_rows_and_scores_of_the_trace(run, options):
     visits = [(row[2], row[3]) for row in run(*train, "--csv", "--visits").rows[1:]]
     assert visits
     assert re.findall(r"Row (\d+):.*\n.*Score: .* = (.*)`", key) == visits
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_every_rule_has_an_answer_key_and_passes_its_own_check(name, run, write):
+    data, options = (
+        write(FLAGS + "1,1,0,1\n0,0,1,-1\n", "rows.csv"),
+        ["--rule", name, "--epochs", "3"],
+    )
+    assert "New weights" in run("train", data, *options, "--worked", "latex").out
+    trace = write(run("train", data, *options).out, "trace.txt")
+    checked = run("check", data, trace, *options)
+    assert checked.status == 0
+    assert "It matches" in checked.out

@@ -45,9 +45,16 @@ def test_a_rate_that_scales_only_zeros_makes_no_difference():
 
 
 @pytest.mark.parametrize("options", [{"rule": "winnow"}, {"rule": "adaline"}, {"threshold": 1}])
-def test_a_rate_that_does_not_scale_a_run_parts_it_at_the_first_update(options):
+def test_a_rate_that_does_not_scale_a_run_changes_it_from_the_first_update(options):
     said = difference(XOR, options | {"rate": 2}, options | {"rate": 3})
-    assert said.startswith("The runs part at update 1, in their weights")
+    assert said == "The new run differs from update 1."
+
+
+def test_a_difference_names_its_cause():
+    assert difference(AND, {}, {"start": [1, 0, 0]}) == "The new run differs from the start."
+    assert difference(AND, {}, {"first_row": 2}) == (
+        "The new run differs from update 1: row 2 causes it now, and row 1 did before."
+    )
 
 
 @pytest.mark.parametrize("options", [{}, {"rule": "batch"}, {"kernel": "poly"}])

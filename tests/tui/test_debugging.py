@@ -120,7 +120,7 @@ async def test_settings_restart_the_run_and_say_how_it_differs():
         await user.types("t", "<down>", "1,2", "<enter>")
         await user.sees("--start needs 3 numbers")
         await user.types("<ctrl+u>", "<down>", "<down>", "<right>", "<enter>")
-        await user.sees("The runs part at update", "converges after 11 updates")
+        await user.sees("The new run differs from update", "converges after 11 updates")
 
 
 async def test_the_pocket_and_held_out_error_are_shown(write):

@@ -12,13 +12,19 @@ LI_HANG = Dataset.from_arrays([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
 THREE = Dataset.from_arrays([[1, 0], [0, 2], [-1, -1]], ["a", "b", "c"])
 BITS = Dataset.from_arrays([[1, 0, 0], [0, 1, 1], [1, 1, 0], [0, 0, 1]], [1, 0, 1, 0])
 TENTHS = Dataset.from_arrays([[0.1, 0.2], [0.3, 0.1], [-0.2, 0.3], [0.2, 0.3]], [1, 0, 1, 0])
+BATCH_ADALINE = {"rule": "batch-adaline", "rate": "0.01"}
 NOISE = re.compile(r"\d\.\d*(00000|99999)\d|e-1[5-9]")
 
 
 @pytest.mark.parametrize(
     ("data", "options", "keys", "wanted"),
     [
-        (THREE, {}, "ss", ["rival is a", "+ b -1→0", "- a 1→0", "lead -1 - 1 = -2", "2 1 2 + b"]),
+        (
+            THREE,
+            {},
+            "ss",
+            ["best other class is a", "+ b -1→0", "- a 1→0", "margin -1 - 1 = -2", "2 1 2 + b"],
+        ),
         (THREE, {}, "ssW", ["feature a b c b 0 0 0 x2 -2 2 0 x1 1 -1 0"]),
         (THREE, {"rule": "passive-aggressive"}, "s", ["(1 - 0)/(2×2) = 0.25"]),
         (LI_HANG, {"kernel": "linear"}, "ssW", ["1 + 1×6 = 7", "1 1 1 18 21 6 2 0 1 21 25 7"]),
@@ -26,6 +32,8 @@ NOISE = re.compile(r"\d\.\d*(00000|99999)\d|e-1[5-9]")
         (LI_HANG, {"rule": "adaline", "rate": "0.1"}, "ss", ["error 1 - 2.2 = -1.2", "= -0.12"]),
         (LI_HANG, {"rule": "batch"}, "s", ["3 rows wrong at its start", "1 1 3 + sum 1 6 5"]),
         (LI_HANG, {"rule": "batch"}, "n", ["It joins the epoch's sum."]),
+        (LI_HANG, BATCH_ADALINE, "s", ["0.01 × (y - score) × row", "1 1 3 + sum 0.01 0.06 0.05"]),
+        (LI_HANG, BATCH_ADALINE, "sn", ["right", "joins the sum: error 1 - 0.34 = 0.66"]),
         (LI_HANG, {"decay": "2", "decay_by": "update"}, "sss", ["1×2/(2+2) = 0.5"]),
         (LI_HANG, {"balance": "yes"}, "s", ["rate 1 × 3/(2×2) = 0.75"]),
         (BITS, {"rule": "winnow"}, "s", ["× factor 2 1 1", "multiplied by 2", "after 2 1 1"]),

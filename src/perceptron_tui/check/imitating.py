@@ -98,9 +98,9 @@ class _Program:
                 yield "reset", w
             if slip.carries == "epoch":
                 score = 0.0
-            orders, _ = problem.order.block(epoch)
+            order = problem.order.indices(epoch * problem.rows + np.arange(problem.rows))
             moved = False
-            for index in orders[epoch % len(orders)][slip.rows]:
+            for index in order[slip.rows]:
                 x, y = book.inputs[index], int(labels[index])
                 own = (slip.score or self._float_sum or np.dot)(w, x)
                 score = score + own if slip.carries else own

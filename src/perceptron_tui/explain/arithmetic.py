@@ -185,10 +185,14 @@ class Arithmetic:
             rate, size = self.rate_text + self._balance_text, self.old.text(abs(self.visit.step))
             why = "decayed" if self.rule.decay else "balanced"
             return [f"{why} rate {rate} = {size}", f"rate {rate} = {size}", f"{why} rate {size}"]
-        terms = self.terms
-        parts = [terms.formula, terms.numbers, terms.result]
-        equations = (" = ".join([terms.symbol or "step", *parts[first:]]) for first in range(3))
-        return [*terms.in_words, *equations]
+        terms, name = self.terms, self.terms.symbol or "step"
+        return [
+            *terms.in_words,
+            f"{name} = {terms.formula} = {terms.numbers} = {terms.result}",
+            f"{name} = {terms.numbers} = {terms.result}",
+            f"{name} = {terms.simplified or terms.numbers} = {terms.result}",
+            f"{name} = {terms.result}",
+        ]
 
     @cached_property
     def changes(self) -> list[Change]:

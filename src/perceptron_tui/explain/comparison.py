@@ -24,7 +24,7 @@ class Comparison(NamedTuple):
     now: str
     difference: str
     line_before: Classifier
-    """Where the earlier run ends."""
+    """The model at the end of the previous run."""
 
     def report(self) -> list[str]:
         return [self.difference, f"Old run: {self.before}", f"New run: {self.now}"]
@@ -75,7 +75,7 @@ def _updates(run: Run, progress: Progress) -> Iterator[Piece]:
 
 
 def _side_by_side(old: Run, new: Run, progress: Progress) -> Iterator[tuple[Piece, Piece]]:
-    """Pieces of equal length. If one run is longer, a last pair has the other's piece empty."""
+    """Pair the runs' updates in equal pieces. If one run ends first, its last piece is empty."""
     streams = _updates(old, progress), _updates(new, progress)
     nothing: Piece = np.empty(0, np.int64), np.empty((0, 0))
     pieces = [next(stream, nothing) for stream in streams]
@@ -91,7 +91,7 @@ def _side_by_side(old: Run, new: Run, progress: Progress) -> Iterator[tuple[Piec
 
 
 def _differ(before: Floats, now: Floats, scale: Fraction) -> Mask:
-    """For each row of weights, whether it is anything but the earlier one times the scale."""
+    """For each row of weights, whether it differs from the previous run's times the scale."""
     close = np.isclose(before * float(scale), now, rtol=1e-13, atol=0, equal_nan=True)
     return np.asarray(~close.all(axis=1))
 
@@ -115,35 +115,21 @@ def _scale(first: Problem, second: Problem) -> Fraction:
 
 
 def _difference(old: Run, new: Run, progress: Progress) -> str:
-    scale = _scale(old.problem, new.problem)
-    lines_part = None if _start_alike(old.problem, new.problem, scale) else 0
-    shared, how = 0, ""
+    """Say at which update the new run first has another row or other weights."""
+    scale, shared = _scale(old.problem, new.problem), 0
+    if not _start_alike(old.problem, new.problem, scale):
+        return "The new run differs from the start."
     for (old_rows, old_trail), (new_rows, new_trail) in _side_by_side(old, new, progress):
         if len(old_rows) != len(new_rows):
-            how = "only the old run goes on" if len(old_rows) else "only the new run goes on"
-            break
-        same = int(np.append(old_rows == new_rows, False).argmin())
-        if lines_part is None:
-            moved = _differ(old_trail[:same], new_trail[:same], scale)
-            lines_part = shared + int(moved.argmax()) + 1 if moved.any() else None
-        shared += same
-        if same < len(old_rows):
-            now, then = (
-                f"row {row}" if row else "a sum" for row in (new_rows[same], old_rows[same])
-            )
-            how = f"{now} causes it now, {then} before"
-            break
-
-    if lines_part is not None:
-        lines = (
-            f"part at update {lines_part:,}, in their weights"
-            if lines_part
-            else "differ from the start"
-        )
-        rows = f"other rows follow from update {shared + 1:,}" if how else "the rows stay the same"
-        return f"The runs {lines}; {rows}."
-    if how:
-        return f"The runs part at update {shared + 1:,}: {how}."
+            longer = "old" if len(old_rows) else "new"
+            return f"The new run differs from update {shared + 1:,}: only the {longer} run goes on."
+        different = np.flatnonzero((old_rows != new_rows) | _differ(old_trail, new_trail, scale))
+        if len(different):
+            at = different[0]
+            now, then = (f"row {row}" if row else "a sum" for row in (new_rows[at], old_rows[at]))
+            why = "" if now == then else f": {now} causes it now, and {then} did before"
+            return f"The new run differs from update {shared + at + 1:,}{why}."
+        shared += len(old_rows)
     if scale == 1 or not (shared or old.problem.units.start.any()):
         return "The runs have the same rows and the same weights at every update."
     return f"The runs have the same rows and the same lines, weights scaled by {short_text(scale)}."

@@ -1,4 +1,4 @@
-"""The learning curve: the kept model's wrong rows after each update or, in a long run, epoch."""
+"""The learning curve: how many rows are wrong after each update, or each epoch of a long run."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -40,11 +40,13 @@ class Curve(NamedTuple):
 
 
 class LearningCurve:
+    """Counts the wrong rows along a run, and remembers the counts as the run grows."""
+
     def __init__(self, history: History, test: Dataset | None) -> None:
         self._history, self._test, self._rows = history, test, history.problem.order.rows
         self._keep = history.problem.rule.keep
         self._known: dict[tuple[int, int], tuple[int, int]] = {}
-        # The session's own average and tallies stand at its position, so the curve has others.
+        # The session's own average and tallies stand at its position, so the curve keeps its own.
         self._tallies = Tallies()
         self._idle: deque[tuple[int, Average]] = deque(maxlen=1)
         """An average and the update that it has reached. A thread takes it out to use it."""
@@ -135,5 +137,5 @@ def _is_long(updates: int, epochs: int) -> bool:
 
 
 def _spread(last: int) -> list[int]:
-    """Strides that are powers of two meet the same places again as the run grows."""
+    """Evenly spaced numbers. The stride is a power of two, so a longer run reuses its points."""
     return sorted({*range(0, last, 1 << (last // _MOST_POINTS).bit_length()), min(1, last), last})

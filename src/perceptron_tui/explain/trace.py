@@ -18,12 +18,12 @@ from perceptron_tui.model.base import without_rounding
 from perceptron_tui.text import decimal_places, exact_text, printable
 from perceptron_tui.writing import csv_text, escape_formula
 
-# Of the largest that a sum has been, this share may be rounding. It leaves about 12 digits.
+# This share of a weight's largest size so far may be rounding error. It leaves about 12 digits.
 _NOISE = 2e-13
 
 
 def parameter_name(problem: Problem, place: int, as_weight: bool = True) -> str:
-    """What to head one of the loop's weights with. `as_weight` calls x1's weight w1."""
+    """The heading of one of the loop's weights. With `as_weight`, that of x1 is w1."""
     dataset = problem.dataset
     vector, column = divmod(place, len(problem.units.inputs))
     if not column:
@@ -40,7 +40,7 @@ def parameter_name(problem: Problem, place: int, as_weight: bool = True) -> str:
 
 
 def why_no_trace(problem: Problem) -> str | None:
-    """A line holds every weight, so past the dense limit a trace would soon take gigabytes."""
+    """Why the updates cannot be listed, if they cannot: each line holds every weight."""
     count = problem.dataset.features.count
     if problem.gram or count <= MAX_FEATURES:
         return None
@@ -84,12 +84,9 @@ class Trace:
         return ""
 
     def lines(self, batch: UpdateChunk) -> Iterator[str]:
-        """Pieces of whole lines. Batches must come in order."""
-        problem, weights, summed = (
-            self._problem,
-            batch.before,
-            self._problem.update_rule.sums_an_epoch,
-        )
+        """The text for the next part of the run, in pieces of whole lines."""
+        problem, weights = self._problem, batch.before
+        summed = problem.update_rule.sums_an_epoch
         for part in slices(batch.log.size, problem.width):
             log = batch.log.part(part)
             visits, indices = log.visits, log.indices

@@ -31,17 +31,21 @@ def passive_aggressive(
 
 
 def passive_aggressive_terms(visit: StepInputs) -> Terms:
-    aim, cap = exact_text(max(Fraction(1), visit.options.margin)), visit.options.cap
+    aim, cap = max(Fraction(1), visit.options.margin), visit.options.cap
     name, length = "|x|^2", visit.text(visit.squared_length)
     if visit.multiclass:  # Two vectors move, so the margin grows twice as fast.
         name, length = f"2{name}", f"(2×{length})"
 
-    def tau(margin: str, divisor: str) -> str:
-        ratio = f"({aim} - {margin})/{divisor}"
+    def tau(ratio: str) -> str:
         return (f"min({exact_text(cap)}, {ratio})" if cap else ratio) + visit.balance
 
-    numbers = tau(visit.factor(visit.margin), length)
-    return Terms(tau("margin", name), numbers, visit.text(abs(visit.step)), symbol="τ")
+    return Terms(
+        formula=tau(f"({exact_text(aim)} - margin)/{name}"),
+        numbers=tau(f"({exact_text(aim)} - {visit.factor(visit.margin)})/{length}"),
+        result=visit.text(abs(visit.step)),
+        symbol="τ",
+        simplified=tau(f"{visit.text(aim - visit.margin)}/{length}"),
+    )
 
 
 def _aim_cap_and_threshold(options: Any) -> tuple[float, float, float]:

@@ -67,6 +67,8 @@ class Terms(NamedTuple):
     result: str
     symbol: str = ""
     """The textbook's letter for the result, if it has one."""
+    simplified: str = ""
+    """The numbers, partly worked out, for a narrow screen."""
     in_words: tuple[str, ...] = ()
     """Wordings to show in place of the equation if there is room, the longest first."""
 

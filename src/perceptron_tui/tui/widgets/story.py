@@ -150,10 +150,12 @@ class StoryPane(ReadingPane):
             own, other = sums.class_name(sums.own), sums.class_name(sums.other)
             yield from self.paragraph(f"The weights of {own} less those of {other}", DIM)
         term, weight, value = ("term", "α×y", "K") if snapshot.rule.kernel else _HEADINGS
+        # In a narrow pane the longer heading would leave no room for the names.
+        product = "contribution" if width > 50 else "product"
         numbers = {
             weight: [pair[0] for pair in pairs],
             value: [pair[1] for pair in pairs],
-            "contribution": [pair[0] * pair[1] for pair in pairs],
+            product: [pair[0] * pair[1] for pair in pairs],
         }
         table = []
         for name, column in numbers.items():
