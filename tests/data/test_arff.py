@@ -85,9 +85,15 @@ def test_a_relational_attribute_is_refused(write):
         load(write(arff("1,2,yes").replace("a numeric", "a relational")))
 
 
-def test_the_first_row_may_share_the_data_line(write):
-    data = load(write(arff("3,4,no").replace("% rows", "1,2,yes")))
-    assert data.features.values.tolist() == [[1, 2], [3, 4]]
+def test_a_row_on_the_data_line_is_refused(write):
+    with pytest.raises(PerceptronError, match="line 6: put the first row below @data"):
+        load(write(arff("3,4,no").replace("% rows", "1,2,yes")))
+
+
+def test_plain_and_other_rows_keep_their_order(write):
+    found = cells(write(arff("1,2,no\n{0 3}\n?,6,'yes'\n7 8 no % so\n9,None,?")))
+    rows = ["1,2,no", "3,0,yes", ",6,yes", "7,8,no", "9,,"]
+    assert found[1:] == [row.split(",") for row in rows]
 
 
 def test_empty_cells_and_unquoted_spaces_keep_their_columns(write):

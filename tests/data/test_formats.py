@@ -187,6 +187,7 @@ def test_damaged_bytes_give_a_dataset_or_our_own_error(write, spelling, damage):
         ("a,b,label\n", "no rows of numbers"),
         ("1.5\n2.5\n3\n", "only one column"),
         (CLEAN + "1,2\n", "line 6: 2 cells, where other rows have 3"),
+        (CLEAN + '"1,2",3\n', "line 6: 2 cells"),
         (CLEAN + "1,2,3,4\n", "line 6: 4 cells"),
         ("a,b,label\n1,2\n" + BODY, "line 2: 2 cells"),
         ("1.5,2,3,1\n" + BODY, "line 1: 4 cells"),

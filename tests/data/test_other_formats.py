@@ -288,6 +288,13 @@ def test_the_size_limit_holds_after_unpacking(write, monkeypatch):
             load(write(content))
 
 
+def test_json_is_limited_by_its_brackets_and_not_only_its_size(write, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_JSON_PARTS", 100)
+    assert len(load(write(json.dumps(np.c_[X, Y].tolist(), indent=20)))) == 6
+    with pytest.raises(PerceptronError, match="past the limit for JSON"):
+        load(write("[" * 40 + "]" * 40))
+
+
 def test_the_limit_on_cells_holds_in_every_format(write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 8)
     for name, content in every_format(X, Y).items():

@@ -4,8 +4,8 @@ from perceptron_tui.errors import PerceptronError
 
 MAX_BYTES = 4_000_000_000
 MAX_WORKBOOK_BYTES = 1_000_000_000
-# Python's objects can take over fifty times the memory of the JSON that spells them.
-MAX_JSON_BYTES = 70_000_000
+MAX_JSON_BYTES = 250_000_000
+MAX_JSON_PARTS = 50_000_000
 MAX_FEATURES = 20_000
 MAX_SPARSE_FEATURES = 10_000_000
 MAX_CELLS = 250_000_000
@@ -45,6 +45,17 @@ def check_bytes(name: str, size: int) -> None:
     if size > MAX_BYTES:
         raise PerceptronError(
             f"{name} is past the limit of {MAX_BYTES / 1e9:g} GB, unpacked. Use a part of it."
+        )
+
+
+def check_json(name: str, text: bytes) -> None:
+    """Each value and key becomes a Python object, and a list or an object costs about three."""
+    costs = {b",": 1, b":": 1, b"[": 3, b"{": 3}
+    parts = (cost * text.count(mark) for mark, cost in costs.items())
+    if len(text) > MAX_JSON_BYTES or sum(parts) > MAX_JSON_PARTS:
+        raise PerceptronError(
+            f"{name} is past the limit for JSON, which is {MAX_JSON_BYTES / 1e6:g} MB and "
+            f"{MAX_JSON_PARTS:,} values, keys and brackets. Save it as CSV or Parquet."
         )
 
 

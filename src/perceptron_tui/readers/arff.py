@@ -9,17 +9,19 @@ import re
 from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from perceptron_tui.data.cells import MISSING, NumberStyle
-from perceptron_tui.data.features import Floats, is_worth_it
+from perceptron_tui.data.features import Floats, Ints, is_worth_it
 from perceptron_tui.data.frames import table_of_sparse
 from perceptron_tui.data.labels import LABEL_NAMES
 from perceptron_tui.data.limits import check_shape, check_sparse
 from perceptron_tui.data.table import Column, Table, no_rows
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.readers.lines import Cells, LineKinds, Patch, patched, row_patches
+from perceptron_tui.readers.parsing import only_lines, plain_lines, read_csv
 from perceptron_tui.readers.source import InputFile
 from perceptron_tui.text import clipped, counted, plain_number
 from perceptron_tui.writing import is_formula
@@ -31,6 +33,7 @@ _MARKS = (",", "{", "}")
 _QUOTES = ("'", '"')
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-3]?[0-7]{1,2}|.)")
 _needs_tokens = re.compile(r"""[\s{}%'"]""").search
+_CSV = {"na_values": ["?", ""], "quotechar": "'", "skipinitialspace": True}
 _STYLE = NumberStyle(certain=True)
 
 Spans = dict[int, tuple[int, int]]
@@ -60,14 +63,26 @@ class _Attribute:
             )
         return number
 
+    def numbers(self, name: str, cells: Any, lines: Ints) -> Any:
+        """The `number` of each cell in a column that pandas has read."""
+        if cells.dtype.kind in "fiu":
+            return cells.to_numpy()
+        places, distinct = cells.factorize()
+        first_lines = lines[np.maximum.accumulate(places).searchsorted(range(len(distinct)))]
+        found = zip(distinct, first_lines, strict=True)
+        numbers = [self.number(str(cell).strip(), f"{name}, line {line}") for cell, line in found]
+        return np.append(numbers, np.nan)[places]
+
     def column(self, numbers: Floats) -> Column:
         if self.is_numeric:
             return Column(self.name, numbers)
-        used, places = np.unique(np.append(-1, np.nan_to_num(numbers, nan=-1)), return_inverse=True)
+        import pandas as pd
+
+        places, used = pd.factorize(numbers, sort=True)
         values = list(self._places)
-        texts = [values[int(place)] for place in used[1:]]
+        texts = [values[int(place)] for place in used]
         is_category = self.declared and set(self.declared) != {"0", "1"}
-        return Column(self.name, places[1:] - 1, texts, "category" if is_category else None, _STYLE)
+        return Column(self.name, places, texts, "category" if is_category else None, _STYLE)
 
 
 def recognises(file: InputFile) -> bool:
@@ -75,53 +90,74 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Table:
-    from scipy.sparse import csr_array
-
-    name = file.name
+    """pandas reads the plain rows. The others, and so all sparse rows, are read one by one."""
     attributes, data_line = _read_header(file)
-    width = len(attributes)
-    quick: list[Callable[[str], float]] = [float if a.is_numeric else a.number for a in attributes]
-    values, indices, starts, lines = array("d"), array("i"), array("i", [0]), []
-    for line in range(data_line, len(file.lines) + 1):
-        if line % 2000 == 0:
-            file.progress(0.1 + 0.8 * line / len(file.lines))
-            check_sparse(name, width - 1, len(values))
-        place = f"{name}, line {line}"
-        if (cells := _cells(place, _row_text(file, line, data_line), width)) is None:
-            continue
-        try:
-            numbers = [quick[index](cell) for index, cell in cells.items()]
-        except ValueError:
-            numbers = [attributes[index].number(cell, place) for index, cell in cells.items()]
-        values.fromlist(numbers)
-        indices.fromlist(list(cells))
-        starts.append(len(values))
-        lines.append(line)
-    if not lines:
+    name, width = file.name, len(attributes)
+    starts, plain = plain_lines(file.utf8, ",", width, "'", '{}%"\\\t')
+    plain[:data_line] = False
+    unread = np.flatnonzero(~plain[data_line:]) + data_line + 1
+    matrix, others = _read_rows(file, attributes, unread.tolist())
+    plain_rows = np.flatnonzero(plain) + 1
+    lines = np.sort(np.append(plain_rows, np.array(others, int)))
+    if not len(lines):
         raise no_rows(name)
-    matrix = csr_array((np.asarray(values), indices, starts), shape=(len(lines), width))
+    label = None if plain.any() else _label_of_a_matrix(attributes)
+    stored = matrix.nnz
     matrix.eliminate_zeros()
-    matrix.sort_indices()
-
-    label = _label_of_a_matrix(attributes)
-    if label is not None and is_worth_it(len(lines), width - 1, len(values)):
-        others = [index for index in range(width) if index != label]
+    if label is not None and is_worth_it(len(lines), width - 1, stored):
+        rest = [index for index in range(width) if index != label]
         labels = attributes[label].column(matrix[:, [label]].toarray().ravel())
-        names = tuple(attributes[index].name for index in others)
-        table = table_of_sparse(name, matrix[:, others], labels, names, label)
+        names = tuple(attributes[index].name for index in rest)
+        table = table_of_sparse(name, matrix[:, rest], labels, names, label)
     else:
         check_shape(name, len(lines), width - 1)
-        columns = list(map(_Attribute.column, attributes, matrix.toarray(order="F").T))
+        dense, is_plain = np.empty((width, len(lines))), plain[lines - 1]
+        dense[:, ~is_plain] = matrix.toarray().T
+        if plain.any():
+            words = {index: "category" for index, a in enumerate(attributes) if not a.is_numeric}
+            frame = read_csv(name, only_lines(file.utf8, starts, plain, {}), dtype=words, **_CSV)
+            if frame.shape != (len(plain_rows), width):
+                raise PerceptronError(f"{name} cannot be split into rows. Check its quotes.")
+            for index, attribute in enumerate(attributes):
+                dense[index][is_plain] = attribute.numbers(name, frame[index], plain_rows)
         named = any(attribute.name.casefold() in LABEL_NAMES for attribute in attributes)
         label = width - 1 if attributes[-1].declared and not named else None
-        table = Table(name, columns, np.array(lines), label=label)
-    table = replace(table, lines=np.array(lines), format="ARFF", decimal="point", layout=data_line)
-    table.line_kinds = LineKinds.of(file, len(file.lines), table.lines)
+        table = Table(name, list(map(_Attribute.column, attributes, dense)), lines, label=label)
+    table = replace(table, lines=lines, format="ARFF", decimal="point", layout=data_line)
+    table.line_kinds = LineKinds.of(file, len(plain), lines)
     return table
 
 
+def _read_rows(
+    file: InputFile, attributes: list[_Attribute], lines: list[int]
+) -> tuple[Any, list[int]]:
+    """The rows on these lines as a sparse matrix, and which of the lines held a row."""
+    from scipy.sparse import csr_array
+
+    quick: list[Callable[[str], float]] = [float if a.is_numeric else a.number for a in attributes]
+    values, indices, starts, rows = array("d"), array("i"), array("i", [0]), []
+    for line in lines:
+        if line % 2000 == 0:
+            file.progress(0.1 + 0.8 * line / lines[-1])
+            check_sparse(file.name, len(attributes) - 1, len(values))
+        place, text = f"{file.name}, line {line}", file.lines[line - 1]
+        if (spans := _spans(place, text, len(attributes))) is None:
+            continue
+        cells = {index: _value(text[start:end]) for index, (start, end) in spans.items()}
+        try:
+            values.fromlist([quick[index](cell) for index, cell in cells.items()])
+        except ValueError:
+            values.fromlist([attributes[i].number(cell, place) for i, cell in cells.items()])
+        indices.fromlist(list(cells))
+        starts.append(len(values))
+        rows.append(line)
+    matrix = csr_array((np.asarray(values), indices, starts), shape=(len(rows), len(attributes)))
+    matrix.sort_indices()
+    return matrix, rows
+
+
 def write(file: InputFile, table: Table) -> Iterator[bytes]:
-    attributes, data_line = _read_header(file)
+    attributes, _ = _read_header(file)
 
     def spelled(index: int, cell: str | float) -> str:
         if not isinstance(cell, str):
@@ -134,7 +170,7 @@ def write(file: InputFile, table: Table) -> Iterator[bytes]:
         return "'" + re.sub(r"['\\]", r"\\\g<0>", cell).replace("\n", "\\n") + "'"
 
     def edit(line: int, cells: Cells) -> Iterator[Patch]:
-        text = _row_text(file, line, data_line)
+        text = file.lines[line - 1]
         spans = _spans(f"{file.name}, line {line}", text, table.width) or {}
         comma = ", " if spans else ""
         for index, cell in sorted(cells.items()):
@@ -151,13 +187,7 @@ def write(file: InputFile, table: Table) -> Iterator[bytes]:
     def spell(cells: Cells) -> str:
         return ",".join(spelled(index, cells.get(index, "?")) for index in range(table.width))
 
-    def keeping_the_data_mark(patch: Patch) -> Patch:
-        if patch.line != data_line or patch.start:
-            return patch
-        text = file.lines[data_line - 1]
-        return Patch(data_line, text.index("@") + len("@data"), len(text), "")
-
-    return patched(file, map(keeping_the_data_mark, row_patches(file, table, edit, spell)))
+    return patched(file, row_patches(file, table, edit, spell))
 
 
 def _label_of_a_matrix(attributes: list[_Attribute]) -> int | None:
@@ -174,13 +204,15 @@ def _read_header(file: InputFile) -> tuple[list[_Attribute], int]:
     """The attributes, and the line that says @data."""
     name = file.name
     declarations: list[tuple[int, list[str]]] = []
-    for line, text in enumerate(file.lines, 1):
+    for line, text in enumerate(file.each_line(), 1):
         tokens = [token[0] for token in _tokens(text)]
         keyword = tokens[0].casefold() if tokens else ""
         if keyword == "@attribute":
             declarations.append((line, tokens[1:]))
             check_sparse(name, len(declarations) - 1, 0)
         elif keyword == "@data" and len(declarations) >= 2:
+            if len(tokens) > 1:
+                raise PerceptronError(f"{name}, line {line}: put the first row below @data.")
             return [_attribute(f"{name}, line {at}", rest) for at, rest in declarations], line
         elif declarations and not keyword.startswith("@"):
             declarations[-1][1].extend(tokens)
@@ -202,22 +234,6 @@ def _attribute(place: str, tokens: list[str]) -> _Attribute:
     values = [_value(token) for token in kind if token not in _MARKS] if kind[:1] == ["{"] else []
     numeric = values == ["0", "1"] or "".join(kind[:1]).casefold() in ("numeric", "real", "integer")
     return _Attribute(_value(name), values, numeric)
-
-
-def _row_text(file: InputFile, line: int, data_line: int) -> str:
-    """Weka lets the first row share its line with @data."""
-    text = file.lines[line - 1]
-    return re.sub("(?i)@data", "     ", text, count=1) if line == data_line else text
-
-
-def _cells(place: str, text: str, width: int) -> dict[int, str] | None:
-    """A row's values by their attributes, or None if the line holds no row."""
-    if not _needs_tokens(text) and len(cells := text.split(",")) == width:
-        return dict(enumerate(cells))
-    spans = _spans(place, text, width)
-    if spans is None:
-        return None
-    return {index: _value(text[start:end]) for index, (start, end) in spans.items()}
 
 
 def _spans(place: str, text: str, width: int) -> Spans | None:

@@ -29,7 +29,7 @@ Edits = dict[int, str | float]
 
 
 def recognises(file: InputFile) -> bool:
-    return file.start.startswith(tuple(_KINDS))
+    return file.data.startswith(tuple(_KINDS))
 
 
 def ending(file: InputFile, _table: Table) -> str:

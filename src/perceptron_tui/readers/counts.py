@@ -1,9 +1,9 @@
 """The counts format in any line layout: rows, features, then each row's features and label."""
 
+import csv
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,91 +19,69 @@ from perceptron_tui.readers.lines import (
     count_patch,
     patched,
 )
-from perceptron_tui.readers.parsing import Parser
-from perceptron_tui.readers.source import START_BYTES, InputFile
+from perceptron_tui.readers.parsing import parse_columns
+from perceptron_tui.readers.source import InputFile
 from perceptron_tui.text import counted
 
-_COMMENT = re.compile(r"#.*")
 NAME = "counts format"
-
-
-class _Guess(NamedTuple):
-    is_counts: bool
-    in_doubt: bool = False
-    """Whether the other reading makes sense too."""
 
 
 def recognises(file: InputFile) -> bool:
     """Whether a file must be read number by number. A row to a line is an ordinary table."""
-    return _guess_for(file).is_counts
+    return file.options.format == "counts" or _guess(file)[0]
 
 
 def doubts(file: InputFile) -> list[str]:
     """A note for a file that could be in this format or a table."""
-    is_counts, in_doubt = _guess_for(file)
-    if not in_doubt:
-        return []
-    return [
-        "The first two numbers fit the rest, so this was read in the counts format. "
-        "If they belong to a row, give --format table."
-        if is_counts
-        else "This was read as a table, but it fits the counts format too. If the first two "
-        "numbers count the rows and features, give --format counts."
-    ]
+    is_counts, in_doubt = _guess(file)
+    taken, other = ("in the counts format", "table") if is_counts else ("as a table", "counts")
+    note = (
+        f"The first two numbers may count the rows and features, or may belong to a row. "
+        f"The file was read {taken}. If that is wrong, give --format {other}."
+    )
+    return [note] if in_doubt else []
 
 
-def _guess_for(file: InputFile) -> _Guess:
-    if file.options.format:
-        return _Guess(file.options.format == "counts")
-    if file.options.labels is not None or file.options.separator is not None:
-        return _Guess(False)
-    first = _COMMENT.sub("", "\n".join(file.head)).split(None, 2)[:2]
-    if len(first) < 2 or not all(map(_is_count, first)):
-        return _Guess(False)
-    if len(file.head) == 1 and len(file.head[0].split()) - len(file.expected) in (0, 1):
-        return _Guess(False)  # A single row to predict.
-    return _guess(file.opening, whole=len(file.start) < START_BYTES)
+def _guess(file: InputFile) -> tuple[bool, bool]:
+    """Whether the file is in this format, and whether it makes sense as a table too."""
+    options = file.options
+    lines = [cells for line in file.head if (cells := line.partition("#")[0].split())]
+    cells = list(chain.from_iterable(lines))
+    if options.format or options.labels or options.separator or not _begins_with_counts(cells):
+        return False, False
+    rows, width = int(cells[0]), int(cells[1]) + 1
+    if len(lines) == 1 or len(cells) == 2:
+        is_one_row = len(cells) == 3 or len(cells) - len(file.expected) in (0, 1)
+        return not is_one_row and all(is_number(c) or is_missing(c) for c in cells[:999]), False
+    widths = [len(line) for line in lines]
+    body = widths[1:] if widths[0] == 2 else widths[2:] if widths[:2] == [1, 1] else []
+    is_table = len(set(widths)) == 1 and widths[0] > 1
+    if set(body) == {width} and not is_table:
+        return False, False
+    labels = {NumberStyle().number(cell) for cell in cells[1 + width :: width][:999]}
+    signed = bool(labels) and labels <= {-1, 1}
+    adds_up = 0 < len(labels) <= 2 and 2 + rows * width == sum(
+        len(line.partition("#")[0].split()) for line in file.each_line()
+    )
+    if not is_table:
+        return signed or adds_up, False
+    # Lines that each end in a label are rows, unless the counts have a line to themselves.
+    ends = {NumberStyle().number(line[-1]) for line in lines}
+    labelled = widths[0] > 2 and (ends == {-1, 1} or (len(ends), len(labels)) == (2, 1))
+    if signed and adds_up and not labelled:
+        return True, len(ends) <= 2
+    return False, adds_up and len(labels) == 2
 
 
-def _guess(sample: str, whole: bool) -> _Guess:
-    text = _COMMENT.sub("", sample)
-    lines = [line.split() for line in text.split("\n") if line.strip()]
-    end = None if whole else -1  # A sample may stop in the middle of a number.
-    tokens = [token for line in lines for token in line][:end]
-    if len(tokens) < 2 or not all(map(_is_count, tokens[:2])):
-        return _Guess(False)
-    rows, features = int(tokens[0]), int(tokens[1])
-    if len(lines) == 1 or len(tokens) == 2:
-        return _Guess(len(tokens) != 3 and all(is_number(t) or is_missing(t) for t in tokens))
-    labels = [NumberStyle().number(token) for token in tokens[2 + features :: features + 1]]
-    signed = bool(labels) and all(abs(label) == 1 for label in labels)
-    adds_up = len(tokens) == 2 + rows * (features + 1)
-    widths = [len(line) for line in lines][:end]
-    if len(set(widths)) == 1 and widths[0] > 1:
-        # As it stands this is a table. Only numbers that fit the counts say otherwise.
-        ends = {NumberStyle().number(line[-1]) for line in lines[: len(widths)]}
-        fits = signed and (adds_up or (not whole and rows > len(labels)))
-        # Lines that each end in a label are rows, unless the counts have a line to themselves.
-        labelled = ends == {-1, 1} or (len(ends) == 2 and len(set(labels)) == 1)
-        if fits and not (labelled and widths[0] > 2):
-            return _Guess(True, in_doubt=len(ends) <= 2)
-        return _Guess(False, in_doubt=adds_up and len(set(labels)) == 2)
-    for counts_lines in ([2], [1, 1]):
-        top, body = widths[: len(counts_lines)], widths[len(counts_lines) :]
-        if top == counts_lines and set(body) == {features + 1}:
-            return _Guess(False)  # A row to a line, which the table reader takes.
-    return _Guess(signed or (adds_up and len(set(labels)) <= 2))
-
-
-def _is_count(token: str) -> bool:
-    return token.isdecimal() and len(token) < 30 and int(token) > 0
+def _begins_with_counts(cells: list[str]) -> bool:
+    return sum(cell.isdecimal() and len(cell) < 30 and int(cell) > 0 for cell in cells[:2]) == 2
 
 
 def read(file: InputFile) -> Table:
     name = file.name
     split = [line.partition("#")[0].split() for line in file.lines]
     cells = list(chain.from_iterable(split))
-    if len(cells) < 2 or not all(map(_is_count, cells[:2])):
+    if not _begins_with_counts(cells):
         raise PerceptronError(
             f"{name} does not begin with the number of rows and the number of features."
         )
@@ -119,8 +97,9 @@ def read(file: InputFile) -> Table:
     file.progress(0.4)
     style = choose_style(name, cells[:10_000], " ", file.decimal)
     text = "\n".join(" ".join(cells[at : at + width]) for at in range(0, len(cells), width))
-    parser = Parser(" ", style, [""] * width, [cells[:width]], has_quotes=False)
-    columns = parser.columns(name, text.encode(errors="replace"))
+    columns = parse_columns(
+        name, text.encode(errors="replace"), " ", style, [""] * width, [], quoting=csv.QUOTE_NONE
+    )
     line_of = np.repeat(np.arange(1, len(split) + 1), [len(line) for line in split])
     table = Table(name, columns, line_of[2::width].copy(), NAME, features, features_only=True)
     table.notes, table.decimal, table.layout = doubts(file), style.settled, int(line_of[0])

@@ -1,17 +1,14 @@
 """CSV and its kin: any text that no other format claims."""
 
-import codecs
-import csv
-import io
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.cells import cell_text, choose_style, is_number
+from perceptron_tui.data.features import Ints
 from perceptron_tui.data.labels import LABEL_NAMES
 from perceptron_tui.data.limits import MAX_FEATURES, check_shape
 from perceptron_tui.data.table import Table
@@ -20,8 +17,8 @@ from perceptron_tui.readers import counts
 from perceptron_tui.readers.dialect import SEPARATORS, Dialect, separator_meant, split_head
 from perceptron_tui.readers.layout import Record, Top, find_top
 from perceptron_tui.readers.lines import Cells, LineKinds, Patch, count_patch, patched, row_patches
-from perceptron_tui.readers.parsing import Parser
-from perceptron_tui.readers.source import InputFile, Source, tidied
+from perceptron_tui.readers.parsing import only_lines, parse_columns, plain_lines
+from perceptron_tui.readers.source import InputFile
 from perceptron_tui.text import counted, plain_number
 from perceptron_tui.writing import is_formula
 
@@ -45,19 +42,24 @@ def read(file: InputFile) -> Table:
     if top.first_line == records[0].line:
         top.header = _commented_header(file, dialect, records[0])
     if top.counts:
-        rows, features, *_ = *top.declared, width - 1
-        check_shape(name, rows, features)
+        check_shape(name, *[*top.declared, width - 1][:2])
     sample = [cells for line, cells in records if line >= top.first_line]
     style = choose_style(name, chain.from_iterable(sample), dialect.separator, file.decimal)
-    parser = Parser(dialect.separator, style, top.names(width), sample)
+    names = top.names(width)
     # A separator at the end of every line makes a last column that is not really there.
-    last_is_real = parser.names[-1] or any("".join(row[width - 1 :]).strip() for row in sample)
+    last_is_real = names[-1] or any("".join(row[width - 1 :]).strip() for row in sample)
     real_width = width if last_is_real else width - 1
 
-    file.progress(0.2)
-    table = _read_at_once(file, parser, top) or _read_by_line(
-        file, parser, top, dialect, real_width
+    rows, lines, kinds = _rows(file, dialect, top, width, real_width)
+    is_whole = rows is file.utf8
+    path, skipped = (file.path, top.first_line - 1) if is_whole else (None, 0)
+    file.progress(0.4)
+    columns = parse_columns(
+        name, rows, dialect.separator, style, names, sample, path, skiprows=skipped
     )
+    if len(columns[0].values) != len(lines):
+        raise PerceptronError(f"{name} cannot be split into rows. Check its quotes.")
+    table = Table(name, columns, lines, line_kinds=kinds)
     top.check_counts(name, table.height, real_width)
     table.decimal = style.settled
     table.layout = Layout(dialect, top.counts[0].line if top.counts else None)
@@ -95,101 +97,49 @@ def _may_be_miscounted(table: Table) -> bool:
     return bool(features == 1 and rows > 2 and abs(rows - (table.height - 1)) in (1, 2))
 
 
-def _read_at_once(file: InputFile, parser: Parser, top: Top) -> Table | None:
-    """The quick way. None unless every line below the top turns out to be one whole row."""
-    plain, skipped, width = _as_utf8(file), top.first_line - 1, len(parser.names)
-    _, line_feeds, _, marks, end = plain.summary
-    if marks & {"#", "`"} and _has_comments(plain.data, skipped):
-        return None
-    total = line_feeds + (not end.endswith(b"\n"))
-    last = total - max(0, end[len(end.rstrip()) :].count(b"\n") - end.endswith(b"\n"))
-    check_shape(file.name, last - skipped, width - 1)
-    try:
-        parser = replace(parser, has_spaces=" " in marks)
-        columns = parser.columns(file.name, plain.path or plain.data, skipped)
-    except PerceptronError:
-        return None
-    if len(columns[0].values) != last - skipped:
-        return None
-    # pandas pads a short row in silence, so an empty last cell calls for a count.
-    gaps = columns[-1].values < 0 if columns[-1].texts is not None else columns[-1].missing
-    if gaps.any():
-        body = plain.data.split(b"\n", skipped)[-1]
-        if b'"' in body or parser.separator == " ":
-            return None
-        blank = np.logical_and.reduce([column.missing[gaps] for column in columns])
-        if body.count(parser.separator.encode()) != (last - skipped) * (width - 1) or blank.any():
-            return None
-    table = Table(file.name, columns, np.arange(top.first_line, last + 1))
-    blank_lines = range(last + 1, total + 1)
-    table.line_kinds = LineKinds.of(file, total, table.lines, blank=blank_lines, **_kinds(top))
-    return table
+def _rows(
+    file: InputFile, dialect: Dialect, top: Top, width: int, real_width: int
+) -> tuple[bytes, Ints, LineKinds]:
+    """The text to give to pandas, the line on which each row begins, and what every line is.
 
-
-def _as_utf8(file: InputFile) -> InputFile:
-    """The tidied text as pandas takes it. Usually that is the file itself."""
-    is_utf8 = codecs.lookup(file.encoding).name.startswith("utf-8")
-    is_tidy = is_utf8 and file.summary.marks.isdisjoint("\0\r\x1a\x1b")
-    if is_tidy and (file.summary.is_ascii or not re.search("[\ufeff−\xa0\u3000]", file.text)):
-        return file
-    return InputFile(Source(file.name, data=tidied(file.text).encode(errors="replace")))
-
-
-def _has_comments(data: bytes, skipped: int) -> bool:
-    """Whether anything that may be a comment comes after the first few lines."""
-    body = b"\n" + data.split(b"\n", skipped)[-1]
-    return b" # " in body or b"\t# " in body or bool(re.search(rb"\n[ \t]*(#|```)", body))
-
-
-def _read_by_line(
-    file: InputFile, parser: Parser, top: Top, dialect: Dialect, real_width: int
-) -> Table:
-    """Check each row and drop the other lines, since pandas knows no line numbers."""
-    name, lines, width, mark = file.name, file.lines, len(parser.names), dialect.separator
-    check_shape(name, sum(map(bool, lines)) - top.first_line + 1, width - 1)
-    rows = io.StringIO()
-    starts: list[int] = []
+    Plain rows are passed on as they are. Any other row is checked, and written again in quotes.
+    """
+    data, mark, skipped = file.utf8, dialect.separator, top.first_line - 1
+    # A # matters only at the start of a line or before a space. In a cell it is text.
+    may_comment = b"#" in data and re.search(rb"#(?<=\s#)|\A#", data)
+    starts, plain = plain_lines(data, mark, width, '"', "#`" if may_comment else "`")
+    plain[:skipped] = False
+    check_shape(file.name, int(plain.sum()), width - 1)
+    others: dict[int, str] = {}
     continued: list[int] = []
-    writer = csv.writer(rows, delimiter=mark, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    line = top.first_line
-    while line <= len(lines):
-        if len(starts) % 20_000 == 0:
-            file.progress(0.3 + 0.4 * line / len(lines))
-        text = lines[line - 1]
-        cell_count = len(text.split()) if mark == " " else text.count(mark) + 1
-        is_plain = '"' not in text and "#" not in text and "`" not in text
-        if is_plain and cell_count == width and text.strip(" \t" + mark):
-            rows.write(text + "\n")
-            starts.append(line)
-            line += 1
+    done = skipped
+    for index in np.flatnonzero(~plain).tolist():
+        if index < done or not data[starts[index] : starts[index + 1]].strip():
             continue
-        if (record := next(dialect.records(name, lines, line), None)) is None:
+        if len(others) % 10_000 == 0:
+            file.progress(0.2 + 0.2 * index / len(plain))
+            check_shape(file.name, len(others), width - 1)
+        if (record := next(dialect.records(file.name, file.lines, index + 1), None)) is None:
             break
         if len(record.cells) < real_width or "".join(record.cells[width:]).strip():
             raise PerceptronError(
-                f"{name}, line {record.line}: {counted(len(record.cells), 'cell')}, where other "
-                f"rows have {width}. Mend or remove the line; write ? for a missing value."
+                f"{file.name}, line {record.line}: {counted(len(record.cells), 'cell')}, where "
+                f"other rows have {width}. Mend or remove the line; write ? for a missing value."
             )
-        writer.writerow([*record.cells, ""][:width])
-        starts.append(record.line)
+        cells = (cell.replace('"', '""') for cell in [*record.cells, ""][:width])
+        others[record.line - 1] = '"' + f'"{mark}"'.join(cells) + '"\n'
+        done = record.lines.stop - 1
+        plain[index:done] = False
         continued += record.lines[1:]
-        line = record.lines.stop
-    columns = parser.columns(name, rows.getvalue().encode(errors="replace"))
-    if len(columns[0].values) != len(starts):
-        raise PerceptronError(f"{name} cannot be split into rows. Check its quotes.")
-    table = Table(name, columns, np.array(starts))
-    known = _kinds(top) | {"continued": continued}
-    table.line_kinds = LineKinds.of(file, len(lines), table.lines, **known)
-    return table
-
-
-def _kinds(top: Top) -> dict[str, list[int]]:
-    found = {
-        "titles": top.titles,
-        "counts": top.counts,
-        "header": [top.header] if top.header else [],
-    }
-    return {kind: [n for r in records for n in r.lines] for kind, records in found.items()}
+    is_row = plain.copy()
+    is_row[list(others)] = True
+    lines = np.flatnonzero(is_row) + 1
+    kinds = LineKinds.of(file, len(plain), lines, continued=continued, **top.lines_by_kind())
+    # pandas passes over empty lines by itself, and over the top unless a quote is open there.
+    is_empty = np.diff(starts)[skipped:][~plain[skipped:]] == 1
+    if is_empty.all() and not any(line.count('"') % 2 for line in file.head[:skipped]):
+        return data, lines, kinds
+    return only_lines(data, starts, plain, others), lines, kinds
 
 
 def ending(_file: InputFile, table: Table) -> str:

@@ -101,22 +101,18 @@ class Dialect:
 
     def without_remark(self, text: str) -> str:
         """Cut a comment from the end of a row, but leave a # that is part of a cell."""
-        width = len(self.numeric)
         for mark in _REMARK.finditer(text) if self.separator != NO_SEPARATOR else ():
-            before = text[: mark.start()].rstrip()
-            kept, every = self._split(before), self._split(text)
+            before, rest = text[: mark.start()].rstrip(), text[mark.start() :]
+            kept = self._split(before)
             if kept[-1].endswith("\n"):
                 continue
-            after_number = is_number(kept[-1])
-            if self.separator == " ":
-                is_remark = before[-1:].isdecimal() or 0 < width <= len(kept)
-            elif not width:
-                is_remark = after_number and not (len(every) > len(kept) and is_number(every[-1]))
-            elif len(kept) < width:
-                is_remark = after_number and len(every) != width
+            # A comment follows a whole row, or follows a number and has no more cells after it.
+            if 0 < len(self.numeric) <= len(kept):
+                own_cell = self.separator in (" ", *text[len(before) : mark.start()])
+                is_remark = own_cell or (self.numeric[-1] and is_number(kept[-1]))
             else:
-                own_cell = self.separator in text[len(before) : mark.start()]
-                is_remark = own_cell or (after_number and self.numeric[-1])
+                has_cells = self.separator != " " and self.separator in rest
+                is_remark = is_number(kept[-1]) and not has_cells
             if is_remark:
                 return before
         return text
@@ -136,7 +132,7 @@ def separator_meant(option: str | None) -> str | None:
     return mark
 
 
-class Split(NamedTuple):
+class Sample(NamedTuple):
     """A file's first lines under one dialect."""
 
     dialect: Dialect
@@ -155,29 +151,29 @@ class Split(NamedTuple):
         return 2 if all(fits) else int(sum(fits) >= 0.9 * (len(fits) - fits.index(True)))
 
 
-def split_head(name: str, head: list[str], given: str | None, expected: Sequence[str]) -> Split:
+def split_head(name: str, head: list[str], given: str | None, expected: Sequence[str]) -> Sample:
     """The first lines under the dialect that suits them best."""
-    best = _best_split(name, head, _SURE_COMMENT, given, expected)
+    best = _best_sample(name, head, _SURE_COMMENT, given, expected)
     plain = [cells for _, cells in best.records if not cells[0].startswith("#")]
     # Where rows begin with ids and not with numbers, one that begins with #17 may be a row.
     starts = (cells[0] for cells in plain if re.search(r"\d", "".join(cells)))
     if len(plain) < len(best.records) and mostly_numbers(starts):
-        best = _best_split(name, head, _HASH_COMMENT, given, expected)
+        best = _best_sample(name, head, _HASH_COMMENT, given, expected)
     numeric = set(number_columns(best.records, best.width))
     kinds = tuple(column in numeric for column in range(best.width))
     dialect = replace(best.dialect, comment=_HASH_COMMENT, numeric=kinds)
     return best._replace(dialect=dialect, records=list(dialect.records(name, head, strict=False)))
 
 
-def _best_split(
+def _best_sample(
     name: str, head: list[str], comment: str, given: str | None, expected: Sequence[str]
-) -> Split:
+) -> Sample:
     """A separator that splits the lines alike beats one that finds more numbers."""
 
-    def split(separator: str) -> Split:
+    def split(separator: str) -> Sample:
         dialect = Dialect(separator, comment)
         records = list(dialect.records(name, head, strict=False))
-        return Split(dialect, records, *_usual_width(records))
+        return Sample(dialect, records, *_usual_width(records))
 
     if given:
         return split(given)
@@ -191,7 +187,7 @@ def _best_split(
     if not even:
         return max(splits, key=lambda each: each.numbers)
 
-    def merit(each: Split) -> tuple[int, ...]:
+    def merit(each: Sample) -> tuple[int, ...]:
         uncut = {c for rival in even if rival is not each for c in _uncut_columns(each, rival)}
         # The last column is usually the label, which is the least likely to hold a separator.
         last_is_cut = each.width - 1 not in uncut
@@ -201,7 +197,7 @@ def _best_split(
     return max(even, key=merit)
 
 
-def _uncut_columns(split: Split, rival: Split) -> list[int]:
+def _uncut_columns(split: Sample, rival: Sample) -> list[int]:
     """The columns whose cells the rival would rightly cut further, such as `5;2` or `5 cat`."""
     mark = rival.dialect.separator
     if mark == " " and rival.evenness < split.evenness:

@@ -1,28 +1,31 @@
 """The table of formats. A file is told by its content, and read by the first that knows it."""
 
+import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from perceptron_tui.data.cells import NumberStyle
+import numpy as np
+
+from perceptron_tui.data.cells import NumberStyle, is_number
+from perceptron_tui.data.frames import column_of
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.table import Table
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.readers import (
     arff,
+    array_files,
     arrow,
     counts,
     delimited,
     json_files,
     json_saving,
-    labels,
     libsvm,
-    matlab,
-    numpy_files,
     workbook,
 )
-from perceptron_tui.readers.source import InputFile, Source, empty
+from perceptron_tui.readers.source import InputFile, Source
+from perceptron_tui.readers.typed import with_labels
 
 
 class Format(NamedTuple):
@@ -42,10 +45,10 @@ _DELIMITED = Format(
     lambda _: True, delimited.read, delimited.write, delimited.ending, has_lines=True
 )
 FORMATS = (
-    Format(numpy_files.recognises_npy, numpy_files.read_npy),
-    Format(numpy_files.recognises_npz, numpy_files.read_npz, has_parts=True),
+    Format(array_files.recognises_npy, array_files.read_npy),
+    Format(array_files.recognises_npz, array_files.read_npz, has_parts=True),
     Format(workbook.recognises, workbook.read, has_parts=True),
-    Format(matlab.recognises, matlab.read, has_parts=True),
+    Format(array_files.recognises_mat, array_files.read_mat, has_parts=True),
     Format(arrow.recognises, arrow.read, arrow.write, arrow.ending),
     Format(
         json_files.recognises,
@@ -112,7 +115,7 @@ def read_table(
         decimal = NumberStyle("," if mark == "comma" else ".", certain=bool(options.decimal))
     progress(0)
     file = InputFile(source, options, progress, decimal, expected)
-    found, fingerprint = _format_of(file), file.summary.fingerprint
+    found, fingerprint = _format_of(file), file.fingerprint
     progress(0.1)
     table = found.read(file)
     table.fingerprint = fingerprint
@@ -135,7 +138,7 @@ def edited_file(
     options = replace(options, encoding=table.encoding or options.encoding)
     file = InputFile(source, options, progress)
     try:
-        if file.summary.fingerprint != table.fingerprint:
+        if file.fingerprint != table.fingerprint:
             return None
     except PerceptronError:
         return None
@@ -146,7 +149,7 @@ def edited_file(
     def pieces() -> Iterator[bytes]:
         # The file may change while the user chooses a name. Check the very bytes that are patched.
         held = InputFile(Source(source.name, data=file.data), options, progress)
-        if held.summary.fingerprint != table.fingerprint:
+        if held.fingerprint != table.fingerprint:
             raise PerceptronError(f"{source.name} has just changed on disk. Save again.")
         yield from write(held, table)
 
@@ -154,10 +157,8 @@ def edited_file(
 
 
 def _format_of(file: InputFile) -> Format:
-    if not file.start:
-        raise empty(file.name)
     for signature, what, way_out in _NOT_READ:
-        if re.match(signature, file.start, re.DOTALL):
+        if re.match(signature, file.data[:10_000], re.DOTALL):
             raise PerceptronError(f"{file.name} is {what}, which is not read. {way_out}")
     found = next(each for each in FORMATS if each.recognises(file))
     if file.options.sheet is not None and not found.has_parts:
@@ -172,9 +173,33 @@ def _with_labels_from(path: str, table: Table, options: DataOptions) -> Table:
         raise PerceptronError(f"{table.name} has labels of its own. Leave out --labels.")
     file = InputFile(Source.file(path), DataOptions(encoding=options.encoding))
     found = _format_of(file)
-    column = labels.read_text(file, table.height) if found.has_lines else found.read(file)
-    if column.width != 1:
-        raise labels.several_columns(file.name)
-    table = labels.with_labels(table, column)
-    table.fingerprint += f"+{file.summary.fingerprint}"
+    labels = _text_labels(file, table.height) if found.has_lines else found.read(file)
+    if labels.width != 1:
+        raise _several_columns(file.name)
+    table = with_labels(table, labels)
+    table.fingerprint += f"+{file.fingerprint}"
     return table
+
+
+def _text_labels(file: InputFile, rows: int) -> Table:
+    """A label to a line, perhaps under a heading, or all on one line."""
+    lines = [line.strip() for line in file.lines]
+    lines = [line for line in lines if line and not line.startswith("# ")]
+    if len(lines) == 1:
+        lines = re.split(r"[,;\t]" if re.search(r"[,;\t]", lines[0]) else " +", lines[0])
+    try:
+        records = [cells or [""] for cells in csv.reader(lines)]
+    except csv.Error as error:
+        raise PerceptronError(f"{file.name} cannot be read ({error}). Check its quotes.") from error
+    if records and records[0][0] == "" and len(records[0]) == 2:
+        records = [cells[1:] or cells for cells in records]  # Row names, from pandas or R.
+    if any(len(cells) > 1 or re.search(r"\t|;|\d +[-+]?\d", cells[0]) for cells in records):
+        raise _several_columns(file.name)
+    labels = [cells[0] for cells in records]
+    named = len(labels) == rows + 1 and not is_number(labels[0]) and labels[0] not in labels[1:]
+    column = column_of(labels.pop(0).strip() if named else "", np.array(labels, object))
+    return Table(file.name, [column], np.arange(1, len(labels) + 1))
+
+
+def _several_columns(name: str) -> PerceptronError:
+    return PerceptronError(f"{name} has several columns. --labels takes one label for each row.")

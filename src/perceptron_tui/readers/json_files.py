@@ -46,15 +46,11 @@ class Layout(NamedTuple):
 
 
 def recognises(file: InputFile) -> bool:
-    return bool(_OPENING(_REMARK.sub("", file.opening)))
+    return bool(_OPENING(_REMARK.sub("", "\n".join(line[:1000] for line in file.head))))
 
 
 def read(file: InputFile) -> Table:
-    if len(file.data) > limits.MAX_JSON_BYTES:
-        raise PerceptronError(
-            f"{file.name} is past the limit of {limits.MAX_JSON_BYTES / 1e6:g} MB for JSON. "
-            "Save it as CSV or Parquet."
-        )
+    limits.check_json(file.name, file.utf8)
     values, lines, line, last = [], array("q"), 1, 0
     try:
         for value, start, _ in top_values(file, json.JSONDecoder()):

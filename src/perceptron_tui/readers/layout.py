@@ -9,27 +9,19 @@ row is never passed over, so that a faulty row gets an error.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
-
-import numpy as np
+from itertools import compress
+from typing import NamedTuple
 
 from perceptron_tui.data.cells import (
-    cell_text,
-    choose_style,
     is_missing,
     is_number,
     mostly_numbers,
     resembles_number,
 )
-from perceptron_tui.data.frames import column_of
 from perceptron_tui.data.labels import LABEL_NAMES
-from perceptron_tui.data.limits import check_shape
-from perceptron_tui.data.table import Column, Table, no_rows
+from perceptron_tui.data.table import no_rows
 from perceptron_tui.errors import PerceptronError
-from perceptron_tui.readers.source import InputFile
 from perceptron_tui.text import counted, listed
-
-_SAMPLE_ROWS = 200
 
 
 class Record(NamedTuple):
@@ -64,6 +56,11 @@ class Top:
         parts = " ".join(cell for record in self.counts for cell in record.cells).split()
         return [int(part) for part in parts if part.isdecimal()]
 
+    def lines_by_kind(self) -> dict[str, list[int]]:
+        header = [self.header] if self.header else []
+        found = {"titles": self.titles, "counts": self.counts, "header": header}
+        return {kind: [n for r in each for n in r.lines] for kind, each in found.items()}
+
     def check_counts(self, name: str, height: int, width: int) -> None:
         """A file may declare its rows alone."""
         if not self.counts:
@@ -88,50 +85,6 @@ class Top:
             noun = "line" if len(titles) == 1 else "lines"
             notes.append(f"Passed over {noun} {listed(titles, len(titles))} as a title.")
         return notes
-
-
-def table_of_rows(file: InputFile, rows: Sequence[Sequence[object]]) -> Table:
-    """A sheet's rows, all of one length. An empty cell is "" or None, and no cell is cut again."""
-    import pandas as pd
-
-    name, places = file.name, [place for place, row in enumerate(rows) if _holds_data(row)]
-    if not places:
-        raise no_rows(name)
-    width = len(rows[0])
-    check_shape(name, len(places), width - 1)
-    sample = places[:_SAMPLE_ROWS]
-    records = [Record(place + 1, list(map(_text, rows[place]))) for place in sample]
-    top = find_top(name, records, width, file.expected)
-    places = [place for place in places if place + 1 >= top.first_line]
-    top.check_counts(name, len(places), width)
-    texts = (cell for place in places[:_SAMPLE_ROWS] for cell in rows[place])
-    style = choose_style(
-        name, (cell for cell in texts if isinstance(cell, str)), "\t", file.decimal
-    )
-
-    def column(heading: str, cells: Sequence[Any]) -> Column:
-        if all(type(cell) in (int, float) or cell in ("", None) for cell in cells):
-            numbers = [np.nan if cell in ("", None) else cell for cell in cells]
-            return Column(heading, np.array(numbers, np.float64))
-        return column_of(heading, pd.Series(map(_text, cells), dtype=object), style)
-
-    by_column = zip(*(rows[place] for place in places), strict=True)
-    columns = list(map(column, top.names(width), by_column))
-    lines = np.array(places) + 1
-    return Table(name, columns, lines, notes=top.notes(), decimal=style.settled)
-
-
-def _holds_data(row: Sequence[object]) -> bool:
-    """Whether a sheet's row is neither blank nor a comment."""
-    filled = (text for cell in row if cell is not None and (text := str(cell).strip()))
-    first = next(filled, "")
-    return bool(first) and not (first.startswith("# ") and next(filled, None) is None)
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, float) and np.isfinite(cell):
-        return cell_text(cell)
-    return "" if cell is None else str(cell)
 
 
 def number_columns(records: list[Record], width: int) -> list[int]:
@@ -184,8 +137,6 @@ def find_top(
         # Under a header may come a row of units; above it, a title of as many words.
         order = headings[::-1] if spaced else headings
         top.header = max(order, key=lambda record: (record in named, len(_filled(record.cells))))
-    elif below and len(numeric) == width and _names_classes(first.cells, width):
-        top.first_line, top.counts = below[0].line, [Record(first.line, first.cells[:2])]
     elif len(below) > 1 and _is_numbered_header(first.cells, rows[1:]):
         top.first_line, top.header = below[0].line, first
     elif above and not top.counts:
@@ -278,51 +229,33 @@ def _is_counts(cells: list[str]) -> bool:
     return 0 < len(parts) <= 3 and all(part.isdecimal() and len(part) < 30 for part in parts)
 
 
-def _names_classes(cells: list[str], width: int) -> bool:
-    """scikit-learn's files begin with rows, features and class names: 150,4,setosa,..."""
-    return (
-        len(cells) > 3
-        and _is_counts(cells[:2])
-        and cells[1] == str(width - 1)
-        and not any(is_number(cell) or is_missing(cell) for cell in cells[2:])
-    )
-
-
 def _is_numbered_header(cells: list[str], rows: list[list[str]]) -> bool:
-    """Whether a row of mostly numbers names the columns, as pandas's 0,1,2 or years do."""
-
-    def is_alone(column: int) -> bool:
-        return all(row[column] != cells[column] for row in rows)
-
+    """Whether a line of numbers names the columns, as pandas's 0,1,2 or a run of years does."""
+    classes = {row[-1].strip() for row in rows}
     if not rows or len(cells) != len(rows[0]):
         return False
-    classes = {row[-1].strip() for row in rows}
     if len(classes) == 1 and is_number(cells[-1]) == is_number(rows[0][-1]):
         return False  # Without this row there would be one class, as in the truth table of AND.
-    if any(_names_label(cell) and is_alone(column) for column, cell in enumerate(cells)):
+    by_column = list(zip(*rows, strict=True))
+    is_alone = [cell not in below for cell, below in zip(cells, by_column, strict=True)]
+    if any(map(_names_label, compress(cells, is_alone))):
         return True
     named = cells[1:] if not cells[0].strip() else cells
     numbers = named if is_number(named[-1]) else named[:-1]
     start = int(numbers[0]) if numbers and re.fullmatch(r"(19|20)\d\d", numbers[0]) else 0
-    counts_up = len(numbers) > 1 and numbers == [str(start + n) for n in range(len(numbers))]
-    if not counts_up or len(named) < 3 or not is_alone(len(cells) - 1):
+    if (
+        len(named) < 3
+        or not is_alone[-1]
+        or numbers != [str(start + n) for n in range(len(numbers))]
+    ):
         return False
-    # A row can count up by chance, so the rows below must also be unlike it.
-    fractional = [
-        2 * sum(bool(re.search(r"[.,]\d", row[column])) for row in rows) > len(rows)
-        for column in range(len(cells) - len(named), len(cells))
-    ]
+    # A short row can count up by chance, so the rows below must also be unlike it.
+    by_column = by_column[-len(named) :]
+    fractional = [2 * sum("." in c or "," in c for c in each) > len(rows) for each in by_column]
     if 2 * len(classes) > len(rows):
         return all(fractional) and len(rows) >= 10
-    words = not any(map(is_number, classes))
-    return (
-        bool(start)
-        or len(numbers) > 4
-        or len(named) < len(cells)
-        or any(fractional)
-        or is_number(cells[-1]) == words
-        or (len(classes) == 2 and (words or classes <= {"-1", "0", "1", "+1"}))
-    )
+    usual_classes = all(not is_number(name) or name in ("-1", "0", "1", "+1") for name in classes)
+    return bool(start) or len(numbers) > 4 or named != cells or any(fractional) or usual_classes
 
 
 def _header_of_another_width(

@@ -1,5 +1,7 @@
 """LIBSVM's sparse format: a label, then index:value for each feature that is not zero."""
 
+import codecs
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -31,32 +33,34 @@ def recognises(file: InputFile) -> bool:
 def read(file: InputFile) -> Table:
     from scipy.sparse import csr_array
 
-    name, lines, rows = file.name, [], []
-    for line, text in enumerate(file.lines, 1):
+    name, data = file.name, file.utf8.removeprefix(codecs.BOM_UTF8)
+    total = data.count(b"\n") + (not data.endswith(b"\n"))
+    if b"#" in data or b"`" in data or b"q" in data:  # Far quicker than the pattern.
+        data = re.sub(_IGNORED.pattern.encode(), b"", data)
+    lines, sizes = [], [0]
+    for line, text in enumerate(io.BytesIO(data), 1):
         if line % 10_000 == 0:
-            file.progress(0.1 + 0.5 * line / len(file.lines))
-        if "#" in text or "`" in text or "q" in text:  # Far quicker than the pattern.
-            text = _IGNORED.sub("", text)
-        if _ROW(text):
+            file.progress(0.1 + 0.5 * line / total)
+        if _ROW(row := text.decode()):
             lines.append(line)
-            rows.append(text)
-        elif text.strip():
-            raise _faulty_row(f"{name}, line {line}", text)
-    starts = np.cumsum([0, *(row.count(":") for row in rows)])
+            sizes.append(row.count(":"))
+        elif row.strip():
+            raise _faulty_row(f"{name}, line {line}", row)
+    starts = np.cumsum(sizes)
     check_sparse(name, 1, int(starts[-1]))
-    numbers = np.fromstring(" ".join(rows).replace(":", " "), sep=" ")
+    numbers = np.fromstring(data.replace(b":", b" "), sep=" ")
     file.progress(0.9)
-    label_places = 2 * starts[:-1] + np.arange(len(rows))
+    label_places = 2 * starts[:-1] + np.arange(len(lines))
     labels = Column("label", numbers[label_places])
     indices, values = np.delete(numbers, label_places).reshape(-1, 2).T
     first = int(indices.min(initial=1))
     count = int(min(indices.max(initial=1), 1e18)) + 1 - first
     check_sparse(name, count, len(values))
     parts = values.copy(), indices.astype(np.int32) - first, starts.astype(np.int32)
-    matrix = csr_array(parts, shape=(len(rows), count))
+    matrix = csr_array(parts, shape=(len(lines), count))
     matrix.sort_indices()
-    twice = np.setdiff1d(np.flatnonzero(np.diff(matrix.indices) == 0) + 1, starts)
-    if len(twice):
+    if not matrix.has_canonical_format:
+        twice = np.setdiff1d(np.flatnonzero(np.diff(matrix.indices) == 0) + 1, starts)
         raise PerceptronError(
             f"{name}, line {lines[starts.searchsorted(twice[0]) - 1]}: index "
             f"{matrix.indices[twice[0]] + first} comes twice. Remove one of the two."
@@ -65,7 +69,7 @@ def read(file: InputFile) -> Table:
     table = table_of_sparse(name, matrix, labels, IndexedNames(count, first))
     table = replace(table, lines=np.array(lines), format="LIBSVM", layout=first)
     table.features_only = table.omits_zeros = True
-    table.line_kinds = LineKinds.of(file, len(file.lines), table.lines)
+    table.line_kinds = LineKinds.of(file, total, table.lines)
     return table
 
 

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ KINDS = ("rows", "continued", "header", "titles", "counts", "comments", "blank",
 
 _BLANK = re.compile(r"""[\s,;|"']*""").fullmatch
 _COMMENT = re.compile(r"\s*[#%]|```").match
+_LINE_END = re.compile(r"\r\n?|\n")
 _UNREAD = KINDS.index("unread")
 
 Cells = Mapping[int, str | float]
@@ -135,21 +137,32 @@ def count_patch(file: InputFile, table: Table, line: int) -> Iterator[Patch]:
 def patched(file: InputFile, patches: Iterable[Patch]) -> Iterator[bytes]:
     """The file's own bytes, but for the patches, which get its encoding and its line ends."""
     text, data = file.text, file.data
-    both = text.count("\r\n")
-    ends = {"\n": text.count("\n") - both, "\r\n": both, "\r": text.count("\r") - both}
-    line_end = max(ends, key=ends.__getitem__)
+    line_ends = list(_LINE_END.finditer(text))
+    starts = [0, *(end.end() for end in line_ends)]
+    line_end = mode(end[0] for end in line_ends) if line_ends else "\n"
+
+    def after(line: int, count: int) -> int:
+        """The place in the exact text that follows so many characters of the tidied line."""
+        visible = re.compile(rf"(?:(?>(?:{INVISIBLE.pattern})*).){{0,{count}}}", re.DOTALL)
+        return next(visible.finditer(text, starts[line - 1])).end()
+
     mark, codec = _mark_and_codec(file)
     yield mark
-    done, done_bytes, line_is_open = 0, len(mark), False
-    for start, end, new, follows_the_end in _places_in_text(file, patches):
+    done, done_bytes, written = 0, len(mark), "\n"
+    spans = []
+    for line, start, end, new in patches:
+        # A colour code before an edited cell stays, and so does a byte order mark.
+        keeps_invisible = start < end and (new or line == 1)
+        first = after(line, start + 1) - 1 if keeps_invisible else after(line, start)
+        spans.append((first, after(line, end), new))
+    for start, end, new in sorted(spans, key=lambda span: span[:2]):
         file.progress(start / len(text))
         # Bytes are copied, because some encodings have two spellings of one character.
         size = len(text[done:start].encode(codec))
         yield data[done_bytes : done_bytes + size]
-        if start > done:
-            line_is_open = text[start - 1] not in "\r\n\ufeff"
-        if follows_the_end and line_is_open:
-            new = "\n" + new
+        written = text[done:start] or written
+        if new.endswith("\n") and written[-1] not in "\r\n\ufeff":
+            new = "\n" + new  # A new row follows a last line that had no line end.
         try:
             yield new.replace("\n", line_end).encode(codec)
         except UnicodeError as error:
@@ -157,32 +170,9 @@ def patched(file: InputFile, patches: Iterable[Patch]) -> Iterator[bytes]:
                 f"{file.name} is {file.encoding} text, which cannot hold '{clipped(new.strip())}'. "
                 "Undo that edit, or convert the file to UTF-8 first."
             ) from error
-        line_is_open = not new.endswith("\n") if new else line_is_open
         done, done_bytes = end, done_bytes + size + len(text[start:end].encode(codec))
+        written = new or written
     yield data[done_bytes:]
-
-
-def _places_in_text(
-    file: InputFile, patches: Iterable[Patch]
-) -> Iterator[tuple[int, int, str, bool]]:
-    """Each patch's start and end in the untidied text, its new text, and whether it is a new line
-    after a last line that has no line end.
-    """
-    line_starts = np.cumsum([0, *(len(line) + 1 for line in file.lines)]).tolist()
-    spans = np.array([found.span() for found in INVISIBLE.finditer(file.text)], int).reshape(-1, 2)
-    dropped = np.append(0, np.cumsum(spans[:, 1] - spans[:, 0]))
-    dropped_at, size = spans[:, 0] - dropped[:-1], len(file.text) - int(dropped[-1])
-    placed = [
-        (line_starts[line - 1] + a, line_starts[line - 1] + b, t) for line, a, b, t in patches
-    ]
-    for start, end, new in sorted(placed, key=lambda patch: patch[:2]):
-        follows_the_end, start, end = start > size, min(start, size), min(end, size)
-        # What is invisible at the edge of a patch stays, unless it begins a row that is removed.
-        first = start + int(
-            dropped[dropped_at.searchsorted(start, "right" if new or not start else "left")]
-        )
-        last = end + int(dropped[dropped_at.searchsorted(end, "left")]) if end else first
-        yield min(first, last), last, new, follows_the_end
 
 
 def _mark_and_codec(file: InputFile) -> tuple[bytes, str]:

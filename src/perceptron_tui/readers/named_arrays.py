@@ -10,9 +10,8 @@ from perceptron_tui.data.frames import column_of, table_of_sparse
 from perceptron_tui.data.limits import check_cells, check_shape
 from perceptron_tui.data.table import Column, Table, no_rows
 from perceptron_tui.errors import Choice, PerceptronError, Question
-from perceptron_tui.readers.labels import with_labels
 from perceptron_tui.readers.source import InputFile
-from perceptron_tui.readers.typed import table_of_columns
+from perceptron_tui.readers.typed import table_of_columns, with_labels
 from perceptron_tui.text import clipped, listed
 
 Arrays = Mapping[str, Any]

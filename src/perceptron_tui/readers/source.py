@@ -7,11 +7,11 @@ import stat
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 import numpy as np
 
@@ -23,11 +23,9 @@ from perceptron_tui.readers.packing import unpacked
 
 # Terminal colours (grep ends each with K), byte order marks, the CR of CRLF, and DOS's last byte.
 INVISIBLE = re.compile(r"\x1b\[[0-9;:]*[mK]|\ufeff|\r(?=\n)|\x1a\Z")
-START_BYTES = 100_000
 
 _BLOCK = 1 << 22
 _SAMPLE = 200_000
-_MARKS = '"#` \0\x1a\x1b'  # Where these are absent, a table needs less care.
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 50_000
 _DISUSED_ENCODINGS = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16")
@@ -84,13 +82,6 @@ class Source:
             with unpacked(self.name, file) as contents:
                 yield contents
 
-    def read(self) -> bytes:
-        """All the bytes, unpacked. Too many are refused before they fill the memory."""
-        with self.open() as file:
-            # The size of a file that is not packed has been checked already.
-            is_plain = isinstance(file, io.BufferedReader | io.BytesIO)
-            return file.read() if is_plain else _drain(self.name, file)
-
     def text_blocks(self, progress: Progress = unwatched) -> Iterator[str]:
         """The tidied text in blocks of whole lines, for a file that is too long to hold."""
         with self.open() as file:
@@ -104,18 +95,6 @@ class Source:
                     text = tidied(_not_binary(self.name, text + reader.readline()))
                     yield text if text.endswith("\n") else text + "\n"
                     progress(file.tell() / size)
-
-
-class Summary(NamedTuple):
-    """What one quick pass over a file's bytes finds."""
-
-    fingerprint: str
-    """It changes when the contents do."""
-    line_feeds: int
-    is_ascii: bool
-    marks: set[str]
-    """Which of the _MARKS it has, and a CR if one comes without LF."""
-    end: bytes
 
 
 @dataclass
@@ -135,53 +114,26 @@ class InputFile:
 
     @cached_property
     def data(self) -> bytes:
-        """The whole file, unpacked."""
-        return self.source.read()
-
-    @cached_property
-    def path(self) -> Path | None:
-        """Where the `data` lies on disk, unless it is packed or was piped."""
+        """The whole file, unpacked. Too many bytes are refused before they fill the memory."""
         with self.source.open() as file:
-            return self.source.path if isinstance(file, io.BufferedReader) else None
-
-    def _open(self) -> AbstractContextManager[IO[bytes]]:
-        """Copying a large table into memory would add a third to the time that it takes to load."""
-        return self.source.open() if self.path else io.BytesIO(self.data)
+            # The size of a file that is not packed has been checked already.
+            is_plain = isinstance(file, io.BufferedReader | io.BytesIO)
+            return file.read() if is_plain else _drain(self.name, file)
 
     @cached_property
-    def start(self) -> bytes:
-        """Enough of the first bytes to tell the format by."""
-        with self._open() as file:
-            return file.read(START_BYTES)
+    def fingerprint(self) -> str:
+        """It changes when the contents do."""
+        return f"{len(self.data)}-{zlib.crc32(self.data):08x}"
 
     @cached_property
-    def opening(self) -> str:
-        """The `start` as tidied text. It may end in the middle of a line."""
-        with _decoding(self.name, self.encoding):
-            return tidied(self.start.decode(self.encoding, "ignore"))
-
-    @cached_property
-    def summary(self) -> Summary:
-        size, checksum, line_feeds, is_ascii, marks, end = 0, 0, 0, True, set[str](), b""
-        with self._open() as file:
-            while block := file.read(START_BYTES):
-                size, checksum = size + len(block), zlib.crc32(block, checksum)
-                line_feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-                if b"\r" in block or end.endswith(b"\r"):
-                    codes = np.frombuffer(end[-1:] + block, np.uint8)
-                    if ((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))).any():
-                        marks.add("\r")
-                is_ascii, end = is_ascii and block.isascii(), (end + block[-1000:])[-1000:]
-                marks.update(mark for mark in _MARKS if ord(mark) in block)
-        return Summary(f"{size}-{checksum:08x}", line_feeds, is_ascii, marks, end)
+    def _is_ascii(self) -> bool:
+        return self.data.isascii() and b"\0" not in self.data
 
     @cached_property
     def encoding(self) -> str:
-        if self.options.encoding:
-            return self.options.encoding
-        with self._open() as file:
-            is_plain = self.summary.is_ascii and "\0" not in self.summary.marks
-            return "utf-8" if is_plain else _detected_encoding(self.name, file)
+        return self.options.encoding or (
+            "utf-8" if self._is_ascii else _detected_encoding(self.name, io.BytesIO(self.data))
+        )
 
     @cached_property
     def text(self) -> str:
@@ -190,28 +142,52 @@ class InputFile:
             return _not_binary(self.name, self.data.decode(self.encoding))
 
     @cached_property
+    def utf8(self) -> bytes:
+        """The tidied text for pandas, which accepts CRLF. Usually this is the `data` itself."""
+        data = self.data
+        is_tidy = self.encoding.lower() in ("utf-8", "utf-8-sig") and not _has_controls(data)
+        if is_tidy and (self._is_ascii or not any(c in self.text for c in "\ufeff−\xa0\u3000")):
+            return data
+        return tidied(self.text).encode(errors="replace")
+
+    @cached_property
+    def path(self) -> Path | None:
+        """Where `utf8` lies on disk, unless the file is packed, piped or tidied."""
+        with self.source.open() as file:
+            is_same = isinstance(file, io.BufferedReader) and self.utf8 is self.data
+        return self.source.path if is_same else None
+
+    def each_line(self) -> Iterator[str]:
+        """The tidied lines, without their ends. They are decoded only as they are needed."""
+        return (line.decode().strip("\r\n\ufeff") for line in io.BytesIO(self.utf8))
+
+    @cached_property
     def lines(self) -> list[str]:
-        """The tidied lines, without their ends."""
+        """All of `each_line`, made at once."""
         return tidied(self.text).removesuffix("\n").split("\n")
 
     @cached_property
     def head(self) -> list[str]:
-        """Enough of the first `lines` to judge the file by. The rest is not decoded for this."""
+        """Enough of the first lines to judge the file by."""
         lines, filled, characters = [], 0, 0
-        with _decoding(self.name, self.encoding), self._open() as file:
-            for line in io.TextIOWrapper(file, self.encoding):
-                lines.append(tidied(_not_binary(self.name, line)).removesuffix("\n"))
-                if lines[-1].strip(" \t,;")[:1] not in ("", "#", "%"):
-                    filled, characters = filled + 1, characters + len(line)
-                if filled >= _HEAD_LINES or (characters > _HEAD_CHARACTERS and filled > 4):
-                    break
+        for line in self.each_line():
+            lines.append(line)
+            if line.strip(" \t,;")[:1] not in ("", "#", "%"):
+                filled, characters = filled + 1, characters + len(line)
+            if filled >= _HEAD_LINES or (characters > _HEAD_CHARACTERS and filled > 4):
+                break
         if not "".join(lines).strip():
-            raise empty(self.name)
+            raise PerceptronError(f"{self.name} is empty. Choose a file with rows of numbers.")
         return lines
 
 
-def empty(name: str) -> PerceptronError:
-    return PerceptronError(f"{name} is empty. Choose a file with rows of numbers.")
+def _has_controls(data: bytes) -> bool:
+    """Whether the bytes have a control character that needs tidying, or a CR without an LF."""
+    if b"\r" in data:
+        codes = np.frombuffer(data, np.uint8)
+        if (codes.take(np.flatnonzero(codes == ord("\r")) + 1, mode="clip") != ord("\n")).any():
+            return True
+    return b"\0" in data or b"\x1b" in data or data.endswith(b"\x1a")
 
 
 def tidied(text: str) -> str:

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from perceptron_tui.data.frames import table_of_frame
-from perceptron_tui.data.table import Table
+from perceptron_tui.data.table import MatrixColumns, Table
 from perceptron_tui.errors import Cancelled, PerceptronError
 from perceptron_tui.readers.source import InputFile
+from perceptron_tui.text import counted
 
 T = TypeVar("T")
 
@@ -46,6 +47,21 @@ def _narrowed(cells: Any) -> Any:
     if not any(isinstance(cell, int) for cell in cells[np.abs(floats) >= 2**53]):
         return floats
     return cells.astype(np.int64) if kind == "integer" and np.abs(floats).max() < 2**63 else cells
+
+
+def with_labels(table: Table, labels: Table) -> Table:
+    """The table with a column of labels, which were kept apart from its rows."""
+    if labels.height != table.height:
+        raise PerceptronError(
+            f"{table.name} has {counted(table.height, 'row')}, but {labels.name} has "
+            f"{counted(labels.height, 'label')}. Give one label for each row, in the rows' order."
+        )
+    column = labels.columns[0]
+    if isinstance(table.columns, MatrixColumns) and table.columns.labels.is_empty:
+        column = replace(column, name=table.columns.labels.name)  # A matrix keeps a column free.
+        return replace(table, columns=replace(table.columns, labels=column))
+    column = replace(column, name=(column.name or "label") if table.has_header else "")
+    return replace(table, columns=[*table.columns, column], label=table.width)
 
 
 def origins(table: Table, fields: Iterable[T]) -> list[tuple[T, int | None]]:

@@ -4,21 +4,24 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
-from typing import IO
+from collections.abc import Callable, Sequence
+from typing import IO, Any
 from xml.etree import ElementTree
 
+import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from perceptron_tui.data import limits
-from perceptron_tui.data.cells import is_number
-from perceptron_tui.data.table import Table, no_rows
+from perceptron_tui.data.cells import cell_text, choose_style, is_number
+from perceptron_tui.data.frames import column_of
+from perceptron_tui.data.table import Column, Table, no_rows
 from perceptron_tui.errors import PerceptronError
-from perceptron_tui.readers.layout import table_of_rows
+from perceptron_tui.readers.layout import Record, find_top
 from perceptron_tui.readers.source import InputFile
 from perceptron_tui.text import clipped, listed
 
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SAMPLE_ROWS = 200
 _DAMAGE = (
     CalamineError,
     zipfile.BadZipFile,
@@ -37,7 +40,7 @@ _FORMULA_RESULT = re.compile(rb"</f>\s*(<v>[^<]*</v>|<v ?/>|</c>)")
 
 
 def recognises(file: InputFile) -> bool:
-    return file.start.startswith((_ZIP, _XLS))
+    return file.data.startswith((_ZIP, _XLS))
 
 
 def read(file: InputFile) -> Table:
@@ -65,9 +68,53 @@ def read(file: InputFile) -> Table:
         ) from error
     if not sheet.height:
         raise no_rows(f"{file.name}, sheet {sheet.name},")
-    table = table_of_rows(file, list(sheet.iter_rows()))
+    table = _table_of_rows(file, list(sheet.iter_rows()))
     table.format = f"workbook, sheet {sheet.name}" + ", header" * table.has_header
     return table
+
+
+def _table_of_rows(file: InputFile, rows: Sequence[Sequence[object]]) -> Table:
+    """A sheet's rows, all of one length. An empty cell is "" or None, and no cell is cut again."""
+    import pandas as pd
+
+    name, places = file.name, [place for place, row in enumerate(rows) if _holds_data(row)]
+    if not places:
+        raise no_rows(name)
+    width = len(rows[0])
+    limits.check_shape(name, len(places), width - 1)
+    sample = places[:_SAMPLE_ROWS]
+    records = [Record(place + 1, list(map(_text, rows[place]))) for place in sample]
+    top = find_top(name, records, width, file.expected)
+    places = [place for place in places if place + 1 >= top.first_line]
+    top.check_counts(name, len(places), width)
+    texts = (cell for place in places[:_SAMPLE_ROWS] for cell in rows[place])
+    style = choose_style(
+        name, (cell for cell in texts if isinstance(cell, str)), "\t", file.decimal
+    )
+
+    def column(heading: str, cells: Sequence[Any]) -> Column:
+        if all(type(cell) in (int, float) or cell in ("", None) for cell in cells):
+            numbers = [np.nan if cell in ("", None) else cell for cell in cells]
+            return Column(heading, np.array(numbers, np.float64))
+        return column_of(heading, pd.Series(map(_text, cells), dtype=object), style)
+
+    by_column = zip(*(rows[place] for place in places), strict=True)
+    columns = list(map(column, top.names(width), by_column))
+    lines = np.array(places) + 1
+    return Table(name, columns, lines, notes=top.notes(), decimal=style.settled)
+
+
+def _holds_data(row: Sequence[object]) -> bool:
+    """Whether a sheet's row is neither blank nor a comment."""
+    filled = (text for cell in row if cell is not None and (text := str(cell).strip()))
+    first = next(filled, "")
+    return bool(first) and not (first.startswith("# ") and next(filled, None) is None)
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and np.isfinite(cell):
+        return cell_text(cell)
+    return "" if cell is None else str(cell)
 
 
 def _survey(file: InputFile) -> set[str]:
@@ -171,7 +218,7 @@ def _first_with_data(
         if sheet.width < 2 and len(names) > 1:
             continue
         numeric_rows = sum(
-            any(is_number(str(c)) for c in row) for row in sheet.to_python(nrows=200)
+            any(is_number(str(c)) for c in row) for row in sheet.to_python(nrows=_SAMPLE_ROWS)
         )
         # A cover sheet may hold a year or a version, but not row after row of numbers.
         if numeric_rows >= 2 or len(names) == 1:

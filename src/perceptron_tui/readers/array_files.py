@@ -1,8 +1,12 @@
-"""NumPy's npy and npz."""
+"""Files of arrays: NumPy's npy and npz, and MATLAB's mat files of versions 5 to 7."""
 
 import io
 import math
+import os
+import struct
 import zipfile
+import zlib
+from collections.abc import Iterator
 from typing import IO, Any
 
 import numpy as np
@@ -15,9 +19,13 @@ from perceptron_tui.readers.packing import ZIP, is_npz, zip_members
 from perceptron_tui.readers.source import InputFile
 from perceptron_tui.readers.typed import read_by_library
 
+_HEADER_BYTES = 128
+_BYTE_ORDERS = {b"\0\x01IM": "<", b"\x01\0MI": ">"}
+_COMPRESSED = 15
+
 
 def recognises_npy(file: InputFile) -> bool:
-    return file.start.startswith(b"\x93NUMPY")
+    return file.data.startswith(b"\x93NUMPY")
 
 
 def read_npy(file: InputFile) -> Table:
@@ -26,7 +34,7 @@ def read_npy(file: InputFile) -> Table:
 
 
 def recognises_npz(file: InputFile) -> bool:
-    return file.start.startswith(ZIP) and is_npz(zip_members(io.BytesIO(file.data)))
+    return file.data.startswith(ZIP) and is_npz(zip_members(io.BytesIO(file.data)))
 
 
 def read_npz(file: InputFile) -> Table:
@@ -58,3 +66,47 @@ def _array(name: str, stream: IO[bytes]) -> Any:
     limits.check_bytes(name, math.prod(shape) * dtype.itemsize)
     stream.seek(0)
     return npy.read_array(stream, allow_pickle=False)
+
+
+def recognises_mat(file: InputFile) -> bool:
+    return _byte_order(file) is not None
+
+
+def read_mat(file: InputFile) -> Table:
+    from scipy.io import loadmat, whosmat
+
+    with io.BytesIO(file.data) as stream, read_by_library(file.name, "MATLAB"):
+        limits.check_bytes(file.name, _unpacked_size(stream, f"{_byte_order(file)}II"))
+        for _, shape, kind in whosmat(stream):
+            if kind != "sparse":
+                limits.check_cells(file.name, math.prod(shape))
+        arrays = dict(_mat_arrays(loadmat(stream, simplify_cells=True, spmatrix=False)))
+        names = wanted_names(file, list(arrays))
+        return arrays_table(file, {name: arrays[name] for name in names}, "MATLAB")[0]
+
+
+def _byte_order(file: InputFile) -> str | None:
+    return _BYTE_ORDERS.get(file.data[_HEADER_BYTES - 4 : _HEADER_BYTES])
+
+
+def _unpacked_size(stream: IO[bytes], tag: str) -> int:
+    """Each variable begins with its kind and size; a compressed one does so again inside."""
+    total = 0
+    stream.seek(_HEADER_BYTES)
+    while start := stream.read(8):
+        kind, size = struct.unpack(tag, start)
+        opening = stream.read(min(size, 1024))
+        stream.seek(size - len(opening), os.SEEK_CUR)
+        if kind == _COMPRESSED:
+            _, size = struct.unpack(tag, zlib.decompressobj().decompress(opening, 8))
+        total += size
+    return total
+
+
+def _mat_arrays(variables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """A struct's fields are named as in MATLAB: data.X."""
+    for name, value in variables.items():
+        if isinstance(value, dict):
+            yield from _mat_arrays(value, f"{prefix}{name}.")
+        elif not name.startswith("__") and hasattr(value, "shape"):
+            yield prefix + name, value
