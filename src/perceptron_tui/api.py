@@ -40,8 +40,8 @@ def fit(
     ('converged', 18, -0.4, (0.2, 0.3))
     """
     limits = Limits(max_epochs, max_updates, epochs)
-    run, held_out = _start(dataset, rule, limits, split, test, steady)
-    return run.finish().tested_on(held_out)
+    run, test_rows = _start(dataset, rule, limits, split, test, steady)
+    return run.finish().tested_on(test_rows)
 
 
 def train(
@@ -61,9 +61,9 @@ def train(
     Update(number=1, epoch=1, row=1, bias=1, weights=(3, 3))
     """
     limits = Limits(max_epochs, max_updates, epochs)
-    run, held_out = _start(dataset, rule, limits, split, test, steady)
+    run, test_rows = _start(dataset, rule, limits, split, test, steady)
     yield from run.updates()
-    return run.result().tested_on(held_out)
+    return run.result().tested_on(test_rows)
 
 
 def _start(
@@ -74,7 +74,7 @@ def _start(
     test: File | None,
     steady: bool,
 ) -> tuple[Run, Dataset | None]:
-    """The run, and the rows that are held out of it."""
+    """The run, and its test rows if it has any."""
     rule = _TEXTBOOK if rule is None else rule
     if not (isinstance(dataset, Dataset) and isinstance(rule, Rule)):
         raise TypeError(
@@ -82,17 +82,17 @@ def _start(
             "fit(Dataset.from_arrays(X, y)); for a file, fit(load(path))."
         )
     if split is None and test is None and not steady:
-        problem, held_out, notices = Problem(dataset, rule), None, idle_options(rule, limits)
+        problem, test_rows, notices = Problem(dataset, rule), None, idle_options(rule, limits)
     else:
         # Imported here, so that a plain run does not wait for the file readers.
         from perceptron_tui.experiment.workspace import open_workspace
 
         opened = open_workspace(request_for(dataset, rule, limits, split, test, steady))
-        problem, held_out, notices = opened.problem, opened.test, opened.notices
+        problem, test_rows, notices = opened.problem, opened.test, opened.notices
         limits = opened.settings.limits
     for notice in notices:
         warnings.warn(notice, stacklevel=3)
-    return Run(problem, limits), held_out
+    return Run(problem, limits), test_rows
 
 
 def request_for(
@@ -103,7 +103,7 @@ def request_for(
     test: File | None,
     steady: bool,
 ) -> "Request":
-    """Python's arguments, as a command would have had them typed."""
+    """Turn Python's arguments into the Request that the same command line would make."""
     from perceptron_tui.experiment.request import Request
     from perceptron_tui.experiment.settings import Settings
 

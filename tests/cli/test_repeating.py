@@ -53,6 +53,7 @@ def test_the_summary_and_histogram_are_of_the_runs_on_any_number_of_cores(run, m
     command = "repeat", "--random", "10x2", "--runs", 41
     updates = [int(line[3]) for line in run(*command, "--csv").rows[1:]]
     found = []
+    monkeypatch.setattr(repeating, "_FIRST_SECONDS", 0)
     for count in 1, 3:
         monkeypatch.setattr(repeating, "core_count", lambda count=count: count)
         found.append(run(*command, "--json").json)
@@ -96,18 +97,26 @@ def test_the_summary_names_the_limits_that_were_reached(run, limits, reached):
     assert {word for word in ran.out.split() if word.startswith("--max")} == reached
 
 
-def test_it_can_be_cancelled():
-    def cancel(_share):
-        raise Cancelled
+def test_it_can_be_cancelled(monkeypatch):
+    monkeypatch.setattr(repeating, "_FIRST_SECONDS", 0)
+
+    def cancel(share):
+        if share:
+            raise Cancelled
 
     request = Request(example_source("and"), Settings.parse({"order": "shuffle"}))
     with pytest.raises(Cancelled), ThreadPoolExecutor() as like_the_app:
         like_the_app.submit(repeat, request, range(1_000_000), cancel).result()
 
 
-def test_the_commands_processes_agree_with_threads():
-    options = ["repeat", "--random", "10x2", "--runs", "9", "--csv"]
-    forked = subprocess.check_output([sys.executable, "-m", "perceptron_tui", *options], text=True)
+def test_the_commands_processes_agree_with_threads(monkeypatch):
+    monkeypatch.setattr(repeating, "_FIRST_SECONDS", 0)
+    code = (
+        "from perceptron_tui.experiment import repeating; repeating._FIRST_SECONDS = 0;"
+        "from perceptron_tui.cli.main import main;"
+        "main('repeat --random 10x2 --runs 9 --csv'.split())"
+    )
+    forked = subprocess.check_output([sys.executable, "-c", code], text=True)
     request = Request(RandomPoints(10, 2))
     with ThreadPoolExecutor() as like_the_app:
         outcomes = like_the_app.submit(repeat, request, range(9)).result()

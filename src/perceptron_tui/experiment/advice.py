@@ -39,7 +39,7 @@ class Advice(NamedTuple):
 
 
 def advice(workspace: Workspace, stop: Stop, model: Classifier) -> Advice | None:
-    """Nothing is said of a hand example, whose weights are an answer and not a model to improve."""
+    """Compare the model with guessing. A small hand example gets no advice: it is an exercise."""
     training, test, settings = workspace.dataset, workspace.test, workspace.settings
     if len(training) < _HAND_EXAMPLE_ROWS or stop.reason == "diverged":
         return None
@@ -60,30 +60,30 @@ def _is_an_exercise(settings: Settings, stop: Stop) -> bool:
 
 
 def _remedy(workspace: Workspace, model: Classifier) -> str | None:
-    """The first remedy that helps, judged on the test rows if there are any."""
+    """The first remedy that helps, scored on the test rows if there are any."""
     rule, training = workspace.settings.rule, workspace.dataset
     # A kernel and a vote take time in the square of the rows.
     cells = 0 if rule.kernel or rule.keep == "vote" else _TRIAL_CELLS
     rows = max(_LEAST_TRIAL_ROWS, cells // max(1, workspace.problem.row_cells))
-    judged = workspace.test or training
-    sample, judged = (data.part(_sample(data, rows)) for data in (training, judged))
-    now = _confusion(model, judged.transformed_like(training))
+    scored = workspace.test or training
+    sample, scored = (data.part(_sample(data, rows)) for data in (training, scored))
+    now = _confusion(model, scored.transformed_like(training))
     averaged, rare = rule.keep in ("average", "vote"), neglected_class(now)
 
     # Until the weights are averaged, a class may be missed only by where the run stopped.
     if averaged and rare is not None and not rule.balance:
-        tried = _trial(workspace.settings, "balance", sample, judged)
+        tried = _trial(workspace.settings, "balance", sample, scored)
         if tried and 2 * tried.counts[rare, rare] >= tried.counts[rare].sum():
             return "balance"
     if not averaged or rule.order != "shuffle":
-        tried = _trial(workspace.settings, "steady", sample, judged)
+        tried = _trial(workspace.settings, "steady", sample, scored)
         if tried and tried.wrong < 0.9 * now.wrong:
             return "steady"
     return None
 
 
-def _trial(settings: Settings, remedy: str, sample: Dataset, judged: Dataset) -> Confusion | None:
-    """How the judged rows fare under a remedy, or None if it clashes with the other options."""
+def _trial(settings: Settings, remedy: str, sample: Dataset, scored: Dataset) -> Confusion | None:
+    """Train with a remedy and score `scored`. Returns None if it clashes with other options."""
     try:
         settings = settings.changed(REMEDIES[remedy])
         if settings.steady:
@@ -93,7 +93,7 @@ def _trial(settings: Settings, remedy: str, sample: Dataset, judged: Dataset) ->
         result = Run(Problem(data, settings.rule), Limits(epochs=epochs)).finish()
     except PerceptronError:
         return None
-    return _confusion(result.line, judged.transformed_like(data))
+    return _confusion(result.line, scored.transformed_like(data))
 
 
 def _sample(data: Dataset, rows: int) -> Mask:

@@ -15,7 +15,7 @@ class Use(StrEnum):
 
 
 class ColumnChoice:
-    """It starts as the file is now read."""
+    """The use of each column, which the user can change. It starts from the open Dataset."""
 
     def __init__(self, dataset: Dataset) -> None:
         self.table, self._roles = dataset.table, dataset.roles
@@ -32,7 +32,7 @@ class ColumnChoice:
         self.uses[column] = use
 
     def options(self) -> dict[str, str]:
-        """An empty text clears an option that was about the columns as they were."""
+        """The options for this choice. Those that were about the old columns are cleared."""
         if self.uses == self._first:
             return {}
         if Use.LABEL not in self.uses:

@@ -38,7 +38,7 @@ class Edit:
     cells: tuple[NewCell, ...] = ()
     """The label comes last, if it is among them."""
     checksum: int = 0
-    """Of the rows as the file had them, to tell whether they are still the same rows."""
+    """A checksum of the rows as the file had them, to tell whether they are still the same."""
 
     @property
     def words(self) -> str:
@@ -65,14 +65,14 @@ def names_in_class(dataset: Dataset, code: int) -> list[str]:
 def new_cells(
     dataset: Dataset, values: Mapping[int, Value], label: str | None = None
 ) -> tuple[NewCell, ...]:
-    """`values` are by their places among the Dataset's fields."""
+    """The cells for an edit. The keys of `values` are indices into `dataset.fields`."""
     pairs = [(dataset.fields[place], value) for place, value in values.items()]
     pairs += [] if label is None else [(dataset.preprocessor.label, label)]
     return tuple(NewCell(field.column, field.name, value) for field, value in pairs)
 
 
 def cell_changes(table: Table, edits: Sequence[Edit]) -> Changes:
-    """What the edits come to. Training, saving and `debug` all go by this one reading of them."""
+    """The net effect of the edits. Training, saving and `debug` all use this one result."""
     changes: dict[int, dict[int, str | float] | None] = {}
     for edit in edits:
         cells = {c.column: _typed(table, c) for c in edit.cells if c.column < table.width}
@@ -107,7 +107,7 @@ def without_effect(edited: Dataset, edits: Sequence[Edit]) -> Iterator[Edit]:
 
 
 def checksum(table: Table, rows: Sequence[int]) -> int:
-    """Added rows come after the file's own. If the file grows over them, this changes."""
+    """A checksum of these rows. For an added row, it changes if the file grows to that row."""
     indices = np.array([row - 1 for row in rows if row <= table.height], np.int64)
     if not len(indices):
         return -1
@@ -139,7 +139,7 @@ class Change(NamedTuple):
 
 
 def changes_of(dataset: Dataset, edits: Sequence[Edit], index: Any = None) -> list[Change]:
-    """What the edits come to, by row: a label that was flipped twice has not changed."""
+    """The net change to each row, so a label that was flipped twice is not listed."""
     edited = dataset.edited(cell_changes(dataset.table, edits))
     classes, changes = dataset.class_values or dataset.classes, []
     for place, cells in sorted(edited.table.changes.items()):

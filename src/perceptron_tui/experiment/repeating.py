@@ -6,6 +6,7 @@ import signal
 import statistics
 import sys
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent import futures
@@ -27,7 +28,8 @@ from perceptron_tui.writing import csv_text
 
 DEFAULT_RUNS = 1000
 MOST_RUNS = 1_000_000
-_JOBS_PER_CORE = 50
+_FIRST_SECONDS = 0.1
+_JOBS_PER_CORE = 20
 _MEASURES = ("updates", "epochs", "wrong", "test_error")
 _COLUMNS = ("seed", "stop", *_MEASURES)
 _BARS = 10
@@ -75,25 +77,43 @@ def with_seed(request: Request, seed: int) -> Request:
 
 def repeat(request: Request, seeds: range, progress: Progress = unwatched) -> list[Outcome]:
     """Train once for each seed. The outcomes are the same on any number of cores."""
-    cores, stopped = min(core_count(), len(seeds)), threading.Event()
-    train = partial(_train, request, open_workspace(request), stopped)
-    pool: futures.Executor
     # Processes are quicker, since threads share the cores only while they are in compiled code.
     # But a fork is safe only on Linux, and only while no other thread can be holding a lock.
-    if sys.platform == "linux" and threading.active_count() == 1:
+    may_fork = sys.platform == "linux" and threading.active_count() == 1
+    train, stopped = partial(_train, request, open_workspace(request)), threading.Event()
+    outcomes: list[Outcome] = []
+
+    def report(_share: float = 0) -> None:
+        progress(len(outcomes) / len(seeds))
+
+    def check_wanted(_share: float) -> None:
+        if stopped.is_set():
+            raise Cancelled
+
+    # The first runs are made here, so that the loop is compiled once and not in every process.
+    until = time.monotonic() + _FIRST_SECONDS
+    while time.monotonic() < until or not outcomes:
+        outcomes += train(report, seeds[len(outcomes) :][:1])
+        if len(outcomes) == len(seeds):
+            return outcomes
+    rest = seeds[len(outcomes) :]
+    cores = min(core_count(), len(rest))
+    work: _Train = partial(train, check_wanted)
+    pool: futures.Executor
+    if may_fork:
+        for compiler in set(threading.enumerate()) - {threading.current_thread()}:
+            compiler.join()
         fork = multiprocessing.get_context("fork")
-        pool = futures.ProcessPoolExecutor(cores, fork, _start_worker, (train,))
-        work: _Train = _train_in_worker
+        pool = futures.ProcessPoolExecutor(cores, fork, _start_worker, (work,))
+        work = _train_in_worker
     else:
-        pool, work = futures.ThreadPoolExecutor(cores), train
-    size = 1 + len(seeds) // (cores * _JOBS_PER_CORE)
+        pool = futures.ThreadPoolExecutor(cores)
+    size = 1 + len(rest) // (cores * _JOBS_PER_CORE)
     try:
-        jobs = [pool.submit(work, seeds[at : at + size]) for at in range(0, len(seeds), size)]
-        outcomes: list[Outcome] = []
-        for job in jobs:
-            progress(len(outcomes) / len(seeds))
+        for job in [pool.submit(work, rest[at : at + size]) for at in range(0, len(rest), size)]:
+            report()
             while not futures.wait([job], timeout=0.1).done:
-                progress(len(outcomes) / len(seeds))
+                report()
             outcomes += job.result()
         return outcomes
     except futures.BrokenExecutor as error:
@@ -109,22 +129,16 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _train(
-    request: Request, opened: Workspace, stopped: threading.Event, seeds: range
-) -> list[Outcome]:
-    def check_wanted(_share: float) -> None:
-        if stopped.is_set():
-            raise Cancelled
-
+def _train(request: Request, opened: Workspace, progress: Progress, seeds: range) -> list[Outcome]:
     outcomes = []
     for seed in seeds:
-        check_wanted(0)
+        progress(0)
         if request.seeds_data:
             opened = open_workspace(with_seed(request, seed))
             problem = opened.problem
         else:
             problem = Problem(opened.dataset, opened.settings.rule.reseeded(seed))
-        result = Run(problem, opened.settings.limits).finish(check_wanted).tested_on(opened.test)
+        result = Run(problem, opened.settings.limits).finish(progress).tested_on(opened.test)
         limit = result.ending.limit if result.stop == "limit" else None
         measures = result.updates, result.epochs, result.wrong, result.test_error
         outcomes.append(Outcome(seed, result.stop, *measures, limit))

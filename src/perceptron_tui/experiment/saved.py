@@ -81,7 +81,7 @@ def recent() -> list[Request]:
 
 
 def _records(pattern: str) -> list[Request]:
-    """Newest first. A record that is damaged, or of a later version, is passed over."""
+    """Read the records, newest first. Skip any that is damaged or of a later version."""
     found = []
     with suppress(OSError):
         for file in _folder().glob(pattern):
@@ -118,7 +118,7 @@ def _read(file: Path) -> Request:
 
 
 def _write(request: Request) -> bool:
-    """Whether it could be kept. A read-only home is no reason to stop."""
+    """Save the request and say whether that worked. A read-only home must not stop the app."""
     origin, file = request.origin, _file(request, request.key)
     if request.from_debug and not request.edits:
         return _delete(file)
@@ -152,6 +152,7 @@ def _delete(file: Path) -> bool:
 
 
 def resuming(saved: Request, given: Settings) -> Request:
+    """The request that continues a saved one, with any options that the user now gives."""
     request = replace(
         saved.answered(given.portable().given), key=new_key(), resumed=(saved.key, saved.saved_at)
     )
@@ -195,7 +196,7 @@ def with_unreturned_edits(request: Request) -> Request:
 
 
 def _hash_of(dataset: Dataset) -> str:
-    """It covers all that an edit refers to: rows, cells, labels, and their names."""
+    """A hash of all that an edit refers to: rows, cells, labels, and their names."""
     columns = dataset.columns
     values: Any = columns.values
     cells = (values.data, values.indices, values.indptr) if columns.is_sparse else (values,)

@@ -63,7 +63,7 @@ class Settings:
 
     @staticmethod
     def of(rule: Rule) -> "Settings":
-        """A Rule from Python, in which only the options not at their defaults count as given."""
+        """The settings for a Rule from Python. Options at their defaults count as not given."""
         return Settings.parse(Settings(rule.as_typed()).texts, rule.start)
 
     def changed(self, changes: Mapping[str, str]) -> "Settings":

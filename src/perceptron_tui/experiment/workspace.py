@@ -1,4 +1,4 @@
-"""A request, opened: its data, settings and edits put together, ready to train on."""
+"""Opening a Request: reading its data, applying its edits and setting aside the test rows."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
