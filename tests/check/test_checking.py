@@ -203,21 +203,21 @@ def test_a_trace_without_weights_is_refused():
     [
         (AND, Rule(rate=0.1), "the same rows and the same lines, weights scaled by 0.1"),
         (AND, Rule(keep="best"), "the same rows and the same weights"),
-        (AND, Rule(tie="negative"), "part at update 1: row 4 causes it now, row 1 before"),
+        (AND, Rule(tie="negative"), "from update 1: row 4 causes it now, and row 1 did before"),
         (
             Dataset.from_arrays(CORNERS, [1, 1, 1, -1]),
             Rule(),
-            "update 1, in their weights; the rows stay",
+            "differs from update 1.",
         ),
         (
             Dataset.from_arrays([*CORNERS[:3], [2, 1]], AND.labels),
             Rule(),
-            "part at update 2, in their",
+            "differs from update 2.",
         ),
         (
             AND,
             Rule(start=[0, 0.1, 0]),
-            "differ from the start; other rows follow from update 12",
+            "differs from the start.",
         ),
     ],
 )

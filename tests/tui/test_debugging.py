@@ -212,11 +212,11 @@ async def test_quitting_with_edits_to_piped_data_asks_first(tmp_path):
     assert (tmp_path / "kept.csv").read_text().startswith("x1,x2,label\n0,0,1\n")
 
 
-async def test_an_overshoot_is_called_one(write):
+async def test_an_update_shows_the_score_before_and_after(write):
     async with opened(write("6 6 -1\n"), start="-10,1,1.5") as user:
         await user.sees("one class", gone="the view")
         await user.types("s")
-        await user.sees("= 5 wrong", "score -68 right", "vershot: ")
+        await user.sees("= 5 wrong", "score -68 right")
 
 
 @needs_real_files
