@@ -12,8 +12,8 @@ from perceptron_tui.model.kernels import GramRows, Kernel
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.model.multiclass import Several
 from perceptron_tui.model.voted import Voted
+from perceptron_tui.plot.boundary import Surface
 from perceptron_tui.plot.geometry import Axis
-from perceptron_tui.plot.surface import surface_of
 from perceptron_tui.plot.views import View, Views
 
 X, Y = Axis(-2, 0.21, 20), Axis(-1.5, 0.43, 9)
@@ -39,7 +39,7 @@ def test_a_kernels_surface_is_its_sum(kernel, formula, width, standardize):
     )
     data = Dataset.from_arrays(rows, labels).transformed(standardize=standardize)
     dual = Dual(line_of(-1, *alphas), data.labels, GramRows(kernel, data.features))
-    scores = surface_of(data, dual, (0, 1 if width > 1 else None), rows[2]).corner_scores(X, Y)
+    scores = Surface(data, dual, (0, 1 if width > 1 else None), rows[2], X, Y).scores
     mean, deviation = (rows.mean(0), rows.std(0)) if standardize else (0, 1)
     for line, column in [(0, 0), (3, 17), (9, 8)]:
         point = np.array([X.edges()[column], Y.edges()[line], *rows[2, 2:]])[:width]
@@ -50,10 +50,10 @@ def test_a_kernels_surface_is_its_sum(kernel, formula, width, standardize):
 def test_three_classes_meet_where_their_scores_do():
     data = Dataset.from_arrays([[-2, -2], [2, 0], [0, 2]], [0, 1, 2])
     several = Several(line_of(0, 0, 0, 0, 1, 0, 0, 0, 1), 3)  # The scores are 0, x and y.
-    surface = surface_of(data, several, (0, 1), np.zeros(2))
+    surface = Surface(data, several, (0, 1), np.zeros(2), X, Y)
     xs, ys = np.meshgrid(-2 + 0.21 * np.arange(20), -1.5 + 0.43 * np.arange(9))
-    assert (surface.regions(X, Y) == np.argmax([0 * xs, xs, ys], axis=0)).all()
-    (dots,) = surface.boundary(X, Y)
+    assert (surface.regions() == np.argmax([0 * xs, xs, ys], axis=0)).all()
+    (dots,) = surface.boundary()
     xs, ys = -2 + 0.21 * (np.array(dots.xs) - 0.5), -1.5 + 0.43 * (np.array(dots.ys) - 0.5)
     _, second, best = np.sort([0 * xs, xs, ys], axis=0)
     assert (len(xs) > 30, (best - second).max() < 0.11) == (True, True)
@@ -65,8 +65,8 @@ def test_the_vote_turns_at_the_weighted_median_of_its_cuts(copies, rough):
     lines = [line_of(-cut, 1, 0) for cut in (-1, 0, 1) for _ in range(copies)]
     votes = np.repeat([1, 1, 5], copies).tolist()
     voted = Voted(lines.__getitem__, votes, len(lines) - 1, 5, 2)
-    surface = surface_of(data, voted, (0, 1), np.zeros(2))
-    (dots,) = surface.boundary(X, Y)
+    surface = Surface(data, voted, (0, 1), np.zeros(2), X, Y)
+    (dots,) = surface.boundary()
     assert -2 + 0.21 * (np.array(dots.xs) - 0.5) == pytest.approx(1, abs=0.21)
     assert surface.rough == rough
 
@@ -85,5 +85,5 @@ def test_many_features_show_a_class_against_its_rival():
 def test_a_kernel_over_products_of_columns_follows_its_sum():
     data = Dataset.from_arrays([[1], [-2]], [1, -1]).transformed(degree=2)
     dual = Dual(line_of(1, 2, 0), data.labels, GramRows(Kernel("rbf", gamma=0.5), data.features))
-    scores, xs = surface_of(data, dual, (0, None), np.zeros(1)).corner_scores(X, Y), X.edges()
+    scores, xs = Surface(data, dual, (0, None), np.zeros(1), X, Y).scores, X.edges()
     assert scores[1, 4] == pytest.approx(1 + 2 * np.exp(-((xs - 1) ** 2 + (xs**2 - 1) ** 2) / 2))

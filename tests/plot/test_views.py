@@ -11,7 +11,7 @@ from perceptron_tui.engine.problem import Problem
 from perceptron_tui.explain.rows import Ranking
 from perceptron_tui.model.base import Criterion
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.plot.preview import preview
+from perceptron_tui.plot.framing import preview
 from perceptron_tui.plot.views import View, Views, views_of
 from perceptron_tui.tui.charts import draw
 from tests.support import AND
@@ -155,3 +155,10 @@ def test_far_rows_are_pinned_to_the_edge_of_the_distance_view():
     assert columns[100:] == [38, 1]
     assert {column: mark for (column, _), mark in picture.pointers.items()} == {39: ">", 0: "<"}
     assert not Views(data).distance(View("distance", zoom=1e-4), (40, 10), line, across).pointers
+
+
+def test_a_curve_of_the_highest_degree_can_be_zoomed_out():
+    data = Dataset.from_arrays([[-90], [90]], [0, 1]).transformed(degree=20)
+    picture = picture_of(data, [0, 1] + [0] * 19, View("plane", (0, None), zoom=1e-4))
+    assert drawn(picture)[0] == pytest.approx(0, abs=picture.grid.x.step)
+    assert picture.regions[0, [0, -1]].tolist() == [0, 1]

@@ -1,9 +1,9 @@
-"""Where points fall on a grid of cells. Cell (0, 0) is at the bottom left."""
+"""Where points and lines fall on a grid of cells. Cell (0, 0) is at the bottom left."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import floor, log10
-from typing import Any
+from math import floor, hypot, log10
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,17 +29,17 @@ class Axis:
         return Axis(low - spare * step, step, cells)
 
     def zoomed(self, zoom: float, pan: float) -> "Axis":
-        """Magnified about its middle, after that has moved by a share of its length."""
+        """Move the middle by a share of the axis's length, and then magnify about it."""
         half = (self.cells - 1) / 2
         middle, step = self.start + self.step * (half + pan * self.cells), self.step / zoom
         return Axis(middle - step * half, step, self.cells)
 
     def place(self, value: Any) -> Any:
-        """In cells from the axis's lower edge."""
+        """Return the value's distance, in cells, from the lower edge of the axis."""
         return (value - self.start) / self.step + 0.5
 
     def cell(self, values: Matrix) -> Ints:
-        """-1 for what is out of view."""
+        """Return each value's cell, or -1 if it is out of view."""
         cells = np.empty(len(values), np.int32)
         for part in slices(len(values), 2):
             places = np.subtract(values[part], self.start, dtype=np.float64)
@@ -58,7 +58,7 @@ class Axis:
         return round(self.start + self.step * cell, -floor(log10(0.9 * self.step))) + 0.0
 
     def ticks(self, spacing: int, least: float = 0) -> dict[int, str]:
-        """Round values by their cells, `spacing` cells and `least` in value apart or more."""
+        """Label some cells with round values, at least `spacing` cells and `least` apart."""
         gap = max(self.step * spacing, least)
         power = 10.0 ** floor(log10(gap))
         gap = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= gap * 0.999)
@@ -81,7 +81,7 @@ def tick_text(value: float) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """The rows, binned."""
+    """The rows, sorted into the cells of the plot."""
 
     x: Axis
     y: Axis
@@ -142,3 +142,73 @@ class Grid:
         if not (costs < np.inf).any():
             return np.empty(0, np.int64)
         return self.rows_in(columns[costs.argmin()], lines[costs.argmin()])
+
+
+class Path(NamedTuple):
+    """Points that are measured in cells from the bottom left corner."""
+
+    xs: tuple[float, ...]
+    ys: tuple[float, ...]
+    joined: bool = True
+
+
+Stroke = tuple[Path, ...]
+
+
+class Plane(NamedTuple):
+    """A score that is `at_corner + across × x + up × y`."""
+
+    at_corner: float
+    across: float
+    up: float
+
+    def line(self, width: int, height: int, level: float = 0) -> Stroke:
+        """Return the line of this score. It is clipped here, since plotext clips slowly."""
+        base, across, up = self.at_corner - level, self.across, self.up
+        points: list[tuple[float, float]] = [
+            (x, -(base + across * x) / up) for x in (0, width) if up
+        ]
+        points += [(-(base + up * y) / across, y) for y in (0, height) if across]
+        inside = sorted((x, y) for x, y in points if 0 <= x <= width and 0 <= y <= height)
+        if len(inside) < 2:
+            return ()
+        (left, first), (right, last) = inside[0], inside[-1]
+        return (Path((left, right), (first, last)),)
+
+    def side_out_of_view(self, width: int, height: int) -> str:
+        """Which way the line lies from the middle."""
+        middle = self.at_corner + self.across * width / 2 + self.up * height / 2
+        if abs(self.up) * height >= abs(self.across) * width:
+            return "below" if (middle > 0) == (self.up > 0) else "above"
+        return "left of" if (middle > 0) == (self.across > 0) else "right of"
+
+
+def arrow(line: Path, direction: tuple[float, float], width: int, height: int) -> Stroke:
+    """Draw an arrow from the line, as far from the middle of the plot as there is room for."""
+    across, up = direction[0], 2 * direction[1]
+    length = max(6.0, min(width, 2 * height) / 6)
+    across, up = (length * part / hypot(across, up) for part in (across, up))
+    for share in (0.15, 0.85, 0.3, 0.7, 0.5):
+        x, y = (ends[0] + share * (ends[1] - ends[0]) for ends in (line.xs, line.ys))
+        tip_x, tip_y = x + across, y + up / 2
+        if 2 < tip_x < width - 2 and 1 < tip_y < height - 1:
+            xs = [tip_x - 0.3 * across + turn * 0.2 * up for turn in (1, -1)]
+            ys = [tip_y - (0.3 * up + turn * 0.2 * across) / 2 for turn in (1, -1)]
+            head = Path((xs[0], tip_x, xs[1]), (ys[0], tip_y, ys[1]))
+            return Path((x, tip_x), (y, tip_y)), head
+    return ()
+
+
+def dashed(stroke: Stroke) -> Stroke:
+    """Turn a stroke into separate dots."""
+    paths = []
+    for path in stroke:
+        xs, ys = np.array(path.xs), np.array(path.ys)
+        if path.joined:
+            along = np.append(0, np.hypot(np.diff(xs), 2 * np.diff(ys)).cumsum())
+            marks = np.arange(0, along[-1], 1.5)
+            xs, ys = np.interp(marks, along, xs), np.interp(marks, along, ys)
+        else:
+            xs, ys = xs[::3], ys[::3]
+        paths.append(Path(tuple(xs.tolist()), tuple(ys.tolist()), joined=False))
+    return tuple(paths)

@@ -11,13 +11,16 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats, Ints
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.model.multiclass import Several
-from perceptron_tui.plot.across import Across, distance_across
-from perceptron_tui.plot.framing import Box
-from perceptron_tui.plot.geometry import Axis, Grid
-from perceptron_tui.plot.notes import out_of_view, why_no_boundary
-from perceptron_tui.plot.spread import Spread, telling_pair
-from perceptron_tui.plot.strokes import Plane, Stroke, arrow, dashed
-from perceptron_tui.plot.surface import Pair, Polynomial, surface_of
+from perceptron_tui.plot.boundary import (
+    Pair,
+    Surface,
+    flat_weights,
+    out_of_view,
+    straight_line,
+    why_no_boundary,
+)
+from perceptron_tui.plot.framing import Box, Spread, bulk, telling_pair
+from perceptron_tui.plot.geometry import Axis, Grid, Plane, Stroke, arrow, dashed
 from perceptron_tui.text import clipped
 
 
@@ -58,8 +61,26 @@ class Picture:
     """By column and line: the marks beside rows that are drawn at the edge, and lie beyond it."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Across:
+    """The horizontal axis of the distance view."""
+
+    title: str
+    axis: Axis
+    columns: Ints
+    """Each row's column of cells."""
+    regions: Ints
+    """Each column's class."""
+    normal: Floats | None
+    """The axis as a direction among the features, if it is one."""
+    note: str
+    strokes: dict[str, Stroke] = field(default_factory=dict)
+    beyond: dict[str, Ints] = field(default_factory=dict)
+    """The rows that are drawn at an edge and lie past it, under `<` and `>`."""
+
+
 def views_of(dataset: Dataset) -> tuple[View, ...]:
-    """The first is the one to begin with."""
+    """Return the views that suit the data. The app begins with the first."""
     columns = dataset.columns.count
     plane = View("plane", (0, 1 if columns > 1 else None))
     if columns <= 2:
@@ -68,7 +89,7 @@ def views_of(dataset: Dataset) -> tuple[View, ...]:
 
 
 class Views:
-    """A picture's rows are the training rows, then the held-out ones."""
+    """A picture's rows are the training rows, then the test rows."""
 
     def __init__(
         self, dataset: Dataset, first_lines: Sequence[Classifier] = (), test: Dataset | None = None
@@ -86,7 +107,7 @@ class Views:
         return np.concatenate([each.columns.column(column) for each in self._sets])
 
     def box(self, pair: Pair) -> Box:
-        """It holds the run's first lines too, and stays still while stepping."""
+        """Return a frame around the rows and the run's first lines, so that it can stay still."""
         dataset, columns = self._dataset, self._dataset.columns
         across = self._column(pair[0])
         box = Box.around(across, across if pair[1] is None else self._column(pair[1]))
@@ -94,10 +115,8 @@ class Views:
         if columns.count > 2 or dataset.preprocessor.degree > 1:
             return box
         origin = np.zeros(columns.count)
-        surfaces = (surface_of(dataset, line, pair, origin) for line in self._first_lines)
-        return box.holding(
-            each.line for each in surfaces if isinstance(each, Polynomial) and each.line
-        )
+        lines = (straight_line(dataset, line, pair, origin) for line in self._first_lines)
+        return box.holding(filter(None, lines))
 
     def plane(
         self,
@@ -107,22 +126,23 @@ class Views:
         others: Mapping[str, Other],
         through: int,
     ) -> Picture:
-        """`through` is the place of the row that a slice goes through."""
+        """Draw one or two columns. A slice goes through the row whose index is `through`."""
         dataset, columns, (first, second) = self._dataset, self._dataset.columns, view.pair
         grid, (width, height) = self._plane_grid(view, size), size
         home = dataset  # The set that holds the row.
         if through >= len(dataset):
             home, through = self._sets[-1], through - len(dataset)
         held = home.columns.row(through) if columns.count > 2 else np.zeros(columns.count)
-        surface, x, y = surface_of(dataset, line, view.pair, held), grid.x, grid.y
+        x, y = grid.x, grid.y
+        surface = Surface(dataset, line, view.pair, held, x, y)
         strokes = {"axes": Plane(-x.place(0), 1, 0).line(width, height)}
         if second is not None:
             strokes["axes"] += Plane(-y.place(0), 0, 1).line(width, height)
         if margin := float(line.criterion.margin):
-            strokes["band"] = dashed(surface.band(x, y, margin))
-        surfaces = {name: surface_of(*other, view.pair, held) for name, other in others.items()}
-        strokes |= {name: other.boundary(x, y) for name, other in surfaces.items()}
-        strokes["line"], plane = surface.boundary(x, y), surface.plane(x, y)
+            strokes["band"] = dashed(surface.band(margin))
+        surfaces = {name: Surface(*other, view.pair, held, x, y) for name, other in others.items()}
+        strokes |= {name: other.boundary() for name, other in surfaces.items()}
+        strokes["line"], plane = surface.boundary(), surface.plane
         if plane and strokes["line"] and columns.count == 2:
             direction = plane.across / x.step / x.step, plane.up / y.step / y.step
             strokes["arrow"] = arrow(strokes["line"][0], direction, width, height)
@@ -136,7 +156,7 @@ class Views:
         note = "" if strokes["line"] else why_no_boundary(line) or out_of_view(plane, size)
         surfaces["line"] = surface
         rough = frozenset(name for name, other in surfaces.items() if other.rough)
-        regions = surface.regions(x, y)
+        regions = surface.regions()
         return Picture(title, grid, regions, strokes, note, second is not None, rough=rough)
 
     def _plane_grid(self, view: View, size: tuple[int, int]) -> Grid:
@@ -159,17 +179,17 @@ class Views:
         size: tuple[int, int],
         line: Classifier,
         scores: Floats,
-        rivals: tuple[int, int] = (0, 1),
+        classes: tuple[int, int] = (0, 1),
     ) -> Picture:
         """Signed distance from the boundary, against the widest direction along it.
 
-        Of many classes, it is the boundary between the `rivals`. A curved boundary has no one
+        Of many classes, it is the boundary between the two `classes`. A curved boundary has no one
         direction along it, and no distance that is quick to find, so there it shows the score.
         """
         (width, height), dataset = size, self._dataset
-        left, right = sorted(rivals)
+        left, right = sorted(classes)
         note = why_no_boundary(line)
-        only = rivals if dataset.many and not note else None
+        only = classes if dataset.many and not note else None
         if dataset.many:
             scores = scores[:, right] - scores[:, left]
         scores = scores - float(line.criterion.threshold)
@@ -181,7 +201,7 @@ class Views:
         if note:
             across = self._widest_across(view, width, scores, note)
         else:
-            across = distance_across(view.zoom, view.pan, size, line, scores, rows, (left, right))
+            across = _distance_across(view, size, line, scores, rows, (left, right))
         title, columns = across.title, across.columns
         along = self._spread.widest(across.normal)
         up = np.concatenate([_roughly_times(each.features, along) for each in self._sets])
@@ -213,7 +233,7 @@ class Views:
             pointers=pointers,
         )
 
-    def _widest_across(self, view: View, width: int, scores: Floats, note: str) -> Across:
+    def _widest_across(self, view: View, width: int, scores: Floats, note: str) -> _Across:
         """With no boundary every row has the same score, so the widest direction stands in."""
         normal = self._spread.widest()
         places = np.concatenate([each.features.times(normal) for each in self._sets])
@@ -222,9 +242,51 @@ class Views:
         score = scores[:1].sum()
         winner = -1 if self._dataset.many or not score else int(score > 0)
         regions = np.full(width, winner)
-        return Across("the two widest directions", x, x.cell(places), regions, normal, note)
+        return _Across("the two widest directions", x, x.cell(places), regions, normal, note)
 
 
 def _roughly_times(features: Features, direction: Floats) -> Floats:
-    """In the stored numbers' own precision, which is quicker."""
+    """Multiply in the precision of the stored numbers, which is quicker."""
     return np.asarray(features.stored @ (direction / features.scale).astype(features.stored.dtype))
+
+
+def _distance_across(
+    view: View,
+    size: tuple[int, int],
+    line: Classifier,
+    scores: Floats,
+    shown: Ints | slice,
+    sides: tuple[int, int],
+) -> _Across:
+    """`scores` are 0 on the boundary. `sides` are the classes to its left and right."""
+    width, zoom, pan = size[0], view.zoom, view.pan
+    length, normal, title = 1.0, None, "score, against the widest direction"
+    if (weights := flat_weights(line)) is not None:
+        largest = np.abs(weights).max()  # Dividing by it keeps the squares from overflowing.
+        length = float(np.linalg.norm(weights / largest) * largest)
+        normal, title = weights / length, "distance from the boundary"
+    distances = scores / length
+    low, high = bulk(distances[shown])
+    whole = Axis.over(min(low, 0), max(high, 0), width, 3)
+    # Zoom keeps the boundary where it is.
+    step = whole.step / zoom
+    zero = round(whole.place(0) - 0.5 - pan[0] * width * zoom)
+    x = Axis(-zero * step, step, width)
+
+    columns = x.cell(distances)
+    beyond: dict[str, Ints] = {}
+    if 0 < zero < width - 1:  # Only a row that is exactly on the line is drawn on it.
+        near = np.flatnonzero(columns == zero)
+        columns[near] = zero + np.sign(distances[near])
+    if zoom <= 1 and 1 < zero < width - 2 and not any(pan):
+        unseen = np.flatnonzero(columns < 0)
+        beyond = {"<": unseen[distances[unseen] < 0], ">": unseen[distances[unseen] > 0]}
+        columns[beyond["<"]], columns[beyond[">"]] = 1, width - 2
+
+    plane, strokes = Plane(-x.place(0), 1, 0), {}
+    if margin := float(line.criterion.margin) / length / step:
+        strokes["band"] = dashed(plane.line(*size, margin) + plane.line(*size, -margin))
+    strokes["line"] = plane.line(*size)
+    note = "" if strokes["line"] else out_of_view(plane, size)
+    regions = np.where(np.arange(width) > zero, sides[1], sides[0])
+    return _Across(title, x, columns, regions, normal, note, strokes, beyond)

@@ -10,7 +10,7 @@ from perceptron_tui.experiment.advice import advice
 from perceptron_tui.experiment.request import Position, Request
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.curve import Curve
-from perceptron_tui.plot.preview import preview
+from perceptron_tui.plot.framing import preview
 from perceptron_tui.plot.views import Other, View, Views, views_of
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell

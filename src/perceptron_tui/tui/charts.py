@@ -8,7 +8,7 @@ import plotext
 from numpy.typing import NDArray
 
 from perceptron_tui.data.features import Ints
-from perceptron_tui.plot.strokes import Stroke
+from perceptron_tui.plot.geometry import Stroke
 
 _INSIDE = 1e-6
 

@@ -9,8 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rich.style import Style
 
 from perceptron_tui.data.features import Ints, Mask
-from perceptron_tui.plot.geometry import Axis
-from perceptron_tui.plot.strokes import Stroke
+from perceptron_tui.plot.geometry import Axis, Stroke
 from perceptron_tui.tui.text import StyledLine
 from perceptron_tui.tui.theme import DIM, PLAIN
 

@@ -9,7 +9,7 @@ from textual.dom import DOMNode
 from perceptron_tui.data.features import Ints, Mask
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.model.dual import Dual
-from perceptron_tui.plot.strokes import Stroke, dashed
+from perceptron_tui.plot.geometry import Stroke, dashed
 from perceptron_tui.plot.views import Picture
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.shown import CONFLICT, SUSPECT

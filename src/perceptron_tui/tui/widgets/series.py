@@ -10,8 +10,7 @@ from rich.style import Style
 from textual.dom import DOMNode
 
 from perceptron_tui.explain.curve import Curve
-from perceptron_tui.plot.geometry import Axis
-from perceptron_tui.plot.strokes import Path, dashed
+from perceptron_tui.plot.geometry import Axis, Path, dashed
 from perceptron_tui.tui.text import StyledLine, as_many_as_fit
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, GHOST, PLAIN, POSITIVE, WRONG_MARK
 from perceptron_tui.tui.widgets.cells import Cells, with_ticks
