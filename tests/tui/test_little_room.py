@@ -47,7 +47,7 @@ def no_memory(*_, **__):
 @pytest.mark.parametrize(
     ("work", "keys"),
     [
-        ("analysis.diagnosis.findings.Diagnosis", ["d"]),
+        ("diagnosis.findings.Diagnosis", ["d"]),
         ("tui.background.compare_runs", ["f"]),
         ("tui.controller.score_history", ["<enter>"]),
         ("tui.controller.related_rows", ["<enter>"]),

@@ -43,7 +43,7 @@ _ROUNDS = 8
 _STEPS, _PATIENT_STEPS = 300, 1000
 # In multiplications. A quick fit is only a short cut, so it must leave time for the programs.
 _MOST_WORK = 4_000_000_000
-# L-BFGS keeps about twenty-five copies of the weights.
+# L-BFGS keeps about twenty copies of the weights.
 _MOST_WEIGHTS = 5_000_000
 
 
@@ -241,8 +241,6 @@ def fit_classes(dataset: Dataset, has_bias: bool, clock: Clock, patient: bool = 
     This can prove that classes are separable, but never that they are not. A patient fit is for
     problems too large for a linear program, and goes on for as long as the clock allows.
     """
-    from scipy.sparse import csr_array, hstack
-
     features, codes, classes = dataset.features, dataset.codes, len(dataset.classes)
     stays_sparse = features.is_sparse and features.count > NARROW
     working: Ints
@@ -263,6 +261,8 @@ def fit_classes(dataset: Dataset, has_bias: bool, clock: Clock, patient: bool = 
     for _ in count() if patient else range(_ROUNDS):
         ones = np.full((len(working), 1), float(has_bias))
         if stays_sparse:
+            from scipy.sparse import csr_array, hstack
+
             rows = (hstack([csr_array(ones), features.values]) * factors).tocsr()
         else:
             rows = np.hstack([ones, features.rows(working) - centre]) * factors
@@ -278,28 +278,51 @@ def fit_classes(dataset: Dataset, has_bias: bool, clock: Clock, patient: bool = 
     return beats
 
 
-def _fit(rows: Any, codes: Ints, start: Floats, steps: int, clock: Clock) -> Floats:
-    """Minimize the squared hinge loss, until every row is clearly right."""
-    from scipy.optimize import minimize
+def _fit(rows: Any, codes: Ints, weights: Floats, steps: int, clock: Clock) -> Floats:
+    """Minimize the squared hinge loss by L-BFGS, until every row is clearly right.
 
+    SciPy's L-BFGS-B takes longer to import than most fits take, and is slower on many weights.
+    """
     own = np.arange(len(codes)), codes
 
-    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+    def measure(weights: Floats) -> tuple[float, Floats, float]:
         clock.left()
-        scores = rows @ weights.reshape(start.shape)
+        scores = rows @ weights
         short = np.maximum(0, 1 + scores - scores[own][:, None])
         short[own] = 0
-        if short.max() < 0.9:  # A gradient of zero ends the search.
-            return 0, np.zeros_like(weights)
-        loss = float(np.vdot(short, short)) / 2
+        loss, worst = float(np.vdot(short, short)) / 2, float(short.max())
         short[own] = -short.sum(axis=1)
-        return loss, (rows.T @ short).ravel()
+        return loss, rows.T @ short, worst
 
-    if not steps:
-        return start
-    options = {"maxiter": steps, "ftol": 1e-14, "gtol": 0}
-    found = minimize(loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options=options)
-    return np.asarray(found.x.reshape(start.shape))
+    loss, gradient, worst = measure(weights)
+    history: list[tuple[Floats, Floats]] = []
+    for _ in range(steps):
+        if worst < 0.9 or not gradient.any():
+            break
+        step = -_quasi_newton(gradient, history)
+        while (found := measure(weights + step))[0] > loss + 1e-4 * np.vdot(gradient, step):
+            step /= 2
+        change = found[1] - gradient
+        weights, (loss, gradient, worst) = weights + step, found
+        if np.abs(step).max() < 1e-12 or not np.vdot(step, change) > 0:
+            break
+        history = [*history[-9:], (step, change)]
+    return weights
+
+
+def _quasi_newton(gradient: Floats, history: list[tuple[Floats, Floats]]) -> Floats:
+    """Divide by the curvature, as estimated from the last steps and their changes of gradient."""
+    if not history:
+        return np.asarray(gradient / np.abs(gradient).max())
+    direction, shares = gradient.copy(), []
+    for step, change in reversed(history):
+        shares.append(np.vdot(step, direction) / np.vdot(step, change))
+        direction -= shares[-1] * change
+    step, change = history[-1]
+    direction *= np.vdot(step, change) / np.vdot(change, change)
+    for step, change in history:
+        direction += (shares.pop() - np.vdot(change, direction) / np.vdot(step, change)) * step
+    return direction
 
 
 def _check_vectors(dataset: Dataset, weights: Floats, clock: Clock) -> tuple[Mask, Ints]:

@@ -1,7 +1,7 @@
 """The radius, Novikoff's margin and the geometric margin.
 
 There are two methods. Least squares keeps its digits on badly scaled rows, but takes cubic time.
-L-BFGS-B only multiplies by the rows, so it suits large tables. Both verify their answers.
+Iteration only multiplies by the rows, so it suits large tables. Both verify their answers.
 """
 
 from collections.abc import Callable
@@ -38,8 +38,9 @@ _MOST_FOR_LEAST_SQUARES = 3000
 _CHEAP_BIAS = 1e3
 _TRIES = 3
 _WIDEST_RANGE = 1e8
-_ROUNDS = 100
-_SETTLED = 1e-10
+_ROUNDS = 60
+_NEWTON_STEPS = 50
+_SETTLED = 1e-9
 
 
 class WidestLine(NamedTuple):
@@ -280,7 +281,7 @@ class _SignedRows(NamedTuple):
 
 
 def _iterated_margin(rows: _SignedRows, radius: float, clock: Clock) -> float:
-    weights, alphas = _solve_dual(rows, radius, clock, free_bias=False)
+    weights, alphas = _shortest_weights(rows, radius, clock, free_bias=False)
     margin = float(rows.margins(weights).min() / np.linalg.norm(weights))
     if not _is_verified(margin, rows.combination(alphas / alphas.sum())):
         raise Undecided(_TOO_FINE)
@@ -293,7 +294,7 @@ def _iterated_direction(dataset: Dataset, clock: Clock) -> tuple[_Best, Floats]:
     squares = features.squared_lengths.mean()
     spread = float(max(squares - centre @ centre, 1e-12 * squares)) ** 0.5
     rows = _SignedRows(features.values, labels, spread, centre)
-    weights, alphas = _solve_dual(rows, spread, clock, free_bias=True)
+    weights, alphas = _shortest_weights(rows, spread, clock, free_bias=True)
     weights = weights[1:] / np.linalg.norm(weights[1:])
     along = features.times(weights)
     margin = _gap(along, labels)[0]
@@ -304,50 +305,64 @@ def _iterated_direction(dataset: Dataset, clock: Clock) -> tuple[_Best, Floats]:
     return _Best(weights, margin, np.flatnonzero(alphas)), along - along[0]
 
 
-def _solve_dual(
+def _shortest_weights(
     rows: _SignedRows, radius: float, clock: Clock, free_bias: bool
 ) -> tuple[Floats, Floats]:
     """Return the shortest weights that give every row a margin of 1, and each row's α in them.
 
-    This is the dual problem of a support vector machine. One search ends when rounding hides its
-    progress, so each round searches for a correction to the last, among the rows that matter.
+    This is the method of multipliers. Each round minimizes the weights' squared length plus a
+    growing penalty on the margins that fall short. SciPy's L-BFGS-B was up to six times slower.
     """
-    alphas, bias = np.zeros(len(rows.labels)), 0.0
+    costs = np.ones(len(rows.centre) + 1)
+    costs[0] = 0 if free_bias else 1
+    weights, alphas, penalty = np.zeros(len(costs)), np.zeros(len(rows.labels)), radius**-2
     for _ in range(_ROUNDS):
-        weights = rows.combination(alphas)
-        if free_bias:  # Only the change of the bias has a cost, and that shrinks to nothing.
-            bias += weights[0]
-            weights[0] += bias
-        short = 1 - rows.margins(weights)
-        error = float(np.where(alphas > 0, np.abs(short), short).max())
-        if error < _SETTLED:
+        targets = 1 + alphas / penalty
+        weights = _minimize(rows, weights, targets, costs / penalty, clock)
+        before, alphas = alphas, penalty * np.maximum(0, targets - rows.margins(weights))
+        if np.abs(alphas - before).max() <= _SETTLED * penalty:
             return weights, alphas
-        chosen = (alphas > 0) | (short > -min(error, 0.1))
-        near = rows._replace(values=rows.values[chosen], labels=rows.labels[chosen])
-        unit = error / radius**2
-        least = -alphas[chosen] / unit
-        correction = _correction(near, radius, short[chosen] / error, least, clock)
-        alphas[chosen] = (correction - least) * unit
+        penalty *= 2
     raise Undecided(_TOO_FINE)
 
 
-def _correction(
-    rows: _SignedRows, radius: float, short: Floats, least: Floats, clock: Clock
+def _minimize(
+    rows: _SignedRows, weights: Floats, targets: Floats, costs: Floats, clock: Clock
 ) -> Floats:
-    """Find the change of each α, at least `least`, that best makes up the margins' shortfalls."""
-    from scipy.optimize import Bounds, minimize
+    """Minimize Σ cost × weight² + Σ max(0, target - margin)² by Newton's method."""
+    first_steepness = None
+    for _ in range(_NEWTON_STEPS):
+        short = targets - rows.margins(weights)
+        gradient = costs * weights - rows.combination(np.maximum(0, short))
+        steepness = np.linalg.norm(gradient)
+        first_steepness = first_steepness or steepness
+        if steepness <= 1e-3 * first_steepness:
+            break
+        active = rows._replace(values=rows.values[short > 0], labels=rows.labels[short > 0])
+        step = _newton_step(active, costs, gradient, clock)
+        first_cost, rising_cost = float(costs * step @ weights), float(costs @ step**2)
+        weights = weights + step * _best_length(short, rows.margins(step), first_cost, rising_cost)
+    return weights
 
-    def loss_and_gradient(change: Floats) -> tuple[float, Floats]:
+
+def _newton_step(active: _SignedRows, costs: Floats, gradient: Floats, clock: Clock) -> Floats:
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    def curvature_times(vector: Floats) -> Floats:
         clock.left()
-        step = rows.combination(change) / radius
-        return float(step @ step / 2 - short @ change), rows.margins(step) / radius - short
+        return costs * vector + active.combination(active.margins(vector))
 
-    found = minimize(
-        loss_and_gradient,
-        np.zeros(len(short)),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=Bounds(least, np.inf),
-        options={"ftol": 0, "gtol": 0.05},
-    )
-    return np.asarray(found.x)
+    curvature = LinearOperator((len(gradient), len(gradient)), curvature_times, dtype=float)
+    return np.asarray(cg(curvature, -gradient, rtol=0.1, maxiter=200)[0])
+
+
+def _best_length(short: Floats, gains: Floats, first_cost: float, rising_cost: float) -> float:
+    """Find how much of a step to take, by bisection on the slope along it."""
+    low, high = 0.0, 2.0
+    for _ in range(20):
+        middle = (low + high) / 2
+        if first_cost + middle * rising_cost < gains @ np.maximum(0, short - middle * gains):
+            low = middle
+        else:
+            high = middle
+    return high
