@@ -14,6 +14,7 @@ import pytest
 
 from perceptron_tui.cli.main import main
 from perceptron_tui.experiment.settings import OPTIONS
+from perceptron_tui.engine.train import train
 from perceptron_tui.rules.perceptron import perceptron
 from perceptron_tui.tui.commands import COMMANDS
 from tests.support import ROOT
@@ -109,4 +110,5 @@ def test_links_lead_somewhere():
 
 
 def test_the_algorithm_page_shows_the_rule_that_runs():
+    assert inspect.getsource(train) in PAGES["algorithm.md"]
     assert inspect.getsource(perceptron) in PAGES["algorithm.md"]

@@ -237,4 +237,4 @@ def _labels(y: Any, rows: int) -> Column:
     absent = column.missing | np.isinf(column.numbers)
     if absent.any():
         raise PerceptronError(f"y has no label for row {absent.argmax() + 1}. Drop that row.")
-    return column
+    return replace(column, declared="category") if labels.dtype.kind in "US" else column

@@ -47,8 +47,7 @@ class LogWriter(NamedTuple):
 
 def fast_forward(rule: Function, *arguments: Any) -> int:
     """Train until the span ends or the log is full. It takes `train`'s arguments and a writer."""
-    *arguments, writer = arguments
-    updates = train(rule, *arguments)
+    updates, writer = train(rule, *arguments[:-1]), arguments[-1]
     try:
         while not writer.append(next(updates)):
             pass

@@ -246,7 +246,7 @@ class Multiclass(NamedTuple):
 
 
 class Summing(NamedTuple):
-    """For a rule whose epoch is one update: the steps go to `total`, and the weights stand still."""
+    """For a rule whose epoch is one update. The steps go to `total`, not to the weights."""
 
     rows: Dense | Sparse
     total: Floats

@@ -20,7 +20,7 @@ _LEAST_FRONT = 1024
 
 
 class Listed(NamedTuple):
-    """The order as the loop reads it. Epoch e takes order number e % their count, a power of two."""
+    """The orders as the loop reads them. Epochs take turns, and their count is a power of two."""
 
     orders: Ints
     restarts: bool

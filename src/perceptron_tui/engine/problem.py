@@ -17,7 +17,7 @@ from perceptron_tui.model.base import Judgement
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.kernels import GramRows, Kernel
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import Several, highest_class
 from perceptron_tui.rules.options import Rule
 
 Weights = Linear | Several | Dual
@@ -70,7 +70,8 @@ class Problem:
         """A loop at the start of the run. Under a rule that sums an epoch, it logs every step."""
         log = self.new_log(self.batch)
         if self.update_rule.sums_an_epoch:
-            log = Log(*(np.empty(self.rows, kind) for kind in (np.int64, np.int32, np.float64)))
+            rows = self.rows
+            log = Log(np.empty(rows, np.int64), np.empty(rows, np.int32), np.empty(rows))
         parts = self.dataset, self.rule, self.units, self.order, self.matrix, self.gram
         return Loop(*parts, judge=self.judge, log=log)
 
@@ -192,10 +193,7 @@ class Problem:
 
     def leads(self, scores: Floats, codes: Ints) -> tuple[Floats, Ints]:
         """From rows of the classes' scores: each one's lead for its own class, and its rival."""
-        rows, others = np.arange(len(scores)), scores.copy()
-        others[rows, codes] = -np.inf
-        later_wins = self.rule.tie == "positive"
-        rivals = scores.shape[1] - 1 - others[:, ::-1].argmax(1) if later_wins else others.argmax(1)
+        rows, rivals = np.arange(len(scores)), highest_class(scores, self.rule.criterion, codes)
         return scores[rows, codes] - scores[rows, rivals], rivals
 
     def wrong_counts(self, trail: Floats) -> Ints:

@@ -67,6 +67,18 @@ class Several(Classifier):
         return Judgement(lead, rival, self.criterion.standing(label, label * lead))
 
 
+def highest_class(scores: Floats, criterion: Criterion, but: Ints | None = None) -> Ints:
+    """For each row of the classes' scores, the class that wins, leaving out the row's `but`."""
+    later_wins, last = criterion.tie == "positive", scores.shape[1] - 1
+    best = np.empty(len(scores), np.int64)
+    for part in slices(*scores.shape):
+        rest = scores[part].copy()
+        if but is not None:
+            rest[np.arange(len(rest)), but[part]] = -np.inf
+        best[part] = last - rest[:, ::-1].argmax(axis=1) if later_wins else rest.argmax(axis=1)
+    return best
+
+
 class SeveralScores(Scores):
     def __init__(self, classifier: Several, features: Features) -> None:
         self._classifier = classifier
@@ -97,14 +109,7 @@ class SeveralScores(Scores):
         return self._raw * float(self._unit.numerator) / float(self._unit.denominator)
 
     def _highest(self, but: Ints | None = None) -> Ints:
-        later_wins, last = self.criterion.tie == "positive", self._raw.shape[1] - 1
-        best = np.empty(len(self._raw), np.int64)
-        for part in slices(*self._raw.shape):
-            raw = self._raw[part].copy()
-            if but is not None:
-                raw[np.arange(len(raw)), but[part]] = -np.inf
-            best[part] = last - raw[:, ::-1].argmax(axis=1) if later_wins else raw.argmax(axis=1)
-        return best
+        return highest_class(self._raw, self.criterion, but)
 
     def _gaps(self, first: Ints, second: Ints) -> Floats:
         rows = np.arange(len(self._raw))
