@@ -250,3 +250,19 @@ def test_a_code_keeps_its_spelling_wherever_it_first_appears(code, gap, place):
 )
 def test_rows_to_predict_need_no_label_and_no_second_row(text, expected, rows):
     assert cells_of(table_of(text, expected)) == rows
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"), [("# 1,2,1", "comments"), (",,", "blank"), ("", "blank"), ("1,2,1,", "rows")]
+)
+def test_an_unusual_line_is_found_far_into_a_file(line, kind):
+    table = table_of("\n".join([*ROWS * 8000, line, *ROWS]))
+    assert table.height == 48_006 + (kind == "rows")
+    assert (table.lines[-1], table.cell(table.height - 1, 0)) == (48_007, "4")
+    assert table.line_kinds.as_json()[kind] == (48_007 if kind == "rows" else 1)
+
+
+@pytest.mark.parametrize("lines", [["1,2"], ["1,2", "1,2,3,4"]])
+def test_a_short_row_is_refused_far_into_a_file(lines):
+    with pytest.raises(PerceptronError, match=r"line 4800[12]"):
+        table_of("\n".join([*ROWS * 8000, *lines, *ROWS]))

@@ -1,5 +1,7 @@
 """The sizes past which input is refused."""
 
+from collections.abc import Iterable
+
 from perceptron_tui.errors import PerceptronError
 
 MAX_BYTES = 4_000_000_000
@@ -48,15 +50,17 @@ def check_bytes(name: str, size: int) -> None:
         )
 
 
-def check_json(name: str, text: bytes) -> None:
+def check_json(name: str, blocks: Iterable[bytes]) -> None:
     """Each value and key becomes a Python object, and a list or an object costs about three."""
-    costs = {b",": 1, b":": 1, b"[": 3, b"{": 3}
-    parts = (cost * text.count(mark) for mark, cost in costs.items())
-    if len(text) > MAX_JSON_BYTES or sum(parts) > MAX_JSON_PARTS:
-        raise PerceptronError(
-            f"{name} is past the limit for JSON, which is {MAX_JSON_BYTES / 1e6:g} MB and "
-            f"{MAX_JSON_PARTS:,} values, keys and brackets. Save it as CSV or Parquet."
-        )
+    size = parts = 0
+    for block in blocks:
+        size += len(block)
+        parts += sum(map(block.count, b",:")) + 3 * sum(map(block.count, b"[{"))
+        if size > MAX_JSON_BYTES or parts > MAX_JSON_PARTS:
+            raise PerceptronError(
+                f"{name} is past the limit for JSON, which is {MAX_JSON_BYTES / 1e6:g} MB and "
+                f"{MAX_JSON_PARTS:,} values, keys and brackets. Save it as CSV or Parquet."
+            )
 
 
 def check_cells(name: str, cells: int) -> None:

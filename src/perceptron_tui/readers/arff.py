@@ -93,9 +93,9 @@ def read(file: InputFile) -> Table:
     """pandas reads the plain rows. The others, and so all sparse rows, are read one by one."""
     attributes, data_line = _read_header(file)
     name, width = file.name, len(attributes)
-    starts, plain = plain_lines(file.utf8, ",", width, "'", '{}%"\\\t')
+    plain, empty = plain_lines(file, ",", width, "'", '{}%"\\\t')
     plain[:data_line] = False
-    unread = np.flatnonzero(~plain[data_line:]) + data_line + 1
+    unread = np.flatnonzero(~(plain | empty)[data_line:]) + data_line + 1
     matrix, others = _read_rows(file, attributes, unread.tolist())
     plain_rows = np.flatnonzero(plain) + 1
     lines = np.sort(np.append(plain_rows, np.array(others, int)))
@@ -115,7 +115,8 @@ def read(file: InputFile) -> Table:
         dense[:, ~is_plain] = matrix.toarray().T
         if plain.any():
             words = {index: "category" for index, a in enumerate(attributes) if not a.is_numeric}
-            frame = read_csv(name, only_lines(file.utf8, starts, plain, {}), dtype=words, **_CSV)
+            rows, skipped = only_lines(file, plain, empty, {})
+            frame = read_csv(rows, skiprows=skipped, dtype=words, **_CSV)
             if frame.shape != (len(plain_rows), width):
                 raise PerceptronError(f"{name} cannot be split into rows. Check its quotes.")
             for index, attribute in enumerate(attributes):

@@ -25,7 +25,7 @@ _COMPRESSED = 15
 
 
 def recognises_npy(file: InputFile) -> bool:
-    return file.data.startswith(b"\x93NUMPY")
+    return file.start.startswith(b"\x93NUMPY")
 
 
 def read_npy(file: InputFile) -> Table:
@@ -34,7 +34,7 @@ def read_npy(file: InputFile) -> Table:
 
 
 def recognises_npz(file: InputFile) -> bool:
-    return file.data.startswith(ZIP) and is_npz(zip_members(io.BytesIO(file.data)))
+    return file.start.startswith(ZIP) and is_npz(zip_members(io.BytesIO(file.data)))
 
 
 def read_npz(file: InputFile) -> Table:
@@ -52,7 +52,7 @@ def read_npz(file: InputFile) -> Table:
 
 
 def _array(name: str, stream: IO[bytes]) -> Any:
-    """The header is judged before memory is taken for what it declares."""
+    """Read one array. Its declared size is checked before any memory is taken for it."""
     npy = np.lib.format
     is_first_version = npy.read_magic(stream) == (1, 0)
     read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
@@ -86,7 +86,7 @@ def read_mat(file: InputFile) -> Table:
 
 
 def _byte_order(file: InputFile) -> str | None:
-    return _BYTE_ORDERS.get(file.data[_HEADER_BYTES - 4 : _HEADER_BYTES])
+    return _BYTE_ORDERS.get(file.start[_HEADER_BYTES - 4 : _HEADER_BYTES])
 
 
 def _unpacked_size(stream: IO[bytes], tag: str) -> int:

@@ -29,7 +29,7 @@ Edits = dict[int, str | float]
 
 
 def recognises(file: InputFile) -> bool:
-    return file.data.startswith(tuple(_KINDS))
+    return file.start.startswith(tuple(_KINDS))
 
 
 def ending(file: InputFile, _table: Table) -> str:
@@ -37,7 +37,7 @@ def ending(file: InputFile, _table: Table) -> str:
 
 
 def _kind(file: InputFile) -> str:
-    return next(kind for start, kind in _KINDS.items() if file.data.startswith(start))
+    return next(kind for start, kind in _KINDS.items() if file.start.startswith(start))
 
 
 def read(file: InputFile) -> Table:

@@ -97,9 +97,8 @@ def read(file: InputFile) -> Table:
     file.progress(0.4)
     style = choose_style(name, cells[:10_000], " ", file.decimal)
     text = "\n".join(" ".join(cells[at : at + width]) for at in range(0, len(cells), width))
-    columns = parse_columns(
-        name, text.encode(errors="replace"), " ", style, [""] * width, [], quoting=csv.QUOTE_NONE
-    )
+    one_to_a_line = file.holding(text.encode(errors="replace"))
+    columns = parse_columns(one_to_a_line, " ", style, [""] * width, [], quoting=csv.QUOTE_NONE)
     line_of = np.repeat(np.arange(1, len(split) + 1), [len(line) for line in split])
     table = Table(name, columns, line_of[2::width].copy(), NAME, features, features_only=True)
     table.notes, table.decimal, table.layout = doubts(file), style.settled, int(line_of[0])
@@ -110,7 +109,7 @@ def read(file: InputFile) -> Table:
 
 
 def write(file: InputFile, table: Table) -> Iterator[bytes]:
-    """The table's layout is the line that holds the number of rows."""
+    """The file with its edits. `table.layout` is the line that holds the number of rows."""
     line_ends = np.cumsum([len(line.partition("#")[0].split()) for line in file.lines])
     patches = list(count_patch(file, table, table.layout))
 

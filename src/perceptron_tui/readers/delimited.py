@@ -1,14 +1,13 @@
 """CSV and its kin: any text that no other format claims."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.cells import cell_text, choose_style, is_number
-from perceptron_tui.data.features import Ints
+from perceptron_tui.data.cells import NumberStyle, cell_text, choose_style, is_number
+from perceptron_tui.data.features import Mask
 from perceptron_tui.data.labels import LABEL_NAMES
 from perceptron_tui.data.limits import MAX_FEATURES, check_shape
 from perceptron_tui.data.table import Table
@@ -45,22 +44,7 @@ def read(file: InputFile) -> Table:
         check_shape(name, *[*top.declared, width - 1][:2])
     sample = [cells for line, cells in records if line >= top.first_line]
     style = choose_style(name, chain.from_iterable(sample), dialect.separator, file.decimal)
-    names = top.names(width)
-    # A separator at the end of every line makes a last column that is not really there.
-    last_is_real = names[-1] or any("".join(row[width - 1 :]).strip() for row in sample)
-    real_width = width if last_is_real else width - 1
-
-    rows, lines, kinds = _rows(file, dialect, top, width, real_width)
-    is_whole = rows is file.utf8
-    path, skipped = (file.path, top.first_line - 1) if is_whole else (None, 0)
-    file.progress(0.4)
-    columns = parse_columns(
-        name, rows, dialect.separator, style, names, sample, path, skiprows=skipped
-    )
-    if len(columns[0].values) != len(lines):
-        raise PerceptronError(f"{name} cannot be split into rows. Check its quotes.")
-    table = Table(name, columns, lines, line_kinds=kinds)
-    top.check_counts(name, table.height, real_width)
+    table = _read_rows(file, dialect, top, sample, style, top.names(width))
     table.decimal = style.settled
     table.layout = Layout(dialect, top.counts[0].line if top.counts else None)
     if len(top.declared) == 2 and spaced and not top.header:
@@ -97,49 +81,62 @@ def _may_be_miscounted(table: Table) -> bool:
     return bool(features == 1 and rows > 2 and abs(rows - (table.height - 1)) in (1, 2))
 
 
-def _rows(
-    file: InputFile, dialect: Dialect, top: Top, width: int, real_width: int
-) -> tuple[bytes, Ints, LineKinds]:
-    """The text to give to pandas, the line on which each row begins, and what every line is.
+def _read_rows(
+    file: InputFile,
+    dialect: Dialect,
+    top: Top,
+    sample: list[list[str]],
+    style: NumberStyle,
+    names: list[str],
+) -> Table:
+    """Plain rows go to pandas as they are, and the others are checked and written again."""
+    name, width = file.name, len(names)
+    # A separator at the end of every line makes a last column that is not really there.
+    last_is_real = names[-1] or any("".join(row[width - 1 :]).strip() for row in sample)
+    real_width = width if last_is_real else width - 1
 
-    Plain rows are passed on as they are. Any other row is checked, and written again in quotes.
-    """
-    data, mark, skipped = file.utf8, dialect.separator, top.first_line - 1
-    # A # matters only at the start of a line or before a space. In a cell it is text.
-    may_comment = b"#" in data and re.search(rb"#(?<=\s#)|\A#", data)
-    starts, plain = plain_lines(data, mark, width, '"', "#`" if may_comment else "`")
-    plain[:skipped] = False
-    check_shape(file.name, int(plain.sum()), width - 1)
+    plain, empty = plain_lines(file, dialect.separator, width, '"', ["\n#", " #", "\t#", "`"])
+    plain[: top.first_line - 1] = False
+    check_shape(name, int(plain.sum()), width - 1)
     others: dict[int, str] = {}
     continued: list[int] = []
-    done = skipped
-    for index in np.flatnonzero(~plain).tolist():
-        if index < done or not data[starts[index] : starts[index + 1]].strip():
-            continue
-        if len(others) % 10_000 == 0:
-            file.progress(0.2 + 0.2 * index / len(plain))
-            check_shape(file.name, len(others), width - 1)
-        if (record := next(dialect.records(file.name, file.lines, index + 1), None)) is None:
-            break
-        if len(record.cells) < real_width or "".join(record.cells[width:]).strip():
-            raise PerceptronError(
-                f"{file.name}, line {record.line}: {counted(len(record.cells), 'cell')}, where "
-                f"other rows have {width}. Mend or remove the line; write ? for a missing value."
-            )
-        cells = (cell.replace('"', '""') for cell in [*record.cells, ""][:width])
-        others[record.line - 1] = '"' + f'"{mark}"'.join(cells) + '"\n'
-        done = record.lines.stop - 1
-        plain[index:done] = False
+    for record in _other_rows(file, dialect, ~(plain | empty), top.first_line):
+        others[record.line - 1] = _rewritten(name, record, dialect.separator, width, real_width)
+        plain[record.line - 1 : record.lines.stop - 1] = False
         continued += record.lines[1:]
-    is_row = plain.copy()
-    is_row[list(others)] = True
-    lines = np.flatnonzero(is_row) + 1
+        check_shape(name, len(others), width - 1)
+    lines = np.sort(np.append(np.flatnonzero(plain), np.fromiter(others, int)), kind="stable") + 1
     kinds = LineKinds.of(file, len(plain), lines, continued=continued, **top.lines_by_kind())
-    # pandas passes over empty lines by itself, and over the top unless a quote is open there.
-    is_empty = np.diff(starts)[skipped:][~plain[skipped:]] == 1
-    if is_empty.all() and not any(line.count('"') % 2 for line in file.head[:skipped]):
-        return data, lines, kinds
-    return only_lines(data, starts, plain, others), lines, kinds
+    rows, skipped = only_lines(file, plain, empty, others)
+    file.progress(0.4)
+    columns = parse_columns(rows, dialect.separator, style, names, sample, skiprows=skipped)
+    if len(columns[0].values) != len(lines):
+        raise PerceptronError(f"{name} cannot be split into rows. Check its quotes.")
+    top.check_counts(name, len(lines), real_width)
+    return Table(name, columns, lines, line_kinds=kinds)
+
+
+def _other_rows(file: InputFile, dialect: Dialect, unusual: Mask, first: int) -> Iterator[Record]:
+    """The rows that begin on the `unusual` lines, or just after one that is a comment."""
+    for count, line in enumerate((np.flatnonzero(unusual) + 1).tolist()):
+        if count % 10_000 == 0:
+            file.progress(0.1 + 0.3 * line / len(unusual))
+        if line >= first:
+            if (record := next(dialect.records(file.name, file.lines, line), None)) is None:
+                return
+            first = record.lines.stop
+            yield record
+
+
+def _rewritten(name: str, record: Record, separator: str, width: int, real_width: int) -> str:
+    """A row that is not plain, checked and written with every cell in quotes."""
+    if len(record.cells) < real_width or "".join(record.cells[width:]).strip():
+        raise PerceptronError(
+            f"{name}, line {record.line}: {counted(len(record.cells), 'cell')}, where other "
+            f"rows have {width}. Mend or remove the line; write ? for a missing value."
+        )
+    cells = (cell.replace('"', '""') for cell in [*record.cells, ""][:width])
+    return '"' + f'"{separator}"'.join(cells) + '"\n'
 
 
 def ending(_file: InputFile, table: Table) -> str:

@@ -148,7 +148,7 @@ def edited_file(
 
     def pieces() -> Iterator[bytes]:
         # The file may change while the user chooses a name. Check the very bytes that are patched.
-        held = InputFile(Source(source.name, data=file.data), options, progress)
+        held = file.holding(file.data)
         if held.fingerprint != table.fingerprint:
             raise PerceptronError(f"{source.name} has just changed on disk. Save again.")
         yield from write(held, table)
@@ -158,7 +158,7 @@ def edited_file(
 
 def _format_of(file: InputFile) -> Format:
     for signature, what, way_out in _NOT_READ:
-        if re.match(signature, file.data[:10_000], re.DOTALL):
+        if re.match(signature, file.start, re.DOTALL):
             raise PerceptronError(f"{file.name} is {what}, which is not read. {way_out}")
     found = next(each for each in FORMATS if each.recognises(file))
     if file.options.sheet is not None and not found.has_parts:

@@ -50,7 +50,7 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Table:
-    limits.check_json(file.name, file.utf8)
+    limits.check_json(file.name, file.utf8.blocks())
     values, lines, line, last = [], array("q"), 1, 0
     try:
         for value, start, _ in top_values(file, json.JSONDecoder()):

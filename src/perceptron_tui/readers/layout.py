@@ -62,7 +62,7 @@ class Top:
         return {kind: [n for r in each for n in r.lines] for kind, each in found.items()}
 
     def check_counts(self, name: str, height: int, width: int) -> None:
-        """A file may declare its rows alone."""
+        """Check the counts above the rows. They may leave out the number of features."""
         if not self.counts:
             return
         rows, features, *more = [*self.declared, width - 1]
@@ -103,7 +103,7 @@ def holds_names(cells: list[str], expected: Sequence[str]) -> bool:
 def find_top(
     name: str, records: list[Record], width: int, expected: Sequence[str] = (), spaced: bool = False
 ) -> Top:
-    """`records` are the first lines, and `width` is how many cells most of them have.
+    """Find the header, titles and counts among the first lines, most of which have `width` cells.
 
     `spaced` says that they were cut at spaces, so that any title has several cells.
     """
@@ -203,7 +203,7 @@ def _is_unlike(cells: list[str], rows: list[list[str]], numeric: list[int]) -> b
 
 
 def _names_label(cell: str) -> bool:
-    """`y` does not count: it is also a value, for yes."""
+    """Whether the cell is a usual name for a label column. `y` is not: it can mean yes."""
     return cell.strip().casefold() in LABEL_NAMES - {"y"}
 
 

@@ -1,7 +1,5 @@
 """LIBSVM's sparse format: a label, then index:value for each feature that is not zero."""
 
-import codecs
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -33,23 +31,23 @@ def recognises(file: InputFile) -> bool:
 def read(file: InputFile) -> Table:
     from scipy.sparse import csr_array
 
-    name, data = file.name, file.utf8.removeprefix(codecs.BOM_UTF8)
-    total = data.count(b"\n") + (not data.endswith(b"\n"))
-    if b"#" in data or b"`" in data or b"q" in data:  # Far quicker than the pattern.
-        data = re.sub(_IGNORED.pattern.encode(), b"", data)
-    lines, sizes = [], [0]
-    for line, text in enumerate(io.BytesIO(data), 1):
-        if line % 10_000 == 0:
-            file.progress(0.1 + 0.5 * line / total)
-        if _ROW(row := text.decode()):
-            lines.append(line)
-            sizes.append(row.count(":"))
-        elif row.strip():
-            raise _faulty_row(f"{name}, line {line}", row)
-    starts = np.cumsum(sizes)
-    check_sparse(name, 1, int(starts[-1]))
-    numbers = np.fromstring(data.replace(b":", b" "), sep=" ")
-    file.progress(0.9)
+    name, lines, sizes, pieces = file.name, [], [0], []
+    line = stored = 0
+    for block in file.text_blocks(lambda share: file.progress(0.1 + 0.8 * share)):
+        text = block[:-1]
+        if "#" in text or "`" in text or "q" in text:  # Far quicker than the pattern.
+            text = _IGNORED.sub("", text)
+        for row in text.split("\n"):
+            line += 1
+            if _ROW(row):
+                lines.append(line)
+                sizes.append(row.count(":"))
+            elif row.strip():
+                raise _faulty_row(f"{name}, line {line}", row)
+        pieces.append(np.fromstring(text.replace(":", " ").strip(), sep=" "))
+        check_sparse(name, 1, stored := stored + text.count(":"))
+    starts, numbers = np.cumsum(sizes), np.concatenate(pieces)
+    del pieces
     label_places = 2 * starts[:-1] + np.arange(len(lines))
     labels = Column("label", numbers[label_places])
     indices, values = np.delete(numbers, label_places).reshape(-1, 2).T
@@ -69,7 +67,7 @@ def read(file: InputFile) -> Table:
     table = table_of_sparse(name, matrix, labels, IndexedNames(count, first))
     table = replace(table, lines=np.array(lines), format="LIBSVM", layout=first)
     table.features_only = table.omits_zeros = True
-    table.line_kinds = LineKinds.of(file, total, table.lines)
+    table.line_kinds = LineKinds.of(file, line, table.lines)
     return table
 
 
@@ -87,7 +85,7 @@ def _faulty_row(place: str, text: str) -> PerceptronError:
 
 
 def write(file: InputFile, table: Table) -> Iterator[bytes]:
-    """The table's layout is the index of its first feature."""
+    """The file with its edits. `table.layout` is the index of the first feature."""
     shift = table.layout - 1
 
     def pair(column: int, value: str | float) -> str:

@@ -180,6 +180,6 @@ def _mark_and_codec(file: InputFile) -> tuple[bytes, str]:
     name = codecs.lookup(file.encoding).name
     plain = {"utf-8-sig": ["utf-8"]} | {n: [f"{n}-le", f"{n}-be"] for n in ("utf-16", "utf-32")}
     for codec in plain.get(name, ()):
-        if file.data.startswith(mark := "\ufeff".encode(codec)):
+        if file.start.startswith(mark := "\ufeff".encode(codec)):
             return mark, codec
     return b"", plain.get(name, [name])[0]

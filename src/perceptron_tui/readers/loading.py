@@ -49,7 +49,7 @@ def read_new_rows(
 
 
 def read_test_rows(name: str, training: Dataset, progress: Progress) -> Dataset:
-    """The file may or may not be saved as the training file is, so what it shows itself wins."""
+    """Read a --test file, with the training file's reading options only where it needs them."""
     fitted, given = training.preprocessor, training.options
     read = partial(
         _read_and_match,

@@ -30,7 +30,7 @@ _NO_TABLE = re.compile(r"(?i)(^|/)(readme|licen[cs]e|index$)|\.(names|md|pdf|htm
 
 @contextmanager
 def unpacked(name: str, file: IO[bytes]) -> Iterator[IO[bytes]]:
-    """Workbooks and npz files are zip archives too, and are left as they are."""
+    """The file inside any packing. Workbooks and npz files are zips too, but stay as they are."""
     packing = None
     try:
         with ExitStack() as stack:

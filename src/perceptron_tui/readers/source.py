@@ -7,11 +7,11 @@ import stat
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ from perceptron_tui.readers.packing import unpacked
 # Terminal colours (grep ends each with K), byte order marks, the CR of CRLF, and DOS's last byte.
 INVISIBLE = re.compile(r"\x1b\[[0-9;:]*[mK]|\ufeff|\r(?=\n)|\x1a\Z")
 
-_BLOCK = 1 << 22
-_SAMPLE = 200_000
+_BLOCK = 200_000
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 50_000
 _DISUSED_ENCODINGS = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16")
@@ -84,17 +83,16 @@ class Source:
 
     def text_blocks(self, progress: Progress = unwatched) -> Iterator[str]:
         """The tidied text in blocks of whole lines, for a file that is too long to hold."""
-        with self.open() as file:
-            size = file.seek(0, os.SEEK_END)
-            file.seek(0)
-            encoding = _detected_encoding(self.name, file)
-            file.seek(0)
-            with _decoding(self.name, encoding):
-                reader = io.TextIOWrapper(file, encoding)
-                while text := reader.read(_BLOCK):
-                    text = tidied(_not_binary(self.name, text + reader.readline()))
-                    yield text if text.endswith("\n") else text + "\n"
-                    progress(file.tell() / size)
+        return InputFile(self).text_blocks(progress)
+
+
+class Survey(NamedTuple):
+    """What one quick pass over a file's bytes finds."""
+
+    size: int
+    checksum: int
+    marks: set[str]
+    """Which of "space", "control" and "not ASCII" occur. A CR without an LF is a control."""
 
 
 @dataclass
@@ -121,19 +119,61 @@ class InputFile:
             return file.read() if is_plain else _drain(self.name, file)
 
     @cached_property
-    def fingerprint(self) -> str:
-        """It changes when the contents do."""
-        return f"{len(self.data)}-{zlib.crc32(self.data):08x}"
+    def path(self) -> Path | None:
+        """Where the `data` lies on disk, unless it is packed or was piped."""
+        with self.source.open() as file:
+            return self.source.path if isinstance(file, io.BufferedReader) else None
+
+    def _open(self) -> AbstractContextManager[IO[bytes]]:
+        """Holding a large table's bytes would double the memory that it takes to load."""
+        return self.source.open() if self.path else io.BytesIO(self.data)
+
+    def blocks(self) -> Iterator[bytes]:
+        """The bytes in blocks of whole lines, small enough to stay in the processor's cache."""
+        with self._open() as file:
+            while block := file.read(_BLOCK) + file.readline():
+                yield block
 
     @cached_property
-    def _is_ascii(self) -> bool:
-        return self.data.isascii() and b"\0" not in self.data
+    def start(self) -> bytes:
+        """Enough of the first bytes to tell a binary format by."""
+        with self._open() as file:
+            return file.read(10_000)
+
+    @cached_property
+    def survey(self) -> Survey:
+        size, checksum, marks = 0, 0, set[str]()
+        for block in self.blocks():
+            size, checksum = size + len(block), zlib.crc32(block, checksum)
+            has_control = b"\0" in block or b"\x1a" in block or b"\x1b" in block
+            if b"\r" in block:
+                codes = np.frombuffer(block + b" ", np.uint8)
+                has_control |= bool(((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))).any())
+            found = {
+                "space": b" " in block,
+                "control": has_control,
+                "not ASCII": not block.isascii(),
+            }
+            marks.update(filter(found.get, found))
+        return Survey(size, checksum, marks)
+
+    @property
+    def fingerprint(self) -> str:
+        """It changes when the contents do."""
+        return f"{self.survey.size}-{self.survey.checksum:08x}"
 
     @cached_property
     def encoding(self) -> str:
-        return self.options.encoding or (
-            "utf-8" if self._is_ascii else _detected_encoding(self.name, io.BytesIO(self.data))
-        )
+        if self.options.encoding:
+            return self.options.encoding
+        if b"\0" in self.start:  # UTF-16 is told by its zeros.
+            return _detected_encoding(self.name, self.start)
+        if "not ASCII" not in self.survey.marks:
+            return "utf-8"
+        # Rows of numbers would drown a few accents, so only the words that have some are shown.
+        sample = next(block for block in self.blocks() if not block.isascii())
+        words = re.split(rb'[\0- ,;"]+', _UNIT.sub(b"", sample))
+        return _detected_encoding(self.name, b" ".join(w for w in words if not w.isascii()))
 
     @cached_property
     def text(self) -> str:
@@ -141,25 +181,36 @@ class InputFile:
         with _decoding(self.name, self.encoding):
             return _not_binary(self.name, self.data.decode(self.encoding))
 
-    @cached_property
-    def utf8(self) -> bytes:
-        """The tidied text for pandas, which accepts CRLF. Usually this is the `data` itself."""
-        data = self.data
-        is_tidy = self.encoding.lower() in ("utf-8", "utf-8-sig") and not _has_controls(data)
-        if is_tidy and (self._is_ascii or not any(c in self.text for c in "\ufeff−\xa0\u3000")):
-            return data
-        return tidied(self.text).encode(errors="replace")
+    @property
+    def utf8(self) -> "InputFile":
+        """The tidied text as pandas takes it, which allows CRLF. Usually it is this file itself."""
+        return self._tidied_copy or self
 
     @cached_property
-    def path(self) -> Path | None:
-        """Where `utf8` lies on disk, unless the file is packed, piped or tidied."""
-        with self.source.open() as file:
-            is_same = isinstance(file, io.BufferedReader) and self.utf8 is self.data
-        return self.source.path if is_same else None
+    def _tidied_copy(self) -> "InputFile | None":
+        marks = self.survey.marks
+        if self.encoding.lower() in ("utf-8", "utf-8-sig") and "control" not in marks:
+            with _decoding(self.name, self.encoding):
+                texts = (block.decode(self.encoding) for block in self.blocks())
+                if "not ASCII" not in marks or all(tidied(t) == t.replace("\r", "") for t in texts):
+                    return None
+        return self.holding(tidied(self.text).encode(errors="replace"))
+
+    def holding(self, data: bytes) -> "InputFile":
+        """A file of the same name with other bytes."""
+        return InputFile(Source(self.name, data=data), self.options, self.progress)
+
+    def text_blocks(self, progress: Progress = unwatched) -> Iterator[str]:
+        """The tidied text in blocks of whole lines. `progress` is told the share that is done."""
+        with _decoding(self.name, self.encoding), self._open() as file:
+            reader = io.TextIOWrapper(file, self.encoding)
+            while text := reader.read(_BLOCK) + reader.readline():
+                yield tidied(_not_binary(self.name, text)).removesuffix("\n") + "\n"
+                progress(file.tell() / self.survey.size)
 
     def each_line(self) -> Iterator[str]:
         """The tidied lines, without their ends. They are decoded only as they are needed."""
-        return (line.decode().strip("\r\n\ufeff") for line in io.BytesIO(self.utf8))
+        return (line for block in self.text_blocks() for line in block[:-1].split("\n"))
 
     @cached_property
     def lines(self) -> list[str]:
@@ -181,15 +232,6 @@ class InputFile:
         return lines
 
 
-def _has_controls(data: bytes) -> bool:
-    """Whether the bytes have a control character that needs tidying, or a CR without an LF."""
-    if b"\r" in data:
-        codes = np.frombuffer(data, np.uint8)
-        if (codes.take(np.flatnonzero(codes == ord("\r")) + 1, mode="clip") != ord("\n")).any():
-            return True
-    return b"\0" in data or b"\x1b" in data or data.endswith(b"\x1a")
-
-
 def tidied(text: str) -> str:
     """The text without what is INVISIBLE, and with plain spaces, minus signs and line ends."""
     if "\x1b" in text or "\ufeff" in text or text.endswith("\x1a"):
@@ -201,19 +243,9 @@ def tidied(text: str) -> str:
     return text
 
 
-def _detected_encoding(name: str, file: IO[bytes]) -> str:
+def _detected_encoding(name: str, sample: bytes) -> str:
     import chardet
 
-    sample = file.read(_SAMPLE)
-    if b"\0" not in sample:  # UTF-16 is told by its zeros.
-        sample += file.readline(_SAMPLE)
-        while sample.isascii() and (more := file.read(_SAMPLE) + file.readline(_SAMPLE)):
-            sample = more
-        if sample.isascii():
-            return "utf-8"
-        # Rows of numbers would drown a few accents, so only the words that have some are shown.
-        words = re.split(rb'[\0- ,;"]+', _UNIT.sub(b"", sample))
-        sample = b" ".join(word for word in words if not word.isascii())
     encoding = chardet.detect(
         sample,
         # On a few letters, the Mac's and DOS's old code pages would win by chance.

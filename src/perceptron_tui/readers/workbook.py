@@ -40,7 +40,7 @@ _FORMULA_RESULT = re.compile(rb"</f>\s*(<v>[^<]*</v>|<v ?/>|</c>)")
 
 
 def recognises(file: InputFile) -> bool:
-    return file.data.startswith((_ZIP, _XLS))
+    return file.start.startswith((_ZIP, _XLS))
 
 
 def read(file: InputFile) -> Table:
@@ -55,7 +55,7 @@ def read(file: InputFile) -> Table:
 
     try:
         # An xls sheet ends at 65,536 rows of 256 cells.
-        uncalculated = _survey(file) if file.data.startswith(_ZIP) else set()
+        uncalculated = _survey(file) if file.start.startswith(_ZIP) else set()
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         if file.options.sheet is None:
             sheet = _first_with_data(file, workbook, sheet_called)
@@ -74,7 +74,7 @@ def read(file: InputFile) -> Table:
 
 
 def _table_of_rows(file: InputFile, rows: Sequence[Sequence[object]]) -> Table:
-    """A sheet's rows, all of one length. An empty cell is "" or None, and no cell is cut again."""
+    """A Table from a sheet's rows, which are all of one length. An empty cell is "" or None."""
     import pandas as pd
 
     name, places = file.name, [place for place, row in enumerate(rows) if _holds_data(row)]
@@ -172,7 +172,7 @@ def _survey_xlsx(file: InputFile, archive: zipfile.ZipFile, member: zipfile.ZipI
 
 
 def _survey_ods(name: str, content: IO[bytes]) -> set[str]:
-    """A row or a cell is written once, with the number of times that it repeats."""
+    """`_survey` for ods, which writes a row or a cell once, with how often it repeats."""
     rows = columns = filled = widest = 0
     uncalculated, has_results = set(), set[bool]()
     for _, element in ElementTree.iterparse(content):
