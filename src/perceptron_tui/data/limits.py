@@ -51,11 +51,11 @@ def check_bytes(name: str, size: int) -> None:
 
 
 def check_json(name: str, blocks: Iterable[bytes]) -> None:
-    """Each value and key becomes a Python object, and a list or an object costs about three."""
+    """Estimate Python's memory: one part a value, one more a key or a text, three a bracket."""
     size = parts = 0
     for block in blocks:
         size += len(block)
-        parts += sum(map(block.count, b",:")) + 3 * sum(map(block.count, b"[{"))
+        parts += block.count(b",") + block.count(b'"') // 2 + 3 * sum(map(block.count, b"[{"))
         if size > MAX_JSON_BYTES or parts > MAX_JSON_PARTS:
             raise PerceptronError(
                 f"{name} is past the limit for JSON, which is {MAX_JSON_BYTES / 1e6:g} MB and "
