@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from perceptron_tui.cli.main import main
-from perceptron_tui.experiment.settings import OPTIONS
 from perceptron_tui.engine.train import train
+from perceptron_tui.experiment.settings import OPTIONS
 from perceptron_tui.rules.perceptron import perceptron
 from perceptron_tui.tui.commands import COMMANDS
 from tests.support import ROOT

@@ -16,7 +16,7 @@ def of(labels, **options):
 
 def test_many_classes_are_the_default_in_sorted_order():
     data = of([10, 2, 1, 2, 10, 1])
-    assert (data.many, data.classes) == (True, ("1", "2", "10"))
+    assert (data.is_multiclass, data.classes) == (True, ("1", "2", "10"))
     assert (data.codes.tolist(), data.codes.dtype) == ([2, 1, 0, 1, 2, 0], np.int16)
 
 
@@ -31,7 +31,7 @@ def test_picking_classes_keeps_row_numbers_and_two_make_a_pair():
     three = load(sample("digits.csv"), classes=[8, 3, 1])
     assert (three.classes, three.rows[:3].tolist()) == (("1", "3", "8"), [2, 4, 9])
     pair = load(sample("iris.csv"), classes="Virginica, setosa")
-    assert (pair.many, pair.negative, pair.positive) == (False, "setosa", "virginica")
+    assert (pair.is_multiclass, pair.negative, pair.positive) == (False, "setosa", "virginica")
     assert pair.labels.tolist() == [-1] * 50 + [1] * 50
 
 

@@ -39,12 +39,12 @@ def test_every_mix_of_options_agrees_with_fractions(use_loop, kind, case):
     assert (result.stop, result.epochs, result.arithmetic) == ("epochs", 7, "exact")
 
 
-@given(case=cases(), batch=st.sampled_from([1, 2, 5]))
-def test_a_run_stops_truthfully_and_in_the_same_place_however_it_is_driven(case, batch):
+@given(case=cases(), chunk=st.sampled_from([1, 2, 5]))
+def test_a_run_stops_truthfully_and_in_the_same_place_however_it_is_driven(case, chunk):
     trainer = Trainer(Problem(case.dataset, case.rule), Limits(max_epochs=40, max_updates=60))
     latest = trainer.latest
     while not latest.stop:
-        latest = trainer.advance(batch)
+        latest = trainer.advance(chunk)
     stop = latest.stop
     assert stop == fit(case.dataset, case.rule, max_epochs=40, max_updates=60).ending
 

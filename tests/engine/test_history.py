@@ -19,8 +19,8 @@ def test_going_back_equals_replaying_to_the_last_bit(divisor):
     stepped = stepped_weights(problem, limits)
     history = History(problem, limits)
     while not history.complete:
-        history.extend(problem.batch)
-    assert history.updates == max(stepped) > 2 * problem.batch
+        history.extend(problem.chunk_size)
+    assert history.updates == max(stepped) > 2 * problem.chunk_size
     for update in [history.updates, 0, *random.integers(0, history.updates, 40)]:
         assert np.array_equal(history.weights(update), stepped[update])
 

@@ -237,7 +237,7 @@ def test_an_old_record_returns_to_the_same_weights(state_folder, record, data, c
         request = workspace.request
         assert (request.position.update, len(request.edits), len(request.breakpoints)) == counts
         update = list(train(workspace.dataset, workspace.settings.rule, max_updates=counts[0]))[-1]
-        many = workspace.dataset.many
+        many = workspace.dataset.is_multiclass
         found = [update.bias[0], *update.weights[0]] if many else [update.bias, *update.weights]
         assert found == pytest.approx(weights)
         leave(workspace, request.breakpoints, request.position)

@@ -37,9 +37,9 @@ def test_the_influences_add_up_to_a_test_rows_margin(classes, options, keep):
     snapshot = take_snapshot(session)
     assert snapshot.position.update == 25
     for index in range(3):
-        subject = Subject(test, index, int(snapshot.tested.rivals[index]))
+        subject = Subject(test, index, int(snapshot.tested.best_others[index]))
         total = influences(session.history, subject, snapshot.position).sum()
-        assert total == pytest.approx(snapshot.tested.leads[index])
+        assert total == pytest.approx(snapshot.tested.margins[index])
 
 
 def test_the_nearest_rows_are_scikit_learns():

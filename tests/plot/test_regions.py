@@ -10,7 +10,7 @@ from perceptron_tui.model.base import Criterion
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.kernels import GramRows, Kernel
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.model.voted import Voted
 from perceptron_tui.plot.boundary import Surface
 from perceptron_tui.plot.geometry import Axis
@@ -49,8 +49,10 @@ def test_a_kernels_surface_is_its_sum(kernel, formula, width, standardize):
 
 def test_three_classes_meet_where_their_scores_do():
     data = Dataset.from_arrays([[-2, -2], [2, 0], [0, 2]], [0, 1, 2])
-    several = Several(line_of(0, 0, 0, 0, 1, 0, 0, 0, 1), 3)  # The scores are 0, x and y.
-    surface = Surface(data, several, (0, 1), np.zeros(2), X, Y)
+    multiclass = MulticlassLinear(
+        line_of(0, 0, 0, 0, 1, 0, 0, 0, 1), 3
+    )  # The scores are 0, x and y.
+    surface = Surface(data, multiclass, (0, 1), np.zeros(2), X, Y)
     xs, ys = np.meshgrid(-2 + 0.21 * np.arange(20), -1.5 + 0.43 * np.arange(9))
     assert (surface.regions() == np.argmax([0 * xs, xs, ys], axis=0)).all()
     (dots,) = surface.boundary()
@@ -73,8 +75,8 @@ def test_the_vote_turns_at_the_weighted_median_of_its_cuts(copies, rough):
 
 def test_many_features_show_a_class_against_its_rival():
     data = Dataset.from_arrays(np.eye(3), ["a", "b", "c"])
-    several = Several(line_of(0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1), 3)
-    picture = Views(data).distance(View("distance"), (40, 9), several, np.eye(3), (2, 0))
+    multiclass = MulticlassLinear(line_of(0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1), 3)
+    picture = Views(data).distance(View("distance"), (40, 9), multiclass, np.eye(3), (2, 0))
     assert (picture.title.startswith("c against a"), picture.grid.cell_of(1)) == (True, None)
     for index, distance in ((0, -(0.5**0.5)), (2, 0.5**0.5)):
         (column, line), x = picture.grid.cell_of(index), picture.grid.x

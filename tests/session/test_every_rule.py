@@ -79,7 +79,7 @@ def test_a_story_counts_the_times_that_stepping_sees_a_row_break(data, options):
 def test_a_move_in_strides_ends_as_a_move_in_one_go_does(options):
     def snapshot_after(stride, targets):
         problem = Problem(load(sample("noisy.csv")), Rule(**options))
-        problem.pass_batch = stride
+        problem.scoring_chunk_size = stride
         session, pauses = Session(problem, Limits(epochs=60)), 0
         for target in targets:
             pauses += len(list(session.go_to(target)))

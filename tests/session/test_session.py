@@ -26,10 +26,12 @@ def do(motion):
         pass
 
 
-def session_of(case, batch=None):
+def session_of(case, chunk=None):
     problem = Problem(case.dataset, case.rule)
-    if batch:
-        problem.batch = problem.pass_batch = batch  # So that searches cross checkpoints.
+    if chunk:
+        problem.chunk_size = problem.scoring_chunk_size = (
+            chunk  # So that searches cross checkpoints.
+        )
     return Session(problem, Limits(epochs=EPOCHS))
 
 
@@ -45,7 +47,7 @@ def test_any_keys_show_what_fractions_give_at_that_visit(case, keys):
     run = list(reference.visits(*case, EPOCHS))
     updates = [count for count, visit in enumerate(run, 1) if visit.updated]
     ends = [count for count in range(1, len(run)) if run[count].epoch > run[count - 1].epoch]
-    session, done = session_of(case, batch=4), 0
+    session, done = session_of(case, chunk=4), 0
     for key in keys:
         made = [count for count in updates if count <= done]
         motion, done = {
@@ -78,9 +80,9 @@ def test_any_keys_show_what_fractions_give_at_that_visit(case, keys):
     case=cases(),
     kind=st.sampled_from(list(WORDING)),
     number=st.integers(1, 2),
-    batch=st.sampled_from([3, None]),
+    chunk=st.sampled_from([3, None]),
 )
-def test_breakpoints_fire_where_stepping_says_both_ways(case, kind, number, batch):
+def test_breakpoints_fire_where_stepping_says_both_ways(case, kind, number, chunk):
     wrong = [reference.wrong_rows(*case, weights) for weights in states_of(case)]
     row, expected = number - 1, []
     for update, (visit, (before, after)) in enumerate(
@@ -95,7 +97,7 @@ def test_breakpoints_fire_where_stepping_says_both_ways(case, kind, number, batc
         }[kind]:
             expected.append(update)
 
-    session = session_of(case, batch)
+    session = session_of(case, chunk)
     session.breakpoints = (Breakpoint(kind, number),)
 
     def stops(motion):
@@ -130,7 +132,7 @@ def test_row_breakpoints_agree_with_stepping_on_thirds():
 
 @given(case=cases())
 def test_story_and_curve_agree_with_fractions(case):
-    session, states = session_of(case, batch=4), states_of(case)
+    session, states = session_of(case, chunk=4), states_of(case)
     do(session.run())
     wrong = [reference.is_wrong(case.rule, weights, case.X[0], case.y[0]) for weights in states]
     broken = [update for update in range(1, len(states)) if wrong[update] > wrong[update - 1]]

@@ -137,9 +137,9 @@ def averaged_perceptron(fold: Dataset, margin: float, epochs: int) -> Floats:
     for chunk in Run(Problem(fold, Rule(margin=margin, order="shuffle")), Limits(epochs=epochs)):
         log = chunk.log
         amounts = log.steps * (1 - log.visits / visits)
-        if fold.many:
+        if fold.is_multiclass:
             np.add.at(shares, (log.indices, fold.codes[log.indices]), amounts)
-            np.subtract.at(shares, (log.indices, log.rivals), amounts)
+            np.subtract.at(shares, (log.indices, log.best_others), amounts)
         else:
             np.add.at(shares[:, 1], log.indices, amounts)
     return np.vstack([shares.sum(axis=0), fold.features.values.T @ shares])

@@ -43,29 +43,29 @@ def wrong_in_floats(book: Textbook, weights: Floats, doubtful: bool) -> tuple[Ma
     problem, dataset = book.problem, book.problem.dataset
     criterion, vectors = problem.rule.criterion, weights.reshape(problem.units.vectors, -1)
     scores, width = book.inputs @ vectors.T, max(map(book.tie_width, vectors))
-    if dataset.many:
+    if dataset.is_multiclass:
         near = np.rint(scores / width) * width if width else scores
-        leads, rivals = problem.leads(near, dataset.codes)
-        sides, width = criterion.label_against(dataset.codes, rivals), 2 * width
+        margins, best_others = problem.margins(near, dataset.codes)
+        sides, width = criterion.label_against(dataset.codes, best_others), 2 * width
     else:
-        sides, rivals = dataset.labels, dataset.codes[:0]
-        leads = sides * (scores[:, 0] - book.threshold)
-    gaps = leads - book.margin
+        sides, best_others = dataset.labels, dataset.codes[:0]
+        margins = sides * (scores[:, 0] - book.threshold)
+    gaps = margins - book.margin
     tie_is_wrong = np.where(sides > 0, criterion.tie_is_wrong(1), criterion.tie_is_wrong(-1))
     if book.rounds and weights.any():
         tie_is_wrong = np.full(len(gaps), doubtful)
-    return np.where(np.abs(gaps) <= width, tie_is_wrong, gaps < 0), rivals
+    return np.where(np.abs(gaps) <= width, tie_is_wrong, gaps < 0), best_others
 
 
 def _steps(book: Textbook, weights: Floats) -> Floats:
     """The update of each row that may be wrong."""
     dataset = book.problem.dataset
-    wrong, rivals = wrong_in_floats(book, weights, doubtful=True)
+    wrong, best_others = wrong_in_floats(book, weights, doubtful=True)
     moves = book.inputs[wrong] * book.gains
-    if not dataset.many:
+    if not dataset.is_multiclass:
         return np.asarray(moves * dataset.labels[wrong, None])
     each = np.arange(len(moves))
     steps = np.zeros((len(moves), book.problem.units.vectors, len(book.gains)))
     steps[each, dataset.codes[wrong]] = moves
-    steps[each, rivals[wrong]] = -moves
+    steps[each, best_others[wrong]] = -moves
     return steps.reshape(len(moves), len(weights))

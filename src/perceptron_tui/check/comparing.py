@@ -9,7 +9,7 @@ from perceptron_tui.check.printout import Printed
 from perceptron_tui.data.features import Floats, Mask
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 
 # Rounding can hide a real update, but not this many in a row.
 MOST_HIDDEN = 50
@@ -99,10 +99,10 @@ def as_written(weights: Floats) -> list[Fraction]:
     return [Fraction(f"{w:.12g}" if abs(w) > noise else 0) for w in weights.tolist()]
 
 
-def classifier_of(problem: Problem, weights: Floats) -> Linear | Several:
+def classifier_of(problem: Problem, weights: Floats) -> Linear | MulticlassLinear:
     """From finite weights in the user's numbers."""
     line = Linear.of(as_written(weights), problem.rule.criterion)
-    return Several(line, problem.units.vectors) if problem.dataset.many else line
+    return MulticlassLinear(line, problem.units.vectors) if problem.dataset.is_multiclass else line
 
 
 def wrong_rows(problem: Problem, weights: Floats) -> list[int]:

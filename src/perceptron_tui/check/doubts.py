@@ -33,7 +33,7 @@ def with_early_stop(match: Check, guess: Guess, limits: Limits, bound: Collectio
             problem = passed.problem
             left = wrong_rows(problem, passed.weights)
             # Rows that only another tie makes right are on the line.
-            on_line = not (match.wrong_rows or problem.rule.margin or problem.dataset.many)
+            on_line = not (match.wrong_rows or problem.rule.margin or problem.dataset.is_multiclass)
             doubt = wording.passed_on_the_way(passed, without, left, on_line)
             return replace(match, report=[*match.report, doubt], doubts=(doubt,))
     return match
@@ -58,7 +58,7 @@ def with_hint_about_labels(check: Check, given: Problem, search: Search) -> Chec
 def _ignores_negative_rows(problem: Problem, trace: Trace) -> bool:
     """Whether the bias never falls, in more than a few lines, and only such rows stay wrong."""
     dataset, printed = problem.dataset, trace.printed
-    if dataset.many or not trace.shows_bias or (len(trace) <= 3 and printed.held <= 2):
+    if dataset.is_multiclass or not trace.shows_bias or (len(trace) <= 3 and printed.held <= 2):
         return False
     steps = np.diff(printed.weights[:, 0])
     if not (steps > 0).all() or not np.isfinite(trace.last).all():

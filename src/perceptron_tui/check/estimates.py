@@ -28,7 +28,7 @@ def signed_rows(dataset: Dataset) -> Floats:
     part = slice(max(1, _MOST_CELLS // dataset.features.count))
     rows = dataset.features.rows(part)
     rows = np.column_stack([np.ones(len(rows)), rows])
-    return rows if dataset.many else rows * dataset.labels[part, None]
+    return rows if dataset.is_multiclass else rows * dataset.labels[part, None]
 
 
 def rates(problem: Problem, trace: Trace, rows: Floats) -> Iterator[Fraction]:
@@ -91,7 +91,7 @@ def printed_start(problem: Problem, trace: Trace) -> Iterator[Start]:
 def unprinted_starts(problem: Problem, trace: Trace) -> Iterator[Start]:
     """What the first line was before an early row's update."""
     dataset, rule = problem.dataset, problem.rule
-    if dataset.many or not _may_start_elsewhere(problem, trace):
+    if dataset.is_multiclass or not _may_start_elsewhere(problem, trace):
         return
     # With steps no larger than the rounding, some start would fit any printout.
     if rule.rate * dataset.features.largest.max() < 4 * trace.lines(0, 1)[1].max():
@@ -115,12 +115,14 @@ def _first_mistakes(problem: Problem, trace: Trace) -> list[int]:
     moves[:, 0] *= float(rule.bias_gain(dataset.features))
     (first,), (slack,) = trace.lines(0, 1)
     # A line for each start, and a column for each row.
-    leads = (first - moves) @ rows.T - signs * float(rule.criterion.threshold) - float(rule.margin)
+    margins = (
+        (first - moves) @ rows.T - signs * float(rule.criterion.threshold) - float(rule.margin)
+    )
     doubt = np.abs(rows) @ slack
     later = [
         order[visit]
         for visit in range(_ROWS_TRIED_AS_FIRST, len(order))
-        if leads[visit, visit] <= doubt[visit] and (leads[visit] >= -doubt)[:visit].all()
+        if margins[visit, visit] <= doubt[visit] and (margins[visit] >= -doubt)[:visit].all()
     ]
     return order[:_ROWS_TRIED_AS_FIRST] + later[:_ROWS_TRIED_AS_FIRST]
 
@@ -136,7 +138,7 @@ def _as_start(problem: Problem, trace: Trace, numbers: list[Fraction]) -> Start:
 def thresholds(problem: Problem, trace: Trace, rows: Floats) -> Iterator[Fraction]:
     """A positive row that was wrong scored at most the threshold, and a negative one at least."""
     too_short = len(trace) < (4 if trace.shows_bias else 3)  # Some threshold fits a line or two.
-    if problem.dataset.many or trace.unseen_bias or too_short:
+    if problem.dataset.is_multiclass or trace.unseen_bias or too_short:
         return
     # A run that has converged bounds it too.
     signs = rows[:, 0]

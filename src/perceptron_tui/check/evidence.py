@@ -20,7 +20,7 @@ class Evidence:
         part = slice(min(_MOST_ROWS, max(_SHORTEST_ECHO, _MOST_CELLS // dataset.features.count)))
         self._rows = dataset.features.rows(part)
         self._codes = dataset.codes[part]
-        self._signs = np.ones(len(self._rows)) if dataset.many else dataset.labels[part]
+        self._signs = np.ones(len(self._rows)) if dataset.is_multiclass else dataset.labels[part]
 
     def echoes(self, table: Table) -> list[tuple[range, Mask]]:
         """Columns that list the data's rows in order, each with the statements where they do."""
@@ -44,7 +44,7 @@ class Evidence:
         weights = weights[: _STEPS_TRIED + 1]
         noise = 2 * tolerance[: _STEPS_TRIED + 1].max(axis=0)
         steps = np.diff(weights, axis=0, prepend=0)
-        if self._dataset.many:  # The vector that gains the most stands for all.
+        if self._dataset.is_multiclass:  # The vector that gains the most stands for all.
             vectors = steps.reshape(len(steps), len(self._dataset.classes), -1)
             gaining = (np.abs(vectors).sum(axis=2) + vectors[:, :, 0]).argmax(axis=1)
             steps = vectors[np.arange(len(steps)), gaining]
@@ -66,7 +66,7 @@ class Evidence:
         vectors = np.nan_to_num(weights, posinf=0, neginf=0).reshape(-1, self._rows.shape[1] + 1)
         with np.errstate(all="ignore"):
             scores = self._rows @ vectors[:, 1:].T + vectors[:, 0]
-        if self._dataset.many:
+        if self._dataset.is_multiclass:
             return float(np.mean(scores.argmax(axis=1) == self._codes))
         return float(np.mean(np.sign(scores[:, 0]) * self._signs + 1) / 2)
 

@@ -14,7 +14,7 @@ from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.run import Run
 from perceptron_tui.errors import Progress
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 
 # A guessed run may read so many cells. The run under the given options goes to its limits.
 _MOST_WORK = 20_000_000
@@ -40,10 +40,10 @@ def reach(
     run, passed = Run(problem, limits), None
     while not run.latest.stop:
         progress(run.share_done)
-        batch = run.advance(min(problem.batch, most_at_once(problem)))
-        trail = problem.units.floats(problem.replay(batch.before, batch.log)[1:])
+        chunk = run.advance(min(problem.chunk_size, most_at_once(problem)))
+        trail = problem.units.floats(problem.replay(chunk.before, chunk.log)[1:])
         if not passed and (hit := _among(trail, trace, scales)):
-            passed = batch.first + hit[0] + 1, trail[hit[0]].copy(), hit[1]
+            passed = chunk.first + hit[0] + 1, trail[hit[0]].copy(), hit[1]
     updates = run.latest.updates
 
     def found(at: Guess, matched: int, ours: Floats, scale: Fraction) -> tuple[Guess, Walk]:
@@ -62,8 +62,8 @@ def reach(
             line = Run(kept.problem, limits).finish(progress).line
         else:
             continue
-        if isinstance(line, Linear | Several):
-            vectors = line.vectors if isinstance(line, Several) else [line]
+        if isinstance(line, Linear | MulticlassLinear):
+            vectors = line.vectors if isinstance(line, MulticlassLinear) else [line]
             ours = np.concatenate([vector.floats for vector in vectors])
             if hit := _among(ours[None], trace, scales):
                 yield found(kept, updates, ours, hit[1])

@@ -136,17 +136,17 @@ class Search:
         first = self.first.trace
         if first.printed.support > _SHOWS_THE_LAYOUT:
             return [first]
-        rivals = [
+        best_others = [
             reading.trace
             for reading in self._readings
             if not reading.cost and np.array_equal(reading.trace.printed.lines, first.printed.lines)
         ]
-        return [first, *rivals]
+        return [first, *best_others]
 
     def finds_shuffled_epochs(self) -> bool:
         """Whether a right program that shuffles is known to print the trace, a line an epoch."""
         given = self._problem
-        if not self.may_shuffle or given.dataset.many or given.rows > MOST_ROWS_SEARCHED:
+        if not self.may_shuffle or given.dataset.is_multiclass or given.rows > MOST_ROWS_SEARCHED:
             return False
         return any(
             some_shuffle_prints(book, guess.trace)
@@ -158,7 +158,7 @@ class Search:
 
     def finds_zero_one_ending(self) -> bool:
         """Whether a program with labels 0 and 1 ends at final weights that were printed alone."""
-        return not self._problem.dataset.many and any(
+        return not self._problem.dataset.is_multiclass and any(
             prove(book, ZERO_ONE, guess.trace, FINAL_ONLY)
             for guess in self._summary_guesses
             if guess.cost < 1
@@ -248,7 +248,7 @@ class Search:
                 self._consider(guess, found)
 
     def _try_slips(self) -> None:
-        if self._problem.dataset.many:
+        if self._problem.dataset.is_multiclass:
             return
         slips = [ROUNDING, *SLIPS]
         if "tie" in self._bound:

@@ -60,9 +60,9 @@ def walk(problem: Problem, trace: Trace, progress: Progress = unwatched) -> Walk
     parting = None
     while not run.latest.stop:
         progress(used / len(trace))
-        batch = run.advance(min(4 + 2 * run.latest.updates, most_at_once(problem)))
-        trail, done = floats(problem.replay(batch.before, batch.log)), 0
-        while done < batch.log.size:
+        chunk = run.advance(min(4 + 2 * run.latest.updates, most_at_once(problem)))
+        trail, done = floats(problem.replay(chunk.before, chunk.log)), 0
+        while done < chunk.log.size:
             # After a hidden update another is likely, so looking far ahead would be wasted.
             ahead = trail[done + 1 :]
             fits = trace.follows(ahead[:64] if hidden else ahead, used)
@@ -71,7 +71,7 @@ def walk(problem: Problem, trace: Trace, progress: Progress = unwatched) -> Walk
                 continue
             # This update may be too small to show. That is believed only if the rest fits.
             parting = parting or Walk(
-                problem, trace, batch.first + done, used, trail[done].copy(), goes_on=True
+                problem, trace, chunk.first + done, used, trail[done].copy(), goes_on=True
             )
             if not (used and hidden < MOST_HIDDEN and trace.shows(trail[done + 1], used - 1)):
                 return parting
@@ -86,7 +86,7 @@ def walk_epochs(problem: Problem, trace: Trace) -> Walk:
     while used < len(trace) and hidden < MOST_HIDDEN:
         end += problem.rows
         while history.visit < end and not history.stops:
-            history.extend(min(problem.batch, 4 + history.updates))
+            history.extend(min(problem.chunk_size, 4 + history.updates))
         updates = history.updates_before(end)
         ours = problem.units.floats(history.weights(updates))
         if updates > matched and trace.shows(ours, used):
@@ -105,6 +105,6 @@ def update_after(problem: Problem, updates: int) -> tuple[Floats, Log]:
     """The loop's weights after so many updates, and the log of the next one."""
     run = Run(problem, ENDLESS)
     while True:
-        batch = run.advance(max(1, min(problem.batch, updates - run.latest.updates)))
-        if batch.updates > updates or batch.stop:
-            return batch.before, batch.log
+        chunk = run.advance(max(1, min(problem.chunk_size, updates - run.latest.updates)))
+        if chunk.updates > updates or chunk.stop:
+            return chunk.before, chunk.log

@@ -70,7 +70,7 @@ def read_printout(
             f"{source.name} is past the limit of {MAX_BYTES // 10**6} MB for a trace. "
             "Check its first part."
         )
-    size = Size(dataset.features.count, len(dataset.classes) if dataset.many else 1)
+    size = Size(dataset.features.count, len(dataset.classes) if dataset.is_multiclass else 1)
     samples: dict[str, Sample] = {}
     # Which numbers matter is known only at the end, so those of a long trace wait on disk.
     with SpooledTemporaryFile(_HELD_BYTES) as waiting:
@@ -93,7 +93,7 @@ def read_printout(
             waiting.seek(0)
             readings.append(_gather(candidate, (pickle.load(waiting) for _ in range(blocks))))
     if not readings:
-        each = f" for each of {size.vectors} classes" if dataset.many else ""
+        each = f" for each of {size.vectors} classes" if dataset.is_multiclass else ""
         raise PerceptronError(
             f"{source.name} has no line with {counted(size.width, 'weight')}{each}. Print the bias "
             "and the weights after each update, as in '1 -1 0 0' or 'w = [0, 0] b = -1'. "

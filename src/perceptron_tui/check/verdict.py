@@ -178,7 +178,7 @@ class _Judge:
             return False
         if shows_each_update(found):
             return self._search.finds_shuffled_epochs()
-        if self._given.dataset.many or not can_imitate(self._given):
+        if self._given.dataset.is_multiclass or not can_imitate(self._given):
             return True
         return any(bias_could_count_updates(each, self._given.rows) for each in self._search.alike)
 

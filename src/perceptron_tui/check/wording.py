@@ -157,7 +157,7 @@ def _next_update(found: Walk) -> list[str]:
     if not log.size:
         return []
     trail, index = problem.replay(weights, log), int(log.indices[0])
-    if problem.dataset.many or not can_imitate(problem):
+    if problem.dataset.is_multiclass or not can_imitate(problem):
         cause = f"Row {problem.dataset.rows[index]}" if index >= 0 else "The epoch's sum"
         return [f"  {cause} gives {_numbers(found.trace, problem.units.floats(trail[-1]))}."]
     # The rate does not decay here, so the earlier updates do not matter.

@@ -22,7 +22,7 @@ from perceptron_tui.explain.metrics import Confusion
 from perceptron_tui.explain.trace import Trace, why_no_trace
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.file import MODEL_FILE, Model
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.options import flag
 from perceptron_tui.text import counted, exact_text, plain_number
 from perceptron_tui.writing import Output, OutputKind
@@ -63,19 +63,19 @@ def print_training(
     run = Run(problem, workspace.settings.limits)
     # A trace on the same terminal is progress enough.
     with _ctrl_c() as pressed, ProgressLine(not trace or not sys.stdout.isatty()) as progress:
-        for batch in run:
+        for chunk in run:
             if key:
-                key.follow(batch)
+                key.follow(chunk)
             if listing:
-                log, summed = batch.log, problem.update_rule.sums_an_epoch
-                np.add.at(caused, problem.causes(batch.before, log) if summed else log.indices, 1)
-            for lines in trace.lines(batch) if trace else ():
+                log, summed = chunk.log, problem.update_rule.sums_an_epoch
+                np.add.at(caused, problem.causes(chunk.before, log) if summed else log.indices, 1)
+            for lines in trace.lines(chunk) if trace else ():
                 sys.stdout.write(lines)
                 sys.stdout.flush()
             if progress.due:
-                epochs, place = divmod(batch.visit, problem.rows)
+                epochs, place = divmod(chunk.visit, problem.rows)
                 where = f"epoch {epochs + 1:,} ({place / problem.rows:.0%} done)"
-                progress.show(f"update {batch.updates:,}, {where}; Ctrl+C stops")
+                progress.show(f"update {chunk.updates:,}, {where}; Ctrl+C stops")
             if pressed.is_set():
                 break
     with ProgressLine() as progress:
@@ -139,7 +139,7 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
     confusion = _confusion(result, dataset)
     tested = None if test is None else _confusion(result, test)
     if as_json:
-        negative, positive = (None, None) if dataset.many else dataset.classes
+        negative, positive = (None, None) if dataset.is_multiclass else dataset.classes
         fields = result.as_json() | {"positive": positive, "negative": negative}
         fields["confusion"] = confusion.counts.tolist()
         fields["baseline_wrong"] = confusion.wrong_by_guessing(confusion.largest)
@@ -181,7 +181,7 @@ def _offer(workspace: Workspace, remedy: str | None) -> str:
 
 
 def _numbers(kept: Weights, has_bias: bool, exact: bool) -> str:
-    if isinstance(kept, Several):
+    if isinstance(kept, MulticlassLinear):
         return "; ".join(_numbers(vector, has_bias, exact) for vector in kept.vectors)
     line = kept.alphas if isinstance(kept, Dual) else kept
     numbers = (line.bias, *line.weights)[not has_bias :]

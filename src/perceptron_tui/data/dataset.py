@@ -162,7 +162,7 @@ class Dataset:
         return self.preprocessor.classes.classes
 
     @property
-    def many(self) -> bool:
+    def is_multiclass(self) -> bool:
         """Whether there are more than two classes."""
         return len(self.classes) > 2
 

@@ -377,14 +377,14 @@ class Decider:
         if not kernel and (is_large(features) or not can_be_dense(features, self._sampled)):
             with suppress(Undecided):
                 return self._conflict_without_solver(clock.half())
-        return (self.multiclass if self._dataset.many else self.binary).decide(clock)
+        return (self.multiclass if self._dataset.is_multiclass else self.binary).decide(clock)
 
     def suspects(self, clock: Clock) -> Ints:
         if curved_kernel(self._rule) == "rbf":
             raise Undecided("only identical rows with different labels are in the way")
         return (
             self.multiclass.suspects(clock)
-            if self._dataset.many
+            if self._dataset.is_multiclass
             else find_suspects(self.binary, clock)
         )
 

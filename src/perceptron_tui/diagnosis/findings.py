@@ -87,7 +87,7 @@ class Diagnosis:
     def overlapping_pairs(self) -> list[list[str]]:
         """The pairs of classes that are proven inseparable, even with no other class present."""
         names = self.dataset.classes
-        if not self.dataset.many:
+        if not self.dataset.is_multiclass:
             return [list(names)] if self.separable is False else []
         pairs: list[list[str]] = []
 
@@ -208,7 +208,11 @@ class Diagnosis:
     @cached_property
     def lone_rows(self) -> list[int]:
         """Every row whose removal alone makes the rest separable, if there is only one suspect."""
-        if len(self.suspect_rows) != 1 or len(self.conflict_rows) == 1 or self.dataset.many:
+        if (
+            len(self.suspect_rows) != 1
+            or len(self.conflict_rows) == 1
+            or self.dataset.is_multiclass
+        ):
             return []
         conflict = self.dataset.rows.searchsorted(self.conflict_rows)
         question = partial(single_removals, self._decider.binary, conflict)
@@ -253,7 +257,7 @@ class Diagnosis:
 
 def _why_no_line(dataset: Dataset, rule: Rule) -> str | None:
     """Why there is no one line in the features to measure, if there is none."""
-    if dataset.many:
+    if dataset.is_multiclass:
         return "it is measured for two classes only"
     if kernel := curved_kernel(rule):
         return f"it is measured for lines, and not under the {kernel} kernel"

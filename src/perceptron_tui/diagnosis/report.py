@@ -73,7 +73,7 @@ def _boundary(found: Diagnosis) -> str:
     rule, degree = found.rule, found.dataset.preprocessor.degree
     if kernel := curved_kernel(rule):
         return f"curve of the {kernel} kernel"
-    if found.dataset.many:
+    if found.dataset.is_multiclass:
         vectors = "set of weight vectors, one for each class"
         return f"{vectors}," if rule.has_bias else f"{vectors} and with no bias,"
     line = "line" if degree == 1 else f"curve of degree {degree}"
@@ -169,9 +169,9 @@ def _about_the_rows(found: Diagnosis) -> Iterator[str]:
     if found.contradicting_rows:
         describe = partial(_odd_ones_first, found.dataset)
         groups = _first_few(found.contradicting_rows, describe, _MOST_GROUPS, "group")
-        kind = "different" if found.dataset.many else "opposite"
+        kind = "different" if found.dataset.is_multiclass else "opposite"
         yield f"Identical but with {kind} labels: {groups}."
-    if found.dataset.many:
+    if found.dataset.is_multiclass:
         yield _about_the_pairs(found)
     if found.separable is None:
         return
@@ -187,7 +187,7 @@ def _about_the_conflict(found: Diagnosis) -> str:
     if len(found.conflict_rows) == 1:
         return f"Conflict: {conflict} is at the origin, and always scores 0."
     said = f"Conflict: {conflict} cannot all be right together"
-    if found.dataset.many and not found.overlapping_pairs:
+    if found.dataset.is_multiclass and not found.overlapping_pairs:
         return f"{said}."
     return f"{said}, though without any one of them the others can."
 

@@ -22,11 +22,6 @@ _spent: Counter[Hashable] = Counter()
 """The work that each function has done in plain Python."""
 
 
-def finish() -> None:
-    """Wait for the compiler. A process that was forked under it would wait for ever."""
-    wait(list(_compiled.values()))
-
-
 class Routine:
     """A function that stays plain until this process has done enough work to repay compiling."""
 

@@ -39,8 +39,8 @@ class LogWriter(NamedTuple):
         """Write an update, and say whether the log is now full."""
         log, place = self.log, self.size[0]
         log.visits[place], log.indices[place], log.steps[place] = update
-        if len(log.rivals):
-            log.rivals[place] = self.best_other[0]
+        if len(log.best_others):
+            log.best_others[place] = self.best_other[0]
         self.size[0] = place + 1
         return place + 1 == len(log.visits)  # type: ignore[no-any-return]
 
@@ -177,7 +177,7 @@ class Loop:
 
         def is_exactly_wrong(index: int) -> int:
             judgement = judge(weights, index)
-            best_other[0] = judgement.rival
+            best_other[0] = judgement.best_other
             return bool(judgement.standing)
 
         self._callbacks = [Callback(is_exactly_wrong)]
@@ -198,7 +198,7 @@ class Loop:
             counted = ("epoch", "update", "visit").index(rule.decay_by)
             decay, visits = float(rule.decay or Fraction()), np.zeros(1, np.int64)
             rate = RateSchedule(np.array(units.rates), dataset.codes, decay, counted, visits)
-        self._labels = np.ones(len(dataset), np.int8) if dataset.many else dataset.labels
+        self._labels = np.ones(len(dataset), np.int8) if dataset.is_multiclass else dataset.labels
         self._rest = rate, test, rule.update_rule.arguments(rule)
         # A reordered sum is harmless where near ties are settled exactly and no product is rounded.
         self._loose = units.exact or (units.settles and isinstance(rate, ConstantRate))

@@ -24,7 +24,7 @@ class FixedPoint:
     def __init__(
         self, dataset: Dataset, features: Features, rule: Rule, gram: GramRows | None
     ) -> None:
-        self.vectors = len(dataset.classes) if dataset.many else 1
+        self.vectors = len(dataset.classes) if dataset.is_multiclass else 1
         fixed, whole = rule.update_rule.fixed_steps, features.integers is not None
         # A weight is multiplied by up to `inputs` in a score, and moves by up to `moves` a step.
         inputs = moves = np.rint(features.largest * features.scale) if whole else features.largest
@@ -86,7 +86,7 @@ class FixedPoint:
         # Halfway between the last wrong score and the first right one, so none is in doubt.
         return (floor(limit) if tie_is_wrong else ceil(limit) - 1) + 0.5
 
-    def doubt(self, weights: Floats, updates: int = 0, terms: int = 0) -> float:
+    def error_bound(self, weights: Floats, updates: int = 0, terms: int = 0) -> float:
         """How far off a float margin can be, from these weights and through so many updates."""
         size = (self._reach(weights) + updates * self._growth) * min(2, self.vectors)
         return float(rounding_bound(self._terms + terms, size + self._limit_size))
@@ -106,8 +106,12 @@ class FixedPoint:
 
     def loop_error_bound(self, weights: Floats, updates: int) -> float:
         """The same, but 0 where the floats decide, or all is so small that nothing is rounded."""
-        doubt = self.doubt(weights, updates) if self.settles else 0.0
-        return 0.0 if self.exact and doubt < rounding_bound(self._terms, 2.0**52) else doubt
+        error_bound = self.error_bound(weights, updates) if self.settles else 0.0
+        return (
+            0.0
+            if self.exact and error_bound < rounding_bound(self._terms, 2.0**52)
+            else error_bound
+        )
 
     def floats(self, weights: Floats) -> Floats:
         """Rows of the loop's weights in the user's numbers."""

@@ -26,7 +26,7 @@ class History:
     def __init__(self, problem: Problem, limits: Limits) -> None:
         self.problem, self.kept = problem, keeper(problem)
         self._trainer, start = Trainer(problem, limits), problem.units.start
-        self._spacing = max(1, problem.batch // 2)
+        self._spacing = max(1, problem.chunk_size // 2)
         per_checkpoint = 1 if problem.update_rule.sums_an_epoch else self._spacing
         self.capacity = min(MAX_UPDATES, _MAX_CHECKPOINT_BYTES // start.nbytes * per_checkpoint)
         # The system hands out a page only when it is written to, so nothing is ever copied.

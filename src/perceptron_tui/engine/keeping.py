@@ -23,7 +23,7 @@ class Last:
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self.most = problem.batch
+        self.most = problem.chunk_size
         """How many updates it can follow in a moment."""
 
     def follow(self, chunk: UpdateChunk) -> None:
@@ -50,7 +50,7 @@ class Pocket(Last):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         # Eight updates that share a pass over large data cost as much as three that do not.
-        self.most = 8 * problem.pass_batch
+        self.most = 8 * problem.scoring_chunk_size
         self._updates, self._weights = [0], [problem.units.start]
         self._fewest = problem.wrong_counts(problem.units.start[None])[0]
 
@@ -109,7 +109,7 @@ class Average(Last):
             self._missing += direction * (
                 _whole(waits) @ _whole(moves) if problem.units.exact else waits @ moves
             )
-        elif log.steps.dtype != np.int8 or problem.dataset.many:
+        elif log.steps.dtype != np.int8 or problem.dataset.is_multiclass:
             self._add(log, waits * direction)
         else:
             size = int(log.visits[-1]) * log.size
@@ -155,7 +155,7 @@ class Vote(Last):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self.most = max(1, min(problem.batch, MOST_VOTE_CELLS // 100 // (problem.width + 1)))
+        self.most = max(1, min(problem.chunk_size, MOST_VOTE_CELLS // 100 // (problem.width + 1)))
         self._weights, self._votes, self._tallies = [problem.units.start], list[int](), Tallies()
         self._born, self._skipped = [0], [0]
         """For each voter, the visits made before its first, and those skipped by then."""

@@ -16,7 +16,7 @@ class Log(NamedTuple):
     """The row that caused each update; -1 where the update is an epoch's sum."""
     steps: NDArray[Any]
     """How many times the row was added; a factor; or how many rows the sum holds."""
-    rivals: Ints = np.empty(0, np.int16)
+    best_others: Ints = np.empty(0, np.int16)
     """With many classes, the one that the row was taken from."""
     sums: Floats = np.empty((0, 0))
     """Where an update is an epoch's sum, that sum."""
@@ -26,5 +26,7 @@ class Log(NamedTuple):
         return len(self.visits)
 
     def part(self, places: slice) -> "Log":
-        visits, indices, steps, rivals, sums = self
-        return Log(visits[places], indices[places], steps[places], rivals[places], sums[places])
+        visits, indices, steps, best_others, sums = self
+        return Log(
+            visits[places], indices[places], steps[places], best_others[places], sums[places]
+        )

@@ -219,7 +219,7 @@ class Multiclass(NamedTuple):
 
     def signs(self, log: Log, codes: Ints) -> Ints:
         """For each update and each of these classes: +1 if it gained the row, -1 if it lost it."""
-        gained, lost = self.codes[log.indices, None] == codes, log.rivals[:, None] == codes
+        gained, lost = self.codes[log.indices, None] == codes, log.best_others[:, None] == codes
         return np.asarray(gained.view(np.int8) - lost.view(np.int8))
 
     def _of_class(self, log: Log, code: int) -> Log:
@@ -240,7 +240,7 @@ class Multiclass(NamedTuple):
 
     def advance(self, weights: Floats, log: Log) -> Floats:
         vectors = weights.reshape(self.classes, self.size).copy()
-        for code in np.union1d(self.codes[log.indices], log.rivals).tolist():
+        for code in np.union1d(self.codes[log.indices], log.best_others).tolist():
             vectors[code] = self.rows.advance(vectors[code], self._of_class(log, code))
         return vectors.ravel()
 

@@ -17,10 +17,10 @@ from perceptron_tui.model.base import Judgement
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.kernels import GramRows, Kernel
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import Several, highest_class
+from perceptron_tui.model.multiclass import MulticlassLinear, highest_class
 from perceptron_tui.rules.options import Rule
 
-Weights = Linear | Several | Dual
+Weights = Linear | MulticlassLinear | Dual
 """What the loop's weights can be."""
 
 
@@ -41,18 +41,20 @@ class Problem:
         self.row_cells = self.features.size // max(1, self.rows) * self.units.vectors
         """How many cells a visit reads."""
         most = 2**19 // (self.width + 1)
-        self.batch = min(16384, max(2048, most))
+        self.chunk_size = min(16384, max(2048, most))
         """Updates per yield at full speed."""
         if self.update_rule.sums_an_epoch:
-            self.batch = max(1, min(1024, most))
+            self.chunk_size = max(1, min(1024, most))
         elif self.features.is_sparse and self.adds_rows and not self.gram:
             # Each yield copies the weights, which must cost little beside the updates.
-            self.batch = min(2**18, max(16384, 2 * self.width // (self.row_cells + 1)))
+            self.chunk_size = min(2**18, max(16384, 2 * self.width // (self.row_cells + 1)))
         self.pass_cells = (
             self.order.rows * (self.width if self.gram else self.row_cells) + self.width
         )
         """How many cells are read to score every row."""
-        self.pass_batch = min(self.batch, max(1, 2**24 // (self.pass_cells + 16 * self.order.rows)))
+        self.scoring_chunk_size = min(
+            self.chunk_size, max(1, 2**24 // (self.pass_cells + 16 * self.order.rows))
+        )
         """Updates per yield, when each costs such a pass."""
 
     def _matrix(self) -> Dense | Sparse | Multiclass | Alphas:
@@ -61,14 +63,14 @@ class Problem:
             return Alphas(self.dataset.labels, units.bias_input, units.bias_step, units.step)
         gains = units.bias_input, units.bias_step, units.step
         rows = Sparse.of(cells, *gains) if self.features.is_sparse else Dense(cells, *gains)
-        if not self.dataset.many:
+        if not self.dataset.is_multiclass:
             return rows
         later_wins, size = self.rule.tie == "positive", len(units.inputs)
         return Multiclass(rows, self.dataset.codes, units.vectors, size, later_wins, units.nudge)
 
     def loop(self) -> Loop:
         """A loop at the start of the run. Under a rule that sums an epoch, it logs every step."""
-        log = self.new_log(self.batch)
+        log = self.new_log(self.chunk_size)
         if self.update_rule.sums_an_epoch:
             rows = self.rows
             log = Log(np.empty(rows, np.int64), np.empty(rows, np.int32), np.empty(rows))
@@ -83,7 +85,7 @@ class Problem:
             visits=np.empty(updates, np.int64),
             indices=np.empty(updates, np.int32),
             steps=np.empty(updates, np.int8 if plain and not summed else np.float64),
-            rivals=np.empty(updates if self.dataset.many else 0, np.int16),
+            best_others=np.empty(updates if self.dataset.is_multiclass else 0, np.int16),
             sums=np.empty((updates if summed else 0, self.width + 1)),
         )
 
@@ -95,7 +97,7 @@ class Problem:
         line = Linear(counts, bias, weight, self.rule.criterion)
         if self.gram:
             return Dual(line, self.dataset.labels, self.gram)
-        return Several(line, self.units.vectors) if self.dataset.many else line
+        return MulticlassLinear(line, self.units.vectors) if self.dataset.is_multiclass else line
 
     def judge(self, weights: Floats, index: int) -> Judgement:
         return self.classifier(weights).judge(self.dataset, index)
@@ -180,21 +182,24 @@ class Problem:
         return products * units.step + units.bias_step * units.bias_input
 
     def visit_scores(self, indices: Ints, trail: Floats) -> Floats:
-        """Each row's score, or among many classes its lead, under its own row of weights."""
+        """Each row's score, or among many classes its margin, under its own row of weights."""
         if isinstance(self.matrix, Dense | Sparse):
             return self.matrix.scores(indices, trail)
         inputs = np.array([self.inputs(index) for index in indices.tolist()])
         scores = np.einsum("ikj,ij->ik", trail.reshape(len(trail), self.units.vectors, -1), inputs)
         return (
-            self.leads(scores, self.dataset.codes[indices])[0]
-            if self.dataset.many
+            self.margins(scores, self.dataset.codes[indices])[0]
+            if self.dataset.is_multiclass
             else scores[:, 0]
         )
 
-    def leads(self, scores: Floats, codes: Ints) -> tuple[Floats, Ints]:
-        """From rows of the classes' scores: each one's lead for its own class, and its rival."""
-        rows, rivals = np.arange(len(scores)), highest_class(scores, self.rule.criterion, codes)
-        return scores[rows, codes] - scores[rows, rivals], rivals
+    def margins(self, scores: Floats, codes: Ints) -> tuple[Floats, Ints]:
+        """From rows of the classes' scores: each row's margin, and its best other class."""
+        rows, best_others = (
+            np.arange(len(scores)),
+            highest_class(scores, self.rule.criterion, codes),
+        )
+        return scores[rows, codes] - scores[rows, best_others], best_others
 
     def wrong_counts(self, trail: Floats) -> Ints:
         """How many rows are wrong under each row of weights, in one pass over the data."""
@@ -209,14 +214,14 @@ class Problem:
         """The counts, and which of them a row near its limit leaves unsure."""
         units, features = self.units, self.features
         counts, unsure = np.zeros(len(trail), np.int64), np.zeros(len(trail), bool)
-        doubt, scaled = units.doubt(trail), trail[:, 1:] * float(features.scale)
+        error_bound, scaled = units.error_bound(trail), trail[:, 1:] * float(features.scale)
         for part in slices(self.rows, len(trail)):
             gaps = scaled @ features.rows(part).T
             gaps += trail[:, :1] * units.bias_input - (units.limits[1] - units.limits[0]) / 2
             gaps *= self.dataset.labels[part].astype(np.float64)
             gaps -= units.limits.sum() / 2
-            wrong = _row_counts(gaps < -doubt)
-            unsure |= _row_counts(gaps <= doubt) > wrong
+            wrong = _row_counts(gaps < -error_bound)
+            unsure |= _row_counts(gaps <= error_bound) > wrong
             counts += wrong
         return counts, unsure
 

@@ -21,7 +21,7 @@ from perceptron_tui.errors import Progress, unwatched
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 
 
 class Update(NamedTuple):
@@ -104,7 +104,7 @@ class Run:
     def __iter__(self) -> Iterator[UpdateChunk]:
         """Full speed, to the first stop."""
         while not self.latest.stop:
-            yield self.advance(self.problem.batch)
+            yield self.advance(self.problem.chunk_size)
 
     def updates(self) -> Iterator[Update]:
         """Each in turn, to the first stop."""
@@ -123,8 +123,11 @@ class Run:
                 [None] * log.size
                 if problem.update_rule.sums_an_epoch
                 else dataset.rows[log.indices].tolist(),
-                map(tuple, biases) if dataset.many else (bias for (bias,) in biases),
-                (tuple(map(tuple, each)) if dataset.many else tuple(each[0]) for each in weights),
+                map(tuple, biases) if dataset.is_multiclass else (bias for (bias,) in biases),
+                (
+                    tuple(map(tuple, each)) if dataset.is_multiclass else tuple(each[0])
+                    for each in weights
+                ),
             )
 
     @property
@@ -183,7 +186,7 @@ def _parameters(kept: Classifier | None) -> tuple[Any, Any, Any]:
         case Linear():
             numbers = _plain_numbers(kept.floats)
             return numbers.pop(0), tuple(numbers), None
-        case Several():
+        case MulticlassLinear():
             biases, vectors, _ = zip(*map(_parameters, kept.vectors), strict=True)
             return biases, vectors, None
         case Dual():

@@ -42,7 +42,7 @@ class Trainer:
         start, log = problem.units.start, problem.new_log(0)
         self.latest = UpdateChunk(0, 0, start, start, log, problem.units.exact, None)
         if problem.update_rule.sums_an_epoch:
-            self._sums = problem.new_log(problem.batch)
+            self._sums = problem.new_log(problem.chunk_size)
 
     def advance(self, wanted: int = 1) -> UpdateChunk:
         """Make up to so many updates.
@@ -51,7 +51,7 @@ class Trainer:
         or a limit, but not past a stop that is `final`.
         """
         problem, checker, last = self._problem, self._checker, self.latest
-        wanted = min(wanted, problem.batch, checker.update_limit - last.updates)
+        wanted = min(wanted, problem.chunk_size, checker.update_limit - last.updates)
         with np.errstate(all="ignore"):  # A run that diverges overflows, and is stopped below.
             if problem.update_rule.sums_an_epoch:
                 log, visit = self._sum_epochs(wanted)

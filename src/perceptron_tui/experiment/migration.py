@@ -124,7 +124,7 @@ def migrated_edits(dataset: Dataset, old_edits: tuple[OldEdit, ...]) -> tuple[Ed
             now = codes[old.rows[0]]
             if old.text in dataset.classes:
                 code = dataset.classes.index(old.text)
-            elif old.text or now is None or dataset.many:
+            elif old.text or now is None or dataset.is_multiclass:
                 continue
             else:
                 code = 1 - now

@@ -72,7 +72,7 @@ class Workspace:
         data = self.dataset
         label = f"Label in {data.table.title(data.roles.label)}" if self.from_a_file else "Label"
         classes = f"{clipped(data.positive, 30)} is positive, {clipped(data.negative, 30)} negative"
-        if data.many:
+        if data.is_multiclass:
             names = listed((clipped(name, 30) for name in data.classes), len(data.classes))
             classes = f"{len(data.classes):,} classes ({names})"
         held = f" and {len(self.test):,} held out" if self.test and self.request.seeds_data else ""

@@ -128,17 +128,17 @@ class _Writer:
         else:
             yield from self._row(worked)
         for change in worked.changes if visit.after else ():
-            opening = "New weights of " if self._data.many else "New weights: "
+            opening = "New weights of " if self._data.is_multiclass else "New weights: "
             yield [opening, *self._whose(change.code), self._change(change)]
 
     def _row(self, worked: Arithmetic) -> Iterator[Line]:
         """The row, its score, the verdict and the step."""
         data, old, visit = self._data, worked.old, worked.visit
         values = data.features.exact_row(old.index)
-        label: Line = [] if data.many else [", ", Formula(f"y = {old.label:+}")]
+        label: Line = [] if data.is_multiclass else [", ", Formula(f"y = {old.label:+}")]
         row, name = Formula(f"x = {self._tuple(values)}"), Quoted(data.classes[old.own])
         yield [f"Row {old.row}: ", row, ", class ", name, *label]
-        if data.many:
+        if data.is_multiclass:
             for code, vector in enumerate(vectors_of(visit.before)):
                 bias, *slopes = self._numbers(vector)
                 terms = [old.text(bias)] if self._rule.has_bias else []
@@ -171,7 +171,7 @@ class _Writer:
         return Formula(f"{self._symbol} = {before} {change.operator} {move} = {after}")
 
     def _whose(self, code: int) -> Line:
-        return [Quoted(self._data.classes[code]), ": "] if self._data.many else []
+        return [Quoted(self._data.classes[code]), ": "] if self._data.is_multiclass else []
 
     def _numbers(self, vector: Linear) -> list[Fraction]:
         """The bias, then the weights. One that has cancelled out in float64 reads 0."""

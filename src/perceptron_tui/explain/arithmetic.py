@@ -15,7 +15,7 @@ from perceptron_tui.explain.numbers import Notation
 from perceptron_tui.explain.score import ScoreSum
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.rules.update_rule import StepInputs, Terms
 from perceptron_tui.text import exact_text
 
@@ -82,7 +82,7 @@ def _decay_time(problem: Problem, visit: int, earlier: Ints) -> int:
 
 def vectors_of(weights: Weights) -> list[Linear]:
     """A vector for each of many classes, or else the one vector of weights or of α."""
-    if isinstance(weights, Several):
+    if isinstance(weights, MulticlassLinear):
         return weights.vectors
     return [weights.alphas if isinstance(weights, Dual) else weights]
 
@@ -159,7 +159,7 @@ class Arithmetic:
             margin=old.label * (old.score - rule.criterion.threshold),
             error=old.tidy(old.label - old.score),
             squared_length=self.bias_gain + length,
-            multiclass=self.dataset.many,
+            multiclass=self.dataset.is_multiclass,
             step=self.visit.step,
             rate=self.rate_text + self._balance_text,
             balance=self._balance_text,
@@ -219,7 +219,7 @@ class Arithmetic:
             return [Change(0, before[0], "×", None, factor, after[0])]
         if self.rule.kernel:
             return [Change(0, before[0], "+", size, alpha, after[0])]
-        if not self.dataset.many:
+        if not self.dataset.is_multiclass:
             return [Change(0, before[0], "+" if step > 0 else "-", size, value, after[0])]
         own, other = self.old.own, self.old.other
         return [

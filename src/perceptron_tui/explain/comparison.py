@@ -66,11 +66,11 @@ def compare_runs(
 def _updates(run: Run, progress: Progress) -> Iterator[Piece]:
     problem = run.problem
     while not run.latest.stop:
-        batch = run.advance(max(1, 2**18 // problem.width))
+        chunk = run.advance(max(1, 2**18 // problem.width))
         progress(run.share_done)
-        if batch.log.size:
-            trail = problem.replay(batch.before, batch.log)[1:]
-            rows = np.where(batch.log.indices < 0, 0, problem.dataset.rows[batch.log.indices])
+        if chunk.log.size:
+            trail = problem.replay(chunk.before, chunk.log)[1:]
+            rows = np.where(chunk.log.indices < 0, 0, problem.dataset.rows[chunk.log.indices])
             yield rows, problem.units.floats(trail)
 
 

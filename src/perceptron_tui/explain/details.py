@@ -41,15 +41,15 @@ class RowTracker:
         history, problem, units = self._history, self._problem, self._problem.units
         weights, log = history.weights(first), history.log(first, last)
         scores = self._scores(weights, log)
-        if problem.dataset.many:
-            scores, others = problem.leads(scores, np.full(len(scores), self._code))
+        if problem.dataset.is_multiclass:
+            scores, others = problem.margins(scores, np.full(len(scores), self._code))
             loses_a_tie = (others < self._code) == (problem.rule.tie == "positive")
             margins = scores + units.nudge * loses_a_tie
         else:
             scores = scores[:, 0]
             margins = scores if self._code else -scores
         reach = 0 if self._influence is None else 2 * log.size
-        error = units.doubt(weights, log.size, reach) + rounding_bound(
+        error = units.error_bound(weights, log.size, reach) + rounding_bound(
             log.size, np.abs(margins).max()
         )
         limit = units.limits[int(self._code > 0)]
@@ -226,7 +226,7 @@ def influences(
     waited = np.zeros(len(training))
     for first, last in history.spans(update):
         log = history.log(first, last)
-        moves = log.steps * (1.0 if own or training.many else -1.0)
+        moves = log.steps * (1.0 if own or training.is_multiclass else -1.0)
         if isinstance(problem.matrix, Multiclass):
             moves *= problem.matrix.signs(log, np.array([own, subject.other])) @ [1, -1]
         waits: Ints = log.visits

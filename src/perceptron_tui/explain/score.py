@@ -11,7 +11,7 @@ from perceptron_tui.explain.numbers import Notation, without_noise
 from perceptron_tui.explain.rows import with_own_value
 from perceptron_tui.model.base import Standing
 from perceptron_tui.model.dual import Dual
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.rules.options import Rule
 from perceptron_tui.text import clipped
 
@@ -40,15 +40,15 @@ class ScoreSum:
         self.dataset, self.rule, self.index = dataset, rule, index
         self.exact, self.text, self.factor = notation.exact, notation.text, notation.factor
         self.row, self.own = int(dataset.rows[index]), int(dataset.codes[index])
-        self.label = 1 if dataset.many else 2 * self.own - 1
+        self.label = 1 if dataset.is_multiclass else 2 * self.own - 1
         score, self.other, self.standing = weights.judge(dataset, index)
         self._on_the_line = score == rule.threshold
-        self.noun = "margin" if dataset.many else "score"
+        self.noun = "margin" if dataset.is_multiclass else "score"
         self._values, self._at, self._model = dataset.features, index, weights
         if isinstance(weights, Dual):
             row = dataset.features.take(np.array([index]))
             self._vector, self._values, self._at = weights.signed, weights.similarities(row), 0
-        elif isinstance(weights, Several):
+        elif isinstance(weights, MulticlassLinear):
             self._vector = weights.between(self.own, self.other)
         else:
             self._vector = weights
@@ -95,7 +95,7 @@ class ScoreSum:
         return clipped(self.dataset.classes[code], most)
 
     def class_score(self, code: int) -> Fraction:
-        assert isinstance(self._model, Several)
+        assert isinstance(self._model, MulticlassLinear)
         return self.tidy(self._model.vectors[code].score(self.dataset.features, self.index))
 
     def largest_terms(self, count: int) -> list[int]:
@@ -136,7 +136,7 @@ class ScoreSum:
         rule = self.rule
         at = f" (threshold {self.text(rule.threshold)})" if rule.threshold else ""
         if self._on_the_line:
-            where = "a tie" if self.dataset.many else "on the line"
+            where = "a tie" if self.dataset.is_multiclass else "on the line"
             return f"{where}{at}, which counts as {'a mistake' if self.standing else 'right'}"
         if self.standing == Standing.INSIDE_THE_MARGIN:
             return f"inside the margin of {self.text(rule.margin)}{at}"

@@ -77,7 +77,7 @@ def _remark_width(worked: Arithmetic, columns: _Columns, width: int) -> int:
     if worked.rule.kernel or worked.symbol:
         return _REMARK_WIDTH + 10
     many_columns = columns.total + worked.rule.has_bias > 6
-    if worked.step_needs_working or worked.dataset.many or width > 100 or many_columns:
+    if worked.step_needs_working or worked.dataset.is_multiclass or width > 100 or many_columns:
         return _REMARK_WIDTH
     return max(29, len(worked.old.text(worked.old.score)) + 24)
 
@@ -86,7 +86,7 @@ def _headline(old: ScoreSum) -> str:
     data = old.dataset
     its_id = f" (id {clipped(data.id_of(old.row), 16)})" if data.has_ids else ""
     opening = f"row {old.row}{its_id} is class {old.class_name(old.own)}"
-    if data.many:
+    if data.is_multiclass:
         return f"{opening}; the best other class is {old.class_name(old.other)}"
     return f"{opening}, {'but' if old.standing else 'and'} scored {old.text(old.score)}"
 
@@ -103,7 +103,7 @@ def _columns(worked: Arithmetic) -> _Columns:
         return old.value(at - 1) if at else worked.bias_gain
 
     def unchanged(at: int) -> Aligned:
-        if worked.dataset.many:
+        if worked.dataset.is_multiclass:
             vectors = vectors_of(visit.before)
             weights = [vectors[code].parameter(at) for code in (old.own, old.other)]
         else:
@@ -112,14 +112,14 @@ def _columns(worked: Arithmetic) -> _Columns:
 
     names = [old.class_name(code, 15) for code in (old.own, old.other)]
     if not visit.after:
-        if worked.dataset.many:
+        if worked.dataset.is_multiclass:
             return columns([*names, row], unchanged)._replace(tones=("plain",) * 3)
         labels = ["α×y", f"K with {row}"] if worked.rule.kernel else ["weights", row]
         return columns(labels, unchanged)
 
     change, size = worked.changes[0], worked.symbol or old.text(abs(visit.step))
     added = row if size == "1" else f"{size}×{row}"
-    if worked.dataset.many:
+    if worked.dataset.is_multiclass:
         labels = [f"+ {names[0]}", f"  {added}", f"- {names[1]}"]
         both = columns(labels, lambda at: _two_vectors(worked, at))
         return both._replace(tones=("bold", "plain", "bold"))
@@ -211,7 +211,7 @@ def _score(old: ScoreSum, room: int) -> Spans:
     tone: Tone = "wrong" if old.standing else "right"
     counts = range(min(old.terms, _MOST_TERMS, room // 8), 0, -1)
     for words in (verdict, verdict.split(",")[0]):
-        sums = [old.margin_text()] if old.dataset.many else map(old.sum_text, counts)
+        sums = [old.margin_text()] if old.dataset.is_multiclass else map(old.sum_text, counts)
         if text := next((each for each in sums if len(f"{noun}{each}  {words}") <= room), None):
             return [(noun, "dim"), (f"{text}  ", "plain"), (words, tone)]
     return [(noun, "dim"), (f"{old.text(old.score)}  ", "plain"), (words, tone)]
@@ -219,7 +219,7 @@ def _score(old: ScoreSum, room: int) -> Spans:
 
 def _outcome(old: ScoreSum, new: ScoreSum) -> Spans:
     words = "still wrong" if old.standing else "wrong"
-    if new.dataset.many and new.other != old.other:
+    if new.dataset.is_multiclass and new.other != old.other:
         words += f", against {new.class_name(new.other, 15)}"
     verdict: Spans = [(words, "wrong") if new.standing else ("right", "right")]
     return [(f"{new.noun} ", "dim"), (f"{new.text(new.score)}  ", "plain"), *verdict]

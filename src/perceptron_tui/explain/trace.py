@@ -36,7 +36,7 @@ def parameter_name(problem: Problem, place: int, as_weight: bool = True) -> str:
             if as_weight
             else dataset.features.names[column - 1]
         )
-    return f"{dataset.classes[vector]}:{name}" if dataset.many else name
+    return f"{dataset.classes[vector]}:{name}" if dataset.is_multiclass else name
 
 
 def why_no_trace(problem: Problem) -> str | None:
@@ -71,7 +71,11 @@ class Trace:
         problem = self._problem
         row = "rows" if problem.update_rule.sums_an_epoch and not self._visits else "row"
         where = ["epoch", row] if self._visits or self._style != "text" else []
-        score = ["lead" if problem.dataset.many else "score", "updated"] if self._visits else []
+        score = (
+            ["lead" if problem.dataset.is_multiclass else "score", "updated"]
+            if self._visits
+            else []
+        )
         weights = (parameter_name(problem, at, self._style == "markdown") for at in self._places)
         return ["update", *where, *score, *weights]
 
@@ -83,18 +87,18 @@ class Trace:
             return f"| {' | '.join(names)} |\n{'| ---: ' * len(names)}|\n"
         return ""
 
-    def lines(self, batch: UpdateChunk) -> Iterator[str]:
+    def lines(self, chunk: UpdateChunk) -> Iterator[str]:
         """The text for the next part of the run, in pieces of whole lines."""
-        problem, weights = self._problem, batch.before
+        problem, weights = self._problem, chunk.before
         summed = problem.update_rule.sums_an_epoch
-        for part in slices(batch.log.size, problem.width):
-            log = batch.log.part(part)
+        for part in slices(chunk.log.size, problem.width):
+            log = chunk.log.part(part)
             visits, indices = log.visits, log.indices
             trail = problem.replay(weights, log)
-            first, weights = batch.first + part.start, trail[-1]
+            first, weights = chunk.first + part.start, trail[-1]
             if self._visits:
                 end = problem.order.visit_after(int(visits[-1]))
-                yield from self._visit_lines(first, trail, visits, end, batch.exact)
+                yield from self._visit_lines(first, trail, visits, end, chunk.exact)
                 continue
             counts: list[Ints] = [np.arange(first + 1, first + len(trail))]
             if self._style != "text":
@@ -102,11 +106,11 @@ class Trace:
                     visits // problem.rows + 1,
                     log.steps if summed else problem.dataset.rows[indices],
                 ]
-            yield self._text(counts, [Fraction(1)] * len(counts), trail[1:], batch.exact)
+            yield self._text(counts, [Fraction(1)] * len(counts), trail[1:], chunk.exact)
         if self._visits:
-            none = batch.log.visits[:0]
+            none = chunk.log.visits[:0]
             yield from self._visit_lines(
-                batch.updates, weights[None], none, batch.visit, batch.exact
+                chunk.updates, weights[None], none, chunk.visit, chunk.exact
             )
 
     def _visit_lines(
@@ -137,7 +141,9 @@ class Trace:
 
     def _scores(self, indices: Ints, weights: Floats, exact: bool) -> Floats:
         problem = self._problem
-        if exact and problem.units.doubt(weights) >= 0.5:  # Too large for float64 to get right.
+        if (
+            exact and problem.units.error_bound(weights) >= 0.5
+        ):  # Too large for float64 to get right.
             pairs = zip(map(problem.classifier, weights), indices.tolist(), strict=True)
             scores = [line.judge(problem.dataset, index).score for line, index in pairs]
             return np.array([score / problem.units.score for score in scores], object)

@@ -33,10 +33,10 @@ class Standing(IntEnum):
     INSIDE_THE_MARGIN = 3
 
     @classmethod
-    def when_wrong(cls, lead: Fraction | int) -> "Standing":
-        if lead == 0:
+    def when_wrong(cls, margin: Fraction | int) -> "Standing":
+        if margin == 0:
             return cls.ON_THE_LINE
-        return cls.MISCLASSIFIED if lead < 0 else cls.INSIDE_THE_MARGIN
+        return cls.MISCLASSIFIED if margin < 0 else cls.INSIDE_THE_MARGIN
 
     @property
     def words(self) -> str:
@@ -50,7 +50,7 @@ class Criterion(NamedTuple):
     margin: Fraction = Fraction(0)
     tie: str = "mistake"
     slack: Fraction = Fraction(0)
-    """A lead this close below the margin has reached it."""
+    """A margin this close below the margin has reached it."""
 
     def limit(self, label: int) -> Fraction:
         """A row is wrong when label × score is below this."""
@@ -62,23 +62,23 @@ class Criterion(NamedTuple):
         """Whether a row exactly at its limit is wrong too."""
         return self.tie == "mistake" or (self.tie == "positive") == (label < 0)
 
-    def label_against(self, own: Any, rival: Any) -> Any:
+    def label_against(self, own: Any, best_other: Any) -> Any:
         """Of two classes among many, the later one acts as the positive one in a tie."""
-        return 2 * (own > rival) - 1
+        return 2 * (own > best_other) - 1
 
     def standing(self, label: int, score: Fraction) -> Standing:
-        gap, lead = label * score - self.limit(label), label * (score - self.threshold)
+        gap, margin = label * score - self.limit(label), label * (score - self.threshold)
         if gap > 0 or (gap == 0 and not self.tie_is_wrong(label)):
             return Standing.RIGHT
-        return Standing.when_wrong(lead)
+        return Standing.when_wrong(margin)
 
 
 class Judgement(NamedTuple):
     """One row, exactly."""
 
     score: Fraction
-    """With many classes, its own class's score less its rival's."""
-    rival: int
+    """With many classes, its own class's score less its best other class's."""
+    best_other: int
     standing: Standing
 
 
@@ -104,11 +104,11 @@ class Scores(ABC):
             wrong |= short & (codes == code)
         return wrong
 
-    def leads(self, codes: Ints) -> Floats:
+    def margins(self, codes: Ints) -> Floats:
         """How far each row is on its own class's side."""
         return np.asarray((self.values - float(self.criterion.threshold)) * (2 * codes - 1))
 
-    def rivals(self, codes: Ints) -> Ints:
+    def best_others(self, codes: Ints) -> Ints:
         """The class that scores highest but for each row's own."""
         return 1 - codes
 
@@ -143,8 +143,8 @@ class Classifier(ABC):
         return Judgement(score, 1 - code, self.criterion.standing(2 * code - 1, score))
 
 
-def without_rounding(values: Floats, doubts: Any) -> Floats:
-    """0.3, not 0.30000000000000004: each value cut to the places that its doubt leaves sure."""
-    places = -np.ceil(np.log10(2 * doubts))
+def without_rounding(values: Floats, error_bounds: Any) -> Floats:
+    """Cut each value to the places that its error bound leaves sure: 0.3, not 0.300000000004."""
+    places = -np.ceil(np.log10(2 * error_bounds))
     scales = 10.0 ** np.clip(places, 0, 22)
     return np.asarray(np.where(places <= 22, np.rint(values * scales) / scales, values) + 0.0)

@@ -98,14 +98,14 @@ class _DualScores(Scores):
         size = np.abs(floats[1:]).sum() * gram.kernel.largest(features, gram.features) + abs(
             floats[0]
         )
-        self._doubt = rounding_bound(len(floats), size)
+        self._error_bound = rounding_bound(len(floats), size)
 
     def sides(self, cut: Fraction) -> Signs:
         classifier, gaps = self._classifier, self.values - float(cut)
         sides = np.sign(gaps).astype(np.int8)
         if classifier.gram.scale is not None:  # Otherwise the run too goes by the floats.
             doubtful = np.flatnonzero(
-                np.abs(gaps) <= self._doubt + rounding_bound(1, abs(float(cut)))
+                np.abs(gaps) <= self._error_bound + rounding_bound(1, abs(float(cut)))
             )
             for part in slices(len(doubtful), len(classifier.support), 1 << 19):
                 rows = classifier.similarities(self._features.take(doubtful[part]))
@@ -114,7 +114,7 @@ class _DualScores(Scores):
 
     def tidy(self, indices: slice = slice(None)) -> Floats:
         values = self.values[indices]
-        tidied = without_rounding(values, self._doubt)
+        tidied = without_rounding(values, self._error_bound)
         # Far from every row, an RBF score is tiny but still decides the class.
         return (
             np.where(tidied == 0, values, tidied) if self._classifier.gram.kernel.gamma else tidied

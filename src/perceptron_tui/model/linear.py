@@ -104,8 +104,8 @@ class LinearScores(Scores):
     def sides(self, cut: Fraction) -> Signs:
         if cut not in self._sides:
             near = float(cut)
-            doubt = rounding_bound(self._features.terms, self._size + abs(near))
-            above, below = self.values > near + doubt, self.values < near - doubt
+            error_bound = rounding_bound(self._features.terms, self._size + abs(near))
+            above, below = self.values > near + error_bound, self.values < near - error_bound
             sides = above.view(np.int8) - below.view(np.int8)
             doubtful = np.flatnonzero(above == below)
             if len(doubtful):
@@ -135,8 +135,8 @@ class LinearScores(Scores):
         sizes = np.abs(self._classifier.floats)
         for part in slices(len(tidied), self._features.terms):
             # Each row has a bound of its own, or one large row would round all the others.
-            doubts = rounding_bound(
+            error_bounds = rounding_bound(
                 self._features.terms + 1, abs(rows[part]) @ sizes[1:] + sizes[0]
             )
-            tidied[part] = without_rounding(tidied[part], doubts)
+            tidied[part] = without_rounding(tidied[part], error_bounds)
         return tidied

@@ -22,7 +22,7 @@ from perceptron_tui.model.linear import Linear
 
 
 @dataclass(frozen=True, eq=False)
-class Several(Classifier):
+class MulticlassLinear(Classifier):
     flat: Linear
     """The vectors, one after another, in the same units."""
     classes: int
@@ -32,8 +32,8 @@ class Several(Classifier):
         return self.flat.criterion
 
     @staticmethod
-    def of(numbers: Sequence[Fraction], classes: int, criterion: Criterion) -> "Several":
-        return Several(Linear.of(numbers, criterion), classes)
+    def of(numbers: Sequence[Fraction], classes: int, criterion: Criterion) -> "MulticlassLinear":
+        return MulticlassLinear(Linear.of(numbers, criterion), classes)
 
     @cached_property
     def vectors(self) -> list[Linear]:
@@ -41,13 +41,13 @@ class Several(Classifier):
         rows = flat.counts.reshape(self.classes, -1)
         return [Linear(row, flat.bias_unit, flat.weight_unit, flat.criterion) for row in rows]
 
-    def between(self, own: int, rival: int) -> Linear:
+    def between(self, own: int, best_other: int) -> Linear:
         """Scores above zero where the first class beats the second."""
-        flat, counts = self.flat, self.vectors[own].counts - self.vectors[rival].counts
+        flat, counts = self.flat, self.vectors[own].counts - self.vectors[best_other].counts
         return Linear(counts, flat.bias_unit, flat.weight_unit, flat.criterion)
 
-    def scores(self, features: Features) -> "SeveralScores":
-        return SeveralScores(self, features)
+    def scores(self, features: Features) -> "MulticlassScores":
+        return MulticlassScores(self, features)
 
     def exact_scores(self, features: Features, index: int) -> list[Fraction]:
         return [vector.score(features, index) for vector in self.vectors]
@@ -62,9 +62,12 @@ class Several(Classifier):
         )
 
     def judge_scores(self, scores: Sequence[Fraction], own: int) -> Judgement:
-        rival = self.best(scores, but=own)
-        lead, label = scores[own] - scores[rival], self.criterion.label_against(own, rival)
-        return Judgement(lead, rival, self.criterion.standing(label, label * lead))
+        best_other = self.best(scores, but=own)
+        margin, label = (
+            scores[own] - scores[best_other],
+            self.criterion.label_against(own, best_other),
+        )
+        return Judgement(margin, best_other, self.criterion.standing(label, label * margin))
 
 
 def highest_class(scores: Floats, criterion: Criterion, but: Ints | None = None) -> Ints:
@@ -79,8 +82,8 @@ def highest_class(scores: Floats, criterion: Criterion, but: Ints | None = None)
     return best
 
 
-class SeveralScores(Scores):
-    def __init__(self, classifier: Several, features: Features) -> None:
+class MulticlassScores(Scores):
+    def __init__(self, classifier: MulticlassLinear, features: Features) -> None:
         self._classifier = classifier
         self._features = features
         self.criterion = classifier.criterion
@@ -94,14 +97,14 @@ class SeveralScores(Scores):
         if whole or not size:  # Every score is a whole number of units, so none is in doubt.
             counts = counts.astype(float)
             self._unit = unit / bias_input.denominator
-            self._doubt = 0.0
+            self._error_bound = 0.0
             self._raw = features.stored_times(counts[:, 1:].T)
             self._raw *= bias_input.denominator
             self._raw += counts[:, 0] * float(bias_input.numerator)
         else:
             floats = np.array([vector.floats for vector in classifier.vectors])
             size = float((features.reach(np.abs(floats[:, 1:])) + np.abs(floats[:, 0])).max())
-            self._unit, self._doubt = Fraction(1), 2 * rounding_bound(features.terms, size)
+            self._unit, self._error_bound = Fraction(1), 2 * rounding_bound(features.terms, size)
             self._raw = features.times(floats[:, 1:].T) + floats[:, 0]
 
     @cached_property
@@ -118,33 +121,39 @@ class SeveralScores(Scores):
     @cached_property
     def predicted(self) -> Ints:
         best, classifier = self._highest(), self._classifier
-        if self._doubt:
+        if self._error_bound:
             for index in np.flatnonzero(
-                self._gaps(best, self._highest(best)) <= self._doubt
+                self._gaps(best, self._highest(best)) <= self._error_bound
             ).tolist():
                 best[index] = classifier.best(classifier.exact_scores(self._features, index))
         return best
 
-    def rivals(self, codes: Ints) -> Ints:
+    def best_others(self, codes: Ints) -> Ints:
         return self._highest(but=codes)
 
-    def leads(self, codes: Ints) -> Floats:
-        return self._gaps(codes, self.rivals(codes)) * float(self._unit)
+    def margins(self, codes: Ints) -> Floats:
+        return self._gaps(codes, self.best_others(codes)) * float(self._unit)
 
     def wrong(self, codes: Ints) -> Mask:
-        rivals, criterion, classifier = self.rivals(codes), self.criterion, self._classifier
-        gaps = self._gaps(codes, rivals) - float(criterion.limit(1) / self._unit)
-        later = criterion.label_against(codes, rivals) > 0
+        best_others, criterion, classifier = (
+            self.best_others(codes),
+            self.criterion,
+            self._classifier,
+        )
+        gaps = self._gaps(codes, best_others) - float(criterion.limit(1) / self._unit)
+        later = criterion.label_against(codes, best_others) > 0
         on_a_tie = np.where(later, criterion.tie_is_wrong(1), criterion.tie_is_wrong(-1))
         wrong = (gaps < 0) | ((gaps == 0) & on_a_tie)
-        for index in np.flatnonzero(np.abs(gaps) <= self._doubt).tolist() if self._doubt else ():
+        for index in (
+            np.flatnonzero(np.abs(gaps) <= self._error_bound).tolist() if self._error_bound else ()
+        ):
             scores = classifier.exact_scores(self._features, index)
             wrong[index] = bool(classifier.judge_scores(scores, int(codes[index])).standing)
         return np.asarray(wrong)
 
     def tidy(self, indices: slice = slice(None)) -> Floats:
         highest = self.values[indices].max(axis=1)
-        return without_rounding(highest, self._doubt) if self._doubt else highest + 0.0
+        return without_rounding(highest, self._error_bound) if self._error_bound else highest + 0.0
 
     def sides(self, cut: Fraction) -> Signs:
         raise TypeError("Many classes have no two sides.")

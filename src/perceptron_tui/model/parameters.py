@@ -15,7 +15,7 @@ from perceptron_tui.model.base import Classifier, Criterion
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.kernels import GramRows, Kernel
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.model.voted import MOST_VOTE_CELLS, Voted
 from perceptron_tui.text import plain_number
 
@@ -77,7 +77,7 @@ def fields_of(classifier: Classifier) -> dict[str, Any]:
         case Linear():
             (line,) = _without_zeros([classifier], fields)
             fields["bias"], fields["weights"] = _vector(line)
-        case Several():
+        case MulticlassLinear():
             lines = _without_zeros(classifier.vectors, fields)
             fields["bias"], fields["weights"] = zip(*map(_vector, lines), strict=True)
         case Dual():
@@ -124,8 +124,8 @@ def _vote_fields(vote: Voted) -> dict[str, Any]:
             counts, support = voter.alphas.counts, last.support
             signed = np.append(counts[0], counts[1:][support] * last.labels[support])
             return replace(voter.alphas, counts=signed)
-        assert isinstance(voter, Linear | Several)
-        return voter.flat if isinstance(voter, Several) else voter
+        assert isinstance(voter, Linear | MulticlassLinear)
+        return voter.flat if isinstance(voter, MulticlassLinear) else voter
 
     line, voters = flat(last), []
     before = np.zeros(len(line.counts))
@@ -147,7 +147,7 @@ def classifier_of(file: Parameters, features: int, classes: int) -> Classifier:
     def shaped(line: Linear) -> Classifier:
         if gram:
             return Dual(line, np.ones(width, np.int8), gram)  # The α are written with their signs.
-        return Several(line, classes) if classes > 2 else line
+        return MulticlassLinear(line, classes) if classes > 2 else line
 
     if not file.vote and file.places is not None:
         _check_places(file.places, width)

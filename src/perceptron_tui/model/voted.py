@@ -72,10 +72,10 @@ class Voted(Classifier):
 
     def judge(self, dataset: Dataset, index: int) -> Judgement:
         scores, code = self.scores(dataset.features), dataset.codes
-        score = Fraction(scores.leads(code)[index] if self.classes > 2 else scores.values[index])
+        score = Fraction(scores.margins(code)[index] if self.classes > 2 else scores.values[index])
         wrong = scores.predicted[index] != code[index]
         standing = Standing.when_wrong(-abs(score)) if wrong else Standing.RIGHT
-        return Judgement(score, int(scores.rivals(code)[index]), standing)
+        return Judgement(score, int(scores.best_others(code)[index]), standing)
 
 
 def _choices(voters: list[Classifier], features: Features) -> Ints:
@@ -107,14 +107,14 @@ class _VotedScores(Scores):
     def wrong(self, codes: Ints) -> Mask:
         return np.asarray(self.predicted != codes)
 
-    def rivals(self, codes: Ints) -> Ints:
+    def best_others(self, codes: Ints) -> Ints:
         others = self._tally.copy()
         others[np.arange(len(codes)), codes] = -1
         return np.asarray(others.argmax(axis=1))
 
-    def leads(self, codes: Ints) -> Floats:
+    def margins(self, codes: Ints) -> Floats:
         rows = np.arange(len(codes))
-        return np.asarray(self._tally[rows, codes] - self._tally[rows, self.rivals(codes)])
+        return np.asarray(self._tally[rows, codes] - self._tally[rows, self.best_others(codes)])
 
     def tidy(self, indices: slice = slice(None)) -> Floats:
         values = self.values[indices]

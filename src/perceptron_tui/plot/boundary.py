@@ -15,7 +15,7 @@ from perceptron_tui.data.polynomial import monomials
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.model.voted import Voted
 from perceptron_tui.plot.geometry import Axis, Path, Plane, Stroke
 
@@ -188,7 +188,7 @@ def _weight_vectors(model: Classifier) -> Floats | None:
         return np.append(floats[0], floats[1:] @ model.gram.features.take(model.support).values)[
             None
         ]
-    if isinstance(model, Several):
+    if isinstance(model, MulticlassLinear):
         return np.array([vector.floats for vector in model.vectors])
     return model.floats[None] if isinstance(model, Linear) else None
 

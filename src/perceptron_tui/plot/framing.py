@@ -124,13 +124,13 @@ def preview(problem: Problem, limits: Limits) -> Preview:
         return Preview(lines, None)
     most = limits.epoch_limit(problem.rule.order)
     run = Trainer(problem, replace(limits, max_epochs=min(epochs, most)))
-    batch = run.latest
-    while not batch.stop:
-        batch = run.advance(problem.batch)
-        log = batch.log.part(slice(max(0, _PREVIEW_LINES - len(lines))))
-        lines += map(problem.classifier, problem.replay(batch.before, log)[1:])
-    cut_short = batch.stop.reason == "limit" and epochs < most
-    return Preview(lines, None if cut_short and batch.stop.epochs == epochs else batch.stop)
+    chunk = run.latest
+    while not chunk.stop:
+        chunk = run.advance(problem.chunk_size)
+        log = chunk.log.part(slice(max(0, _PREVIEW_LINES - len(lines))))
+        lines += map(problem.classifier, problem.replay(chunk.before, log)[1:])
+    cut_short = chunk.stop.reason == "limit" and epochs < most
+    return Preview(lines, None if cut_short and chunk.stop.epochs == epochs else chunk.stop)
 
 
 class Spread:

@@ -10,7 +10,7 @@ import numpy as np
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats, Ints
 from perceptron_tui.model.base import Classifier
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.plot.boundary import (
     Pair,
     Surface,
@@ -189,11 +189,11 @@ class Views:
         (width, height), dataset = size, self._dataset
         left, right = sorted(classes)
         note = why_no_boundary(line)
-        only = classes if dataset.many and not note else None
-        if dataset.many:
+        only = classes if dataset.is_multiclass and not note else None
+        if dataset.is_multiclass:
             scores = scores[:, right] - scores[:, left]
         scores = scores - float(line.criterion.threshold)
-        if isinstance(line, Several):
+        if isinstance(line, MulticlassLinear):
             line = line.between(right, left)
             if not note and why_no_boundary(line):
                 note = "no line: both have the same weights"
@@ -240,7 +240,7 @@ class Views:
         x = Axis.over(float(places.min()), float(places.max()), width, 2)
         x = x.zoomed(view.zoom, view.pan[0])
         score = scores[:1].sum()
-        winner = -1 if self._dataset.many or not score else int(score > 0)
+        winner = -1 if self._dataset.is_multiclass or not score else int(score > 0)
         regions = np.full(width, winner)
         return _Across("the two widest directions", x, x.cell(places), regions, normal, note)
 

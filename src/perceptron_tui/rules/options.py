@@ -211,7 +211,9 @@ class Rule:
     def fitted(self, dataset: Dataset) -> "Rule":
         """With the defaults that depend on the data. Refuses data that the rule cannot take."""
         features, update_rule = dataset.features, self.update_rule
-        if dataset.many and (self.kernel or self.threshold or not update_rule.many_classes):
+        if dataset.is_multiclass and (
+            self.kernel or self.threshold or not update_rule.many_classes
+        ):
             flags = {"--kernel": self.kernel, "--threshold": self.threshold}
             what = next((name for name, value in flags.items() if value), f"--rule {self.rule}")
             raise PerceptronError(

@@ -24,7 +24,7 @@ class BreakpointSearch:
         self._breakpoints = breakpoints
         self._trackers: dict[int, RowTracker] = {}
         kinds, problem = {breakpoint.kind for breakpoint in breakpoints}, self._problem
-        self.most = problem.pass_batch if "at_most" in kinds else problem.batch
+        self.most = problem.scoring_chunk_size if "at_most" in kinds else problem.chunk_size
         """How many updates can be searched in a moment."""
         if "on_the_line" in kinds:
             self.most = min(self.most, 1 + 2**21 // problem.width)
@@ -78,7 +78,7 @@ class BreakpointSearch:
                 [(s.wrong(data.codes) & (s.sides(threshold) == 0)).any() for s in scores]
             )
         gaps = problem.visit_scores(indices, before) - float(threshold / problem.units.score)
-        hits = np.abs(gaps) <= problem.units.doubt(before)
+        hits = np.abs(gaps) <= problem.units.error_bound(before)
         for place in np.flatnonzero(hits):
             hits[place] = (
                 problem.classifier(before[place]).judge(data, int(indices[place])).score

@@ -49,11 +49,11 @@ class Frame:
 
     @property
     def subject(self) -> Subject | None:
-        """The chosen row, with its rival."""
+        """The chosen row, with its best other class."""
         if (index := self.chosen) is None:
             return None
         judged, line = self.explained
-        return Subject(judged.dataset, index, line.judge(judged.dataset, index).rival)
+        return Subject(judged.dataset, index, line.judge(judged.dataset, index).best_other)
 
     @property
     def ranking(self) -> Ranking:

@@ -51,7 +51,7 @@ def ranking_of(
     """It ranks places. By score, the most wrong come first; by updates, the busiest."""
     sets, keys = snapshot.sets, None
     if sort == "score":
-        keys = np.concatenate([each.leads for each in sets])
+        keys = np.concatenate([each.margins for each in sets])
     elif sort == "updates":
         keys = np.pad(-snapshot.caused, (0, len(snapshot.test or ())))
     filters = [snapshot.wrong] if wrong_only else []

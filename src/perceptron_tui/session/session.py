@@ -69,8 +69,11 @@ class Session:
         """Where each update costs the screen a pass over the rows, go there in strides."""
         problem, votes = self.problem, self.problem.rule.keep == "vote"
         if votes or problem.update_rule.sums_an_epoch:
-            while target.update and abs(gap := target.update - self._tallied) > problem.pass_batch:
-                stride = problem.pass_batch if gap > 0 else -problem.pass_batch
+            while (
+                target.update
+                and abs(gap := target.update - self._tallied) > problem.scoring_chunk_size
+            ):
+                stride = problem.scoring_chunk_size if gap > 0 else -problem.scoring_chunk_size
                 self.position = update, visit = self.after(self._tallied + stride)
                 self.tally()
                 if votes:

@@ -38,12 +38,12 @@ class Evaluation(Generic[Line]):
         self.wrong_count = int(np.count_nonzero(self.wrong))
 
     @cached_property
-    def leads(self) -> Floats:
-        return self.scores.leads(self.dataset.codes)
+    def margins(self) -> Floats:
+        return self.scores.margins(self.dataset.codes)
 
     @cached_property
-    def rivals(self) -> Ints:
-        return self.scores.rivals(self.dataset.codes)
+    def best_others(self) -> Ints:
+        return self.scores.best_others(self.dataset.codes)
 
     @cached_property
     def confusion(self) -> Confusion:
@@ -52,8 +52,8 @@ class Evaluation(Generic[Line]):
     def standing(self, index: int) -> Standing:
         if not self.wrong[index]:
             return Standing.RIGHT
-        if self.dataset.many:
-            return Standing.when_wrong(Fraction(self.leads[index]))
+        if self.dataset.is_multiclass:
+            return Standing.when_wrong(Fraction(self.margins[index]))
         side = int(self.scores.sides(self.line.criterion.threshold)[index])
         return Standing.when_wrong(side * int(self.dataset.labels[index]))
 

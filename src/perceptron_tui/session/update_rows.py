@@ -56,8 +56,11 @@ class UpdateRows:
     def __init__(self, session: Session, window: Window) -> None:
         history, furthest = session.history, session.furthest.update
         problem = self._problem = session.problem
-        self._many, self._summed = problem.dataset.many, problem.update_rule.sums_an_epoch
-        self.lines_each = 2 if self._many or self._summed else 1
+        self._multiclass, self._summed = (
+            problem.dataset.is_multiclass,
+            problem.update_rule.sums_an_epoch,
+        )
+        self.lines_each = 2 if self._multiclass or self._summed else 1
         self._vector = len(problem.units.inputs)
         middle = session.position.update if window.update is None else min(window.update, furthest)
         reach = _NEARBY_LINES // self.lines_each
@@ -71,7 +74,7 @@ class UpdateRows:
         """Which of the weights' columns, with the bias at place 0."""
         self._weights = np.array([self._weight_at(place) for place in self.places], np.int64)
         self.last_exact, self._log = history.last_exact, history.log(first, last)
-        self._counts = self._two_vectors(history) if self._many else self._one_vector(history)
+        self._counts = self._two_vectors(history) if self._multiclass else self._one_vector(history)
         if problem.gram:
             trail = history.trail(first, last, self._log.indices + 1)
             self._alphas = trail[1:].diagonal()
@@ -89,7 +92,7 @@ class UpdateRows:
 
     def _two_vectors(self, history: History) -> Floats:
         log = self._log
-        moved = np.column_stack([self._problem.dataset.codes[log.indices], log.rivals]).ravel()
+        moved = np.column_stack([self._problem.dataset.codes[log.indices], log.best_others]).ravel()
         codes, which = np.unique(np.append(0, moved), return_inverse=True)
         columns = (codes[:, None] * self._vector + self._weights).ravel()
         trail = history.trail(self.updates[0], self.updates[-1], columns)
@@ -101,12 +104,12 @@ class UpdateRows:
         """Of the columns before the weights."""
         if self._summed:
             return ["#", "epoch", "rows", ""]
-        more = ["vector"] if self._many else ["its α"] if self._problem.gram else []
+        more = ["vector"] if self._multiclass else ["its α"] if self._problem.gram else []
         return ["#", "epoch", "row", *more]
 
     def weight_name(self, place: int) -> str:
         place = self._weight_at(place)
-        if self._many:
+        if self._multiclass:
             return self._problem.dataset.features.weight_name(place - 1) if place else "b"
         return parameter_name(self._problem, place)
 
@@ -124,14 +127,24 @@ class UpdateRows:
         place = update - self.updates.start - 1
         if update not in self.updates[1:]:
             alike = not line and problem.rule.start is None
-            return [str(update), "", "", ("each" if alike else classes[0]) if self._many else ""]
+            return [
+                str(update),
+                "",
+                "",
+                ("each" if alike else classes[0]) if self._multiclass else "",
+            ]
         if line > (update - 1) * self.lines_each + 1:
-            return ["", "", "", f"- {classes[log.rivals[place]]}" if self._many else "after"]
+            return [
+                "",
+                "",
+                "",
+                f"- {classes[log.best_others[place]]}" if self._multiclass else "after",
+            ]
         where, index = [str(update), str(log.visits[place] // problem.rows + 1)], log.indices[place]
         if self._summed:
             return [*where, str(int(log.steps[place])), "+ sum"]
         where.append(str(problem.dataset.rows[index]))
-        if self._many:
+        if self._multiclass:
             where.append(f"+ {classes[problem.dataset.codes[index]]}")
         elif problem.gram:
             alpha = Fraction(self._alphas[place]) * problem.units.weight

@@ -79,9 +79,9 @@ def _table(debugger: Debugger, style: str, progress: Progress) -> Iterator[str]:
 
     trace, updates = Trace(debugger.session.problem, style), debugger.snapshot.furthest.update
     yield trace.header()
-    for batch in debugger.session.history.chunks(updates):
-        yield from trace.lines(batch)
-        progress(batch.updates / updates)
+    for chunk in debugger.session.history.chunks(updates):
+        yield from trace.lines(chunk)
+        progress(chunk.updates / updates)
 
 
 def _copy(control: Controller, style: str) -> None:

@@ -125,7 +125,7 @@ def reading(control: Controller) -> None:
     data = workspace.dataset
     counts = np.bincount(data.codes, minlength=len(data.classes))
     classes = [f"{name} ({count:,})" for name, count in zip(data.classes, counts, strict=True)]
-    if data.many:
+    if data.is_multiclass:
         classes = [f"class     {text}" for text in classes]
     else:
         classes = [f"y = +1    {classes[1]}", f"y = -1    {classes[0]}"]

@@ -100,14 +100,14 @@ class Plot(Pane, can_focus=True):
         through = frame.chosen_place or 0
         sliced = view.kind == "plane" and snapshot.dataset.columns.count > 2
         ghost = shown.ghost or Ghost()
-        key = snapshot, view, size, (sliced or snapshot.dataset.many) and through, ghost
+        key = snapshot, view, size, (sliced or snapshot.dataset.is_multiclass) and through, ghost
         if self._drawn and self._drawn[0] == key:
             return self._drawn[1]
         line, data = snapshot.kept.line, snapshot.dataset
         if view.kind == "distance":
-            rivals = _rivals(snapshot, through) if data.many and len(data) else (0, 1)
+            best_others = _rivals(snapshot, through) if data.is_multiclass and len(data) else (0, 1)
             scores = np.concatenate([each.scores.values for each in snapshot.sets])
-            picture = frame.views.distance(view, size, line, scores, rivals)
+            picture = frame.views.distance(view, size, line, scores, best_others)
         else:
             others = {"ghost": ghost.line} if ghost.line else {}
             if snapshot.visit and snapshot.updated:
@@ -195,14 +195,14 @@ class Plot(Pane, can_focus=True):
 
 
 def _rivals(snapshot: Snapshot, place: int) -> tuple[int, int]:
-    """A row's class and its rival: after its update, the two classes that were moved."""
+    """A row's class and its best other class: after its update, the two classes that were moved."""
     (judged, index), visit = snapshot.at(place), snapshot.visit
     data, row = judged.dataset, np.array([index])
     if visit and place == snapshot.current and not snapshot.kept_title:
-        rival = visit.before.scores(data.features.take(row)).rivals(data.codes[row])[0]
+        best_other = visit.before.scores(data.features.take(row)).best_others(data.codes[row])[0]
     else:
-        rival = judged.rivals[index]
-    return int(data.codes[index]), int(rival)
+        best_other = judged.best_others[index]
+    return int(data.codes[index]), int(best_other)
 
 
 def _point(grid: Grid, cell: tuple[int, int]) -> Point:

@@ -147,19 +147,21 @@ class SampleList(ScrollingTable):
                 return numbers((j.scores.tidy(slice(i, i + 1))[0] for j, i in rows), 5)
             case "margin":
                 margins = [
-                    without_noise(Fraction(j.leads[i]), abs(j.scores.values[i]).max())
+                    without_noise(Fraction(j.margins[i]), abs(j.scores.values[i]).max())
                     for j, i in rows
                 ]
                 return self.cells(column, aligned(margins, 5))
             case "best other":
-                return [names[j.rivals[i]] for j, i in rows]
+                return [names[j.best_others[i]] for j, i in rows]
             case "α" if isinstance(line := snapshot.now.line, Dual):
                 alphas = [
                     Fraction(0) if j.held_out else line.alphas.parameter(i + 1) for j, i in rows
                 ]
                 return self.cells(column, column_of(alphas, snapshot.exact))
             case "state":
-                words = _STANDINGS | {Standing.ON_THE_LINE: "tie"} if data.many else _STANDINGS
+                words = (
+                    _STANDINGS | {Standing.ON_THE_LINE: "tie"} if data.is_multiclass else _STANDINGS
+                )
                 return [words[j.standing(i)] for j, i in rows]
             case "upd":
                 return ["-" if j.held_out else str(snapshot.caused[i]) for j, i in rows]
@@ -185,7 +187,7 @@ def _is_one_text(data: Dataset) -> bool:
 def _fields(snapshot: Snapshot) -> list[str]:
     """The columns before the row's own cells."""
     data = snapshot.dataset
-    score, named = "margin" if data.many else "score", data.has_ids and len(data) > 0
+    score, named = "margin" if data.is_multiclass else "score", data.has_ids and len(data) > 0
     # A name tells a person more than a score does, and a number less.
     by_name = named and not _id(data, 0).isdecimal()
     if _is_one_text(data):
@@ -195,7 +197,7 @@ def _fields(snapshot: Snapshot) -> list[str]:
     else:
         fields = ["row", "class", score, "state"]
     fields += ["α", "upd"] if snapshot.rule.kernel else ["upd"]
-    if data.many:
+    if data.is_multiclass:
         fields.append("best other")
     if named and not by_name:
         fields.append("id")

@@ -42,7 +42,7 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     """Returns whether the rows are so many that a cell shows as wrong only if most of it is."""
     grid, strokes, wrong = picture.grid, picture.strokes, frame.snapshot.wrong
     data = frame.snapshot.dataset
-    if not (colours.tints or data.many):
+    if not (colours.tints or data.is_multiclass):
         _dot_the_sides(cells, picture, only_the_edges=frame.shown.views[0].kind == "distance")
     for axis in strokes.get("axes", ()):
         _rule(cells, axis.xs, axis.ys, colours.faint + DIM)
@@ -96,7 +96,7 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     _mark_the_chosen(cells, frame, picture, colours)
     if picture.note:
         _write_note(cells, picture.note, classes >= 0, colours.line)
-    if data.many:
+    if data.is_multiclass:
         _name_the_regions(cells, picture, data.classes, colours)
     return bool(crowded)
 

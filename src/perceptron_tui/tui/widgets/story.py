@@ -146,7 +146,7 @@ class StoryPane(ReadingPane):
             names, pairs = ["bias", *names], [(sums.bias, Fraction(1)), *pairs]
         if not names:
             return
-        if snapshot.dataset.many:
+        if snapshot.dataset.is_multiclass:
             own, other = sums.class_name(sums.own), sums.class_name(sums.other)
             yield from self.paragraph(f"The weights of {own} less those of {other}", DIM)
         term, weight, value = ("term", "α×y", "K") if snapshot.rule.kernel else _HEADINGS
@@ -178,7 +178,9 @@ class StoryPane(ReadingPane):
 def _facts(snapshot: Snapshot, judged: Evaluation[Classifier], sums: ScoreSum) -> Iterator[str]:
     data, index = sums.dataset, sums.index
     row = int(data.rows[index])
-    facts = [f"Class {data.classes[sums.own]}" + ("" if data.many else f" (y = {sums.label:+})")]
+    facts = [
+        f"Class {data.classes[sums.own]}" + ("" if data.is_multiclass else f" (y = {sums.label:+})")
+    ]
     facts.append(f"predicted {data.classes[judged.scores.predicted[index]]}")
     if data.id_of(row):
         facts.append(f"id {data.id_of(row)}")
@@ -186,7 +188,7 @@ def _facts(snapshot: Snapshot, judged: Evaluation[Classifier], sums: ScoreSum) -
         facts.append(f"line {data.line_of(row)} of the file")
     yield ", ".join(facts) + "."
     score = f"Score {sums.text(sums.score)}"
-    if data.many:
+    if data.is_multiclass:
         score = f"Margin over {sums.class_name(sums.other)}, {sums.margin_text()}"
     if snapshot.rule.keep == "vote":
         score = f"The sums below are the last voter's. {score}"

@@ -13,7 +13,7 @@ from perceptron_tui.explain.numbers import column_of, without_noise
 from perceptron_tui.explain.rows import Ranking, picture_side
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import Several
+from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.model.voted import Voted
 from perceptron_tui.session.snapshot import Snapshot
 from perceptron_tui.text import counted, short_text
@@ -64,18 +64,18 @@ class WeightList(ReadingPane):
         if isinstance(line, Voted):
             line, whose = snapshot.now.line, "last voter: "
         if not self._as_numbers and (side := _picture_side(snapshot)):
-            assert isinstance(line, Linear | Several)
+            assert isinstance(line, Linear | MulticlassLinear)
             classes = snapshot.dataset.classes
             named = (
                 zip(classes, line.vectors, strict=True)
-                if isinstance(line, Several)
+                if isinstance(line, MulticlassLinear)
                 else [(f"+ is {classes[1]}", line)]
             )
             pictures = gallery(
                 self, [(name, vector.floats[1:]) for name, vector in named], side, height
             )
             return self.page(pictures, height, f"{whose}{legend(self)}  numbers >")
-        if isinstance(line, Several):
+        if isinstance(line, MulticlassLinear):
             return self._by_class(snapshot, line, whose, height)
         if isinstance(line, Dual) and len(snapshot.dataset) <= _MOST_GRAM_ROWS:
             return self._gram(snapshot, line, whose, height)
@@ -122,7 +122,7 @@ class WeightList(ReadingPane):
         return lines
 
     def _by_class(
-        self, snapshot: Snapshot, line: Several, whose: str, height: int
+        self, snapshot: Snapshot, line: MulticlassLinear, whose: str, height: int
     ) -> list[StyledLine]:
         """A column for each class, and first the features that part the classes most."""
         data, has_bias = snapshot.dataset, snapshot.rule.has_bias
