@@ -38,14 +38,14 @@ def cells_text(dataset: Dataset, index: int) -> str:
     return ", ".join(f"{dataset.columns.names[c]} {plain_number(value)}" for c, value in pairs)
 
 
-def with_own_value(dataset: Dataset, index: int, feature: int) -> str:
+def with_own_value(dataset: Dataset, index: int, feature: int, between: str = " ") -> str:
     """A feature's name with the value that it had before it was standardized."""
     columns, name = dataset.columns, dataset.features.names[feature]
     if feature >= columns.count:  # A product of features is not in the user's file.
         return name
     value = float(columns.exact(index, feature))
     if not has_text(dataset) or _kind_of(dataset, feature) == "number":
-        return f"{name} {value:.7g}"
+        return f"{name}{between}{value:.7g}"
     return name if value else f"not {name}"
 
 

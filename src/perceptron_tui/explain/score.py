@@ -1,6 +1,8 @@
 """One row's score as a sum of contributions, under any kind of weights."""
 
 from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +13,74 @@ from perceptron_tui.explain.numbers import Notation, without_noise
 from perceptron_tui.explain.rows import with_own_value
 from perceptron_tui.model.base import Standing
 from perceptron_tui.model.dual import Dual
+from perceptron_tui.model.linear import Linear
 from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.rules.options import Rule
 from perceptron_tui.text import clipped
 
 _FEW_FEATURES = 4
+
+
+class Baseline:
+    """Restates weights so that each category's are measured against its most common value.
+
+    Every row has one of a category's values, so only the differences between their weights mean
+    anything. The most common value's weight moves into the bias, and no score changes.
+    """
+
+    def __init__(self, training: Dataset) -> None:
+        self._names = training.features.names
+        self.categories: list[tuple[int, range, int | None]] = []
+        """Each one's index in `fields`, its features, and that of its most common value, if any."""
+        self.values: list[str] = []
+        """The most common values, such as `Sex=male`."""
+        self._opposites: dict[int, str] = {}
+        # In a product of features, a category's effect depends on the rest of the row.
+        if not training.preprocessor.flags or training.preprocessor.degree > 1:
+            return
+        totals = np.asarray(training.columns.values.sum(axis=0))
+        for at, field in enumerate(training.fields):
+            if field.kind == "category":
+                counts, unmarked = totals[field.places], len(field.values) - len(field.places)
+                common = int(np.argmax([len(training) - counts[0], *counts][1 - unmarked :]))
+                feature = field.places[common - unmarked] if common >= unmarked else None
+                self.categories.append((at, field.places, feature))
+                self.values.append(f"{field.name}={field.values[common]}")
+                if unmarked and common:  # The one feature now stands for the other value.
+                    self._opposites[field.start] = f"{field.name}={field.values[0]}"
+
+    def name(self, index: int) -> str:
+        """The name of a parameter. The bias is first, in brackets to tell it from any feature."""
+        if not index:
+            return "(baseline)" if self.categories else "(bias)"
+        return self._opposites.get(index - 1) or self._names[index - 1]
+
+    def restated(self, model: Linear) -> Linear:
+        counts, bias = model.counts.copy(), model.bias
+        for _, features, common in self.categories:
+            if common is not None:
+                times = 2 if common in self._opposites else 1
+                counts[features.start + 1 : features.stop + 1] -= times * model.counts[common + 1]
+                bias += model.parameter(common + 1)
+        counts[0] = 1
+        return Linear(counts, bias, model.weight_unit, model.criterion)
+
+
+baseline_of = lru_cache(1)(Baseline)
+
+
+class Term(NamedTuple):
+    """One line of the table of contributions."""
+
+    name: str
+    weight: Fraction
+    value: Fraction
+    in_words: str
+    """The name with the row's own value, such as `Age=80`."""
+
+    @property
+    def contribution(self) -> Fraction:
+        return self.weight * self.value
 
 
 class ScoreSum:
@@ -102,19 +167,42 @@ class ScoreSum:
         """The terms that contribute most. Of equal ones, that with the larger value is first."""
         return list(self._terms[np.lexsort((-self._sizes, -self._contributions))[:count]].tolist())
 
-    def alternatives(self) -> list[tuple[str, str, Fraction]]:
-        """The two-valued categories in which the row has the value that adds nothing.
+    @property
+    def common_values(self) -> list[str]:
+        """The categories' most common values, whose weights `contributions` adds to the bias."""
+        return [] if isinstance(self._model, Dual) else baseline_of(self._training).values
 
-        Each comes with its other value, and with what that would have added to the score.
+    def contributions(self, count: int) -> list[Term]:
+        """The bias and the `count` largest terms, and then the rest as one. They sum to the score.
+
+        A category counts as one term, which is measured against its most common value.
         """
-        data, found = self.dataset, []
-        if self._values is data.features and data.preprocessor.flags:
-            for field in data.fields:
-                two_valued = field.kind == "category" and len(field.values) == 2
-                if two_valued and field.places[0] not in self._terms:
-                    weight = self._vector.parameter(field.places[0] + 1)
-                    found.append((f"{field.name}={field.values[0]}", field.values[1], weight))
-        return sorted((each for each in found if each[2]), key=lambda each: -abs(each[2]))
+        data, one, is_dual = self.dataset, Fraction(1), isinstance(self._model, Dual)
+        categories = [] if is_dual else baseline_of(self._training).categories
+        bias, terms, others = self.bias, [], np.ones(len(self._terms), bool)
+        for at, features, common in categories:
+            own = (self._terms >= features.start) & (self._terms < features.stop)
+            others &= ~own
+            usual = Fraction(0) if common is None else self.weight(common)
+            total = sum(self.weight(term) * self.value(term) for term in self._terms[own].tolist())
+            bias += usual
+            if weight := self.tidy(total - usual):
+                name = f"{data.fields[at].name}={data.cell(self.index, at)}"
+                terms.append(Term(name, weight, one, name))
+        grouped = set(self._terms[~others].tolist())
+        left = len(terms) + int(others.sum()) - count
+        for term in self.largest_terms(count + len(grouped)):
+            if term not in grouped:
+                words = self.name(term) if is_dual else with_own_value(data, self.index, term, "=")
+                terms.append(Term(self.name(term), self.weight(term), self.value(term), words))
+        terms = sorted(terms, key=lambda term: -abs(term.contribution))[:count]
+        if self.rule.has_bias or categories:
+            name = "baseline" if categories else "bias"
+            terms.insert(0, Term(f"({name})", self.tidy(bias), one, f"the {name}"))
+        if left > 0:
+            rest = self.tidy(self.score - sum(term.contribution for term in terms))
+            terms.append(Term(f"({left:,} more)", rest, one, ""))
+        return terms
 
     def sum_text(self, count: int) -> str:
         """The score as a sum of its `count` largest terms and the rest."""

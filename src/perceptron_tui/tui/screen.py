@@ -20,6 +20,7 @@ from perceptron_tui.tui.lobby import Home
 from perceptron_tui.tui.widgets.audit import AuditPane
 from perceptron_tui.tui.widgets.confusion import ConfusionPane
 from perceptron_tui.tui.widgets.controls import Controls
+from perceptron_tui.tui.widgets.details import DetailsPane
 from perceptron_tui.tui.widgets.lines import Pane
 from perceptron_tui.tui.widgets.notes import Notes
 from perceptron_tui.tui.widgets.panes import Panes, is_roomy
@@ -28,7 +29,6 @@ from perceptron_tui.tui.widgets.reading import DiagnosisPane
 from perceptron_tui.tui.widgets.samples import SampleList, SampleSelected
 from perceptron_tui.tui.widgets.series import CurvePane
 from perceptron_tui.tui.widgets.status import StatusLine
-from perceptron_tui.tui.widgets.story import StoryPane
 from perceptron_tui.tui.widgets.timeline import Timeline
 from perceptron_tui.tui.widgets.update import UpdatePanel
 from perceptron_tui.tui.widgets.updates import UpdateChosen, UpdateTable
@@ -57,7 +57,7 @@ class DebuggerScreen(Home):
             "Samples": SampleList(),
             "Weights": WeightList(),
             "Curve": CurvePane(),
-            "Story": StoryPane(),
+            "Story": DetailsPane(),
             "Diagnosis": DiagnosisPane(),
             "Audit": AuditPane(),
             "Confusion": ConfusionPane(),

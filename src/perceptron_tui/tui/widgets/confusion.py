@@ -1,126 +1,134 @@
-"""The kept model's confusion matrices: of the training rows, then of the held-out ones."""
+"""The confusion matrix of the training rows, and below it that of the test rows."""
 
 from dataclasses import dataclass
 
-from rich.cells import cell_len, set_cell_size
 from textual import events
-from textual.binding import Binding
 from textual.message import Message
 
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell
-from perceptron_tui.tui.text import StyledLine, fit, safe
+from perceptron_tui.tui.text import StyledLine
 from perceptron_tui.tui.theme import BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG_MARK
-from perceptron_tui.tui.widgets.lines import Pane
-from perceptron_tui.tui.widgets.samples import class_names
+from perceptron_tui.tui.widgets.samples import cell_text, class_names
+from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 
-_LEFT, _RIGHT = len("precision"), len(" recall")
-_AROUND = 3
-"""A matrix's lines that are no class's: its title, its headings and the precision."""
+_LABEL, _RECALL, _SET = len(" precision"), len(" recall"), len(" training")
 
 
-class ConfusionPane(Pane, can_focus=True):
-    DEFAULT_CLASSES = "pane"
-    BINDINGS = [
-        Binding("left", "move(-1, 0)", show=False),
-        Binding("right", "move(1, 0)", show=False),
-        Binding("up", "move(0, -1)", show=False),
-        Binding("down", "move(0, 1)", show=False),
-        Binding("pageup", "turn(-1)", show=False),
-        Binding("pagedown", "turn(1)", show=False),
-    ]
+class ConfusionPane(ScrollingTable):
+    """A matrix has a line for each actual class, and then one for the precision."""
+
+    header_lines = 2
+    _pointed = Cell()
+    _class_count = 0
 
     @dataclass
     class Pointed(Message):
         cell: Cell
         chosen: bool = False
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._pointed = Cell()
-        self._spots: dict[tuple[int, int], Cell] = {}
-        """The cell at each column and line of the pane."""
-
     def show(self, frame: Frame) -> None:
-        self._pointed = frame.shown.pointed
-        super().show(frame)
+        before, moved = self.frame, frame.shown.pointed != self._pointed
+        self.frame, self._pointed = frame, frame.shown.pointed
+        if before is None or before.workspace is not frame.workspace:
+            self._class_count = len(frame.snapshot.dataset.classes)
+            self.frozen = len(frame.snapshot.sets)  # With test rows, a column names each matrix.
+            self.set_columns(self.frozen + self._class_count + 1)
+        if moved:
+            self.reveal(self.cursor)
+        self.set_title([(f"Confusion matrix{frame.snapshot.whose}", BOLD)])
+        self.redraw()
 
-    def action_move(self, across: int, down: int) -> None:
-        if self.frame:
-            snapshot, cell = self.frame.snapshot, self._pointed
-            count = len(snapshot.dataset.classes)
-            line = cell.held_out * count + cell.actual + down
-            held_out, actual = divmod(max(0, min(len(snapshot.sets) * count - 1, line)), count)
-            predicted = max(0, min(count - 1, cell.predicted + across))
-            self._pointed = Cell(bool(held_out), actual, predicted)
-            self.post_message(self.Pointed(self._pointed))
+    def on_resize(self) -> None:
+        self.forget_widths()
 
-    def action_turn(self, matrices: int) -> None:
-        if self.frame:
-            self.action_move(0, matrices * len(self.frame.snapshot.dataset.classes))
+    @property
+    def count(self) -> int:
+        return self.frozen * (self._class_count + 1)
+
+    @property
+    def cursor(self) -> int:
+        return self._pointed.held_out * (self._class_count + 1) + self._pointed.actual
+
+    def _point(self, cell: Cell, chosen: bool = False) -> None:
+        self._pointed = cell
+        self.reveal(self.cursor + (cell.actual == self._class_count - 1))
+        self.reveal(self.cursor)
+        self.post_message(self.Pointed(cell, chosen))
+
+    def action_move(self, rows: int) -> None:
+        classes, cell = self._class_count, self._pointed
+        line = max(0, min(self.frozen * classes - 1, cell.held_out * classes + cell.actual + rows))
+        self._point(Cell(line >= classes, line % classes, cell.predicted))
+
+    def action_sideways(self, columns: int) -> None:
+        predicted = max(0, min(self._class_count - 1, self._pointed.predicted + columns))
+        self._point(self._pointed._replace(predicted=predicted))
 
     def on_click(self, event: events.Click) -> None:
+        event.prevent_default()
         offset = event.get_content_offset(self)
-        if offset and (cell := self._spots.get((offset.x, offset.y))):
-            self.post_message(self.Pointed(cell, chosen=True))
+        if offset and (line := self.top + offset.y - self.header_lines) in self.window():
+            column = next((column for column, end in self.edges.items() if offset.x < end), 0)
+            matrix, actual = divmod(line, self._class_count + 1)
+            if actual < self._class_count and 0 <= column - self.frozen < self._class_count:
+                self._point(Cell(bool(matrix), actual, column - self.frozen), chosen=True)
+
+    def heading(self, column: int) -> str:
+        assert self.frame
+        room = self.size.width - 2 - _LABEL - _RECALL - _SET * (self.frozen - 1)
+        names = class_names(
+            self, self.frame.snapshot.dataset, max(4, room // self._class_count - 1)
+        )
+        return [*["rows", "actual"][-self.frozen :], *names, "recall"][column]
+
+    def summary(self) -> str:
+        assert self.frame
+        snapshot, cell = self.frame.snapshot, self._pointed
+        count = snapshot.sets[cell.held_out].confusion.counts[cell.actual, cell.predicted]
+        return cell_text(self, snapshot.dataset, cell, int(count))
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         if self.frame is None:
             return []
-        snapshot, pointed, self._spots = self.frame.snapshot, self._pointed, {}
-        count, room = len(snapshot.dataset.classes), width - _LEFT - _RIGHT
-        names = class_names(self, snapshot.dataset, _LEFT)
-        largest = max(int(each.confusion.counts.max()) for each in snapshot.sets)
-        heading = min(max(map(cell_len, names)), room // count - 1)
-        size = 1 + max(len("100%"), len(str(largest)), heading)
-        headings = class_names(self, snapshot.dataset, size - 1)
-        columns = _around(pointed.predicted, room // size, count)
-        rows = _around(pointed.actual, height - _AROUND, count)
-        all_fit = len(snapshot.sets) * (count + _AROUND) <= height
+        predicted = self._pointed.predicted
+        wanted = (
+            self.frozen + predicted + (predicted == self._class_count - 1)
+        )  # Recall comes last.
+        self._scrolled = min(self._scrolled, predicted)
+        lines = super().compose_lines(width, height)
+        while wanted not in self.edges and self._scrolled < predicted:
+            self._scrolled += 1
+            lines = super().compose_lines(width, height)
+        left = self.edges[self.frozen - 1]
+        right = max(end for column, end in self.edges.items() if column < self.columns - 1)
+        return [[(" " * left + " predicted".center(right - left), DIM)], *lines]
 
-        def right(text: str) -> str:
-            return " " * (size - cell_len(text)) + text
-
-        lines: list[StyledLine] = []
-        for judged in snapshot.sets if all_fit else [snapshot.sets[pointed.held_out]]:
-            matrix = judged.confusion
-            recall, precision = matrix.recall, matrix.precision
-            title = "Held out" if judged.held_out else "Training"
-            lines.append(
-                [(title, BOLD), (f": {matrix.wrong:,} of {matrix.rows:,} mistaken", PLAIN)]
-            )
-            top = "".join(right(headings[code]) for code in columns)
-            lines.append([(f"predicted{top} recall", DIM)])
-            for actual in rows:
-                line = [(set_cell_size(names[actual], _LEFT), PLAIN)]
-                for at, predicted in enumerate(columns):
-                    cell = Cell(judged.held_out, actual, predicted)
-                    number = int(matrix.counts[actual, predicted])
-                    style = POSITIVE if actual == predicted else WRONG_MARK if number else DIM
-                    line.append((right(str(number)), style + CURSOR if cell == pointed else style))
-                    self._spots |= {(_LEFT + at * size + x, len(lines)): cell for x in range(size)}
-                lines.append([*line, (_share(recall[actual]).rjust(_RIGHT), PLAIN)])
-            shares = "".join(right(_share(precision[code])) for code in columns)
-            lines.append([("precision", DIM), (shares, PLAIN)])
-        self.set_title([(f"Confusion{snapshot.whose}", BOLD)])
-        hints = ["Enter lists"]
-        if snapshot.tested and not all_fit:
-            hints.append("PgUp training" if pointed.held_out else "PgDn held out")
-        if not self.frame.shown.filled and (len(columns) < count or len(rows) < count):
-            hints.append("F more")
-        if self.frame.shown.filled:
-            hints.append("q close")
-        self.set_subtitle(fit(safe(self, "  ".join(hints)), width - 2))
-        return lines
+    def rows(self, places: range, columns: list[int]) -> list[Row]:
+        assert self.frame
+        snapshot, rows = self.frame.snapshot, []
+        names = class_names(self, snapshot.dataset, _LABEL)
+        for place in places:
+            matrix, actual = divmod(place, self._class_count + 1)
+            confusion = snapshot.sets[matrix].confusion
+            title = ("training", "test")[matrix] if not actual or place == places.start else ""
+            cells = [(title, BOLD)] if snapshot.tested else []
+            if actual == self._class_count:
+                shares = [(_percent(share), PLAIN) for share in confusion.precision]
+                cells += [("precision", DIM), *shares, ("", PLAIN)]
+            else:
+                cells.append((names[actual], PLAIN))
+                for predicted, count in enumerate(confusion.counts[actual].tolist()):
+                    style = POSITIVE if actual == predicted else WRONG_MARK if count else DIM
+                    pointed = self._pointed == (matrix, actual, predicted)
+                    cells.append((str(count), style + CURSOR if pointed else style))
+                cells.append((_percent(confusion.recall[actual]), PLAIN))
+            texts, styles = zip(*(cells[column] for column in columns), strict=True)
+            rows.append(Row(texts, PLAIN, cell_styles=styles))
+        return rows
 
 
-def _around(cursor: int, room: int, count: int) -> range:
-    room = max(1, min(room, count))
-    first = max(0, min(count - room, cursor - room // 2))
-    return range(first, first + room)
-
-
-def _share(share: float | None) -> str:
+def _percent(share: float | None) -> str:
     """Only all is 100%, and only none is 0%."""
     if share is None:
         return "-"

@@ -1,7 +1,6 @@
-"""The list of rows, with how each stands under the kept model."""
+"""The list of rows: each one's class, what the model predicts, and the user's own columns."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -9,11 +8,12 @@ from textual.dom import DOMNode
 from textual.message import Message
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.explain.numbers import aligned, column_of, without_noise
-from perceptron_tui.explain.rows import cells_text, has_text, lists_its_cells
+from perceptron_tui.explain.numbers import column_of, without_noise
+from perceptron_tui.explain.rows import cells_text, lists_its_cells
 from perceptron_tui.model.base import Classifier, Standing
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.session.frame import Frame
+from perceptron_tui.session.listing import Cell
 from perceptron_tui.session.shown import SORTS, ViewState
 from perceptron_tui.session.snapshot import Evaluation, Snapshot
 from perceptron_tui.text import counted
@@ -21,13 +21,11 @@ from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 
-_PROSE_WIDTH = 160
-_STANDINGS = {
-    Standing.RIGHT: "right",
-    Standing.MISCLASSIFIED: "wrong",
-    Standing.ON_THE_LINE: "on line",
-    Standing.INSIDE_THE_MARGIN: "margin",
-}
+PROSE_WIDTH = 240
+_NAME_WIDTH = 20
+_FEW_COLUMNS = 12
+"""With more of the user's columns than this, the score comes before them, so that it is seen."""
+_Found = list[tuple[Evaluation[Classifier], int]]
 
 
 @dataclass
@@ -36,6 +34,7 @@ class SampleSelected(Message):
 
 
 class SampleList(ScrollingTable):
+    frozen = 3
     _selected: int | None = None
 
     def show(self, frame: Frame) -> None:
@@ -43,9 +42,9 @@ class SampleList(ScrollingTable):
         moved = frame.selected_place != self._selected
         self.frame, self._selected = frame, frame.selected_place
         if before is None or before.workspace is not frame.workspace:
-            self._fields = _fields(frame.snapshot)
-            own = 0 if _is_one_text(data) else 1 if lists_its_cells(data) else len(data.fields)
-            self.set_columns(len(self._fields) + own)
+            self._before, self._after = _headings(frame.snapshot)
+            self._own = 1 if lists_its_cells(data) else len(data.fields)
+            self.set_columns(len(self._before) + self._own + len(self._after))
             moved = True
         elif _order(before.shown) != _order(shown):
             self.top, moved = 0, True
@@ -53,21 +52,28 @@ class SampleList(ScrollingTable):
             self.reveal(self.cursor)
         self.redraw()
 
+    def _content(self, column: int) -> str | int:
+        """What a column holds: one of the list's own headings, or the index of a user's column."""
+        index = column - len(self._before)
+        if index < 0:
+            return self._before[column]
+        return index if index < self._own else self._after[index - self._own]
+
     def heading(self, column: int) -> str:
         assert self.frame
-        if column < len(self._fields):
-            return safe(self, self._fields[column])
-        data = self.frame.snapshot.dataset
-        if lists_its_cells(data):
-            return "features that are not 0"
-        return fit(safe(self, data.fields[column - len(self._fields)].name), 12)
+        data, content = self.frame.snapshot.dataset, self._content(column)
+        if isinstance(content, int):
+            content = (
+                "features other than 0" if lists_its_cells(data) else data.fields[content].name
+            )
+        return fit(safe(self, content), 2 * _NAME_WIDTH)
 
     def is_prose(self, column: int) -> bool:
         assert self.frame
-        data, place = self.frame.snapshot.dataset, column - len(self._fields)
-        if place < 0:
-            return self._fields[column] in ("id", "text")
-        return lists_its_cells(data) or data.fields[place].kind == "words"
+        data, content = self.frame.snapshot.dataset, self._content(column)
+        if isinstance(content, int):
+            return lists_its_cells(data) or data.fields[content].kind == "words"
+        return content == "id"
 
     @property
     def count(self) -> int:
@@ -94,27 +100,29 @@ class SampleList(ScrollingTable):
     def summary(self) -> str:
         assert self.frame
         shown, snapshot = self.frame.shown, self.frame.snapshot
-        if shown.wrong_only and snapshot.tested and not (shown.cell or shown.search):
-            return f"{snapshot.kept.wrong_count:,} wrong + {snapshot.tested.wrong_count:,} held out"
-        text = f"{self.count:,} wrong" if shown.wrong_only else counted(self.count, "row")
-        text += snapshot.whose
-        if shown.sort != SORTS[0]:
-            text += f" by {shown.sort}"
-        if cell := shown.cell:
-            names = class_names(self, snapshot.dataset, 10)
-            text += f": {names[cell.actual]} as {names[cell.predicted]}"
+        text = counted(self.count, "row")
+        if shown.cell:
+            text = cell_text(self, snapshot.dataset, shown.cell, self.count)
+        elif not shown.search:
+            counts = [
+                each.wrong_count if shown.wrong_only else len(each.wrong) for each in snapshot.sets
+            ]
+            if snapshot.tested:
+                text = ", ".join(map(counted, counts, ("training row", "test row")))
+        if shown.wrong_only and not shown.cell:
+            # With a margin, the list also holds rows that are predicted correctly.
+            inside = " or inside the margin" if snapshot.rule.margin else ""
+            text = f"Misclassified{inside}: {text}"
         if shown.search:
-            text += f" /{fit(safe(self, shown.search.text), 20)}"
-        elif snapshot.tested and (cell is None or cell.held_out):
-            text += ", h: held out"
-        return text
+            text += f' found by "{fit(safe(self, shown.search.text), _NAME_WIDTH)}"'
+        return text + ("" if shown.sort == SORTS[0] else f", by {shown.sort}") + snapshot.whose
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         lines = super().compose_lines(width, height)
         if self.count or not (lines and self.frame):
             return lines
-        why = "matches" if self.frame.shown.cell or self.frame.shown.search else "is wrong"
-        return [*lines, [(f" No row {why}. a lists them all.", PLAIN)]]
+        why = "matches" if self.frame.shown.cell or self.frame.shown.search else "is misclassified"
+        return [*lines, [(f" No row {why}.", PLAIN)]]
 
     def rows(self, places: range, columns: list[int]) -> list[Row]:
         assert self.frame
@@ -129,85 +137,81 @@ class SampleList(ScrollingTable):
             rows.append(Row(row, style, flag or (">" if chosen else " "), chosen))
         return rows
 
-    def _cells(
-        self, snapshot: Snapshot, column: int, rows: list[tuple[Evaluation[Classifier], int]]
-    ) -> list[str]:
-        data = snapshot.dataset
-        names = class_names(self, data, 7 if self.size.width < 44 else 12)
-
-        def numbers(floats: Iterable[float], digits: int) -> list[str]:
-            return self.cells(column, aligned([Fraction(str(number)) for number in floats], digits))
-
-        match self._fields[column] if column < len(self._fields) else None:
+    def _cells(self, snapshot: Snapshot, column: int, rows: _Found) -> list[str]:
+        data, content = snapshot.dataset, self._content(column)
+        if isinstance(content, str) and (numbers := _numbers(snapshot, content, rows)):
+            return self.cells(column, column_of(numbers, exact=False))
+        names, width = class_names(self, data, 12), _NAME_WIDTH
+        match content:
             case "row":
-                return [row_name(j, i) for j, i in rows]
+                texts = [row_name(each, i) for each, i in rows]
             case "class":
-                return [names[j.dataset.codes[i]] for j, i in rows]
-            case "score":
-                return numbers((j.scores.tidy(slice(i, i + 1))[0] for j, i in rows), 5)
-            case "margin":
-                margins = [
-                    without_noise(Fraction(j.margins[i]), abs(j.scores.values[i]).max())
-                    for j, i in rows
-                ]
-                return self.cells(column, aligned(margins, 5))
-            case "best other":
-                return [names[j.best_others[i]] for j, i in rows]
-            case "α" if isinstance(line := snapshot.now.line, Dual):
-                alphas = [
-                    Fraction(0) if j.held_out else line.alphas.parameter(i + 1) for j, i in rows
-                ]
-                return self.cells(column, column_of(alphas, snapshot.exact))
-            case "state":
-                words = (
-                    _STANDINGS | {Standing.ON_THE_LINE: "tie"} if data.is_multiclass else _STANDINGS
-                )
-                return [words[j.standing(i)] for j, i in rows]
-            case "upd":
-                return ["-" if j.held_out else str(snapshot.caused[i]) for j, i in rows]
-            case "id":
-                longest = max(14, self.size.width // 3)
-                return [fit(safe(self, _id(j.dataset, i)), longest) for j, i in rows]
+                texts = [names[each.dataset.codes[i]] for each, i in rows]
             case "predicted":
-                return [names[j.scores.predicted[i]] for j, i in rows]
-        if lists_its_cells(data):
-            return [fit(safe(self, cells_text(j.dataset, i)), _PROSE_WIDTH) for j, i in rows]
-        place = max(0, column - len(self._fields))
-        if (field := data.fields[place]).kind == "number":
-            return numbers((j.dataset.columns.row(i)[field.places[0]] for j, i in rows), 8)
-        texts = (j.dataset.cell(i, place) for j, i in rows)
-        return [fit(safe(self, t), _PROSE_WIDTH if field.kind == "words" else 16) for t in texts]
+                # A tie counts as a mistake in training, even if it is broken the right way.
+                ties = [each.standing(i) == Standing.ON_THE_LINE for each, i in rows]
+                texts = [
+                    names[each.scores.predicted[i]] + (" (tie)" if tie else "")
+                    for (each, i), tie in zip(rows, ties, strict=True)
+                ]
+            case "best other class":
+                texts = [names[each.best_others[i]] for each, i in rows]
+            case "result":
+                texts = [_result(data, each.standing(i)) for each, i in rows]
+            case "updates":
+                texts = ["-" if each.held_out else f"{snapshot.caused[i]:,}" for each, i in rows]
+            case int() if lists_its_cells(data):
+                texts, width = [cells_text(each.dataset, i) for each, i in rows], PROSE_WIDTH
+            case int():
+                texts = [each.dataset.cell(i, content) for each, i in rows]
+                width = PROSE_WIDTH if self.is_prose(column) else width
+            case _:
+                texts = [_id(each.dataset, i) for each, i in rows]
+        return [fit(safe(self, text), width) for text in texts]
 
 
-def _is_one_text(data: Dataset) -> bool:
-    """A message is known by its words, so they go before the numbers about it."""
-    return has_text(data) and [field.kind for field in data.fields] == ["words"]
+def _numbers(snapshot: Snapshot, heading: str, rows: _Found) -> list[Fraction]:
+    """The numbers under a heading, if it is one that has numbers."""
+    if heading == "α" and isinstance(model := snapshot.now.line, Dual):
+        return [Fraction(0) if each.held_out else model.alphas.parameter(i + 1) for each, i in rows]
+    if heading not in ("score", "margin"):
+        return []
+    scores = [each.scores.tidy(slice(i, i + 1))[0] for each, i in rows]
+    if heading == "score":
+        return [Fraction(score) for score in scores]
+    margins = [Fraction(each.margins[i]) for each, i in rows]
+    return list(map(without_noise, margins, map(abs, scores)))
 
 
-def _fields(snapshot: Snapshot) -> list[str]:
-    """The columns before the row's own cells."""
-    data = snapshot.dataset
-    score, named = "margin" if data.is_multiclass else "score", data.has_ids and len(data) > 0
-    # A name tells a person more than a score does, and a number less.
-    by_name = named and not _id(data, 0).isdecimal()
-    if _is_one_text(data):
-        fields = ["row", "class", "state", "text", *(["id"] if by_name else []), score]
-    elif by_name:
-        fields = ["row", "id", "class", "state", score]
-    else:
-        fields = ["row", "class", score, "state"]
-    fields += ["α", "upd"] if snapshot.rule.kernel else ["upd"]
+def _result(data: Dataset, standing: Standing) -> str:
+    return "tie" if data.is_multiclass and standing == Standing.ON_THE_LINE else standing.words
+
+
+def _headings(snapshot: Snapshot) -> tuple[list[str], list[str]]:
+    """The headings that come before the user's own columns, and those that come after them."""
+    data, before = snapshot.dataset, ["row", "class", "predicted"]
+    after = ["margin" if data.is_multiclass else "score"]
+    if lists_its_cells(data) or len(data.fields) > _FEW_COLUMNS:
+        before, after = before + after, []
+    after += ["result", "updates", *(["α"] if snapshot.rule.kernel else [])]
     if data.is_multiclass:
-        fields.append("best other")
-    if named and not by_name:
-        fields.append("id")
-    return [*fields, "predicted"]
+        after.append("best other class")
+    if data.has_ids and len(data):
+        # A name helps a person to know the row. A number adds little to the row's own.
+        (after if _id(data, 0).isdecimal() else before).append("id")
+    return before, after
 
 
 def row_name(judged: Evaluation[Classifier], index: int) -> str:
-    """A held-out row is marked, since a test file's numbers can be training rows' too."""
+    """A test row is marked, since a test file's numbers can be training rows' too."""
     row = judged.dataset.rows[index]
-    return f"h{row}" if judged.held_out else str(row)
+    return f"t{row}" if judged.held_out else str(row)
+
+
+def cell_text(node: DOMNode, data: Dataset, cell: Cell, count: int) -> str:
+    """What a cell of the confusion matrix counts."""
+    names, rows = class_names(node, data, 10), "test row" if cell.held_out else "row"
+    return f"{names[cell.actual]} predicted as {names[cell.predicted]}: {counted(count, rows)}"
 
 
 def _id(data: Dataset, index: int) -> str:

@@ -1,7 +1,7 @@
 """A table of any length and width, of which only the visible cells are ever made."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -23,6 +23,8 @@ class Row(NamedTuple):
     style: Style
     mark: str = " "
     is_cursor: bool = False
+    cell_styles: Sequence[Style] = ()
+    """A style for each cell, if they differ."""
 
 
 class Scroller(Pane, can_focus=True):
@@ -116,6 +118,8 @@ class ScrollingTable(Scroller):
         self._scrolled = 0
         self._widths: dict[int, int] = {}
         self._more = False
+        self.edges: dict[int, int] = {}
+        """Where each visible column ends."""
 
     def set_columns(self, count: int) -> None:
         self.columns, self.top, self._scrolled, self._widths = count, 0, 0, {}
@@ -178,20 +182,25 @@ class ScrollingTable(Scroller):
         self._more = columns[len(widths) - 1] < self.columns - 1
         spare = min(3, max(0, width - 1 - sum(widths)) // len(widths))
         widths = [widths[0], *(each + spare for each in widths[1:])]
+        self.edges = dict(zip(columns, (1 + end for end in accumulate(widths)), strict=False))
         hint = ("< " if self._scrolled else "") + "more" + (" >" if self._more else "")
-        self.set_subtitle("  ".join(filter(None, [self.summary(), "" if hint == "more" else hint])))
+        hint = "" if hint == "more" else f"  {hint}"
+        self.set_subtitle((fit(self.summary(), width - 4 - len(hint)) + hint).strip())
 
         def placed(column: int, size: int, cell: str) -> str:
             if self.is_prose(column):
                 return set_cell_size(fit(f" {cell}", size), size)
             return " " * (size - cell_len(cell)) + cell
 
-        def line(mark: str, cells: Sequence[str], style: Style) -> StyledLine:
-            text = mark + "".join(map(placed, columns, widths, cells))
+        def line(row: Row) -> StyledLine:
+            style = row.style + CURSOR if row.is_cursor else row.style
+            texts = list(map(placed, columns, widths, row.cells))
+            if row.cell_styles:
+                return [(row.mark, style), *zip(texts, row.cell_styles, strict=False)]
+            text = row.mark + "".join(texts)
             return [(text + " " * (width - cell_len(text)), style)]
 
-        body = (line(r.mark, r.cells, r.style + CURSOR if r.is_cursor else r.style) for r in rows)
-        return [line(" ", headings, DIM), *body]
+        return [line(row) for row in (Row(headings, DIM), *rows)]
 
     def cells(self, column: int, numbers: Aligned) -> list[str]:
         """If a column's numbers are rounded, its heading says so."""
