@@ -14,7 +14,6 @@ from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.model.voted import Voted
 from perceptron_tui.plot.boundary import Surface
 from perceptron_tui.plot.geometry import Axis
-from perceptron_tui.plot.views import View, Views
 
 X, Y = Axis(-2, 0.21, 20), Axis(-1.5, 0.43, 9)
 KERNELS = [
@@ -71,17 +70,6 @@ def test_the_vote_turns_at_the_weighted_median_of_its_cuts(copies, rough):
     (dots,) = surface.boundary()
     assert -2 + 0.21 * (np.array(dots.xs) - 0.5) == pytest.approx(1, abs=0.21)
     assert surface.rough == rough
-
-
-def test_many_features_show_a_class_against_its_rival():
-    data = Dataset.from_arrays(np.eye(3), ["a", "b", "c"])
-    multiclass = MulticlassLinear(line_of(0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1), 3)
-    picture = Views(data).distance(View("distance"), (40, 9), multiclass, np.eye(3), (2, 0))
-    assert (picture.title.startswith("c against a"), picture.grid.cell_of(1)) == (True, None)
-    for index, distance in ((0, -(0.5**0.5)), (2, 0.5**0.5)):
-        (column, line), x = picture.grid.cell_of(index), picture.grid.x
-        assert picture.regions[line, column] == index
-        assert x.start + x.step * column == pytest.approx(distance, abs=x.step)
 
 
 def test_a_kernel_over_products_of_columns_follows_its_sum():

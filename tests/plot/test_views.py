@@ -12,7 +12,7 @@ from perceptron_tui.explain.rows import Ranking
 from perceptron_tui.model.base import Criterion
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.plot.framing import preview
-from perceptron_tui.plot.views import View, Views, views_of
+from perceptron_tui.plot.views import Other, View, Views, views_of
 from perceptron_tui.tui.charts import draw
 from tests.support import AND
 
@@ -50,9 +50,11 @@ def test_points_are_drawn_on_the_side_their_score_says(seed, width, scale, stand
     weights = random.normal(size=width + 1) * np.r_[1 if standardize else scale, np.ones(width)]
     scores = data.features.values @ weights[1:] + weights[0]
     if width > 2:
-        picture, leeway = Views(data).distance(View("distance"), SIZE, line_of(weights), scores), 0
-    else:
-        picture, leeway = picture_of(data, weights), 1
+        grid = Views(data).distance(View("distance"), SIZE, line_of(weights), scores).grid
+        sides = [np.sign(grid.cell_of(index)[0] - int(grid.x.place(0))) for index in range(60)]
+        assert sides == np.sign(scores).tolist()
+        return
+    picture, leeway = picture_of(data, weights), 1
     for index, score in enumerate(scores):
         column, line = picture.grid.cell_of(index)
         near = picture.regions[
@@ -98,9 +100,9 @@ def test_every_line_of_a_textbook_run_is_in_view(data, size):
 @pytest.mark.parametrize(
     ("weights", "note"),
     [
-        ([0, 0, 0], "every weight is zero"),
-        ([-1, 0, 0], "only the bias"),
-        ([-2, 0, 1], "above the view"),
+        ([0, 0, 0], "all weights are 0"),
+        ([-1, 0, 0], "w is 0"),
+        ([-4, 0, 1], "above the view"),
         ([9, 1, 0], "left of the view"),
     ],
 )
@@ -112,7 +114,7 @@ def test_a_missing_line_is_explained(weights, note):
 def test_the_band_lies_at_the_margin_and_the_arrow_points_along_w():
     picture = picture_of(AND, [-1, 2, 0], margin=0.5)
     assert np.abs(drawn(picture, "band")[0] - 0.5) == pytest.approx(0.25, abs=picture.grid.x.step)
-    shaft = picture.strokes["arrow"][0]
+    shaft = picture.strokes["w"][0]
     assert (shaft.xs[1] > shaft.xs[0], shaft.ys[1]) == (True, shaft.ys[0])
 
 
@@ -129,7 +131,7 @@ def test_a_slice_holds_the_other_features_at_the_chosen_row():
     for row, third in enumerate((2, 8)):
         picture = picture_of(data, [0, 1, 0, -1], View("plane", (0, 1)), row)
         assert drawn(picture)[0] == pytest.approx(third, abs=picture.grid.x.step)
-        assert f"slice at row {row + 1}" in picture.title
+        assert f"at row {row + 1}" in picture.title
 
 
 @given(
@@ -151,7 +153,7 @@ def test_far_rows_are_pinned_to_the_edge_of_the_distance_view():
     line = Linear.of([Fraction(0), Fraction(1), Fraction(0)], Rule().criterion)
     picture = Views(data).distance(View("distance"), (40, 10), line, across)
     columns = [picture.grid.cell_of(index)[0] for index in range(102)]
-    assert columns[99] - columns[0] > 30
+    assert columns[99] - columns[0] >= 28
     assert columns[100:] == [38, 1]
     assert {column: mark for (column, _), mark in picture.pointers.items()} == {39: ">", 0: "<"}
     assert not Views(data).distance(View("distance", zoom=1e-4), (40, 10), line, across).pointers
@@ -162,3 +164,53 @@ def test_a_curve_of_the_highest_degree_can_be_zoomed_out():
     picture = picture_of(data, [0, 1] + [0] * 19, View("plane", (0, None), zoom=1e-4))
     assert drawn(picture)[0] == pytest.approx(0, abs=picture.grid.x.step)
     assert picture.regions[0, [0, -1]].tolist() == [0, 1]
+
+
+def in_data_units(picture, name):
+    """An arrow's tail and tip, as x, y, x, y."""
+    shaft, x, y = picture.strokes[name][0], picture.grid.x, picture.grid.y
+    ends = zip(shaft.xs, shaft.ys, strict=True)
+    pairs = [(x.start + (a - 0.5) * x.step, y.start + (b - 0.5) * y.step) for a, b in ends]
+    return pytest.approx([value / picture.arrow_scale for pair in pairs for value in pair])
+
+
+@pytest.mark.parametrize("size", [1e-3, 1, 1e3])
+def test_an_update_is_drawn_tip_to_tail_from_the_origin(size):
+    before = Other(AND, line_of([0, size, 0]))
+    after = line_of([1, 2 * size, size])
+    picture = Views(AND).plane(View("plane"), SIZE, after, {"before": before}, 0)
+    assert in_data_units(picture, "old w") == [0, 0, size, 0]
+    assert in_data_units(picture, "change") == [size, 0, 2 * size, size]
+    assert in_data_units(picture, "w") == [0, 0, 2 * size, size]
+    shaft = picture.strokes["w"][0]
+    assert shaft.xs[0] + 1 < shaft.xs[1] < SIZE[0]
+
+
+@given(seed=st.integers(0, 9999), size=st.sampled_from([(24, 9), (38, 9), (60, 23)]))
+def test_real_data_fills_the_frame_and_the_ticks_are_even(seed, size):
+    random = np.random.default_rng(seed)
+    values = (random.random((40, 2)) + 3) * 10 ** random.uniform(-1, 1, 2)
+    data = Dataset.from_arrays(values, np.arange(40) % 2)
+    lines = [line_of([0, 1, 1])]
+    picture = Views(data, lines).plane(View("plane"), size, lines[0], {}, 0)
+    spans = np.ptp([picture.grid.cell_of(index) for index in range(40)], axis=0) + 1
+    assert (spans >= np.array(size) / 2).all()
+    assert "w" not in picture.strokes
+    for ticks in (picture.grid.x.ticks(6), picture.grid.y.ticks(2)):
+        assert len(set(np.diff(list(ticks)))) <= 1
+
+
+@pytest.mark.parametrize(("classes", "height"), [(2, 8), (3, 8), (10, 10), (17, 8)])
+def test_every_row_keeps_its_height_in_the_lane_of_its_class(classes, height):
+    random = np.random.default_rng(0)
+    data = Dataset.from_arrays(random.random((170, 3)), np.arange(170) % classes)
+    first, second = (
+        Views(data).distance(View("distance"), (27, height), line_of([0, 1, 1, 1]), values)
+        for values in random.normal(size=(2, 170))
+    )
+    assert [code for lane in first.lanes for code in lane.classes] == list(range(classes))
+    lines = [line for lane in first.lanes for line in lane.lines]
+    assert len(lines) == len(set(lines))
+    for index, code in enumerate(data.codes):
+        lane = next(lane for lane in first.lanes if code in lane.classes)
+        assert first.grid.cell_of(index)[1] == second.grid.cell_of(index)[1] in lane.lines

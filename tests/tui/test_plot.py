@@ -1,4 +1,6 @@
-"""The plot under many classes, kernels and the vote."""
+"""The plot and the learning curve, on the screen."""
+
+import pytest
 
 from perceptron_tui import Dataset
 from tests.tui.driving import opened
@@ -9,19 +11,61 @@ def underlined(user):
     return sorted("".join(text for line in lines for text, style in line if style.underline))
 
 
-async def test_regions_are_named_and_a_point_of_a_third_class_leaves_a_ghost():
+async def test_regions_are_named_and_a_point_of_a_third_class_leaves_the_previous_run():
     async with opened("clouds", size=(120, 40)) as user:
         await user.types("c")
         await user.sees("converged", "<a>", "<b>", "<c>")
         await user.types("D", "3")
-        await user.sees("1 edit", "earlier run")
+        await user.sees("1 edit", "previous run")
         assert user.debugger.dataset.codes[-1] == 2
 
 
-async def test_many_features_follow_the_class_of_the_row():
+def marked_wrong(user):
+    lines = user.app.screen.query_one("Plot").lines
+    return {
+        (text[0], style.color) for line in lines for text, style in line if text and style.reverse
+    }
+
+
+def text_of(pane):
+    return "\n".join("".join(text for text, _ in line) for line in pane.lines)
+
+
+async def test_every_class_has_a_lane_and_is_marked_wrong_only_once_there_is_a_line():
     async with opened("iris", size=(120, 40)) as user:
-        await user.types("ss")  # The second update is on a versicolor, which setosa had won.
-        await user.sees("versicolor against setosa")
+        assert marked_wrong(user) == set()
+        await user.types("s")  # Now setosa wins every row.
+        await user.sees("Margin of each row", "wrong ┊ right")
+        marks, colours = zip(*marked_wrong(user), strict=True)
+        assert (sorted(marks), len(set(colours))) == (["+", "x"], 2)
+        text = text_of(user.app.screen.query_one("Plot"))
+        assert text.index("setosa") < text.index("versicolor") < text.index("virginica")
+
+
+async def test_an_update_names_its_three_arrows():
+    async with opened("and", size=(120, 40)) as user:
+        await user.types(*"sssss")
+        await user.sees("update 5")
+        text = text_of(user.app.screen.query_one("Plot"))
+        assert all(name in text for name in ("old w", "y·x", "new w"))
+
+
+async def test_a_short_run_can_go_by_epoch():
+    async with opened("and", size=(120, 40)) as user:
+        await user.types("c")
+        await user.sees("converged", "Wrong rows by update", "fewest")
+        user.app.screen.query_one("CurvePane").action_switch_axis()
+        await user.sees("Wrong rows by epoch")
+
+
+async def test_the_curve_shows_the_loss_of_adaline():
+    data = Dataset.from_arrays([[1], [-2]], [1, -1])
+    async with opened(data, size=(120, 40), rule="adaline", rate="0.1") as user:
+        await user.types("s")
+        await user.sees("update 1", "mean squared error")
+        # The bias and the weight are both 0.1, so the errors are 0.8 and -0.9.
+        losses = [point.loss for point in user.debugger.snapshot.curve.updates]
+        assert losses == pytest.approx([1, 0.725])
 
 
 async def test_one_feature_has_a_region_for_each_class():

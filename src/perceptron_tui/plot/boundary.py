@@ -241,17 +241,17 @@ def _borders(corner_scores: Floats, tie: str) -> Stroke:
 
 def why_no_boundary(model: Classifier) -> str:
     """Say why a model has no boundary anywhere. The answer is empty if it may have one."""
+    if isinstance(model, Voted) and not model.last:
+        return why_no_boundary(model.voter(0))
     if isinstance(model, Dual) and not len(model.support):
-        return "no boundary: no row has been added"
+        return "no boundary yet"
     if (vectors := _weight_vectors(model)) is None:
         return ""
     if len(vectors) > 1:
-        return "" if vectors.any() else "no borders: every weight is zero"
+        return "" if vectors.any() else "no line: all weights are 0"
     if vectors[0, 1:].any():
         return ""
-    return (
-        "no line: only the bias is not zero" if vectors.any() else "no line: every weight is zero"
-    )
+    return "no line: w is 0" if vectors.any() else "no line: all weights are 0"
 
 
 def out_of_view(plane: Plane | None, size: tuple[int, int]) -> str:

@@ -1,26 +1,27 @@
-"""What to show: the part of the plane, and the directions to plot many features along."""
+"""Which part of the plane to show, and which two features."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from math import hypot
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.features import Features, Floats, Ints
+from perceptron_tui.data.features import Features, Floats
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem, Weights
 from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.engine.trainer import Trainer
-from perceptron_tui.plot.geometry import Axis
+from perceptron_tui.plot.geometry import X_TICK_SPACING, Y_TICK_SPACING, Axis, even_step
 
+HAND_ROWS = 12
+"""An example of so few rows can be worked by hand, and is drawn as a lecturer would draw it."""
 _MOST_SPANS = 3
-_ALIKE = 2.5
+_MOST_STRETCH = 1.4
+_MOST_STRETCH_BY_HAND = 4
 _SHORT_RUN = 40
 _BULK = 0.02, 0.98
 _SAMPLE = 5000
-_MOST_SPARSE_COLUMNS = 1000
-_SPARSE_ROWS = 2000
 _PREVIEW_WORK = 40_000
 _PREVIEW_LINES = 200
 
@@ -34,24 +35,21 @@ class Box(NamedTuple):
     right: float
     bottom: float
     top: float
-    alike: bool = True
-    """Whether the data's two spans are so alike that a unit should be as long across as up."""
+    by_hand: bool = False
+    """Whether equal scales, which keep right angles, matter more than filling the frame."""
 
     @staticmethod
     def around(xs: Floats, ys: Floats) -> "Box":
         if not len(xs):
-            return Box(-5, 5, -5, 5)
-        (left, right), (bottom, top) = _range(xs), _range(ys)
-        return Box(
-            left, right, bottom, top, 1 / _ALIKE <= (right - left) / (top - bottom) <= _ALIKE
-        )
+            return Box(-5, 5, -5, 5, by_hand=True)
+        return Box(*_range(xs), *_range(ys))
 
     @property
     def spans(self) -> tuple[float, float]:
         return self.right - self.left, self.top - self.bottom
 
-    def holding(self, lines: Iterable[Line]) -> "Box":
-        """Grow the box to reach the lines, nearest first, up to three times its size.
+    def holding(self, lines: Sequence[Line]) -> "Box":
+        """Grow the box to reach the origin and then the nearest lines, up to three times its size.
 
         In a long run, the few farthest lines are not worth shrinking the data for.
         """
@@ -59,11 +57,13 @@ class Box(NamedTuple):
         nearest = sorted(filter(None, map(self._nearest_point, lines)))
         if len(nearest) > _SHORT_RUN:
             nearest = nearest[: len(nearest) * 7 // 10]
-        for _, x, y in nearest:
+        # An arrow from the origin may point away from the data, so it needs a little room there.
+        tips = [(0, _within(a, wide / 4), _within(b, high / 4)) for _, a, b in lines]
+        for _, x, y in [(0, 0, 0), *nearest, *tips]:
             grown = Box(min(box.left, x), max(box.right, x), min(box.bottom, y), max(box.top, y))
             if max(grown.spans[0] / wide, grown.spans[1] / high) <= _MOST_SPANS * 1.001:
-                box = grown._replace(alike=self.alike)
-        return box
+                box = grown
+        return box._replace(by_hand=True)
 
     def _nearest_point(self, line: Line) -> tuple[float, float, float] | None:
         """How far the line is from the box, and where. For a line through it, a corner."""
@@ -78,13 +78,22 @@ class Box(NamedTuple):
         x -= away * (across * wide / steepness) * wide
         return abs(away), x, y - away * (up * high / steepness) * high
 
-    def axes(self, width: int, height: int) -> tuple[Axis, Axis]:
-        x = Axis.over(self.left, self.right, width, max(2, width // 16))
-        y = Axis.over(self.bottom, self.top, height, int(height > 12))
-        if self.alike:
-            step = max(x.step, y.step / 2)  # A cell is twice as high as it is wide.
-            x, y = x.zoomed(x.step / step, 0), y.zoomed(y.step / (2 * step), 0)
-        return x, y
+    def axes(
+        self, size: tuple[int, int], zoom: float, pan: tuple[float, float]
+    ) -> tuple[Axis, Axis]:
+        """Return axes with evenly spaced ticks, and with equal scales if that costs little room."""
+        x = Axis.over(self.left, self.right, size[0], 2).zoomed(zoom, pan[0])
+        y = Axis.over(self.bottom, self.top, size[1], int(size[1] > 12)).zoomed(zoom, pan[1])
+        finer, coarser = sorted((2 * x.step, y.step))  # A cell is twice as high as it is wide.
+        if coarser <= finer * (_MOST_STRETCH_BY_HAND if self.by_hand else _MOST_STRETCH):
+            step = even_step(coarser, Y_TICK_SPACING)
+            return x.with_step(step / 2), y.with_step(step)
+        across, up = even_step(x.step, X_TICK_SPACING), even_step(y.step, Y_TICK_SPACING)
+        return x.with_step(across), y.with_step(up)
+
+
+def _within(value: float, limit: float) -> float:
+    return max(-limit, min(limit, value))
 
 
 def bulk(values: Floats) -> tuple[float, float]:
@@ -131,49 +140,6 @@ def preview(problem: Problem, limits: Limits) -> Preview:
         lines += map(problem.classifier, problem.replay(chunk.before, log)[1:])
     cut_short = chunk.stop.reason == "limit" and epochs < most
     return Preview(lines, None if cut_short and chunk.stop.epochs == epochs else chunk.stop)
-
-
-class Spread:
-    """The directions in which the features vary most, judged on a sample."""
-
-    def __init__(self, features: Features) -> None:
-        self._count = features.count
-        self._columns: Ints | slice = slice(None)
-        if features.is_sparse:
-            features = features.take(slice(None, None, max(1, len(features) // _SPARSE_ROWS)))
-            self._columns = _heaviest(features, _MOST_SPARSE_COLUMNS)
-            features = features.select(self._columns)
-        values = features.rows()
-        wanted = min(2000, max(50, 200_000 // values.shape[1]))
-        sample = values[:: max(1, len(values) // wanted)]
-        sample = sample - sample.mean(axis=0)
-        sample /= np.abs(sample).max() or 1
-        if len(sample) < sample.shape[1]:
-            axes = np.linalg.eigh(sample @ sample.T)[1].T @ sample
-        else:
-            variances, directions = np.linalg.eigh(sample.T @ sample)
-            axes = directions.T * np.sqrt(np.abs(variances))[:, None]
-        self._axes = axes[::-1][:24]
-
-    def widest(self, normal: Floats | None = None) -> Floats:
-        """The widest direction, at right angles to a vector of length 1 if one is given."""
-        axes = self._axes
-        if normal is not None and (size := np.linalg.norm(part := normal[self._columns])):
-            axes = axes - np.outer(axes @ part / size, part / size)
-        mix = np.linalg.eigh(axes @ axes.T)[1][:, -1]
-        # Either sign would do. A fixed choice keeps the picture from flipping at every step.
-        direction = axes.T @ mix * (1 if mix @ 0.5 ** np.arange(len(mix)) >= 0 else -1)
-        length = np.linalg.norm(direction)
-        widest = np.zeros(self._count)
-        if length > 1e-9:
-            widest[self._columns] = direction / length
-        return widest
-
-
-def _heaviest(features: Features, count: int) -> Ints:
-    sums = (features.values**2).sum(axis=0)
-    used = np.flatnonzero(sums) if sums.any() else np.zeros(1, np.int64)
-    return np.sort(used[np.argsort(-sums[used], kind="stable")[:count]])
 
 
 def telling_pair(columns: Features) -> tuple[int, int]:

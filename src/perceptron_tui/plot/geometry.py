@@ -9,6 +9,22 @@ import numpy as np
 
 from perceptron_tui.data.features import Floats, Ints, Mask, Matrix, slices
 
+# The fewest cells from one tick to the next.
+X_TICK_SPACING, Y_TICK_SPACING = 6, 2
+
+
+def round_numbers(least: float) -> list[float]:
+    """Return a few round numbers, from `least` upwards."""
+    power = 10.0 ** floor(log10(least))
+    numbers = (power * factor for factor in (1, 2, 5, 10, 20, 50))
+    return [number for number in numbers if number >= least * 0.999]
+
+
+def even_step(step: float, spacing: int) -> float:
+    """Widen a cell a little, so that round values are a whole number of cells apart."""
+    counts = range(spacing, 3 * spacing + 1)
+    return min(round_numbers(step * cells)[0] / cells for cells in counts)
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -33,6 +49,11 @@ class Axis:
         half = (self.cells - 1) / 2
         middle, step = self.start + self.step * (half + pan * self.cells), self.step / zoom
         return Axis(middle - step * half, step, self.cells)
+
+    def with_step(self, step: float) -> "Axis":
+        """Keep the middle, to within half a cell: round values must fall on the cells' centres."""
+        start = self.zoomed(self.step / step, 0).start
+        return Axis(round(start / step) * step, step, self.cells)
 
     def place(self, value: Any) -> Any:
         """Return the value's distance, in cells, from the lower edge of the axis."""
@@ -59,9 +80,9 @@ class Axis:
 
     def ticks(self, spacing: int, least: float = 0) -> dict[int, str]:
         """Label some cells with round values, at least `spacing` cells and `least` apart."""
-        gap = max(self.step * spacing, least)
-        power = 10.0 ** floor(log10(gap))
-        gap = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= gap * 0.999)
+        gaps = round_numbers(max(self.step * spacing, least))[:3]
+        even = (gap for gap in gaps if abs((gap / self.step + 0.5) % 1 - 0.5) < 1e-6)
+        gap = next((gap for gap in even if gap < self.step * self.cells), gaps[0])
         first = np.ceil((self.start - 0.49 * self.step) / gap)
         values = (first + np.arange(self.cells // spacing + 1)) * gap + 0.0
         values = values[values <= self.start + (self.cells - 0.51) * self.step]
@@ -183,20 +204,16 @@ class Plane(NamedTuple):
         return "left of" if (middle > 0) == (self.across > 0) else "right of"
 
 
-def arrow(line: Path, direction: tuple[float, float], width: int, height: int) -> Stroke:
-    """Draw an arrow from the line, as far from the middle of the plot as there is room for."""
-    across, up = direction[0], 2 * direction[1]
-    length = max(6.0, min(width, 2 * height) / 6)
-    across, up = (length * part / hypot(across, up) for part in (across, up))
-    for share in (0.15, 0.85, 0.3, 0.7, 0.5):
-        x, y = (ends[0] + share * (ends[1] - ends[0]) for ends in (line.xs, line.ys))
-        tip_x, tip_y = x + across, y + up / 2
-        if 2 < tip_x < width - 2 and 1 < tip_y < height - 1:
-            xs = [tip_x - 0.3 * across + turn * 0.2 * up for turn in (1, -1)]
-            ys = [tip_y - (0.3 * up + turn * 0.2 * across) / 2 for turn in (1, -1)]
-            head = Path((xs[0], tip_x, xs[1]), (ys[0], tip_y, ys[1]))
-            return Path((x, tip_x), (y, tip_y)), head
-    return ()
+def arrow(tail: tuple[float, float], tip: tuple[float, float]) -> Stroke:
+    """Return the shaft and the head of an arrow, or nothing if it has no length."""
+    across, up = tip[0] - tail[0], 2 * (tip[1] - tail[1])  # A cell is twice as high as it is wide.
+    if not (length := hypot(across, up)):
+        return ()
+    across, up = across / length, up / length
+    xs = [tip[0] - 1.4 * across + turn * up for turn in (0.9, -0.9)]
+    ys = [tip[1] - (1.4 * up + turn * across) / 2 for turn in (0.9, -0.9)]
+    head = Path((xs[0], tip[0], xs[1]), (ys[0], tip[1], ys[1]))
+    return Path((tail[0], tip[0]), (tail[1], tip[1])), head
 
 
 def dashed(stroke: Stroke) -> Stroke:

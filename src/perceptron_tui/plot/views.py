@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Features, Floats, Ints
+from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.model.base import Classifier
-from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.plot.boundary import (
     Pair,
     Surface,
@@ -19,15 +17,16 @@ from perceptron_tui.plot.boundary import (
     straight_line,
     why_no_boundary,
 )
-from perceptron_tui.plot.framing import Box, Spread, bulk, telling_pair
-from perceptron_tui.plot.geometry import Axis, Grid, Plane, Stroke, arrow, dashed
+from perceptron_tui.plot.framing import HAND_ROWS, Box, telling_pair
+from perceptron_tui.plot.geometry import Axis, Grid, Plane, Stroke, arrow, dashed, round_numbers
+from perceptron_tui.plot.lanes import Lane, axis_through_zero, row_columns, row_lines, share_lines
 from perceptron_tui.text import clipped
 
 
 @dataclass(frozen=True)
 class View:
     kind: str
-    """`plane` draws one or two columns. With more than two, that is a slice. Or `distance`."""
+    """`plane` draws one or two columns, and `distance` draws a lane for each class."""
     pair: Pair = (0, 1)
     zoom: float = 1
     pan: tuple[float, float] = (0, 0)
@@ -49,34 +48,17 @@ class Picture:
     regions: Ints
     """The class that each cell is predicted to be, or -1 where there is no telling."""
     strokes: dict[str, Stroke] = field(default_factory=dict)
-    """line, arrow, band, axes, and the others asked for."""
+    """The line, the margin's band, the axes, the arrows, and the other lines asked for."""
     note: str = ""
     """Why there is no line, if there is none."""
-    has_y_axis: bool = True
-    only: tuple[int, int] | None = None
-    """The two classes whose rows it shows, if it leaves others out."""
+    lanes: tuple[Lane, ...] = ()
+    """Empty where the height stands for a feature."""
+    arrow_scale: float = 1
+    """The arrows' length as drawn, divided by their true length."""
     rough: frozenset[str] = frozenset()
     """The strokes that are only estimates."""
     pointers: Mapping[tuple[int, int], str] = field(default_factory=dict)
     """By column and line: the marks beside rows that are drawn at the edge, and lie beyond it."""
-
-
-@dataclass(frozen=True, eq=False)
-class _Across:
-    """The horizontal axis of the distance view."""
-
-    title: str
-    axis: Axis
-    columns: Ints
-    """Each row's column of cells."""
-    regions: Ints
-    """Each column's class."""
-    normal: Floats | None
-    """The axis as a direction among the features, if it is one."""
-    note: str
-    strokes: dict[str, Stroke] = field(default_factory=dict)
-    beyond: dict[str, Ints] = field(default_factory=dict)
-    """The rows that are drawn at an edge and lie past it, under `<` and `>`."""
 
 
 def views_of(dataset: Dataset) -> tuple[View, ...]:
@@ -98,25 +80,21 @@ class Views:
         self._codes = np.concatenate([each.codes for each in self._sets])
         self._dataset, self._first_lines = dataset, first_lines
         self._plane: tuple[object, Grid] | None = None
-
-    @cached_property
-    def _spread(self) -> Spread:
-        return Spread(self._dataset.features)
+        self._lanes: tuple[tuple[Lane, ...], Ints] | None = None
 
     def _column(self, column: int) -> Floats:
         return np.concatenate([each.columns.column(column) for each in self._sets])
 
     def box(self, pair: Pair) -> Box:
-        """Return a frame around the rows and the run's first lines, so that it can stay still."""
+        """Return a frame around the rows. A hand example's also holds the origin and its lines."""
         dataset, columns = self._dataset, self._dataset.columns
         across = self._column(pair[0])
         box = Box.around(across, across if pair[1] is None else self._column(pair[1]))
-        box = box._replace(alike=box.alike and pair[1] is not None)
-        if columns.count > 2 or dataset.preprocessor.degree > 1:
+        if len(dataset) > HAND_ROWS or columns.count > 2 or dataset.preprocessor.degree > 1:
             return box
         origin = np.zeros(columns.count)
         lines = (straight_line(dataset, line, pair, origin) for line in self._first_lines)
-        return box.holding(filter(None, lines))
+        return box.holding([*filter(None, lines)])._replace(by_hand=pair[1] is not None)
 
     def plane(
         self,
@@ -143,150 +121,96 @@ class Views:
         surfaces = {name: Surface(*other, view.pair, held, x, y) for name, other in others.items()}
         strokes |= {name: other.boundary() for name, other in surfaces.items()}
         strokes["line"], plane = surface.boundary(), surface.plane
-        if plane and strokes["line"] and columns.count == 2:
-            direction = plane.across / x.step / x.step, plane.up / y.step / y.step
-            strokes["arrow"] = arrow(strokes["line"][0], direction, width, height)
+        scale, preprocessor = 1.0, dataset.preprocessor
+        if plane and columns.count == 2 and preprocessor.means is None:
+            # The update belongs to the running weights, so it is not added to any other model's.
+            before = None if "running" in others else others.get("before")
+            models = [line, before.line] if before else [line]
+            weights = [
+                each[[first, second or 0]] for each in map(flat_weights, models) if each is not None
+            ]
+            arrows, scale = _arrows(x, y, *weights)
+            strokes |= arrows
 
         title = " against ".join(
             clipped(columns.names[c], 20) for c in (second, first) if c is not None
         )
         if columns.count > 2:
-            which = "row" if home is dataset else "held-out row"
-            title = f"slice at {which} {home.rows[through]}: {title}"
+            title += f" at row {'' if home is dataset else 't'}{home.rows[through]}"
         note = "" if strokes["line"] else why_no_boundary(line) or out_of_view(plane, size)
         surfaces["line"] = surface
         rough = frozenset(name for name, other in surfaces.items() if other.rough)
-        regions = surface.regions()
-        return Picture(title, grid, regions, strokes, note, second is not None, rough=rough)
+        lanes = share_lines(len(dataset.classes), height) if second is None else ()
+        return Picture(title, grid, surface.regions(), strokes, note, lanes, scale, rough)
 
     def _plane_grid(self, view: View, size: tuple[int, int]) -> Grid:
         if self._plane is None or self._plane[0] != (view, size):
             dataset, (first, second), height = self._dataset, view.pair, size[1]
-            x, y = (view.box or self.box(view.pair)).axes(*size)
-            x, y = x.zoomed(view.zoom, view.pan[0]), y.zoomed(view.zoom, view.pan[1])
+            x, y = (view.box or self.box(view.pair)).axes(size, view.zoom, view.pan)
             if second is None:  # Each class gets a lane, or one would hide the other.
-                lanes = len(dataset.classes)
-                lines: Ints = (self._codes.astype(np.int32) + 1) * height // (lanes + 1)
+                lines = self._row_lines(share_lines(len(dataset.classes), height))
             else:
                 lines = y.cell(self._column(second))
             grid = Grid.of(x, y, x.cell(self._column(first)), lines, self._codes)
             self._plane = (view, size), grid
         return self._plane[1]
 
+    def _row_lines(self, lanes: tuple[Lane, ...]) -> Ints:
+        if self._lanes is None or self._lanes[0] != lanes:
+            self._lanes = lanes, row_lines(self._codes, lanes)
+        return self._lanes[1]
+
     def distance(
         self,
         view: View,
         size: tuple[int, int],
         line: Classifier,
-        scores: Floats,
-        classes: tuple[int, int] = (0, 1),
+        values: Floats,
+        names_above: bool = False,
     ) -> Picture:
-        """Signed distance from the boundary, against the widest direction along it.
-
-        Of many classes, it is the boundary between the two `classes`. A curved boundary has no one
-        direction along it, and no distance that is quick to find, so there it shows the score.
-        """
+        """Draw a lane for each class. `values` are scores or margins, with the boundary at 0."""
         (width, height), dataset = size, self._dataset
-        left, right = sorted(classes)
-        note = why_no_boundary(line)
-        only = classes if dataset.is_multiclass and not note else None
-        if dataset.is_multiclass:
-            scores = scores[:, right] - scores[:, left]
-        scores = scores - float(line.criterion.threshold)
-        if isinstance(line, MulticlassLinear):
-            line = line.between(right, left)
-            if not note and why_no_boundary(line):
-                note = "no line: both have the same weights"
-        rows = slice(None) if only is None else np.flatnonzero(np.isin(self._codes, only))
-        if note:
-            across = self._widest_across(view, width, scores, note)
-        else:
-            across = _distance_across(view, size, line, scores, rows, (left, right))
-        title, columns = across.title, across.columns
-        along = self._spread.widest(across.normal)
-        up = np.concatenate([_roughly_times(each.features, along) for each in self._sets])
-        shown = up[rows]
-        low, high = (shown.min(), shown.max()) if len(shown) else (0, 0)
-        y = Axis.over(float(low), float(high), height, max(1, height // 6))
-        y = y.zoomed(view.zoom, view.pan[1])
-        if only:
-            columns[~np.isin(self._codes, only)] = -1
-            names = (clipped(dataset.classes[code], 16) for code in only)
-            title = f"{' against '.join(names)}: {title}"
-        grid = Grid.of(across.axis, y, columns, y.cell(up), self._codes)
+        lanes = share_lines(len(dataset.classes), height, names_above)
+        x = axis_through_zero(values, width, view.zoom, view.pan[0])
+        columns, beyond = row_columns(values, x, keep_in_view=view.zoom <= 1 and not view.pan[0])
+        grid = Grid.of(x, Axis(0, 1, height), columns, self._row_lines(lanes), self._codes)
         pointers = {
             (0 if pointer == "<" else width - 1, int(cell) // width): pointer
-            for pointer, places in across.beyond.items()
-            for cell in np.unique(grid.cells[places])
-            if cell < width * height
+            for pointer, rows in beyond.items()
+            for cell in np.unique(grid.cells[rows])
         }
-        regions = np.tile(across.regions, (height, 1))
-        # Numbers on the vertical direction would mean nothing, and be taken for the distances.
+        boundary = Plane(-x.place(0), 1, 0)
+        strokes = {"zero": boundary.line(*size)}
+        if margin := float(line.criterion.margin) / x.step:
+            levels = (margin,) if dataset.is_multiclass else (margin, -margin)
+            strokes["band"] = dashed(sum((boundary.line(*size, level) for level in levels), ()))
+        title = "Margin" if dataset.is_multiclass else "Score"
+        if line.criterion.threshold and not dataset.is_multiclass:
+            title += " minus threshold"
+        note = why_no_boundary(line) or ("" if strokes["zero"] else out_of_view(boundary, size))
+        regions = np.full((height, width), -1)
         return Picture(
-            title,
-            grid,
-            regions,
-            across.strokes,
-            across.note,
-            has_y_axis=False,
-            only=only,
-            pointers=pointers,
+            f"{title} of each row", grid, regions, strokes, note, lanes, pointers=pointers
         )
 
-    def _widest_across(self, view: View, width: int, scores: Floats, note: str) -> _Across:
-        """With no boundary every row has the same score, so the widest direction stands in."""
-        normal = self._spread.widest()
-        places = np.concatenate([each.features.times(normal) for each in self._sets])
-        x = Axis.over(float(places.min()), float(places.max()), width, 2)
-        x = x.zoomed(view.zoom, view.pan[0])
-        score = scores[:1].sum()
-        winner = -1 if self._dataset.is_multiclass or not score else int(score > 0)
-        regions = np.full(width, winner)
-        return _Across("the two widest directions", x, x.cell(places), regions, normal, note)
 
+def _arrows(
+    x: Axis, y: Axis, new: Floats, old: Floats | None = None
+) -> tuple[dict[str, Stroke], float]:
+    """Return w as an arrow from the origin, and the update that made it from the old w.
 
-def _roughly_times(features: Features, direction: Floats) -> Floats:
-    """Multiply in the precision of the stored numbers, which is quicker."""
-    return np.asarray(features.stored @ (direction / features.scale).astype(features.stored.dtype))
-
-
-def _distance_across(
-    view: View,
-    size: tuple[int, int],
-    line: Classifier,
-    scores: Floats,
-    shown: Ints | slice,
-    sides: tuple[int, int],
-) -> _Across:
-    """`scores` are 0 on the boundary. `sides` are the classes to its left and right."""
-    width, zoom, pan = size[0], view.zoom, view.pan
-    length, normal, title = 1.0, None, "score, against the widest direction"
-    if (weights := flat_weights(line)) is not None:
-        largest = np.abs(weights).max()  # Dividing by it keeps the squares from overflowing.
-        length = float(np.linalg.norm(weights / largest) * largest)
-        normal, title = weights / length, "distance from the boundary"
-    distances = scores / length
-    low, high = bulk(distances[shown])
-    whole = Axis.over(min(low, 0), max(high, 0), width, 3)
-    # Zoom keeps the boundary where it is.
-    step = whole.step / zoom
-    zero = round(whole.place(0) - 0.5 - pan[0] * width * zoom)
-    x = Axis(-zero * step, step, width)
-
-    columns = x.cell(distances)
-    beyond: dict[str, Ints] = {}
-    if 0 < zero < width - 1:  # Only a row that is exactly on the line is drawn on it.
-        near = np.flatnonzero(columns == zero)
-        columns[near] = zero + np.sign(distances[near])
-    if zoom <= 1 and 1 < zero < width - 2 and not any(pan):
-        unseen = np.flatnonzero(columns < 0)
-        beyond = {"<": unseen[distances[unseen] < 0], ">": unseen[distances[unseen] > 0]}
-        columns[beyond["<"]], columns[beyond[">"]] = 1, width - 2
-
-    plane, strokes = Plane(-x.place(0), 1, 0), {}
-    if margin := float(line.criterion.margin) / length / step:
-        strokes["band"] = dashed(plane.line(*size, margin) + plane.line(*size, -margin))
-    strokes["line"] = plane.line(*size)
-    note = "" if strokes["line"] else out_of_view(plane, size)
-    regions = np.where(np.arange(width) > zero, sides[1], sides[0])
-    return _Across(title, x, columns, regions, normal, note, strokes, beyond)
+    If the arrows would leave the frame, or be too short to see, they are all scaled alike.
+    """
+    origin, size = np.array([x.place(0), y.place(0)]), np.array([x.cells, y.cells])
+    tips = np.array([new, new if old is None else old]) / [x.step, y.step]
+    room = np.where(tips > 0, size - origin, origin) - 0.25
+    if not (tips.any() and (origin > 0.25).all() and (origin < size - 0.25).all()):
+        return {}, 1
+    largest = float((room[tips != 0] / np.abs(tips[tips != 0])).min())
+    fits = largest >= 1 and np.abs(tips).max() >= 1
+    scale = 1 if fits else 1 / round_numbers(1 / largest)[0]
+    start, new_tip, old_tip = map(tuple, np.vstack([origin, origin + scale * tips]).tolist())
+    arrows = {"w": arrow(start, new_tip)}
+    if old is not None:
+        arrows |= {"old w": arrow(start, old_tip), "change": arrow(old_tip, new_tip)}
+    return arrows, scale

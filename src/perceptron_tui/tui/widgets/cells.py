@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from rich.cells import cell_len
 from rich.style import Style
 
 from perceptron_tui.data.features import Ints, Mask
@@ -47,6 +48,17 @@ class Cells:
             line, column = np.argwhere(where).mean(axis=0)
             best = np.hypot(2 * (lines - line), columns + span / 2 - column).argmin()
             self.write(lines[best], columns[best] + 1, text, style)
+
+    def write_near(self, line: float, column: float, text: str, style: Style) -> None:
+        """Write in the free room nearest to a point, if there is any close by."""
+        if len(text) > self.width:
+            return
+        free = sliding_window_view(self._chars == " ", len(text), axis=1).all(axis=2)
+        lines, columns = np.nonzero(free)
+        aside = np.maximum(0, np.maximum(columns - column, column - columns - len(text)))
+        distances = np.hypot(2 * (lines + 0.5 - line), aside)
+        if len(lines) and distances.min() < 5:
+            self.write(lines[distances.argmin()], columns[distances.argmin()], text, style)
 
     def stroke(self, stroke: Stroke, style: Style, plain: str, every: int = 1) -> None:
         """In braille, or in `plain` where only ASCII will do. `every` thins it."""
@@ -92,21 +104,28 @@ def _on(ink: Style, paper: Style) -> Style:
     return ink + paper
 
 
-def with_ticks(
-    lines: Sequence[StyledLine],
-    x: Axis,
-    x_ticks: dict[int, str],
-    y_ticks: dict[int, str],
-    gutter: int,
-) -> list[StyledLine]:
-    """The lines with numbers to their left, and one more line of numbers below."""
-    below = ""
-    for cell, text in x_ticks.items():
-        start = min(gutter + cell - len(text) // 2, gutter + x.cells - len(text))
-        if start > len(below) or not below:
-            below = below.ljust(start) + text
-    numbered: list[StyledLine] = [
-        [(f"{y_ticks.get(len(lines) - 1 - place, ''):>{gutter - 1}} ", DIM), *line]
-        for place, line in enumerate(lines)
+def tick_line(x: Axis, ticks: dict[int, str], gutter: int) -> StyledLine:
+    """Return the numbers that go below a picture which begins `gutter` cells from the left."""
+    line = ""
+    for cell, text in ticks.items():
+        start = max(0, min(gutter + cell - len(text) // 2, gutter + x.cells - len(text)))
+        if start > len(line) or not line:
+            line = line.ljust(start) + text
+    return [(line, DIM)]
+
+
+def numbered(lines: Sequence[StyledLine], ticks: dict[int, str], gutter: int) -> list[StyledLine]:
+    """Return the lines with the vertical axis's numbers to their left."""
+    return [
+        [(f"{ticks.get(len(lines) - 1 - index, ''):>{gutter - 1}} ", DIM), *line]
+        for index, line in enumerate(lines)
     ]
-    return [*numbered, [(below, DIM)]]
+
+
+def starting_with(start: StyledLine, line: StyledLine) -> StyledLine:
+    """Cover the start of a line of cells with text, which may have wide characters."""
+    covered, result = sum(cell_len(text) for text, _ in start), list(start)
+    for text, style in line:
+        result.append((text[max(0, covered) :], style))
+        covered -= len(text)
+    return result

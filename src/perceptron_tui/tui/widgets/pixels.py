@@ -17,7 +17,10 @@ from perceptron_tui.tui.theme import DIM, PLAIN
 _LEVELS = 8
 _GAP = 2
 _SMALLEST = 14
-_WHITE, _ORANGE, _BLUE = (255, 255, 255), (255, 175, 40), (70, 140, 255)
+# Colours of the 256-colour palette, from zero up. Dark orange would come out olive there.
+_GREYS = 16, 235, 238, 240, 243, 246, 249, 252, 231
+_REDS = 16, 52, 52, 88, 124, 160, 196, 203, 210
+_BLUES = 16, 17, 18, 19, 20, 21, 27, 33, 75
 
 
 def _in_colour(pane: Widget) -> bool:
@@ -25,7 +28,7 @@ def _in_colour(pane: Widget) -> bool:
 
 
 def legend(pane: Widget) -> str:
-    return "orange is +, blue -" if _in_colour(pane) else "# and + are +, = and - are -"
+    return "red is +, blue is -" if _in_colour(pane) else "+ # positive, - = negative"
 
 
 def gallery(
@@ -74,7 +77,7 @@ def _drawn(grid: Floats, in_colour: bool) -> list[StyledLine]:
 @cache
 def _style(upper: int, lower: int, signed: bool) -> Style:
     def colour(level: int) -> Color:
-        full = (_BLUE if level < 0 else _ORANGE) if signed else _WHITE
-        return Color.from_rgb(*(part * abs(level) / _LEVELS for part in full))
+        shades = (_BLUES if level < 0 else _REDS) if signed else _GREYS
+        return Color.from_ansi(shades[abs(level)])
 
     return Style(color=colour(upper), bgcolor=colour(lower))

@@ -1,24 +1,26 @@
-"""The scatter with the separating line."""
+"""The plot pane: it lays out a picture of the rows and the boundary, and takes keys and clicks."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from rich.style import Style
+from rich.cells import cell_len, set_cell_size
 from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from perceptron_tui.data.features import Ints
-from perceptron_tui.plot.geometry import Grid
+from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.plot.geometry import X_TICK_SPACING, Y_TICK_SPACING, Grid
+from perceptron_tui.plot.lanes import Lane
 from perceptron_tui.plot.views import Other, Picture
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.shown import Ghost
 from perceptron_tui.session.snapshot import Snapshot
-from perceptron_tui.tui.inks import inks
+from perceptron_tui.tui.inks import inks, marker
 from perceptron_tui.tui.text import StyledLine, fit, safe
-from perceptron_tui.tui.widgets.cells import Cells, with_ticks
+from perceptron_tui.tui.theme import BOLD, DIM, PLAIN
+from perceptron_tui.tui.widgets.cells import Cells, numbered, starting_with, tick_line
 from perceptron_tui.tui.widgets.lines import Pane
-from perceptron_tui.tui.widgets.samples import SampleSelected
+from perceptron_tui.tui.widgets.samples import SampleSelected, class_names
 from perceptron_tui.tui.widgets.scatter import legend, paint
 
 _DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
@@ -59,35 +61,88 @@ class Plot(Pane, can_focus=True):
         index: int
 
     _drawn: tuple[object, Picture] | None = None
-    _gutter = 3
+    _gutter, _heading = 3, 0
+    """The columns to the left of the picture, and the lines above it."""
     _dragged: tuple[int, tuple[int, int]] | None = None
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         frame = self.frame
         if frame is None or width < 16 or height < 4:
             return []
-        picture, y_ticks = self._fitted(frame, width, height)
-        grid, colours = picture.grid, inks(self)
-        cells = Cells(grid.x.cells, grid.y.cells, getattr(self.app, "ascii_only", False))
-        crowded = paint(cells, frame, picture, colours)
-        title = safe(self, picture.title)
-        if whose := frame.snapshot.whose:
-            title = fit(title, width - 4 - len(whose)) + whose
-        self.set_title([(title, Style(bold=True))])
-        self.set_subtitle(legend(self, frame, picture, crowded, width - 4))
-        lines = cells.lines(colours.tints, picture.regions)
-        return with_ticks(lines, grid.x, grid.x.ticks(8), y_ticks, self._gutter)
+        in_lanes = frame.shown.views[0].kind == "distance"
+        return (self._lanes if in_lanes else self._plane)(frame, width, height)
 
-    def _fitted(self, frame: Frame, width: int, height: int) -> tuple[Picture, dict[int, str]]:
-        """The room for the numbers on the left depends on the picture, and that on the room."""
-        while True:
+    def _plane(self, frame: Frame, width: int, height: int) -> list[StyledLine]:
+        self._heading = 0
+        while True:  # The room for the numbers depends on the picture, and that on the room.
             picture = self._picture(frame, (width - self._gutter, height - 1))
-            ticks = picture.grid.y.ticks(2 if height < 16 else 4) if picture.has_y_axis else {}
+            x, y = picture.grid.x, picture.grid.y
+            ticks = {} if picture.lanes else y.ticks(Y_TICK_SPACING)
             ticks = {line: text for line, text in ticks.items() if len(text) < width // 3}
             needed = 1 + max(map(len, ticks.values()), default=0)
             if needed <= self._gutter <= width // 3 + 1:
-                return picture, ticks
+                break
             self._gutter = needed
+        lines = numbered(self._painted(frame, picture), ticks, self._gutter)
+        return [*lines, tick_line(x, x.ticks(X_TICK_SPACING), self._gutter)]
+
+    def _lanes(self, frame: Frame, width: int, height: int) -> list[StyledLine]:
+        data = frame.snapshot.dataset
+        # The heading, and then the ticks, give up their lines if every class then gets its own.
+        spare = height - len(data.classes)
+        self._heading, has_ticks = int(spare not in (0, 1)), spare != 0
+        height -= self._heading + has_ticks
+        # Long names go above their lanes if there are lines for that, and others to the left.
+        names = class_names(self, data, width)
+        above = height >= 2 * len(names) and max(map(cell_len, names)) > width // 5
+        sharing = -(-len(names) // height)
+        room = width if above else max(1, width // 3 // sharing - (sharing > 1))
+        names = class_names(self, data, room)
+        needed = sharing * (max(map(cell_len, names)) + 1 + (sharing > 1))
+        self._gutter = 0 if above else min(needed, width // 2)
+
+        picture = self._picture(frame, (width - self._gutter, height), above)
+        lines, x = self._painted(frame, picture), picture.grid.x
+        lines = [[(" " * self._gutter, PLAIN), *line] for line in lines]
+        for lane in picture.lanes:
+            index = height - 1 - lane.top
+            lines[index] = starting_with(self._name_of(lane, names), lines[index])
+        if self._heading:
+            lines.insert(0, self._sides(frame, int(x.place(0)) + self._gutter, width))
+        if has_ticks:
+            lines.append(tick_line(x, x.ticks(X_TICK_SPACING), self._gutter))
+        return lines
+
+    def _name_of(self, lane: Lane, names: list[str]) -> StyledLine:
+        """Where classes share a lane, each name follows its class's mark."""
+        if len(lane.classes) == 1:
+            return [(names[lane.classes[0]], inks(self).of_class(lane.classes[0]) + BOLD)]
+        each = max(map(cell_len, names)) + 2
+        return [
+            (set_cell_size(marker(code) + names[code], each), inks(self).of_class(code))
+            for code in lane.classes[: self._gutter // each]
+        ]
+
+    def _sides(self, frame: Frame, zero: int, width: int) -> StyledLine:
+        """Say what it means for a row to be on each side of the boundary."""
+        if not 2 < zero < width - 3:
+            return []
+        data, rooms = frame.snapshot.dataset, (zero - 1, width - zero - 2)
+        words = ["wrong", "right"]
+        if not data.is_multiclass:
+            for code, room in enumerate(rooms):
+                name = class_names(self, data, room)[code]
+                words[code] = longer if cell_len(longer := f"predicts {name}") <= room else name
+        return [(" " * (zero - 1 - cell_len(words[0])) + " ┊ ".join(words), DIM)]
+
+    def _painted(self, frame: Frame, picture: Picture) -> list[StyledLine]:
+        """Return the picture's lines, and put its title and legend in the border."""
+        grid, colours, room = picture.grid, inks(self), self.size.width - 4
+        cells = Cells(grid.x.cells, grid.y.cells, getattr(self.app, "ascii_only", False))
+        crowded, whose = paint(cells, frame, picture, colours), frame.snapshot.whose
+        self.set_title([(fit(safe(self, picture.title), room - len(whose)) + whose, BOLD)])
+        self.set_subtitle(legend(self, frame, picture, crowded, room))
+        return cells.lines(colours.tints, picture.regions)
 
     def show(self, frame: Frame) -> None:
         before = self.frame
@@ -95,21 +150,19 @@ class Plot(Pane, can_focus=True):
             self._gutter = 1
         super().show(frame)
 
-    def _picture(self, frame: Frame, size: tuple[int, int]) -> Picture:
+    def _picture(self, frame: Frame, size: tuple[int, int], names_above: bool = False) -> Picture:
         snapshot, shown, view = frame.snapshot, frame.shown, frame.shown.views[0]
         through = frame.chosen_place or 0
         sliced = view.kind == "plane" and snapshot.dataset.columns.count > 2
         ghost = shown.ghost or Ghost()
-        key = snapshot, view, size, (sliced or snapshot.dataset.is_multiclass) and through, ghost
+        key = snapshot, view, size, names_above, sliced and through, ghost
         if self._drawn and self._drawn[0] == key:
             return self._drawn[1]
         line, data = snapshot.kept.line, snapshot.dataset
         if view.kind == "distance":
-            best_others = _rivals(snapshot, through) if data.is_multiclass and len(data) else (0, 1)
-            scores = np.concatenate([each.scores.values for each in snapshot.sets])
-            picture = frame.views.distance(view, size, line, scores, best_others)
+            picture = frame.views.distance(view, size, line, _across(snapshot), names_above)
         else:
-            others = {"ghost": ghost.line} if ghost.line else {}
+            others = {"previous": ghost.line} if ghost.line else {}
             if snapshot.visit and snapshot.updated:
                 others["before"] = Other(data, snapshot.visit.before)
             if (fork := ghost.fork) and fork.update == snapshot.position.update:
@@ -166,9 +219,10 @@ class Plot(Pane, can_focus=True):
 
     def _cell_at(self, event: events.MouseEvent) -> tuple[int, int] | None:
         offset, grid = event.get_content_offset(self), self._grid
-        if offset is None or grid is None or offset.x < self._gutter or offset.y >= grid.y.cells:
+        if offset is None or grid is None:
             return None
-        return offset.x - self._gutter, grid.y.cells - 1 - offset.y
+        column, line = offset.x - self._gutter, grid.y.cells - 1 + self._heading - offset.y
+        return (column, line) if column >= 0 and 0 <= line < grid.y.cells else None
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         cell, grid, self._dragged = self._cell_at(event), self._grid, None
@@ -194,15 +248,12 @@ class Plot(Pane, can_focus=True):
         self.post_message(self.Zoomed(0.8))
 
 
-def _rivals(snapshot: Snapshot, place: int) -> tuple[int, int]:
-    """A row's class and its best other class: after its update, the two classes that were moved."""
-    (judged, index), visit = snapshot.at(place), snapshot.visit
-    data, row = judged.dataset, np.array([index])
-    if visit and place == snapshot.current and not snapshot.kept_title:
-        best_other = visit.before.scores(data.features.take(row)).best_others(data.codes[row])[0]
-    else:
-        best_other = judged.best_others[index]
-    return int(data.codes[index]), int(best_other)
+def _across(snapshot: Snapshot) -> Floats:
+    """Return each row's margin if there are many classes, or else its score minus the threshold."""
+    if snapshot.dataset.is_multiclass:
+        return np.concatenate([each.margins for each in snapshot.sets])
+    scores = np.concatenate([each.scores.values for each in snapshot.sets])
+    return scores - float(snapshot.kept.line.criterion.threshold)
 
 
 def _point(grid: Grid, cell: tuple[int, int]) -> Point:

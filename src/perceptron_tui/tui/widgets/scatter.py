@@ -4,104 +4,130 @@ from collections.abc import Sequence
 
 import numpy as np
 from rich.style import Style
-from textual.dom import DOMNode
+from textual.widget import Widget
 
 from perceptron_tui.data.features import Ints, Mask
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.model.dual import Dual
-from perceptron_tui.plot.geometry import Stroke, dashed
+from perceptron_tui.plot.boundary import flat_weights, why_no_boundary
+from perceptron_tui.plot.geometry import Grid, Stroke, dashed
 from perceptron_tui.plot.views import Picture
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.shown import CONFLICT, SUSPECT
 from perceptron_tui.tui.inks import Inks, inks, marker
 from perceptron_tui.tui.text import StyledLine, as_many_as_fit
-from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, GHOST, PLAIN, POSITIVE, WRONG_MARK
+from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, GHOST, PLAIN, POSITIVE
 from perceptron_tui.tui.widgets.cells import Cells
 from perceptron_tui.tui.widgets.samples import class_names
 
-_WRONG = WRONG_MARK + CURSOR
+_WRONG = CURSOR
 _SUPPORT = Style(underline=True, bold=True)
-_HELD_OUT = Style(underline=True, italic=True)
+_TEST = Style(underline=True, italic=True)
 _NAME = Style(italic=True, dim=True)
 LEGEND = (
-    ("+ o", "a row, by its class; in reverse video if it is wrong"),
-    ("underlined", "a held-out row; or in bold, with a kernel, a row that has any alpha"),
-    ("[o] (o)", "the row just visited; the selected row"),
-    (
-        "line",
-        "each side has its class's tint, or the positive side has dots; w points to that side",
-    ),
-    ("before", "the line before this update; the ghost is the run before your last change"),
-    ("yours, right", "after a check: your line and the right one, at the update where they part"),
-    ("<o +>", "a row that lies far beyond the edge; zoom out to see where"),
-    (f"{SUSPECT} {CONFLICT}", "after a diagnosis: a suspect; a row of the conflict"),
+    ("+ o", "A row. Each class has its own mark and colour. A wrong row is in reverse video."),
+    ("[o] (o)", "The row just visited, and the selected row."),
+    ("underlined", "A test row. With a kernel, a bold one is a row that has caused an update."),
+    ("lanes", "Each class has a lane. A row moves sideways as its score or its margin changes."),
+    ("line", "The boundary. Each side is tinted like its class, or the positive side has dots."),
+    ("w", "The weights, as an arrow from the origin. An update adds y·x to the old w."),
+    ("before", "The boundary before this update."),
+    ("previous run", "The boundary before you last changed the data or the options."),
+    ("yours, correct", "Your program's boundary and the correct one, where they first differ."),
+    ("<o +>", "A row that lies far beyond the edge. Zoom out to see where it is."),
+    (SUSPECT, "After a diagnosis: removing these rows makes the data separable."),
+    (CONFLICT, "After a diagnosis: these rows cannot all be right."),
 )
+# For each line besides the boundary: its name, its style, its ASCII character and its braille key.
+_OTHER_LINES = {
+    "band": ("margin", PLAIN, ".", "⠂⠂"),
+    "previous": ("previous run", GHOST, "~", "⠂⠂"),
+    "before": ("before", DIM, ":", "⠂⠂"),
+    "running": ("current weights", POSITIVE, "=", "⠒⠒"),
+    "yours": ("yours", GHOST + BOLD, "~", "⠒⠒"),
+    "right": ("correct", POSITIVE, "=", "⠒⠒"),
+}
 
 
 def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
-    """Returns whether the rows are so many that a cell shows as wrong only if most of it is."""
-    grid, strokes, wrong = picture.grid, picture.strokes, frame.snapshot.wrong
-    data = frame.snapshot.dataset
+    """Draw the picture. Return whether a cell is marked wrong only if most of its rows are."""
+    strokes, data = picture.strokes, frame.snapshot.dataset
     if not (colours.tints or data.is_multiclass):
-        _dot_the_sides(cells, picture, only_the_edges=frame.shown.views[0].kind == "distance")
+        _dot_the_sides(cells, picture)
     for axis in strokes.get("axes", ()):
         _rule(cells, axis.xs, axis.ys, colours.faint + DIM)
-    cells.stroke(strokes.get("band", ()), colours.line, ".")
-    cells.stroke(dashed(strokes.get("ghost", ())), GHOST, "~")
-    cells.stroke(strokes.get("before", ()), colours.faint, ":", every=2)
-    cells.stroke(strokes.get("running", ()), POSITIVE, "=")
-    cells.stroke(strokes.get("yours", ()), GHOST + BOLD, "~")
-    if arrow := strokes.get("arrow"):
-        (x, tip_x), (y, tip_y) = arrow[0].xs, arrow[0].ys
-        cells.stroke(arrow, ACCENT, ".")
-        cells.write(
-            int(tip_y + (tip_y - y) / 4), int(tip_x + (1.5 if tip_x >= x else -1.5)), "w", ACCENT
-        )
-    line = strokes.get("line", ())
+    for boundary in strokes.get("zero", ()):
+        cells.put(slice(None), min(int(boundary.xs[0]), cells.width - 1), "┊", PLAIN)
+    for name, (_, style, plain, _) in _OTHER_LINES.items():
+        stroke = strokes.get(name, ())
+        cells.stroke(dashed(stroke) if name in ("previous", "before") else stroke, style, plain)
+    line, arrows = strokes.get("line", ()), _arrows(frame, picture, colours)
     cells.stroke(line, colours.line, _slope(line))
-    cells.stroke(strokes.get("right", ()), POSITIVE, "=")
+    for _, arrow, style in arrows:
+        cells.stroke(arrow, style, _slope(arrow))
     for (column, height), pointer in picture.pointers.items():
         cells.write(height, column, pointer, ACCENT + BOLD)
 
-    classes, counts, right = grid.all_classes, grid.all_counts, ~wrong
-    if frame.snapshot.tested and not _shows_held_out(frame):
-        training = np.arange(len(wrong)) < len(data)
-        classes, counts = grid.classes(training), grid.counts(training)
-        wrong, right = wrong & training, right & training
-    mistaken = grid.classes(wrong)
-    occupied = int(np.count_nonzero(classes >= 0))
-    crowded = counts.sum() > 4 * occupied and 3 * np.count_nonzero(mistaken >= 0) > occupied
-    if crowded:
-        mistaken[2 * grid.counts(wrong) <= counts] = -1
-        classes = np.where(classes >= 0, grid.classes(right), classes)
-    _mark(cells, classes, colours, PLAIN)
-    if (support := _support(frame)) is not None:
-        _mark(cells, grid.classes(support), colours, _SUPPORT)
-    _mark(cells, mistaken, colours, _WRONG)
-    if _shows_held_out(frame):
-        held_out = np.arange(len(wrong)) >= len(data)
-        alone = (grid.classes(~held_out) < 0) & (mistaken < 0)
-        _mark(cells, np.where(alone, classes, -1), colours, _HELD_OUT)
-        missed = np.where(mistaken >= 0, grid.classes(held_out & wrong), -1)
-        _mark(cells, missed, colours, _WRONG + _HELD_OUT)
-    if support is not None:
-        _mark(
-            cells,
-            np.where(mistaken >= 0, grid.classes(support & wrong), -1),
-            colours,
-            _WRONG + _SUPPORT,
-        )
-    if 4 * occupied > classes.size:  # Behind so many rows the line would never be seen.
+    taken, crowded = _mark_the_rows(cells, frame, picture.grid, colours)
+    if taken.mean() > 0.25:  # Behind so many rows the line would never be seen.
         cells.stroke(line, colours.line, _slope(line))
     _mark_the_chosen(cells, frame, picture, colours)
-    if picture.note:
-        _write_note(cells, picture.note, classes >= 0, colours.line)
+    if picture.note and "zero" not in strokes:
+        _write_note(cells, picture.note, taken, colours.line)
+    for name, (shaft, _), style in arrows[::-1]:
+        along = 1 if name.endswith("w") else 0.5  # The change ends where the new w does.
+        x, y = (ends[0] + along * (ends[1] - ends[0]) for ends in (shaft.xs, shaft.ys))
+        cells.write_near(y, x, name, style)
     if data.is_multiclass:
         _name_the_regions(cells, picture, data.classes, colours)
-    return bool(crowded)
+    return crowded
 
 
-def _shows_held_out(frame: Frame) -> bool:
+def _wrong(frame: Frame) -> Mask:
+    """Return the rows to mark as wrong. There are none until there is a line."""
+    snapshot = frame.snapshot
+    return snapshot.wrong & (not why_no_boundary(snapshot.kept.line))
+
+
+def _arrows(frame: Frame, picture: Picture, colours: Inks) -> list[tuple[str, Stroke, Style]]:
+    """Return the arrows that are in view, each with its name and its style."""
+    strokes, snapshot, change = picture.strokes, frame.snapshot, "change"
+    if "change" in strokes and snapshot.visit and (index := snapshot.current) is not None:
+        new, old = flat_weights(snapshot.now.line), flat_weights(snapshot.visit.before)
+        row = snapshot.dataset.labels[index] * snapshot.dataset.columns.row(index)
+        if new is not None and old is not None and np.allclose(new - old, row, atol=0):
+            change = "y·x"
+    arrows = (
+        ("old w", strokes.get("old w"), colours.faint),
+        (change, strokes.get("change"), POSITIVE),
+        ("new w" if "change" in strokes else "w", strokes.get("w"), ACCENT + BOLD),
+    )
+    return [(name, arrow, style) for name, arrow, style in arrows if arrow]
+
+
+def _mark_the_rows(cells: Cells, frame: Frame, grid: Grid, colours: Inks) -> tuple[Mask, bool]:
+    """Return the cells that hold a row, and whether they are crowded with right and wrong ones."""
+    wrong, support = _wrong(frame), _support(frame)
+    training = np.arange(len(wrong)) < len(frame.snapshot.dataset)
+    shown = training | _shows_test_rows(frame)
+    counts, wrong_counts = grid.counts(shown), grid.counts(shown & wrong)
+    occupied, mixed = np.count_nonzero(counts), (wrong_counts > 0) & (wrong_counts < counts)
+    crowded = bool(counts.sum() > 4 * occupied and 4 * np.count_nonzero(mixed) > occupied)
+    marked_wrong = 2 * wrong_counts > counts if crowded else wrong_counts > 0
+    # Where several rows share a cell, a later kind covers an earlier one.
+    kinds = [(shown & ~training, _TEST), (training, PLAIN)]
+    if support is not None:
+        kinds.append((support, _SUPPORT))
+    for rows, style in kinds:
+        _mark(cells, grid.classes(rows & ~wrong), colours, style)
+    for rows, style in kinds:
+        _mark(
+            cells, np.where(marked_wrong, grid.classes(rows & wrong), -1), colours, style + _WRONG
+        )
+    return counts > 0, crowded
+
+
+def _shows_test_rows(frame: Frame) -> bool:
     """The thousand that come with random points would hide those that are trained on."""
     return bool(frame.snapshot.tested) and not isinstance(
         frame.workspace.request.data, RandomPoints
@@ -133,12 +159,9 @@ def _name_the_regions(cells: Cells, picture: Picture, names: Sequence[str], colo
         cells.label(picture.regions == code, text, colours.of_class(code) + _NAME)
 
 
-def _dot_the_sides(cells: Cells, picture: Picture, only_the_edges: bool) -> None:
+def _dot_the_sides(cells: Cells, picture: Picture) -> None:
     lines, columns = np.nonzero(picture.regions % 2 * (picture.regions > 0))
     dotted = (lines % 2 == 0) & ((columns + 2 * lines) % 8 == 0)
-    # Every step moves every mark, so dots among them would cost a slow link dear.
-    if only_the_edges:
-        dotted = np.isin(lines, (0, cells.height - 1)) & (columns % 2 == 0)
     cells.put(lines[dotted], columns[dotted], ".", DIM)
 
 
@@ -166,7 +189,7 @@ def _mark(cells: Cells, classes: Ints, colours: Inks, style: Style) -> None:
 
 def _mark_the_chosen(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> None:
     grid, snapshot, shown = picture.grid, frame.snapshot, frame.shown
-    support = _support(frame)
+    wrong, support = _wrong(frame), _support(frame)
     chosen = [(snapshot.current, "[]"), (frame.selected_place, "()")]
     marked = [(i, pair, cell) for i, pair in chosen if i is not None and (cell := grid.cell_of(i))]
     for _, pair, (column, line) in marked:
@@ -178,46 +201,58 @@ def _mark_the_chosen(cells: Cells, frame: Frame, picture: Picture, colours: Inks
         cells.fill(grid.classes(rows) >= 0, letter, ACCENT + BOLD)
     for index, _, (column, line) in marked:
         code = int(grid.codes[index])
-        style = _WRONG if snapshot.wrong[index] else colours.of_class(code) + BOLD
+        style = colours.of_class(code) + (_WRONG if wrong[index] else BOLD)
         if support is not None and support[index]:
             style += _SUPPORT
         if snapshot.at(index)[0].held_out:
-            cells.write(line, column, marker(code), style + _HELD_OUT)
+            cells.write(line, column, marker(code), style + _TEST)
         else:
             cells.write(line, column, shown.flag_of(index) or marker(code), style)
 
 
-def legend(node: DOMNode, frame: Frame, picture: Picture, crowded: bool, width: int) -> StyledLine:
-    data, shown, colours = frame.snapshot.dataset, frame.shown, inks(node)
-    names = class_names(node, data, max(4, (width - (27 if shown.flags else 16)) // 2))
-    # The positive class of two comes first.
-    codes = picture.only or ([1, 0] if len(names) == 2 else range(len(names)))
-    keys = [(marker(code), colours.of_class(code), names[code]) for code in codes]
-    keys.insert(min(len(keys), 4), (marker(0), _WRONG, "mostly wrong" if crowded else "wrong"))
-    if _shows_held_out(frame):
-        keys.insert(min(len(keys), 5), (marker(0), _HELD_OUT, "held out"))
-    if shown.flags:
-        keys[2:2] = [(SUSPECT, ACCENT + BOLD, "suspect"), (CONFLICT, ACCENT + BOLD, "conflict")]
-    plain = getattr(node.app, "ascii_only", False)
+def legend(node: Widget, frame: Frame, picture: Picture, crowded: bool, width: int) -> StyledLine:
+    """Explain the marks in view. The most needed come first, as a narrow legend loses its end."""
+    data, colours, strokes = frame.snapshot.dataset, inks(node), picture.strokes
+    plain, in_lanes = getattr(node.app, "ascii_only", False), "zero" in strokes
+    keys: list[tuple[str, Style, str]] = []
+    lines = {}
+    for name, (words, style, char, dots) in _OTHER_LINES.items():
+        if name in strokes:
+            words += ", roughly" if name in picture.rough else ""
+            lines[name] = 2 * char if plain else dots, style, words
+    for name in ("yours", "right"):
+        if name in lines:
+            key, style, words = lines.pop(name)
+            keys.append((key, style, words if strokes[name] else f"{words}: not in view"))
+    if frame.shown.flags:
+        keys += [(SUSPECT, ACCENT + BOLD, "remove"), (CONFLICT, ACCENT + BOLD, "contradictory")]
+    classes = []
+    if not in_lanes:  # Lanes carry their classes' names.
+        names = class_names(node, data, max(4, (width - 15) // 2))
+        codes = [1, 0] if len(names) == 2 else range(len(names))  # The positive class comes first.
+        classes = [(marker(code), colours.of_class(code), names[code]) for code in codes]
+    elif picture.note:
+        return [(picture.note, PLAIN)]
+    elif data.is_multiclass and 0 <= node.size.height - len(data.classes) <= 1:
+        keys.append(("wrong ┊", PLAIN, "right"))  # The heading had no room.
+    keys += classes[:4]
+    if _wrong(frame).any():
+        keys.append(
+            (marker(0), colours.of_class(0) + _WRONG, "mostly wrong" if crowded else "wrong")
+        )
+    if _shows_test_rows(frame):
+        keys.append((marker(0), _TEST, "test row"))
+    keys += classes[4:]
+    if picture.arrow_scale != 1:
+        keys.append(("arrows", ACCENT, f"×{picture.arrow_scale:g}"))
     if _support(frame) is not None:
-        keys.append((marker(0), _SUPPORT, "has alpha" if plain else "has α"))
+        keys.append((marker(0), _SUPPORT, "caused an update"))
     if picture.pointers:
         keys.append(("<>", ACCENT + BOLD, "farther out"))
-    for name, key, style in (("right", "==", POSITIVE), ("yours", "~~", GHOST + BOLD)):
-        if name in picture.strokes:  # In front, since a narrow legend loses its end.
-            words = name if picture.strokes[name] else f"{name}: not in view"
-            keys.insert(0, (key if plain else "⠒⠒", style, words))
     if "line" in picture.rough:
         keys.append(("vote,", PLAIN, "roughly"))
-    for name, key, style, words in (
-        ("ghost", "~~" if plain else "⠂⠂", GHOST, "earlier run"),
-        ("running", "==" if plain else "⠒⠒", POSITIVE, "running"),
-        ("band", ".." if plain else "⠂⠂", PLAIN, "margin"),
-        ("before", "::" if plain else "⠒ ⠒", DIM, "before"),
-    ):
-        if name in picture.strokes:
-            keys.append((key, style, f"{words}, roughly" if name in picture.rough else words))
-    keys.append(("[ ]", BOLD, "just visited"))
-    return as_many_as_fit(
-        ([(key, style), (f" {words}", PLAIN)] for key, style, words in keys), width
-    )
+    keys += lines.values()
+    if frame.snapshot.current is not None:
+        keys.append(("[ ]", BOLD, "just visited"))
+    parts = ([(key, style), (f" {words}", PLAIN)] for key, style, words in keys)
+    return as_many_as_fit(parts, width)
