@@ -3,6 +3,8 @@
 import pytest
 
 from perceptron_tui import Dataset
+from perceptron_tui.explain.curve import Curve, CurvePoint
+from perceptron_tui.tui.widgets.series import _previous_series
 from tests.tui.driving import opened
 
 
@@ -90,3 +92,10 @@ async def test_points_can_be_drawn_under_a_kernel_and_a_vote():
         await user.types("v", "v", "1", *["<right>"] * 6, "2")
         await user.sees("converged", "2 edits")
         assert underlined(user) == ["+", "o"]
+
+
+def test_a_long_previous_run_is_cut_off_where_this_one_ends():
+    epochs = [CurvePoint(10 * epoch, epoch, 5, 0, None, 10) for epoch in range(1, 1001)]
+    previous, this = Curve([], epochs, 50, 0), Curve([], epochs[:20], 50, 0)
+    (series,) = _previous_series(previous, 20, True, this)
+    assert list(series.xs) == list(range(1, 21))

@@ -16,7 +16,7 @@ from perceptron_tui.plot.geometry import X_TICK_SPACING, Y_TICK_SPACING, Axis, e
 
 HAND_ROWS = 12
 """An example of so few rows can be worked by hand, and is drawn as a lecturer would draw it."""
-_MOST_SPANS = 3
+_MOST_SPANS = 2
 _MOST_STRETCH = 1.4
 _MOST_STRETCH_BY_HAND = 4
 _SHORT_RUN = 40
@@ -49,7 +49,7 @@ class Box(NamedTuple):
         return self.right - self.left, self.top - self.bottom
 
     def holding(self, lines: Sequence[Line]) -> "Box":
-        """Grow the box to reach the origin and then the nearest lines, up to three times its size.
+        """Grow the box to reach the origin and then the nearest lines, up to twice its size.
 
         In a long run, the few farthest lines are not worth shrinking the data for.
         """

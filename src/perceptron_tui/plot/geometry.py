@@ -22,7 +22,7 @@ def round_numbers(least: float) -> list[float]:
 
 def even_step(step: float, spacing: int) -> float:
     """Widen a cell a little, so that round values are a whole number of cells apart."""
-    counts = range(spacing, 3 * spacing + 1)
+    counts = range(spacing, 4 * spacing + 1)
     return min(round_numbers(step * cells)[0] / cells for cells in counts)
 
 

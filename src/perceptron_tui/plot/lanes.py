@@ -50,7 +50,8 @@ def axis_through_zero(values: Floats, width: int, zoom: float, pan: float) -> Ax
     """Fit the bulk of the values, and leave room on each side of 0 for that side's name."""
     low, high = bulk(values)
     left, right = (max(0, -low), max(0, high)) if high or low else (1, 1)
-    zeros = range(width // 4, width - width // 4)
+    room = min(max(width // 4, len("wrong ")), (width - 1) // 2)
+    zeros = range(room, width - room)
     step, zero = min((max(left / (at - 1), right / (width - 2 - at)), at) for at in zeros)
     step = even_step(max(step, 1e-290) / zoom, X_TICK_SPACING)
     return Axis(-round(zero - pan * width * zoom) * step, step, width)

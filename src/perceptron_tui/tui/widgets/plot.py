@@ -1,9 +1,10 @@
 """The plot pane: it lays out a picture of the rows and the boundary, and takes keys and clicks."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding
 from textual.message import Message
@@ -95,32 +96,39 @@ class Plot(Pane, can_focus=True):
         # Long names go above their lanes if there are lines for that, and others to the left.
         names = class_names(self, data, width)
         above = height >= 2 * len(names) and max(map(cell_len, names)) > width // 5
-        sharing = -(-len(names) // height)
-        room = width if above else max(1, width // 3 // sharing - (sharing > 1))
-        names = class_names(self, data, room)
-        needed = sharing * (max(map(cell_len, names)) + 1 + (sharing > 1))
-        self._gutter = 0 if above else min(needed, width // 2)
+        if len(names) > height:
+            self._gutter = min(
+                width // 2, ceil(len(names) / height) * (max(map(cell_len, names)) + 3)
+            )
+        elif above:
+            self._gutter = 0
+        else:
+            names = class_names(self, data, width // 3)
+            self._gutter = max(map(cell_len, names)) + 1
 
         picture = self._picture(frame, (width - self._gutter, height), above)
         lines, x = self._painted(frame, picture), picture.grid.x
         lines = [[(" " * self._gutter, PLAIN), *line] for line in lines]
         for lane in picture.lanes:
             index = height - 1 - lane.top
-            lines[index] = starting_with(self._name_of(lane, names), lines[index])
+            lines[index] = starting_with(
+                self._name_of(lane, names, len(names) > height), lines[index]
+            )
         if self._heading:
             lines.insert(0, self._sides(frame, int(x.place(0)) + self._gutter, width))
         if has_ticks:
             lines.append(tick_line(x, x.ticks(X_TICK_SPACING), self._gutter))
         return lines
 
-    def _name_of(self, lane: Lane, names: list[str]) -> StyledLine:
+    def _name_of(self, lane: Lane, names: list[str], shared: bool) -> StyledLine:
         """Where classes share a lane, each name follows its class's mark."""
-        if len(lane.classes) == 1:
-            return [(names[lane.classes[0]], inks(self).of_class(lane.classes[0]) + BOLD)]
-        each = max(map(cell_len, names)) + 2
+        colours, room = inks(self), self._gutter // len(lane.classes)
+        if not shared:
+            return [(names[lane.classes[0]], colours.of_class(lane.classes[0]) + BOLD)]
+        texts = {code: f"{marker(code)} {names[code]}" for code in lane.classes}
         return [
-            (set_cell_size(marker(code) + names[code], each), inks(self).of_class(code))
-            for code in lane.classes[: self._gutter // each]
+            (fit(text, room - 1) + " " if room > 3 else text[0][:room], colours.of_class(code))
+            for code, text in texts.items()
         ]
 
     def _sides(self, frame: Frame, zero: int, width: int) -> StyledLine:

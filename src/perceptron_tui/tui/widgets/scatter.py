@@ -237,9 +237,7 @@ def legend(node: Widget, frame: Frame, picture: Picture, crowded: bool, width: i
         keys.append(("wrong ┊", PLAIN, "right"))  # The heading had no room.
     keys += classes[:4]
     if _wrong(frame).any():
-        keys.append(
-            (marker(0), colours.of_class(0) + _WRONG, "mostly wrong" if crowded else "wrong")
-        )
+        keys.append(("mostly wrong" if crowded else "wrong", _WRONG, ""))
     if _shows_test_rows(frame):
         keys.append((marker(0), _TEST, "test row"))
     keys += classes[4:]
@@ -254,5 +252,5 @@ def legend(node: Widget, frame: Frame, picture: Picture, crowded: bool, width: i
     keys += lines.values()
     if frame.snapshot.current is not None:
         keys.append(("[ ]", BOLD, "just visited"))
-    parts = ([(key, style), (f" {words}", PLAIN)] for key, style, words in keys)
+    parts = ([(key, style), (f" {words}".rstrip(), PLAIN)] for key, style, words in keys)
     return as_many_as_fit(parts, width)

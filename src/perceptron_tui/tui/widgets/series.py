@@ -70,6 +70,7 @@ def chart(
     for line, each in zip(lines, sorted(named, key=lambda each: -each.ys[-1]), strict=True):
         cells.write(line, int(x.place(last)) + 2, each.name, each.style + BOLD)
     ticks = x.ticks(X_TICK_SPACING, least=1)
+    ticks = {cell: text for cell, text in ticks.items() if cell < x.place(last) + 3}
     return [*numbered(cells.lines(), y_ticks, gutter), tick_line(x, ticks, gutter)]
 
 
