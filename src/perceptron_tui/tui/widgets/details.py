@@ -68,7 +68,7 @@ class DetailsPane(ReadingPane):
         return self.page(lines, height, "")
 
     def _reasons(self, sums: ScoreSum, terms: list[Term], predicted: int) -> Iterator[StyledLine]:
-        """A line for each side, with its largest contributions. The predicted class is first."""
+        """The largest contributions on each side. The predicted class is first."""
         sides = (
             [(sums.own, 1), (sums.other, -1)] if sums.dataset.is_multiclass else [(1, 1), (0, -1)]
         )
@@ -76,15 +76,16 @@ class DetailsPane(ReadingPane):
             favouring = [term for term in terms if term.in_words and sign * term.contribution > 0]
             favouring.sort(key=lambda term: -abs(term.contribution))
             reasons = [
-                safe(self, f"{clipped(term.in_words, 30)} ({_number(term.contribution, '+')})")
+                f"{clipped(term.in_words, 30)} ({_number(term.contribution, '+')})"
                 for term in favouring[:_MOST_REASONS]
             ]
-            start = safe(self, f" For class {sums.class_name(code)}: ")
-            room = max(1, self.size.width - cell_len(start))
-            while len(reasons) > 1 and cell_len(", ".join(reasons)) > room:
-                reasons.pop()
-            if reasons:
-                yield [(start, BOLD), (fit(", ".join(reasons), room), PLAIN)]
+            # Two lines for each side leave the outcome in view in the smallest pane.
+            for count in range(len(reasons), 0, -1):
+                text = f"For class {sums.class_name(code)}: {', '.join(reasons[:count])}"
+                lines = list(self.paragraph(text, PLAIN if code != predicted else BOLD))
+                if len(lines) <= 2 or count == 1:
+                    yield from lines
+                    break
 
     def _row(self, frame: Frame, sums: ScoreSum, height: int) -> list[StyledLine]:
         data, side = sums.dataset, picture_side(frame.snapshot.dataset)

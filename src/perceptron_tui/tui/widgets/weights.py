@@ -16,7 +16,7 @@ from perceptron_tui.session.snapshot import Snapshot
 from perceptron_tui.text import counted
 from perceptron_tui.tui.inks import inks
 from perceptron_tui.tui.text import StyledLine, fit_name, safe, wrapped
-from perceptron_tui.tui.theme import DIM, PLAIN
+from perceptron_tui.tui.theme import BOLD, DIM, PLAIN
 from perceptron_tui.tui.widgets.pixels import gallery, legend
 from perceptron_tui.tui.widgets.samples import class_names
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
@@ -62,6 +62,7 @@ class WeightList(ScrollingTable):
             return []
         snapshot, notes = self.frame.snapshot, []
         data, model = snapshot.dataset, snapshot.kept.line
+        self.set_title([(f"Weights{snapshot.whose}", BOLD)])
         if isinstance(model, Voted):
             model, notes = snapshot.now.line, ["These are the last voter's weights."]
         self._dual = model if isinstance(model, Dual) else None
