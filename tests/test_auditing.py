@@ -138,7 +138,7 @@ def test_a_class_that_the_features_cannot_tell_apart_is_not_erased():
     y[0] = "right"
     found = audit(Dataset.from_arrays(X, y, classes="all"))
     assert found.flagged_rows == [1]
-    assert verdict(found).endswith("which rules out class rare.")
+    assert verdict(found).endswith("so it cannot check class rare.")
 
 
 def test_the_flags_are_counted_by_class_with_the_largest_share_first():

@@ -201,9 +201,9 @@ def test_a_trace_without_weights_is_refused():
 @pytest.mark.parametrize(
     ("data", "rule", "sentence"),
     [
-        (AND, Rule(rate=0.1), "the same rows and the same lines, weights scaled by 0.1"),
-        (AND, Rule(keep="best"), "the same rows and the same weights"),
-        (AND, Rule(tie="negative"), "from update 1: row 4 causes it now, and row 1 did before"),
+        (AND, Rule(rate=0.1), "the same, with every weight multiplied by 0.1"),
+        (AND, Rule(keep="best"), "the same at every update"),
+        (AND, Rule(tie="negative"), "from update 1 (row 4 instead of row 1)"),
         (
             Dataset.from_arrays(CORNERS, [1, 1, 1, -1]),
             Rule(),
@@ -217,7 +217,7 @@ def test_a_trace_without_weights_is_refused():
         (
             AND,
             Rule(start=[0, 0.1, 0]),
-            "differs from the start.",
+            "differ before the first update.",
         ),
     ],
 )

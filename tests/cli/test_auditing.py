@@ -22,7 +22,7 @@ def test_the_report_counts_the_flags_by_class(run, write):
         f"{n + 500 * (n > 89)}.5,{'rare' if n > 89 or n == 3 else 'common'}\n" for n in range(109)
     )
     lines = [line.split() for line in run("audit", write("x,y\n" + "".join(rows))).out.splitlines()]
-    start = lines.index(["class", "rows", "flagged", "share"])
+    start = lines.index(["class", "rows", "flagged", "percent"])
     assert lines[start + 1 : start + 3] == [
         ["rare", "20", "1", "5.0%"],
         ["common", "89", "0", "0.0%"],

@@ -84,15 +84,15 @@ def test_no_remedy_is_offered_where_none_helps(run, tmp_path):
     values = [(n, "common") for n in range(-80, 80)] + [(n, "rare") for n in (-99, -98, 98, 99)]
     (tmp_path / "a.csv").write_text("x,label\n" + "".join(f"{x},{y}\n" for x, y in values))
     ran = run("train", tmp_path / "a.csv", "--keep", "average", "--order", "shuffle", "--balance")
-    assert "On the training rows it finds" in ran.err
+    assert "On the training rows the model finds" in ran.err
     assert "Try" not in ran.err
 
 
 def test_balance_is_offered_for_a_rare_class_that_it_finds(run, tmp_path):
     (tmp_path / "a.csv").write_text(RARE_CLASS)
     assert (
-        "On the training rows it is no better than always guessing common: 8 mistakes against 8. "
-        "It never predicts rare. Try --balance"
+        "On the training rows the model is no better than always guessing common: "
+        "8 mistakes against 8. It never predicts rare. Try --balance"
     ) in run("train", tmp_path / "a.csv", "--steady").err
     found = run("train", tmp_path / "a.csv", "--steady", "--balance", "--json").json
     assert found["confusion"][1][1] >= 4
@@ -110,7 +110,7 @@ def test_the_test_rows_decide_the_comparison_with_guessing(run, tmp_path):
     ran = run("train", tmp_path / "a.csv", "--split", 0.5)
     assert "Converged" in ran.err
     assert re.search(
-        r"On the test rows it is worse than always guessing 0: \d+ mistakes against 8", ran.err
+        r"test rows the model is worse than always guessing 0: \d+ mistakes against 8", ran.err
     )
 
 

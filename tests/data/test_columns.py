@@ -115,7 +115,7 @@ def test_transforms_agree_with_scikit_learn():
     both = data.transformed(degree=3, standardize=True).features
     assert both.values == pytest.approx(StandardScaler().fit_transform(expanded))
     assert AND.transformed(degree=2).features.names == ("x1", "x2", "x1^2", "x1*x2", "x2^2")
-    with pytest.raises(PerceptronError, match="past the limit of 20,000"):
+    with pytest.raises(PerceptronError, match="over the limit of 20,000"):
         Dataset.from_arrays(np.eye(300), np.arange(300) % 2).transformed(degree=2)
 
 

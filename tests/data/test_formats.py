@@ -210,8 +210,8 @@ def test_damaged_bytes_give_a_dataset_or_our_own_error(write, spelling, damage):
         ("5 2\n" + BODY.replace(",", " "), "declare 5 rows of 2 features, but there are 4 rows"),
         ("4 3\n" + BODY.replace(",", " "), "declare 4 rows of 3 features"),
         ("5 2 0 0 -1 1 0 -1 0 1 -1 1 1 1", "declare 5 rows"),
-        ("999999999999 2\n0 0 -1\n1 1 1\n", "past the limit"),
-        ("1 1:1 4000000000:1\n-1 1:2\n", "past the limit"),
+        ("999999999999 2\n0 0 -1\n1 1 1\n", "over the limit"),
+        ("1 1:1 4000000000:1\n-1 1:2\n", "over the limit"),
         ("1 1:1 1:2\n-1 1:2\n", "line 1: index 1 comes twice"),
         ("1 1:1\n-1 1:2\n1 2:x\n", "line 3: '2:x'"),
         (bytes(range(256)) * 9, "binary"),
@@ -233,18 +233,18 @@ def test_folders_and_absent_files_are_named(tmp_path):
 
 def test_the_size_limit_holds_after_unpacking(write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
-    with pytest.raises(PerceptronError, match="past the limit"):
+    with pytest.raises(PerceptronError, match="over the limit"):
         load(write(gzipped(b"1,2,1\n" * 10_000)))
 
 
 def test_too_many_cells_are_refused(write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 10_000)
-    with pytest.raises(PerceptronError, match="9,000 rows of 2 features are past the limit"):
+    with pytest.raises(PerceptronError, match="9,000 rows of 2 features are over the limit"):
         load(write("0.5,2,1\n" * 9000))
 
 
 def test_a_far_cell_in_a_workbook_is_refused_before_memory_is_taken(write):
-    with pytest.raises(PerceptronError, match="past the limit"):
+    with pytest.raises(PerceptronError, match="over the limit"):
         load(write(rewritten(workbook(data=ROWS), b'r="C4"', b'r="XFD1048576"')))
 
 

@@ -284,14 +284,14 @@ def test_the_size_limit_holds_after_unpacking(write, monkeypatch):
         saved(frame.to_feather),
     ):
         assert len(content) < limits.MAX_BYTES
-        with pytest.raises(PerceptronError, match="past the limit"):
+        with pytest.raises(PerceptronError, match="over the limit"):
             load(write(content))
 
 
 def test_json_is_limited_by_its_brackets_and_not_only_its_size(write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_JSON_PARTS", 100)
     assert len(load(write(json.dumps(np.c_[X, Y].tolist(), indent=20)))) == 6
-    with pytest.raises(PerceptronError, match="past the limit for JSON"):
+    with pytest.raises(PerceptronError, match="over the limit for JSON"):
         load(write("[" * 40 + "]" * 40))
 
 
@@ -299,7 +299,7 @@ def test_the_limit_on_cells_holds_in_every_format(write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 8)
     for name, content in every_format(X, Y).items():
         if "sparse" not in name:
-            with pytest.raises(PerceptronError, match=f"{name}.*past the limit"):
+            with pytest.raises(PerceptronError, match=f"{name}.*over the limit"):
                 load(write(content, name))
 
 

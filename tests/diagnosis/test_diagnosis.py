@@ -83,7 +83,7 @@ def test_the_widest_line_of_a_classroom_exercise():
     assert found.as_json()["geometric_margin"] == pytest.approx(0.5**0.5, rel=1e-12)
     assert (found.widest_line, found.support_rows) == ([-5, 1, 1], [5, 6, 8])
     report = " ".join(paragraphs(found))
-    assert "Geometric margin 0.707107" in report
+    assert "geometric margin is 0.707107" in report
     assert "b = -5 and w = (1, 1)" in report
     assert "Novikoff's margin, which counts the bias as a weight, is 0.19245" in report
 
@@ -179,7 +179,7 @@ def test_a_constant_column_is_called_a_bias():
 
 def test_the_odd_one_among_identical_rows_comes_first():
     data = Dataset.from_arrays([[1, 1]] * 40, ["no"] * 22 + ["yes"] + ["no"] * 17)
-    assert "labels: class yes in row 23, against class no" in " ".join(paragraphs(diagnose(data)))
+    assert "labels: class yes in row 23, but class no" in " ".join(paragraphs(diagnose(data)))
 
 
 def test_a_gap_too_fine_for_the_solver_is_never_called_inseparable():
@@ -252,7 +252,7 @@ def test_real_files():
     assert diagnose(load(real("sonar.csv"))).margin == pytest.approx(1.07931e-3, rel=1e-5)
     wdbc = diagnose(load(real("wdbc.data")))
     assert wdbc.margin == pytest.approx(4.13707e-5, rel=1e-5)
-    assert "The margin is tiny beside the radius" in " ".join(paragraphs(wdbc))
+    assert "It may be slow" in " ".join(paragraphs(wdbc))
     assert wdbc.standardized_bound < wdbc.bound / 1e6
     assert diagnose(load(real("ionosphere.csv"))).separable is False
 

@@ -56,7 +56,7 @@ def test_a_pinwheel_is_separable_in_pairs_but_not_as_a_whole(monkeypatch, steps)
     found = diagnose(data)
     assert (found.separable, found.overlapping_pairs) == (False, [])
     assert not separable(data, found.conflict_rows, Rule())
-    assert "No pair of classes overlaps" in " ".join(paragraphs(found))
+    assert "Any two of the classes are separable" in " ".join(paragraphs(found))
 
 
 def test_iris_overlaps_in_one_pair():
@@ -83,7 +83,7 @@ def test_the_separable_examples(name):
 def test_identical_rows_of_two_later_classes_contradict():
     found = diagnose(Dataset.from_arrays([0, 1, 1, 1], ["a", "b", "c", "c"]))
     assert (found.contradicting_rows, found.duplicate_rows) == ([[2, 3, 4]], [])
-    assert "class b in row 2, against class c in rows 3 and 4" in " ".join(paragraphs(found))
+    assert "class b in row 2, but class c in rows 3 and 4" in " ".join(paragraphs(found))
 
 
 def test_no_time_means_no_verdict():

@@ -83,7 +83,7 @@ def test_a_test_file_has_its_own_numbers_and_ids(path, tmp_path):
     ("options", "reason"),
     [
         ({"split": "25"}, "between 0 and 1"),
-        ({"split": "0.001"}, "holds out none"),
+        ({"split": "0.001"}, "takes no test row"),
         ({"split": "0.2", "test": "other.csv"}, "Choose one"),
     ],
 )

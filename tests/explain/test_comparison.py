@@ -9,7 +9,7 @@ from perceptron_tui.explain.comparison import compare_runs
 from perceptron_tui.rules.table import RULES
 from tests.support import AND, XOR
 
-SAME = "The runs have the same rows and the same weights at every update."
+SAME = "The two runs are the same at every update."
 RULES = [{"rule": name} for name in RULES]
 RULES += [{"kernel": kernel} for kernel in ("linear", "poly", "rbf")]
 RULES += [{"rule": "adaline", "rate": 50}, {"start": [1, 0.5, 2]}, {"threshold": 1}]
@@ -51,12 +51,13 @@ def test_a_rate_that_does_not_scale_a_run_changes_it_from_the_first_update(optio
 
 
 def test_a_difference_names_its_cause():
-    assert difference(AND, {}, {"start": [1, 0, 0]}) == "The new run differs from the start."
+    said = difference(AND, {}, {"start": [1, 0, 0]})
+    assert said == "The two runs differ before the first update."
     assert difference(AND, {}, {"first_row": 2}) == (
-        "The new run differs from update 1: row 2 causes it now, and row 1 did before."
+        "The new run differs from update 1 (row 2 instead of row 1)."
     )
 
 
 @pytest.mark.parametrize("options", [{}, {"rule": "batch"}, {"kernel": "poly"}])
 def test_a_rate_scales_a_run_of_fixed_steps(options):
-    assert difference(AND, options, options | {"rate": 3}).endswith("weights scaled by 3.")
+    assert difference(AND, options, options | {"rate": 3}).endswith("multiplied by 3.")

@@ -141,18 +141,18 @@ def verdict(found: Audit) -> str:
     said = f"None of the {rows} is flagged."
     if flagged:
         said = (
-            f"Flagged {flagged:,} of {rows}: another class fits clearly better. That is no proof "
-            "of a wrong label, least of all where classes overlap."
+            f"Flagged {flagged:,} of {rows}: another class fits them clearly better. This does "
+            "not prove that a label is wrong, especially where classes overlap."
         )
     elif found.is_guesswork and not found.in_unlearned_class.all():
         said += (
-            " On rows that it has not seen, the audit tells the classes apart little better than "
-            "guessing, so its label scores prove nothing."
+            " The audit predicts these classes little better than guessing, so its label scores "
+            "are unreliable."
         )
     if found.in_unlearned_class.any():
         said += (
             " A class is not flagged unless the audit recognizes at least "
-            f"{_FEWEST_RECOGNIZED} of its rows, which rules out {_unlearned_classes(found)}."
+            f"{_FEWEST_RECOGNIZED} of its rows, so it cannot check {_unlearned_classes(found)}."
         )
     return said
 
@@ -183,18 +183,18 @@ def _aligned(table: list[list[str]]) -> list[str]:
 
 def _flags_by_class(found: Audit) -> Iterator[str]:
     counts = found.flags_by_class
-    table = [["class", "rows", "flagged", "share"]]
+    table = [["class", "rows", "flagged", "percent"]]
     for code, flagged, rows in counts[:_MOST_LISTED]:
         name = clipped(found.dataset.classes[code])
         table.append([name, f"{rows:,}", f"{flagged:,}", f"{flagged / rows:.1%}"])
     yield from map(str.rstrip, _aligned(table))
     if len(counts) > _MOST_LISTED:
-        yield f"And {len(counts) - _MOST_LISTED:,} more, with no larger share flagged."
+        yield f"And {len(counts) - _MOST_LISTED:,} more classes."
 
 
 def _flagged_rows(found: Audit, cells_of: Callable[[int], str], width: int) -> Iterator[str]:
     data, ranks = found.dataset, np.flatnonzero(found.flagged)
-    table = [["row", "doubt", "class", "suggested", *(["id"] if data.has_ids else [])]]
+    table = [["row", "label score", "class", "suggested", *(["id"] if data.has_ids else [])]]
     own_cells = ["cells"]
     for rank in ranks[:_MOST_LISTED].tolist():
         row, own = found.rows[rank], data.classes[data.codes[found.indices[rank]]]

@@ -39,8 +39,8 @@ _json_option = click.option("--json", "as_json", is_flag=True, help="Print one J
 @_file_argument
 @shared_options
 @click.option("--resume", is_flag=True, help="Return to where you left off on this file.")
-@click.option("--ascii", "ascii_only", is_flag=True, help="Draw with 7-bit characters only.")
-@click.option("--no-mouse", is_flag=True, help="Leave the mouse to the terminal.")
+@click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters only.")
+@click.option("--no-mouse", is_flag=True, help="Do not use the mouse in the app.")
 @click.option("--theme", metavar="NAME", help="A Textual theme, such as nord.")
 @click.option("--json", "as_json", is_flag=True, hidden=True)
 def open_app(
@@ -74,10 +74,14 @@ def _is_piped(stream: Any) -> bool:
 @shared_options
 @_json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Add a header, the epoch and the row.")
-@click.option("--visits", is_flag=True, help="A line for every row visited, updated or not.")
-@click.option("--worked", type=click.Choice(["markdown", "latex"]), help="Print an answer key.")
+@click.option("--visits", is_flag=True, help="Print a line for every row visited.")
+@click.option(
+    "--worked",
+    type=click.Choice(["markdown", "latex"]),
+    help="Print every step, as worked by hand.",
+)
 @click.option("--save", metavar="MODEL", help="Write the model as JSON.")
-@click.option("--mistakes", metavar="OUT", help="Write the kept model's mistakes as CSV.")
+@click.option("--mistakes", metavar="OUT", help="Write the misclassified rows as CSV.")
 def train(file: str | None, example: Example, settings: Settings, **output: Any) -> int:
     """Print each update: its number, the bias and the weights."""
     from perceptron_tui.cli.training import print_training
@@ -85,7 +89,9 @@ def train(file: str | None, example: Example, settings: Settings, **output: Any)
     if output["as_json"] and (output["as_csv"] or output["visits"]):
         raise PerceptronError("--json prints only the result. Leave out --csv and --visits.")
     if output["worked"] and (output["as_json"] or output["as_csv"] or output["visits"]):
-        raise PerceptronError("--worked prints only the key. Leave out --json, --csv and --visits.")
+        raise PerceptronError(
+            "--worked prints only the answer key. Leave out --json, --csv and --visits."
+        )
     return print_training(_open(file, example, settings), **output)
 
 
@@ -93,8 +99,10 @@ def train(file: str | None, example: Example, settings: Settings, **output: Any)
 @_file_argument
 @shared_options
 @_json_option
-@click.option("--csv", "as_csv", is_flag=True, help="A line for each run.")
-@click.option("--runs", type=int, metavar="N", help="How many seeds, from --seed on. [1000]")
+@click.option("--csv", "as_csv", is_flag=True, help="Print a CSV line for each run.")
+@click.option(
+    "--runs", type=int, metavar="N", help="How many runs, each with the next seed. [1000]"
+)
 def repeat(
     file: str | None,
     example: Example,
@@ -103,7 +111,7 @@ def repeat(
     as_csv: bool,
     runs: int | None,
 ) -> int:
-    """Train from many seeds, and sum up the runs."""
+    """Train from many seeds, and summarize the runs."""
     from perceptron_tui.experiment import repeating
 
     _check_one_format(as_json, as_csv)
@@ -155,13 +163,13 @@ def inspect(file: str | None, example: Example, settings: Settings, as_json: boo
 @_file_argument
 @shared_options
 @_json_option
-@click.option("--csv", "as_csv", is_flag=True, help="List the suspects, with ids and lines.")
+@click.option("--csv", "as_csv", is_flag=True, help="List rows whose removal makes it separable.")
 @click.option(
     "--seconds",
     type=click.FloatRange(0, 1e6, min_open=True),
     default=30,
     metavar="S",
-    help="The solver's time for each question. [30]",
+    help="The time limit for each part of the diagnosis. [30]",
 )
 def diagnose(
     file: str | None,
@@ -205,7 +213,7 @@ def diagnose(
 @_file_argument
 @shared_options
 @_json_option
-@click.option("--csv", "as_csv", is_flag=True, help="List every row, with ids and lines.")
+@click.option("--csv", "as_csv", is_flag=True, help="List every row as CSV.")
 def audit(
     file: str | None, example: Example, settings: Settings, as_json: bool, as_csv: bool
 ) -> int:

@@ -16,7 +16,7 @@ from perceptron_tui.errors import PerceptronError
 _PIPE_CLOSED = 141
 _OWN_FLAGS = ("--help", "-h", "--help-all", "--version")
 _EPILOG = """\b
-COMMAND --help has a command's own options, and --version the version.
+COMMAND --help lists a command's own options. --version gives the version.
 Exit status: 0 done, 1 did not converge or match, 2 bad input."""
 
 

@@ -28,7 +28,7 @@ from perceptron_tui.text import counted, exact_text, plain_number
 from perceptron_tui.writing import Output, OutputKind
 
 _STATUS = {"converged": 0, "epochs": 0, "cycle": 1, "limit": 1, "diverged": 1, "interrupted": 130}
-_KEPT = {"last": "Weights so far", "best": "Pocket", "average": "Average"}
+_WEIGHT_NAMES = {"last": "Weights so far", "best": "Pocket weights", "average": "Averaged weights"}
 
 
 def print_training(
@@ -92,7 +92,7 @@ def print_training(
         inform(f"Saved the model as {save}.")
     if listing and _may_write(listing.path, result):
         listing.write(mistakes_as_csv(workspace, result.line, caused))
-        inform(f"Saved its mistakes as {mistakes}.")
+        inform(f"Saved the misclassified rows as {mistakes}.")
     return _STATUS[result.stop]
 
 
@@ -158,9 +158,11 @@ def _report(workspace: Workspace, result: Result, as_json: bool) -> None:
     inform(workspace.summary)
     inform(f"{result.ending.words(result.wrong, rule.keep)} Arithmetic: {result.arithmetic}.")
     unseen = rule.keep != "last" or result.stop == "interrupted"
-    if rule.keep in _KEPT and unseen and not why_no_trace(workspace.problem):
+    if rule.keep in _WEIGHT_NAMES and unseen and not why_no_trace(workspace.problem):
         exact = result.arithmetic == "exact" and rule.keep != "average"
-        name = f"{_KEPT[rule.keep]} (dual form)" if rule.kernel else _KEPT[rule.keep]
+        name = (
+            f"{_WEIGHT_NAMES[rule.keep]} (dual form)" if rule.kernel else _WEIGHT_NAMES[rule.keep]
+        )
         inform(f"{name}: {_numbers(result.line, rule.has_bias, exact)}")
     if tested:
         share = tested.wrong / tested.rows
@@ -180,10 +182,10 @@ def _offer(workspace: Workspace, remedy: str | None) -> str:
     return f"Try --{remedy}{without}: it did better in a trial."
 
 
-def _numbers(kept: Weights, has_bias: bool, exact: bool) -> str:
-    if isinstance(kept, MulticlassLinear):
-        return "; ".join(_numbers(vector, has_bias, exact) for vector in kept.vectors)
-    line = kept.alphas if isinstance(kept, Dual) else kept
+def _numbers(model: Weights, has_bias: bool, exact: bool) -> str:
+    if isinstance(model, MulticlassLinear):
+        return "; ".join(_numbers(vector, has_bias, exact) for vector in model.vectors)
+    line = model.alphas if isinstance(model, Dual) else model
     numbers = (line.bias, *line.weights)[not has_bias :]
     return " ".join(
         exact_text(number) if exact else str(plain_number(float(f"{float(number):.12g}")))

@@ -189,7 +189,7 @@ def choose_classes(table: Table, classes: Classes, options: DataOptions) -> Clas
         return ClassMapping(positive, negative)
     if len(names) > MAX_CLASSES:
         raise PerceptronError(
-            f"{table.name}: {len(names):,} classes are past the limit of {MAX_CLASSES:,}. The "
+            f"{table.name}: {len(names):,} classes are over the limit of {MAX_CLASSES:,}. The "
             "label is probably a measurement or an id: choose another column with --label, or "
             "a few classes with --classes A,B."
         )

@@ -264,8 +264,8 @@ class Dataset:
             held[members[: min(nearest, len(members) - 1)]] = True
         if len(self) and not held.any():
             raise PerceptronError(
-                f"--split {float(share):g} holds out none of the {len(self):,} rows: each class "
-                "keeps one to train on. Give a larger share, or more rows."
+                f"--split {float(share):g} takes no test row from the {len(self):,} rows: each "
+                "class keeps one to train on. Give a larger fraction, or more rows."
             )
         before, table, roles = self.preprocessor, self.table, self.roles
         if before.is_plain:

@@ -115,8 +115,9 @@ class Features:
         return self.values if self.integers is None else self.integers
 
     def weight_name(self, column: int) -> str:
-        """The feature's own name, if it has one."""
-        return re.sub(r"^x(?=\d+$)", "w", self.names[column])
+        """The feature's own name, if it has one that cannot be mistaken for the bias."""
+        name = self.names[column]
+        return f"w({name})" if name in ("b", "bias") else re.sub(r"^x(?=\d+$)", "w", name)
 
     def rows(self, indices: Ints | slice = slice(None)) -> Floats:
         return _dense(self.values[indices])

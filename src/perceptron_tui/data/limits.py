@@ -21,12 +21,12 @@ def check_shape(name: str, rows: int, features: int) -> None:
     """Refuse a table of this shape before memory is taken for it."""
     if features > MAX_FEATURES:
         raise PerceptronError(
-            f"{name}: {features:,} features are past the limit of {MAX_FEATURES:,}. "
+            f"{name}: {features:,} features are over the limit of {MAX_FEATURES:,}. "
             "Use fewer features."
         )
     if rows * features > MAX_CELLS:
         raise PerceptronError(
-            f"{name}: {rows:,} rows of {features:,} features are past the limit of "
+            f"{name}: {rows:,} rows of {features:,} features are over the limit of "
             f"{MAX_CELLS:,} cells. Use fewer rows or features."
         )
 
@@ -39,14 +39,14 @@ def check_sparse(name: str, features: int, stored: int) -> None:
     ):
         if count > most:
             raise PerceptronError(
-                f"{name}: {count:,} {what} are past the limit of {most:,}. Use fewer {what}."
+                f"{name}: {count:,} {what} are over the limit of {most:,}. Use fewer {what}."
             )
 
 
 def check_bytes(name: str, size: int) -> None:
     if size > MAX_BYTES:
         raise PerceptronError(
-            f"{name} is past the limit of {MAX_BYTES / 1e9:g} GB, unpacked. Use a part of it."
+            f"{name} is over the limit of {MAX_BYTES / 1e9:g} GB, unpacked. Use a part of it."
         )
 
 
@@ -58,7 +58,7 @@ def check_json(name: str, blocks: Iterable[bytes]) -> None:
         parts += block.count(b",") + block.count(b'"') // 2 + 3 * sum(map(block.count, b"[{"))
         if size > MAX_JSON_BYTES or parts > MAX_JSON_PARTS:
             raise PerceptronError(
-                f"{name} is past the limit for JSON, which is {MAX_JSON_BYTES / 1e6:g} MB and "
+                f"{name} is over the limit for JSON, which is {MAX_JSON_BYTES / 1e6:g} MB and "
                 f"{MAX_JSON_PARTS:,} values, keys and brackets. Save it as CSV or Parquet."
             )
 
@@ -67,5 +67,5 @@ def check_cells(name: str, cells: int) -> None:
     """For data whose rows and columns are not yet told apart."""
     if cells > MAX_CELLS:
         raise PerceptronError(
-            f"{name}: {cells:,} cells are past the limit of {MAX_CELLS:,}. Use a part of it."
+            f"{name}: {cells:,} cells are over the limit of {MAX_CELLS:,}. Use a part of it."
         )

@@ -240,7 +240,7 @@ class NewRows:
             rows = counted(unused, "row")
             notices = [
                 *notices,
-                f"Test file: passed over {rows} with a missing value or of another class.",
+                f"Test file: skipped {rows} with a missing value or of another class.",
             ]
         left_out = {others[c]: why for c, why in training.roles.left_out.items() if c in others}
         id_column = None if training.roles.id is None else others.get(training.roles.id)
@@ -280,13 +280,16 @@ def _unknown_cells(
             continue
         if field.kind == "number":
             fault = f"no number, as on line {table.lines[found[0]]}"
-            effect, remedy = f"The training median, {field.fill:g}, stands in.", "Fill them in"
+            effect, remedy = f"The training median, {field.fill:g}, is used.", "Fill them in"
         else:
             cell = table.cell(found[0], column)
             example = f"'{clipped(cell)}'" if cell else "an empty cell"
             values = listed(map(clipped, field.values), len(field.values), 5)
             fault = f"a value that training never saw, such as {example}"
-            effect, remedy = "It sets no feature.", f"Spell them as in training ({values})"
+            effect, remedy = (
+                "It adds nothing to the score.",
+                f"Spell them as in training ({values})",
+            )
         cells = f"{len(found):,} of the {counted(len(indices), 'cell')} of {table.title(column)}"
         what = f"{cells} {'has' if len(found) == 1 else 'have'} {fault}"
         if 5 * len(found) > len(indices) and not accept:

@@ -19,7 +19,7 @@ class DataOptions:
     features: tuple[str, ...] | None = option(
         "Common options", "COL,COL", "The columns to train on.", kind=tuple, common=True)
     positive: str | None = option(
-        "Common options", "CLASS", "The positive class. Alone: that class against the rest.",
+        "Common options", "CLASS", "The positive class. By default, all others are negative.",
         common=True)
     classes: tuple[str, ...] | None = option(
         "Rows", "A,B,...", "The classes to train on, or all.", kind=tuple)
@@ -27,17 +27,17 @@ class DataOptions:
     standardize: bool = option(
         "Features", "", "Scale each feature to zero mean and unit variance.", False, common=True)
     degree: int = option(
-        "Features", "N", "Use every product of up to N features; or the poly kernel's N.", 1,
+        "Features", "N", "The degree of polynomial features, or of the poly kernel.", 1,
         common=True)
     missing: str = option(
-        "Rows", "WAY", "Rows with gaps: skip them all, or fill in the median.", "ask",
+        "Rows", "WAY", "Skip rows with missing values, or fill in the median.", "ask",
         choices=("ask", "skip", "fill"))
     categories: tuple[str, ...] | None = option(
         "Features", "COL,COL", "Also treat these columns as categories.", kind=tuple)
     words: tuple[str, ...] | None = option(
         "Features", "COL,COL", "Make a feature of each word in these columns.", kind=tuple)
     unscaled: str | None = option(
-        "Features", "WHAT", "--standardize leaves these as they are.",
+        "Features", "WHAT", "The kinds of column that --standardize does not scale.",
         choices=("noise", "vectors", "noise,vectors"), unset="none")
     labels: str | None = option(
         "Reading", "FILE", "A second file that holds the labels, in the rows' order.", unset="none")
@@ -48,7 +48,7 @@ class DataOptions:
     sheet: str | None = option(
         "Reading", "NAME", "The workbook's sheet: its name, or its number from 1.")
     format: str | None = option(
-        "Reading", "KIND", "Whether a file of bare numbers begins with its counts.",
+        "Reading", "KIND", "counts: the file begins with its numbers of rows and features.",
         choices=("table", "counts"))
     decimal: str | None = option(
         "Reading", "MARK", "The decimal mark, where 1,234 could be read both ways.",

@@ -104,7 +104,7 @@ def widest_line(dataset: Dataset, clock: Clock) -> WidestLine:
     """Find the line down the middle of the widest gap between the classes."""
     features, labels = dataset.features, dataset.labels
     if labels.min() == labels.max():
-        raise Undecided("there is only one class, and so no gap")
+        raise Undecided("there is only one class, and so no margin")
     best, along = _by_either(
         features,
         partial(_iterated_direction, dataset),

@@ -1,4 +1,4 @@
-"""A diagnosis in words, and its suspects as CSV."""
+"""A diagnosis in words, and as CSV the rows whose removal makes the rest separable."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -31,7 +31,7 @@ def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
     corner = _missing_corner(found)
     if corner:  # Then a duplicate is a typo, which explains the verdict.
         yield from _about_duplicates(found)
-        yield f"As a truth table it is incomplete: {corner} is missing."
+        yield f"If this is a truth table, the row for the inputs {corner} is missing."
     if not found.separable:
         yield from _about_the_bias(found)
         yield from _about_the_rows(found)
@@ -40,14 +40,15 @@ def paragraphs(found: Diagnosis, updates: int | None = None) -> Iterator[str]:
     else:
         yield from _about_the_bound(found, updates)
         yield from _about_the_bias(found)
-        yield _about_the_gap(found)
+        yield _about_the_geometric_margin(found)
     if not corner:
         yield from _about_duplicates(found)
 
 
 def _about_duplicates(found: Diagnosis) -> Iterator[str]:
     if found.duplicate_rows:
-        yield f"Duplicates: {_first_few(found.duplicate_rows, _group, _MOST_GROUPS, 'group')}."
+        groups = _first_few(found.duplicate_rows, _group, _MOST_GROUPS, "group")
+        yield f"These rows are copies of each other: {groups}."
 
 
 def _verdict(found: Diagnosis) -> str:
@@ -58,8 +59,8 @@ def _verdict(found: Diagnosis) -> str:
     if found.separable:
         said = f"Separable: a {boundary} gets every row right"
         if rule.update_rule.converges:
-            return f"{said}, so training converges in the end."
-        return f"{said}, though this rule may not find one."
+            return f"{said}, so training will converge."
+        return f"{said}, but this rule may not find it."
     if rule.has_bias or rule.tie == "mistake":
         end = "help" if rule.update_rule.converges else "get them all right"
         return f"Not separable: no {boundary} gets every row right, so more training cannot {end}."
@@ -74,8 +75,7 @@ def _boundary(found: Diagnosis) -> str:
     if kernel := curved_kernel(rule):
         return f"curve of the {kernel} kernel"
     if found.dataset.is_multiclass:
-        vectors = "set of weight vectors, one for each class"
-        return f"{vectors}," if rule.has_bias else f"{vectors} and with no bias,"
+        return "linear model" if rule.has_bias else "linear model without a bias"
     line = "line" if degree == 1 else f"curve of degree {degree}"
     return line if rule.has_bias or rule.threshold else f"{line} through the origin"
 
@@ -84,11 +84,13 @@ def _about_the_pairs(found: Diagnosis) -> str:
     pairs, reason = found.overlapping_pairs, found.reason("overlapping_pairs")
     if not pairs and reason:
         return f"No pair of classes is known to overlap: {reason}."
+    if not pairs and found.separable is None:
+        return "Any two of the classes are separable."
     if not pairs:
-        return "No pair of classes overlaps: any two are separable without the others."
+        return "Any two of the classes are separable, but not all of them together."
     named = _first_few(pairs, lambda pair: " and ".join(map(clipped, pair)), _MOST_PAIRS, "pair")
-    rest = f"Other pairs may too: {reason}." if reason else "No other pair does."
-    return f"Classes that overlap, even without the others: {named}. {rest}"
+    rest = f"Other pairs may overlap too: {reason}." if reason else "Every other pair is separable."
+    return f"These classes overlap: {named}. {rest}"
 
 
 def _missing_corner(found: Diagnosis) -> tuple[int, ...] | None:
@@ -107,51 +109,52 @@ def _about_the_bias(found: Diagnosis) -> Iterator[str]:
     if name := found.dataset.features.constant_name():
         said = f"The feature {clipped(name)} is constant, so its weight acts as a bias."
         if found.rule.has_bias:
-            said += " Training adds a second one: use --bias none to leave that out."
+            said += " Training adds another bias. Use --bias none to train without that one."
         yield said
     elif found.separable and found.needs_bias:
-        yield "It needs the bias: no line through the origin separates these rows."
+        yield "The model needs the bias: no line through the origin separates these rows."
     elif found.separable and found.needs_bias is False:
-        yield "It does not need a bias."
+        yield "The model does not need a bias."
     elif found.separable is False and found.needs_bias:
-        advice = f": use {found.remedy}" if found.remedy else ", but this rule has none"
-        yield f"A line with a bias does separate them{advice}."
+        advice = f": use {found.remedy}" if found.remedy else ", but this rule has no bias"
+        yield f"A line with a bias does separate the rows{advice}."
 
 
-def _about_the_gap(found: Diagnosis) -> str:
+def _about_the_geometric_margin(found: Diagnosis) -> str:
     if found.widest_line is None:
-        return f"No geometric margin: {found.reason('geometric_margin')}."
-    line = "the widest line" if found.rule.has_bias else "the widest line with a bias"
+        return f"The geometric margin is not given: {found.reason('geometric_margin')}."
+    line = "any separating line" if found.rule.has_bias else "any separating line with a bias"
     said = (
-        f"Geometric margin {found.geometric_margin:.6g}: the distance from {line} to the "
-        f"nearest rows ({rows_text(found.support_rows)})."
+        f"The geometric margin is {found.geometric_margin:.6g}. This is the largest distance that "
+        f"{line} keeps from its nearest rows ({rows_text(found.support_rows)})."
     )
     if len(found.widest_line) > _MOST_COEFFICIENTS:
         return said
     bias, *weights = rounded_line(found.widest_line, found.dataset.features.largest, places=4)
     shown = ", ".join(str(plain_number(weight)) for weight in weights)
-    return f"{said} That line has b = {plain_number(bias)} and w = ({shown})."
+    return f"{said} The best line has b = {plain_number(bias)} and w = ({shown})."
 
 
 def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
+    radius = f"The radius (the length of the longest row) is {found.radius:.6g}."
     if found.margin is None:
-        yield f"Radius {found.radius:.6g}. No Novikoff margin or bound: {found.reason('margin')}."
+        yield f"Novikoff's margin and bound are not given: {found.reason('margin')}. {radius}"
         return
-    kind = "counts the bias as a weight" if found.rule.has_bias else "is through the origin"
-    sizes = f"Radius {found.radius:.6g}. Novikoff's margin, which {kind}, is {found.margin:.6g}."
+    kind = "counts the bias as a weight" if found.rule.has_bias else "has no bias"
+    sizes = f"{radius} Novikoff's margin, which {kind}, is {found.margin:.6g}."
     if found.bound is None:
-        yield f"No bound on the updates: {found.reason('bound')}."
+        yield f"Novikoff's bound on the updates does not apply: {found.reason('bound')}."
         yield sizes
         return
-    so_far = "" if updates is None else f", and {updates:,} made so far"
-    said = f"Novikoff's bound: at most {_amount(found.bound)} updates{so_far}."
+    said = f"Training needs at most {_amount(found.bound)} updates (Novikoff's bound)."
+    if updates is not None:
+        said += f" It has made {updates:,} so far."
     if found.bound > _LONG_WAIT:
-        said = f"The margin is tiny beside the radius, so that can be slow. {said}"
+        said += " It may be slow, because the classes are very close for the size of the values."
     yield said
     scaled = found.standardized_bound
-    if scaled and (gain := int(found.bound) / max(1, int(scaled))) > _LEAST_GAIN:
-        times = _amount(gain) if gain >= 10 else f"{gain:.1f}"
-        yield f"With --standardize: at most {_amount(scaled)} ({times} times smaller)."
+    if scaled and int(found.bound) / max(1, int(scaled)) > _LEAST_GAIN:
+        yield f"With --standardize, it needs at most {_amount(scaled)} updates."
     yield f"The bound is (radius / margin)^2. {sizes}"
 
 
@@ -160,50 +163,47 @@ def _about_the_rows(found: Diagnosis) -> Iterator[str]:
     if found.overlapped:
         name, lost, size = found.overlapped
         yield (
-            f"The classes overlap: {lost:,} of the {size:,} rows of class {clipped(name)} are in "
-            "the way of the best split found, too many to call suspects. To look for wrong "
-            "labels, use the audit command, or A in the app."
+            f"The classes overlap: to separate them, the solver had to remove {lost:,} of the "
+            f"{size:,} rows of class {clipped(name)}. That is too many to blame on wrong labels. "
+            "The audit can still list the labels that look wrong."
         )
     elif found.suspect_rows:
-        yield _about_the_suspects(found)
+        yield _about_rows_to_remove(found)
     if found.contradicting_rows:
         describe = partial(_odd_ones_first, found.dataset)
         groups = _first_few(found.contradicting_rows, describe, _MOST_GROUPS, "group")
-        kind = "different" if found.dataset.is_multiclass else "opposite"
-        yield f"Identical but with {kind} labels: {groups}."
+        yield f"These rows have the same features but different labels: {groups}."
     if found.dataset.is_multiclass:
         yield _about_the_pairs(found)
     if found.separable is None:
         return
-    yield _about_the_conflict(found)
+    yield _about_rows_that_cannot_all_be_right(found)
     if not (found.overlapped or found.suspect_rows):
-        yield f"No suspects: {found.reason('suspect_rows') or 'the solver found none'}."
+        why = found.reason("suspect_rows") or "the solver found none"
+        yield f"No rows are suggested for removal: {why}."
     elif not found.needs_bias and found.remedy:
         yield f"A curve separates the classes: a run with {found.remedy} converges."
 
 
-def _about_the_conflict(found: Diagnosis) -> str:
-    conflict = rows_text(found.conflict_rows, 40)
+def _about_rows_that_cannot_all_be_right(found: Diagnosis) -> str:
+    rows = rows_text(found.conflict_rows, 40).capitalize()
     if len(found.conflict_rows) == 1:
-        return f"Conflict: {conflict} is at the origin, and always scores 0."
-    said = f"Conflict: {conflict} cannot all be right together"
+        return f"{rows} is at the origin, so it always scores 0."
+    if len(found.conflict_rows) == 2:
+        return f"{rows} cannot both be classified correctly."
+    said = f"{rows} cannot all be classified correctly."
     if found.dataset.is_multiclass and not found.overlapping_pairs:
-        return f"{said}."
-    return f"{said}, though without any one of them the others can."
+        return said
+    return f"{said} If you remove one of them, the rest of this group can."
 
 
-def _about_the_suspects(found: Diagnosis) -> str:
-    suspects = found.suspect_rows
-    # A row left out for one pair's sake might fit again once another pair's suspects are gone.
-    minimal = len(suspects) > 1 and len(found.overlapping_pairs) == 1
-    more = ", and none can be put back" if minimal else ""
-    if others := [row for row in found.lone_rows if row not in suspects]:
+def _about_rows_to_remove(found: Diagnosis) -> str:
+    rows = found.suspect_rows
+    said = f"Without {rows_text(rows, 40)}, the other rows are separable."
+    if others := [row for row in found.lone_rows if row not in rows]:
         which = f"any one of {rows_text(others)}" if len(others) > 1 else rows_text(others)
-        more = f", as they are without {which}"
-    return (
-        f"{counted(len(suspects), 'suspect')}: without {rows_text(suspects, 40)} the rest are "
-        f"separable{more}. It is one such set, not proof of a wrong label."
-    )
+        said += f" Removing {which} instead also works."
+    return f"{said} This does not prove that any label is wrong."
 
 
 def _amount(number: float) -> str:
@@ -232,7 +232,7 @@ def _odd_ones_first(dataset: Dataset, rows: list[int]) -> str:
     few = (f"class {clipped(dataset.classes[code])} in {rows_text(by_class[code])}" for code in odd)
     return (
         f"{listed(few, len(odd))}, "
-        f"against class {clipped(dataset.classes[usual])} in {_group(by_class[usual])}"
+        f"but class {clipped(dataset.classes[usual])} in {_group(by_class[usual])}"
     )
 
 

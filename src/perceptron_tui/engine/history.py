@@ -58,7 +58,7 @@ class History:
             self.last_exact = chunk.first + exact_updates(self.problem, chunk)
         self.updates, self.visit = chunk.updates, chunk.visit
         if self.updates == self.capacity and not (chunk.stop and chunk.stop.final):
-            full = f"history holds {self.capacity:,} updates; the train command needs none"
+            full = f"the history holds {self.capacity:,} updates"
             epoch = self.problem.order.epoch_of(self.visit)
             self.stops.append(Stop("limit", self.updates, self.visit, epoch, limit=full))
         elif chunk.stop:

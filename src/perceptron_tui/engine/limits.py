@@ -18,7 +18,7 @@ class Limits:
     """When a run that has not converged stops. `epochs` lifts the default limits."""
 
     max_epochs: int | None = option(
-        "Stopping", "N", "Stop after N epochs: 1000, or 10000 under random-wrong.",
+        "Stopping", "N", "Stop after N epochs: by default 1000 (random-wrong: 10000).",
         kind=int, limits=(1, MOST_COUNT), common=True,
     )  # fmt: skip
     max_updates: int | None = option(
@@ -26,7 +26,7 @@ class Limits:
         kind=int, limits=(1, 10**15), unset=str(DEFAULT_MAX_UPDATES),
     )  # fmt: skip
     epochs: int | None = option(
-        "Stopping", "N", "Exactly N epochs: no default limit, no early stop.",
+        "Stopping", "N", "Train for exactly N epochs, even after converging.",
         kind=int, limits=(1, MOST_COUNT), unset="none",
     )  # fmt: skip
 

@@ -11,7 +11,7 @@ from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.text import counted
 
-_KEPT_BY = {"best": " in the pocket", "average": " under the average", "vote": " by the vote"}
+_MODELS = {"best": "The pocket model", "average": "The averaged model", "vote": "The voted model"}
 # No stable run's error comes near this many times what it could be at the start.
 _BLOWN_UP = 1e9
 
@@ -48,35 +48,29 @@ class Stop:
         return "stuck" if self.stuck else self.reason
 
     def words(self, wrong: int, keep: str = "last") -> str:
-        """One sentence, given how many rows are wrong under the weights that are kept."""
+        """Why the run stopped, and how many rows the model that `keep` chooses gets wrong."""
         work = f"{counted(self.updates, 'update')} in {counted(self.epochs, 'epoch')}"
-        left = f"{counted(wrong, 'row')} wrong" if wrong else "no row wrong"
-        left += _KEPT_BY.get(keep, "")
+        rows = counted(wrong, "row") if wrong else "no row"
+        mistakes = f"{rows.capitalize()} {'are' if wrong > 1 else 'is'} misclassified."
+        if keep in _MODELS:
+            mistakes = f"{_MODELS[keep]} misclassifies {rows}."
         if self.reason == "diverged":
-            return (
-                f"Diverged after {work}: the steps are too large, so the errors grow without end. "
-                f"Try --rate {self.limit}."
-            )
+            return f"Diverged after {work}: the rate is too large. Try --rate {self.limit}."
         if self.reason == "converged":
-            still = f" That leaves {left}." if wrong else ""
-            return f"Converged after {work}: the last epoch made no update.{still}"
+            said = f"Converged after {work}: the last epoch made no update."
+            return f"{said} {mistakes}" if wrong else said
         if self.stuck:
-            return (
-                f"Stuck after {work}, with {left}: a whole epoch changed nothing, so it will "
-                "never converge."
-            )
+            return f"Stuck after {work}: the weights have stopped changing. {mistakes}"
         if self.reason == "cycle":
+            period = counted(self.period_epochs, "epoch").removeprefix("1 ")
             return (
-                f"Cycle after {work}, with {left}: the weights repeat every "
-                f"{counted(self.period_epochs, 'epoch').removeprefix('1 ')} "
-                f"({counted(self.period_updates, 'update')}), so it will never converge."
+                f"Cycle after {counted(self.updates, 'update')}: the weights repeat every "
+                f"{period}, so it will never converge. {mistakes}"
             )
-        opening = {
-            "epochs": "Finished the epochs asked for:",
-            "limit": f"Stopped at the limit ({self.limit}) after",
-            "interrupted": "Interrupted after",
-        }
-        return f"{opening[self.reason]} {work}, with {left}."
+        if self.reason == "limit":
+            return f"Not converged after {work} (limit: {self.limit}). {mistakes}"
+        opening = "Finished" if self.reason == "epochs" else "Interrupted"
+        return f"{opening} after {work}. {mistakes}"
 
 
 class StopChecker:

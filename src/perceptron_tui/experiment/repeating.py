@@ -195,10 +195,10 @@ def summary_lines(outcomes: Sequence[Outcome]) -> list[str]:
     found = summary(outcomes)
     stops = ", ".join(f"{count:,} {reason}" for reason, count in found["stops"].items())
     seeds = f"seeds {outcomes[0].seed} to {outcomes[-1].seed}"
-    lines = [f"{counted(len(outcomes), 'run')}, {seeds}. Stops: {stops}."]
+    lines = [f"{counted(len(outcomes), 'run')}, {seeds}. How they ended: {stops}."]
     if limits := sorted({each.limit for each in outcomes if each.limit}):
-        raising = f"Raise {' and '.join(limits)} to go on."
-        lines.append(f"Runs cut off at a limit count as they stood. {raising}")
+        raising = f"Raise {' and '.join(limits)} to let them continue."
+        lines.append(f"Runs that reached a limit are counted as they were then. {raising}")
     lines.append(" " * 10 + "".join(f" {title:>11}" for title in found["updates"]))
     for name in _MEASURES:
         if found[name]:

@@ -21,8 +21,8 @@ Data = Source | Dataset | RandomPoints
 Kind = Literal["causes", "turns_wrong", "turns_right", "on_the_line", "at_most"]
 WORDING: dict[Kind, str] = {
     "causes": "row {} causes an update",
-    "turns_wrong": "row {} turns wrong",
-    "turns_right": "row {} turns right",
+    "turns_wrong": "row {} becomes wrong",
+    "turns_right": "row {} becomes right",
     "on_the_line": "a score exactly on the line causes an update",
     "at_most": "at most {} rows are wrong",
 }
@@ -41,7 +41,7 @@ class Breakpoint:
     @property
     def words(self) -> str:
         words = WORDING[self.kind].format(self.number).replace(" 1 rows are", " 1 row is")
-        return f"held-out {words}" if self.held_out else words
+        return f"test {words}" if self.held_out else words
 
 
 class Position(NamedTuple):

@@ -36,6 +36,7 @@ from perceptron_tui.experiment.request import (
     new_key,
 )
 from perceptron_tui.experiment.settings import Settings
+from perceptron_tui.readers.examples import EXAMPLES, example_at
 from perceptron_tui.readers.source import Source
 from perceptron_tui.text import counted
 from perceptron_tui.writing import write_whole
@@ -158,25 +159,30 @@ def resuming(saved: Request, given: Settings) -> Request:
     )
     if request.settings == saved.settings:
         return request
-    notice = "Other options make another run, so it starts from update 0."
+    notice = "The options have changed, so the run starts again from update 0."
     return replace(request, position=Position(), notices=(notice,))
 
 
 def first_request(data: Data, settings: Settings, resume: bool = False) -> Request:
-    """Open afresh, or where the file was left."""
+    """What the app opens first: a new run, or with `resume` the one that was left."""
     request = Request(data, settings)
+    if (example := example_at(request.path)) and (needed := EXAMPLES[example].options):
+        request = replace(request, settings=settings.for_example(needed))
+        if request.settings != settings:
+            options = " ".join(Settings(needed).arguments)
+            request = replace(request, notices=(f"This example opens with {options}.",))
     origin = request.origin
     records = [record for record in recent() if record.origin == origin] if origin else []
     if records and resume:
         request = replace(resuming(records[0], settings), data=data)
         if any(record.holds_work for record in records[1:]):
-            older = "An earlier visit left edits or breakpoints too: press o, and see Recent."
+            older = "This file also has older edits or breakpoints. Press o to find them."
             request = replace(request, notices=(*request.notices, older))
     elif any(record.holds_work or record.position.visit for record in records):
         notice = "To return to where you left this file, press o."
-        request = replace(request, notices=(notice,), overshadows=True)
+        request = replace(request, notices=(*request.notices, notice), overshadows=True)
     elif resume:
-        request = replace(request, notices=("There is nothing to resume.",))
+        request = replace(request, notices=(*request.notices, "There is nothing to resume."))
     return request
 
 
@@ -188,7 +194,7 @@ def with_unreturned_edits(request: Request) -> Request:
         if saved.fingerprint == request.fingerprint:
             notice = (
                 f"Restored {counted(len(saved.edits), 'edit')} from an interrupted debug() on this "
-                "data. i lists the edits, and z undoes the last."
+                "data. Press z to undo the last one."
             )
             resumed = saved.key, saved.saved_at
             return replace(request, edits=saved.edits, resumed=resumed, notices=(notice,))

@@ -35,11 +35,11 @@ class Settings:
     limits: Limits = field(default_factory=Limits)
     # fmt: off
     test: str | None = option(
-        "Rows", "FILE", "Held-out rows, scored and never trained on.", unset="none")
+        "Rows", "FILE", "A file of test rows, which are never trained on.", unset="none")
     steady: bool = option(
         "Common options", "", "Standardize, shuffle and average: for classes that overlap.", False)
     split: Fraction | None = option(
-        "Common options", "F", "Hold out this share of each class, chosen by --seed.",
+        "Common options", "F", "Use this fraction of each class as test rows.",
         common=True, unset="none")
     # fmt: on
 
@@ -95,9 +95,7 @@ class Settings:
         if self.rule.kernel != "poly":
             changes["degree"] = str(transform.degree)
         elif transform.degree > 1:
-            raise PerceptronError(
-                "In the app, the degree is the poly kernel's. Give a Dataset of degree 1."
-            )
+            raise PerceptronError("With the poly kernel, the app needs a Dataset of degree 1.")
         return self.changed(changes)
 
     def portable(self) -> "Settings":
@@ -110,10 +108,19 @@ class Settings:
         names = (name for name in self.given if OPTIONS[name].metavar == "FILE")
         return {name: Path(self.given[name]).expanduser() for name in names}
 
+    def for_example(self, needed: Mapping[str, str]) -> "Settings":
+        """With the options that an example needs, unless the user's own choose another model."""
+        if self.given.keys() & {"degree", "kernel", "start"}:
+            return self
+        try:
+            return self.changed(needed)
+        except PerceptronError:  # The user's rule cannot take them.
+            return self
+
     def for_another_file(self) -> "Settings":
         """Only the options that mean the same whatever the data."""
         general = {*RULE_OPTIONS, *LIMIT_OPTIONS}
-        general -= {"start", "first_row", "order_file", "gamma"}
+        general -= {"start", "first_row", "order_file", "kernel", "offset", "gamma"}
         return Settings.parse({name: text for name, text in self.texts.items() if name in general})
 
     def unused_by(self, command: str, used: Collection[str]) -> list[str]:
@@ -151,7 +158,7 @@ def _share(text: str) -> Fraction:
     share = exact_number("--split", text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     if not 0 < share < 1:
         raise PerceptronError(
-            f"--split needs a share between 0 and 1, such as 0.25, not '{clipped(text)}'."
+            f"--split needs a fraction between 0 and 1, such as 0.25, not '{clipped(text)}'."
         )
     return share
 

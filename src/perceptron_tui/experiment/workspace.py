@@ -26,6 +26,7 @@ from perceptron_tui.readers.source import Source
 from perceptron_tui.text import clipped, counted, listed
 
 _MOST_FILLED_CELLS = 20_000_000
+_NAMES_WIDTH = 30
 _CHOOSE_COLUMNS = (
     *("label", "features", "positive", "negative", "classes", "categories", "words"),
     *("sheet", "format", "separator", "decimal", "encoding"),
@@ -68,16 +69,20 @@ class Workspace:
 
     @property
     def summary(self) -> str:
-        """What is being trained on, so that no guess goes unseen."""
-        data = self.dataset
-        label = f"Label in {data.table.title(data.roles.label)}" if self.from_a_file else "Label"
-        classes = f"{clipped(data.positive, 30)} is positive, {clipped(data.negative, 30)} negative"
-        if data.is_multiclass:
-            names = listed((clipped(name, 30) for name in data.classes), len(data.classes))
-            classes = f"{len(data.classes):,} classes ({names})"
-        held = f" and {len(self.test):,} held out" if self.test and self.request.seeds_data else ""
-        size = f"{counted(len(data), 'row')}{held}, {counted(data.features.count, 'feature')}"
-        return f"{size}. {label}: {classes}."
+        """The rows, features, label and classes in a short line, so that a wrong guess is seen."""
+        data, rows, label = self.dataset, counted(len(self.dataset), "row"), "Label"
+        if self.test and self.request.seeds_data:
+            rows = f"{len(data):,} training and {counted(len(self.test), 'test row')}"
+        if self.from_a_file:
+            column = data.roles.label
+            heading = clipped(data.table.heading(column))
+            named = heading.casefold() not in ("", "label")
+            label += f" in {heading}" if named else f" in column {column + 1}"
+        if not data.is_multiclass:
+            classes = f"{clipped(data.positive, 30)} (positive), {clipped(data.negative, 30)}"
+        elif len(data.classes) > 4 or len(classes := ", ".join(data.classes)) > _NAMES_WIDTH:
+            classes = f"{len(data.classes):,} classes"
+        return f"{rows}, {counted(data.features.count, 'feature')}. {label}: {classes}."
 
     @property
     def next_row(self) -> int:
@@ -136,8 +141,8 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         )
     if unused := [edit.words for edit in without_effect(whole, request.edits)]:
         notices.append(
-            "This run does not use the row or the column of these edits, but a saved table will "
-            f"have them: {listed(unused, len(unused), 3)}."
+            "These edits are in a row or column that this run does not use, but they will be "
+            f"saved with the table: {listed(unused, len(unused), 3)}."
         )
     if test:
         test = test.transformed_like(dataset)
@@ -250,7 +255,7 @@ def _steady_scaling(dataset: Dataset) -> dict[str, str]:
 def _steadied(request: Request, dataset: Dataset) -> Request:
     """The request with --steady replaced by the options that it stands for."""
     options = steady_options(request.settings, dataset, isinstance(request.data, Source))
-    words = " ".join(Settings(options).arguments) or "nothing beyond the options given"
+    words = " ".join(Settings(options).arguments) or "the options that you already gave"
     settled = request.answered({**options, "steady": ""})
     return replace(settled, notices=(*request.notices, f"--steady stands for {words}."))
 
@@ -258,9 +263,9 @@ def _steadied(request: Request, dataset: Dataset) -> Request:
 def _fitted_to_seed(request: Request) -> Request:
     settings = request.settings
     if settings.split or settings.test:
-        raise PerceptronError("--random holds out rows of its own. Leave out --split and --test.")
+        raise PerceptronError("--random makes its own test rows. Leave out --split and --test.")
     if _chooses_columns(settings):
-        raise PerceptronError("--random has no file to read, nor columns or classes to choose.")
+        raise PerceptronError("--random takes no options for files, columns or classes.")
     seed = settings.rule.seed  # It stands for the points' contents.
     if not request.holds_work and request.position == Position():
         return replace(request, fingerprint=str(seed))  # Nothing is lost, so there is no notice.
@@ -273,16 +278,19 @@ def _still_valid(
     """The request without the edits, breakpoints and position that no longer fit changed data."""
     if request.fingerprint not in (None, fingerprint):
         points = tuple(point for point in request.breakpoints if point.kind not in ROW_KINDS)
-        gone = "" if points == request.breakpoints else " and breakpoints on rows are gone"
+        gone = "" if points == request.breakpoints else " without its breakpoints on rows"
         notices = (
-            f"The {origin} has changed since, so the run starts again{gone}.",
+            f"The {origin} has changed, so the run starts again{gone}.",
             *request.notices,
         )
         request = replace(request, breakpoints=points, position=Position(), notices=notices)
     edits = tuple(edit for edit in request.edits if edit.checksum == stamp(edit))
     if edits != request.edits:
         dropped = "; ".join(edit.words for edit in request.edits if edit not in edits)
-        notices = *request.notices, f"Not applied, as the rows have changed: {dropped}."
+        notices = (
+            *request.notices,
+            f"These edits were not applied, as their rows changed: {dropped}.",
+        )
         # They stay in the old record, in case the file is put back.
         request = replace(request, edits=edits, notices=notices, key=new_key(), resumed=None)
     return replace(request, fingerprint=fingerprint)

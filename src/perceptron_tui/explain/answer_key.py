@@ -17,7 +17,7 @@ from perceptron_tui.model.linear import Linear
 from perceptron_tui.text import rows_text
 
 MOST_VISITS, MOST_NUMBERS = 2000, 100
-_KEPT = {"best": "The pocket keeps:", "average": "The average over all visits:"}
+_KEPT = {"best": "The pocket weights:", "average": "The average over all visits:"}
 
 
 class AnswerKey:
@@ -78,7 +78,7 @@ class AnswerKey:
             yield Section(f"Epoch {epoch}", [list(writer.visit(visit)) for _, visit in entries])
         ending: list[list[Line]] = [
             [[result.ending.words(result.wrong, keep)]],
-            writer.weights("Last weights:", problem.classifier(self._weights)),
+            writer.weights("Final weights:", problem.classifier(self._weights)),
         ]
         if keep in _KEPT:
             ending.append(writer.weights(_KEPT[keep], result.line))

@@ -11,7 +11,7 @@ import numpy as np
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem, Weights
-from perceptron_tui.explain.numbers import Notation
+from perceptron_tui.explain.numbers import Notation, without_noise
 from perceptron_tui.explain.score import ScoreSum
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.linear import Linear
@@ -80,6 +80,16 @@ def _decay_time(problem: Problem, visit: int, earlier: Ints) -> int:
     return visit
 
 
+def summed_sizes(problem: Problem) -> Floats:
+    """For each parameter, about how large the terms of an epoch's sum can be in total.
+
+    Where the terms cancel, rounding leaves a trace of this size times 1e-16 in place of 0.
+    """
+    features = problem.dataset.features
+    inputs = np.concatenate([[float(problem.rule.bias_gain(features))], features.largest])
+    return np.asarray(inputs * float(problem.rule.rate) * problem.rows)
+
+
 def vectors_of(weights: Weights) -> list[Linear]:
     """A vector for each of many classes, or else the one vector of weights or of α."""
     if isinstance(weights, MulticlassLinear):
@@ -99,11 +109,16 @@ class Change(NamedTuple):
     amount: Callable[[int], Fraction]
     """Takes the index of a parameter, where the bias is 0. A million are never all needed."""
     after: Linear
+    sizes: Floats | None = None
+    """For an epoch's sum that is not exact, the `summed_sizes`."""
 
     def column(self, at: int) -> list[Fraction]:
         """One parameter before, what it was moved by, and the parameter after."""
         move = self.amount(at) * (1 if self.size is None else self.size)
-        return [self.before.parameter(at), move, self.after.parameter(at)]
+        numbers = [self.before.parameter(at), move, self.after.parameter(at)]
+        if self.sizes is None:
+            return numbers
+        return [without_noise(number, self.sizes[at]) for number in numbers]
 
 
 class Arithmetic:
@@ -214,7 +229,8 @@ class Arithmetic:
             return Fraction(at - 1 == visit.index) if at else self.bias_gain * self.old.label
 
         if visit.index < 0:
-            return [Change(0, before[0], "+", None, difference, after[0])]
+            sizes = None if self.notation.exact else summed_sizes(visit.problem)
+            return [Change(0, before[0], "+", None, difference, after[0], sizes)]
         if self.rule.update_rule.multiplies:
             return [Change(0, before[0], "×", None, factor, after[0])]
         if self.rule.kernel:

@@ -18,6 +18,20 @@ from perceptron_tui.text import counted, short_text
 Piece = tuple[Ints, Floats]
 """Row numbers, and the weights after each one's update. An epoch's sum has row 0."""
 
+_MODELS = {
+    "last": "It",
+    "best": "Its pocket model",
+    "average": "Its averaged model",
+    "vote": "Its voted model",
+}
+_ENDINGS = {
+    "epochs": "finishes",
+    "converged": "converges",
+    "cycle": "cycles",
+    "diverged": "diverges",
+    "limit": "has not converged",
+}
+
 
 class Comparison(NamedTuple):
     before: str
@@ -27,31 +41,22 @@ class Comparison(NamedTuple):
     """The model at the end of the previous run."""
 
     def report(self) -> list[str]:
-        return [self.difference, f"Old run: {self.before}", f"New run: {self.now}"]
+        return [self.difference, f"The previous run {self.before}", f"The new run {self.now}"]
 
 
 def _outcome(run: Run, other: Run, progress: Progress) -> str:
-    result = run.finish(progress)
-    whose = {
-        "last": ",",
-        "best": "; its pocket has",
-        "average": "; its average has",
-        "vote": "; its vote has",
-    }
-    ending = {
-        "epochs": "finishes",
-        "converged": "converges",
-        "cycle": "cycles",
-        "diverged": "diverges",
-        "limit": "hits the limit",
-    }
-    work = f"{counted(result.updates, 'update')}, {counted(result.epochs, 'epoch')}"
-    text = f"{ending[result.stop]} after {work}{whose[run.problem.rule.keep]} {result.wrong:,}"
-    rows = run.problem.rows
-    text += f" of {rows:,} wrong" if result.wrong and rows != other.problem.rows else " wrong"
+    """How a run ends, in words that follow "The new run"."""
+    result, rows = run.finish(progress), run.problem.rows
+    work = f"{counted(result.updates, 'update')} in {counted(result.epochs, 'epoch')}"
+    wrong = counted(result.wrong, "row") if result.wrong else "no row"
+    if result.wrong and rows != other.problem.rows:
+        wrong = f"{result.wrong:,} of {rows:,} rows"
+    model = _MODELS[run.problem.rule.keep]
+    text = f"{_ENDINGS[result.stop]} after {work}. {model} misclassifies {wrong}"
     if isinstance(result.line, Linear) and len(result.line.counts) <= 4:
-        text += f", at ({', '.join(short_text(w, 7) for w in result.line.floats)})"
-    return text
+        bias, *weights = (short_text(number, 7) for number in result.line.floats)
+        text += f", with b = {bias} and w = ({', '.join(weights)})"
+    return f"{text}."
 
 
 def compare_runs(
@@ -118,18 +123,20 @@ def _difference(old: Run, new: Run, progress: Progress) -> str:
     """Say at which update the new run first has another row or other weights."""
     scale, shared = _scale(old.problem, new.problem), 0
     if not _start_alike(old.problem, new.problem, scale):
-        return "The new run differs from the start."
+        return "The two runs differ before the first update."
     for (old_rows, old_trail), (new_rows, new_trail) in _side_by_side(old, new, progress):
         if len(old_rows) != len(new_rows):
-            longer = "old" if len(old_rows) else "new"
-            return f"The new run differs from update {shared + 1:,}: only the {longer} run goes on."
+            shorter = "new" if len(old_rows) else "previous"
+            return f"The runs are the same until the {shorter} one ends, at update {shared:,}."
         different = np.flatnonzero((old_rows != new_rows) | _differ(old_trail, new_trail, scale))
         if len(different):
             at = different[0]
-            now, then = (f"row {row}" if row else "a sum" for row in (new_rows[at], old_rows[at]))
-            why = "" if now == then else f": {now} causes it now, and {then} did before"
+            now, then = (
+                f"row {row}" if row else "an epoch" for row in (new_rows[at], old_rows[at])
+            )
+            why = "" if now == then else f" ({now} instead of {then})"
             return f"The new run differs from update {shared + at + 1:,}{why}."
         shared += len(old_rows)
     if scale == 1 or not (shared or old.problem.units.start.any()):
-        return "The runs have the same rows and the same weights at every update."
-    return f"The runs have the same rows and the same lines, weights scaled by {short_text(scale)}."
+        return "The two runs are the same at every update."
+    return f"The new run is the same, with every weight multiplied by {short_text(scale)}."

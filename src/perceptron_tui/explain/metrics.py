@@ -78,7 +78,7 @@ def against_guessing(
     heart. A `balanced` model accepts more mistakes to find the smallest class, so we say that.
 
     >>> against_guessing(Confusion.of([0, 0, 1], [0, 1, 1], ["no", "yes"]))
-    'On the training rows it is no better than always guessing no: 1 mistake against 1.'
+    'On the training rows the model is no better than always guessing no: 1 mistake against 1.'
     """
     confusion = test or training
     where = f"On the {'test' if test else 'training'} rows"
@@ -88,14 +88,13 @@ def against_guessing(
         sizes = confusion.counts.sum(axis=1).tolist()
         smallest = sizes.index(min(filter(None, sizes)))
         cost = f"at the cost of {counted(ours, 'mistake')}; {guessing} makes {guessed:,}"
-        return f"{where} it {_finds(confusion, smallest)}, {cost}."
+        return f"{where} the model {_finds(confusion, smallest)}, {cost}."
     verdict = "better" if ours < guessed else "no better" if ours == guessed else "worse"
     # A handful of rows in hundreds must not read as a success.
     if 0.9 * guessed < ours < guessed:
         verdict = "barely better"
-    text = (
-        f"{where} it is {verdict} than {guessing}: {counted(ours, 'mistake')} against {guessed:,}."
-    )
+    mistakes = f"{counted(ours, 'mistake')} against {guessed:,}"
+    text = f"{where} the model is {verdict} than {guessing}: {mistakes}."
     if never := confusion.never_predicted:
         names = listed((clipped(name, 20) for name in never), len(never), 3)
         text += f" It never predicts {names}."

@@ -15,6 +15,10 @@ from perceptron_tui.text import clipped, counted, rows_text
 
 _MOST_TERMS = 12
 _REMARK_WIDTH = 40
+_TITLE_WIDTH = 12
+"""The room for "Update 1" before the headline."""
+_FEW_WEIGHTS = 4
+"""Up to this many weights are all shown, even if that leaves no room for the remarks."""
 
 Tone = Literal["plain", "dim", "bold", "wrong", "right"]
 Spans = list[tuple[str, Tone]]
@@ -52,16 +56,27 @@ def explain_visit(visit: Visit, exact: bool, width: int) -> Explanation:
     old, columns = worked.old, _columns(worked)
     table = _table(worked, columns, width, _remark_width(worked, columns, width))
     room = width - len(table[0])
+    headline = _headline(old)
     remarks: list[Spans] = [[], _score(old, room)]
     if visit.after:
-        remarks += [_first_to_fit(_step_remarks(worked), room), _outcome(old, worked.new)]
+        headline, step = _placed(_step_remarks(worked), room, headline, width)
+        remarks += [step, _outcome(old, worked.new, room)]
     elif visit.joins_the_sum:
         steps = () if worked.rule.update_rule.fixed_steps else worked.step_texts()
-        joins = [f"It joins the sum: {text}" for text in steps]
-        remarks.append(_first_to_fit([*joins, "It joins the epoch's sum."], max(room, 25)))
+        joins = [f"it joins the sum: {text}" for text in steps]
+        headline, step = _placed([*joins, "it joins the epoch's sum"], room, headline, width)
+        remarks.append(step)
     else:
-        remarks.append([("The weights stay as they are.", "dim")])
-    return Explanation(_headline(old), _lines(columns, table, remarks))
+        remarks.append(_first_to_fit(["The weights stay as they are."], room))
+    return Explanation(headline, _lines(columns, table, remarks))
+
+
+def _placed(texts: list[str], room: int, headline: str, width: int) -> tuple[str, Spans]:
+    """The headline and a remark. A remark with no room beside the columns joins the headline."""
+    if any(len(text) <= room for text in texts):
+        return headline, _first_to_fit(texts, room)
+    longer = (f"{headline}; {text}" for text in texts)
+    return next((text for text in longer if len(text) <= width - _TITLE_WIDTH), headline), []
 
 
 def _step_remarks(worked: Arithmetic) -> list[str]:
@@ -82,13 +97,29 @@ def _remark_width(worked: Arithmetic, columns: _Columns, width: int) -> int:
     return max(29, len(worked.old.text(worked.old.score)) + 24)
 
 
+def _class_name(old: ScoreSum, code: int, most: int = 20) -> str:
+    """A number or a letter, such as b, gets "class" before it, so that it reads as a name."""
+    name = old.class_name(code, most)
+    return name if len(name) > 1 and name[0].isalpha() and name != "bias" else f"class {name}"
+
+
 def _headline(old: ScoreSum) -> str:
     data = old.dataset
     its_id = f" (id {clipped(data.id_of(old.row), 16)})" if data.has_ids else ""
-    opening = f"row {old.row}{its_id} is class {old.class_name(old.own)}"
-    if data.is_multiclass:
-        return f"{opening}; the best other class is {old.class_name(old.other)}"
-    return f"{opening}, {'but' if old.standing else 'and'} scored {old.text(old.score)}"
+    opening = f"row {old.row}{its_id} is {_class_name(old, old.own)}, "
+    opening += "but" if old.standing else "and"
+    if not data.is_multiclass:
+        return f"{opening} scored {old.text(old.score)}"
+    other = _class_name(old, old.other)
+    if old.score < 0:
+        return f"{opening} {other} scored {old.text(-old.score)} more"
+    if old.score > 0:
+        only = "only " if old.standing else ""
+        return f"{opening} scored {only}{old.text(old.score)} more than {other}"
+    score = old.class_score(old.own)
+    if all(old.class_score(code) == score for code in range(len(data.classes))):
+        return f"{opening} all classes scored {old.text(score)}"
+    return f"{opening} {other} also scored {old.text(score)}"
 
 
 def _columns(worked: Arithmetic) -> _Columns:
@@ -110,7 +141,7 @@ def _columns(worked: Arithmetic) -> _Columns:
             weights = [old.weight(at - 1) if at else old.bias]
         return column_of([*weights, value(at)], exact)
 
-    names = [old.class_name(code, 15) for code in (old.own, old.other)]
+    names = [_class_name(old, code, 15) for code in (old.own, old.other)]
     if not visit.after:
         if worked.dataset.is_multiclass:
             return columns([*names, row], unchanged)._replace(tones=("plain",) * 3)
@@ -162,35 +193,51 @@ def _explain_an_epoch(worked: Arithmetic, width: int) -> Explanation:
     if not worked.rule.update_rule.can_diverge:
         headline = f"the epoch's sum, over the {counted(len(rows), 'row')} wrong at its start"
         which = "wrong: "
-    remarks: list[Spans] = [
-        [],
-        _first_to_fit((which + rows_text(rows, most) for most in (12, 6, 3, 1)), room),
-        _first_to_fit([f"the sum of {term}, over those rows", f"sum of {term}"], room),
-    ]
-    return Explanation(headline, _lines(columns, table, remarks))
+    summed = _first_to_fit((which + rows_text(rows, most) for most in (12, 6, 3, 1)), room)
+    formulas = [f"the sum of {term}, over those rows", f"sum of {term}"]
+    headline, formula = _placed(formulas, room, headline, width)
+    return Explanation(headline, _lines(columns, table, [[], summed, formula]))
 
 
 def _table(worked: Arithmetic, columns: _Columns, width: int, remark_width: int) -> list[str]:
-    """Lines of equal length, with as many columns as leave room for the remarks."""
-    indent, gap = max(map(len, columns.labels)), 3 if width > 100 else 2
+    """Lines of equal length. Long names become w1, w2 where that lets every weight be shown."""
+    count = columns.total + worked.rule.has_bias
+    shown = _fitting(worked, columns, width, remark_width)
+    few = not worked.rule.kernel and worked.dataset.features.count <= _FEW_WEIGHTS
+    if few and len(shown) < count:
+        numbered = columns._replace(name=lambda term: f"w{term + 1}")
+        shown = _fitting(worked, numbered, width, 0)
+    indent = max(map(len, columns.labels))
+    ending = (" ..." if len(shown) < count else "") + _spacing(width)
+    return [
+        label.ljust(indent) + "".join(cells[line] for cells in shown) + ending
+        for line, label in enumerate(["", *columns.labels])
+    ]
+
+
+def _spacing(width: int) -> str:
+    return " " * (3 if width > 100 else 2)
+
+
+def _fitting(
+    worked: Arithmetic, columns: _Columns, width: int, remark_width: int
+) -> list[list[str]]:
+    """The cells of as many columns as leave room for the remarks."""
     wanted = [term + 1 for term in columns.terms]
     if worked.rule.has_bias:
         wanted.insert(1, 0)  # If only one column fits, a weight says more than the bias.
     shown: dict[int, list[str]] = {}
-    room = width - indent - remark_width
+    room = width - max(map(len, columns.labels)) - remark_width
     for at in wanted:
         numbers = columns.cells(at)
         cells = [numbers.heading(clipped(columns.name(at - 1), 22) if at else "b"), *numbers.texts]
-        size = gap + max(3, *map(len, cells))
-        least = 2 if size < room + 12 else 1  # A second column may crowd the remarks a little.
+        size = len(_spacing(width)) + max(3, *map(len, cells))
+        # A second column may crowd the remarks a little.
+        least = 2 if size < room + min(12, remark_width) else 1
         if len(shown) >= least and size > room:
             break
         shown[at], room = [cell.rjust(size) for cell in cells], room - size
-    more = " ..." if len(shown) < columns.total + worked.rule.has_bias else ""
-    return [
-        label.ljust(indent) + "".join(shown[at][line] for at in sorted(shown)) + more + " " * gap
-        for line, label in enumerate(["", *columns.labels])
-    ]
+    return [shown[at] for at in sorted(shown)]
 
 
 def _lines(columns: _Columns, table: list[str], remarks: list[Spans]) -> list[Spans]:
@@ -214,12 +261,23 @@ def _score(old: ScoreSum, room: int) -> Spans:
         sums = [old.margin_text()] if old.dataset.is_multiclass else map(old.sum_text, counts)
         if text := next((each for each in sums if len(f"{noun}{each}  {words}") <= room), None):
             return [(noun, "dim"), (f"{text}  ", "plain"), (words, tone)]
-    return [(noun, "dim"), (f"{old.text(old.score)}  ", "plain"), (words, tone)]
+    return _if_it_fits(_judged(old, words), room)
 
 
-def _outcome(old: ScoreSum, new: ScoreSum) -> Spans:
-    words = "still wrong" if old.standing else "wrong"
-    if new.dataset.is_multiclass and new.other != old.other:
-        words += f", against {new.class_name(new.other, 15)}"
-    verdict: Spans = [(words, "wrong") if new.standing else ("right", "right")]
-    return [(f"{new.noun} ", "dim"), (f"{new.text(new.score)}  ", "plain"), *verdict]
+def _outcome(old: ScoreSum, new: ScoreSum, room: int) -> Spans:
+    """The score after the update and its verdict, or the verdict alone if there is little room."""
+    verdict = "right" if not new.standing else "still wrong" if old.standing else "wrong"
+    words = verdict
+    if new.standing and new.dataset.is_multiclass and new.other != old.other:
+        words += f", against {_class_name(new, new.other, 15)}"
+    alone = _judged(new, verdict if verdict == "still wrong" else f"now {verdict}")[-1:]
+    return _if_it_fits(_judged(new, words), room) or _if_it_fits(alone, room)
+
+
+def _judged(score: ScoreSum, verdict: str) -> Spans:
+    tone: Tone = "wrong" if score.standing else "right"
+    return [(f"{score.noun} ", "dim"), (f"{score.text(score.score)}  ", "plain"), (verdict, tone)]
+
+
+def _if_it_fits(spans: Spans, room: int) -> Spans:
+    return spans if sum(len(text) for text, _ in spans) <= room else []

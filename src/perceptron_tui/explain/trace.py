@@ -14,6 +14,7 @@ from perceptron_tui.data.limits import MAX_FEATURES
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.trainer import UpdateChunk
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.explain.arithmetic import summed_sizes
 from perceptron_tui.model.base import without_rounding
 from perceptron_tui.text import decimal_places, exact_text, printable
 from perceptron_tui.writing import csv_text, escape_formula
@@ -61,6 +62,10 @@ class Trace:
         self._places = [at for at in range(problem.width + 1) if at % size or problem.rule.has_bias]
         self._weight_units = list(map(problem.units.of_place, self._places))
         self._peaks = np.abs(problem.units.start)
+        if problem.update_rule.sums_an_epoch:
+            units = [float(problem.units.of_place(at)) for at in range(size)]
+            sums = np.tile(summed_sizes(problem) / units, problem.units.vectors)
+            self._peaks = np.maximum(self._peaks, sums)
         rule = problem.rule
         self._rounds = (
             not problem.update_rule.fixed_steps or rule.decay or rule.balance or rule.kernel

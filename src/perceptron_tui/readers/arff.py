@@ -257,7 +257,7 @@ def _spans(place: str, text: str, width: int) -> Spans | None:
     if tokens.count(",") != width - 1:
         raise PerceptronError(
             f"{place}: {counted(len(values), 'cell')}, where there are {width:,} attributes. "
-            "Mend or remove the line; write ? for a missing value."
+            "Fix or remove the line; write ? for a missing value."
         )
     # Other programs write empty cells, and spaces without quotes. Then only commas separate.
     spans = [(found[0].start(), found[0].start())]

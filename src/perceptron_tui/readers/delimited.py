@@ -55,7 +55,9 @@ def read(file: InputFile) -> Table:
     if style.mark == "," and spaced and not file.decimal:
         table.notes.append("Commas were read as decimal marks, and spaces as separators.")
     if spaced and _may_be_miscounted(table):
-        table.notes.append("The first line was read as a row. If it holds counts, they are wrong.")
+        table.notes.append(
+            "The first line was read as a row. If it counts the rows, the count is wrong."
+        )
     table.notes += top.notes() + counts.doubts(file)
     return table
 
@@ -133,7 +135,7 @@ def _rewritten(name: str, record: Record, separator: str, width: int, real_width
     if len(record.cells) < real_width or "".join(record.cells[width:]).strip():
         raise PerceptronError(
             f"{name}, line {record.line}: {counted(len(record.cells), 'cell')}, where other "
-            f"rows have {width}. Mend or remove the line; write ? for a missing value."
+            f"rows have {width}. Fix or remove the line; write ? for a missing value."
         )
     cells = (cell.replace('"', '""') for cell in [*record.cells, ""][:width])
     return '"' + f'"{separator}"'.join(cells) + '"\n'

@@ -1,23 +1,33 @@
 """The bundled example files."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.readers.source import Source
 
+
+class Example(NamedTuple):
+    file: str
+    description: str
+    options: Mapping[str, str] = {}
+    """What the app opens it with. The other commands use only the options that are typed."""
+
+
 EXAMPLES = {
-    "and": ("and.txt", "The AND gate: 18 updates you can check by hand"),
-    "or": ("or.txt", "The OR gate: quick to learn"),
-    "nand": ("nand.txt", "AND with its labels turned over"),
-    "xor": ("xor.txt", "No line can do it, and the weights go round"),
-    "separable": ("separable.csv", "Two clouds with a gap between them"),
-    "noisy": ("noisy.csv", "The same clouds with three labels flipped"),
-    "ring": ("ring.csv", "A ring round a blob: needs --degree 2"),
-    "moons": ("moons.csv", "Two moons that hook together: needs --kernel rbf"),
-    "clouds": ("clouds.csv", "Three clouds, with a weight vector for each"),
-    "iris": ("iris.csv", "Fisher's irises: three classes, four features"),
-    "digits": ("digits.csv", "Handwritten digits: ten classes, 64 pixels"),
-    "plane": ("plane.csv", "An empty plane: draw your own points"),
+    "and": Example("and.txt", "The AND gate: 18 updates you can check by hand"),
+    "or": Example("or.txt", "The OR gate: quick to learn"),
+    "nand": Example("nand.txt", "The NAND gate: AND with the opposite labels"),
+    "xor": Example("xor.txt", "The XOR gate: no line separates its classes"),
+    "separable": Example("separable.csv", "Two clouds of points that a line separates"),
+    "noisy": Example("noisy.csv", "The same clouds with three wrong labels"),
+    "ring": Example("ring.csv", "A ring around a cloud, separated by a curve", {"degree": "2"}),
+    "moons": Example("moons.csv", "Two half moons, separated by a kernel", {"kernel": "rbf"}),
+    "clouds": Example("clouds.csv", "Three clouds, with a weight vector for each"),
+    "iris": Example("iris.csv", "Iris flowers: three classes, four features"),
+    "digits": Example("digits.csv", "Handwritten digits: ten classes, 64 pixels"),
+    "plane": Example("plane.csv", "An empty plane: draw your own points"),
 }
 
 
@@ -37,4 +47,6 @@ def example_path(name: str) -> Path:
     package = Path(__file__).resolve().parents[1]
     # A wheel carries the folder inside the package; a checkout has it at the top.
     folder = package / "sample_data"
-    return (folder if folder.is_dir() else package.parents[1] / "sample_data") / EXAMPLES[name][0]
+    if not folder.is_dir():
+        folder = package.parents[1] / "sample_data"
+    return folder / EXAMPLES[name].file

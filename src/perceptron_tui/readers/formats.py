@@ -159,7 +159,7 @@ def edited_file(
 def _format_of(file: InputFile) -> Format:
     for signature, what, way_out in _NOT_READ:
         if re.match(signature, file.start, re.DOTALL):
-            raise PerceptronError(f"{file.name} is {what}, which is not read. {way_out}")
+            raise PerceptronError(f"{file.name} is {what}, which cannot be opened. {way_out}")
     found = next(each for each in FORMATS if each.recognises(file))
     if file.options.sheet is not None and not found.has_parts:
         raise PerceptronError(f"{file.name} is not a workbook. Leave out --sheet.")

@@ -81,7 +81,7 @@ def top_values(file: InputFile, decoder: json.JSONDecoder) -> Iterator[tuple[Any
         except json.JSONDecodeError as error:
             raise PerceptronError(
                 f"{file.name}, line {error.lineno}, character {error.colno}: not valid JSON "
-                f"({error.msg}). Mend it there."
+                f"({error.msg}). Fix it there."
             ) from error
         except ValueError as error:  # A whole number of thousands of digits.
             raise OverflowError from error
@@ -260,11 +260,13 @@ def _check_rows(name: str, rows: list[Any]) -> None:
     first = rows[0]
     for number, row in enumerate(rows, 1):
         if isinstance(first, list | dict) and type(row) is not type(first):
-            raise PerceptronError(f"{name}, row {number} is unlike the first. Mend or remove it.")
+            raise PerceptronError(
+                f"{name}, row {number} differs in form from row 1. Fix or remove it."
+            )
         if isinstance(first, list) and len(row) != len(first):
             raise PerceptronError(
                 f"{name}, row {number}: {counted(len(row), 'cell')}, where the first has "
-                f"{len(first)}. Mend or remove it; write null for a missing value."
+                f"{len(first)}. Fix or remove it; write null for a missing value."
             )
 
 

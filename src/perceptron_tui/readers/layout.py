@@ -83,7 +83,7 @@ class Top:
             )
         if titles := [record.line for record in self.titles]:
             noun = "line" if len(titles) == 1 else "lines"
-            notes.append(f"Passed over {noun} {listed(titles, len(titles))} as a title.")
+            notes.append(f"Skipped {noun} {listed(titles, len(titles))} as a title.")
         return notes
 
 

@@ -122,7 +122,7 @@ def bare_cell(file: InputFile, cell: str | float, table: Table) -> str:
     if not isinstance(cell, str):
         return cell_text(cell, ",") if table.decimal == "comma" else str(plain_number(cell))
     if len(cell.split()) != 1 or "#" in cell or is_formula(cell):
-        raise PerceptronError(f"{file.name} has no way to hold '{clipped(cell)}'. Undo that edit.")
+        raise PerceptronError(f"{file.name} cannot store '{clipped(cell)}'. Undo that edit.")
     return cell
 
 

@@ -89,7 +89,7 @@ def arrays_table(file: InputFile, arrays: Arrays, kind: str) -> tuple[Table, Rea
     if "index" in arrays and "index" not in chosen and arrays["index"].shape == (table.height,):
         table.index = column_of("", _flat(arrays["index"]))
     if labels and matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1]:
-        table.notes.append("The matrix is square. Its rows were taken for the examples.")
+        table.notes.append("The matrix is square. Each of its rows was read as a sample.")
     return table, Reading(chosen, header, is_transposed)
 
 

@@ -267,7 +267,7 @@ def _not_binary(name: str, text: str) -> str:
 
 def _binary(name: str) -> PerceptronError:
     return PerceptronError(
-        f"{name} is in no format that is read: it looks binary or damaged. "
+        f"{name} is not in a known format: it looks binary or damaged. "
         "Save the data as CSV or xlsx; if it is text, give --encoding."
     )
 

@@ -125,8 +125,8 @@ def _survey(file: InputFile) -> set[str]:
     with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
             raise PerceptronError(
-                f"{file.name} unpacks past the limit of {limits.MAX_WORKBOOK_BYTES / 1e9:g} GB for "
-                "a workbook. Save it as CSV."
+                f"{file.name} is over the limit of {limits.MAX_WORKBOOK_BYTES / 1e9:g} GB "
+                "for an unpacked workbook. Save it as CSV."
             )
         if "content.xml" in archive.namelist():
             return _survey_ods(file.name, archive.open("content.xml"))

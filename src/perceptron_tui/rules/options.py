@@ -68,35 +68,38 @@ class Rule:
 
     # fmt: off
     rate: Fraction = option(
-        "Common options", "R", "An update adds R*y*x to w, and R*y to b.", Fraction(1), common=True)
+        "Common options", "R", "The learning rate: an update adds R*y*x to w.", Fraction(1),
+        common=True)
     start: Any = option(
-        "Common options", "B,W1,...", "The first weights, bias first; each class's after a ;",
+        "Common options", "B,W1,...", "The starting weights, bias first. Put ; between classes.",
         common=True, unset="zeros")
     """None, a tuple of fractions, or FloatWeights. With many classes, one vector after another."""
     bias: str = option(
-        "Conventions", "KIND", "none: no b. radius: b moves by R*y*max|x|^2.", "one",
+        "Conventions", "KIND", "An update moves b by R*y (one) or R*y*max|x|^2 (radius).", "one",
         choices=("one", "none", "radius"), common=True)
     tie: str = option(
-        "Conventions", "RULE", "Books differ: a score of 0 is a mistake, or this class.", "mistake",
+        "Conventions", "RULE", "What a score of exactly 0 counts as.", "mistake",
         choices=("mistake", "positive", "negative"), common=True)
     rule: str = option(
         "Other rules", "NAME", "The learning rule.", "perceptron",
         choices=tuple(RULES), common=True)
     threshold: Fraction | None = option(
-        "Conventions", "T", "Scores are compared with T.", Fraction(0))
+        "Conventions", "T", "A score above T predicts the positive class.", Fraction(0))
     """None where its default depends on the data, until the rule is `fitted`."""
     margin: Fraction = option(
-        "Conventions", "M", "A row is wrong when y*(score - T) is below M.", Fraction(0))
+        "Conventions", "M", "Also update on a row whose y*(score - T) is below M.", Fraction(0))
     order: str = option(
-        "Conventions", "ORDER", "restart: an update ends the epoch.", "file", common=True,
+        "Conventions", "ORDER", "The order of the rows. With restart, an update ends the epoch.",
+        "file", common=True,
         choices=("file", "shuffle", "restart", "shuffle-once", "random-wrong", "numpy"))
     seed: int = option(
-        "Conventions", "N", "Chooses the shuffle and the split.", 0, limits=(0, _LAST_SEED))
+        "Conventions", "N", "The random seed for shuffling and for --split.", 0,
+        limits=(0, _LAST_SEED))
     first_row: int = option(
-        "Conventions", "N", "Each epoch starts at this row and wraps round.", 1,
+        "Conventions", "N", "Each epoch starts at this row and ends just before it.", 1,
         limits=(1, MOST_COUNT))
     keep: str = option(
-        "Common options", "WHICH", "What to report. best and vote take time in rows squared.",
+        "Common options", "WHICH", "Final, pocket, averaged or voted model.",
         "last", choices=("last", "best", "average", "vote"), common=True)
     kernel: str | None = option(
         "Other rules", "KIND", "Train the dual form. poly: (C + x.z)^N. rbf: exp(-G|x-z|^2).",
@@ -104,22 +107,23 @@ class Rule:
     degree: int | None = None
     """The polynomial kernel's. It shares --degree with DataOptions, which declares it."""
     offset: Fraction | None = option(
-        "Other rules", "C", "The polynomial kernel's C. Its N is --degree, 2 if not given.",
+        "Other rules", "C", "C in the poly kernel. N is --degree, or 2 if not given.",
         kind=Fraction, unset="1")
     gamma: Fraction | None = option(
-        "Other rules", "G", "The RBF kernel's G; 1 / (features * variance) if not given.",
+        "Other rules", "G", "G in the RBF kernel. The default is 1/(features*variance).",
         kind=Fraction)
     cap: Fraction | None = option(
         "Other rules", "C", "The largest passive-aggressive step.", kind=Fraction, unset="none")
     decay: Fraction | None = option(
-        "Other rules", "K", "The rate is R*K / (K + t).", kind=Fraction, unset="none")
+        "Other rules", "K", "Lower the rate over time t, to R*K / (K + t).",
+        kind=Fraction, unset="none")
     decay_by: str = option(
         "Other rules", "WHAT", "What t counts in --decay.", "epoch",
         choices=("epoch", "update", "visit"))
     balance: bool = option(
-        "Other rules", "", "Weigh each row's step so that all classes count alike.", False)
+        "Other rules", "", "Take larger steps for the rows of smaller classes.", False)
     order_file: str | None = option(
-        "Conventions", "FILE", "Row numbers, in the order for every epoch.", unset="none")
+        "Conventions", "FILE", "A file of row numbers, in the order to visit them.", unset="none")
     # fmt: on
 
     def __init__(self, **options: Any) -> None:

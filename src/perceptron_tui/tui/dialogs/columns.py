@@ -17,7 +17,7 @@ from perceptron_tui.tui.widgets.table import Scroller
 
 _PREVIEW_ROWS = 12
 _LETTERS = {"l": Use.LABEL, "n": Use.NUMBER, "c": Use.CATEGORY, "w": Use.WORDS, "x": Use.LEFT_OUT}
-_HINT = "l label   n number   c category   w words   x left out"
+_HINT = "Use this column as:  l label  n number  c category  w words  x left out"
 
 
 class ColumnList(Scroller):
@@ -45,7 +45,7 @@ class ColumnList(Scroller):
         self.redraw()
 
     def action_turn(self, places: int) -> None:
-        """The label is left out of the round, or passing it would unseat the one chosen."""
+        """Go to the next use. The label is skipped, since that would replace the old label."""
         uses = [use for use in Use if use != Use.LABEL]
         now = self._choice.uses[self._cursor]
         self._use(uses[(uses.index(now) + places) % len(uses)] if now in uses else uses[0])
@@ -81,7 +81,8 @@ class ColumnsDialog(Dialog):
 
     def __init__(self, choice: ColumnChoice, apply: Callable[[dict[str, str]], None]) -> None:
         super().__init__(
-            f"The {choice.table.width:,} columns", "Up/Down move  Enter apply  Esc cancel"
+            f"Choose how to use the {choice.table.width:,} columns",
+            "Up/Down move  Enter apply  Esc cancel",
         )
         self._choice, self._apply = choice, apply
 

@@ -27,6 +27,11 @@ from perceptron_tui.tui.widgets.choices import Choices, Entry
 _RECENT_SHOWN = 4
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:\\|\\\\").match
 _OTHER_NAMES = {"plane": "draw"}
+# These only decide the order of the list. A file's format is found from its contents.
+_DATA_ENDINGS = {
+    *(".csv", ".tsv", ".txt", ".data", ".dat", ".arff", ".libsvm", ".svm", ".json", ".jsonl"),
+    *(".xlsx", ".xls", ".ods", ".parquet", ".feather", ".arrow", ".npy", ".npz", ".mat"),
+}
 
 
 class Picker(Dialog):
@@ -82,13 +87,15 @@ class Picker(Dialog):
                 and (part or place < _RECENT_SHOWN or saved.holds_work)
             ]
             examples = [
-                Entry(f"{name:11}", partial(self._start, example_source(name)), note=shows)
-                for name, (_, shows) in EXAMPLES.items()
+                Entry(f"{name:11}", partial(self._start, example_source(name)), note=it.description)
+                for name, it in EXAMPLES.items()
                 if name.startswith(part) or _OTHER_NAMES.get(name, name).startswith(part)
             ]
             if "random".startswith(part):
                 start = partial(self._start, RandomPoints.parse("100x2"))
-                examples.append(Entry(f"{'random':11}", start, note="100 new points for each seed"))
+                examples.append(
+                    Entry(f"{'random':11}", start, note="100 random points in two classes")
+                )
         files = [
             Entry(name, partial(self._go, folder, name))
             for name in self._names(folder)
@@ -109,7 +116,7 @@ class Picker(Dialog):
                     names = [entry.name + ("/" if _is_folder(entry) else "") for entry in entries]
             except (OSError, ValueError):
                 return []
-            names.sort(key=lambda name: (name[-1] != "/", name.casefold()))
+            names.sort(key=_listing_order)
             self._listings[folder] = ["../", *names]
         return self._listings[folder]
 
@@ -150,6 +157,13 @@ class Picker(Dialog):
 
     def _resume(self, saved: Request) -> None:
         self._open(resuming(saved, Settings()))
+
+
+def _listing_order(name: str) -> tuple[bool, bool, str]:
+    """Data files come first, even compressed ones, then folders, then the other files."""
+    is_folder, name = name.endswith("/"), name.casefold()
+    is_data = not is_folder and not _DATA_ENDINGS.isdisjoint(Path(name).suffixes)
+    return not is_data, not is_folder, name
 
 
 def _described(saved: Request) -> str:

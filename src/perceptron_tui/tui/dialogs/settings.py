@@ -158,7 +158,7 @@ class SettingsDialog(Dialog):
         for names in self.query(Names):
             names.mark(event.widget)
         if isinstance(event.widget, Fold):
-            self._help.update("The other options.")
+            self._help.update("Options that are needed less often.")
             self.show_keys("Up/Down move  Enter show or hide  Esc cancel")
         elif isinstance(event.widget, Field):
             option = event.widget.option
