@@ -1,6 +1,7 @@
 """Running the app under Textual's Pilot, and reading its screen as a user would."""
 
 import asyncio
+import time
 from contextlib import asynccontextmanager
 
 from textual import events
@@ -15,7 +16,6 @@ from perceptron_tui.readers.examples import EXAMPLES, example_source
 from perceptron_tui.readers.source import Source
 from perceptron_tui.tui.app import PerceptronApp
 from perceptron_tui.tui.commands import perform
-from perceptron_tui.tui.dialogs.working import Working
 
 
 class User:
@@ -50,8 +50,9 @@ class User:
                 key = events.Key(key, None) if named else events.Key(_character_to_key(key), key)
                 self.app.post_message(key)
         await asyncio.sleep(0.01)
+        give_up = time.monotonic() + 1
         while self.app.is_running and (self.app.typeahead.busy or not self._still):
-            if isinstance(self.app.screen, Working):  # The keys wait for it.
+            if self.app.typeahead.can_cancel and time.monotonic() > give_up:
                 return
             await asyncio.sleep(0.01)
 
@@ -66,7 +67,7 @@ class User:
     async def does(self, *commands):
         """Perform commands by their names, and return the frame once the run stands still."""
         for name in commands:
-            await perform(self.app.controller, name)
+            perform(self.app.controller, name)
             await self.app.typeahead.flowing.wait()
             while not self._still or self.debugger.runner.running:
                 await asyncio.sleep(0.002)

@@ -41,7 +41,7 @@ class Audit:
     dataset: Dataset
     indices: Ints
     doubts: Floats
-    """The label scores. Above 0 another class fits better, and at 1 as well as on its own rows."""
+    """The suspicion scores. Above 0 another class fits better, and at 1 as well as on its own rows."""
     suggested_codes: Ints
 
     @cached_property
@@ -146,7 +146,7 @@ def verdict(found: Audit) -> str:
         )
     elif found.is_guesswork and not found.in_unlearned_class.all():
         said += (
-            " The audit predicts these classes little better than guessing, so its label scores "
+            " The audit predicts these classes little better than guessing, so its suspicion scores "
             "are unreliable."
         )
     if found.in_unlearned_class.any():
@@ -194,7 +194,7 @@ def _flags_by_class(found: Audit) -> Iterator[str]:
 
 def _flagged_rows(found: Audit, cells_of: Callable[[int], str], width: int) -> Iterator[str]:
     data, ranks = found.dataset, np.flatnonzero(found.flagged)
-    table = [["row", "label score", "class", "suggested", *(["id"] if data.has_ids else [])]]
+    table = [["row", "suspicion score", "class", "suggested", *(["id"] if data.has_ids else [])]]
     own_cells = ["cells"]
     for rank in ranks[:_MOST_LISTED].tolist():
         row, own = found.rows[rank], data.classes[data.codes[found.indices[rank]]]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Ints
+from perceptron_tui.data.features import Ints, Mask
 from perceptron_tui.data.matching import match_to
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.rows import lists_its_cells
@@ -18,8 +18,13 @@ MISTAKES_FILE = OutputKind("a list of mistakes", rb"set,row,predicted,score,upda
 _Cells = Callable[[Dataset, int], list[str]]
 
 
-def mistakes_as_csv(workspace: Workspace, model: Classifier, caused: Ints) -> Iterator[str]:
-    """`caused` counts the updates of each training row."""
+def mistakes_as_csv(
+    workspace: Workspace, model: Classifier, caused: Ints, listed: Mask | None = None
+) -> Iterator[str]:
+    """`caused` counts the updates of each training row.
+
+    `listed` chooses other rows than the mistakes. It covers the training rows, then the test rows.
+    """
     names, own_cells = _own_columns(workspace)
     yield csv_text([["set", "row", "predicted", "score", "updates", *map(escape_formula, names)]])
     for name, data in ("train", workspace.dataset), ("test", workspace.test):
@@ -27,7 +32,9 @@ def mistakes_as_csv(workspace: Workspace, model: Classifier, caused: Ints) -> It
             continue
         scores = model.scores(data.features)
         values = scores.tidy()
-        for index in np.flatnonzero(scores.predicted != data.codes).tolist():
+        first = 0 if name == "train" else len(workspace.dataset)
+        chosen = scores.predicted != data.codes if listed is None else listed[first:][: len(data)]
+        for index in np.flatnonzero(chosen).tolist():
             predicted = escape_formula(data.classes[scores.predicted[index]])
             updates = caused[index] if name == "train" else 0
             facts = name, data.rows[index], predicted, plain_number(float(values[index])), updates

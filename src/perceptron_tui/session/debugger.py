@@ -1,5 +1,7 @@
 """One open run as the user has it: where it stands, and what is selected and shown."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +18,7 @@ from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell
 from perceptron_tui.session.runner import Runner
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.shown import Ghost, ViewState
+from perceptron_tui.session.shown import SORTS, Ghost, ViewState
 from perceptron_tui.session.snapshot import Snapshot
 
 
@@ -59,8 +61,8 @@ class Debugger:
         shown = replace(shown, selected=selected, held_out=held_out, flags={})
         if shown.walk and not shown.walk.fits(self.workspace):
             shown = replace(shown, walk=None)
-        if shown.aside == "Diagnosis" or (shown.aside == "Audit" and not shown.walk):
-            shown = replace(shown, aside=None, pane=shown.tab)
+        if shown.page == "Audit" and not shown.walk:
+            shown = shown.changed(page="Samples")
         if before.dataset.columns.names != self.dataset.columns.names:
             return replace(shown, views=views_of(self.dataset), pen=None, ghost=None)
         moved = before.snapshot.position.update > 0
@@ -70,7 +72,7 @@ class Debugger:
     def pick_up_the_pen(self) -> None:
         """The plot holds still from here on, or each new point would move it."""
         if self.dataset.columns.count != 2:
-            raise PerceptronError("Drawing needs two features. Choose them with t, as features.")
+            raise PerceptronError("Drawing needs two features. Press L to choose them.")
         if self.shown.held_out:
             self.shown = self.shown.changed(selected=None)
         view = next(view for view in self.shown.views if view.kind == "plane")
@@ -80,7 +82,7 @@ class Debugger:
             across, up = self.dataset.columns.row(selected)[[view.pair[0], view.pair[1] or 0]]
             pen = float(across), float(up)
         views = replace(view, box=box), View("distance")
-        self.shown = self.shown.changed(pane="Plot", views=views, pen=pen)
+        self.shown = self.shown.changed(page="Training", pane="Plot", views=views, pen=pen)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -92,11 +94,14 @@ class Debugger:
         snapshot = self.snapshot
         ahead = self._end and self._end.visit >= snapshot.furthest.visit
         end = self._end if ahead else snapshot.end
-        return Frame(self.workspace, self.views, snapshot, running, breakpoints, self.shown, end)
+        frame = Frame(self.workspace, self.views, snapshot, running, breakpoints, self.shown, end)
+        if self.shown.page == "Samples" and self.shown.selected is None:
+            return _with_first_listed(frame)
+        return frame
 
     def chosen_place(self) -> int:
         if (place := self.frame.chosen_place) is None:
-            raise PerceptronError("Select a row first: m or a lists them, and j jumps to one.")
+            raise PerceptronError("Select a row first. Press a to list them all.")
         return place
 
     def row_to_edit(self) -> tuple[Dataset, int]:
@@ -115,6 +120,13 @@ class Debugger:
             return len(self.dataset) + index
         return self.dataset.index_of(row)
 
+    def find_place(self, text: str) -> int | None:
+        """The row with this name in the list, such as 12 or t12, if there is one."""
+        if match := re.fullmatch(r"(t?)(\d{1,18})", text.casefold()):
+            with suppress(PerceptronError):
+                return self.place_of(int(match[2]), held_out=bool(match[1]))
+        return None
+
     def again(self, **changes: Any) -> Request:
         """The same file from update 0, with some changes."""
         request, points = self.workspace.request, self.session.breakpoints
@@ -128,3 +140,14 @@ class Debugger:
             return None
         self._before_returning = None
         return self.again(position=snapshot.position)
+
+
+def _with_first_listed(frame: Frame) -> Frame:
+    """Select the list's first row. Among mistakes, the test rows say most, so start on those."""
+    shown, snapshot = frame.shown, frame.snapshot
+    all_mistakes = shown.wrong_only and shown.sort == SORTS[0] and not (shown.search or shown.cell)
+    start = snapshot.kept.wrong_count if all_mistakes and snapshot.test_error else 0
+    for place in frame.ranking.window(start, start + 1):
+        rows, index = snapshot.at(place)
+        return replace(frame, shown=shown.changed(selected=index, held_out=rows.held_out))
+    return frame

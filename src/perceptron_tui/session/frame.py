@@ -28,7 +28,6 @@ class Frame:
     curve: Curve | None = None
     story: ScoreHistory | None = None
     evidence: RelatedRows | None = None
-    diagnosis: tuple[str, ...] = ()
 
     @property
     def chosen(self) -> int | None:

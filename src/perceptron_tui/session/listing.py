@@ -26,7 +26,7 @@ _SIGNS = {
     ">": np.greater,
     ">=": np.greater_equal,
 }
-_SETS = {"training": False, "held out": True, "held-out": True}
+_SETS = {"training": False, "test": True}
 
 
 class Cell(NamedTuple):
@@ -76,7 +76,7 @@ def search_rows(workspace: Workspace, text: str, progress: Progress = unwatched)
     for data in [workspace.dataset, *([workspace.test] if workspace.test else [])]:
         meets = np.ones(len(data), bool)
         for term in terms:
-            if term in _SETS:
+            if term in _SETS and workspace.test:
                 meets &= _SETS[term] == (data is workspace.test)
             elif condition := _CONDITION.fullmatch(term):
                 meets &= _meeting(workspace.dataset, data, *condition.groups())
@@ -105,8 +105,8 @@ def _meeting(training: Dataset, data: Dataset, name: str, sign: str, value: str)
 def _holding(workspace: Workspace, data: Dataset, text: str, progress: Progress) -> Mask:
     """The rows with this class, category, word or number of their own, or with it in an id."""
     training, found = workspace.dataset, _of_class(data, text)
-    if text.isdecimal():
-        found |= data.rows == float(text)
+    if (number := text.removeprefix("t") if data is workspace.test else text).isdecimal():
+        found |= data.rows == float(number)
     if training.preprocessor.flags:
         for field in training.fields:
             found |= _with_value(field, data, text)

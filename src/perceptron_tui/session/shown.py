@@ -12,7 +12,6 @@ from perceptron_tui.session.listing import Cell, Search
 from perceptron_tui.session.walk import Walk
 
 SORTS = ("row", "score", "updates")
-TABLES = ("Updates", "Samples", "Weights")
 SUSPECT, CONFLICT = "S", "C"
 
 
@@ -36,20 +35,17 @@ class Ghost(NamedTuple):
 class ViewState:
     views: tuple[View, ...]
     """The plot shows the first."""
-    pane: str = "Updates"
-    """The one with the keyboard."""
-    tab: str = "Updates"
-    """The table that is in front."""
-    aside: str | None = None
-    """The story, the diagnosis, the audit or the confusion matrix, if one is open."""
+    page: str = "Training"
+    pane: str = ""
+    """The one with the keyboard, if it is not the page's first."""
     filled: bool = False
-    """Whether the pane with the keyboard fills the screen."""
+    """Whether the pane with the keyboard fills the page."""
     selected: int | None = None
     held_out: bool = False
     """Whether `selected` is an index into the held-out rows."""
     flags: Mapping[str, Mask] = field(default_factory=dict)
     """The rows that the diagnosis marks with each letter. A later letter covers an earlier one."""
-    wrong_only: bool = False
+    wrong_only: bool = True
     cell: Cell | None = None
     """The list holds only this cell's rows."""
     search: Search | None = None
@@ -64,16 +60,9 @@ class ViewState:
     def changed(self, **changes: Any) -> "ViewState":
         if "selected" in changes:
             changes.setdefault("held_out", False)
-        shown = replace(self, **changes)
-        return replace(shown, tab=shown.pane) if shown.pane in TABLES else shown
-
-    def visible(self, roomy: bool) -> set[str]:
-        """The panes that are on the screen."""
-        if self.filled:
-            return {self.pane}
-        if roomy:
-            return {"Plot", self.tab, "Curve" if self.pane == "Curve" else self.aside or "Curve"}
-        return {"Plot", self.aside or self.tab if self.pane == "Plot" else self.pane}
+        if changes.get("page", self.page) != self.page:
+            changes = {"pane": "", "filled": False, "pen": None} | changes
+        return replace(self, **changes)
 
     def flag_of(self, index: int) -> str:
         return next((letter for letter, rows in [*self.flags.items()][::-1] if rows[index]), "")

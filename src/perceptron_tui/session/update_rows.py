@@ -104,14 +104,16 @@ class UpdateRows:
         """Of the columns before the weights."""
         if self._summed:
             return ["#", "epoch", "rows", ""]
-        more = ["vector"] if self._multiclass else ["its α"] if self._problem.gram else []
+        more = ["class"] if self._multiclass else ["its α"] if self._problem.gram else []
         return ["#", "epoch", "row", *more]
 
     def weight_name(self, place: int) -> str:
-        place = self._weight_at(place)
-        if self._multiclass:
-            return self._problem.dataset.features.weight_name(place - 1) if place else "b"
-        return parameter_name(self._problem, place)
+        """A feature that is called b is put in quotes, since b is the bias."""
+        place, problem = self._weight_at(place), self._problem
+        if not place or problem.gram:
+            return parameter_name(problem, place) if place else "b"
+        name = problem.dataset.features.weight_name(place - 1)
+        return '"b"' if name == "b" else name
 
     def update_of(self, line: int) -> int:
         return -(-line // self.lines_each)
@@ -119,7 +121,11 @@ class UpdateRows:
     def weight(self, line: int, place: int) -> Fraction:
         start = self.updates.start * self.lines_each
         count = self._counts[line - start, place - self.places.start]
-        return Fraction(count) * self._problem.units.of_place(place)
+        weight = Fraction(count) * self._problem.units.of_place(place)
+        if self.update_of(line) <= self.last_exact:
+            return weight
+        largest = np.abs(self._counts[line - start]).max() * float(self._problem.units.weight)
+        return without_noise(weight, largest if np.isfinite(largest) else 0)
 
     def labels(self, line: int, classes: list[str]) -> list[str]:
         """A line's cells under `headings`."""
@@ -131,7 +137,7 @@ class UpdateRows:
                 str(update),
                 "",
                 "",
-                ("each" if alike else classes[0]) if self._multiclass else "",
+                ("all" if alike else classes[0]) if self._multiclass else "",
             ]
         if line > (update - 1) * self.lines_each + 1:
             return [

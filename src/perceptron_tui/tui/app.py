@@ -1,5 +1,6 @@
 """The app: it wires the controller, the screen and the terminal together."""
 
+import asyncio
 import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -23,7 +24,7 @@ from perceptron_tui.tui.lobby import SMALLEST, Home, Lobby
 from perceptron_tui.tui.terminal.glyphs import AsciiFilter
 from perceptron_tui.tui.terminal.typeahead import Typeahead
 from perceptron_tui.tui.theme import TERMINAL
-from perceptron_tui.tui.waiting import Waiter
+from perceptron_tui.tui.work import Tasks
 
 if TYPE_CHECKING:
     from perceptron_tui.session.debugger import Debugger
@@ -61,9 +62,9 @@ class PerceptronApp(App[None]):
         self.ascii_only = ascii_only
         self.light_background = False
         self.typeahead = Typeahead(self, super().on_event)
-        self.autosave, self._waiter = Autosave(), Waiter(self, self.typeahead)
+        self.autosave, self._tasks = Autosave(), Tasks(self, self.typeahead)
         self.controller: Controller | None = None
-        self._lobby = Lobby(self._waiter, request, settings or Settings(), self._begin)
+        self._lobby = Lobby(self._tasks, request, settings or Settings(), self._begin)
         self._home: Home = self._lobby
 
     def get_driver_class(self) -> type[Driver]:
@@ -93,17 +94,18 @@ class PerceptronApp(App[None]):
         self._lobby.enter()
         self.run_worker(self.typeahead.run())
 
-    def _begin(self, debugger: "Debugger") -> None:
+    async def _begin(self, debugger: "Debugger") -> None:
         """The first file has been read."""
         from perceptron_tui.tui.controller import Controller
         from perceptron_tui.tui.screen import DebuggerScreen
 
-        self.controller = Controller(self._waiter, self.autosave, debugger)
+        self.controller = Controller(self._tasks, self.autosave, debugger)
         self._home = DebuggerScreen(self.controller)
-        self.typeahead.hold()
         self.add_mode("debugging", lambda: self._home)
-        self.switch_mode("debugging")
-        self._home.call_after_refresh(self.typeahead.release)
+        await self.switch_mode("debugging")
+        shown = asyncio.Event()
+        self._home.call_after_refresh(shown.set)
+        await shown.wait()
 
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key | events.Paste)

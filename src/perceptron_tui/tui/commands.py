@@ -1,190 +1,157 @@
 """Every command, declared once for the keys, the buttons, the help and the palette."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-from perceptron_tui.errors import PerceptronError
+from textual.keys import key_to_character
+
 from perceptron_tui.session.session import Session
 from perceptron_tui.tui.actions import (
-    auditing,
-    breaking,
     changing,
     checking,
-    drawing,
     editing,
-    exporting,
-    inspecting,
-    leaving,
-    listing,
+    looking,
     moving,
-    repeating,
+    plotting,
+    saving,
 )
-from perceptron_tui.tui.controller import Controller
+from perceptron_tui.tui.controller import Action, Controller
 from perceptron_tui.tui.dialogs.basic import Report
+from perceptron_tui.tui.pages import audit, results, samples
 from perceptron_tui.tui.widgets.scatter import LEGEND
-
-_SIGNS = {"plus": "+", "minus": "-", "equals_sign": "=", "question_mark": "?"}
-_SIGNS |= {"left_square_bracket": "[", "right_square_bracket": "]", "full_stop": "."}
-_SIGNS |= {"exclamation_mark": "!", "slash": "/"}
 
 
 class Command(NamedTuple):
     keys: str
-    """As Textual names them. The first is the one shown."""
+    """As Textual names them. The first is the one shown. Without any, it is in the palette."""
     name: str
     help: str
-    run: Callable[[Controller], object]
+    run: Action
     needs_rows: bool = True
 
     @property
     def key(self) -> str:
         first = self.keys.split(",")[0]
-        return _SIGNS.get(first, first if len(first) == 1 else first.title())
+        if first in ("enter", "escape") or "+" in first:
+            return first.title().removesuffix("ape")
+        return key_to_character(first) or ""
+
+
+def perform(control: Controller, name: str, instead: Action | None = None) -> None:
+    command = COMMANDS[name]
+    if command.needs_rows and not len(control.debugger.dataset):
+        control.say("Draw some points first: press 1 to add a +, or 2 to add an o.", is_error=True)
+    elif command in GROUPS[_MOVES] and name != "Go to":
+        command.run(control)  # Moves queue up by themselves, so the next key need not wait.
+    else:
+        control.act(instead or command.run)
 
 
 def help_dialog() -> Report:
     lines = []
-    groups = {"Start with these ten": [COMMANDS[name] for name in FIRST_KEYS]}
     for title, commands in GROUPS.items():
-        groups[title] = [command for command in commands if command.name not in FIRST_KEYS]
-    for title, commands in groups.items():
-        lines += [title, *(f"  {command.key:7} {command.help}" for command in commands), ""]
-    lines += ["Everywhere", *(f"  {key:7} {does}" for key, does in OTHER_KEYS), ""]
+        keyed = (f"  {each.key:7} {each.help}" for each in commands if each.keys)
+        lines += [title, *keyed, ""]
+    lines += ["Everywhere", *(f"  {key:7} {does}" for key, does in _OTHER_KEYS), ""]
     lines += ["In the plot", *(f"  {marks:7} {meaning}" for marks, meaning in LEGEND)]
     return Report("Help", lines)
 
 
-async def perform(control: Controller, name: str, by_key: bool = True) -> None:
-    """A pane may give a key another meaning. A command chosen by its name does what that says."""
-    command = COMMANDS[name]
-    if command not in GROUPS[MOVES]:
-        await control.catch_up()
-    try:
-        if command.needs_rows and not len(control.debugger.dataset):
-            raise PerceptronError("Draw some points first: 1 adds a +, and 2 an o.")
-        in_pane = IN_PANES.get((control.debugger.shown.pane, name)) if by_key else None
-        (in_pane or command.run)(control)
-    except PerceptronError as error:
-        control.complain(error)
-
-
-MOVES = "Move (a capital letter goes backwards)"
+_MOVES = "Move through training (a capital letter goes backwards)"
 
 # fmt: off
 GROUPS = {
-    "Ask": [
-        Command("k", "Check", "Check the weights that your own program printed", checking.check),
-        Command("d", "Diagnose", "Diagnose: can it converge, and which rows are in the way?",
-                inspecting.diagnose),
-        Command("exclamation_mark", "Improve", "Get a better model, or test it on held-out rows",
-                changing.improve),
-        Command("M", "Confusion", "The confusion matrix, with precision and recall",
-                listing.show_confusion),
-        Command("W", "Weights", "Rank the weights", lambda c: c.show(pane="Weights")),
-        Command("A", "Audit", "Audit the labels: the most doubtful rows first",
-                auditing.open_audit),
-        Command("R", "Repeat", "Train from many seeds, and open one of the runs",
-                repeating.ask_for_runs),
-        Command("i", "Data", "How the data was read, and the edits made", inspecting.reading),
-    ],
-    MOVES: [
+    _MOVES: [
         Command("s", "Step", "Make one update", lambda c: c.move(Session.step)),
         Command("S", "Back", "Take one update back", lambda c: c.move(Session.step_back)),
-        Command("n", "Next row", "Visit one row, updated or not", lambda c: c.move(Session.visit)),
+        Command("n", "Next row", "Visit one row, whether or not it causes an update",
+                lambda c: c.move(Session.visit)),
         Command("N", "Previous row", "Take one visit back", lambda c: c.move(Session.visit_back)),
         Command("e", "Epoch", "Finish the epoch", lambda c: c.move(Session.epoch)),
         Command("E", "Epoch back", "Go back one epoch", lambda c: c.move(Session.epoch_back)),
-        Command("c", "Full speed", "Full speed, to a breakpoint or the end",
+        Command("r,space", "Run", "Run slowly enough to watch, or pause", moving.run_or_pause),
+        Command("plus", "Faster", "Run faster", partial(moving.change_speed, steps=1)),
+        Command("minus", "Slower", "Run slower", partial(moving.change_speed, steps=-1)),
+        Command("c", "Run to end", "Run at full speed, to a breakpoint or the end",
                 lambda c: c.move(Session.run, endless=True)),
-        Command("C", "Full speed back", "Full speed back, to a breakpoint or the start",
+        Command("C", "Run back", "Run back at full speed, to a breakpoint or the start",
                 lambda c: c.move(Session.run_back, endless=True)),
-        Command("r,space", "Run", "Run at watching speed, or pause", moving.run_or_pause),
-        Command("plus", "Faster", "Raise the watching speed",
-                lambda c: moving.change_speed(c, 1)),
-        Command("minus", "Slower", "Lower the watching speed",
-                lambda c: moving.change_speed(c, -1)),
         Command("g", "Go to", "Go to an update by its number", moving.ask_for_update),
         Command("0", "Reset", "Reset to update 0", moving.reset),
     ],
-    "Look": [
-        Command("b", "Break", "Set, list and remove breakpoints", breaking.breakpoint_menu),
-        Command("m", "Wrong", "List the wrong rows", listing.list_the_wrong),
-        Command("a", "All rows", "List all rows",
-                lambda c: listing.list_samples(c, **listing.UNFILTERED)),
-        Command("y", "Sort", "Sort the list by row, by score or by updates caused",
-                listing.next_sort),
-        Command("j", "Jump", "Jump to a row by its number", listing.ask_for_row),
-        Command("slash", "Search", "Search the list: a word, Age>60, or held out",
-                listing.ask_for_search),
-        Command("enter", "Story", "The selected row's story: why it is wrong, and since when",
-                inspecting.story),
-        Command("u", "Updates", "Show the table of updates", lambda c: c.show(pane="Updates")),
-        Command("l", "Curve", "Show the learning curve", lambda c: c.show(pane="Curve")),
-        Command("F", "Fill", "Let this pane fill the screen, or go back",
-                lambda c: c.show(filled=not c.debugger.shown.filled), needs_rows=False),
-        Command("right_square_bracket", "Zoom in", "Zoom in on the plot",
-                lambda c: inspecting.reframe(c, 1.5), needs_rows=False),
-        Command("left_square_bracket", "Zoom out", "Zoom out",
-                lambda c: inspecting.reframe(c, 1 / 1.5), needs_rows=False),
-        Command("full_stop", "Fit", "Fit the plot to the data again", inspecting.fit_the_plot),
-        Command("v", "View", "Change the plot's view", inspecting.next_view),
-        Command("p", "Plot features", "Pick the two features to plot", inspecting.pick_features),
+    "Pages": [
+        Command("1", "Training", "Training: the plot, the updates and their arithmetic",
+                lambda c: c.show(page="Training")),
+        Command("2", "Samples", "Samples: which rows are misclassified, and why",
+                lambda c: c.show(page="Samples")),
+        Command("3", "Results", "Results: the confusion matrix, the weights and the learning curve",
+                results.show_results),
+        Command("4,d", "Diagnosis", "Diagnosis: whether it can converge, and what is in the way",
+                lambda c: c.show(page="Diagnosis")),
     ],
-    "What if (your file is never written)": [
-        Command("t", "Settings", "Change the rule and the data options", changing.settings,
-                needs_rows=False),
-        Command("L", "Columns", "Choose the label, the features, categories and words",
-                changing.choose_columns),
+    "Rows (your file is never changed)": [
+        Command("m", "Misclassified", "List the misclassified rows",
+                partial(samples.list_rows, wrong_only=True, cell=None)),
+        Command("a", "All rows", "List all rows", partial(samples.list_rows, **samples.UNFILTERED)),
+        Command("A", "Doubtful labels", "Audit the labels, and list the most doubtful first",
+                audit.open_audit),
+        Command("slash", "Find", "Find rows by number, by a word, or as in Age>60", samples.find),
+        Command("y", "Sort", "Sort the list by row, by score or by updates caused",
+                samples.next_sort),
+        Command("enter", "Details", "Show why the selected row gets its prediction",
+                samples.show_details),
         Command("f", "Flip", "Flip the selected row's label", editing.flip),
         Command("x", "Leave out", "Leave the selected row out", editing.leave_out),
         Command("equals_sign", "Change", "Change a value of the selected row",
                 editing.change_value),
-        Command("D", "Draw", "Draw: add, move and delete points", drawing.toggle,
-                needs_rows=False),
         Command("z", "Undo", "Undo the last edit", editing.undo, needs_rows=False),
     ],
-    "Files": [
-        Command("o", "Open", "Open a file", leaving.open_another, needs_rows=False),
+    "The plot": [
+        Command("v", "View", "Choose what to plot", plotting.change_view),
+        Command("right_square_bracket", "Zoom in", "Zoom in",
+                partial(plotting.reframe, zoom=1.5), needs_rows=False),
+        Command("left_square_bracket", "Zoom out", "Zoom out",
+                partial(plotting.reframe, zoom=1 / 1.5), needs_rows=False),
+        Command("", "Fit the plot", "Undo zooming and panning", plotting.fit_to_the_data),
+        Command("D", "Draw", "Draw: add, move and delete points", plotting.start_or_stop_drawing,
+                needs_rows=False),
+    ],
+    "The run": [
+        Command("b", "Break", "Set or remove a breakpoint", moving.change_breakpoints),
+        Command("t", "Settings", "Change the rule and the data options", changing.change_settings,
+                needs_rows=False),
+        Command("L", "Columns", "Choose the label and the features", changing.choose_columns),
+        Command("exclamation_mark", "Improve", "Train a better model, or test this one",
+                changing.improve),
+        Command("R", "Repeat", "Train from many seeds, and open one of the runs", changing.repeat),
+        Command("k", "Check", "Check the weights that your own program printed", checking.check),
+    ],
+    "Files and the screen": [
+        Command("o", "Open", "Open a file", saving.open_another, needs_rows=False),
         Command("ctrl+r,f5", "Reload", "Read the file again", changing.reload),
-        Command("w", "Save", "Save the table, the edited data, the model or a picture",
-                exporting.export_menu),
-        Command("question_mark,f1", "Help", "This help",
+        Command("w", "Save", "Save your edits, the updates, the rows, the model or a picture",
+                saving.save),
+        Command("i", "Data", "Show the whole message, and how the data was read",
+                looking.describe_data),
+        Command("F", "Enlarge", "Let this pane fill the page, or go back",
+                lambda c: c.show(filled=not c.debugger.shown.filled), needs_rows=False),
+        Command("escape", "Close", "Close, cancel, or clear the search and the previous run",
+                looking.escape, needs_rows=False),
+        Command("question_mark,f1", "Help", "Show this help",
                 lambda c: c.ask(help_dialog()), needs_rows=False),
-        Command("q", "Quit", "Quit", leaving.leave, needs_rows=False),
+        Command("q", "Quit", "Quit", saving.leave, needs_rows=False),
     ],
 }
-FIRST_KEYS = ("Step", "Back", "Run", "Full speed", "Reset",
-              "Wrong", "Story", "Diagnose", "Settings", "Open")
 # fmt: on
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
-# While these panes have the keyboard, some keys act on what they show.
-IN_PANES: dict[tuple[str, str], Callable[[Controller], object]] = {
-    ("Story", "Go to"): inspecting.go_to_the_break,
-    ("Story", "Story"): inspecting.go_to_the_break,
-    ("Story", "Quit"): Controller.close_aside,
-    ("Audit", "Audit"): auditing.audit_afresh,
-    ("Audit", "Flip"): auditing.accept,
-    ("Audit", "Change"): auditing.relabel,
-    ("Audit", "Leave out"): auditing.leave_out,
-    ("Audit", "Save"): exporting.save_data,
-    ("Audit", "Quit"): Controller.close_aside,
-    ("Confusion", "Story"): listing.list_the_cell,
-    ("Confusion", "Confusion"): Controller.close_aside,
-    ("Confusion", "Quit"): Controller.close_aside,
-    ("Diagnosis", "Leave out"): inspecting.leave_out_suspects,
-    ("Diagnosis", "Diagnose"): Controller.close_aside,
-    ("Diagnosis", "Story"): Controller.close_aside,
-    ("Diagnosis", "Quit"): Controller.close_aside,
-}
+TABS = tuple(command.name for command in GROUPS["Pages"])
+BUTTONS = ("Open", "Back", "Step", "Run", "Reset", "Run to end", "Save", "Help", "Quit")
 
-OTHER_KEYS = (
+_OTHER_KEYS = (
     ("Tab", "Go to the next pane"),
-    ("Arrows", "Move in a table, scroll it sideways, or select in the plot"),
+    ("Arrows", "Move in a table, scroll it sideways, or select a row in the plot"),
     ("Shift", "With the arrows: pan the plot, or scroll a table by 20 columns"),
-    ("Esc", "Close a dialog or pane, cancel slow work, or clear the selection and the ghost"),
     ("Ctrl+P", "Find any command by name"),
     ("Ctrl+C", "Pause a run, or else quit"),
     ("Ctrl+Z", "Suspend to the shell"),
 )
-BUTTONS = ("Open", "Back", "Step", "Run", "Reset")
-KEY_LINE = ("Full speed", "Diagnose", "Wrong", "Settings", "Story", "Break", "Draw", "Help", "Quit")

@@ -1,6 +1,6 @@
 """The screen before any file is open. It imports little, so that the picker shows at once."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult, SystemCommand
@@ -8,11 +8,13 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import Static
 
+from perceptron_tui.errors import Cancelled
 from perceptron_tui.experiment.request import Request
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.tui.dialogs.picker import Picker
 from perceptron_tui.tui.opening import open_request
-from perceptron_tui.tui.waiting import Waiter
+from perceptron_tui.tui.text import content
+from perceptron_tui.tui.work import Tasks
 
 if TYPE_CHECKING:
     from perceptron_tui.session.debugger import Debugger
@@ -48,13 +50,13 @@ class Lobby(Home):
 
     def __init__(
         self,
-        waiter: Waiter,
+        tasks: Tasks,
         request: Request | None,
         settings: Settings,
-        begin: Callable[["Debugger"], None],
+        begin: Callable[["Debugger"], Awaitable[None]],
     ) -> None:
         super().__init__()
-        self._waiter, self._request, self._settings, self._begin = waiter, request, settings, begin
+        self._tasks, self._request, self._settings, self._begin = tasks, request, settings, begin
         self._hint = Static(classes="hint")
 
     def compose(self) -> ComposeResult:
@@ -79,8 +81,17 @@ class Lobby(Home):
 
         self.app.push_screen(help_dialog())
 
-    def _open(self, request: Request) -> None:
-        def complain(error: Exception) -> None:
-            self.action_pick(str(error))
+    def show_error(self, message: str) -> None:
+        self.action_pick(message)
 
-        open_request(self._waiter, request, self._begin, complain, self.action_pick)
+    def show_progress(self, message: str) -> None:
+        self._hint.update(content(self, message))
+
+    def _open(self, request: Request) -> None:
+        async def opening() -> None:
+            try:
+                await self._begin(await open_request(self._tasks, request))
+            except Cancelled:
+                self.action_pick()
+
+        self._tasks.act(opening)

@@ -1,101 +1,108 @@
-"""The main screen. Frames go down to its widgets, and their requests up to the controller."""
+"""The main screen: the status, the tabs, one page, the timeline, a message and the keys."""
 
 from collections.abc import Iterable
 from functools import partial
 from importlib import import_module
 
 from textual.app import ComposeResult, SystemCommand
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
-from textual.containers import Vertical
-from textual.widgets import Button
+from textual.containers import Container, Horizontal, Vertical
+from textual.widgets import Footer, Tab, Tabs
 
 from perceptron_tui import threads
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.remarks import Note
-from perceptron_tui.session.shown import TABLES
-from perceptron_tui.tui.actions import auditing, drawing, inspecting, leaving, listing
-from perceptron_tui.tui.commands import BUTTONS, COMMANDS, KEY_LINE, perform
+from perceptron_tui.session.messages import Message
+from perceptron_tui.tui.actions import plotting, saving
+from perceptron_tui.tui.commands import BUTTONS, COMMANDS, TABS, perform
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.lobby import Home
-from perceptron_tui.tui.widgets.audit import AuditPane
-from perceptron_tui.tui.widgets.confusion import ConfusionPane
-from perceptron_tui.tui.widgets.controls import Controls
-from perceptron_tui.tui.widgets.details import DetailsPane
-from perceptron_tui.tui.widgets.lines import Pane
-from perceptron_tui.tui.widgets.notes import Notes
-from perceptron_tui.tui.widgets.panes import Panes, is_roomy
-from perceptron_tui.tui.widgets.plot import Plot
-from perceptron_tui.tui.widgets.reading import DiagnosisPane
-from perceptron_tui.tui.widgets.samples import SampleList, SampleSelected
-from perceptron_tui.tui.widgets.series import CurvePane
-from perceptron_tui.tui.widgets.status import StatusLine
+from perceptron_tui.tui.pages.audit import AuditPage
+from perceptron_tui.tui.pages.diagnosis import DiagnosisPage
+from perceptron_tui.tui.pages.page import Page
+from perceptron_tui.tui.pages.results import ResultsPage
+from perceptron_tui.tui.pages.samples import SamplesPage
+from perceptron_tui.tui.pages.training import TrainingPage
+from perceptron_tui.tui.widgets.bars import Controls, MessageBar, RunFacts, StatusLine
 from perceptron_tui.tui.widgets.timeline import Timeline
-from perceptron_tui.tui.widgets.update import UpdatePanel
-from perceptron_tui.tui.widgets.updates import UpdateChosen, UpdateTable
-from perceptron_tui.tui.widgets.weights import WeightList
+from perceptron_tui.tui.widgets.updates import UpdateChosen
+
+_PAGES: dict[str, type[Page]] = {
+    "Training": TrainingPage,
+    "Samples": SamplesPage,
+    "Audit": AuditPage,
+    "Results": ResultsPage,
+    "Diagnosis": DiagnosisPage,
+}
 
 
 class DebuggerScreen(Home):
     BINDINGS = [
         *(
-            Binding(command.keys, f"do({name!r})", name, tooltip=command.help, priority=True)
+            Binding(command.keys, f"do({name!r})", show=False, priority=True)
             for name, command in COMMANDS.items()
+            if command.keys and name not in TABS
         ),
-        *(Binding(str(digit), f"add({digit})", show=False) for digit in range(1, 10)),
-        Binding("tab", "cycle(1)", show=False),
-        Binding("shift+tab", "cycle(-1)", show=False),
-        Binding("escape", "escape", show=False),
+        Binding("d", "do('Diagnosis')", show=False, priority=True),
+        *(Binding(str(digit), f"digit({digit})", show=False) for digit in range(1, 10)),
     ]
-    AUTO_FOCUS = "UpdateTable"
+    AUTO_FOCUS = ""
     _ready = False
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self.controller, controller.paint = controller, self.paint
-        self._panes: dict[str, Pane] = {
-            "Updates": UpdateTable(),
-            "Samples": SampleList(),
-            "Weights": WeightList(),
-            "Curve": CurvePane(),
-            "Story": DetailsPane(),
-            "Diagnosis": DiagnosisPane(),
-            "Audit": AuditPane(),
-            "Confusion": ConfusionPane(),
-            "Plot": Plot(),
-        }
-        self._layout_of_panes, self._notes = Panes(self._panes), Notes()
-        self._status, self._update, self._timeline = StatusLine(), UpdatePanel(), Timeline()
-        keys = [{name: COMMANDS[name].key for name in names} for names in (BUTTONS, KEY_LINE)]
-        self._controls = Controls(*keys)
+        self.controller = controller
+        controller.paint, controller.painted = self._paint, lambda: self._mounting
+        self._mounting = AwaitComplete()
+        self._pages: dict[str, Page] = {}
+        """Each is made when it is first shown."""
+        self._tabs = Tabs(*(Tab(f"{n} {name}", id=name) for n, name in enumerate(TABS, 1)))
+        self._tabs.can_focus = False
+        self._book, self._message = Container(id="pages"), MessageBar()
+        controls = Controls({name: COMMANDS[name].key for name in BUTTONS})
+        self._bars = StatusLine(), RunFacts(), Timeline(), controls
 
     def compose(self) -> ComposeResult:
-        # Left to the first frame, this would resize the plot under keys that are already waiting.
-        self.set_class(is_roomy(*self.app.size), "-roomy")
+        status, facts, timeline, controls = self._bars
         with Vertical(id="everything"):
-            yield from (self._status, self._layout_of_panes, self._update, self._timeline)
-            yield from (self._notes, self._controls)
+            yield from (status, Horizontal(self._tabs, facts, id="tabs"), self._book, timeline)
+            yield from (self._message, Footer(show_command_palette=False, compact=True), controls)
         yield from super().compose()
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self._ready = True
         self.controller.refresh()
+        await self._mounting
         # It is slow to import, and zero weights have no line to draw.
         load = partial(import_module, "perceptron_tui.tui.charts")
         self.call_after_refresh(threads.start, load, after=0.02, daemon=False)
 
     def on_unmount(self) -> None:
+        self._ready = False
         self.controller.close()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.repaint)
 
     def repaint(self) -> None:
         self.controller.refresh()
 
+    def show_error(self, message: str) -> None:
+        self.controller.say(message, is_error=True)
+
+    def show_progress(self, message: str) -> None:
+        if message != self.controller.progress:
+            self.controller.progress = message
+            self.controller.refresh()
+
     def commands(self) -> Iterable[SystemCommand]:
         for name, command in COMMANDS.items():
-            run = partial(perform, self.controller, name, by_key=False)
-            yield SystemCommand(f"{name} ({command.key})", command.help, run)
+            title = f"{name} ({command.key})" if command.keys else name
+            yield SystemCommand(title, command.help, partial(perform, self.controller, name))
 
     def leave(self) -> None:
-        leaving.leave(self.controller)
+        if not self.app.screen.has_class(saving.UNSAVED):
+            self.controller.act(saving.leave)
 
     def interrupt(self) -> None:
         if self.controller.debugger.runner.running:
@@ -103,78 +110,50 @@ class DebuggerScreen(Home):
         else:
             self.leave()
 
-    def paint(self, frame: Frame, notes: list[Note]) -> None:
+    @property
+    def page(self) -> Page:
+        return self._pages[self.controller.debugger.shown.page]
+
+    def _paint(self, frame: Frame, message: Message) -> None:
         if not self._ready:
             return
-        self._notes.show(notes)
-        shown, roomy = frame.shown, is_roomy(*self.app.size)
-        reading = shown.aside in shown.visible(roomy)
-        for name, wanted in (("-roomy", roomy), ("-reading", reading), ("-filled", shown.filled)):
-            if self.has_class(name) != wanted:
-                self.set_class(wanted, name)
-        self._layout_of_panes.show(shown, roomy)
-        for widget in (self._status, *self._panes.values(), self._update, self._timeline):
-            widget.show(frame)
-        self._controls.show(frame.running)
+        self._message.show(message)
+        for bar in self._bars:
+            bar.show(frame)
+        wanted = frame.shown.page
+        for name, page in list(self._pages.items()):
+            if name != wanted and page.display:
+                page.hide()
+            # A hidden page would keep the previous run's data in memory.
+            if name != wanted and page.workspace is not frame.workspace:
+                self._pages.pop(name).remove()
+        if wanted not in self._pages:
+            page = self._pages[wanted] = _PAGES[wanted](self.controller)
+            self._mounting = AwaitComplete(self._add(page))
+        self.page.show(frame)
+        if self._tabs.active != self.page.TAB:
+            with self._tabs.prevent(Tabs.TabActivated):
+                self._tabs.active = self.page.TAB
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self.controller.refresh)
+    async def _add(self, page: Page) -> None:
+        await self._book.mount(page)
+        self.controller.refresh()
 
-    async def action_do(self, name: str) -> None:
-        await perform(self.controller, name)
+    def action_do(self, name: str) -> None:
+        """A page may give a key a meaning of its own."""
+        perform(self.controller, name, self.page.own_actions().get(name))
 
-    def action_add(self, digit: int) -> None:
-        drawing.add_by_digit(self.controller, digit)
+    def action_digit(self, digit: int) -> None:
+        """While the user draws, a digit adds a point. Otherwise it turns to a page."""
+        if self.controller.debugger.shown.pen:
+            self.controller.act(partial(plotting.add_by_digit, digit=digit))
+        elif digit <= len(TABS):
+            self.action_do(TABS[digit - 1])
 
-    def action_cycle(self, direction: int) -> None:
-        shown = self.controller.debugger.shown
-        names = [*TABLES, "Curve", *filter(None, [shown.aside]), "Plot"]
-        self.action_tab(names[(names.index(shown.pane) + direction) % len(names)])
-
-    def action_tab(self, name: str) -> None:
-        if self.controller.debugger.shown.pane != name:
-            self.controller.show(pane=name)
-
-    def action_escape(self) -> None:
-        inspecting.escape(self.controller)
-
-    def on_pane_pressed(self, message: Pane.Pressed) -> None:
-        for name, pane in self._panes.items():
-            if pane is message.pane:
-                self.action_tab(name)
-
-    async def on_button_pressed(self, message: Button.Pressed) -> None:
-        await self.action_do(str(message.button.id).title())
+    def on_tabs_tab_activated(self, message: Tabs.TabActivated) -> None:
+        if self._pages and message.tab.id == self._tabs.active != self.page.TAB:
+            self.action_do(self._tabs.active)
 
     def on_update_chosen(self, message: UpdateChosen) -> None:
         if len(self.controller.debugger.dataset):
             self.controller.go_to(message.update)
-
-    def on_update_table_scrolled(self, message: UpdateTable.Scrolled) -> None:
-        self.controller.debugger.runner.look_at(message.window)
-
-    def on_sample_selected(self, message: SampleSelected) -> None:
-        self.controller.select(message.place)
-
-    def on_audit_pane_moved(self, message: AuditPane.Moved) -> None:
-        auditing.show(self.controller, message.walk)
-
-    def on_confusion_pane_pointed(self, message: ConfusionPane.Pointed) -> None:
-        self.controller.show(pointed=message.cell)
-        if message.chosen:
-            listing.list_the_cell(self.controller)
-
-    def on_plot_zoomed(self, message: Plot.Zoomed) -> None:
-        inspecting.reframe(self.controller, message.factor)
-
-    def on_plot_panned(self, message: Plot.Panned) -> None:
-        inspecting.reframe(self.controller, across=message.across, up=message.up)
-
-    def on_plot_pen_moved(self, message: Plot.PenMoved) -> None:
-        drawing.move_pen(self.controller, message.point, message.index)
-
-    def on_plot_point_added(self, message: Plot.PointAdded) -> None:
-        drawing.add(self.controller, message.point, message.code)
-
-    def on_plot_point_moved(self, message: Plot.PointMoved) -> None:
-        drawing.move(self.controller, message.point, message.index)

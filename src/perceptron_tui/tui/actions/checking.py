@@ -1,4 +1,4 @@
-"""The key that checks a user's trace, and goes to what was found."""
+"""The key that checks what a user's program printed, and goes to what was found."""
 
 import os
 import re
@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from perceptron_tui.errors import Progress
 from perceptron_tui.experiment.request import Position
+from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.readers.source import Source
 from perceptron_tui.session.shown import Fork, Ghost
 from perceptron_tui.tui.controller import Controller
-from perceptron_tui.tui.dialogs.basic import Action, Prompt, Report
+from perceptron_tui.tui.dialogs.basic import Prompt, Report
 
 if TYPE_CHECKING:
     from perceptron_tui.check.outcome import Check
@@ -19,79 +20,66 @@ if TYPE_CHECKING:
 _TYPED_WEIGHTS = re.compile(r"\d.*[\s,;].*\d[\s.\])]*$")
 
 
-def check(control: Controller) -> None:
+async def check(control: Controller) -> None:
+    from perceptron_tui.check.grading import is_folder, traces_in
+    from perceptron_tui.check.verdict import check_followable
+
     workspace = control.debugger.workspace
 
-    def checked(trace: Source, progress: Progress) -> "Check":
-        from perceptron_tui.check.verdict import check_trace
-
-        settings = workspace.settings
-        return check_trace(workspace.problem, settings.limits, trace, progress, settings.given)
-
-    def listed(names: list[str], progress: Progress) -> list[str]:
-        from perceptron_tui.check.grading import Graded, grade, overview
-
-        graded: list[Graded] = []
-
-        def one(name: str) -> "Check":
-            return checked(Source.file(name), lambda _: progress(len(graded) / len(names)))
-
-        for each in grade(names, one):
-            graded.append(each)
-        return overview(graded)
-
-    def go(found: "Check") -> None:
-        parting = found.parting
-        fork = Fork(parting.update, parting.theirs, parting.ours) if parting else None
-        go_to_finding(control, found.update, found.changes, fork)
-
-    def show(found: "Check") -> None:
-        what = f"{'use these options and ' if found.changes else ''}go to update {found.update}"
-        control.ask(Report("Your trace", found.report, (what, partial(go, found))))
-
-    def show_list(lines: list[str]) -> None:
-        control.ask(Report("Your traces", lines))
-
-    def accept(text: str) -> Action:
-        from perceptron_tui.check.grading import is_folder, traces_in
-        from perceptron_tui.check.verdict import check_followable
-
+    def meant(text: str) -> Source | list[str]:
         control.last_trace = text
         check_followable(workspace.problem)
         if is_folder(text):
-            work = partial(listed, traces_in(text, workspace.inputs))
-            return partial(control.wait_for, "Checking the traces", work, show_list)
-        return partial(control.wait_for, "Checking the trace", partial(checked, _trace(text)), show)
+            return traces_in(text, workspace.inputs)
+        if _TYPED_WEIGHTS.search(text) and not os.path.exists(os.path.expanduser(text)):
+            return Source("What you typed", data=text.encode())
+        return Source.file(text)
 
-    control.ask(
-        Prompt(
-            "Check your program",
-            "A file with the weights it printed, a folder of such files, or its final weights, "
-            "as in -4 2 3:",
-            accept,
-            control.last_trace,
-        )
+    question = (
+        "Type the name of a file with the weights that it printed, or of a folder of such files. "
+        "Or type its final weights, bias first, as in -4 2 3."
     )
+    given = await control.ask(Prompt("Check your program", question, meant, control.last_trace))
+    if isinstance(given, list):
+        lines = await control.wait_for("Checking", partial(_overview, workspace, given))
+        await control.ask(Report("Your programs", lines))
+        return
+    found = await control.wait_for("Checking", partial(_check, workspace, given))
+    what = f"{'use these options and ' if found.changes else ''}go to update {found.update}"
+    await control.ask(Report("Your program", found.report, enter=what))
+    await _go_to(control, found)
 
 
-def _trace(text: str) -> Source:
-    if _TYPED_WEIGHTS.search(text) and not os.path.exists(os.path.expanduser(text)):
-        return Source("What you typed", data=text.encode())
-    return Source.file(text)
+def _check(workspace: Workspace, trace: Source, progress: Progress) -> "Check":
+    from perceptron_tui.check.verdict import check_trace
+
+    settings = workspace.settings
+    return check_trace(workspace.problem, settings.limits, trace, progress, settings.given)
 
 
-def go_to_finding(
-    control: Controller, update: int, options: dict[str, str], fork: Fork | None
-) -> None:
-    """`options` make the run the user's. The distance view has no place for a second line."""
-    debugger = control.debugger
-    ghost, views = debugger.shown.ghost, debugger.shown.views
-    if fork:
-        update, ghost = fork.update, Ghost(fork=fork)
+def _overview(workspace: Workspace, names: list[str], progress: Progress) -> list[str]:
+    from perceptron_tui.check.grading import grade, overview
+
+    def one(name: str) -> "Check":
+        share = names.index(name) / len(names)
+        return _check(workspace, Source.file(name), lambda _: progress(share))
+
+    return overview(list(grade(names, one)))
+
+
+async def _go_to(control: Controller, found: "Check") -> None:
+    """Show both lines where the runs first differ, which takes a plot of two features."""
+    debugger, parting, update = control.debugger, found.parting, found.update
+    ghost, views = None if found.changes else debugger.shown.ghost, debugger.shown.views
+    if parting:
+        update, ghost = (
+            parting.update,
+            Ghost(fork=Fork(parting.update, parting.theirs, parting.ours)),
+        )
         views = tuple(sorted(views, key=lambda view: view.kind != "plane"))
-    if options:
-        request = debugger.again(position=Position(update, 0)).answered(options)
-        control.open(request, ghost=Ghost(fork=fork), views=views)
+    if found.changes:
+        request = debugger.again(position=Position(update, 0)).answered(found.changes)
+        await control.open(request, ghost=ghost, views=views)
     else:
         control.go_to(update)
-        control.show(ghost=ghost, views=views)
+        control.show(page="Training", ghost=ghost, views=views)

@@ -1,100 +1,99 @@
 """Keys that edit a row."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.edits import Edit, Value, names_in_class, new_cells
 from perceptron_tui.explain.rows import lists_its_cells
 from perceptron_tui.options import exact_number
 from perceptron_tui.text import clipped, plain_number
 from perceptron_tui.tui.controller import Controller
-from perceptron_tui.tui.dialogs.basic import Action, Menu, Prompt
+from perceptron_tui.tui.dialogs.basic import Menu, Prompt
+
+_ANOTHER_FEATURE = -1
 
 
-def edit(control: Controller, change: Edit, remark: str = "") -> None:
-    edits = (*control.debugger.workspace.request.edits, control.debugger.workspace.stamped(change))
-    control.vary(f"What if: {change.words}. {remark}c runs it, z undoes it.", edits=edits)
+async def edit(control: Controller, change: Edit) -> None:
+    workspace = control.debugger.workspace
+    edits = (*workspace.request.edits, workspace.stamped(change))
+    await control.vary(f"Edit: {change.words}.", edits=edits)
 
 
-def choose_label(
-    control: Controller, title: str, codes: Iterable[int], then: Callable[[str], None]
-) -> None:
+async def undo(control: Controller) -> None:
+    edits = control.debugger.workspace.request.edits
+    if not edits:
+        raise PerceptronError("There is no edit to undo.")
+    await control.vary(f"Undone: {edits[-1].words}.", edits=edits[:-1])
+
+
+async def choose_label(control: Controller, title: str, codes: Iterable[int]) -> str:
     """Ask which of the file's labels is meant, if these classes hold more than one."""
     names = [name for code in codes for name in names_in_class(control.debugger.dataset, code)]
     if len(names) == 1:
-        then(names[0])
-    else:
-        control.ask(Menu(title, [(name, partial(then, name)) for name in names]))
+        return names[0]
+    return await control.ask(Menu(title, [(name, name) for name in names]))
 
 
-def relabel(control: Controller, row: int, name: str) -> None:
-    edit(control, Edit("relabel", (row,), new_cells(control.debugger.dataset, {}, name)))
-
-
-def flip(control: Controller) -> None:
+async def flip(control: Controller) -> None:
     data, index = control.debugger.row_to_edit()
     row, own = int(data.rows[index]), int(data.codes[index])
     others = (code for code in range(len(data.classes)) if code != own)
-    title = f"Relabel row {row}, now {clipped(data.classes[own])}"
-    choose_label(control, title, others, partial(relabel, control, row))
+    name = await choose_label(
+        control, f"Relabel row {row}, now {clipped(data.classes[own])}", others
+    )
+    await edit(control, Edit("relabel", (row,), new_cells(control.debugger.dataset, {}, name)))
 
 
-def leave_out(control: Controller) -> None:
+async def leave_out(control: Controller) -> None:
     shown = control.debugger.shown
     if shown.pen and shown.selected is None:
         raise PerceptronError("Move the pen onto a point first.")
     data, index = control.debugger.row_to_edit()
-    edit(control, Edit("leave_out", (int(data.rows[index]),)))
+    await edit(control, Edit("leave_out", (int(data.rows[index]),)))
 
 
-def change_value(control: Controller) -> None:
+async def change_value(control: Controller) -> None:
     data, index = control.debugger.row_to_edit()
     row = int(data.rows[index])
     title = f"Change row {row}"
+    place, now = await _choose_cell(control, title, data, index)
+    field = data.fields[place]
+    value: Value
+    if field.kind == "category":
+        title = f"{clipped(field.name)} of row {row}, now {clipped(now)}"
+        value = await control.ask(Menu(title, [(each, each) for each in field.values]))
+    elif field.kind == "words":
+        question = f"Type the new {field.name}. Only words that the file already has will count."
+        value = await control.ask(Prompt(title, question, str, now))
+    else:
+        question = f"Type the new value of {field.name}."
+        number = Prompt(title, question, lambda text: exact_number(field.name, text), now)
+        value = float(await control.ask(number))
+    await edit(control, Edit("set", (row,), new_cells(data, {place: value})))
 
-    def set_to(place: int, value: Value) -> Action:
-        return partial(edit, control, Edit("set", (row,), new_cells(data, {place: value})))
 
-    def ask(place: int, now: str) -> None:
-        field = data.fields[place]
-        if field.kind == "category":
-            values = [(value, set_to(place, value)) for value in field.values]
-            control.ask(Menu(f"{clipped(field.name)} of row {row}, now {clipped(now)}", values))
-        elif field.kind == "words":
-            question = f"New {field.name}. Only words that the file has count:"
-            control.ask(Prompt(title, question, partial(set_to, place), now))
-        else:
+async def _choose_cell(
+    control: Controller, title: str, data: Dataset, index: int
+) -> tuple[int, str]:
+    """One of a row's cells: which field it is, and its value now."""
 
-            def set_number(text: str) -> Action:
-                return set_to(place, float(exact_number(field.name, text)))
-
-            control.ask(Prompt(title, f"New value of {field.name}:", set_number, now))
-
-    def find(name: str) -> Action:
+    def named(name: str) -> int:
         if name not in data.columns.names:
             raise PerceptronError(f"No feature is called '{clipped(name)}'.")
-        return partial(ask, data.columns.names.index(name), "")
+        return data.columns.names.index(name)
 
     if lists_its_cells(data):
-        places, values = data.columns.cells(index)
-        cells = dict(
-            zip(places.tolist(), map(str, map(plain_number, values.tolist())), strict=True)
-        )
+        places, values = (each.tolist() for each in data.columns.cells(index))
+        cells = {
+            place: str(plain_number(value)) for place, value in zip(places, values, strict=True)
+        }
     else:
         cells = {place: data.cell(index, place) for place in range(len(data.fields))}
-    choices: list[tuple[str, Action]] = [
-        (f"{data.fields[place].name} = {now}", partial(ask, place, now))
-        for place, now in cells.items()
-    ]
+    choices = [(f"{data.fields[place].name} = {now}", place) for place, now in cells.items()]
     if lists_its_cells(data):
-        other = Prompt(title, "The feature's name:", find)
-        choices.append(("Another feature", partial(control.ask, other)))
-    control.ask(Menu(title, choices))
-
-
-def undo(control: Controller) -> None:
-    edits = control.debugger.workspace.request.edits
-    if not edits:
-        raise PerceptronError("There is no edit to undo.")
-    control.vary(f"Undone: {edits[-1].words}.", edits=edits[:-1])
+        choices.append(("Another feature", _ANOTHER_FEATURE))
+    place = await control.ask(Menu(title, choices))
+    if place == _ANOTHER_FEATURE:
+        place = await control.ask(Prompt(title, "Type the feature's name.", named))
+    return place, cells.get(place, "")

@@ -1,6 +1,8 @@
 """The plain dialogs: a report, a menu and a prompt."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TypeVar
 
 from rich.cells import cell_len, set_cell_size
 from textual import events
@@ -16,12 +18,12 @@ from perceptron_tui.errors import PerceptronError
 from perceptron_tui.tui.text import content, fit, safe
 from perceptron_tui.tui.widgets.choices import Choices, Entry
 
-Action = Callable[[], object]
+Value = TypeVar("Value")
 _LONG_MENU = 15
 
 
-class Dialog(ModalScreen[None]):
-    """A box with a title, and its keys in the bottom border."""
+class Dialog(ModalScreen[Value | None]):
+    """A box with a title, and its keys in the bottom border. If it is closed, it answers None."""
 
     BINDINGS = [Binding("escape", "close", show=False)]
     large = False
@@ -58,56 +60,54 @@ class Dialog(ModalScreen[None]):
         self.error.update(content(self, message))
         self.error.display = bool(message)
 
-    def action_close(self) -> None:
-        if self.is_active:
-            self.dismiss()
+    def show_progress(self, message: str) -> None:
+        self.box.border_title = content(self, message or self._title)
 
-    def close_then(self, action: Action) -> None:
+    def action_close(self) -> None:
+        self.answer(None)
+
+    def answer(self, value: Value | None) -> None:
         if self.is_active:
-            self.dismiss()
-            action()
+            self.dismiss(value)
 
 
 def field(label: str, entry: Input) -> Horizontal:
     return Horizontal(Static(label, markup=False), entry, classes="field")
 
 
-class Report(Dialog):
+class Report(Dialog[bool]):
     BINDINGS = [
         Binding("q,question_mark", "close", show=False),
         Binding("enter", "enter", show=False),
     ]
     scrolls = True
 
-    def __init__(
-        self, title: str, paragraphs: Sequence[str], enter: tuple[str, Action] | None = None
-    ) -> None:
-        super().__init__(title, f"Enter {enter[0]}  Esc close" if enter else "Esc close")
-        self._paragraphs, self._enter = paragraphs, enter
+    def __init__(self, title: str, paragraphs: Sequence[str], enter: str = "") -> None:
+        """`enter` says what happens if the user answers with Enter."""
+        super().__init__(title, f"Enter {enter}  Esc close" if enter else "Esc close")
+        self._paragraphs = paragraphs
 
     def body(self) -> Iterable[Widget]:
         self.text = Static(content(self, *self._paragraphs))
         yield self.text
 
     def action_enter(self) -> None:
-        self.close_then(self._enter[1] if self._enter else lambda: None)
+        self.answer(True)
 
 
-class Menu(Dialog):
+class Menu(Dialog[Value]):
     """The first choice is selected. A digit picks one at once, and typing narrows a long menu."""
 
     def __init__(
         self,
         title: str,
-        choices: Sequence[tuple[str, Action]],
+        choices: Sequence[tuple[str, Value]],
         above: Sequence[str] = (),
         preview: list[list[str]] | None = None,
-        cancelled: Action = lambda: None,
     ) -> None:
         super().__init__(title, "Enter choose  Esc cancel")
         self._choices, self._above, self._preview = choices, above, preview
         self._list, self._search, self._typed = Choices(), Static(), ""
-        self._cancelled = cancelled
 
     def body(self) -> Iterable[Widget]:
         if self._above:
@@ -127,8 +127,12 @@ class Menu(Dialog):
         part = typed.removeprefix("/").casefold()
         self._list.show(
             [
-                Entry(text, action, key=f"{n}. " if n < 10 and not typed else "   ")
-                for n, (text, action) in enumerate(self._choices, 1)
+                Entry(
+                    text,
+                    partial(self.answer, value),
+                    key=f"{n}. " if n < 10 and not typed else "   ",
+                )
+                for n, (text, value) in enumerate(self._choices, 1)
                 if part in text.casefold()
             ]
         )
@@ -143,12 +147,12 @@ class Menu(Dialog):
         return [fit("  ".join(map(set_cell_size, row, widths)), room) for row in cells]
 
     def on_choices_picked(self, message: Choices.Picked) -> None:
-        self.close_then(message.action)
+        message.action()
 
     def on_key(self, event: events.Key) -> None:
         long = len(self._choices) > _LONG_MENU
         if not self._typed and event.key in tuple("123456789"[: len(self._choices)]):
-            self.close_then(self._choices[int(event.key) - 1][1])
+            self.answer(self._choices[int(event.key) - 1][1])
         elif long and event.key == "backspace":
             self._narrow(self._typed[:-1])
         elif long and event.is_printable and event.character:
@@ -157,18 +161,15 @@ class Menu(Dialog):
             return
         event.stop()
 
-    def action_close(self) -> None:
-        self.close_then(self._cancelled)
 
-
-class Prompt(Dialog):
-    """`accept` checks the text and returns what to do. Its PerceptronError is shown in place."""
+class Prompt(Dialog[Value]):
+    """`parse` turns the text into the answer. Its PerceptronError is shown in place."""
 
     def __init__(
-        self, title: str, question: str, accept: Callable[[str], Action], value: str = ""
+        self, title: str, question: str, parse: Callable[[str], Value], value: str = ""
     ) -> None:
         super().__init__(title, "Enter accept  Esc cancel")
-        self._question, self._accept, self._value = question, accept, value
+        self._question, self._parse, self._value = question, parse, value
 
     def body(self) -> Iterable[Widget]:
         yield Static(content(self, self._question), classes="gap")
@@ -178,12 +179,12 @@ class Prompt(Dialog):
     def on_input_submitted(self, message: Input.Submitted) -> None:
         unchanged = message.value == safe(self, self._value)
         try:
-            action = self._accept(self._value if unchanged else message.value.strip())
+            answer = self._parse(self._value if unchanged else message.value.strip())
         except PerceptronError as error:
             self.show_error(str(error))
             message.input.select_all()
         else:
-            self.close_then(action)
+            self.answer(answer)
 
 
 def whole_number(text: str) -> int:

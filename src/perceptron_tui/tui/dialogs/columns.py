@@ -74,7 +74,7 @@ class ColumnList(Scroller):
         return lines
 
 
-class ColumnsDialog(Dialog):
+class ColumnsDialog(Dialog[None]):
     """Stays open until the choice has worked."""
 
     BINDINGS = [Binding("enter", "apply", show=False)]

@@ -34,7 +34,7 @@ _DATA_ENDINGS = {
 }
 
 
-class Picker(Dialog):
+class Picker(Dialog[None]):
     """Stays open until a file has loaded, so that a bad one can show its error here."""
 
     BINDINGS = [

@@ -61,7 +61,7 @@ class Fold(Static, can_focus=True):
         await self.run_action("screen.fold")
 
 
-class SettingsDialog(Dialog):
+class SettingsDialog(Dialog[None]):
     """Stays open until the new settings have worked."""
 
     AUTO_FOCUS = ""

@@ -43,6 +43,11 @@ class Typeahead:
     def holding(self) -> bool:
         return bool(self._waiting) or not self.flowing.is_set()
 
+    @property
+    def can_cancel(self) -> bool:
+        """Whether the keys wait for slow work, which Esc would cancel."""
+        return self._cancel is not None
+
     def add(self, event: events.Event) -> None:
         key = getattr(event, "key", None)
         if self._cancel and key in ("escape", "ctrl+c"):

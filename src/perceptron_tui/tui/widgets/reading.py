@@ -5,12 +5,9 @@ from collections.abc import Iterable, Sequence
 from rich.style import Style
 from textual.binding import Binding
 
-from perceptron_tui.session.shown import SUSPECT
 from perceptron_tui.tui.text import StyledLine, wrapped
 from perceptron_tui.tui.theme import BOLD, PLAIN
 from perceptron_tui.tui.widgets.lines import Pane
-
-_BORDER_TRIM = 4
 
 
 class ReadingPane(Pane, can_focus=True):
@@ -29,13 +26,13 @@ class ReadingPane(Pane, can_focus=True):
         self.top = max(0, min(self.top, count - height))
         return range(self.top, min(count, self.top + height))
 
-    def page(self, lines: Sequence[StyledLine], height: int, keys: str) -> list[StyledLine]:
-        """The lines in view. The bottom border has the keys, and says if there is more."""
+    def page(self, lines: Sequence[StyledLine], height: int, note: str = "") -> list[StyledLine]:
+        """The lines in view. The bottom border has the note, and says if there is more."""
         window = self.window(len(lines), height)
-        if window.stop < len(lines):
-            is_roomy = len(f"PgDn more  {keys}") <= self.size.width - _BORDER_TRIM
-            keys = f"PgDn more  {keys}" if is_roomy else f"PgDn  {keys}"
-        self.set_subtitle(keys)
+        more = ("Page Down for more" if self.has_focus else "more below") * (
+            window.stop < len(lines)
+        )
+        self.set_subtitle("  ".join(filter(None, [note.strip(), more])))
         return list(lines[window.start : window.stop])
 
     def paragraph(self, text: str, style: Style = PLAIN) -> Iterable[StyledLine]:
@@ -55,13 +52,17 @@ class ReadingPane(Pane, can_focus=True):
         self.action_scroll_by(-3)
 
 
-class DiagnosisPane(ReadingPane):
+class TextPane(ReadingPane):
+    """Paragraphs, of which the first is the verdict."""
+
+    paragraphs: Sequence[str] = ()
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.set_title([(title, BOLD)])
+
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        if self.frame is None:
-            return []
-        self.set_title([("Diagnosis", BOLD)])
         lines: list[StyledLine] = []
-        for place, text in enumerate(self.frame.diagnosis):
-            lines += [*self.paragraph(text, PLAIN if place else BOLD), []]
-        keys = "x leaves the suspects out" if SUSPECT in self.frame.shown.flags else "Esc close"
-        return self.page(lines[:-1], height, keys)
+        for index, text in enumerate(self.paragraphs):
+            lines += [*self.paragraph(text, PLAIN if index else BOLD), []]
+        return self.page(lines[:-1], height)

@@ -1,0 +1,102 @@
+"""The lines above and below every page: the status, the message and the buttons."""
+
+from collections.abc import Mapping
+
+from rich.cells import cell_len
+from textual import events
+
+from perceptron_tui.session.messages import Message
+from perceptron_tui.text import counted
+from perceptron_tui.tui.text import StyledLine, as_many_as_fit, fit, safe, wrapped
+from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG, WRONG_MARK
+from perceptron_tui.tui.widgets.lines import Lines, Pane
+
+_STATE_STYLES = {"running": ACCENT, "converged": POSITIVE, "paused": PLAIN, "finished": PLAIN}
+_TONES = {"plain": PLAIN, "stop": BOLD, "error": WRONG}
+_THE_REST = " (i shows all)"
+_MAIN_BUTTONS = ("Back", "Step", "Run", "Reset")
+
+
+class StatusLine(Pane):
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
+        if (frame := self.frame) is None:
+            return []
+        snapshot, wrong = frame.snapshot, frame.snapshot.kept.wrong_count
+        state = "running" if frame.running else snapshot.state
+        name = safe(self, frame.workspace.request.title_at(snapshot.position.update))
+        parts: list[StyledLine] = [
+            [(f" {state} ", _STATE_STYLES.get(state, WRONG) + CURSOR)],
+            [(fit(name, width - len(state) - 4), BOLD)],
+            [("update ", DIM), (str(snapshot.position.update), PLAIN)],
+            [("epoch ", DIM), (str(snapshot.epoch), PLAIN)],
+        ]
+        count = (str(wrong), WRONG_MARK if wrong else POSITIVE)
+        long = [count, (f" of {len(snapshot.dataset)} wrong{snapshot.whose}", PLAIN)]
+        room = width - sum(2 + cell_len("".join(text for text, _ in part)) for part in parts)
+        fits = sum(len(text) for text, _ in long) <= room
+        return [as_many_as_fit([*parts, long if fits else [count, (" wrong", PLAIN)]], width)]
+
+
+class RunFacts(Pane):
+    """What else is true of this run, to the right of the tabs."""
+
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
+        if (frame := self.frame) is None:
+            return []
+        error, workspace = frame.snapshot.test_error, frame.workspace
+        counts = {"edit": len(workspace.request.edits), "breakpoint": frame.breakpoints}
+        facts = [] if error is None else [f"test error {error:.1%}"]
+        facts += [counted(count, noun) for noun, count in counts.items() if count]
+        if skipped := workspace.dataset.skipped:
+            facts.append(f"{counted(skipped, 'row')} skipped")
+        if not frame.snapshot.exact:
+            facts.append("floating point")
+        line = as_many_as_fit(([(fact, PLAIN)] for fact in facts), width - 1)
+        return [[(" " * (width - 1 - sum(len(text) for text, _ in line)), PLAIN), *line]]
+
+
+class MessageBar(Lines):
+    """One message. It always has two lines, so that a message never moves the panes."""
+
+    _message = Message("")
+
+    def show(self, message: Message) -> None:
+        if message != self._message:
+            self._message = message
+            self.redraw()
+
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
+        lines = wrapped(self, self._message.text, width - 2)
+        if len(lines) > 2:
+            lines[1:] = [
+                safe(self, fit(" ".join(lines[1:]), width - 2 - len(_THE_REST))) + _THE_REST
+            ]
+        return [[(f" {line}", _TONES[self._message.tone])] for line in lines]
+
+
+class Controls(Pane):
+    """The commands that are on every page. Each can be clicked."""
+
+    def __init__(self, keys: Mapping[str, str]) -> None:
+        """`keys` has each command's key, by its name."""
+        super().__init__()
+        self._keys, self._name_at = keys, list[str]()
+
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
+        labels = {name: name for name in self._keys}
+        labels["Run"] = "Pause" if self.frame and self.frame.running else "Run  "
+        for spare in ("Save", "Run to end"):
+            if sum(len(label) + 4 for label in labels.values()) - 2 > width:
+                del labels[spare]
+        line, self._name_at = [], []
+        for name, label in labels.items():
+            style = CURSOR if name in _MAIN_BUTTONS else PLAIN
+            key = (ACCENT if style is PLAIN else style) + BOLD
+            gap = " " if name in ("Open", "Reset") else "  "
+            line += [(gap, PLAIN), (self._keys[name], key), (f" {label}", style)]
+            self._name_at += [""] * len(gap) + [name] * (len(label) + 2)
+        return [line]
+
+    async def on_click(self, event: events.Click) -> None:
+        if event.x < len(self._name_at) and (name := self._name_at[event.x]):
+            await self.run_action(f"screen.do({name!r})")
