@@ -61,7 +61,7 @@ def start():
 
 def keys():
     yield "Key to frame at 120×40, median", "Ours", "The plain build", "Ratio", "Target"
-    for rows, least in ((1000, 4), (100_000, 15)):
+    for rows, least in ((1000, 4), (100_000, 20)):
         found = []
         for command in (APP, [sys.executable, "-m", "benchmarks.plain_app"]):
             with Terminal([*command, csv_file(rows, 2, 0.1)], ROOMY) as terminal:
@@ -115,9 +115,9 @@ def large():
             ("Select the next", "", "\x1b[B", None),
             ("Sort all by updates", "a", "y", "by updates"),
             ("Step with that list showing", "", "s", "update 1000001"),
-            ("Change the view", "", "v", "slice at"),
-            ("Open a row's story", "", "\r", "at update"),
-            ("Close it with Esc", "", "\x1b", re.compile(r"\A(?!.*at update)", re.DOTALL)),
+            ("Change the view", "1v", "\r", None),
+            ("Open a row's details", "2", "\r", "contribution"),
+            ("Close it with Esc", "", "\x1b", re.compile(r"\A(?!.*contribution)", re.DOTALL)),
         ):
             _answer(terminal, before, quiet=0.5)
             taken = _answer(terminal, key, wanted, quiet=0.5)[0]

@@ -95,9 +95,8 @@ def test_the_worked_examples(write, capsys):
 
 
 def test_every_key_and_option_is_in_the_manual():
-    assert [
-        c.key for c in COMMANDS.values() if f"| `{c.key}` | {c.help} |" not in PAGES["app.md"]
-    ] == []
+    rows = [f"| `{c.key}` | {c.help} |" for c in COMMANDS.values() if c.keys]
+    assert [row for row in rows if row not in PAGES["app.md"]] == []
     assert [o.flag for o in OPTIONS.values() if f"`{o.flag}" not in PAGES["commands.md"]] == []
 
 

@@ -18,20 +18,22 @@ class ResultsPage(Page):
     TAB, FIRST = "Results", "Confusion"
     BINDINGS = footer(
         ("tab", "Tab", "Next pane"),
-        ("enter", "Enter", "List these rows"),
+        ("enter", "Enter", "List rows"),
         ("F", "F", "Enlarge"),
         ("exclamation_mark", "!", "Improve"),
+        ("v", "v", "By epoch"),
         ("R", "R", "Repeat"),
         ("t", "t", "Settings"),
     )
 
     def __init__(self, control: Controller) -> None:
+        self._curve = CurvePane()
         super().__init__(
-            control, Confusion=ConfusionPane(), Weights=WeightList(), Curve=CurvePane()
+            control, Confusion=ConfusionPane(), Weights=WeightList(), Curve=self._curve
         )
 
     def own_actions(self) -> Mapping[str, Action]:
-        return {"Details": _list_the_cell}
+        return {"Details": _list_the_cell, "View": lambda _: self._curve.action_switch_axis()}
 
     def modes(self, frame: Frame) -> dict[str, bool]:
         many = len(frame.snapshot.dataset.classes) > _CLASSES_IN_HALF_A_SCREEN
