@@ -55,7 +55,7 @@ async def test_an_update_names_its_three_arrows():
 async def test_a_short_run_can_go_by_epoch():
     async with opened("and", size=(120, 40)) as user:
         await user.types("c")
-        await user.sees("converged", "Wrong rows by update", "fewest")
+        await user.sees("converged", "Wrong rows by update", "best yet")
         user.app.screen.query_one("CurvePane").action_switch_axis()
         await user.sees("Wrong rows by epoch")
 

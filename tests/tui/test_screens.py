@@ -9,13 +9,12 @@ from tests.tui.driving import opened
 
 FOLDER = Path(__file__).parent / "screens"
 SCREENS = {
-    "start": ("and", {}, [], "update 0"),
-    "update": ("and", {}, ["ssss"], "Update 4"),
-    "noisy": ("noisy", {"margin": "5"}, ["g156", "<enter>"], "Update 156"),
-    "story": ("noisy", {}, ["g156", "<enter>", "m", "<enter>"], "from right to wrong"),
+    "and": ("and", {}, ["ssss"], "Update 4"),
+    "iris": ("iris", {}, ["sss"], "Update 3"),
+    "digits": ("digits", {}, ["sss"], "Update 3"),
+    "samples": ("noisy", {}, ["g156", "<enter>", "m"], "It has caused"),
+    "results": ("iris", {"positive": "setosa"}, ["c3"], "converged"),
     "diagnosis": ("xor", {}, ["cd"], "Not separable"),
-    "weights": ("iris", {"positive": "setosa"}, ["cW"], "converged"),
-    "curve": ("ring", {"degree": "2"}, ["cl"], "by update"),
     "drawing": ("plane", {}, ["1", "<right>", "<right>", "<up>", "2"], "converged"),
 }
 

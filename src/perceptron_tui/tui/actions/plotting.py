@@ -40,7 +40,7 @@ async def change_view(control: Controller) -> None:
         across, up = plane.pair
         choices: Sequence[tuple[str, View | str]] = [
             (f"{names[across]} and {names[up or 0]}", plane),
-            ("The score of each row, by class", scores),
+            ("Every row, in a lane for its class", scores),
         ][:: 1 if wanted is plane else -1]
         chosen = await control.ask(Menu("Plot", [*choices, ("Two other features", "ask")]))
         wanted = chosen if isinstance(chosen, View) else await _ask_for_features(control)

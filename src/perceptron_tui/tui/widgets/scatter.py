@@ -64,7 +64,7 @@ def paint(cells: Cells, frame: Frame, picture: Picture, colours: Inks) -> bool:
     line, arrows = strokes.get("line", ()), _arrows(frame, picture, colours)
     cells.stroke(line, colours.line, _slope(line))
     for _, arrow, style in arrows:
-        cells.stroke(arrow, style, _slope(arrow))
+        cells.stroke(arrow, style, ".")
     for (column, height), pointer in picture.pointers.items():
         cells.write(height, column, pointer, ACCENT + BOLD)
 

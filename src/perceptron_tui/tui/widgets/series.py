@@ -159,7 +159,7 @@ def _error_series(curve: Curve, points: list[CurvePoint], by_epoch: bool) -> lis
         made = [point.made * scale for point in points]
         series.append(Series("updates", POSITIVE, xs, made, "="))
     elif curve.of_running_weights and points[-1].update == len(points):  # Every update is there.
-        series.append(Series("fewest", POSITIVE, xs, np.minimum.accumulate(wrong).tolist(), "="))
+        series.append(Series("best yet", POSITIVE, xs, np.minimum.accumulate(wrong).tolist(), "="))
     return series
 
 

@@ -17,6 +17,7 @@ from perceptron_tui.tui.widgets.table import Row, ScrollingTable
 
 _SHORT_NAME = 7
 _KEY_LINES = 2
+_MOST_NUMBERED = 16
 
 
 @dataclass
@@ -67,10 +68,11 @@ class UpdateTable(ScrollingTable):
         self._squeeze = squeeze
         self._labels = [at for at, name in enumerate(table.headings) if name not in dropped]
         self.set_columns(len(self._labels) + table.size - (not self.snapshot.rule.has_bias))
-        names = [table.weight_name(place) for place in range(1, min(table.size, 30))]
+        names = [table.weight_name(place) for place in range(1, min(table.size, _MOST_NUMBERED))]
         long = max(map(cell_len, names), default=0) > _SHORT_NAME
-        # Where the columns change with each update, as for words, a number would say nothing.
-        self._numbered = bool(squeeze and long and not (table.moved or self.snapshot.rule.kernel))
+        # A key cannot name many weights, nor columns that change with each update, as words do.
+        few = table.size <= _MOST_NUMBERED and not (table.moved or self.snapshot.rule.kernel)
+        self._numbered = bool(squeeze and long and few)
 
     def _place(self, column: int) -> int:
         """Which weight a column shows."""
