@@ -21,17 +21,19 @@ def footer(*entries: tuple[str, str, str]) -> list[BindingType]:
     The screen binds the same keys, and its bindings are the ones that run.
     """
     ends = accumulate(len(f"  {shown} {does}") for _, shown, does in entries)
-    return [
+    listed = [
         Binding(key, f"footer_entry({end - 1})", does, key_display=shown, priority=True)
         for (key, shown, does), end in zip(entries, ends, strict=True)
+    ]
+    # Tab is bound here, because a footer that lists it would replace an inherited binding.
+    return [
+        *listed,
+        Binding("tab", "cycle(1)", show=False),
+        Binding("shift+tab", "cycle(-1)", show=False),
     ]
 
 
 class Page(Widget):
-    BINDINGS = [
-        Binding("tab", "cycle(1)", show=False),
-        Binding("shift+tab", "cycle(-1)", show=False),
-    ]
     TAB: str
     FIRST: str
     """The pane that has the keyboard when the page opens."""
@@ -102,8 +104,9 @@ class Page(Widget):
         self.control.show(pane=names[(names.index(self._front(frame)) + direction) % len(names)])
 
     def on_pane_pressed(self, message: Pane.Pressed) -> None:
+        front = self._front(self.control.debugger.frame)
         for name, pane in self.panes.items():
-            if pane is message.pane and pane.can_focus and not pane.has_focus:
+            if pane is message.pane and pane.can_focus and name != front:
                 self.control.show(pane=name)
 
     def on_sample_selected(self, message: SampleSelected) -> None:
