@@ -18,7 +18,7 @@ class Message(NamedTuple):
 
 _OFFERS = {
     "steady": "Press ! to train an averaged model.",
-    "balance": "Press ! to weigh the classes equally.",
+    "balance": "Press ! to balance the classes.",
     "split": "Press ! to test it on a quarter of the rows.",
 }
 ENOUGH_TO_SPLIT = 200
