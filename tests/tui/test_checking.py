@@ -1,25 +1,19 @@
-from fractions import Fraction
-
 import pytest
 
-from perceptron_tui import Rule
-from perceptron_tui.model.linear import Linear
-from perceptron_tui.session.shown import Fork
-from perceptron_tui.tui.actions.checking import go_to_finding
 from tests.support import FIRST_EIGHT
 from tests.tui.driving import opened
 
 
-def line(*numbers):
-    return Linear.of(list(map(Fraction, numbers)), Rule().criterion)
-
-
-@pytest.mark.parametrize("options", [{}, {"rate": "2"}])
-async def test_both_lines_show_only_at_the_update_where_they_part(options):
+@pytest.mark.parametrize("rate", [1, 2])
+async def test_both_lines_show_only_at_the_update_where_they_part(write, rate):
+    # AND's first four updates, and then a fifth with its two weights swapped.
+    weights = [(-1, 0, 0), (0, 1, 1), (-1, 1, 1), (-2, 0, 1), (-1, 2, 1)]
+    trace = write("".join(f"{b * rate} {w1 * rate} {w2 * rate}\n" for b, w1, w2 in weights))
     async with opened("and") as user:
-        await user.types("v")
-        go_to_finding(user.app.controller, 5, options, Fork(5, line(-1, 2, 1), line(-1, 1, 2)))
-        await user.sees("update 5 epoch", "⠒⠒ yours ⠒⠒ right", gone="not in view")
+        await user.types("v", "k", str(trace), "<enter>")
+        await user.sees("at update 5", "go to update 5")
+        await user.types("<enter>")
+        await user.sees("update 5 epoch", "⠒⠒ yours ⠒⠒ correct", gone="not in view")
         await user.types("s")
         await user.sees("update 6 epoch", gone="yours")
 
@@ -32,11 +26,7 @@ async def test_typed_numbers_are_a_trace_unless_a_file_has_that_name(tmp_path, m
         (tmp_path / "-2 1 2").write_text("-4 2 3")
         await user.types("<escape>", "k", "<enter>")
         await user.sees("It matches, through 18 updates")
-
-
-async def test_a_mistyped_name_is_not_taken_for_numbers():
-    async with opened("and") as user:
-        await user.types("k", "run 1, try 2.txt", "<enter>")
+        await user.types("<escape>", "k", "<ctrl+u>", "run 1, try 2.txt", "<enter>")
         await user.sees("no such file")
 
 

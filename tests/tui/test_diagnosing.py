@@ -1,4 +1,4 @@
-"""The diagnosis's first page, on the smallest screen, holds the answer."""
+"""The diagnosis's first screenful, on the smallest screen, holds the answer."""
 
 import pytest
 
@@ -9,18 +9,18 @@ from tests.tui.driving import opened
 @needs_real_files
 async def test_a_tiny_margin():
     async with opened(real("wdbc.data")) as user:
-        await user.types("c", "d")
-        await user.sees("Separable", "margin is tiny", "at most 1.45e+16", "218,204,382")
+        await user.types("d")
+        await user.sees("Separable", "very close", "at most 1.45e+16", "218,204,382")
 
 
 @pytest.mark.parametrize("example", ["noisy", "xor"])
 async def test_suspects_and_their_key(example):
     async with opened(example) as user:
         await user.types("c", "d")
-        await user.sees("Not separable", "rest are separable", "PgDn x leaves the suspects out ╯")
+        await user.sees("Not separable", "other rows are separable", "x Leave out the S rows")
 
 
 async def test_a_duplicate_that_explains_the_verdict(write):
     async with opened(write("1 1 0\n0 1 1\n1 0 1\n1 1 0\n")) as user:
         await user.types("c", "d")
-        await user.sees("Separable", "Duplicates: rows 1 and 4", "(0, 0) is missing")
+        await user.sees("Separable", "copies of each other: rows 1 and 4", "(0, 0) is missing")

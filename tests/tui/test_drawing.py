@@ -41,19 +41,19 @@ async def test_the_mouse_adds_and_drags_points_and_they_are_saved_into_the_table
         await user.sees("2 edits")
         (x, y), _ = points(user)[2]
         assert y < 4.5 < x
-        await user.types("w7", str(tmp_path / "new.csv"), "<enter>")
+        await user.types("w1", str(tmp_path / "new.csv"), "<enter>")
         await user.sees("Saved")
     again = load(tmp_path / "new.csv")
     assert (again.columns.values.tolist(), again.labels[2]) == ([[0, 0], [9, 9], [x, y]], -1)
 
 
-async def test_the_earlier_run_stays_as_a_ghost_until_it_is_dismissed():
+async def test_the_previous_run_stays_in_view_until_it_is_dismissed():
     async with opened("and", size=(120, 40)) as user:
-        ghost = (await user.does("Full speed", "Leave out", "Step")).shown.ghost
+        ghost = (await user.does("Run to end", "Leave out", "Step")).shown.ghost
         assert (ghost.line.line.weights, ghost.curve.points[-1].update) == ((2, 3), 18)
-        await user.sees("earlier run", "e earlier")
+        await user.sees("⠂⠂ previous run", "the previous run is dotted")
         await user.types("<escape>")
-        await user.sees(gone="earlier")
+        await user.sees(gone="previous")
 
 
 async def test_the_timeline_is_clicked_and_a_pane_fills_the_screen():
@@ -61,11 +61,13 @@ async def test_the_timeline_is_clicked_and_a_pane_fills_the_screen():
         await user.sees("18 converged")
         await user.pilot.click("Timeline", offset=(34, 0))
         await user.sees("update 9 ")
-        await user.does("Weights", "Fill")
-        await user.sees("feature weight", gone="against")
-        await user.types("<escape>", "]]]]]]")
+        await user.types("3", "<tab>", "F")
+        await user.sees("feature weight", gone="Confusion")
+        await user.types("<escape>")
+        await user.sees("Confusion")
+        await user.types("1", "]]]]]]")
         await user.sees("the view")
-        await user.types(".")
+        await user.does("Fit the plot")
         await user.sees("against", gone="the view")
 
 

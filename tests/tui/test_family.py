@@ -19,19 +19,11 @@ NOISE = re.compile(r"\d\.\d*(00000|99999)\d|e-1[5-9]")
 @pytest.mark.parametrize(
     ("data", "options", "keys", "wanted"),
     [
-        (
-            THREE,
-            {},
-            "ss",
-            ["best other class is a", "+ b -1→0", "- a 1→0", "margin -1 - 1 = -2", "2 1 2 + b"],
-        ),
-        (THREE, {}, "ssW", ["feature a b c b 0 0 0 x2 -2 2 0 x1 1 -1 0"]),
         (THREE, {"rule": "passive-aggressive"}, "s", ["(1 - 0)/(2×2) = 0.25"]),
-        (LI_HANG, {"kernel": "linear"}, "ssW", ["1 + 1×6 = 7", "1 1 1 18 21 6 2 0 1 21 25 7"]),
         (LI_HANG, {"rule": "passive-aggressive", "cap": "0.01"}, "s", ["(1 - 0)/19) = 0.01"]),
         (LI_HANG, {"rule": "adaline", "rate": "0.1"}, "ss", ["error 1 - 2.2 = -1.2", "= -0.12"]),
         (LI_HANG, {"rule": "batch"}, "s", ["3 rows wrong at its start", "1 1 3 + sum 1 6 5"]),
-        (LI_HANG, {"rule": "batch"}, "n", ["It joins the epoch's sum."]),
+        (LI_HANG, {"rule": "batch"}, "n", ["joins the epoch's sum"]),
         (LI_HANG, BATCH_ADALINE, "s", ["0.01 × (y - score) × row", "1 1 3 + sum 0.01 0.06 0.05"]),
         (LI_HANG, BATCH_ADALINE, "sn", ["right", "joins the sum: error 1 - 0.34 = 0.66"]),
         (LI_HANG, {"decay": "2", "decay_by": "update"}, "sss", ["1×2/(2+2) = 0.5"]),
@@ -60,12 +52,12 @@ async def test_an_update_is_worked_in_its_rules_own_terms(data, options, keys, w
 )
 async def test_every_pane_works_and_shows_no_rounding_noise(data, options):
     async with opened(data, (100, 32), max_epochs="5", **options) as user:
-        for keys in ("Wn", "ssnu", "<up>", "may", "<enter>", "cW", "<right>", "Sl", "i"):
+        for keys in ("3n", "ssn1", "<up>", "may", "<enter>", "c3", "<tab>", "<right>", "S", "i"):
             await user.types(keys)
             assert not NOISE.search(user.text), "\n".join(user.lines)
         await user.sees("in use")
         await user.types("<escape>", "x")
-        await user.sees("What if: left out", "update 0")
+        await user.sees("Edit: left out", "update 0")
 
 
 async def test_among_many_classes_a_row_is_relabelled_from_a_menu():
@@ -77,9 +69,22 @@ async def test_among_many_classes_a_row_is_relabelled_from_a_menu():
         assert user.debugger.dataset.codes.tolist() == [2, 1, 2]
 
 
-async def test_an_arrow_moves_by_an_update_of_two_lines():
-    async with opened(THREE) as user:
-        await user.types("sss")
+async def test_the_dual_form_shows_its_sum_and_the_gram_matrix():
+    async with opened(LI_HANG, WIDE, kernel="linear") as user:
+        await user.types("ss")
+        await user.sees("1 + 1×6 = 7")
+        await user.types("3")
+        await user.sees("1 1 1 18 21 6", "2 0 1 21 25 7")
+
+
+async def test_among_many_classes_an_update_moves_two_vectors_and_takes_two_lines():
+    async with opened(THREE, WIDE) as user:
+        await user.types("ss")
+        await user.sees("class a scored 2 more", "+ class b -1→0", "- class a 1→0")
+        await user.sees("margin -1 - 1 = -2", "2 1 2 + b")
+        await user.types("3")
+        await user.sees("feature a b c", "(bias) 0 0 0", "x2 -2 2 0", "x1 1 -1 0")
+        await user.types("1s")
         await user.sees("> 3 1 3 + c")
         await user.types("<up>", "<up>")
         await user.sees("update 1", "> 1 1 1 + a")

@@ -1,4 +1,4 @@
-"""The kept model's mistakes, on training and held-out rows: list, curve, matrix and search."""
+"""The kept model's mistakes, on training and test rows: list, curve, matrix and search."""
 
 import csv
 
@@ -47,7 +47,7 @@ async def test_the_rows_listed_as_wrong_are_the_mistakes_of_predict(files, run, 
     options = {"keep": keep, "epochs": "3", "standardize": "yes", "test": str(files[1])}
     async with opened(files[0], size=(120, 40), **options) as user:
         await user.does("Epoch", "View")
-        frame = await user.does("Full speed", "Wrong")
+        frame = await user.does("Run to end", "Misclassified")
         assert listed(frame) == expected
         last = user.debugger.session.curve.up_to(*frame.snapshot.position).points[-1]
         tested = sum(held_out for held_out, _ in expected)
@@ -59,15 +59,15 @@ async def test_a_cell_of_the_matrix_lists_its_rows(tmp_path):
     test.write_text("0,0,1\n1,1,1\n2,2,1\n2,1,-1\n")
     # AND ends on -4 + 2·x1 + 3·x2, so the first and the last of these are mistaken.
     async with opened("and", size=(120, 40), test=str(test)) as user:
-        await user.does("Full speed")
-        await user.types("M")
-        await user.sees("Held out: 2 of 4 mistaken", "1 2 67% ", "precision 0% 67%")
-        await user.types("<pageup>", "<pagedown>", "<right>", "<enter>")
-        await user.sees("> h4")
+        await user.does("Run to end")
+        await user.types("3")
+        await user.sees("test error 50.0%", "1 2 67% ", "precision 0% 67%")
+        await user.types("<right>", "<enter>")
+        await user.sees("> t4")
         assert listed(user.debugger.frame) == [(True, 4)]
         await user.types("x")
         await user.sees("Rows of a --test file cannot be edited")
-        await user.types("j", "h2", "<enter>")
+        await user.types("/", "t2", "<enter>")
         frame = user.debugger.frame
         assert (frame.chosen, frame.selected_held_out) == (1, True)
 
@@ -82,21 +82,21 @@ async def test_the_search_reads_values_as_the_file_has_them(files):
     ]
     async with opened(files[0], standardize="yes", test=str(files[1])) as user:
         await user.types("/", "X>1, Blue, class=c1", "<enter>")
-        await user.sees(f"{len(expected)} rows /X>1")
+        await user.sees(f"{len(expected)} rows found by", "X>1")
         assert listed(user.debugger.frame) == expected
         await user.types("/", "y=2", "<enter>")
         await user.sees("No feature is named y")
         assert len(listed(await user.does("All rows"))) == 90
 
 
-async def test_a_breakpoint_on_a_held_out_row_is_not_on_the_training_row_of_its_number(tmp_path):
+async def test_a_breakpoint_on_a_test_row_is_not_on_the_training_row_of_its_number(tmp_path):
     test = tmp_path / "test.csv"
     test.write_text("1,1,1\n")
     async with opened("and", test=str(test)) as user:
-        await user.types("b", "3", "h1", "<enter>")
+        await user.types("b", "3", "t1", "<enter>")
         assert user.debugger.session.breakpoints == (Breakpoint("turns_right", 1, held_out=True),)
         # Update 1 leaves (-1, 0, 0), and update 2 leaves (0, 1, 1).
-        assert (await user.does("Full speed")).snapshot.position.update == 2
+        assert (await user.does("Run to end")).snapshot.position.update == 2
 
 
 @pytest.mark.parametrize(
@@ -105,12 +105,13 @@ async def test_a_breakpoint_on_a_held_out_row_is_not_on_the_training_row_of_its_
 async def test_the_plot_has_every_row_on_the_side_that_the_kept_model_puts_it(files, options):
     table(files[0], 60, 2, 1)
     async with opened(files[0], size=(120, 40), split="0.25", epochs="2", **options) as user:
-        snapshot = (await user.does("Full speed")).snapshot
-        await user.sees(f"{snapshot.whose} ╮", "held out", "Finished")
+        snapshot = (await user.does("Run to end")).snapshot
+        await user.sees(f"{snapshot.whose} ╮", "test row", "finished")
         picture = user.app.screen.query_one("Plot")._drawn[1]
         predicted = np.concatenate([each.scores.predicted for each in snapshot.sets])
-        assert picture.regions.ravel()[picture.grid.cells].tolist() == predicted.tolist()
-        assert len(predicted) == 60
+        columns = np.array([picture.grid.cell_of(place)[0] for place in range(60)])
+        boundary = int(picture.strokes["zero"][0].xs[0])
+        assert columns[predicted == 0].max() <= boundary <= columns[predicted == 1].min()
 
 
 async def test_the_curve_of_an_average_passes_through_what_the_top_line_said(files):
@@ -122,26 +123,26 @@ async def test_the_curve_of_an_average_passes_through_what_the_top_line_said(fil
         assert [point.wrong for point in afresh.points[1:]] == said
 
 
-async def test_a_held_out_row_stays_selected_through_an_edit(files):
+async def test_a_test_row_stays_selected_through_an_edit(files):
     table(files[0], 40, 2, 1)
     async with opened(files[0], split="0.25") as user:
         row = int(user.debugger.workspace.test.rows[3])
-        await user.types("j", str(row), "<enter>")
+        await user.types("/", str(row), "<enter>")
         frame = await user.does("Flip")
         assert frame.selected_held_out
         assert frame.snapshot.test.rows[frame.chosen] == row
 
 
-async def test_one_key_leads_from_a_first_run_to_held_out_mistakes(files):
+async def test_one_key_leads_from_a_first_run_to_the_mistakes_on_test_rows(files):
     table(files[0], 240, 2, 1)
     async with opened(str(files[0]), max_epochs="3") as user:
         await user.types("c")
-        await user.sees("! tries --steady")
+        await user.sees("Press ! to train an averaged model")
         await user.types("!")
-        await user.sees("under the average", "! holds out a quarter")
+        await user.sees("wrong (average)", "Press ! to test it")
         await user.types("!")
-        await user.sees("Held out:", "of 60 rows wrong", gone="! holds")
-        frame = await user.does("Wrong")
+        await user.sees("On the test rows", "test error", gone="Press ! to test")
+        frame = await user.does("Misclassified")
         assert frame.selected_held_out
 
 
@@ -152,10 +153,10 @@ async def test_a_note_in_the_plot_hides_no_row():
         assert (marks.count("+"), marks.count("o")) == (2, 2)
 
 
-async def test_a_story_names_the_value_that_has_no_feature(write):
+async def test_details_name_the_value_that_a_category_is_compared_with(write):
     rows = [f"{n},{n % 3},{n % 4},{n % 5},{'fm'[n % 2]},{'ab'[n % 2]}" for n in range(2, 26)]
     path = write("\n".join(["p,q,r,s,sex,label", *rows[::-1]]))
-    # Row 2 is of sex f, and only sex=m has a feature.
+    # Row 1 is of sex m, and only sex=m has a feature.
     async with opened(path, size=(120, 40), features="p,q,r,s,sex", start="0,0,0,0,0,7") as user:
-        await user.types("j2", "<enter>", "<enter>")
-        await user.sees("sex=f adds 0, where m would add +7.")
+        await user.types("/1", "<enter>", "<enter>")
+        await user.sees("sex=m (+7)", "most common value (sex=f)")

@@ -27,14 +27,13 @@ def saved_table(user):
     return saved_text(user.debugger.workspace)
 
 
-async def test_the_story_and_the_sum_name_the_users_values_and_skip_zeros(write):
+async def test_the_details_and_the_sum_name_the_users_values_and_skip_zeros(write):
     async with opened(write(PEOPLE), (120, 40), label="Lived") as user:
         await user.types("s")
         await user.sees("Sex=male Port=C Deck before")
         await user.types("<enter>")
         await user.sees("Age 80, Sex=male, Port=C, Deck 1", "Sex=male -1 1 -1")
-        await user.types("F")
-        await user.sees("Port=C -1 1 -1", gone="Port=S 0")
+        await user.sees("(baseline) -2 1 -2", "(Sex=female, Port=C)", gone="Port=S 0")
 
 
 async def test_standardizing_does_not_hide_the_users_number(write):
@@ -77,8 +76,10 @@ async def test_the_table_shows_the_words_that_an_update_moved(write):
     async with opened(write(MESSAGES), (80, 24), label="kind", words="text") as user:
         await user.types("ssF")
         await user.sees("row b at home0 see you0 cash0 now prize0 win", "0 -1 -1 -1 -1 1 1 1 1")
-        await user.types("=1", "win at home7", "<enter>", "a")
-        await user.sees("set text of row 2", "win prize0 now cash0")
+        await user.types("=1", "win at home7", "<enter>")
+        await user.sees("set text of row 2")
+        await user.types("a")
+        await user.sees("win at home7", "win prize0 now cash0")
         columns = user.debugger.dataset.columns
         assert {columns.names[c] for c in columns.cells(1)[0]} == {"win", "at", "home7"}
         assert saved_table(user) == MESSAGES.replace("see you0 at home0", "win at home7")
