@@ -13,6 +13,7 @@ from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, ThemeProvider
+from textual.widget import Widget
 from textual.widgets import Input, OptionList
 
 from perceptron_tui.errors import PerceptronError
@@ -61,11 +62,12 @@ class PerceptronApp(App[None]):
         self.animation_level = "none"
         self.ascii_only = ascii_only
         self.light_background = False
-        self.typeahead = Typeahead(self, super().on_event)
+        self.typeahead = Typeahead(self, self._deliver)
         self.autosave, self._tasks = Autosave(), Tasks(self, self.typeahead)
         self.controller: Controller | None = None
         self._lobby = Lobby(self._tasks, request, settings or Settings(), self._begin)
         self._home: Home = self._lobby
+        self._hidden_focus: Widget | None = None
 
     def get_driver_class(self) -> type[Driver]:
         if os.name != "posix":
@@ -99,6 +101,8 @@ class PerceptronApp(App[None]):
         from perceptron_tui.tui.controller import Controller
         from perceptron_tui.tui.screen import DebuggerScreen
 
+        if debugger.workspace.request.model_settings:  # A fitted model opens on its mistakes.
+            debugger.shown = debugger.shown.changed(page="Samples", wrong_only=True)
         self.controller = Controller(self._tasks, self.autosave, debugger)
         self._home = DebuggerScreen(self.controller)
         self.add_mode("debugging", lambda: self._home)
@@ -117,12 +121,25 @@ class PerceptronApp(App[None]):
         else:
             self.typeahead.add(event)
 
+    async def _deliver(self, event: events.Event) -> None:
+        """While the screen is too small, keys must not answer a dialog that cannot be seen."""
+        key = getattr(event, "key", None)
+        if not self.has_class("-too-small") or key in ("ctrl+c", "ctrl+z"):
+            await super().on_event(event)
+        elif key == "q":
+            self._home.leave()
+
     def on_resize(self, event: events.Resize) -> None:
         if link := getattr(self._driver, "link", None):
             link.resize(*event.size)
-        self.set_class(
-            event.size.width < SMALLEST[0] or event.size.height < SMALLEST[1], "-too-small"
-        )
+        too_small = event.size.width < SMALLEST[0] or event.size.height < SMALLEST[1]
+        self.set_class(too_small, "-too-small")
+        # Textual takes the keyboard from a widget that is hidden, and does not give it back.
+        if too_small:
+            self._hidden_focus = self.focused or self._hidden_focus
+        elif self._hidden_focus and self._hidden_focus.is_attached:
+            self._hidden_focus.focus()
+            self._hidden_focus = None
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(event.widget, Input):
@@ -130,7 +147,9 @@ class PerceptronApp(App[None]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if screen is self._home:
-            yield from self._home.commands()
+            for title, does, run, _ in self._home.commands():
+                # The palette reads both as markup, in which a bracket opens a tag.
+                yield SystemCommand(title.replace("[", "\\["), does.replace("[", "\\["), run)
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
 
     def action_command_palette(self) -> None:

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from textual.events import Key
-
 from perceptron_tui.api import File, request_for
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.engine.limits import Limits
@@ -66,13 +64,7 @@ def debug(
     if model is not None:
         request = replace(request, model_settings=request.settings)
 
-    def make_app() -> PerceptronApp:
-        app = PerceptronApp(request, request.settings, is_plain_terminal())
-        if model is not None:
-            app.typeahead.add(Key("m", "m"))  # It lists the mistakes once the data is open.
-        return app
-
-    app = run(make_app)
+    app = run(lambda: PerceptronApp(request, request.settings, is_plain_terminal()))
     status = app.return_code or 0
     if status > 128:  # A signal ended the app, so the script must not go on as if all were done.
         raise SystemExit(status)

@@ -115,7 +115,8 @@ class DebuggerScreen(Home):
         return self._pages[self.controller.debugger.shown.page]
 
     def _paint(self, frame: Frame, message: Message) -> None:
-        if not self._ready:
+        # When the app ends, the pages are taken down before the workers stop.
+        if not (self._ready and self.app.is_running):
             return
         self._message.show(message)
         for bar in self._bars:

@@ -52,6 +52,7 @@ class Typeahead:
         key = getattr(event, "key", None)
         if self._cancel and key in ("escape", "ctrl+c"):
             self._cancel()
+            self._cancel = None  # A second Esc is meant for the screen behind.
         elif self._cancel and key == "ctrl+z":
             self._app.action_suspend_process()
         else:
