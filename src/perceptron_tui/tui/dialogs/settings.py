@@ -164,9 +164,8 @@ class SettingsDialog(Dialog[None]):
             option = event.widget.option
             if option.common:
                 self.call_after_refresh(self._show_headings, event.widget)
-            choices = f" ({', '.join(option.choices)})" if option.choices else ""
             self._help.update(
-                Content.assemble((option.flag, "bold"), f"{choices}: {option.help}"), layout=False
+                Content.assemble((option.flag, "bold"), f": {option.help}"), layout=False
             )
             picks = isinstance(event.widget, ChoiceField | FlagField)
             self.show_keys(f"Space change  {_KEYS}" if picks else _KEYS)
