@@ -34,7 +34,7 @@ def script(kind, path):
 
 def flip_row_2(terminal):
     terminal.sees("update 0")
-    terminal.send("j2\rf")
+    terminal.send("/2\rf")
     terminal.sees("relabelled row 2")
 
 
@@ -51,7 +51,7 @@ def test_edits_come_back_after_a_hang_up_and_are_returned_once(kind, path, state
         terminal.sees("Restored 1 edit")
         terminal.settle()
         assert "Restored 1 edit" in terminal.text
-        terminal.send("j3\rx")
+        terminal.send("/3\rx")
         terminal.sees("2 edits")
         terminal.send("q")
         terminal.sees("returned [(1, 'relabel'), (2, 'leave_out')]")

@@ -17,7 +17,7 @@ print(*changes)
 
 def test_the_mistake_is_selected_and_its_new_label_comes_back():
     with Terminal([sys.executable, "-c", CODE]) as terminal:
-        terminal.sees("1 wrong")
+        terminal.sees("1 of 7 wrong")
         terminal.send("f")
         terminal.sees("relabelled row 7 as 0")
         terminal.send("q")

@@ -13,5 +13,5 @@ perceptron_tui.debug(frame, steady=True, split=0.25)
 
 def test_steady_fills_the_gaps_and_split_holds_rows_out():
     with Terminal([sys.executable, "-c", CODE]) as terminal:
-        terminal.sees("6 rows and 2 held out")
+        terminal.sees("6 training and 2 test rows")
         terminal.sees("--keep average")

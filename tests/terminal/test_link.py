@@ -87,8 +87,8 @@ def test_the_app_looks_cell_for_cell_as_it_does_without_the_link(write, theme):
             ("", "update 0"),
             ("ssa", "update 2"),
             ("\r", "at update 2"),
-            ((120, 40), "wrong of 4"),
-            ("qs=", "Change row"),
+            ((120, 40), "Its score after each update"),
+            ("\rs=", "Change row"),
             ((70, 20), "Change row"),
         ):
             for terminal in (ours, plain):

@@ -62,12 +62,14 @@ def test_ctrl_z_gives_the_terminal_back_until_the_app_is_continued():
 def test_a_lost_connection_ends_the_process_and_loses_nothing(trap):
     with Terminal(["sh", "-c", f"{trap} exec {SHELL_APP} --example and --rate 0.1"]) as terminal:
         terminal.sees("update 0")
-        terminal.send("j2\rfsss")
+        terminal.send("/2\rfsss")
         terminal.sees("update 3")
         terminal.hang_up()
         assert terminal.ends() != 0
     with Terminal([*AND, "--resume"]) as terminal:
-        terminal.sees(re.compile("update 3 .* 1 edit .*--rate 0.1"))
+        terminal.sees(re.compile("update 3 .* 1 edit", re.DOTALL))
+        terminal.send("i")
+        terminal.sees("--rate 0.1")
 
 
 @pytest.mark.parametrize("trouble", ["damaged", "unwritable"])
@@ -146,8 +148,14 @@ def test_ascii_sends_seven_bits_on_every_screen(write, flags, env):
     path = write("幅,b,y\n0.5,1,花\n1.5,2,é\n2.5,0,花\n", "日本.csv")
     with Terminal([*APP, path, *flags], env=env) as terminal:
         terminal.sees("\\u65e5\\u672c.csv  update 0")
-        screens = ["?", "o", "t", "d", "\r", "i", "b", "w", "g", "\x10"] if flags else ["?"]
-        terminal.send("ssla")
+        screens = ["?", "o", "t", "/", "i", "b", "w", "g", "\x10"] if flags else ["?"]
+        for keys, wanted in (
+            ("ss3", "Weights"),
+            ("4", "eparable"),
+            ("a\r", "at update 2"),
+        ):
+            terminal.send(keys)
+            terminal.sees(wanted)
         for key in screens:
             terminal.send(key)
             terminal.sees("Search for" if key == "\x10" else "Esc c")

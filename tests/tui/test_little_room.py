@@ -13,31 +13,36 @@ LISTS = {
     "palette": ["<ctrl+p>"],
     "help": ["?"],
     "samples": ["a"],
-    "weights": ["W"],
-    "confusion": ["M"],
+    "weights": ["3", "<tab>"],
+    "confusion": ["3"],
 }
 
 
 @pytest.mark.parametrize("name", LISTS)
-async def test_every_list_takes_its_keys_in_a_tiny_terminal(name):
-    async with opened("and") as user:
-        for size in [(80, 17), (20, 4), (1, 1)]:
+async def test_every_list_survives_its_keys_in_a_tiny_terminal(name):
+    async with opened("and", size=(60, 18)) as user:
+        await user.types(*LISTS[name])
+        await user.pilot.pause(0.3 if name == "palette" else 0)
+        for size in [(20, 4), (1, 1), (60, 18)]:
             await user.resizes(*size)
-            await user.types(*LISTS[name])
-            await user.pilot.pause(0.3 if name == "palette" else 0)
-            await user.types(*MOVES, "<escape>", "<escape>")
-        await user.resizes(80, 24)
-        await user.types("s")
+            await user.types(*MOVES)
+        await user.types("<escape>", "<escape>", "s")
         await user.sees("and.txt update 1")
 
 
-async def test_a_menu_pages_once_it_has_room_again():
-    async with opened("and", size=(80, 12), ready="Too small") as user:
-        await user.types("w", "<pagedown>")
+async def test_a_hidden_dialog_takes_no_keys_until_it_has_room_again():
+    async with opened("and") as user:
+        await user.types("w")
+        await user.resizes(80, 12)
+        await user.sees("Too small")
+        await user.types("<pagedown>", "<down>", "3", "<enter>", "<enter>", "<escape>")
         await user.resizes(80, 24)
-        await user.sees("> 1. Save")
+        await user.sees("> 1. The table of updates")
         await user.types("<pagedown>")
-        await user.sees("> 4. ")
+        await user.sees("> 6. The data")
+        await user.resizes(80, 12)
+        await user.types("q")
+        assert user.app.return_code == 0
 
 
 def no_memory(*_, **__):
@@ -48,15 +53,15 @@ def no_memory(*_, **__):
     ("work", "keys"),
     [
         ("diagnosis.findings.Diagnosis", ["d"]),
-        ("tui.background.compare_runs", ["f"]),
-        ("tui.controller.score_history", ["<enter>"]),
-        ("tui.controller.related_rows", ["<enter>"]),
+        ("tui.controller.compare_runs", ["f"]),
+        ("tui.pages.samples.score_history", ["<enter>"]),
+        ("tui.pages.samples.related_rows", ["<enter>"]),
         ("engine.history.History.extend", ["c"]),
     ],
 )
 async def test_work_that_runs_out_of_memory_says_so_and_keeps_the_edits(work, keys, monkeypatch):
     async with opened("noisy") as user:
-        await user.types("j2", "<enter>", "x", "j3", "<enter>", "<escape>", "sj3", "<enter>")
+        await user.types("/2", "<enter>", "xs1")
         with monkeypatch.context() as patch:
             patch.setattr(f"perceptron_tui.{work}", no_memory)
             await user.types(*keys)
@@ -72,5 +77,5 @@ async def test_a_diagnosis_that_ran_out_of_memory_can_be_tried_again(monkeypatch
             patch.setattr("perceptron_tui.diagnosis.findings.Diagnosis", no_memory)
             await user.types("d")
             await user.sees("too little memory")
-        await user.types("d")
+        await user.types("1d")
         await user.sees("Separable: a line")

@@ -2,7 +2,6 @@ import os
 import shlex
 import threading
 import time
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -20,7 +19,7 @@ async def test_the_picker_opens_examples_and_browses_folders(tmp_path, monkeypat
     (tmp_path / "work" / "mine.txt").write_text("0 0 -1\n1 1 1\n")
     monkeypatch.chdir(tmp_path)
     async with opened() as user:
-        await user.sees("xor No line can do it", "work/")
+        await user.sees("xor The XOR gate", "work/")
         await user.types("<down>", "<enter>")
         await user.sees("or.txt update 0")
         await user.types("owork", "<enter>")
@@ -45,15 +44,15 @@ async def test_questions_come_with_a_preview_and_enter_goes_on(write):
         await user.types("<down>", "<enter>")
         await user.sees("8 of 12 rows have a missing value")
         await user.types("<enter>")
-        await user.sees("update 0", "12 rows, 2 features", "3 classes")
+        await user.sees("update 0", "12 rows, 2 features", "kind: a, b, c")
         await user.types("i")
         await user.sees("left out column 3 (gappy)", "--label 1 --features 2,4")
 
 
-async def test_skipped_rows_stay_on_the_top_line(write):
+async def test_skipped_rows_stay_in_view(write):
     async with opened(write("?,1\n" + "".join(f"{n}.5,{n % 2}\n" for n in range(9)))) as user:
         await user.types("ss")
-        await user.sees("update 2", "1 skipped")
+        await user.sees("update 2", "1 row skipped")
 
 
 async def test_a_slow_load_shows_progress_and_can_be_cancelled(monkeypatch):
@@ -101,7 +100,9 @@ async def test_recent_files_return_to_the_same_visit():
     async with opened() as user:
         await user.sees("Recent", "and.txt (update 4, 1 breakpoint, --rate 0.5)")
         await user.types("<enter>")
-        await user.sees("update 4", "--rate 0.5", "row 3", "1 breakpoint")
+        await user.sees("update 4", "row 3", "1 breakpoint")
+        await user.types("i")
+        await user.sees("--rate 0.5")
 
 
 async def test_users_text_stays_text_and_keeps_the_layout(write):
@@ -109,11 +110,15 @@ async def test_users_text_stays_text_and_keeps_the_layout(write):
     async with opened(write("\n".join(rows), "[red]日本.csv"), size=(120, 40)) as user:
         await user.types("s")
         await user.sees("[red]日本.csv", "len [cm] against [/]", "[b]あやめ", "\\x1b[2J赤")
-        for keys in (["i"], ["<enter>"], ["="], ["p"], ["w1"], ["t"]):
+        for keys in (["i"], ["="], ["/"], ["w1"], ["t"]):
             await user.types(*keys)
             await user.sees("Esc c")
             assert all(line.isprintable() and cell_len(line) == 120 for line in user.lines)
             await user.types("<escape>")
+        for key in ("2", "<enter>", "3", "4"):
+            await user.types(key)
+            await user.sees("[b]あやめ")
+            assert all(line.isprintable() and cell_len(line) == 120 for line in user.lines)
 
 
 def escaped(path):
@@ -174,8 +179,8 @@ async def test_typing_reaches_a_file_past_the_end_of_a_long_list(tmp_path, monke
 async def test_every_entry_of_a_long_menu_can_be_picked(keys, wanted):
     picked = []
     async with opened("and") as user:
-        choices = [(f"x{n}", partial(picked.append, n)) for n in range(1, 20_001)]
-        await user.app.push_screen(Menu("Long", choices))
+        choices = [(f"x{n}", n) for n in range(1, 20_001)]
+        await user.app.push_screen(Menu("Long", choices), picked.append)
         await user.types(*keys)
         await user.sees("update 0", gone="Long")
     assert picked == [wanted]

@@ -17,9 +17,9 @@ def test_the_menu_saves_the_main_screen_with_names_as_text(write, tmp_path):
     async def save():
         async with opened(write("<b>&,y,kind\n0,0,a\n1,1,b\n"), size=(120, 40)) as user:
             await user.types("w")
-            await user.sees("Save a picture")
-            assert "Saveapicture" not in re.sub("<.*?>", "", screen_picture(user.app))
-            await user.types("<end>", "<enter>", "<ctrl+u>", str(target), "<enter>")
+            await user.sees("A picture of the screen")
+            assert "Apicture" not in re.sub("<.*?>", "", screen_picture(user.app))
+            await user.types("4", "<ctrl+u>", str(target), "<enter>")
             await user.sees("Saved")
 
     asyncio.run(save())

@@ -12,8 +12,8 @@ async def test_choosing_a_run_opens_it():
         await user.sees("Longest")
         seed, updates = map(int, re.search(r"Longest seed (\d+): (\d+)", user.text).groups())
         await user.types("3")
-        await user.sees("The run with")
-        frame = await user.does("Full speed")
+        await user.sees("This is the run with")
+        frame = await user.does("Run to end")
         assert frame.workspace.settings.rule.seed == seed
         assert frame.snapshot.position.update == updates
 

@@ -90,20 +90,14 @@ def test_a_datasets_degree_does_not_replace_the_kernels():
     assert (settings.rule.degree, settings.data.degree) == (2, 1)
 
 
-async def test_after_a_limit_the_form_opens_on_that_limit():
+async def test_after_a_limit_the_form_opens_on_it_and_raising_it_keeps_the_place():
     async with opened("and", max_epochs="2") as user:
         await user.types("c")
-        await user.sees("t raises the limit")
-        await user.types("t", "50", "<enter>", "c")
-        await user.sees("Converged after 18 updates")
-
-
-async def test_raising_a_limit_keeps_the_place():
-    async with opened("and", max_epochs="2") as user:
-        await user.types("c")
-        await user.sees("t raises the limit")
+        await user.sees("Not converged after 2 epochs")
         reached = user.debugger.snapshot.position
         await user.types("t", "50", "<enter>")
-        await user.sees("New run: converges")
+        await user.sees("The new run converges")
         assert reached.update > 0
         assert (await user.does()).snapshot.position == reached
+        await user.types("c")
+        await user.sees("Converged after 18 updates")

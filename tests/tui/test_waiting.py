@@ -29,7 +29,7 @@ def reading(monkeypatch):
 
 async def test_a_double_click_in_the_picker_opens_the_file_once(reading):
     async with opened() as user:
-        line = next(y for y, text in enumerate(user.lines) if "No line can do it" in text)
+        line = next(y for y, text in enumerate(user.lines) if "The XOR gate" in text)
         user.presses_the_mouse(20, line)
         user.presses_the_mouse(20, line)
         await user.sees("Reading xor.txt")
@@ -39,13 +39,12 @@ async def test_a_double_click_in_the_picker_opens_the_file_once(reading):
         await user.sees("xor.txt update 1")
 
 
-async def test_a_click_during_a_wait_opens_no_dialog_to_take_the_keys(reading, monkeypatch):
-    monkeypatch.setattr("perceptron_tui.tui.waiting._PROGRESS_AFTER", 30)
+async def test_a_click_during_a_wait_opens_no_dialog_to_take_the_keys(reading):
     reading.set()
     async with opened("and") as user:
         reading.clear()
         user.app.post_message(events.Key("ctrl+r", None))
-        await user.sees("Esc cancels")
+        await user.sees("Press Esc to cancel")
         user.presses_the_mouse(user.lines[-1].index("Open"), 23)
         await asyncio.sleep(0.1)
         await user.types("<escape>", "s")
@@ -113,3 +112,12 @@ async def test_keys_stay_held_when_one_wait_leads_straight_to_another():
         keys.release()
         await asyncio.sleep(0.02)
         assert delivered == ["s"]
+
+
+async def test_a_burst_of_keys_through_new_pages_and_dialogs_is_not_lost():
+    async with opened("and") as user:
+        await user.types(
+            "ss2", "<down>", "/3", "<enter>", "<up>", "x3", "<tab>", "4g2", "<enter>", "1s"
+        )
+        await user.sees("and.txt update 3", "1 edit", "Update 3")
+        assert [edit.words for edit in user.debugger.workspace.request.edits] == ["left out row 2"]
