@@ -1,4 +1,4 @@
-"""Random keys, clicks and resizes under every rule. KEY_SEEDS=20 tries more seeds, each for longer."""
+"""Random keys, clicks and resizes under every rule. KEY_SEEDS=20 tries more and longer trials."""
 
 import os
 import random
