@@ -17,7 +17,6 @@ from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Menu, Prompt, Report, whole_number
 from perceptron_tui.tui.dialogs.columns import ColumnsDialog
 from perceptron_tui.tui.dialogs.settings import SettingsDialog
-from perceptron_tui.tui.pages.samples import UNFILTERED
 
 _IMPROVEMENTS = REMEDIES | {"split": {"split": "0.25"}}
 
@@ -67,7 +66,7 @@ async def improve(control: Controller) -> None:
         settings=now.changed(_IMPROVEMENTS[offer(snapshot) or "steady"])
     )
     page = "Results" if control.debugger.shown.page == "Results" else "Samples"
-    mistakes = UNFILTERED | {"wrong_only": True, "selected": None}
+    mistakes = {"wrong_only": True, "cell": None, "search": None, "selected": None}
     await control.open(request, compare=True, run=True, page=page, **mistakes)
 
 
