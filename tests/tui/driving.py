@@ -74,6 +74,7 @@ class User:
         return self.debugger.frame
 
     async def clicks(self, text):
+        await self.sees(" ".join(text.split()))
         y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
         await self.pilot.click(offset=(line.index(text) + len(text) // 2, y))
 

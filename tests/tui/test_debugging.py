@@ -97,7 +97,7 @@ async def test_the_diagnosis_marks_and_leaves_out_the_suspects():
     async with opened("noisy", size=(120, 40)) as user:
         await user.types("d")
         await user.sees(
-            "Not separable", "rows 12, 37, 64", "does not prove", "x Leave out the S rows"
+            "Not separable", "rows 12, 37, 64", "does not prove", "x Leave out rows in the way"
         )
         await user.types("/12", "<enter>")
         await user.sees("S 12", "(S)")
@@ -169,8 +169,7 @@ async def test_a_bracket_never_hides_a_suspect(write):
         await user.types("ed")
         await user.sees("Without row 8")
         await user.types("1")
-        await user.sees("Updates")
-        assert "S+]" in user.text
+        await user.sees("Updates", "S+]")
 
 
 async def test_the_curve_draws_no_small_count_as_zero():

@@ -17,7 +17,7 @@ async def test_a_tiny_margin():
 async def test_suspects_and_their_key(example):
     async with opened(example) as user:
         await user.types("c", "d")
-        await user.sees("Not separable", "other rows are separable", "x Leave out the S rows")
+        await user.sees("Not separable", "other rows are separable", "x Leave out rows in the way")
 
 
 async def test_a_duplicate_that_explains_the_verdict(write):

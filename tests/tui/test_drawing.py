@@ -49,8 +49,8 @@ async def test_the_mouse_adds_and_drags_points_and_they_are_saved_into_the_table
 
 async def test_the_previous_run_stays_in_view_until_it_is_dismissed():
     async with opened("and", size=(120, 40)) as user:
-        ghost = (await user.does("Run to end", "Leave out", "Step")).shown.ghost
-        assert (ghost.line.line.weights, ghost.curve.points[-1].update) == ((2, 3), 18)
+        other_run = (await user.does("Run to end", "Leave out", "Step")).shown.other_run
+        assert (other_run.line.line.weights, other_run.curve.points[-1].update) == ((2, 3), 18)
         await user.sees("⠂⠂ previous run", "the previous run is dotted")
         await user.types("<escape>")
         await user.sees(gone="previous")
@@ -58,7 +58,7 @@ async def test_the_previous_run_stays_in_view_until_it_is_dismissed():
 
 async def test_the_timeline_is_clicked_and_a_pane_fills_the_screen():
     async with opened("and") as user:
-        await user.sees("18 converged")
+        await user.sees("18 updates in all")
         await user.pilot.click("Timeline", offset=(34, 0))
         await user.sees("update 9 ")
         await user.types("3", "<tab>", "F")

@@ -159,4 +159,4 @@ async def test_details_name_the_value_that_a_category_is_compared_with(write):
     # Row 1 is of sex m, and only sex=m has a feature.
     async with opened(path, size=(120, 40), features="p,q,r,s,sex", start="0,0,0,0,0,7") as user:
         await user.types("/1", "<enter>", "<enter>")
-        await user.sees("sex=m (+7)", "most common value (sex=f)")
+        await user.sees("sex=m (7)", "most common value (sex=f)")

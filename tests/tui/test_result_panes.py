@@ -65,8 +65,8 @@ async def test_the_details_begin_in_plain_words():
     async with showing(pane := DetailsPane(), (78, 7), selected=1):
         assert lines_of(pane)[:3] == [
             "Its class is dog, but the model predicts cat. Its score is -9.",
-            "For class cat: size=4 (-12)",
-            "For class dog: b=1 (+2), the bias (+1)",
+            "Points for class cat: size=4 (12)",
+            "Points for class dog: b=1 (2), the bias (1)",
         ]
 
 

@@ -101,3 +101,10 @@ async def test_after_a_limit_the_form_opens_on_it_and_raising_it_keeps_the_place
         assert (await user.does()).snapshot.position == reached
         await user.types("c")
         await user.sees("Converged after 18 updates")
+
+
+async def test_two_classes_can_be_chosen_by_name():
+    async with opened("iris") as user:
+        await user.types("Kversicolor,virginica", "<enter>")
+        await user.sees("of 100 wrong")
+        assert user.debugger.dataset.classes == ("versicolor", "virginica")

@@ -41,7 +41,7 @@ class Audit:
     dataset: Dataset
     indices: Ints
     doubts: Floats
-    """The suspicion scores. Above 0 another class fits better, and at 1 as well as on its own rows."""
+    """Suspicion scores. Above 0 another class fits better, and at 1 as well as on its own rows."""
     suggested_codes: Ints
 
     @cached_property
@@ -146,8 +146,8 @@ def verdict(found: Audit) -> str:
         )
     elif found.is_guesswork and not found.in_unlearned_class.all():
         said += (
-            " The audit predicts these classes little better than guessing, so its suspicion scores "
-            "are unreliable."
+            " The audit predicts these classes little better than guessing, so its suspicion "
+            "scores are unreliable."
         )
     if found.in_unlearned_class.any():
         said += (

@@ -18,7 +18,7 @@ from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell
 from perceptron_tui.session.runner import Runner
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.shown import SORTS, Ghost, ViewState
+from perceptron_tui.session.shown import SORTS, OtherRun, ViewState
 from perceptron_tui.session.snapshot import Snapshot
 
 
@@ -64,10 +64,10 @@ class Debugger:
         if shown.page == "Audit" and not shown.walk:
             shown = shown.changed(page="Samples")
         if before.dataset.columns.names != self.dataset.columns.names:
-            return replace(shown, views=views_of(self.dataset), pen=None, ghost=None)
+            return replace(shown, views=views_of(self.dataset), pen=None, other_run=None)
         moved = before.snapshot.position.update > 0
-        ghost = Ghost(Other(before.dataset, line), curve) if moved else Ghost()
-        return replace(shown, ghost=ghost)
+        other_run = OtherRun(Other(before.dataset, line), curve) if moved else OtherRun()
+        return replace(shown, other_run=other_run)
 
     def pick_up_the_pen(self) -> None:
         """The plot holds still from here on, or each new point would move it."""

@@ -26,8 +26,8 @@ class Frame:
     end: Stop | None
     """Where the run ends, if that is known."""
     curve: Curve | None = None
-    story: ScoreHistory | None = None
-    evidence: RelatedRows | None = None
+    score_history: ScoreHistory | None = None
+    related_rows: RelatedRows | None = None
 
     @property
     def chosen(self) -> int | None:

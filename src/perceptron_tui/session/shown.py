@@ -9,7 +9,7 @@ from perceptron_tui.explain.curve import Curve
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.plot.views import Other, View
 from perceptron_tui.session.listing import Cell, Search
-from perceptron_tui.session.walk import Walk
+from perceptron_tui.session.walk import AuditCursor
 
 SORTS = ("row", "score", "updates")
 SUSPECT, CONFLICT = "S", "C"
@@ -23,7 +23,7 @@ class Fork(NamedTuple):
     right: Classifier
 
 
-class Ghost(NamedTuple):
+class OtherRun(NamedTuple):
     """What there is to see of another run: the one before a change, or the user's own."""
 
     line: Other | None = None
@@ -52,8 +52,8 @@ class ViewState:
     pointed: Cell = field(default_factory=Cell)
     """The confusion pane's cursor."""
     sort: str = SORTS[0]
-    walk: Walk | None = None
-    ghost: Ghost | None = None
+    walk: AuditCursor | None = None
+    other_run: OtherRun | None = None
     pen: tuple[float, float] | None = None
     """Where the next point goes, while the user is drawing."""
 

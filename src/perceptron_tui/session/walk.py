@@ -34,20 +34,20 @@ def _subject(workspace: Workspace) -> object:
 
 
 @dataclass(frozen=True, eq=False)
-class Walk:
+class AuditCursor:
     audit: "Audit"
     subject: object
     place: int = 0
     """Of the cursor, among the audit's rows."""
 
     @staticmethod
-    def of(audit: "Audit", workspace: Workspace) -> "Walk":
-        return Walk(audit, _subject(workspace))
+    def of(audit: "Audit", workspace: Workspace) -> "AuditCursor":
+        return AuditCursor(audit, _subject(workspace))
 
     def fits(self, workspace: Workspace) -> bool:
         return self.subject == _subject(workspace)
 
-    def at(self, place: int) -> "Walk":
+    def at(self, place: int) -> "AuditCursor":
         return replace(self, place=min(place, len(self.audit.rows) - 1))
 
     @property

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from textual.keys import key_to_character
+from textual.keys import format_key
 
 from perceptron_tui.session.session import Session
 from perceptron_tui.tui.actions import (
@@ -34,7 +34,7 @@ class Command(NamedTuple):
         first = self.keys.split(",")[0]
         if first in ("enter", "escape") or "+" in first:
             return first.title().removesuffix("ape")
-        return key_to_character(first) or ""
+        return format_key(first) if first else ""
 
 
 def perform(control: Controller, name: str, instead: Action | None = None) -> None:
@@ -121,6 +121,7 @@ GROUPS = {
         Command("t", "Settings", "Change the rule and the data options", changing.change_settings,
                 needs_rows=False),
         Command("L", "Columns", "Choose the label and the features", changing.choose_columns),
+        Command("K", "Classes", "Choose which classes to train on", changing.choose_classes),
         Command("exclamation_mark", "Improve", "Train a better model, or test this one",
                 changing.improve),
         Command("R", "Repeat", "Train from many seeds, and open one of the runs", changing.repeat),

@@ -201,10 +201,10 @@ class Controller:
         sentences = [news, *endings[::-1], difference] if news else [difference, *endings[::-1]]
         self._news = Message(" ".join(sentences))
         # A run that was changed at its start leaves the line that it would have ended on.
-        ghost = self.debugger.shown.ghost
-        if ghost and ghost.line is None:
-            ghost = ghost._replace(line=Other(before.dataset, comparison.line_before))
-        self.show(ghost=ghost)
+        other_run = self.debugger.shown.other_run
+        if other_run and other_run.line is None:
+            other_run = other_run._replace(line=Other(before.dataset, comparison.line_before))
+        self.show(other_run=other_run)
 
     def _failed(self, debugger: Debugger, error: Exception) -> None:
         """A move that broke off may have left the run half changed, so it is opened again."""

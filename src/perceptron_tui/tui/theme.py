@@ -11,7 +11,7 @@ POSITIVE = Style(color="green")
 WRONG_MARK = Style(color="red")
 WRONG = WRONG_MARK + BOLD
 ACCENT = Style(color="cyan")
-GHOST = Style(color="magenta")
+OTHER_RUN = Style(color="magenta")
 TONES = {"plain": PLAIN, "dim": DIM, "bold": BOLD, "wrong": WRONG_MARK, "right": POSITIVE}
 
 _DEFAULT = "ansi_default"

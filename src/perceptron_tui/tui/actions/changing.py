@@ -13,6 +13,7 @@ from perceptron_tui.experiment.repeating import Outcome
 from perceptron_tui.experiment.request import Position, new_key
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.session.messages import offer
+from perceptron_tui.text import clipped, listed
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Menu, Prompt, Report, whole_number
 from perceptron_tui.tui.dialogs.columns import ColumnsDialog
@@ -49,6 +50,16 @@ def choose_columns(control: Controller) -> None:
 
     dialog = ColumnsDialog(ColumnChoice(workspace.whole), apply)
     control.app.push_screen(dialog)
+
+
+async def choose_classes(control: Controller) -> None:
+    settings, classes = control.debugger.workspace.settings, control.debugger.dataset.classes
+    question = (
+        "Type the classes to train on, with commas between them, or type all. "
+        f"The run now has {listed(map(clipped, classes), len(classes), 10)}."
+    )
+    text = await control.ask(Prompt("Choose classes", question, str))
+    await control.vary(settings=settings.changed({"classes": text, "positive": "", "negative": ""}))
 
 
 async def reload(control: Controller) -> None:

@@ -9,7 +9,7 @@ from perceptron_tui.errors import Progress
 from perceptron_tui.experiment.request import Position
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.readers.source import Source
-from perceptron_tui.session.shown import Fork, Ghost
+from perceptron_tui.session.shown import Fork, OtherRun
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Prompt, Report
 
@@ -70,16 +70,16 @@ def _overview(workspace: Workspace, names: list[str], progress: Progress) -> lis
 async def _go_to(control: Controller, found: "Check") -> None:
     """Show both lines where the runs first differ, which takes a plot of two features."""
     debugger, parting, update = control.debugger, found.parting, found.update
-    ghost, views = None if found.changes else debugger.shown.ghost, debugger.shown.views
+    other_run, views = None if found.changes else debugger.shown.other_run, debugger.shown.views
     if parting:
-        update, ghost = (
+        update, other_run = (
             parting.update,
-            Ghost(fork=Fork(parting.update, parting.theirs, parting.ours)),
+            OtherRun(fork=Fork(parting.update, parting.theirs, parting.ours)),
         )
         views = tuple(sorted(views, key=lambda view: view.kind != "plane"))
     if found.changes:
         request = debugger.again(position=Position(update, 0)).answered(found.changes)
-        await control.open(request, ghost=ghost, views=views)
+        await control.open(request, other_run=other_run, views=views)
     else:
         control.go_to(update)
-        control.show(page="Training", ghost=ghost, views=views)
+        control.show(page="Training", other_run=other_run, views=views)

@@ -21,7 +21,7 @@ def escape(control: Controller) -> None:
         control.debugger.runner.pause()
         control.forget_news()
         selected = {} if shown.page == "Audit" else {"selected": None}
-        control.show(ghost=None, cell=None, search=None, **selected)
+        control.show(other_run=None, cell=None, search=None, **selected)
 
 
 async def describe_data(control: Controller) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.edits import Edit, new_cells
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.walk import Walk, find_row
+from perceptron_tui.session.walk import AuditCursor, find_row
 from perceptron_tui.text import clipped
 from perceptron_tui.tui.actions import editing
 from perceptron_tui.tui.controller import Action, Controller
@@ -44,7 +44,7 @@ class AuditPage(ListPage):
         _show(self.control, message.walk)
 
 
-def _show(control: Controller, walk: Walk) -> None:
+def _show(control: Controller, walk: AuditCursor) -> None:
     workspace = control.debugger.workspace
     data, index = find_row(workspace, walk.row) or (workspace.dataset, None)
     control.show(page="Audit", walk=walk, selected=index, held_out=data is not workspace.dataset)
@@ -65,11 +65,11 @@ async def _audit(control: Controller) -> None:
     found = await control.wait_for(
         "Looking for doubtful labels", lambda progress: audit(workspace.whole, progress=progress)
     )
-    _show(control, Walk.of(found, workspace))
+    _show(control, AuditCursor.of(found, workspace))
     control.say(verdict(found))
 
 
-def _at_the_cursor(control: Controller) -> tuple[Walk, str]:
+def _at_the_cursor(control: Controller) -> tuple[AuditCursor, str]:
     """The audit's place, and the class that the row there has now."""
     walk, data = control.debugger.shown.walk, control.debugger.workspace.whole
     assert walk
@@ -78,7 +78,7 @@ def _at_the_cursor(control: Controller) -> tuple[Walk, str]:
     return walk, data.classes[data.codes[index]]
 
 
-async def _edit_and_move_on(control: Controller, walk: Walk, change: Edit) -> None:
+async def _edit_and_move_on(control: Controller, walk: AuditCursor, change: Edit) -> None:
     _show(control, walk.at(walk.place + 1))
     await editing.edit(control, change)
 

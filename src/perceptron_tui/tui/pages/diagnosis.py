@@ -23,8 +23,9 @@ if TYPE_CHECKING:
 class DiagnosisPage(Page):
     TAB, FIRST = "Diagnosis", "Verdict"
     BINDINGS = footer(
-        ("x", "x", "Leave out the S rows"),
+        ("x", "x", "Leave out rows in the way"),
         ("z", "z", "Undo"),
+        ("K", "K", "Choose classes"),
         ("t", "t", "Settings"),
         ("v", "v", "View"),
         ("right_square_bracket", "[ ]", "Zoom"),

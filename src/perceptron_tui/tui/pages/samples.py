@@ -70,7 +70,7 @@ class ListPage(Page):
                 key = subject.index, position.update
                 scores = partial(score_history, history, *key, _HISTORY_POINTS)
                 self._history.follow(key, scores, frame.running)
-        return replace(frame, story=self._history.value, evidence=self._related.value)
+        return replace(frame, score_history=self._history.value, related_rows=self._related.value)
 
     def forget(self) -> None:
         self._history.set(None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from textual.message import Message
 
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.walk import Walk, cells_of
+from perceptron_tui.session.walk import AuditCursor, cells_of
 from perceptron_tui.tui.text import fit, safe
 from perceptron_tui.tui.theme import DIM, PLAIN
 from perceptron_tui.tui.widgets.samples import PROSE_WIDTH, class_names
@@ -16,12 +16,12 @@ _HEADINGS = ("row", "class", "suggested", "suspicion", "id", "values")
 
 
 class AuditPane(ScrollingTable):
-    _walk: Walk | None = None
+    _walk: AuditCursor | None = None
     _headings: list[str]
 
     @dataclass
     class Moved(Message):
-        walk: Walk
+        walk: AuditCursor
 
     def show(self, frame: Frame) -> None:
         before, walk = self._walk, frame.shown.walk

@@ -50,7 +50,7 @@ class RunFacts(Pane):
         if skipped := workspace.dataset.skipped:
             facts.append(f"{counted(skipped, 'row')} skipped")
         if not frame.snapshot.exact:
-            facts.append("floating point")
+            facts.append("rounded arithmetic")
         line = as_many_as_fit(([(fact, PLAIN)] for fact in facts), width - 1)
         return [[(" " * (width - 1 - sum(len(text) for text, _ in line)), PLAIN), *line]]
 

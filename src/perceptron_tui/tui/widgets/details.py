@@ -56,9 +56,9 @@ class DetailsPane(ReadingPane):
             *self._reasons(sums, terms, predicted),
         ]
         lines += self._row(frame, sums, height)
-        history = (
-            frame.story if frame.story and frame.story.index == index and not is_test else None
-        )
+        history = frame.score_history
+        if is_test or (history and history.index != index):
+            history = None
         lines += self.paragraph(_past(frame, sums, history))
         if any(term.weight for term in terms):
             lines += [[], *self._contributions(sums, terms)]
@@ -76,12 +76,12 @@ class DetailsPane(ReadingPane):
             favouring = [term for term in terms if term.in_words and sign * term.contribution > 0]
             favouring.sort(key=lambda term: -abs(term.contribution))
             reasons = [
-                f"{clipped(term.in_words, 30)} ({_number(term.contribution, '+')})"
+                f"{clipped(term.in_words, 30)} ({_number(abs(term.contribution))})"
                 for term in favouring[:_MOST_REASONS]
             ]
             # Two lines for each side leave the outcome in view in the smallest pane.
             for count in range(len(reasons), 0, -1):
-                text = f"For class {sums.class_name(code)}: {', '.join(reasons[:count])}"
+                text = f"Points for class {sums.class_name(code)}: {', '.join(reasons[:count])}"
                 lines = list(self.paragraph(text, PLAIN if code != predicted else BOLD))
                 if len(lines) <= 2 or count == 1:
                     yield from lines
@@ -123,7 +123,7 @@ class DetailsPane(ReadingPane):
             )
 
     def _related_rows(self, frame: Frame, subject: Subject) -> Iterator[StyledLine]:
-        data, found = frame.snapshot.dataset, frame.evidence
+        data, found = frame.snapshot.dataset, frame.related_rows
         if found is None or found.subject != subject:
             yield from [[], *self.paragraph("Looking at the other rows...", DIM)]
             return
@@ -168,7 +168,7 @@ def _outcome(sums: ScoreSum, predicted: int, is_test: bool) -> str:
     text += f"{whose} {sums.noun} is "
     text += _number(sums.score)
     if not is_test and sums.standing in (Standing.ON_THE_LINE, Standing.INSIDE_THE_MARGIN):
-        return f"{text}: {sums.verdict()}."
+        return f"{text}: {sums.verdict()}. Training counts that as wrong."
     threshold = sums.rule.threshold
     return f"{text}, and the threshold is {_number(threshold)}." if threshold else f"{text}."
 

@@ -14,7 +14,7 @@ from perceptron_tui.plot.geometry import X_TICK_SPACING, Y_TICK_SPACING, Grid
 from perceptron_tui.plot.lanes import Lane
 from perceptron_tui.plot.views import Other, Picture
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.shown import Ghost
+from perceptron_tui.session.shown import OtherRun
 from perceptron_tui.session.snapshot import Snapshot
 from perceptron_tui.tui.inks import inks, marker
 from perceptron_tui.tui.text import StyledLine, fit, safe
@@ -162,18 +162,18 @@ class Plot(Pane, can_focus=True):
         snapshot, shown, view = frame.snapshot, frame.shown, frame.shown.views[0]
         through = frame.chosen_place or 0
         sliced = view.kind == "plane" and snapshot.dataset.columns.count > 2
-        ghost = shown.ghost or Ghost()
-        key = snapshot, view, size, names_above, sliced and through, ghost
+        other_run = shown.other_run or OtherRun()
+        key = snapshot, view, size, names_above, sliced and through, other_run
         if self._drawn and self._drawn[0] == key:
             return self._drawn[1]
         line, data = snapshot.kept.line, snapshot.dataset
         if view.kind == "distance":
             picture = frame.views.distance(view, size, line, _across(snapshot), names_above)
         else:
-            others = {"previous": ghost.line} if ghost.line else {}
+            others = {"previous": other_run.line} if other_run.line else {}
             if snapshot.visit and snapshot.updated:
                 others["before"] = Other(data, snapshot.visit.before)
-            if (fork := ghost.fork) and fork.update == snapshot.position.update:
+            if (fork := other_run.fork) and fork.update == snapshot.position.update:
                 others |= {"yours": Other(data, fork.yours), "right": Other(data, fork.right)}
             elif snapshot.kept_title:
                 others["running"] = Other(data, snapshot.now.line)

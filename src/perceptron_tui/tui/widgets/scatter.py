@@ -16,7 +16,7 @@ from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.shown import CONFLICT, SUSPECT
 from perceptron_tui.tui.inks import Inks, inks, marker
 from perceptron_tui.tui.text import StyledLine, as_many_as_fit
-from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, GHOST, PLAIN, POSITIVE
+from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, OTHER_RUN, PLAIN, POSITIVE
 from perceptron_tui.tui.widgets.cells import Cells
 from perceptron_tui.tui.widgets.samples import class_names
 
@@ -41,10 +41,10 @@ LEGEND = (
 # For each line besides the boundary: its name, its style, its ASCII character and its braille key.
 _OTHER_LINES = {
     "band": ("margin", PLAIN, ".", "⠂⠂"),
-    "previous": ("previous run", GHOST, "~", "⠂⠂"),
+    "previous": ("previous run", OTHER_RUN, "~", "⠂⠂"),
     "before": ("before", DIM, ":", "⠂⠂"),
     "running": ("current weights", POSITIVE, "=", "⠒⠒"),
-    "yours": ("yours", GHOST + BOLD, "~", "⠒⠒"),
+    "yours": ("yours", OTHER_RUN + BOLD, "~", "⠒⠒"),
     "right": ("correct", POSITIVE, "=", "⠒⠒"),
 }
 
@@ -197,8 +197,6 @@ def _mark_the_chosen(cells: Cells, frame: Frame, picture: Picture, colours: Inks
     if shown.pen and shown.selected is None:
         column, line = int(grid.x.place(shown.pen[0])), int(grid.y.place(shown.pen[1]))
         cells.write(line, column - 1, "( )", ACCENT + BOLD)
-    for letter, rows in shown.flags.items():
-        cells.fill(grid.classes(rows) >= 0, letter, ACCENT + BOLD)
     for index, _, (column, line) in marked:
         code = int(grid.codes[index])
         style = colours.of_class(code) + (_WRONG if wrong[index] else BOLD)
@@ -207,7 +205,9 @@ def _mark_the_chosen(cells: Cells, frame: Frame, picture: Picture, colours: Inks
         if snapshot.at(index)[0].held_out:
             cells.write(line, column, marker(code), style + _TEST)
         else:
-            cells.write(line, column, shown.flag_of(index) or marker(code), style)
+            cells.write(line, column, marker(code), style)
+    for letter, rows in shown.flags.items():  # Last, so that no other mark hides them.
+        cells.fill(grid.classes(rows) >= 0, letter, ACCENT + BOLD)
 
 
 def legend(node: Widget, frame: Frame, picture: Picture, crowded: bool, width: int) -> StyledLine:
@@ -225,7 +225,8 @@ def legend(node: Widget, frame: Frame, picture: Picture, crowded: bool, width: i
             key, style, words = lines.pop(name)
             keys.append((key, style, words if strokes[name] else f"{words}: not in view"))
     if frame.shown.flags:
-        keys += [(SUSPECT, ACCENT + BOLD, "remove"), (CONFLICT, ACCENT + BOLD, "contradictory")]
+        meanings = {SUSPECT: "in the way", CONFLICT: "can't all be right"}
+        keys += [(mark, ACCENT + BOLD, meanings[mark]) for mark in [*frame.shown.flags][::-1]]
     classes = []
     if not in_lanes:  # Lanes carry their classes' names.
         names = class_names(node, data, max(4, (width - 15) // 2))

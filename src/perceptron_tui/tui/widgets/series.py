@@ -13,7 +13,7 @@ from textual.dom import DOMNode
 from perceptron_tui.explain.curve import Curve, CurvePoint
 from perceptron_tui.plot.geometry import X_TICK_SPACING, Axis, Path, dashed, even_step
 from perceptron_tui.tui.text import StyledLine, fit
-from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, GHOST, PLAIN, POSITIVE, WRONG_MARK
+from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, OTHER_RUN, PLAIN, POSITIVE, WRONG_MARK
 from perceptron_tui.tui.widgets.cells import Cells, numbered, tick_line
 from perceptron_tui.tui.widgets.lines import Pane
 
@@ -61,7 +61,7 @@ def chart(
         cells.put(slice(None), int(x.place(cursor)), "│", DIM)
     paths = [_path(each, x, y, from_zero=level is None) for each in series]
     for each, path in zip(series[::-1], paths[::-1], strict=True):
-        cells.stroke(dashed((path,)) if each.style is GHOST else (path,), each.style, each.char)
+        cells.stroke(dashed((path,)) if each.style is OTHER_RUN else (path,), each.style, each.char)
     # The names stand to the right, as near to their curves' ends as they can, in the same order.
     free, named = set(range(y.cells)), series[: y.cells]
     for path in paths[: y.cells]:
@@ -107,7 +107,7 @@ class CurvePane(Pane, can_focus=True):
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         if self.frame is None or (curve := self.frame.curve) is None:
             return []
-        snapshot, previous = self.frame.snapshot, self.frame.shown.ghost
+        snapshot, previous = self.frame.snapshot, self.frame.shown.other_run
         by_epoch, has_loss = self.by_epoch or not curve.updates, curve.points[0].loss is not None
         subject = "Wrong rows and loss" if has_loss else "Wrong rows"
         title = f"{subject} by {'epoch' if by_epoch else 'update'}{snapshot.whose}"
@@ -119,7 +119,7 @@ class CurvePane(Pane, can_focus=True):
         series = _error_series(curve, points, by_epoch)
         if previous and previous.curve:
             series += _previous_series(previous.curve, series[0].xs[-1], by_epoch, curve)
-        if series[-1].style is GHOST:
+        if series[-1].style is OTHER_RUN:
             self.set_subtitle("the previous run is dotted")
         elif has_loss:
             self.set_subtitle("loss: mean squared error")
@@ -169,4 +169,4 @@ def _previous_series(previous: Curve, last: float, by_epoch: bool, curve: Curve)
     points = _points(previous, by_epoch)
     xs = [x for point in points if (x := point.epoch if by_epoch else point.update) <= last]
     ys = [point.wrong * scale for point in points[: len(xs)]]
-    return [Series("previous", GHOST, xs, ys, ".")] if xs else []
+    return [Series("previous", OTHER_RUN, xs, ys, ".")] if xs else []

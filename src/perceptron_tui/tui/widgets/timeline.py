@@ -21,8 +21,7 @@ class Timeline(Pane):
             return []
         snapshot, end = self.frame.snapshot, self.frame.end
         self._last = end.updates if end else snapshot.furthest.update
-        reason = end.state if end else "so far"
-        label = f" {self._last} {reason} ".ljust(14)
+        label = f" {self._last} updates {'in all' if end else 'so far'} ".ljust(20)
         self._length = width - _INDENT - len(label)
         here = self._place(snapshot.position.update)
         cells = [("━", ACCENT)] * here + [("●", ACCENT + BOLD)]
