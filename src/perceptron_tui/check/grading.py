@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from perceptron_tui.check.outcome import VERDICTS, Check
+from perceptron_tui.check.program import is_program
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.text import counted
 
@@ -49,6 +50,12 @@ def traces_in(folder: str, inputs: Iterable[Path]) -> list[str]:
     if not names:
         raise PerceptronError(f"{folder} has no traces directly in it. Choose another folder.")
     return names
+
+
+def programs_in(folder: str) -> list[str]:
+    if names := [name for name in traces_in(folder, []) if is_program(name)]:
+        return names
+    raise PerceptronError(f"{folder} has no .py or .ipynb file directly in it.")
 
 
 def grade(names: Iterable[str], check: Callable[[str], Check]) -> Iterator[Graded]:

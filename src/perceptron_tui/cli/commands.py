@@ -12,18 +12,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from perceptron_tui.cli.checking import check
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
+from perceptron_tui.cli.opening import data_of, open_data, open_request, source_of
 from perceptron_tui.cli.options import Example, GroupedHelp, shared_options
 from perceptron_tui.data.options import DATA_OPTIONS
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.request import Request
 from perceptron_tui.experiment.settings import OPTIONS, Settings
-from perceptron_tui.readers.examples import example_source
 from perceptron_tui.readers.source import Source
 
 if TYPE_CHECKING:
-    from perceptron_tui.experiment.workspace import Workspace
+    pass
 
 _READING = [name for name, option in OPTIONS.items() if option.subject == "Reading"]
 _SCALING = {"degree", "standardize", "unscaled"}
@@ -54,10 +55,10 @@ def open_app(
 
         if display["resume"]:
             inform("--resume has no effect without the app, so the saved edits are not applied.")
-        return print_training(_open(file, example, settings), as_json=as_json)
+        return print_training(open_data(file, example, settings), as_json=as_json)
     from perceptron_tui.tui.launch import launch
 
-    source = None if file is None and example is None else _data(file, example)
+    source = None if file is None and example is None else data_of(file, example)
     return launch(source, settings, **display)
 
 
@@ -92,7 +93,7 @@ def train(file: str | None, example: Example, settings: Settings, **output: Any)
         raise PerceptronError(
             "--worked prints only the answer key. Leave out --json, --csv and --visits."
         )
-    return print_training(_open(file, example, settings), **output)
+    return print_training(open_data(file, example, settings), **output)
 
 
 @_command(epilog="Example: perceptron-tui repeat --random 10x2 --order random-wrong")
@@ -115,8 +116,8 @@ def repeat(
     from perceptron_tui.experiment import repeating
 
     _check_one_format(as_json, as_csv)
-    request = Request(_data(file, example), settings)
-    workspace = _open_request(request)
+    request = Request(data_of(file, example), settings)
+    workspace = open_request(request)
     seeds = repeating.seeds_of(workspace.request, repeating.DEFAULT_RUNS if runs is None else runs)
     with ProgressLine() as line:
         outcomes = repeating.repeat(
@@ -147,7 +148,7 @@ def inspect(file: str | None, example: Example, settings: Settings, as_json: boo
 
     inform(*settings.unused_by("inspect", {*_READING, *_CHOOSING.split()}))
     with ProgressLine() as progress:
-        table = read_table(_source(file, example), settings.data, progress.reading)
+        table = read_table(source_of(file, example), settings.data, progress.reading)
     roles = assign_roles(table, settings.data)
     if as_json:
         print_json(inspection(table, roles, settings.data))
@@ -185,7 +186,7 @@ def diagnose(
 
     _check_one_format(as_json, as_csv)
     inform(*settings.unused_by("diagnose", {*_CONVENTIONS.split(), *_data_options(example)}))
-    workspace = _open(file, example, settings)
+    workspace = open_data(file, example, settings)
     if not as_json:
         inform(workspace.summary)
     with ProgressLine() as line:
@@ -224,7 +225,7 @@ def audit(
 
     _check_one_format(as_json, as_csv)
     inform(*settings.unused_by("audit", _data_options(example) - _SCALING))
-    workspace = _open(file, example, settings)
+    workspace = open_data(file, example, settings)
     with ProgressLine() as line:
         found = audit_labels(
             workspace.whole, progress=lambda share: line.show(f"auditing: {share:.0%}")
@@ -239,64 +240,6 @@ def audit(
         width = shutil.get_terminal_size().columns
         print_lines(report(found, partial(cells_of, workspace), width))
     return 0
-
-
-@_command(
-    short_help="Check the weights that your own program printed.",
-    epilog="Example: python mine.py | perceptron-tui check --example and -",
-)
-@click.argument("files", nargs=-1, metavar="FILE TRACE...")
-@shared_options
-@_json_option
-def check(files: tuple[str, ...], example: Example, settings: Settings, as_json: bool) -> int:
-    """Compare the weights that your own program printed with the right ones.
-
-    An option that you give is never inferred. Several traces, or a folder of them, get a line each.
-    """
-    from perceptron_tui.check.grading import grade, is_folder, tally, traces_in
-    from perceptron_tui.check.outcome import Check
-    from perceptron_tui.check.verdict import check_followable, check_trace
-
-    traces = files if example else files[1:]
-    if not traces:
-        raise PerceptronError("check needs the data (FILE or --example NAME), then the TRACE.")
-    if files.count("-") > 1:
-        raise PerceptronError("Only one of FILE and TRACE can be standard input.")
-    inform(*settings.unused_by("check", set(OPTIONS) - {"test"}))
-    workspace = _open(None if example else files[0], example, settings)
-    check_followable(workspace.problem)
-
-    def checked(name: str) -> Check:
-        with ProgressLine() as line:
-            return check_trace(
-                workspace.problem,
-                settings.limits,
-                Source.at(name),
-                lambda _: line.show("checking the trace"),
-                settings.given,
-            )
-
-    if len(traces) == 1 and not is_folder(traces[0]):
-        found = checked(traces[0])
-        if as_json:
-            print_json(found.as_json())
-        else:
-            print_lines(found.report)
-        return 0 if found.matches else 1
-
-    names = []
-    for name in traces:
-        names += traces_in(name, workspace.inputs) if is_folder(name) else [name]
-    graded = []
-    for each in grade(names, checked):
-        graded.append(each)
-        if not as_json:
-            print_lines([f"{each.name}: {each.summary}"])
-    if as_json:
-        print_json({"traces": [each.as_json() for each in graded]})
-    else:
-        print_lines([tally(graded)])
-    return max(int(not each.check.matches) if each.check else 2 for each in graded)
 
 
 @_command(epilog="Example: perceptron-tui predict model.json new.csv")
@@ -319,7 +262,7 @@ def predict(
     trained = Model.read(Source.at(model))
     with ProgressLine() as progress:
         rows = read_new_rows(
-            _source(file, example), trained.preprocessor, settings.data, progress.reading
+            source_of(file, example), trained.preprocessor, settings.data, progress.reading
         )
     inform(*rows.notices)
     prediction = Prediction.of(trained, rows)
@@ -335,20 +278,6 @@ def predict(
 COMMANDS = [open_app, train, repeat, inspect, diagnose, audit, check, predict]
 
 
-def _open(file: str | None, example: Example, settings: Settings) -> "Workspace":
-    return _open_request(Request(_data(file, example), settings))
-
-
-def _open_request(request: Request) -> "Workspace":
-    from perceptron_tui.experiment.workspace import open_workspace
-
-    with ProgressLine() as progress:
-        workspace = open_workspace(request, progress.reading)
-    workspace.check_has_rows()
-    inform(*workspace.all_notices)
-    return workspace
-
-
 def _check_one_format(as_json: bool, as_csv: bool) -> None:
     if as_json and as_csv:
         raise PerceptronError("Give either --json or --csv, not both.")
@@ -358,23 +287,3 @@ def _data_options(example: Example) -> set[str]:
     """The options that shape the data. For random points, the seed is one of them."""
     names = {*DATA_OPTIONS, "steady", "split"}
     return names | {"seed"} if isinstance(example, RandomPoints) else names
-
-
-def _data(file: str | None, example: Example) -> Source | RandomPoints:
-    if not isinstance(example, RandomPoints):
-        return _source(file, example)
-    if file is not None:
-        raise PerceptronError(f"Give either {file} or --random {example.shape}, not both.")
-    return example
-
-
-def _source(file: str | None, example: Example) -> Source:
-    if isinstance(example, RandomPoints):
-        raise PerceptronError("This command reads a file, and --random makes none. Name a FILE.")
-    if file is not None and example is not None:
-        raise PerceptronError(f"Give either {file} or --example {example}, not both.")
-    if example is not None:
-        return example_source(example)
-    if file is None:
-        raise PerceptronError("Name a FILE, or - for standard input, or give --example and.")
-    return Source.at(file)
