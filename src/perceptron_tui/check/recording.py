@@ -278,7 +278,7 @@ def _fit(trail: _Trail, table: Floats) -> float:
     """How well the steps follow a table's rows, wherever the bias is."""
     rows, values = table[:, :-1], trail.values
     readings = [values, np.roll(values, 1, axis=1)]
-    if values.shape[1] > rows.shape[1]:
+    if values.shape[1] > rows.shape[1] > 1:  # Any single number is a multiple of any other.
         readings += [values[:, 1:], values[:, :-1]]
     return max(_row_share(reading, rows) for reading in readings)
 
@@ -295,7 +295,7 @@ def _data(trail: _Trail) -> dict[str, Floats]:
         if rows.shape[1] and trail.values.shape[1] - rows.shape[1] in (0, 1):
             table = np.column_stack([rows, labels == labels.max()])
             rank = (
-                _fit(trail, table) <= 0.5,
+                -fit if (fit := _fit(trail, table)) > 0.5 else 0,
                 np.mean([each["name"] not in trail.site["nearby"] for each in sources]),
                 max(each["depth"] for each in sources),
                 trail.values.shape[1] == rows.shape[1],
@@ -312,9 +312,10 @@ def _labelled_tables(trail: _Trail) -> Iterator[tuple[list[dict[str, Any]], Floa
     tables = [(each, np.array(each["rows"])) for each in trail.seen if each["name"] not in own]
     tables = [(each, table) for each, table in tables if table.size and np.isfinite(table).all()]
     for each, table in tables:
-        if table.shape[1] > 1:
-            if len(np.unique(table[:, -1])) == 2:
-                yield [each], table[:, :-1], table[:, -1]
+        ends = [end for end in (-1, 0) if len(np.unique(table[:, end])) == 2]
+        if table.shape[1] > 1 and ends:
+            yield [each], np.delete(table, ends[0], axis=1), table[:, ends[0]]
+        if table.shape[1] > 1 or (not ends and each["name"] in trail.site["nearby"]):
             for other, labels in tables:
                 if labels.shape == (len(table), 1) and len(np.unique(labels)) == 2:
                     yield [each, other], table, labels[:, 0]
