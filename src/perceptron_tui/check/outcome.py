@@ -1,10 +1,14 @@
-"""What was found in one trace."""
+"""What was found in one run of a user's program."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from perceptron_tui.check import wording
+import numpy as np
+
+from perceptron_tui.check.user_run import UserRun
+from perceptron_tui.data.features import Ints
 from perceptron_tui.model.base import Classifier
+from perceptron_tui.options import flag
 from perceptron_tui.text import counted, rows_text
 
 VERDICTS = (
@@ -17,16 +21,24 @@ VERDICTS = (
 )
 
 
+def arguments(options: dict[str, str]) -> list[str]:
+    return [part for name, value in options.items() for part in (flag(name), value)]
+
+
+def under(options: dict[str, str]) -> str:
+    return f" under {' '.join(arguments(options))}" if options else ""
+
+
 @dataclass(frozen=True)
 class Parting:
-    """Both lines after the first update at which they differ, in the user's numbers."""
+    """Their model and the correct one, after their first wrong update."""
 
     update: int
     theirs: Classifier
     ours: Classifier
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Check:
     verdict: str
     """One of VERDICTS."""
@@ -35,12 +47,17 @@ class Check:
     """The options to change for the run to be the user's."""
     wrong_rows: list[int]
     slip: str | None
+    """The name of the bug."""
     report: list[str]
+    run: UserRun
+    """As it was judged: row 0 is the start, on line 0 if it was not printed, with our signs."""
+    rows: Ints
+    """For each of their updates, the index of the row that it was made on, or -1."""
+    each_update: bool
+    """False if the run's rows are epochs or final weights."""
     parting: Parting | None = None
-    slips_as_well: tuple[str, ...] = ()
-    """Those that would print the same lines, but are not the only account of them."""
-    doubts: tuple[str, ...] = ()
-    """Sentences of the report without which even one line about the trace would mislead."""
+    source_line: int | None = None
+    """The line that printed or changed the first wrong number."""
 
     @property
     def matches(self) -> bool:
@@ -57,35 +74,24 @@ class Check:
         line = self.verdict + (f" ({self.slip})" if self.slip else "")
         if self.matched:
             line += f" {'through' if self.matches else 'after'} {counted(self.matched, 'update')}"
-        line += wording.under(self.changes)
+        line += under(self.changes)
         if self.wrong_rows and self.verdict != "diverges":
             line += f", with {rows_text(self.wrong_rows)} wrong"
-        sentences = [f"{line}.", *self.doubts]
-        if self.slips_as_well:
-            sentences.append(f"The slip {' or '.join(self.slips_as_well)} would print the same.")
-        return " ".join(sentences)
-
-    def without(self, options: dict[str, str]) -> str:
-        """In a sentence, for a check that set these given options aside."""
-        updates = counted(self.matched, "update")
-        if self.matches:
-            order = " in another order" if self.verdict == "match_in_another_order" else ""
-            finding = f"matches{order} through {updates}"
-        elif self.slip:
-            finding = f"shows the slip {self.slip}"
-        elif self.slips_as_well:
-            finding = f"could have the slip {' or '.join(self.slips_as_well)}"
-        else:
-            finding = f"is right for {updates}"
-        aside = " ".join(wording.arguments(options))
-        return f"Without {aside}, it {finding}{wording.under(self.changes)}."
+        return f"{line}." + (f" It crashed: {self.run.error}" if self.run.error else "")
 
     def as_json(self) -> dict[str, Any]:
         return {
             "verdict": self.verdict,
             "matched": self.matched,
-            "options": wording.arguments(self.changes),
+            "options": arguments(self.changes),
             "wrong_rows": self.wrong_rows,
             "slip": self.slip,
             "explanation": self.report,
+            "final_weights": [
+                float(weight) + 0.0 if np.isfinite(weight) else None
+                for weight in self.run.weights[-1]
+            ],
+            "weights_from": list(self.run.weights_from),
+            "source_line": self.source_line,
+            "program_error": self.run.error or None,
         }

@@ -1,164 +1,381 @@
-"""Finding the weights in whatever a user's program printed."""
+"""Choosing which numbers of a printout are the weights."""
 
 import os
 import pickle
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
+from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.check.candidates import Candidate, Sample, choose
-from perceptron_tui.check.layouts import Layout
-from perceptron_tui.check.rounding import Spellings
-from perceptron_tui.check.statements import Size, Table, read_tables
-from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.check.replay import wrong_rows
+from perceptron_tui.check.statements import BIAS, COUNTS, LISTS, WEIGHTS, Table, read_tables
+from perceptron_tui.check.steps import inputs_of, multiples
+from perceptron_tui.check.user_run import UserRun
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.errors import PerceptronError, Progress, unwatched
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import Choice, PerceptronError, Progress, Question, unwatched
 from perceptron_tui.readers.source import Source
-from perceptron_tui.text import counted
+from perceptron_tui.text import clipped, counted
 
 MAX_BYTES = 200_000_000
 MAX_SHAPES = 20_000
 
-_MOST_READINGS = 8
+_SAMPLED_LINES = 400
+_MOST_TABLES = 30
+_MOST_READINGS = 4
 _MOST_CELLS = 8_000_000
-"""Past this many weights in all, there are no more readings, and a column has one tolerance."""
-_SAMPLED = 2000
-_SAMPLED_CELLS = 2_000_000
-_HELD_BYTES = 30_000_000
-_NO_UPDATES = (
-    "A program that prints at each update may have made none: from a zero start, the strict test "
-    "y * score < 0 never fires. Use <= 0."
-)
+"""A longer run is read in only one way."""
+_START = re.compile(r"(?i)\b(start|init)")
+_NONE = -1
+"""The column of a bias that is not printed."""
+
+
+class Printout(NamedTuple):
+    readings: list[UserRun]
+    """The ways to read it that the evidence leaves, the likeliest first."""
+    doubt: PerceptronError | None = None
+    """What to ask if no reading turns out to be a run."""
+    doubt_is_grave: bool = False
+    """Whether to ask unless it matches under the given options."""
+    next_run: int = 0
+    """The line on which a second run begins."""
+
+
+class _Evidence(NamedTuple):
+    """For some columns being the weights. It is compared field by field."""
+
+    steps_are_rows: bool
+    """Whether several changes, and most of them, are multiples of the data's rows."""
+    share: float
+    """The share of such changes, halved if the bias does not move with them."""
+    named: bool
+    whole: bool
+    """Whether they fill their brackets, or their line."""
 
 
 @dataclass(frozen=True, eq=False)
-class Printed:
-    """The weights that one layout finds."""
+class _Columns:
+    shape: str
+    columns: Ints
+    """For each class, the column of its bias and then those of its weights."""
+    evidence: _Evidence = _Evidence(True, 1, True, True)  # noqa: RUF009
 
-    layout: Layout
-    weights: Floats
-    """Bias first; with many classes, one such vector after another.
+    @property
+    def places(self) -> tuple[str, ...]:
+        return tuple(str(column + 1) for column in self.columns.tolist() if column != _NONE)
 
-    A line that repeats the one before is left out.
-    """
-    lines: Ints
-    repeats: int
-    held: int
-    """How many times in a row the last weights were printed."""
-    tolerance: Floats
-    """How far each printed number may be from the true one."""
-    hides_bias: bool = False
-    """Whether the layout has no bias, although the number beside its weights could be one."""
-    support: float = 0.0
-    """From 0 to 1: how far the data's rows explain its first changes."""
-    may_hide_signs: bool = False
-    """Whether the text could have its negative numbers in parentheses, as accounts do."""
+    def of(self, values: Floats) -> Floats:
+        return np.where(self.columns == _NONE, 0.0, values[:, self.columns])
 
 
 def read_printout(
-    source: Source, dataset: Dataset, progress: Progress = unwatched
-) -> list[Printed]:
-    """The few readings of the text that are worth trying, the best supported first."""
+    source: Source, problem: Problem, progress: Progress = unwatched, weights: str = ""
+) -> Printout:
     with source.open() as file:
-        length = file.seek(0, os.SEEK_END)
-    if not length:
-        raise PerceptronError(f"{source.name} is empty. {_NO_UPDATES}")
-    if length > MAX_BYTES:
-        raise PerceptronError(
-            f"{source.name} is past the limit of {MAX_BYTES // 10**6} MB for a trace. "
-            "Check its first part."
-        )
-    size = Size(dataset.features.count, len(dataset.classes) if dataset.is_multiclass else 1)
-    samples: dict[str, Sample] = {}
+        if file.seek(0, os.SEEK_END) > MAX_BYTES:
+            raise PerceptronError(
+                f"{source.name} is past the limit of {MAX_BYTES // 10**6} MB for a trace. "
+                "Check its first part."
+            )
+    width, vectors = problem.dataset.features.count, problem.units.vectors
+    samples: dict[str, Table] = {}
+    counts: Counter[str] = Counter()
     # Which numbers matter is known only at the end, so those of a long trace wait on disk.
-    with SpooledTemporaryFile(_HELD_BYTES) as waiting:
+    with SpooledTemporaryFile(30_000_000) as waiting:
         blocks = 0
-        for tables in read_tables(source.name, source.text_blocks(progress), size):
+        for tables in read_tables(source.name, source.text_blocks(progress), width, vectors):
             pickle.dump(tables, waiting)
             blocks += 1
-            _sample(samples, tables, len(dataset) + _SAMPLED)
+            for shape, table in tables.items():
+                samples[shape] = _sampled(samples.get(shape), table)
+                counts[shape] += len(table.lines)
             if len(samples) > MAX_SHAPES:
                 raise PerceptronError(
                     f"{source.name} is past the limit of {MAX_SHAPES:,} differently worded lines. "
                     "Keep only those with the weights."
                 )
-        readings: list[Printed] = []
-        cells = 0
-        for candidate in choose(samples, dataset, size)[:_MOST_READINGS]:
-            cells += candidate.count * size.cells
-            if readings and cells > _MOST_CELLS:
-                break
-            waiting.seek(0)
-            readings.append(_gather(candidate, (pickle.load(waiting) for _ in range(blocks))))
-    if not readings:
-        each = f" for each of {size.vectors} classes" if dataset.is_multiclass else ""
-        raise PerceptronError(
-            f"{source.name} has no line with {counted(size.width, 'weight')}{each}. Print the bias "
-            "and the weights after each update, as in '1 -1 0 0' or 'w = [0, 0] b = -1'. "
-            f"{_NO_UPDATES}"
-        )
+        common = {shape: samples[shape] for shape, _ in counts.most_common(_MOST_TABLES)}
+        common |= dict(list(samples.items())[-_MOST_TABLES:])
+        ranked = _named(weights, common, problem) if weights else _ranked(common, problem)
+        if not ranked:
+            raise _no_weights(source.name, problem)
+        chosen, readings = _likeliest(ranked), list[UserRun]()
+        for each in chosen:
+            if not readings or counts[each.shape] * len(each.columns) < _MOST_CELLS:
+                waiting.seek(0)
+                parts = (pickle.load(waiting).get(each.shape) for _ in range(blocks))
+                run = _run(each, parts, counts[each.shape], samples[each.shape], vectors)
+                readings.append(_with_its_start(run, each, ranked, samples))
     if any("(#)" in shape for shape in samples) and not (readings[0].weights < 0).any():
-        readings = [replace(reading, may_hide_signs=True) for reading in readings]
-    return _without_counters(readings)
-
-
-def _sample(samples: dict[str, Sample], tables: dict[str, Table], wanted: int) -> None:
-    for shape, (values, lines, spellings) in tables.items():
-        unspelled = Spellings(lines[:0], spellings.digits[:0])
-        sample = samples.setdefault(shape, Sample(Table(values[:0], lines[:0], unspelled), 0))
-        kept = sample.table
-        room = min(wanted, 2 + _SAMPLED_CELLS // values.shape[1]) - len(kept.lines)
-        sample.count += len(lines)
-        sample.table = Table(
-            np.concatenate([kept.values, values[:room]]),
-            np.concatenate([kept.lines, lines[:room]]),
-            kept.spellings.merged(spellings),
+        doubt = PerceptronError(
+            f"{source.name} has numbers in parentheses and none with a minus sign, so (0.5) may "
+            "mean -0.5. Print the weights with minus signs, and no number alone in parentheses."
         )
+        return Printout(readings, doubt, doubt_is_grave=True)
+    if end := _end_of_first_run(readings[0], problem):
+        run = readings[0]
+        first = replace(run, weights=run.weights[:end], lines=run.lines[:end], times_last_printed=1)
+        return Printout([first], next_run=int(run.lines[end, 0]))
+    return Printout(readings, None if any(chosen[0].evidence) else _question(source.name, chosen))
 
 
-def _gather(candidate: Candidate, blocks: Iterable[dict[str, Table]]) -> Printed:
-    # Room that repeats leave unwritten takes no memory.
-    weights = np.empty((candidate.count, candidate.size.cells))
-    lines = np.empty(candidate.count, np.int32)
-    is_long = weights.size > _MOST_CELLS
-    tolerance = np.zeros(weights.shape[1] if is_long else weights.shape)
-    end = held = 0
-    for tables in blocks:
-        if every := candidate.states(tables):
-            states = every.changes(weights[end - 1] if end else None)
-            if len(states.lines):
-                held = int(np.count_nonzero(every.lines >= states.lines[-1]))
-            else:
-                held += len(every.lines)
-            part = slice(end, end + len(states.lines))
-            end = part.stop
-            weights[part], lines[part] = states.weights, states.lines
-            if is_long:
-                tolerance = np.maximum(tolerance, states.tolerance.max(axis=0, initial=0))
-            else:
-                tolerance[part] = states.tolerance
-    return Printed(
-        candidate.layout,
-        weights[:end],
-        lines[:end],
-        candidate.count - end,
-        held,
-        np.broadcast_to(tolerance, weights.shape)[:end],
-        candidate.hides_bias,
-        candidate.support,
+def _sampled(sample: Table | None, table: Table) -> Table:
+    """The first lines of a shape, and the precision of them all."""
+    kept = min(_SAMPLED_LINES, 3 + 200_000 // table.values.shape[1])
+    if sample is None:
+        return Table(table.values[:kept].copy(), table.lines[:kept].copy(), table.precision)
+    return Table(
+        np.concatenate([sample.values, table.values[:kept]])[:kept],
+        np.concatenate([sample.lines, table.lines[:kept]])[:kept],
+        np.maximum(sample.precision, table.precision),
     )
 
 
-def _without_counters(printouts: list[Printed]) -> list[Printed]:
-    """Beside weights that never move, a line's number looks like a weight that does."""
-    still = {1 + p.repeats for p in printouts if len(p.weights) == 1 and not p.hides_bias}
+def _named(weights: str, samples: dict[str, Table], problem: Problem) -> list[_Columns]:
+    """The columns that --weights gives, in the commonest lines that have them."""
+    width, vectors = problem.dataset.features.count, problem.units.vectors
+    places = [place.strip() for place in weights.split(",")]
+    valid = all(re.fullmatch(r"[1-9]\d{0,8}", place) for place in places)
+    if (
+        not valid
+        or len(set(places)) < len(places)
+        or len(places) / vectors not in (width, width + 1)
+    ):
+        raise PerceptronError(
+            f"For a trace, --weights takes the places of {vectors * (width + 1)} different numbers "
+            "in a line, counted from 1 and bias first, as in 2,3,4. Leave out a bias that is not "
+            "printed."
+        )
+    columns = np.array(places, int).reshape(vectors, -1) - 1
+    if columns.shape[1] == width:
+        columns = np.insert(columns, 0, _NONE, axis=1)
+    long_enough = [shape for shape in samples if shape.count("#") > columns.max()]
+    if not long_enough:
+        raise PerceptronError(f"--weights names number {columns.max() + 1}, but no line has it.")
+    chooser = _Chooser(problem)
+    judged = [chooser.judged(shape, samples[shape], columns.ravel()) for shape in long_enough]
+    best = max(judged, key=lambda each: each.evidence)
+    return [_Columns(best.shape, best.columns)]
 
-    def only_counts(printed: Printed) -> bool:
-        if len(printed.weights) < 2 or len(printed.weights) + printed.repeats not in still:
-            return False
-        steps = np.diff(printed.weights, axis=0)
-        return bool((steps == steps[0]).all() and steps[0].sum() == np.abs(steps[0]).sum() == 1)
 
-    return [printed for printed in printouts if not only_counts(printed)]
+def _ranked(samples: dict[str, Table], problem: Problem) -> list[_Columns]:
+    """With equal evidence, longer tables come first, then later ones, then later columns."""
+    chooser = _Chooser(problem)
+    found = [each for shape, table in samples.items() for each in chooser.candidates(shape, table)]
+
+    def rank(each: _Columns) -> tuple[object, ...]:
+        lines = samples[each.shape].lines
+        is_start = len(lines) == 1 and bool(_START.search(each.shape))
+        has_bias = each.columns[0] != _NONE
+        return not is_start, each.evidence, has_bias, len(lines), lines[-1], each.columns[-1]
+
+    return sorted(found, key=rank, reverse=True)
+
+
+def _likeliest(ranked: list[_Columns]) -> list[_Columns]:
+    """The best, and those that its evidence does not rule out."""
+    best = ranked[0].evidence
+    if best.steps_are_rows:
+        alike = [each for each in ranked if each.evidence == best and each.shape == ranked[0].shape]
+    else:
+        alike = [each for each in ranked if each.evidence[2:] >= best[2:]]
+    later = [each for each in alike if not _START.search(each.shape)]
+    return (later or alike)[:_MOST_READINGS]
+
+
+class _Chooser:
+    def __init__(self, problem: Problem) -> None:
+        self._width, self._vectors = problem.dataset.features.count, problem.units.vectors
+        self._inputs, self._has_bias = inputs_of(problem.dataset, 50_000), problem.rule.has_bias
+        self._data = {row.tobytes() for row in self._inputs[:, 1:].round(2) + 0.0}
+
+    def candidates(self, shape: str, table: Table) -> Iterator[_Columns]:
+        roles = _roles(shape)[0]
+        for start in range(min(20, len(roles) - self._width + 1)):
+            columns = slice(start, start + self._width)
+            if not any(roles[columns]) and self._is_data(table.values[:, columns]):
+                roles[columns] = ["other"] * self._width
+                if len(roles) <= self._width + 2:
+                    return  # The rest of the line is a label, or a 1 for the bias.
+                break
+        if self._vectors > 1:
+            layouts = self._matrices([i for i, role in enumerate(roles) if role != "other"])
+        else:
+            layouts = self._vectors_in(roles, table.values)
+        for columns in layouts:
+            yield self.judged(shape, table, columns)
+
+    def _vectors_in(self, roles: list[str], values: Floats) -> Iterator[Ints]:
+        """Weights side by side, with a bias that is named or is next to them."""
+        width = self._width
+        wanted = "weight" if roles.count("weight") >= width else ""
+        starts = range(len(roles) - width + 1)
+        starts_tried = [
+            s for s in starts if s < 20 or s > len(starts) - 20 or roles[s - 1] != wanted
+        ]
+        for start in starts_tried:
+            if any(role != wanted for role in roles[start : start + width]):
+                continue
+            beside = [i for i in (start - 1, start + width) if 0 <= i < len(roles)]
+            biases = [i for i, role in enumerate(roles) if role == "bias"][:2]
+            biases = biases or [i for i in beside if roles[i] in ("", "weight")]
+            # A number that could be a faulty bias is never explained away as no bias.
+            if not self._has_bias or all(_counts_lines(values[:, i]) for i in biases):
+                biases.append(_NONE)
+            for bias in biases:
+                yield np.array([bias, *range(start, start + width)])
+
+    def _matrices(self, usable: list[int]) -> Iterator[Ints]:
+        """A vector a class or a column a class, with the biases first, last, apart or absent."""
+        width, vectors = self._width, self._vectors
+        cells = vectors * (width + 1)
+        for start in sorted({*range(8), len(usable) - cells}):
+            if start >= 0 and len(block := np.array(usable[start : start + cells])) == cells:
+                for matrix in (block.reshape(vectors, -1), block.reshape(-1, vectors).T):
+                    yield matrix.ravel()
+                    yield np.roll(matrix, 1, axis=1).ravel()
+                for biases, rest in (np.split(block, [vectors]), np.split(block, [-vectors])[::-1]):
+                    yield np.column_stack([biases, rest.reshape(vectors, -1)]).ravel()
+        if vectors * width <= len(usable) and (len(usable) < cells or not self._has_bias):
+            rest = np.array(usable[-vectors * width :])
+            for matrix in (rest.reshape(vectors, -1), rest.reshape(-1, vectors).T):
+                yield np.insert(matrix, 0, _NONE, axis=1).ravel()
+
+    def _is_data(self, values: Floats) -> bool:
+        rows = {row.tobytes() for row in values[: len(self._inputs)].round(2) + 0.0}
+        everywhere = {row.tobytes() for row in values.round(2) + 0.0} <= self._data
+        whole = everywhere or len(self._inputs) > len(self._data) > _SAMPLED_LINES
+        return whole and rows <= self._data and len(rows) >= min(4, len(self._data))
+
+    def judged(self, shape: str, table: Table, columns: Ints) -> _Columns:
+        roles, groups = _roles(shape)
+        shown = columns[columns != _NONE]
+        run = _run(_Columns(shape, columns), [table], len(table.lines), table, self._vectors)
+        with_bias, without = self._shares_of_rows(run)
+        steps = len(run.weights) > 3 and max(with_bias, without) > 0.6
+        whole = np.isin(groups, groups[shown]).sum() == len(shown)
+        named = roles[columns[-1]] == "weight"
+        share = with_bias if with_bias > 0.6 else without / 2
+        evidence = _Evidence(steps, round(share, 1) * steps, named, bool(whole))
+        return _Columns(shape, columns, evidence)
+
+    def _shares_of_rows(self, run: UserRun) -> tuple[float, float]:
+        """The share of changes that are a row's multiple: with the bias, and at one rate without."""
+        states, size = run.weights[:25], self._width + 1
+        errors = 2 * run.tolerance(slice(1, 25))
+        with_bias, still, rates = 0, 0, Counter[str]()
+        for change, error in zip(np.diff(states, axis=0), errors, strict=True):
+            moved = int(np.abs(change).argmax()) // size * size
+            step, slack = change[moved : moved + size], error[moved : moved + size]
+            balanced = self._vectors == 1 or np.allclose(
+                change.reshape(-1, size).sum(axis=0), 0, atol=2 * error.max()
+            )
+            with_bias += balanced and len(multiples(self._inputs, step, slack)[0]) > 0
+            factors = multiples(self._inputs[:, 1:], step[1:], slack[1:])[1]
+            rates.update({f"{abs(factor):.1g}" for factor in factors[:50]} if balanced else ())
+            still += not step[1:].any()
+        steps, at_one_rate = max(1, len(states) - 1), max(rates.values(), default=0)
+        without = at_one_rate / max(1, steps - still)
+        return with_bias / steps if run.has_bias else without - 0.1, without
+
+
+def _roles(shape: str) -> tuple[list[str], Ints]:
+    """What the words call each number, and which brackets it is in."""
+    roles, groups, lasting, group = [], [], "", 0
+    for text in shape.split("#")[:-1]:
+        words = re.findall(r"[^\W\d]\w*", text.replace("array", ""))
+        opens, closes = "[" in text or "(" in text, "]" in text or ")" in text
+        group += bool(words or "|" in text or ":" in text or opens != closes or "] [" in text)
+        role = lasting = "" if words or (closes and not opens) else lasting
+        if words and BIAS.fullmatch(words[-1]):
+            role = "bias"
+        elif words and WEIGHTS.fullmatch(words[-1]):
+            role = lasting = "weight"
+        elif words and LISTS.fullmatch(words[-1]):
+            role, lasting = "other", "other" if opens or words[-1].endswith("s") else ""
+        elif words and COUNTS.fullmatch(words[-1]) and not opens:
+            role = "other"
+        roles.append(role)
+        groups.append(group)
+    return roles, np.array(groups)
+
+
+def _counts_lines(column: Floats) -> bool:
+    return len(column) > 2 and bool((np.diff(column) == 1).all())
+
+
+def _run(
+    chosen: _Columns, tables: Iterable[Table | None], count: int, sample: Table, vectors: int
+) -> UserRun:
+    """The chosen numbers, without the lines that repeat the one before."""
+    weights, lines = np.empty((count, len(chosen.columns))), np.empty(count, np.int32)
+    end = repeats = 0
+    for table in filter(None, tables):
+        states = chosen.of(table.values)
+        new = np.append(
+            not end or (states[0] != weights[end - 1]).any(), np.diff(states, axis=0).any(axis=1)
+        )
+        changed = np.flatnonzero(new)
+        repeats = len(states) - changed[-1] if len(changed) else repeats + len(states)
+        part = slice(end, end := end + len(changed))
+        weights[part], lines[part] = states[changed], table.lines[changed]
+    # The weights share one format, and the biases may have another.
+    precision = chosen.of(sample.precision).reshape(2, vectors, -1)
+    for kind in (slice(1), slice(1, None)):
+        precision[:, :, kind] = precision[:, :, kind].max(axis=(1, 2), keepdims=True)
+    places, digits = precision.reshape(2, -1)
+    return UserRun(
+        weights[:end],
+        np.broadcast_to(lines[:end, None], weights[:end].shape),
+        chosen.places,
+        has_bias=bool(chosen.columns[0] != _NONE),
+        places=np.where(places > 0, places, np.inf),
+        digits=np.where((places > 0) & (digits > 1), digits, np.inf),
+        times_last_printed=int(repeats),
+    )
+
+
+def _with_its_start(
+    run: UserRun, chosen: _Columns, ranked: list[_Columns], samples: dict[str, Table]
+) -> UserRun:
+    """The start is often printed in other words, before the rest."""
+    for each in ranked:
+        table = samples[each.shape]
+        alike = (np.argsort(each.columns) == np.argsort(chosen.columns)).all()
+        if alike and _START.search(each.shape) and table.lines[-1] < run.lines[0, 0]:
+            start = each.of(table.values[-1:])
+            if (start != run.weights[0]).any():
+                lines = np.vstack([np.full(start.shape, table.lines[-1]), run.lines])
+                return replace(run, weights=np.vstack([start, run.weights]), lines=lines)
+    return run
+
+
+def _end_of_first_run(run: UserRun, problem: Problem) -> int:
+    """Where weights that get every row right go back to the first ones; or 0."""
+    returns = np.flatnonzero((run.weights[2:100_000] == run.weights[0]).all(axis=1)) + 2
+    ends = (int(end) for end in returns[:20] if not wrong_rows(problem, run.weights[end - 1]))
+    return next(ends, 0) if problem.update_rule.converges else 0
+
+
+def _no_weights(name: str, problem: Problem) -> PerceptronError:
+    each = f" for each of {problem.units.vectors} classes" if problem.dataset.is_multiclass else ""
+    return PerceptronError(
+        f"{name} has no line with {counted(problem.dataset.features.count, 'weight')}{each}. Print "
+        "the bias and the weights after each update, as in 'w = [0, 0] b = -1', or give a Python "
+        "program itself with --run. A program that prints at each update may have made none: from "
+        "a zero start, the test y * score < 0 is never true. Use <= 0."
+    )
+
+
+def _question(name: str, candidates: list[_Columns]) -> Question:
+    places = {",".join(each.places): each.shape for each in candidates}
+    choices = [
+        Choice(f"Numbers {text} of lines like {clipped(shape)}", {"weights": text})
+        for text, shape in places.items()
+    ]
+    way_out = f"Give their places in a line, bias first: --weights {' or '.join(places)}."
+    return Question(f"Which numbers in {name} are the weights?", way_out, choices, [])

@@ -1,4 +1,7 @@
-"""Cutting a trace into statements: what one print wrote, be it over several lines."""
+"""Cutting a printout into statements: what one print wrote, even over several lines.
+
+A statement's shape is its text with # for each number. Statements of one shape make a table.
+"""
 
 import re
 from collections import defaultdict
@@ -8,35 +11,48 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_tui.check import shapes
-from perceptron_tui.check.dialects import NUMBER, plain
-from perceptron_tui.check.rounding import Spellings
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.errors import PerceptronError
 
+BIAS = re.compile(r"(?i)\b(b|b0|bias(es)?|offset|intercept_?|thresh(old)?)\b")
+WEIGHTS = re.compile(r"(?i)\b(w_?\d*|weights?_?\d*|coef\w*)\b")
+COUNTS = re.compile(
+    r"(?i)\b(epochs?|pass|iter\w*|steps?|updates?|rows?|errors?|mistakes?|loss|acc\w*|score|rate"
+    r"|lr|eta|seed|class|wrong|gives|y|label|target|output|pred|prediction|predicted|expected)\b"
+)
+"""Words for one number that is not a weight."""
+LISTS = re.compile(r"(?i)\b(x\d*|inputs?|samples?|labels|predictions|residuals|data|confusion)\b")
+"""Words for several numbers that are not weights."""
+
 _LONGEST_BLOCK = 12_000_000
-_CELLS_SPELLED = 5000
 _PADDING = re.compile(r"(?<=[\[(]) | (?=[\]),;])")
 _ONLY_NUMBERS = re.compile(r"[\[\](){}#,;| ]*")
 _ARRAY_GOES_ON = re.compile(r"[\[\s#,\]]*#(.*\].*|[\s,]*)")
-_MATRIX_ROW = re.compile(r"(?:array\()?\[?(\[#[#, ]+\])[\]),]*$")
-_NUMBERED = re.compile(r"([^\W\d]+_?)(\d+) ?[:=] ?#")
+_MATRIX_ROW = re.compile(r"^(?:array\()?\[?(\[#[#, ]+\])[\]),]*$")
+_NAME_AND_VALUE = re.compile(r"(?:[^\W\d]\w* ?[:=]? ?# ?)+")
 
-
-class Size(NamedTuple):
-    """Of the weights that are looked for."""
-
-    width: int
-    vectors: int
-
-    @property
-    def weights(self) -> int:
-        return self.vectors * self.width
-
-    @property
-    def cells(self) -> int:
-        """The weights and the biases."""
-        return self.weights + self.vectors
+NUMBER = re.compile(
+    r"((?:[-+]|(?<![\w.]))(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+|/[1-9]\d*)?"
+    r"|-?\b(?:nan|NaN|inf|Inf|Infinity)\b)"
+)
+# Full-width forms are at a fixed distance from ASCII. Word processors put in the other minuses.
+_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | dict.fromkeys(
+    (0x2212, 0x2013), ord("-")
+)
+_TRAILING_MINUS = re.compile(r"(?<![^\s,;=:|\[(])(\d+\.?\d*|\.\d+)-(?![^\s,;|\])])")
+_ENDS_IN_MINUS = re.compile(r"-(?<=[\d.]-)")
+_SCALAR_TYPE = re.compile(r"(?:np|numpy)\.\w+\(([^()\[\]]*)\)")
+_ARRAY_TYPE = re.compile(r",\s?dtype=[\w.]+")
+_SUBSCRIPT = re.compile(r"[\[(](?<=\w.)(\d+)[\])](?= *[:=])")
+# Only between spaces or semicolons: in -1,0,0 or (1,2) the commas separate.
+_DECIMAL_COMMA = re.compile(r"(?<![^\s;=])(-?\d+),(\d+)(?![^\s;])")
+_R_VECTOR = re.compile(r"^ *\[1\] .*(?:\n *\[\d+\] .*)*", re.M)
+_R_MATRIX_INDEX = re.compile(r"\[(?:\d+,|,\d+)\]")
+_MATLAB_FACTOR = re.compile(r"^ *1\.0+(e[-+]\d+) \*$((?:\n(?:[-\d. ]*| *Columns? .*)$)+)", re.M)
+_MATLAB_COLUMNS = r" *Columns? \d+(?: (?:through|and) \d+)?:?\n+(.*)"
+_MATLAB_WRAPPED = re.compile(
+    rf"^(?= *Columns 1 )(?:{_MATLAB_COLUMNS}\n+(?= *Column))+{_MATLAB_COLUMNS}", re.M
+)
 
 
 class Table(NamedTuple):
@@ -44,19 +60,22 @@ class Table(NamedTuple):
 
     values: Floats
     lines: Ints
-    spellings: Spellings
+    precision: Floats
+    """Two rows: the most decimal places in each column, and the most significant digits."""
 
 
 class _Statement(NamedTuple):
     line: int
     shape: str
     first: int
-    """The place of its first number among the block's."""
+    """The index of its first number among those of the block."""
     heading: str
 
 
-def read_tables(name: str, blocks: Iterator[str], size: Size) -> Iterator[dict[str, Table]]:
-    """For each block of the text, its statements that are long enough to hold weights."""
+def read_tables(
+    name: str, blocks: Iterator[str], width: int, vectors: int
+) -> Iterator[dict[str, Table]]:
+    """For each block of the text, the statements with enough numbers to be the weights."""
     rest, heading, first_line = "", "", 1
     block = next(blocks, None)
     while block:
@@ -64,129 +83,173 @@ def read_tables(name: str, blocks: Iterator[str], size: Size) -> Iterator[dict[s
             raise PerceptronError(
                 f"{name} has a line of more than 10 MB. Print each update on its own line."
             )
-        whole, block = rest + block, next(blocks, None)
-        parts = NUMBER.split(plain(whole, size.width))
-        found = list(_statements("#".join(parts[::2]), first_line, heading, size))
-        if size.vectors > 1:
-            found = list(_stack_classes(found, size))
-        first_line += whole.count("\n")
-        rest = ""
+        text, block = rest + block, next(blocks, None)
+        parts = NUMBER.split(_plain(text, width))
+        found = list(_statements("#".join(parts[::2]), first_line, heading, width, vectors))
+        if vectors > 1:
+            found = list(_with_classes_joined(found, width, vectors))
+        first_line, rest = first_line + text.count("\n"), ""
         if block and found:
             # The last statements may go on in the next block, so they are read again with it.
-            found, unfinished = found[: -size.vectors], found[-size.vectors :][0]
-            lines_kept = first_line - unfinished.line + 1
-            rest = "\n".join(whole.rsplit("\n", lines_kept)[-lines_kept:])
+            found, unfinished = found[:-vectors], found[-vectors:][0]
+            kept = first_line - unfinished.line + 1
+            rest = "\n".join(text.rsplit("\n", kept)[-kept:])
             first_line, heading = unfinished.line, unfinished.heading
-        yield _tables(found, parts[1::2], size)
+        yield _tables(found, parts[1::2], width * vectors, vectors)
 
 
-def _statements(text: str, first_line: int, heading: str, size: Size) -> Iterator[_Statement]:
+def _statements(
+    text: str, first_line: int, heading: str, width: int, vectors: int
+) -> Iterator[_Statement]:
     """A line such as "w =" is a heading: it names the bare numbers below it."""
-    held, place, apart = None, 0, True
+    held, index, apart = None, 0, True
     for number, line in enumerate(text.split("\n"), first_line):
-        shape, count, bare = _tidy(line)
+        shape, count, bare = _shape(line)
         if not count:
             if shape:
                 heading = shape[-40:] + " " if shape.endswith((":", "=")) else ""
             apart = True
             continue
-        if not bare:
-            heading = ""
-        joined = held and _joined(held.shape, heading, shape, apart, size)
-        if held and joined:
+        heading = heading if bare else ""
+        if held and (joined := _joined(held.shape, heading, shape, apart, width, vectors)):
             held = held._replace(shape=joined)
         else:
             if held:
                 yield held
-            held = _Statement(number, heading + shape, place, heading)
-        place, apart = place + count, False
+            held = _Statement(number, heading + shape, index, heading)
+        index, apart = index + count, False
     if held:
         yield held
 
 
 @lru_cache(1024)
-def _tidy(line: str) -> tuple[str, int, bool]:
+def _shape(line: str) -> tuple[str, int, bool]:
     """The shape, how many numbers it has, and whether it has no words."""
     shape = _PADDING.sub("", " ".join(line.split()))
     return shape, shape.count("#"), bool(_ONLY_NUMBERS.fullmatch(shape))
 
 
 @lru_cache(256)
-def _joined(first: str, heading: str, second: str, apart: bool, size: Size) -> str:
-    """The shape of both, if the second line goes on with the first."""
-    count = first.count("#")
+def _joined(first: str, heading: str, second: str, apart: bool, width: int, vectors: int) -> str:
+    """The shape of both lines, if the second goes on with the first."""
+    count, both = first.count("#"), f"{first} {second}"
     if first.count("[") > first.count("]") and _ARRAY_GOES_ON.fullmatch(second):
         # With one vector, the rows of a matrix are data, or the weights at different times.
-        ended = size.vectors == 1 and _MATRIX_ROW.search(first)
-        return "" if ended or count > 2 * size.cells else f"{first} {second}"
-    in_column = second == "#" and not apart and first == heading + " ".join("#" * count)
-    if (in_column and count <= size.width) or _counts_on(first, second):
-        return f"{first} {second}"
+        ended = vectors == 1 and _MATRIX_ROW.search(first)
+        return "" if ended or count > 2 * vectors * (width + 1) else both
+    if second == "#" and not apart and first == heading + " ".join("#" * count) and count <= width:
+        return both
+    if not apart and _NAME_AND_VALUE.fullmatch(both) and not COUNTS.search(both):
+        return "" if f" {second}" in f" {first}" or second.count("#") > 1 else both
     second = heading + second
-    if _is_bias_of(second, first, size) or _is_bias_of(first, second, size):
+    if _is_bias_of(second, first, width, vectors) or _is_bias_of(first, second, width, vectors):
         return f"{first} {second}"
     return ""
 
 
-def _counts_on(first: str, second: str) -> bool:
-    """As w2 = # does after w1 = #."""
-    later = _NUMBERED.fullmatch(second)
-    if not (later and (earlier := _NUMBERED.findall(first[-60:]))):
-        return False
-    name, number = earlier[-1]
-    return bool(name == later[1] and int(number) + 1 == int(later[2]))
-
-
-def _is_bias_of(bias: str, weights: str, size: Size) -> bool:
+def _is_bias_of(bias: str, weights: str, width: int, vectors: int) -> bool:
     biases, count = bias.count("#"), weights.count("#")
-    if count < size.width or shapes.BIAS.search(weights) or shapes.names_something_else(weights):
+    if count < width or BIAS.search(weights) or WEIGHTS.search(bias):
         return False
-    if shapes.BIAS.search(bias):
-        if shapes.names_weights(bias):
-            return False
-        alone = biases in (1, size.vectors) and count in (size.width, size.weights)
-        return alone or shapes.names_weights(weights)
-    unnamed = _ONLY_NUMBERS.fullmatch(bias + weights) and biases == size.vectors
-    return bool(unnamed) and count == size.weights > 1
+    if BIAS.search(bias):
+        alone = biases in (1, vectors) and count in (width, width * vectors)
+        return bool(WEIGHTS.search(weights)) or (alone and not LISTS.search(weights))
+    unnamed = _ONLY_NUMBERS.fullmatch(bias + weights) and biases == vectors
+    return bool(unnamed) and count == width * vectors > 1
 
 
-def _stack_classes(found: list[_Statement], size: Size) -> Iterator[_Statement]:
-    """Join statements that have a class's vector each."""
-    place = 0
-    while place < len(found):
-        parts = [statement.shape for statement in found[place : place + size.vectors]]
-        counts = {part.count("#") for part in parts}
-        whole = len(parts) == size.vectors and len(counts) == 1
-        if whole and size.width <= min(counts) < size.weights:
-            yield found[place]._replace(shape=shapes.NEXT_CLASS.join(parts))
-            place += size.vectors
-        else:
-            yield found[place]
-            place += 1
+def _with_classes_joined(found: list[_Statement], width: int, vectors: int) -> Iterator[_Statement]:
+    """Join the statements that have one class's vector each."""
+    index = 0
+    while index < len(found):
+        shapes = [statement.shape for statement in found[index : index + vectors]]
+        counts = {shape.count("#") for shape in shapes}
+        joins = (
+            len(shapes) == vectors and len(counts) == 1 and width <= min(counts) < width * vectors
+        )
+        yield found[index]._replace(shape=" ".join(shapes)) if joins else found[index]
+        index += vectors if joins else 1
 
 
-def _tables(found: list[_Statement], cells: list[str], size: Size) -> dict[str, Table]:
+def _tables(
+    found: list[_Statement], cells: list[str], least: int, vectors: int
+) -> dict[str, Table]:
     by_shape: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for line, shape, first, _ in found:
-        by_shape[_without_matrix(shape) if size.vectors == 1 else shape].append((line, first))
-    values = np.array([float(cell) if "/" not in cell else _ratio(cell) for cell in cells])
+        by_shape[_as_matrix_row(shape) if vectors == 1 else shape].append((line, first))
+    values = np.array([float(cell) if "/" not in cell else _quotient(cell) for cell in cells])
     tables = {}
     for shape, statements in by_shape.items():
-        if (count := shape.count("#")) >= size.weights:
+        if (count := shape.count("#")) >= least:
             lines, firsts = np.array(statements).T
-            stride = 1 + len(firsts) * count // _CELLS_SPELLED
-            some = slice(None, None, -stride)  # Late lines have the most digits.
-            spelled = Spellings.of(lines[some], [cells[at : at + count] for at in firsts[some]])
-            tables[shape] = Table(values[firsts[:, None] + np.arange(count)], lines, spelled)
+            some = firsts[:: -(1 + len(firsts) * count // 5000)]  # Late lines have most digits.
+            precision = np.max([list(map(_precision, cells[at : at + count])) for at in some], 0)
+            tables[shape] = Table(values[firsts[:, None] + np.arange(count)], lines, precision.T)
     return tables
 
 
 @lru_cache(1024)
-def _without_matrix(shape: str) -> str:
-    """A matrix's first and last rows have the shape of the others."""
+def _as_matrix_row(shape: str) -> str:
+    """A matrix's first and last rows get the shape of the others."""
     return _MATRIX_ROW.sub(r"\1", shape)
 
 
-def _ratio(cell: str) -> float:
+def _precision(cell: str) -> tuple[int, int]:
+    """The decimal places and the significant digits that a number was written with."""
+    if "/" in cell:
+        return 17, 17
+    mantissa, _, exponent = cell.lower().partition("e")
+    places = len(mantissa.partition(".")[2]) - int(exponent[:5] or 0)
+    return places, len(mantissa.replace(".", "").lstrip("+-0"))
+
+
+def _quotient(cell: str) -> float:
     top, bottom = cell.split("/")
     return float(top) / float(bottom)
+
+
+def _plain(text: str, width: int) -> str:
+    """Undo what NumPy, MATLAB, R and locales put around numbers. Lines keep their places."""
+    if not text.isascii():
+        text = text.translate(_TO_ASCII)
+    if _ENDS_IN_MINUS.search(text):
+        text = _TRAILING_MINUS.sub(r"-\1", text)
+    text = _ARRAY_TYPE.sub("", _SCALAR_TYPE.sub(r"\1", text.replace("#", "")))
+    text = _SUBSCRIPT.sub(r"\1", text)
+    if any(len(_DECIMAL_COMMA.findall(line)) > 1 for line in text[:10_000].split("\n")):
+        text = _DECIMAL_COMMA.sub(r"\1.\2", text)
+    if " *\n" in text:
+        text = _MATLAB_FACTOR.sub(_scaled, text)
+    if "Columns 1 " in text:
+        text = _MATLAB_WRAPPED.sub(lambda m: _one_line(re.findall(_MATLAB_COLUMNS, m[0]), m), text)
+    if "[1] " in text:
+        text = _R_VECTOR.sub(lambda match: _r_vectors(match, width), text)
+    if "[1,]" in text:
+        text = _R_MATRIX_INDEX.sub("", text)
+    return text
+
+
+def _one_line(parts: list[str], match: re.Match[str]) -> str:
+    return " ".join(parts) + "\n" * match[0].count("\n")
+
+
+def _scaled(match: re.Match[str]) -> str:
+    """MATLAB prints a common factor above a matrix."""
+    return re.sub(r"\d\.\d+", rf"\g<0>{match[1]}", match[2])
+
+
+def _r_vectors(match: re.Match[str], width: int) -> str:
+    """R begins each line with the place of its first number. A counter in brackets stays."""
+    lines: list[str] = []
+    start = count = 0
+    for line in match[0].split("\n"):
+        place, _, rest = line.lstrip(" [").partition("]")
+        if place == "1":
+            start, count = len(lines), 0
+        elif place != str(count + 1):
+            return match[0]
+        lines.append("")
+        lines[start] += rest
+        count += len(NUMBER.findall(rest))
+    # With one feature, "[1] 0" is more likely a weight and a bias.
+    return match[0] if width == count == 1 else "\n".join(lines)

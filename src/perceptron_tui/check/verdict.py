@@ -1,40 +1,54 @@
-"""Choosing the verdict on the weights that a user's own program printed."""
+"""Judging a user's run. The explanations are tried in a fixed order, and the first that fits wins.
 
-from collections.abc import Collection
+1. The given options, and then the manual's conventions, to the end of the run.
+2. The same in floating point.
+3. Right updates in another order of the rows.
+4. A right run that stops early.
+5. The common bugs.
+
+If none fits, the first wrong update is shown, provided that single updates can be seen.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from perceptron_tui.check import wording
-from perceptron_tui.check.comparing import (
-    Trace,
+from perceptron_tui.check.bugs import BUGS, EARLY_STOP, FLOATS, OTHER_TIES, Variant
+from perceptron_tui.check.conventions import MOST_UPDATES_TO_INFER, Conventions, bound_options
+from perceptron_tui.check.outcome import Check, under
+from perceptron_tui.check.printout import read_printout
+from perceptron_tui.check.replay import (
+    Fit,
+    Shows,
+    Trial,
+    compare,
+    epoch_ends,
+    final_update,
+    imitated_updates,
+    right_updates,
     wrong_rows,
 )
-from perceptron_tui.check.doubts import (
-    with_hint_about_labels,
-)
-from perceptron_tui.check.epochs import bias_could_count_updates, shows_each_update
-from perceptron_tui.check.imitating import can_imitate
-from perceptron_tui.check.inferring import COSTS, Guess, unusual
-from perceptron_tui.check.judging import Search, Slipped
-from perceptron_tui.check.matching import (
-    Walk,
-)
-from perceptron_tui.check.outcome import Check
-from perceptron_tui.check.printout import read_printout
-from perceptron_tui.check.reporting import Reporter, distinct, is_separable
-from perceptron_tui.check.slips import (
-    EARLY_STOP,
-    ROUNDING,
-    SLIPS,
-)
+from perceptron_tui.check.report import reported
+from perceptron_tui.check.steps import can_follow_steps, follow_steps, inputs_of, multiples
+from perceptron_tui.check.user_run import UserRun
+from perceptron_tui.data.features import Floats
+from perceptron_tui.diagnosis.findings import Diagnosis
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
+from perceptron_tui.engine.run import Run
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.readers.source import Source
 from perceptron_tui.rules.options import Rule
+from perceptron_tui.text import counted, rows_text
 
-_INFERRED = ("rule", "rate", "bias", "tie", "threshold", "order", "start")
+_SECONDS_TO_DIAGNOSE = 5
+_SURELY_IN_ORDER = 5000
+"""After so many right updates in order, no other explanation is looked for."""
+_ENOUGH_STEPS = 3
+"""Fewer steps than this can fit by chance."""
 
 
 def check_followable(problem: Problem) -> None:
@@ -51,144 +65,342 @@ def check_trace(
     trace: Source,
     progress: Progress = unwatched,
     given: Collection[str] = (),
+    weights: str = "",
 ) -> Check:
-    """The options named in `given` bind, and so do any that are not at their defaults."""
+    """Judge a printout. `weights` gives the places of the bias and the weights in a line."""
     check_followable(problem)
-    bound = {*given, *unusual(problem.rule)}
-    if bound & {"order_file", "first_row"}:
-        bound.add("order")
-    printouts = read_printout(trace, problem.dataset, progress)
     with np.errstate(all="ignore"):  # A program that blows up prints inf and nan.
-        search = Search(problem, limits, bound, printouts, progress)
-        check = _Judge(problem, limits, bound, search).verdict()
-    if check.verdict != "match" and printouts[0].may_hide_signs:
-        raise PerceptronError(
-            f"{trace.name} has numbers in parentheses and none with a minus sign, so (0.5) may "
-            "mean -0.5. Print the weights with minus signs, and no number alone in parentheses."
-        )
+        printout = read_printout(trace, problem, progress, weights)
+        judge = _Judge(problem, limits, printout.readings, given, progress)
+        check = judge.verdict()
+    if printout.doubt and check.verdict != "match":
+        if printout.doubt_is_grave or not (check.matches or check.matched >= _ENOUGH_STEPS):
+            raise printout.doubt
+    if printout.next_run:
+        note = f"Another run begins on line {printout.next_run}. It was not checked."
+        return replace(check, report=[*check.report, note])
     return check
 
 
+def check_runs(
+    problem: Problem,
+    limits: Limits,
+    runs: Sequence[UserRun],
+    given: Collection[str] = (),
+    progress: Progress = unwatched,
+) -> Check:
+    """Judge the first run that was trained on this data, and mention the rest.
+
+    The options named in `given` are never inferred, nor are any that are not at their defaults.
+    """
+    check_followable(problem)
+    runs = [run for run in runs if run.weights.shape[1] == len(problem.units.start)]
+    if not runs:
+        raise PerceptronError(f"The program has no weights that fit {problem.dataset.name}.")
+    with np.errstate(all="ignore"):
+        checks = (_Judge(problem, limits, [run], given, progress).verdict() for run in runs)
+        first = next(checks)
+        # A run on other data goes wrong at once, or has none of the known bugs.
+        fitting = (c for c in chain([first], checks) if c.verdict != "diverges" or c.slip)
+        check = next(fitting, first)
+    if len(runs) == 1:
+        return check
+    which = "the first" if check is first else "the first that fits this data"
+    note = f"The program trained {len(runs)} times. This verdict is only about {which}."
+    return replace(check, report=[*check.report, note])
+
+
 class _Judge:
-    def __init__(self, given: Problem, limits: Limits, bound: set[str], search: Search) -> None:
-        self._given, self._limits, self._bound, self._search = given, limits, bound, search
-        self._report = Reporter(given, limits, bound, search)
+    """Judges one run, of which a printout may allow several readings."""
+
+    def __init__(
+        self,
+        given: Problem,
+        limits: Limits,
+        readings: Sequence[UserRun],
+        names: Collection[str],
+        progress: Progress,
+    ) -> None:
+        self._given, self._limits, self._readings = given, limits, readings
+        self._bound, self._progress = bound_options(given.rule, names), progress
+        self._conventions = Conventions(given, limits, self._bound)
+        self._tried: list[Fit] = []
+        self._common: list[Trial] = []
 
     def verdict(self) -> Check:
-        check = self._likeliest_account()
-        if check.matches or check.slips_as_well or check.slip not in (None, EARLY_STOP.name):
-            return check
-        return self._under_other_options() or with_hint_about_labels(
-            check, self._given, self._search
-        )
+        for fit in self._right_runs():
+            self._tried.append(fit)
+            if fit.complete and self._is_finished(fit):
+                return self._passed(fit)
+            if fit.shows == "updates" and fit.matched >= _SURELY_IN_ORDER and not fit.any_order:
+                if fit.complete or (fit.trial.run.weights[:20] % 1 == 0).all():
+                    return self._unfinished(fit) if fit.complete else reported("diverges", fit)
+        so_far = [fit for fit in self._tried if fit.complete and self._is_convincing(fit)]
+        for fit in so_far:
+            if not (fit.any_order or fit.trial.negated or self._stands_still(fit)):
+                return self._unfinished(fit)
+        for bug in self._bugs():
+            # Right updates in another order are explained by a bug only if it stops there too.
+            if bug.far_enough or not any(fit.any_order for fit in so_far):
+                return self._with_bug(bug)
+        return self._unfinished(so_far[0]) if so_far else self._unexplained()
 
-    def _under_other_options(self) -> Check | None:
-        """The divergence of a trace whose updates only the given options keep from being read."""
-        found, given = self._search.best.walk, self._given.rule.as_typed()
-        usual = {name: getattr(Rule(), name) for name in _INFERRED if name in self._bound}
-        if found.complete or len(found.trace) + found.trace.printed.repeats < 3 or not usual:
-            return None
-        problem = Guess(0, found.trace, self._given, usual).problem
-        if not problem or self._search.finds_shuffled_epochs():
-            return None
-        bound = self._bound - usual.keys()
-        search = self._search.again(problem, bound)
-        free = _Judge(problem, self._limits, bound, search)._likeliest_account()
-        slipped = not free.matches and bool(free.slip or free.slips_as_well) and search.slips
-        summary = search.slips[0].summary if slipped else search.best.walk.summary
-        if summary or free.verdict == "untraced":
-            return None
-        if not (slipped or free.matches or free.matched > found.matched + 2):
-            return None
-        theirs = problem.rule.as_typed() | free.changes
-        if search.best.walk.any_order and not slipped:
-            theirs["order"] = ""
-        aside = {
-            name: text for name, text in given.items() if name in usual and text != theirs.get(name)
-        }
-        if not aside:
-            return None
-        check, note = self._report.diverges(found), free.without(aside)
-        words = [
-            slip.words for slip in SLIPS if slip.name == free.slip and slip.words in free.report
+    def _right_runs(self) -> Iterator[Fit]:
+        conventions, readings = self._conventions, self._readings
+        for run in readings:
+            if not run.recorded or Trial(run, self._given, {}).agrees(self._start, 0):
+                yield from self._replays(Trial(run, self._given, {}))
+        for negated in (False, True):
+            for run in readings:
+                if negated and not (run.has_bias and run.weights[:, 0].any()):
+                    continue
+                for trial in conventions.common(run, negated):
+                    self._common.append(trial)
+                    if trial.changes or negated:
+                        yield from self._replays(trial)
+        for trial in self._imitable:
+            if (trial.run.weights[:20] * 1024 % 1).any():
+                for variant in FLOATS:
+                    yield from self._replays(trial, variant)
+        for trial in chain.from_iterable(map(conventions.rare, readings)):
+            yield from self._replays(trial)
+            if trial.changes.get("rule") == "adaline" or trial.changes.get("bias") == "none":
+                yield from self._in_any_order([trial])
+        yield from self._in_any_order(self._common)
+        yield from self._kept_models()
+
+    @cached_property
+    def _start(self) -> Floats:
+        return Trial(self._readings[0], self._given, {}).start
+
+    @cached_property
+    def _inputs(self) -> Floats:
+        return inputs_of(self._given.dataset)
+
+    @property
+    def _imitable(self) -> list[Trial]:
+        given = self._given
+        plain = given.update_rule.textbook and given.rule.order not in ("restart", "random-wrong")
+        if given.dataset.is_multiclass or not (plain and can_follow_steps(given)):
+            return []
+        return [trial for trial in self._common if not trial.negated]
+
+    def _replays(self, trial: Trial, variant: Variant | None = None) -> Iterator[Fit]:
+        """The replay, seen as a line an update, a line an epoch, or its final weights alone."""
+        is_final = len(trial.run.weights) - trial.first == 1
+        views: list[Shows] = ["updates", "final" if is_final else "epochs"]
+        for shows in views[: 1 if trial.run.recorded else 2]:
+            if variant:
+                replay = imitated_updates(trial, self._limits, variant)
+            else:
+                replay = right_updates(trial.problem, self._limits, self._progress)
+            if shows == "epochs":
+                replay = epoch_ends(replay)
+            elif shows == "final":
+                most = MOST_UPDATES_TO_INFER if trial.changes or trial.negated else np.inf
+                replay = final_update(replay, 300 if variant else most)
+            yield replace(compare(trial, replay, shows), variant=variant)
+
+    def _in_any_order(self, trials: Iterable[Trial]) -> Iterator[Fit]:
+        for trial in trials:
+            if "order" not in self._bound and can_follow_steps(trial.problem):
+                # With few lines, a start and a rate of their own would explain anything.
+                if trial.run.recorded or len(trial.run.weights) > bool(trial.changes) * 2:
+                    yield follow_steps(trial, self._inputs, self._progress)
+
+    def _kept_models(self) -> Iterator[Fit]:
+        """Final weights may be those of the pocket or the averaged model."""
+        given = self._given.rule.keep
+        keeps = [{}] if "keep" in self._bound else [{"keep": "best"}, {"keep": "average"}]
+        finals = [run for run in self._readings if len(run.weights) == 1 and not run.recorded]
+        for keep in keeps if finals and (keeps[0] or given in ("best", "average")) else []:
+            if trial := self._conventions.trial(finals[0], keep):
+                result = Run(trial.problem, self._limits).finish(self._progress)
+                weights = np.column_stack(
+                    [
+                        np.array(result.bias, float, ndmin=1),
+                        np.array(result.weights, float, ndmin=2),
+                    ]
+                ).ravel()
+                for each in (replace(trial, run=run) for run in finals):
+                    if each.agrees(weights, 0):
+                        yield Fit(each, "final", 1, weights, result.updates, far_enough=True)
+
+    def _is_finished(self, fit: Fit) -> bool:
+        """Whether a run that is right so far has also gone far enough."""
+        run, changes = fit.trial.run, fit.trial.changes
+        if fit.variant and fit.after is None:
+            return fit.far_enough and fit.matched > 0 and self._separable is not False
+        if (run.has_bias and changes.get("bias") == "none") or "threshold" in changes:
+            return fit.after is None and not wrong_rows(fit.trial.problem, fit.before)
+        if fit.far_enough:
+            return fit.matched > 0 or not (changes or fit.trial.negated)
+        if not self._is_convincing(fit):
+            return False
+        if fit.trial.problem.update_rule.can_diverge:  # Adaline never stops by itself.
+            return self._limits == Limits() or fit.any_order
+        # In an order of its own, a program's epochs cannot be counted.
+        return fit.any_order and (self._limits != Limits() or self._separable is False)
+
+    def _is_convincing(self, fit: Fit) -> bool:
+        """Whether a run that has not ended fits by more than chance."""
+        run, changes = fit.trial.run, fit.trial.changes
+        if run.has_bias and changes.get("bias") == "none":
+            return False  # A bias that never moves is a bug, unless the run converges without it.
+        if run.ending == "crashed":
+            return True
+        usual = {"rate", "tie", "start"} if run.recorded else set()
+        assumes = changes.keys() - usual or fit.trial.negated or fit.any_order
+        return fit.used - fit.trial.first >= (_ENOUGH_STEPS if assumes else 1)
+
+    def _stands_still(self, fit: Fit) -> bool:
+        """Whether it printed its last weights for over an epoch, so that it did not just stop."""
+        return fit.trial.run.times_last_printed > self._given.rows
+
+    @cached_property
+    def _separable(self) -> bool | None:
+        return Diagnosis(self._given.dataset, self._given.rule, _SECONDS_TO_DIAGNOSE).separable
+
+    def _bugs(self) -> Iterator[Fit]:
+        """The bugs that reproduce the whole run: in the given order, and then in any."""
+        bugs = [*BUGS, *(OTHER_TIES if "tie" in self._bound else [])]
+        trials = [trial for trial in self._imitable if "threshold" not in trial.changes]
+        for trial, bug in ((trial, bug) for trial in trials for bug in bugs):
+            steps = len(trial.run.weights) - trial.first
+            if steps < 2 and trial.changes.keys() - {"rate"} and not trial.run.recorded:
+                continue
+            fits = self._replays(trial, bug)
+            if (fit := next(fits)).complete and (fit.far_enough or steps > 1):
+                yield fit
+            elif steps >= _ENOUGH_STEPS and not self._shows_updates(trial):
+                yield from (fit for fit in fits if fit.complete)
+        for trial in trials if "order" not in self._bound else []:
+            if len(trial.run.weights) > _ENOUGH_STEPS:
+                for bug in (bug for bug in bugs if not bug.needs_order):
+                    fit = follow_steps(trial, self._inputs, self._progress, bug)
+                    if fit.complete and self._proves(bug, fit):
+                        yield replace(fit, variant=bug)
+
+    def _proves(self, bug: Variant, fit: Fit) -> bool:
+        """In any order, a bug in choosing rows allows nearly anything, so it needs clear signs."""
+        if bug.name == "updates_right_rows":
+            return fit.matched >= 2 * self._given.rows and self._visits_all_alike(fit)
+        return bug.name not in ("integer_score", "bias_not_scored", "tie") or fit.matched > 20
+
+    def _visits_all_alike(self, fit: Fit) -> bool:
+        counts = np.bincount(np.concatenate(fit.rows), minlength=self._given.rows)
+        return bool(np.ptp(counts) <= 1)
+
+    def _shows_updates(self, trial: Trial) -> bool:
+        """Whether their steps are single rows. An epoch's sum of updates seldom is."""
+        run = trial.run
+        if run.recorded or self._given.dataset.is_multiclass:
+            return run.recorded
+        changes, inputs = np.diff(run.weights[:13, 1:], axis=0), self._inputs[:5000, 1:]
+        rate = float(trial.problem.rule.rate)
+        single = [
+            np.isclose(abs(multiples(inputs, change, 2 * error[1:])[1]), rate, rtol=0.05).any()
+            or not change.any()
+            for change, error in zip(changes, run.tolerance(slice(1, 13)), strict=True)
         ]
-        report = [line for line in check.report if line != wording.NOTHING_FITS]
-        return replace(check, report=[*report, note, *dict.fromkeys(words)], doubts=(note,))
+        return len(single) >= 2 and all(single)
 
-    def _likeliest_account(self) -> Check:
-        best, slips = self._search.best, self._search.slips
-        found = best.walk
-        if slips and self._slip_is_likelier(slips[0]):
-            accuses = slips[0].proof.slip is not ROUNDING
-            if accuses and self._search.finds_shuffled_epochs():
-                return self._report.untraced(found.trace, self._given)
-            return self._report.slipped(slips)
-        if not found.complete:
-            if self._is_untraced(found) or self._may_be_shuffled_epochs(found):
-                return self._report.untraced(self._best_ending(), self._given)
-            check, slips = self._report.diverges(found), []
-        elif best.whole or (found.any_order and self._may_stop(found)):
-            check = self._report.match(found)
+    def _passed(self, fit: Fit) -> Check:
+        if fit.trial.run.ending == "crashed":
+            return reported("stopped_early", fit)
+        if fit.any_order:
+            return reported("match_in_another_order", fit, fit.variant)
+        notes = []
+        if fit.variant:
+            exact = next(self._replays(fit.trial))
+            if fit.shows == "updates":
+                notes = [f"The exact run first differs at update {exact.matched + 1}."]
+            else:
+                end = Run(fit.trial.problem, self._limits).finish(self._progress)
+                notes = [f"The exact run differs, and makes {end.updates} updates."]
+        elif fit.shows == "final" and fit.trial.changes and "keep" not in fit.trial.changes:
+            notes = self._by_the_given_options(fit.trial.run)
+        verdict = "match_with_options" if fit.trial.changes else "match"
+        return reported(verdict, fit, fit.variant, notes)
+
+    def _by_the_given_options(self, run: UserRun) -> list[str]:
+        """Final weights that another convention ends on may also be a run that stopped early."""
+        wrong, passing = wrong_rows(self._given, run.weights[-1]), self._passing_through(run)
+        if not wrong:
+            return []
+        rows = rows_text(wrong)
+        if passing:
+            return [
+                f"But a program that follows the default rule and stops early, after "
+                f"{counted(passing.matched, 'update')}, has these weights too. By that rule they "
+                f"get {rows} wrong. Print every update to tell which yours is."
+            ]
+        return [f"Without these options, the weights get {rows} wrong."]
+
+    def _passing_through(self, run: UserRun) -> Fit | None:
+        """Where the run under the given options has their last weights on its way."""
+        trial, last = Trial(run, self._given, {}), len(run.weights) - 1
+        for part in right_updates(self._given, self._limits, self._progress):
+            for index in np.flatnonzero(trial.agrees(part.weights, last)):
+                return Fit(trial, "final", last + 1, part.weights[index], int(part.numbers[index]))
+            if part.stop is not None:
+                break
+        return None
+
+    def _unfinished(self, fit: Fit) -> Check:
+        ending = fit.trial.run.ending
+        if ending == "stopped":
+            return self._passed(fit)
+        is_bug = ending == "finished" and fit.trial.problem.update_rule.converges
+        return reported("stopped_early", fit, EARLY_STOP if is_bug and self._separable else None)
+
+    def _with_bug(self, bug: Fit) -> Check:
+        """Show where the right rule, under the same options, first differs."""
+        if bug.any_order:
+            fit = follow_steps(bug.trial, self._inputs, self._progress)
         else:
-            # Slips are not tried on a line or two under inferred options, so none is ruled out.
-            tried = found.used > 2 or not best.guess.cost
-            check = self._report.stopped_early(found, alone=tried and not slips)
-        slips = distinct(slips)
-        notes = [wording.slip_as_well(s.proof.slip, self._report.changes(s.problem)) for s in slips]
-        return replace(
-            check,
-            report=[*check.report, *notes, *wording.caveats(found)],
-            slips_as_well=tuple(slipped.proof.slip.name for slipped in slips),
-        )
+            fit = next(fit for fit in self._replays(bug.trial) if fit.shows == bug.shows)
+        return reported("stopped_early" if fit.complete else "diverges", fit, bug.variant)
 
-    def _slip_is_likelier(self, slipped: Slipped) -> bool:
-        best, trace = self._search.best, slipped.guess.trace
-        if slipped.proof.slip is ROUNDING and not best.whole:
-            return len(trace) >= best.walk.used
-        if best.makes_needless(slipped.guess):
-            return False
-        ours, theirs = best.guess.trace.printed, trace.printed
-        # Other columns and more options together can excuse what the plain reading proves.
-        reads_worse = ours.support < theirs.support and len(best.guess.trace) <= len(trace)
-        if reads_worse and slipped.guess.cost < best.guess.cost:
-            return True
-        if best.whole and best.walk.any_order and best.guess.cost < COSTS["start"]:
-            return False  # A shuffle can imitate a slip, and every step was a right one.
-        if best.walk.complete and not best.whole and len(trace) >= best.walk.used:
-            if slipped.guess.cost < best.guess.cost or best.walk.any_order:
-                return True
-            # Visits that were printed to the slip's own end show that it did not just stop.
-            shown = len(trace) + trace.printed.repeats
-            return slipped.proof.ends and not slipped.summary and shown >= slipped.proof.visits
-        return slipped.worth > best.worth
+    def _unexplained(self) -> Check:
+        """No known program makes this run. An update is called wrong only if it can be seen."""
+        run = self._readings[0]
+        fits = [fit for fit in self._tried if fit.shows != "final" and not fit.variant]
+        fits = [fit for fit in fits if not fit.complete] or fits
+        # Each inferred option must explain one more step, or it could fit by chance.
+        fit = max(fits, key=lambda f: f.used - f.trial.first - _assumptions(f))
+        steps = fit.used - fit.trial.first
+        seen = run.recorded or steps >= _ENOUGH_STEPS or self._shows_updates(fit.trial)
+        if fit.shows == "epochs":
+            seen = steps >= _ENOUGH_STEPS
+        ordered = "order" in self._bound or self._given.update_rule.sums_an_epoch
+        if seen or (ordered and len(run.weights) - fit.trial.first > 1):
+            verdict = "stopped_early" if fit.complete else "diverges"
+            return reported(verdict, fit, notes=self._without_the_given_options())
+        for each in self._readings:
+            if len(each.weights) == 1 and (passing := self._passing_through(each)):
+                return self._unfinished(passing)
+        run = min(self._readings, key=lambda run: len(wrong_rows(self._given, run.weights[-1])))
+        fit = Fit(Trial(run, self._given, {}), "final", len(run.weights), run.weights[-1])
+        notes = []
+        if wrong_rows(self._given, fit.before) and self._separable:
+            notes = ["The data is separable, so a right program can get every row right."]
+        return reported("untraced", fit, notes=notes)
 
-    def _is_untraced(self, found: Walk) -> bool:
-        """Whether there are no steps to judge, but only where they led."""
-        trace = self._search.first.trace
-        if found.matched or not np.isfinite(trace.last).all():
-            return False
-        return len(trace) == 1 or (
-            len(trace) == 2 and (found.used > 0 or "start" not in self._bound)
-        )
+    def _without_the_given_options(self) -> list[str]:
+        """Say so if only the given options keep the run from passing."""
+        if not self._bound & {"rate", "tie", "start", "order", "bias", "rule", "threshold"}:
+            return []
+        usual = Problem(self._given.dataset, Rule())
+        free = _Judge(usual, self._limits, self._readings, (), self._progress).verdict()
+        order = " in another order" if free.verdict == "match_in_another_order" else ""
+        note = f"Without the options that you gave, it is right{order}{under(free.changes)}."
+        return [note] if free.matches else []
 
-    def _may_be_shuffled_epochs(self, found: Walk) -> bool:
-        """Such lines are sums of updates in an unknown order, so none can be called wrong."""
-        trace = self._search.first.trace
-        if not (self._search.may_shuffle and np.isfinite(trace.last).all()):
-            return False
-        if shows_each_update(found):
-            return self._search.finds_shuffled_epochs()
-        if self._given.dataset.is_multiclass or not can_imitate(self._given):
-            return True
-        return any(bias_could_count_updates(each, self._given.rows) for each in self._search.alike)
 
-    def _best_ending(self) -> Trace:
-        """Where no step shows which number is the bias, the reading that fits the data best."""
-        return min(
-            self._search.alike,
-            key=lambda trace: len(wrong_rows(self._given, trace.last)),
-        )
-
-    def _may_stop(self, found: Walk) -> bool:
-        """In an order of its own, a program's epochs cannot be counted."""
-        return self._limits != Limits() or is_separable(found.problem) is False
+def _assumptions(fit: Fit) -> float:
+    """Among fits that go equally far, one that names the row that they used is the clearest."""
+    changes = fit.trial.changes.keys() - ({"start"} if fit.trial.run.recorded else set())
+    cost = sum(0.5 if name == "rate" else 1 for name in changes) + 2 * fit.trial.negated
+    used_a_right_row = fit.any_order and fit.after is fit.before
+    return cost + 0.25 * (fit.any_order - 2 * used_a_right_row)

@@ -1,0 +1,167 @@
+"""The readings and the options that are worth trying on a run, those that assume least first."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, product
+
+import numpy as np
+
+from perceptron_tui.check.replay import Trial, epoch_ends, final_update, right_updates
+from perceptron_tui.check.steps import inputs_of, multiples
+from perceptron_tui.check.user_run import UserRun
+from perceptron_tui.data.features import Floats
+from perceptron_tui.engine.limits import Limits
+from perceptron_tui.engine.problem import Problem
+from perceptron_tui.errors import PerceptronError, unwatched
+from perceptron_tui.rules.options import Rule, defaults_under
+from perceptron_tui.rules.table import RULES
+
+MOST_UPDATES_TO_INFER = 20_000
+_RARE = [
+    {"bias": "none"},
+    {"order": "restart"},
+    {"bias": "radius"},
+    *({"rule": name} for name in RULES if name != "perceptron"),
+]
+
+
+def bound_options(rule: Rule, given: Collection[str]) -> set[str]:
+    """The options that are not inferred: those given, and those not at their defaults."""
+    bound = {
+        *given,
+        *(name for name, usual in vars(Rule()).items() if getattr(rule, name) != usual),
+    }
+    return bound | {"order"} if bound & {"order_file", "first_row"} else bound
+
+
+class Conventions:
+    def __init__(self, given: Problem, limits: Limits, bound: set[str]) -> None:
+        self._given, self._limits, self._bound = given, limits, bound
+        self._problems: dict[str, Problem | None] = {"{}": given}
+        self._inputs = inputs_of(given.dataset, 1_000_000)
+
+    def common(self, run: UserRun, negated: bool = False) -> Iterator[Trial]:
+        """The given options, and then other ties, rates and starts."""
+        if negated:
+            signs = np.where(np.arange(run.weights.shape[1]) % self._inputs.shape[1], 1, -1)
+            run = replace(run, weights=run.weights * signs + 0.0)
+        for start, threshold in product(self._starts(run), self._thresholds(run)):
+            for trial in self._trials(run, start | threshold):
+                yield replace(trial, negated=negated)
+
+    def rare(self, run: UserRun) -> Iterator[Trial]:
+        """Other rules, orders and kinds of bias, one at a time."""
+        for start, options in product(self._starts(run), _RARE):
+            if not options.keys() & self._bound and (run.has_bias or "bias" not in options):
+                yield from self._trials(run, start | options)
+
+    def _trials(self, run: UserRun, options: dict[str, str]) -> Iterator[Trial]:
+        if not run.has_bias and "bias" not in self._bound and "winnow" not in options.values():
+            options = options | {"bias": "none"}
+        ties = [{}, {"tie": "positive"}, {"tie": "negative"}]
+        if "tie" in self._bound or (options in _RARE and options.get("rule") != "batch" and run.has_bias):
+            ties = [{}]
+        plain = [trial for tie in ties if (trial := self.trial(run, options | tie))]
+        yield from plain
+        if "rate" not in self._bound:
+            for trial in plain:
+                for rate in self._rates(trial):
+                    if other := self.trial(run, trial.changes | {"rate": rate}):
+                        yield other
+
+    def trial(self, run: UserRun, changes: dict[str, str]) -> Trial | None:
+        """None if the options do not go together, or do not suit the data."""
+        rule = self._given.rule
+        changes = {name: changes[name] for name in ("rule", *vars(rule)) if name in changes}
+        if (key := str(changes)) not in self._problems:
+            usual = defaults_under(rule.rule, rule.kernel)
+            kept = {
+                name: value for name, value in vars(rule).items() if usual.get(name, value) != value
+            }
+            self._problems[key] = None
+            with suppress(PerceptronError):
+                self._problems[key] = Problem(self._given.dataset, Rule(**kept | changes))
+        problem = self._problems[key]
+        return Trial(run, problem, changes) if problem else None
+
+    def _starts(self, run: UserRun) -> list[dict[str, str]]:
+        first = run.weights[0]
+        is_given = Trial(run, self._given, {}).agrees(Trial(run, self._given, {}).start, 0)
+        if is_given or "start" in self._bound or not np.isfinite(first).all():
+            return [{}]
+        own = {"start": ",".join(f"{number:.15g}" for number in first + 0.0)}
+        if run.recorded:
+            return [own]
+        return [{}, own] if len(run.weights) > 1 else [{}]
+
+    def _thresholds(self, run: UserRun) -> list[dict[str, str]]:
+        """A program with no bias may have a fixed threshold in its place."""
+        if run.has_bias or "threshold" in self._bound:
+            return [{}]
+        thresholds = [0.5, 1.0]
+        # Some threshold stops any weights, so it is fitted only to those that rest or also fall.
+        falls = (np.diff(run.weights[:1000], axis=0) < 0).any()
+        if (falls or run.times_last_printed > 2) and not self._given.dataset.is_multiclass:
+            scores = self._inputs @ run.weights[-1]
+            positive = self._given.dataset.labels[: len(scores)] > 0
+            low, high = scores[~positive].max(initial=-np.inf), scores[positive].min(initial=np.inf)
+            if np.isfinite(high - low) and low < high:
+                thresholds += [high, (low + high) / 2, low]
+        return [{}, *({"threshold": f"{threshold:.6g}"} for threshold in thresholds if threshold)]
+
+    def _rates(self, trial: Trial) -> list[str]:
+        """The rates that the size of their steps suggests."""
+        run, first = trial.run, trial.first
+        if first == len(run.weights):
+            return []
+        estimates = [*self._rates_from_rows(trial), *self._rates_from_replay(trial)]
+        rates = [_shortest(*estimate) for estimate in estimates if 1e-9 < estimate[0] < 1e9]
+        if "start" in trial.changes:  # Then the run is no multiple of the one at rate 1.
+            rates += ["0.1", "0.5", "0.01"]
+        return [rate for rate in dict.fromkeys(rates) if rate != "1"]
+
+    def _rates_from_rows(self, trial: Trial) -> Iterator[tuple[float, float]]:
+        if "rule" in trial.changes:
+            return
+        size, first = self._inputs.shape[1], trial.first
+        states = np.vstack([trial.start, trial.run.weights[first : first + 3]])
+        for number, change in enumerate(np.diff(states, axis=0)):
+            vector = int(np.abs(change).argmax()) // size * size
+            error = 2 * trial.run.tolerance(first + number)[vector : vector + size]
+            for columns in (slice(None), slice(1, None)):  # The bias may have a bug.
+                step = change[vector : vector + size][columns]
+                rows, factors = multiples(self._inputs[:, columns], step, error[columns])
+                for row, factor in zip(rows[:2], np.abs(factors), strict=False):
+                    yield factor, error.max() / 2 / np.abs(self._inputs[row, columns]).max()
+
+    def _rates_from_replay(self, trial: Trial) -> Iterator[tuple[float, float]]:
+        """Their distance from the start, over ours at the same update, epoch or end."""
+        run, first = trial.run, trial.first
+        replay = right_updates(trial.problem, self._limits, unwatched)
+        if len(run.weights) - first == 1 and not run.recorded:
+            parts = list(final_update(replay, MOST_UPDATES_TO_INFER))
+            pairs = [(first, part.weights[0]) for part in parts]
+        else:
+            parts = list(islice(replay, 3 + self._given.rows.bit_length() // 2))
+            ours = np.concatenate([part.weights for part in parts])[: len(run.weights) - first]
+            ends = np.concatenate([part.weights for part in epoch_ends(iter(parts))])
+            pairs = [(first + len(ours) - 1, ours[-1]), (first, ours[0])] if len(ours) else []
+            pairs += [(first, end) for end in ends[:1]]
+        for state, weights in pairs:
+            yield from _ratio(
+                run.weights[state] - trial.start, weights - trial.start, trial.tolerance(state)
+            )
+
+
+def _ratio(theirs: Floats, ours: Floats, error: Floats) -> Iterator[tuple[float, float]]:
+    """The factor from ours to theirs and its error, if there is one."""
+    rows, factors = multiples(ours[None], theirs, error)
+    if len(rows):
+        yield factors[0], error.max() / np.abs(ours).max()
+
+
+def _shortest(number: float, error: float) -> str:
+    """The decimal with the fewest digits that is within the error."""
+    texts = (f"{float(f'{number:.{digits}g}'):.12g}" for digits in range(1, 13))
+    return next((text for text in texts if abs(float(text) - number) <= error), f"{number:.12g}")
