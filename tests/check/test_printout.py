@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from perceptron_tui import Dataset, PerceptronError
+from perceptron_tui import Dataset, PerceptronError, Rule
 from perceptron_tui.check import printout
 from perceptron_tui.check.printout import read_printout
+from perceptron_tui.engine.problem import Problem
 from perceptron_tui.readers.source import Source
 from tests.support import AND, clouds
 
@@ -26,12 +27,14 @@ def updates(data, rate=1.0, start=0.0):
 
 
 def best(data, lines):
-    return read_printout(Source("t.txt", data="\n".join(lines).encode()), data)[0]
+    return read_printout(
+        Source("t.txt", data="\n".join(lines).encode()), Problem(data, Rule())
+    ).readings[0]
 
 
 def assert_reads(printed, states):
     assert printed.weights.shape == np.shape(states)
-    assert (np.abs(printed.weights - states) <= printed.tolerance + 1e-12).all()
+    assert (np.abs(printed.weights - states) <= printed.tolerance(slice(None)) + 1e-12).all()
 
 
 def row(numbers, form=".4f", between=" "):
@@ -106,7 +109,6 @@ def test_weights_that_no_row_explains_are_found_by_their_place(style):
     states = np.random.default_rng(0).normal(size=(12, 4))
     printed = best(CLOUD, [STYLES[style](n, None, w) for n, w in enumerate(states, 1)])
     assert_reads(printed, states)
-    assert printed.support < 0.2
 
 
 @pytest.mark.parametrize(
@@ -146,7 +148,9 @@ def test_many_classes_have_a_vector_each(style):
 
 @pytest.mark.parametrize(("text", "error"), [("0.25 1.50 -3.00", 0.005), ("1 20 -3", 0)])
 def test_the_tolerance_is_half_the_last_place(text, error):
-    assert best(AND, [text]).tolerance == pytest.approx(np.full((1, 3), error), abs=1e-6)
+    assert best(AND, [text]).rounding(slice(None)) == pytest.approx(
+        np.full((1, 3), error), abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("style", ["bare", "numpy", "matlab", "column", "two prints", "r"])
@@ -158,7 +162,7 @@ def test_a_long_trace_is_read_in_blocks_with_the_same_result(style, monkeypatch)
     monkeypatch.setattr(printout, "_MOST_CELLS", 100)
     pieces = best(WIDE, lines)
     assert_reads(pieces, states)
-    assert (pieces.lines.tolist(), pieces.repeats) == (whole.lines.tolist(), len(states))
+    assert (pieces.lines.tolist(), pieces.times_last_printed) == (whole.lines.tolist(), 2)
 
 
 def test_the_data_alone_is_not_taken_for_weights():

@@ -54,13 +54,15 @@ class Conventions:
         """Other rules, orders and kinds of bias, one at a time."""
         for start, options in product(self._starts(run), _RARE):
             if not options.keys() & self._bound and (run.has_bias or "bias" not in options):
-                yield from self._trials(run, start | options)
+                # With so many options to choose from, some would end on one line by chance.
+                trials = self._trials(run, start | options)
+                yield from (t for t in trials if len(run.weights) > 1 or "tie" not in t.changes)
 
     def _trials(self, run: UserRun, options: dict[str, str]) -> Iterator[Trial]:
         if not run.has_bias and "bias" not in self._bound and "winnow" not in options.values():
             options = options | {"bias": "none"}
         ties = [{}, {"tie": "positive"}, {"tie": "negative"}]
-        if "tie" in self._bound or (options in _RARE and options.get("rule") != "batch" and run.has_bias):
+        if "tie" in self._bound or options.get("rule", "batch") != "batch":
             ties = [{}]
         plain = [trial for tie in ties if (trial := self.trial(run, options | tie))]
         yield from plain

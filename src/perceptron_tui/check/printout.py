@@ -104,7 +104,9 @@ def read_printout(
         if not ranked:
             raise _no_weights(source.name, problem)
         chosen, readings = _likeliest(ranked), list[UserRun]()
-        for each in chosen:
+        for each in (
+            chosen if weights else _with_line_ends(chosen, counts, len(problem.units.start))
+        ):
             if not readings or counts[each.shape] * len(each.columns) < _MOST_CELLS:
                 waiting.seek(0)
                 parts = (pickle.load(waiting).get(each.shape) for _ in range(blocks))
@@ -185,6 +187,17 @@ def _likeliest(ranked: list[_Columns]) -> list[_Columns]:
         alike = [each for each in ranked if each.evidence[2:] >= best[2:]]
     later = [each for each in alike if not _START.search(each.shape)]
     return (later or alike)[:_MOST_READINGS]
+
+
+def _with_line_ends(chosen: list[_Columns], counts: Counter[str], cells: int) -> list[_Columns]:
+    """A bare table most often ends with the bias and the weights, even if no step is one row."""
+    shape = counts.most_common(1)[0][0]
+    columns = np.arange(shape.count("#"))[-cells:]
+    ending = _Columns(shape, columns)
+    is_new = all((each.shape, each.places) != (shape, ending.places) for each in chosen)
+    return (
+        [*chosen, ending] if is_new and len(columns) == cells and not shape.strip("#, ") else chosen
+    )
 
 
 class _Chooser:

@@ -148,7 +148,7 @@ def epoch_ends(replay: Iterator[Updates]) -> Iterator[Updates]:
     for part in replay:
         if held is not None:
             joined = (np.concatenate(pair) for pair in zip(held[:4], part[:4], strict=True))
-            part = Updates(*joined, stop=part.stop)  # type: ignore[misc]  # noqa: PLW2901
+            part = Updates(*joined, stop=part.stop)  # type: ignore[misc]
         yield _some(part, np.flatnonzero(np.diff(part.epochs)))
         held = _some(part, slice(-1, None))
     if held is not None:
