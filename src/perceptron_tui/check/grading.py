@@ -76,8 +76,4 @@ def overview(graded: Sequence[Graded]) -> list[str]:
 def tally(graded: Sequence[Graded]) -> str:
     counts = Counter(each.check.verdict if each.check else "error" for each in graded)
     parts = [f"{counts[name]:,} {name}" for name in (*VERDICTS, "error") if counts[name]]
-    line = f"{counted(len(graded), 'trace')}: {', '.join(parts)}."
-    passes = [each.check for each in graded if each.check and each.check.matches]
-    if doubtful := sum(bool(check.slips_as_well or check.doubts) for check in passes):
-        line += f" A slip could also explain {doubtful:,} of the matches."
-    return line
+    return f"{counted(len(graded), 'trace')}: {', '.join(parts)}."

@@ -85,6 +85,11 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit_loop(self, node: Any) -> Any:
         loop = next(self.recorder.clock)
+        self.recorder.assigned[loop] = {
+            name_of(part)
+            for part in ast.walk(node)
+            if isinstance(getattr(part, "ctx", None), ast.Store)
+        }
         self.loops.append((loop, node))
         self.generic_visit(node)
         self.loops.pop()
@@ -115,10 +120,12 @@ class Instrumenter(ast.NodeTransformer):
             return "adds" if isinstance(node.op, (ast.Add, ast.Sub)) else ""
         if name in used:
             return "adds" if holds(node.value, ast.Add, ast.Sub, ast.Call) else ""
-        for other in ast.walk(self.scopes[-1]):  # As in: new = w + x, and then w = new.
-            is_copied = isinstance(other, ast.Assign) and name_of(other.targets[0]) in used
-            if is_copied and name_of(node.value) and name in names_in(other.value):  # type: ignore[attr-defined]
-                return "adds"
+        if copied := name_of(node.value):  # As in: new = w + x, and then w = new.
+            for other in ast.walk(self.scopes[-1]):
+                is_built = isinstance(other, ast.Call) and name_of(other.func) == f"{copied}.append"
+                is_set = isinstance(other, ast.Assign) and name_of(other.targets[0]) == copied
+                if (is_built or is_set) and name in names_in(other):
+                    return "adds"
         is_product = holds(node.value, ast.Mult) and not holds(node.value, ast.Call, ast.List)
         return "overwrites" if self.loops and is_product else ""
 
@@ -168,6 +175,7 @@ class Recorder:
         self.sources: dict[str, list[str]] = {}
         self.sites: list[dict[str, Any]] = []
         self.variables: dict[str, dict[str, Any]] = {}
+        self.assigned: dict[int, set[str]] = {}  # The variables that each loop sets.
         self.clock = itertools.count()
         self.turns: dict[int, int] = {}  # When each loop that is running began its present turn.
         self.failure: tuple[BaseException | None, list[int]] = (None, [])
@@ -266,7 +274,10 @@ class Recorder:
                         rows = value.to_numpy() if hasattr(value, "to_numpy") else value
                         table = list(map(numbers, rows.items() if isinstance(rows, dict) else rows))
                         if len(set(map(len, table))) == 1:
-                            seen.append({"name": name, "depth": depth, "rows": table})
+                            varies = any(name in self.assigned[loop] for loop in self.turns)
+                            seen.append(
+                                {"name": name, "depth": depth, "rows": table, "varies": varies}
+                            )
         return seen
 
     def input(self, _prompt: object = "") -> str:

@@ -95,9 +95,9 @@ class Recording:
     def dataset(self, weights: str = "") -> Dataset:
         """The rows that the first run was trained on."""
         groups = self._groups(weights or self._weights)
-        if not groups:
-            raise self._no_weights(groups)
         found = [(t, _data(t)) for group in groups for t in self._trails(group)[:1]]
+        if not found:
+            raise self._no_weights(groups)
         found = [(trail, tables) for trail, tables in found if tables]
         if not found:
             raise PerceptronError(
@@ -165,7 +165,8 @@ class Recording:
         parts = self._part_loops(group)
         changes = [(change, place) for place, v in enumerate(group) for change in v.changes]
         updates: list[list[tuple[dict[str, Any], int]]] = []
-        moment, written = None, set()
+        moment = None
+        written: set[tuple[int, str]] = set()
         for change, place in sorted(changes, key=lambda pair: pair[0]["time"]):
             write = (change["site"], repr(change["turns"]))
             if _moment(change, parts) != moment or write in written:
@@ -294,11 +295,11 @@ def _data(trail: _Trail) -> dict[str, Floats]:
         rows = rows[:, ~is_ones]
         if rows.shape[1] and trail.values.shape[1] - rows.shape[1] in (0, 1):
             table = np.column_stack([rows, labels == labels.max()])
-            rank = (
+            rank: tuple[float, ...] = (
                 -fit if (fit := _fit(trail, table)) > 0.5 else 0,
-                np.mean([each["name"] not in trail.site["nearby"] for each in sources]),
+                sum(each["name"] not in trail.site["nearby"] for each in sources) / len(sources),
                 max(each["depth"] for each in sources),
-                trail.values.shape[1] == rows.shape[1],
+                any(each["varies"] for each in sources),
             )
             entry = (rank, " with ".join(each["name"] for each in sources), table)
             key = table[np.lexsort(table.T)].tobytes()
@@ -313,6 +314,16 @@ def _labelled_tables(trail: _Trail) -> Iterator[tuple[list[dict[str, Any]], Floa
     tables = [(each, table) for each, table in tables if table.size and np.isfinite(table).all()]
     for each, table in tables:
         ends = [end for end in (-1, 0) if len(np.unique(table[:, end])) == 2]
+        if table.shape[1] == 1 and ends:  # The labels, beside a list for each feature.
+            lists = {
+                other["name"]: column
+                for other, column in tables
+                if column.shape == table.shape and other is not each and not other["varies"]
+                if other["depth"] == each["depth"]
+            }
+            if len(lists) > 1:
+                used = [other for other, _ in tables if other["name"] in lists]
+                yield [*used, each], np.hstack([lists[name] for name in sorted(lists)]), table[:, 0]
         if table.shape[1] > 1 and ends:
             yield [each], np.delete(table, ends[0], axis=1), table[:, ends[0]]
         if table.shape[1] > 1 or (not ends and each["name"] in trail.site["nearby"]):
