@@ -4,6 +4,8 @@ import pytest
 from perceptron_tui import Dataset, PerceptronError, Rule
 from perceptron_tui.check import printout
 from perceptron_tui.check.printout import read_printout
+from perceptron_tui.check.verdict import check_trace
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.readers.source import Source
 from tests.support import AND, clouds
@@ -121,7 +123,8 @@ def test_weights_that_no_row_explains_are_found_by_their_place(style):
     ],
 )
 def test_final_weights_are_told_from_what_is_around_them(lines, weights):
-    assert best(AND, lines).weights.tolist() == [weights]
+    trace = Source("t.txt", data="\n".join(lines).encode())
+    assert check_trace(Problem(AND, Rule()), Limits(), trace).as_json()["final_weights"] == weights
 
 
 @pytest.mark.parametrize(

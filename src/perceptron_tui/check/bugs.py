@@ -82,7 +82,7 @@ def _overwritten(w: Floats, change: Floats) -> Floats:
 
 
 def _truncated(w: Floats, change: Floats) -> Floats:
-    return np.trunc(_without_noise(w + change))
+    return np.trunc(np.round(w + change, 10))
 
 
 def _truncated_sum(w: Floats, x: Floats) -> Numbers:

@@ -88,6 +88,8 @@ def read_printout(
     with SpooledTemporaryFile(30_000_000) as waiting:
         blocks = 0
         for tables in read_tables(source.name, source.text_blocks(progress), width, vectors):
+            if not blocks:
+                _drop_the_data(tables, problem)
             pickle.dump(tables, waiting)
             blocks += 1
             for shape, table in tables.items():
@@ -104,9 +106,7 @@ def read_printout(
         if not ranked:
             raise _no_weights(source.name, problem)
         chosen, readings = _likeliest(ranked), list[UserRun]()
-        for each in (
-            chosen if weights else _with_line_ends(chosen, counts, len(problem.units.start))
-        ):
+        for each in chosen if weights else _with_line_ends(chosen, counts, problem):
             if not readings or counts[each.shape] * len(each.columns) < _MOST_CELLS:
                 waiting.seek(0)
                 parts = (pickle.load(waiting).get(each.shape) for _ in range(blocks))
@@ -123,6 +123,15 @@ def read_printout(
         first = replace(run, weights=run.weights[:end], lines=run.lines[:end], times_last_printed=1)
         return Printout([first], next_run=int(run.lines[end, 0]))
     return Printout(readings, None if any(chosen[0].evidence) else _question(source.name, chosen))
+
+
+def _drop_the_data(tables: dict[str, Table], problem: Problem) -> None:
+    """A program may print its data first, in lines that look just like those of the weights."""
+    rows, features = problem.rows, problem.dataset.features
+    for shape, (values, lines, precision) in list(tables.items()):
+        first = values[:rows, : features.count]
+        if len(values) > rows > 2 and np.allclose(first, features.rows(), rtol=0, atol=1e-4):
+            tables[shape] = Table(values[rows:], lines[rows:], precision)
 
 
 def _sampled(sample: Table | None, table: Table) -> Table:
@@ -189,15 +198,20 @@ def _likeliest(ranked: list[_Columns]) -> list[_Columns]:
     return (later or alike)[:_MOST_READINGS]
 
 
-def _with_line_ends(chosen: list[_Columns], counts: Counter[str], cells: int) -> list[_Columns]:
-    """A bare table most often ends with the bias and the weights, even if no step is one row."""
-    shape = counts.most_common(1)[0][0]
-    columns = np.arange(shape.count("#"))[-cells:]
-    ending = _Columns(shape, columns)
+def _with_line_ends(
+    chosen: list[_Columns], counts: Counter[str], problem: Problem
+) -> list[_Columns]:
+    """A bare table most often ends with the weights, even if no step is one row."""
+    shape, vectors = counts.most_common(1)[0][0], problem.units.vectors
+    cells = vectors * (problem.dataset.features.count + problem.rule.has_bias)
+    if shape.strip("#, ") or shape.count("#") < cells:
+        return chosen
+    columns = np.arange(shape.count("#"))[-cells:].reshape(vectors, -1)
+    if not problem.rule.has_bias:
+        columns = np.insert(columns, 0, _NONE, axis=1)
+    ending = _Columns(shape, columns.ravel())
     is_new = all((each.shape, each.places) != (shape, ending.places) for each in chosen)
-    return (
-        [*chosen, ending] if is_new and len(columns) == cells and not shape.strip("#, ") else chosen
-    )
+    return [*chosen, ending] if is_new else chosen
 
 
 class _Chooser:
@@ -209,9 +223,9 @@ class _Chooser:
     def candidates(self, shape: str, table: Table) -> Iterator[_Columns]:
         roles = _roles(shape)[0]
         for start in range(min(20, len(roles) - self._width + 1)):
-            columns = slice(start, start + self._width)
-            if not any(roles[columns]) and self._is_data(table.values[:, columns]):
-                roles[columns] = ["other"] * self._width
+            span = slice(start, start + self._width)
+            if not any(roles[span]) and self._is_data(table.values[:, span]):
+                roles[span] = ["other"] * self._width
                 if len(roles) <= self._width + 2:
                     return  # The rest of the line is a label, or a 1 for the bias.
                 break
@@ -277,7 +291,7 @@ class _Chooser:
         return _Columns(shape, columns, evidence)
 
     def _shares_of_rows(self, run: UserRun) -> tuple[float, float]:
-        """The share of changes that are a row's multiple: with the bias, and at one rate without."""
+        """How many changes are a row's multiple: with the bias, and at one rate without it."""
         states, size = run.weights[:25], self._width + 1
         errors = 2 * run.tolerance(slice(1, 25))
         with_bias, still, rates = 0, 0, Counter[str]()
@@ -302,8 +316,10 @@ def _roles(shape: str) -> tuple[list[str], Ints]:
     for text in shape.split("#")[:-1]:
         words = re.findall(r"[^\W\d]\w*", text.replace("array", ""))
         opens, closes = "[" in text or "(" in text, "]" in text or ")" in text
-        group += bool(words or "|" in text or ":" in text or opens != closes or "] [" in text)
-        role = lasting = "" if words or (closes and not opens) else lasting
+        group += bool(words or "|" in text or ":" in text or opens != closes or "] " in text)
+        role = lasting = (
+            "" if words or (closes and (not opens or text.strip("[](), "))) else lasting
+        )
         if words and BIAS.fullmatch(words[-1]):
             role = "bias"
         elif words and WEIGHTS.fullmatch(words[-1]):

@@ -146,11 +146,9 @@ def epoch_ends(replay: Iterator[Updates]) -> Iterator[Updates]:
     """Only the last update of each epoch."""
     held = None
     for part in replay:
-        if held is not None:
-            joined = (np.concatenate(pair) for pair in zip(held[:4], part[:4], strict=True))
-            part = Updates(*joined, stop=part.stop)  # type: ignore[misc]
-        yield _some(part, np.flatnonzero(np.diff(part.epochs)))
-        held = _some(part, slice(-1, None))
+        whole = part if held is None else _joined(held, part)
+        yield _some(whole, np.flatnonzero(np.diff(whole.epochs)))
+        held = _some(whole, slice(-1, None))
     if held is not None:
         yield held
 
@@ -167,6 +165,11 @@ def final_update(replay: Iterator[Updates], most: float) -> Iterator[Updates]:
             break
     if last is not None:
         yield last._replace(stop=int(last.numbers[0]))
+
+
+def _joined(first: Updates, second: Updates) -> Updates:
+    weights, rows, epochs, numbers = map(np.concatenate, zip(first[:4], second[:4], strict=True))
+    return Updates(weights, rows, epochs, numbers, second.stop)
 
 
 def _some(part: Updates, which: Ints | slice) -> Updates:

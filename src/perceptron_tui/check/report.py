@@ -32,7 +32,7 @@ def reported(
         report[0] += " The program did not end, so it was stopped and judged on what it had done."
     report.append(_what_was_read(fit))
 
-    known = np.concatenate([np.empty(0, np.int32), *fit.rows]) if fit.shows == "updates" else []
+    known = np.concatenate([np.empty(0, np.int32), *(fit.rows if fit.shows == "updates" else [])])
     rows = np.full(len(run.weights) - 1, -1, np.int32)
     rows[: len(known)] = known
     parting = line = None

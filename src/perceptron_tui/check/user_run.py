@@ -46,7 +46,8 @@ class UserRun:
         """The rounding, and the error that floating point gathers, even with 32 bits."""
         share, least = self._float_error
         size = np.abs(self.weights[states]).max(axis=-1, keepdims=True)
-        return np.nan_to_num(self.rounding(states) + share * np.maximum(size, least), posinf=0)
+        error = self.rounding(states) + share * np.maximum(size, least)
+        return np.where(np.isfinite(error), error, 0.0)
 
     @cached_property
     def _float_error(self) -> tuple[float, float]:

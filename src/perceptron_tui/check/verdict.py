@@ -73,9 +73,13 @@ def check_trace(
         printout = read_printout(trace, problem, progress, weights)
         judge = _Judge(problem, limits, printout.readings, given, progress)
         check = judge.verdict()
-    if printout.doubt and check.verdict != "match":
-        if printout.doubt_is_grave or not (check.matches or check.matched >= _ENOUGH_STEPS):
-            raise printout.doubt
+    is_borne_out = check.matches or check.matched >= _ENOUGH_STEPS
+    if (
+        printout.doubt
+        and check.verdict != "match"
+        and (printout.doubt_is_grave or not is_borne_out)
+    ):
+        raise printout.doubt
     if printout.next_run:
         note = f"Another run begins on line {printout.next_run}. It was not checked."
         return replace(check, report=[*check.report, note])
@@ -132,9 +136,10 @@ class _Judge:
             self._tried.append(fit)
             if fit.complete and self._is_finished(fit):
                 return self._passed(fit)
-            if fit.shows == "updates" and fit.matched >= _SURELY_IN_ORDER and not fit.any_order:
-                if fit.complete or (fit.trial.run.weights[:20] % 1 == 0).all():
-                    return self._unfinished(fit) if fit.complete else reported("diverges", fit)
+            is_long = fit.shows == "updates" and fit.matched >= _SURELY_IN_ORDER
+            is_whole = not (fit.trial.run.weights[:20] % 1).any()  # Then rounding plays no part.
+            if is_long and not fit.any_order and (fit.complete or is_whole):
+                return self._unfinished(fit) if fit.complete else reported("diverges", fit)
         so_far = [fit for fit in self._tried if fit.complete and self._is_convincing(fit)]
         for fit in so_far:
             if not (fit.any_order or fit.trial.negated or self._stands_still(fit)):
@@ -203,10 +208,10 @@ class _Judge:
 
     def _in_any_order(self, trials: Iterable[Trial]) -> Iterator[Fit]:
         for trial in trials:
-            if "order" not in self._bound and can_follow_steps(trial.problem):
-                # With few lines, a start and a rate of their own would explain anything.
-                if trial.run.recorded or len(trial.run.weights) > bool(trial.changes) * 2:
-                    yield follow_steps(trial, self._inputs, self._progress)
+            # With few lines, a start and a rate of their own would explain anything.
+            is_enough = trial.run.recorded or not trial.changes or len(trial.run.weights) > 2
+            if is_enough and "order" not in self._bound and can_follow_steps(trial.problem):
+                yield follow_steps(trial, self._inputs, self._progress)
 
     def _kept_models(self) -> Iterator[Fit]:
         """Final weights may be those of the pocket or the averaged model."""
