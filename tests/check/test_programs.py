@@ -78,7 +78,7 @@ def test_features_are_not_taken_for_labels_when_there_is_no_bias(recorded):
 
 
 def test_doubtful_weights_are_asked_about(recorded):
-    text = "u = [0, 0, 0]\nv = [0, 0, 0]\nfor k in (2, 3):\n    u, v = [u[0] + k, 5, 7], [v[0] - k, 3, 8]"
+    text = "u = v = [0, 0, 0]\nfor k in (2, 3):\n    u, v = [u[0] + k, 5, 7], [v[0] - k, 3, 8]"
     with pytest.raises(Question) as asked:
         recorded(text).runs(AND)
     assert [choice.options["weights"] for choice in asked.value.choices] == ["u", "v"]
@@ -116,3 +116,20 @@ def test_an_endless_program_is_ended_with_its_children(recorded, tmp_path):
 def test_a_program_that_does_not_train_is_explained(recorded, text, words):
     with pytest.raises(PerceptronError, match=words):
         recorded(text).runs(AND)
+
+
+def test_lists_that_could_each_be_the_labels_are_asked_about(recorded):
+    text = """
+t, x1, x2 = [-1, -1, -1, 1], [-1, -1, 1, 1], [-1, 1, -1, 1]
+w1 = w2 = b = 0
+def learn(x1, x2, t):
+    global w1, w2, b
+    if t * (w1 * x1 + w2 * x2 + b) <= 0:
+        w1 += t * x1
+        w2 += t * x2
+        b += t
+for i in range(4):
+    learn(x1[i], x2[i], t[i])
+"""
+    with pytest.raises(PerceptronError, match="could be"):
+        recorded(text).dataset()

@@ -315,15 +315,14 @@ def _labelled_tables(trail: _Trail) -> Iterator[tuple[list[dict[str, Any]], Floa
     for each, table in tables:
         ends = [end for end in (-1, 0) if len(np.unique(table[:, end])) == 2]
         if table.shape[1] == 1 and ends:  # The labels, beside a list for each feature.
-            lists = {
-                other["name"]: column
-                for other, column in tables
+            lists = [
+                other
+                for other, column in sorted(tables, key=lambda pair: pair[0]["name"])
                 if column.shape == table.shape and other is not each and not other["varies"]
                 if other["depth"] == each["depth"]
-            }
+            ]
             if len(lists) > 1:
-                used = [other for other, _ in tables if other["name"] in lists]
-                yield [*used, each], np.hstack([lists[name] for name in sorted(lists)]), table[:, 0]
+                yield [*lists, each], np.hstack([other["rows"] for other in lists]), table[:, 0]
         if table.shape[1] > 1 and ends:
             yield [each], np.delete(table, ends[0], axis=1), table[:, ends[0]]
         if table.shape[1] > 1 or (not ends and each["name"] in trail.site["nearby"]):
