@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from textual import events
 from textual.geometry import Size
@@ -93,12 +94,14 @@ class User:
 
 
 @asynccontextmanager
-async def opened(data=None, size=(80, 24), resume=False, ready="update 0", **options):
+async def opened(data=None, size=(80, 24), resume=False, ready="update 0", trace=None, **options):
     settings, request = Settings.parse(options), None
     if data is not None:
         if not isinstance(data, Dataset | RandomPoints | Source):
             data = example_source(data) if data in EXAMPLES else Source.at(data)
         request = first_request(data, settings, resume)
+    if trace:
+        request = replace(request, program=Source.file(trace))
     app = PerceptronApp(request, settings)
     async with app.run_test(size=size) as pilot:
         user = User(pilot)

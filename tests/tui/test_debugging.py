@@ -31,6 +31,7 @@ async def test_a_key_straight_after_a_move_acts_where_that_move_ends():
 async def test_list_and_plot_select_together():
     async with opened("and", size=(120, 40)) as user:
         await user.types("ssa")
+        await user.sees("4 rows", "Nearest training rows")
         await user.clicks("[+]")
         await user.sees("(+)", "> 4 1 1 1 1 2 right")
         await user.types("<left>")

@@ -59,7 +59,7 @@ async def test_the_previous_run_stays_in_view_until_it_is_dismissed():
 async def test_the_timeline_is_clicked_and_a_pane_fills_the_screen():
     async with opened("and") as user:
         await user.sees("18 updates in all")
-        await user.pilot.click("Timeline", offset=(34, 0))
+        await user.pilot.click("Timeline", offset=(31, 0))
         await user.sees("update 9 ")
         await user.types("3", "<tab>", "F")
         await user.sees("feature weight", gone="Confusion")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from perceptron_tui.cli.checking import check
+from perceptron_tui.cli.checking import RunsPrograms, check, program_of, program_options
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
 from perceptron_tui.cli.opening import data_of, open_data, open_request, source_of
 from perceptron_tui.cli.options import Example, GroupedHelp, shared_options
@@ -36,9 +36,11 @@ _file_argument = click.argument("file", required=False)
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-@_command("open", short_help="Open the app. This is the default.")
+@click.command("open", cls=RunsPrograms, short_help="Open the app. This is the default.")
 @_file_argument
 @shared_options
+@program_options
+@click.option("--trace", metavar="FILE", help="Step through the weights that a program printed.")
 @click.option("--resume", is_flag=True, help="Return to where you left off on this file.")
 @click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters only.")
 @click.option("--no-mouse", is_flag=True, help="Do not use the mouse in the app.")
@@ -48,8 +50,23 @@ def open_app(
     file: str | None, example: Example, settings: Settings, as_json: bool, **display: Any
 ) -> int:
     """Step through training on FILE. Acts as train when the output is not a terminal."""
-    if file is None and example is None and _is_piped(sys.stdin):
+    weights, trace = display.pop("weights"), display.pop("trace")
+    program = program_of(display.pop("run"), weights, display.pop("python"), display.pop("seconds"))
+    if file is None and example is None and not program and _is_piped(sys.stdin):
         file = "-"
+    if program or trace:
+        from perceptron_tui.tui.launch import launch
+
+        if (program and trace) or display["resume"]:
+            raise PerceptronError("Give only one of --run, --trace and --resume.")
+        if as_json or not sys.stdout.isatty():
+            raise PerceptronError("The app needs a terminal. For a report, use the check command.")
+        own_data = program and file is None and example is None
+        data = Source.file(str(program.path)) if program and own_data else data_of(file, example)
+        followed = program or Source.at(trace)
+        return launch(data, settings, program=followed, weights=weights or "", **display)
+    if weights:
+        raise PerceptronError("--weights says where a program's weights are. Add --run or --trace.")
     if as_json or not sys.stdout.isatty():
         from perceptron_tui.cli.training import print_training
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from typing import Protocol
 
 import numpy as np
 
@@ -17,15 +18,22 @@ MAX_UPDATES = 50_000_000
 _MAX_CHECKPOINT_BYTES = 1_000_000_000
 
 
+class UpdateSource(Protocol):
+    def advance(self, wanted: int) -> UpdateChunk: ...
+
+
 class History:
     """Keeps the log, and the weights every few thousand updates.
 
     One thread extends it. Others may read anything up to `updates`, which never changes.
     """
 
-    def __init__(self, problem: Problem, limits: Limits) -> None:
+    def __init__(
+        self, problem: Problem, limits: Limits, source: UpdateSource | None = None
+    ) -> None:
+        """The updates come from training, unless another source is given."""
         self.problem, self.kept = problem, keeper(problem)
-        self._trainer, start = Trainer(problem, limits), problem.units.start
+        self._trainer, start = source or Trainer(problem, limits), problem.units.start
         self._spacing = max(1, problem.chunk_size // 2)
         per_checkpoint = 1 if problem.update_rule.sums_an_epoch else self._spacing
         self.capacity = min(MAX_UPDATES, _MAX_CHECKPOINT_BYTES // start.nbytes * per_checkpoint)

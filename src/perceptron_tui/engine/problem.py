@@ -25,6 +25,9 @@ Weights = Linear | MulticlassLinear | Dual
 
 
 class Problem:
+    is_recorded = False
+    """Whether its updates are a user's own, whose epochs are not known."""
+
     def __init__(self, dataset: Dataset, rule: Rule) -> None:
         if not (isinstance(dataset, Dataset) and isinstance(rule, Rule)):
             raise TypeError("Give a Dataset, from load or Dataset.from_arrays(X, y), and a Rule.")
@@ -163,6 +166,10 @@ class Problem:
         """The rows in these epochs' sums, each as often as it took part."""
         rows = [self.epoch_steps(weights)[0] for weights in self.replay(before, log)[:-1]]
         return np.concatenate([log.indices[:0], *rows])
+
+    def classes_moved(self, log: Log) -> Ints:
+        """With many classes, for each update: the class that gained the row, and that lost it."""
+        return np.column_stack([self.dataset.codes[log.indices], log.best_others])
 
     def inputs(self, index: int) -> Floats:
         """What a vector's weights are multiplied by in this row's score, in the loop's units."""

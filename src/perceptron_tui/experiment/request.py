@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from perceptron_tui.data.classes import ClassMapping
 from perceptron_tui.data.dataset import Dataset
@@ -110,6 +110,10 @@ class Request:
     notices: tuple[str, ...] = field(default=(), compare=False)
     tables: dict[object, Table] = field(default_factory=dict, compare=False)
     """A cache of the parsed file, shared with the requests that are made from this one."""
+    program: Any = field(default=None, compare=False)
+    """To follow in place of training: a Program to run, its Recording, or a trace's Source."""
+    weights: str = ""
+    """Where that has its weights, as --weights names them."""
 
     @property
     def path(self) -> Path | None:
@@ -121,6 +125,11 @@ class Request:
         return (
             self.data if isinstance(self.data, RandomPoints) else self.path and self.path.resolve()
         )
+
+    @property
+    def is_a_program(self) -> bool:
+        """Whether the file is Python, so that its data can be had only by running it."""
+        return self.path is not None and self.path.suffix.lower() in (".py", ".ipynb")
 
     @property
     def from_debug(self) -> bool:
@@ -160,4 +169,6 @@ class Request:
         return [f"./{name}" if name.startswith("-") else name]
 
     def answered(self, options: Mapping[str, str]) -> "Request":
+        if "weights" in options:
+            return replace(self, weights=options["weights"])
         return replace(self, settings=self.settings.changed(options))

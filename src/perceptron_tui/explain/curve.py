@@ -17,7 +17,6 @@ from perceptron_tui.engine.keeping import Average
 from perceptron_tui.errors import Progress, unwatched
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.model.voted import Tallies, Voted
-from perceptron_tui.rules.adaline import adaline
 
 _MOST_POINTS = 160
 _QUICK_CELLS, _QUICK_MODELS = 1_500_000, 8
@@ -98,7 +97,7 @@ class LearningCurve:
     def _test_errors_and_loss(self, model: Classifier) -> tuple[int, float | None]:
         problem, loss = self._history.problem, None
         # A vote's scores are counts of votes, which Adaline does not fit.
-        if problem.rule.update_rule.update is adaline and not isinstance(model, Voted):
+        if problem.rule.update_rule.has_squared_loss and not isinstance(model, Voted):
             errors = problem.dataset.labels - model.scores(problem.dataset.features).values
             with np.errstate(over="ignore"):
                 loss = float(np.mean(errors**2))
@@ -142,7 +141,8 @@ class LearningCurve:
 
     def _marks(self, update: int, visit: int) -> tuple[list[_Mark], list[_Mark]]:
         """Return where to measure the curve by update, and where to measure it by epoch."""
-        history, epochs = self._history, visit // self._rows
+        history = self._history
+        epochs = 0 if history.problem.is_recorded else visit // self._rows
         ends = np.array(_spread(epochs)[1:], int) * self._rows
         by_epoch = list(zip(history.updates_before_each(ends).tolist(), ends.tolist(), strict=True))
         if _is_long(update, epochs):

@@ -64,6 +64,8 @@ class RowTracker:
     def _scores(self, weights: Floats, log: Log) -> Floats:
         """A column for each vector."""
         problem, vectors = self._problem, self._problem.units.vectors
+        if self._influence is None and vectors > 1:
+            return problem.replay(weights, log).reshape(log.size + 1, vectors, -1) @ self._inputs
         if self._influence is None:
             places = np.flatnonzero(self._inputs)
             return (problem.replay(weights, log, places) @ self._inputs[places])[:, None]

@@ -86,7 +86,7 @@ def _stored(file: InputFile) -> Any:
     batches, rows, size = [], 0, 0
     for batch in _batches(file):
         batches.append(batch)
-        rows, size = rows + batch.num_rows, size + batch.nbytes
+        rows, size = rows + batch.num_rows, size + batch.get_total_buffer_size()
         limits.check_shape(file.name, rows, batch.num_columns - 1)
         limits.check_bytes(file.name, size)
         file.progress(0.5)

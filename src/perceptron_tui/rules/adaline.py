@@ -26,4 +26,5 @@ ADALINE = UpdateRule(
     adaline_terms,
     refuses={"margin": "it learns from every row"},
     can_diverge=True,
+    has_squared_loss=True,
 )

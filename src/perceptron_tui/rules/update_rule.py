@@ -97,6 +97,8 @@ class UpdateRule:
     """Whether it is sure to converge on separable rows."""
     can_cycle: bool = False
     can_diverge: bool = False
+    has_squared_loss: bool = False
+    """Whether it lowers the mean of (y − score)², which is then worth showing."""
     many_classes: bool = False
     kernels: bool = False
     sums_an_epoch: bool = False

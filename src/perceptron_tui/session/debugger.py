@@ -7,33 +7,46 @@ from functools import partial
 from typing import Any
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.errors import PerceptronError
+from perceptron_tui.engine.stopping import Stop
+from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.experiment.advice import advice
 from perceptron_tui.experiment.request import Position, Request
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.curve import Curve
 from perceptron_tui.plot.framing import preview
 from perceptron_tui.plot.views import Other, View, Views, views_of
+from perceptron_tui.session.following import follow, recorded_history
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell
 from perceptron_tui.session.runner import Runner
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.shown import SORTS, OtherRun, ViewState
+from perceptron_tui.session.shown import SORTS, Fork, OtherRun, ViewState
 from perceptron_tui.session.snapshot import Snapshot
+
+_FRAMED_LINES = 200
 
 
 class Debugger:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, progress: Progress = unwatched) -> None:
         """Slow on large data."""
         self.workspace, self.dataset = workspace, workspace.dataset
-        self.session = Session(
-            workspace.problem, workspace.settings.limits, workspace.test, partial(advice, workspace)
-        )
+        limits, test = workspace.settings.limits, workspace.test
+        self.shown = ViewState(views_of(self.dataset))
+        self.followed = follow(workspace, progress) if workspace.request.program else None
+        if self.followed:
+            problem = self.followed.problem
+            self.session = Session(problem, limits, test, history=recorded_history(problem))
+            lines = [problem.classifier(counts) for counts in problem.counts[:_FRAMED_LINES]]
+            self._end: Stop | None = self.session.history.stops[-1]
+            # Only a plot of two features has room for their line beside the correct one.
+            views = sorted(self.shown.views, key=lambda view: view.kind != "plane")
+            self.shown = ViewState(tuple(views), page="Program")
+        else:
+            self.session = Session(workspace.problem, limits, test, partial(advice, workspace))
+            lines, self._end = preview(workspace.problem, limits)
         self.session.breakpoints = workspace.request.breakpoints
         self.runner = Runner(self.session)
-        lines, self._end = preview(workspace.problem, workspace.settings.limits)
-        self.shown = ViewState(views_of(self.dataset))
-        self.views = Views(self.dataset, lines, workspace.test)
+        self.views = Views(self.dataset, lines, test)
         self._before_returning: Snapshot | None = None
 
     def begin(self, before: "Debugger | None", curve: Curve | None, **shown: Any) -> None:
@@ -61,6 +74,8 @@ class Debugger:
         shown = replace(shown, selected=selected, held_out=held_out, flags={})
         if shown.walk and not shown.walk.fits(self.workspace):
             shown = replace(shown, walk=None)
+        if shown.page == "Program" and not self.followed:
+            shown = shown.changed(page="Training")
         if shown.page == "Audit" and not shown.walk:
             shown = shown.changed(page="Samples")
         if before.dataset.columns.names != self.dataset.columns.names:
@@ -94,7 +109,13 @@ class Debugger:
         snapshot = self.snapshot
         ahead = self._end and self._end.visit >= snapshot.furthest.visit
         end = self._end if ahead else snapshot.end
-        frame = Frame(self.workspace, self.views, snapshot, running, breakpoints, self.shown, end)
+        shown, followed = self.shown, self.followed
+        if followed and (parting := followed.check.parting):
+            fork = Fork(parting.update, parting.theirs, parting.ours)
+            shown = replace(shown, other_run=OtherRun(fork=fork))
+        frame = Frame(
+            self.workspace, self.views, snapshot, running, breakpoints, shown, end, followed
+        )
         if self.shown.page == "Samples" and self.shown.selected is None:
             return _with_first_listed(frame)
         return frame
@@ -136,6 +157,8 @@ class Debugger:
     def to_save(self) -> Request | None:
         """None on the way back to a saved position, since that is still the one to keep."""
         snapshot, running = self.runner.latest
+        if self.followed:  # Resuming must never run a program.
+            return None
         if self._before_returning and (running or snapshot is self._before_returning):
             return None
         self._before_returning = None

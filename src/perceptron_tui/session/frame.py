@@ -10,6 +10,7 @@ from perceptron_tui.explain.details import RelatedRows, ScoreHistory, Subject
 from perceptron_tui.explain.rows import Ranking
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.plot.views import Views
+from perceptron_tui.session.following import Followed
 from perceptron_tui.session.listing import ranking_of
 from perceptron_tui.session.shown import ViewState
 from perceptron_tui.session.snapshot import Evaluation, Snapshot
@@ -25,6 +26,8 @@ class Frame:
     shown: ViewState
     end: Stop | None
     """Where the run ends, if that is known."""
+    followed: Followed | None = None
+    """The user's own program, if this run is theirs."""
     curve: Curve | None = None
     score_history: ScoreHistory | None = None
     related_rows: RelatedRows | None = None

@@ -33,6 +33,8 @@ def message_for(frame: Frame) -> Message:
     if snapshot.fired and not frame.running:
         reasons = "; ".join(breakpoint.words for breakpoint in snapshot.fired)
         return Message(f"Breakpoint at update {snapshot.position.update}: {reasons}.", "stop")
+    if frame.followed:
+        return Message(frame.followed.check.report[0].removesuffix(":"), "stop")
     if snapshot.stop and not frame.running:
         sentences = _at_the_stop(snapshot, snapshot.stop, frame.shown.page)
         return Message(" ".join(filter(None, sentences)), "stop")

@@ -33,10 +33,11 @@ class Session:
         limits: Limits,
         test: Dataset | None = None,
         advise: Callable[[Stop, Classifier], Advice | None] = lambda stop, model: None,
+        history: History | None = None,
     ) -> None:
         self.problem, self.test = problem, test
         self._advise, self._advice = advise, dict[Stop, Advice | None]()
-        self.history = History(problem, limits)
+        self.history = history or History(problem, limits)
         self.position = Position()
         self.breakpoints: tuple[Breakpoint, ...] = ()
         self.fired: list[Breakpoint] = []
@@ -99,7 +100,7 @@ class Session:
             log = history.log(first + part.start, first + part.stop)
             before = partial(history.weights, first + part.start)
             causes = self.problem.causes(before(), log) if summed else log.indices
-            np.add.at(self._caused, causes, np.int32(direction))
+            np.add.at(self._caused, causes[causes >= 0], np.int32(direction))
             history.kept.shift(log, direction, before)
         self._tallied = self.position.update
         return self._caused.copy()

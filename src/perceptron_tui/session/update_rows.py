@@ -37,7 +37,7 @@ def _moved_lately(history: History, update: int) -> list[int] | None:
         features = Ranking(len(moves), None, -moves).window(0, _NEARBY_WEIGHTS)
     else:
         features = []
-        for index in log.indices[::-1].tolist() or [problem.order.index_at(0)]:
+        for index in log.indices[log.indices >= 0][::-1].tolist() or [problem.order.index_at(0)]:
             features += data.features.cells(index)[0][:_NEARBY_WEIGHTS].tolist()
             if len(features) >= _NEARBY_WEIGHTS:
                 break
@@ -60,6 +60,7 @@ class UpdateRows:
             problem.dataset.is_multiclass,
             problem.update_rule.sums_an_epoch,
         )
+        self.is_recorded = problem.is_recorded
         self.lines_each = 2 if self._multiclass or self._summed else 1
         self._vector = len(problem.units.inputs)
         middle = session.position.update if window.update is None else min(window.update, furthest)
@@ -91,9 +92,8 @@ class UpdateRows:
         return counts
 
     def _two_vectors(self, history: History) -> Floats:
-        log = self._log
-        moved = np.column_stack([self._problem.dataset.codes[log.indices], log.best_others]).ravel()
-        codes, which = np.unique(np.append(0, moved), return_inverse=True)
+        self._classes = self._problem.classes_moved(self._log)
+        codes, which = np.unique(np.append(0, self._classes), return_inverse=True)
         columns = (codes[:, None] * self._vector + self._weights).ravel()
         trail = history.trail(self.updates[0], self.updates[-1], columns)
         vectors = trail.reshape(len(trail), len(codes), -1)
@@ -144,14 +144,14 @@ class UpdateRows:
                 "",
                 "",
                 "",
-                f"- {classes[log.best_others[place]]}" if self._multiclass else "after",
+                f"- {classes[self._classes[place, 1]]}" if self._multiclass else "after",
             ]
         where, index = [str(update), str(log.visits[place] // problem.rows + 1)], log.indices[place]
         if self._summed:
             return [*where, str(int(log.steps[place])), "+ sum"]
-        where.append(str(problem.dataset.rows[index]))
+        where.append(str(problem.dataset.rows[index]) if index >= 0 else "?")
         if self._multiclass:
-            where.append(f"+ {classes[problem.dataset.codes[index]]}")
+            where.append(f"+ {classes[self._classes[place, 0]]}")
         elif problem.gram:
             alpha = Fraction(self._alphas[place]) * problem.units.weight
             where.append(

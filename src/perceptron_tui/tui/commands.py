@@ -17,7 +17,7 @@ from perceptron_tui.tui.actions import (
 )
 from perceptron_tui.tui.controller import Action, Controller
 from perceptron_tui.tui.dialogs.basic import Report
-from perceptron_tui.tui.pages import audit, results, samples
+from perceptron_tui.tui.pages import audit, program, results, samples
 from perceptron_tui.tui.widgets.scatter import LEGEND
 
 
@@ -88,6 +88,8 @@ GROUPS = {
                 results.show_results),
         Command("4,d", "Diagnosis", "Diagnosis: whether it can converge, and what is in the way",
                 lambda c: c.show(page="Diagnosis")),
+        Command("5", "Program", "Program: your own program, when one is open",
+                program.show_program),
     ],
     "Rows (your file is never changed)": [
         Command("m", "Misclassified", "List the misclassified rows",
@@ -125,7 +127,10 @@ GROUPS = {
         Command("exclamation_mark", "Improve", "Train a better model, or test this one",
                 changing.improve),
         Command("R", "Repeat", "Train from many seeds, and open one of the runs", changing.repeat),
-        Command("k", "Check", "Check the weights that your own program printed", checking.check),
+        Command("k", "Check", "Check your own program, or the weights that it printed",
+                checking.check),
+        Command("j", "First wrong update", "Go to your program's first wrong update",
+                program.go_to_first_wrong),
     ],
     "Files and the screen": [
         Command("o", "Open", "Open a file", saving.open_another, needs_rows=False),

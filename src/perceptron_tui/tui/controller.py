@@ -153,7 +153,9 @@ class Controller:
         self.close()
         self._begin(debugger, before, curve, **shown)
         news = debugger.workspace.request.notices
-        if run or debugger.shown.pen:
+        if debugger.followed:
+            self._news = Message(" ".join(news)) if news else None
+        elif run or debugger.shown.pen:
             if len(debugger.dataset):
                 debugger.runner.move(Session.run, endless=True)
         elif debugger.shown.page in ("Audit", "Diagnosis"):
@@ -181,7 +183,7 @@ class Controller:
     def _introduce(self) -> None:
         """Say how the file was read, in one line if nothing unusual happened."""
         workspace = self.debugger.workspace
-        if not self.debugger.shown.pen:
+        if not (self.debugger.shown.pen or self.debugger.followed):
             news = workspace.request.notices
             notes = len(workspace.all_notices) - len(news)
             more = f" Press i for {'a note' if notes == 1 else f'{notes} notes'} on the data."

@@ -7,9 +7,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 from perceptron_tui.errors import PerceptronError
-from perceptron_tui.experiment.request import Data
+from perceptron_tui.experiment.request import Data, Request
 from perceptron_tui.experiment.saved import first_request, recent, resuming
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.tui.app import PerceptronApp
@@ -21,13 +22,17 @@ def launch(
     data: Data | None,
     settings: Settings,
     *,
+    program: Any = None,
+    weights: str = "",
     resume: bool = False,
     ascii_only: bool = False,
     no_mouse: bool = False,
     theme: str | None = None,
 ) -> int:
-    """Run the app and return its exit status."""
+    """Run the app and return its exit status. `program` and `weights` are a Request's."""
     request = None if data is None else first_request(data, settings, resume)
+    if data is not None and program:
+        request = Request(data, settings, program=program, weights=weights)
     if data is None and resume:
         request = next((resuming(saved, settings) for saved in recent()), None)
     plain = ascii_only or is_plain_terminal()

@@ -20,6 +20,7 @@ from perceptron_tui.tui.lobby import Home
 from perceptron_tui.tui.pages.audit import AuditPage
 from perceptron_tui.tui.pages.diagnosis import DiagnosisPage
 from perceptron_tui.tui.pages.page import Page
+from perceptron_tui.tui.pages.program import ProgramPage
 from perceptron_tui.tui.pages.results import ResultsPage
 from perceptron_tui.tui.pages.samples import SamplesPage
 from perceptron_tui.tui.pages.training import TrainingPage
@@ -33,6 +34,7 @@ _PAGES: dict[str, type[Page]] = {
     "Audit": AuditPage,
     "Results": ResultsPage,
     "Diagnosis": DiagnosisPage,
+    "Program": ProgramPage,
 }
 
 
@@ -56,7 +58,8 @@ class DebuggerScreen(Home):
         self._mounting = AwaitComplete()
         self._pages: dict[str, Page] = {}
         """Each is made when it is first shown."""
-        self._tabs = Tabs(*(Tab(f"{n} {name}", id=name) for n, name in enumerate(TABS, 1)))
+        tabs = [Tab(f"{n} {name}", id=name) for n, name in enumerate(TABS, 1)]
+        self._tabs, self._program_tab = Tabs(*tabs), tabs[-1]
         self._tabs.can_focus = False
         self._book, self._message = Container(id="pages"), MessageBar()
         controls = Controls({name: COMMANDS[name].key for name in BUTTONS})
@@ -121,6 +124,9 @@ class DebuggerScreen(Home):
         self._message.show(message)
         for bar in self._bars:
             bar.show(frame)
+        if self._program_tab.display != bool(frame.followed):
+            self._program_tab.display = bool(frame.followed)
+        self._tabs.styles.width = 58 if frame.followed else 47
         wanted = frame.shown.page
         for name, page in list(self._pages.items()):
             if name != wanted and page.display:

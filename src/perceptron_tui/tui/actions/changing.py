@@ -63,6 +63,8 @@ async def choose_classes(control: Controller) -> None:
 
 
 async def reload(control: Controller) -> None:
+    if control.debugger.followed:
+        raise PerceptronError("To follow a program that you have changed, press k and name it.")
     if control.debugger.workspace.request.origin is None:
         raise PerceptronError("Piped data and arrays cannot be read again.")
     await control.vary("The file was read again.", tables={})
@@ -74,7 +76,7 @@ async def improve(control: Controller) -> None:
     if not offer(snapshot) and (now.rule.keep, now.rule.order) == ("average", "shuffle"):
         raise PerceptronError("The model is averaged already. Press t to try other settings.")
     request = control.debugger.again(
-        settings=now.changed(_IMPROVEMENTS[offer(snapshot) or "steady"])
+        settings=now.changed(_IMPROVEMENTS[offer(snapshot) or "steady"]), program=None
     )
     page = "Results" if control.debugger.shown.page == "Results" else "Samples"
     mistakes = {"wrong_only": True, "cell": None, "search": None, "selected": None}
@@ -83,7 +85,7 @@ async def improve(control: Controller) -> None:
 
 async def repeat(control: Controller) -> None:
     """Train from many seeds, and open one of the runs."""
-    request = control.debugger.again()
+    request = control.debugger.again(program=None)
     repeating.check_repeatable(request)
     if isinstance(request.data, RandomPoints) and request.edits:
         # Edits belong to one seed's points, so they stay behind in their own record.

@@ -6,12 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from perceptron_tui.errors import Progress
-from perceptron_tui.experiment.request import Position
+from perceptron_tui.experiment.request import Position, Request
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.readers.source import Source
 from perceptron_tui.session.shown import Fork, OtherRun
 from perceptron_tui.tui.controller import Controller
 from perceptron_tui.tui.dialogs.basic import Prompt, Report
+from perceptron_tui.tui.opening import agree_to_run
 
 if TYPE_CHECKING:
     from perceptron_tui.check.outcome import Check
@@ -36,10 +37,16 @@ async def check(control: Controller) -> None:
         return Source.file(text)
 
     question = (
-        "Type the name of a file with the weights that it printed, or of a folder of such files. "
-        "Or type its final weights, bias first, as in -4 2 3."
+        "Type the name of your Python program, of a file with the weights that a program printed, "
+        "or of a folder of such files. Or type its final weights, bias first, as in -4 2 3."
     )
     given = await control.ask(Prompt("Check your program", question, meant, control.last_trace))
+    if isinstance(given, Source) and given.path and Request(given).is_a_program:
+        from perceptron_tui.check.program import Program
+
+        await agree_to_run(control.tasks, given.path.name)
+        await control.open(control.debugger.again(program=Program(given.path), weights=""))
+        return
     if isinstance(given, list):
         lines = await control.wait_for("Checking", partial(_overview, workspace, given))
         await control.ask(Report("Your programs", lines))
@@ -77,8 +84,8 @@ async def _go_to(control: Controller, found: "Check") -> None:
             OtherRun(fork=Fork(parting.update, parting.theirs, parting.ours)),
         )
         views = tuple(sorted(views, key=lambda view: view.kind != "plane"))
-    if found.changes:
-        request = debugger.again(position=Position(update, 0)).answered(found.changes)
+    if found.changes or debugger.followed:
+        request = debugger.again(position=Position(update, 0), program=None).answered(found.changes)
         await control.open(request, other_run=other_run, views=views)
     else:
         control.go_to(update)

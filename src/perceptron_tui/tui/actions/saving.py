@@ -40,6 +40,8 @@ async def save(control: Controller) -> None:
 
     snapshot, workspace = control.debugger.snapshot, control.debugger.workspace
     no_updates, model = why_no_trace(workspace.problem), _MODELS[workspace.settings.rule.keep]
+    if control.debugger.followed:
+        no_updates = "The updates are your program's, so they cannot be saved from here."
     choices = [
         ("The table of updates", _save_updates),
         (

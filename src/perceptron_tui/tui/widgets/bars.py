@@ -1,6 +1,7 @@
 """The lines above and below every page: the status, the message and the buttons."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 
 from rich.cells import cell_len
 from textual import events
@@ -23,13 +24,15 @@ class StatusLine(Pane):
             return []
         snapshot, wrong = frame.snapshot, frame.snapshot.kept.wrong_count
         state = "running" if frame.running else snapshot.state
-        name = safe(self, frame.workspace.request.title_at(snapshot.position.update))
+        title = frame.workspace.request.title_at(snapshot.position.update)
+        name = safe(self, PurePath(frame.followed.name).name if frame.followed else title)
         parts: list[StyledLine] = [
             [(f" {state} ", _STATE_STYLES.get(state, WRONG) + CURSOR)],
             [(fit(name, width - len(state) - 4), BOLD)],
             [("update ", DIM), (str(snapshot.position.update), PLAIN)],
-            [("epoch ", DIM), (str(snapshot.epoch), PLAIN)],
         ]
+        if not frame.followed:
+            parts.append([("epoch ", DIM), (str(snapshot.epoch), PLAIN)])
         count = (str(wrong), WRONG_MARK if wrong else POSITIVE)
         long = [count, (f" of {len(snapshot.dataset)} wrong{snapshot.whose}", PLAIN)]
         room = width - sum(2 + cell_len("".join(text for text, _ in part)) for part in parts)

@@ -168,7 +168,7 @@ def _outcome(sums: ScoreSum, predicted: int, is_test: bool) -> str:
     text += f"{whose} {sums.noun} is "
     text += _number(sums.score)
     if not is_test and sums.standing in (Standing.ON_THE_LINE, Standing.INSIDE_THE_MARGIN):
-        return f"{text}: {sums.verdict()}. Training counts that as wrong."
+        return f"{text}: {sums.verdict()}."
     threshold = sums.rule.threshold
     return f"{text}, and the threshold is {_number(threshold)}." if threshold else f"{text}."
 

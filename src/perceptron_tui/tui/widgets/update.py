@@ -1,8 +1,19 @@
 """The arithmetic of the row just visited."""
 
+from fractions import Fraction
+
+import numpy as np
+from rich.cells import cell_len
+
+from perceptron_tui.explain.numbers import column_of
 from perceptron_tui.explain.screen import explain_visit
+from perceptron_tui.explain.trace import parameter_name
+from perceptron_tui.model.linear import Linear
+from perceptron_tui.model.multiclass import MulticlassLinear
+from perceptron_tui.session.following import Followed
 from perceptron_tui.session.messages import ENOUGH_TO_SPLIT
-from perceptron_tui.tui.text import StyledLine, safe
+from perceptron_tui.session.snapshot import Snapshot
+from perceptron_tui.tui.text import StyledLine, fit_name, safe
 from perceptron_tui.tui.theme import BOLD, DIM, PLAIN, TONES
 from perceptron_tui.tui.widgets.lines import Pane
 
@@ -26,6 +37,8 @@ class UpdatePanel(Pane):
         if self.frame is None:
             return []
         snapshot, pen = self.frame.snapshot, self.frame.shown.pen
+        if self.frame.followed and not pen:
+            return self._their_update(self.frame.followed, snapshot, width)
         if pen or snapshot.visit is None:
             self.set_title([(f"Drawing at ({pen[0]:g}, {pen[1]:g})" if pen else "Update 0", BOLD)])
             texts = [*(_WHILE_DRAWING if pen else _AT_THE_START)]
@@ -45,3 +58,44 @@ class UpdatePanel(Pane):
             [(" ", PLAIN), *((safe(self, text), TONES[tone]) for text, tone in line)]
             for line in lines
         ]
+
+    def _their_update(self, followed: Followed, snapshot: Snapshot, width: int) -> list[StyledLine]:
+        """A user's own weights before and after, and the correct ones at their first mistake."""
+        update, check, problem = snapshot.position.update, followed.check, followed.problem
+        states = {"before": check.run.weights[update - 1]} if update else {}
+        states["yours" if update else "start"] = check.run.weights[update]
+        verdict = "is correct" if update <= check.matched else "was not judged"
+        if check.parting and update == followed.first_wrong:
+            ours = check.parting.ours
+            assert isinstance(ours, Linear | MulticlassLinear)
+            states["correct"] = (ours.flat if isinstance(ours, MulticlassLinear) else ours).floats
+            verdict = "is the first wrong one"
+        on_row = (
+            ""
+            if snapshot.current is None
+            else f", on row {snapshot.dataset.rows[snapshot.current]},"
+        )
+        title = f"Your update {update}{on_row} {verdict}"
+        if not (update and check.each_update):
+            title = f"Your weights, step {update}" if update else "Your starting weights"
+        self.set_title([(title, BOLD)])
+
+        numbers = np.array(list(states.values()))
+        # Of many weights, show those in which the last two lines differ most.
+        shown = np.argsort(-np.ptp(numbers[-2:], axis=0), kind="stable")[: max(1, width // 14)]
+        lines = [f" {label:8}" for label in ("", *states)]
+        for index in sorted(shown.tolist()):
+            cells = column_of([Fraction(number) for number in numbers[:, index]], exact=False)
+            name = fit_name(safe(self, parameter_name(problem, index)), 12)
+            texts = [safe(self, cells.heading(name)), *cells.texts]
+            size = 3 + max(map(cell_len, texts))
+            lines = [
+                line + " " * (size - cell_len(text)) + text
+                for line, text in zip(lines, texts, strict=True)
+            ]
+        styles = (
+            [DIM, PLAIN, TONES["wrong"], TONES["right"]]
+            if "correct" in states
+            else [DIM, PLAIN, BOLD]
+        )
+        return [[(line, style)] for line, style in zip(lines, styles, strict=False)]

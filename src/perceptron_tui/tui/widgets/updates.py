@@ -65,6 +65,7 @@ class UpdateTable(ScrollingTable):
         assert self.snapshot
         table, data = self.snapshot.table, self.snapshot.dataset
         dropped = ["epoch", *(["row"] if data.is_multiclass else [])] if squeeze else []
+        dropped += ["epoch"] * table.is_recorded
         self._squeeze = squeeze
         self._labels = [at for at, name in enumerate(table.headings) if name not in dropped]
         self.set_columns(len(self._labels) + table.size - (not self.snapshot.rule.has_bias))
