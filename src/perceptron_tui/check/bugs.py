@@ -187,4 +187,4 @@ BUGS = [
     Variant("integer_score", _WHOLE_SCORE, score=lambda w, x: np.trunc(_without_noise(x @ w))),
     Variant("integer_score", _WHOLE_SCORE, score=_truncated_sum),
 ]
-"""The first that reproduces a whole run is the one that is named."""
+"""One is named only if it reproduces a whole run."""

@@ -130,7 +130,7 @@ def _drop_the_data(tables: dict[str, Table], problem: Problem) -> None:
     rows, features = problem.rows, problem.dataset.features
     for shape, (values, lines, precision) in list(tables.items()):
         first = values[:rows, : features.count]
-        if len(values) > rows > 2 and np.allclose(first, features.rows(), rtol=0, atol=1e-4):
+        if len(values) > rows > 2 and np.allclose(first, features.rows(), rtol=5e-3, atol=1e-4):
             tables[shape] = Table(values[rows:], lines[rows:], precision)
 
 
@@ -285,6 +285,8 @@ class _Chooser:
         with_bias, without = self._shares_of_rows(run)
         steps = len(run.weights) > 3 and max(with_bias, without) > 0.6
         whole = np.isin(groups, groups[shown]).sum() == len(shown)
+        if self._vectors == 1:  # The weights are in one pair of brackets, or each has its own.
+            whole &= len(set(groups[columns[1:]])) == 1 or len(set(groups[shown])) == len(shown)
         named = roles[columns[-1]] == "weight"
         share = with_bias if with_bias > 0.6 else without / 2
         evidence = _Evidence(steps, round(share, 1) * steps, named, bool(whole))
@@ -387,7 +389,10 @@ def _end_of_first_run(run: UserRun, problem: Problem) -> int:
     """Where weights that get every row right go back to the first ones; or 0."""
     returns = np.flatnonzero((run.weights[2:100_000] == run.weights[0]).all(axis=1)) + 2
     ends = (int(end) for end in returns[:20] if not wrong_rows(problem, run.weights[end - 1]))
-    return next(ends, 0) if problem.update_rule.converges else 0
+    end = next(ends, 0) if problem.update_rule.converges else 0
+    # The same weights over again are a bug that resets them, not another run.
+    again = run.weights[end : 2 * end]
+    return 0 if np.array_equal(again, run.weights[: len(again)]) else end
 
 
 def _no_weights(name: str, problem: Problem) -> PerceptronError:

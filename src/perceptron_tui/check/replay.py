@@ -168,7 +168,8 @@ def final_update(replay: Iterator[Updates], most: float) -> Iterator[Updates]:
 
 
 def _joined(first: Updates, second: Updates) -> Updates:
-    weights, rows, epochs, numbers = map(np.concatenate, zip(first[:4], second[:4], strict=True))
+    weights = np.concatenate([first.weights, second.weights])
+    rows, epochs, numbers = map(np.concatenate, zip(first[1:4], second[1:4], strict=True))
     return Updates(weights, rows, epochs, numbers, second.stop)
 
 

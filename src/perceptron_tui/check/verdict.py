@@ -73,7 +73,7 @@ def check_trace(
         printout = read_printout(trace, problem, progress, weights)
         judge = _Judge(problem, limits, printout.readings, given, progress)
         check = judge.verdict()
-    is_borne_out = check.matches or check.matched >= _ENOUGH_STEPS
+    is_borne_out = check.matches or judge.found_a_bug or check.matched >= _ENOUGH_STEPS
     if (
         printout.doubt
         and check.verdict != "match"
@@ -130,6 +130,7 @@ class _Judge:
         self._conventions = Conventions(given, limits, self._bound)
         self._tried: list[Fit] = []
         self._common: list[Trial] = []
+        self.found_a_bug = False
 
     def verdict(self) -> Check:
         for fit in self._right_runs():
@@ -361,11 +362,20 @@ class _Judge:
 
     def _with_bug(self, bug: Fit) -> Check:
         """Show where the right rule, under the same options, first differs."""
+        self.found_a_bug = True
         if bug.any_order:
             fit = follow_steps(bug.trial, self._inputs, self._progress)
         else:
             fit = next(fit for fit in self._replays(bug.trial) if fit.shows == bug.shows)
-        return reported("stopped_early" if fit.complete else "diverges", fit, bug.variant)
+        verdict = "stopped_early" if fit.complete else "diverges"
+        alike = {
+            other.name: other.advice
+            for other in (BUGS if bug.matched > 1 and not bug.any_order else [])
+            if next(self._replays(bug.trial, other)).complete
+        }
+        if len(alike) > 1:
+            return reported(verdict, fit, notes=["The bug may be any of these:", *alike.values()])
+        return reported(verdict, fit, bug.variant)
 
     def _unexplained(self) -> Check:
         """No known program makes this run. An update is called wrong only if it can be seen."""
