@@ -182,7 +182,9 @@ def _tables(
     for shape, statements in by_shape.items():
         if (count := shape.count("#")) >= least:
             lines, firsts = np.array(statements).T
-            some = firsts[:: -(1 + len(firsts) * count // 5000)]  # Late lines have most digits.
+            # Late lines have the most digits, and early ones may be the data.
+            late = firsts[len(firsts) // 2 :] if len(firsts) > 40 else firsts
+            some = late[:: -(1 + len(late) * count // 5000)]
             precision = np.max([list(map(_precision, cells[at : at + count])) for at in some], 0)
             tables[shape] = Table(values[firsts[:, None] + np.arange(count)], lines, precision.T)
     return tables

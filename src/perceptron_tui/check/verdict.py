@@ -210,7 +210,8 @@ class _Judge:
     def _in_any_order(self, trials: Iterable[Trial]) -> Iterator[Fit]:
         for trial in trials:
             # With few lines, a start and a rate of their own would explain anything.
-            is_enough = trial.run.recorded or not trial.changes or len(trial.run.weights) > 2
+            least = bool(trial.changes) + ("start" in trial.changes or trial.negated)
+            is_enough = trial.run.recorded or len(trial.run.weights) > least
             if is_enough and "order" not in self._bound and can_follow_steps(trial.problem):
                 yield follow_steps(trial, self._inputs, self._progress)
 
