@@ -182,7 +182,7 @@ def compare(trial: Trial, replay: Iterator[Updates], shows: Shows) -> Fit:
     """Follow their states and the replay's together, until they differ or either ends."""
     fit, total = Fit(trial, shows, trial.first, trial.start), len(trial.run.weights)
     for part in replay:
-        done = 0
+        done, used_before = 0, fit.used
         while done < len(part.weights):
             ours = part.weights[done : done + min(total - fit.used, 4096)]
             agreed = trial.agrees(ours, slice(fit.used, fit.used + len(ours)))
@@ -202,6 +202,8 @@ def compare(trial: Trial, replay: Iterator[Updates], shows: Shows) -> Fit:
             fit.far_enough = fit.complete and part.stop is not None and fit.matched >= part.stop
         if fit.complete and part.stop is not None and fit.matched >= part.stop:
             fit.far_enough = True
+        elif part.stop is not None and fit.used == used_before and fit.matched > part.stop + 100:
+            return fit  # The replay cycles on one of their states, and will never reach the next.
     fit.far_enough = fit.matched > 0 or shows != "final"
     return fit
 
