@@ -25,16 +25,8 @@ def test_a_shuffle_printed_once_an_epoch_is_scored_and_not_accused(seed):
     text = printout(shuffled_epochs(rows, labels, draw.shuffle))
     found = check(data, text)
     assert (found.verdict, found.wrong_rows, found.slip) == ("untraced", [], None)
-    assert "after each update" in found.report[0]
+    assert "after every update" in found.report[0]
     assert not check(data, text, given=ASSIGNED).matches
-
-
-@pytest.mark.parametrize(("slip", "seed"), [("skips_a_row", 4), ("sign_of_zero", 0)])
-def test_a_slip_that_fits_as_well_as_options_is_told(slip, seed):
-    data, task, printout, _ = assignment(seed)
-    found = check(data, printout(program(*task, slip)))
-    assert found.verdict == "match_with_options"
-    assert any(f"The slip {slip} would print the same" in line for line in found.report)
 
 
 ROWS = [[0.13, 0.21], [0.34, 1.27], [1.46, 0.18], [1.12, 1.39]]

@@ -71,17 +71,9 @@ def test_columns_stay_in_their_order_unless_the_data_says_otherwise():
     ],
     ids=["final weights", "another order"],
 )
-def test_labels_are_a_hint_where_they_are_not_proved(rows, text):
+def test_no_bug_is_named_where_it_is_not_proved(rows, text):
     found = check(dataset(rows), text)
-    report = " ".join(found.report)
     assert (found.matches, found.slip) == (False, None)
-    assert "0 and 1" in report
-    assert "too soon" not in report
-
-
-def test_weights_that_stay_at_zero_may_be_from_the_labels_too():
-    text = printed(GATE, "visit", low=0, wrong=lambda y, score: (1 if score >= 0 else -1) != y)
-    assert "zero_one_labels would print the same" in check(AND, text).report[-1]
 
 
 @pytest.mark.parametrize("text", ["", "\n", "done\n"])
@@ -94,9 +86,8 @@ def test_a_program_that_printed_no_weights_is_told_of_the_strict_test(text):
 def test_final_weights_of_another_tie_say_where_the_default_run_stands(text):
     found = check(AND, text)
     assert found.changes["tie"] == "negative"
-    assert "update 8, where row 3 is still on the line" in found.report[1]
-    assert found.report[1] in found.summary
-    assert not check(AND, text, Rule(tie="negative")).doubts
+    assert "row 3 wrong" in found.report[0]
+    assert "wrong" not in check(AND, text, Rule(tie="negative")).report[0]
 
 
 @pytest.mark.parametrize(

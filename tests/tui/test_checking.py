@@ -11,7 +11,7 @@ async def test_both_lines_show_only_at_the_update_where_they_part(write, rate):
     trace = write("".join(f"{b * rate} {w1 * rate} {w2 * rate}\n" for b, w1, w2 in weights))
     async with opened("and") as user:
         await user.types("v", "k", str(trace), "<enter>")
-        await user.sees("at update 5", "go to update 5")
+        await user.sees("Update 5 is wrong", "go to update 5")
         await user.types("<enter>")
         await user.sees("update 5 epoch", "⠒⠒ yours ⠒⠒ correct", gone="not in view")
         await user.types("s")
@@ -22,10 +22,10 @@ async def test_typed_numbers_are_a_trace_unless_a_file_has_that_name(tmp_path, m
     monkeypatch.chdir(tmp_path)
     async with opened("and") as user:
         await user.types("k", "-2 1 2", "<enter>")
-        await user.sees("It matches under --tie negative", "update 8")
+        await user.sees("under --tie negative", "after 8 updates")
         (tmp_path / "-2 1 2").write_text("-4 2 3")
         await user.types("<escape>", "k", "<enter>")
-        await user.sees("It matches, through 18 updates")
+        await user.sees("match those of the right run after 18")
         await user.types("<escape>", "k", "<ctrl+u>", "run 1, try 2.txt", "<enter>")
         await user.sees("no such file")
 
@@ -44,8 +44,8 @@ async def test_a_folder_gets_a_line_for_each_trace(tmp_path, monkeypatch):
 
 async def test_the_sum_of_the_next_update_does_not_wrap():
     async with opened("and") as user:
-        await user.types("k", "w = [1, 3] b = -3", "<enter>")
-        await user.sees("The next update would be", "before")
+        await user.types("k", "w = [0, 1] b = -2", "<enter>")
+        await user.sees("stops early", "before")
         top = next(at for at, line in enumerate(user.lines) if "│   before" in line)
-        assert "row" in user.lines[top + 1]
+        assert "change" in user.lines[top + 1]
         assert "after" in user.lines[top + 2]

@@ -7,7 +7,7 @@ from itertools import islice, product
 
 import numpy as np
 
-from perceptron_tui.check.replay import Trial, epoch_ends, final_update, right_updates
+from perceptron_tui.check.replay import Trial, epoch_ends, final_update, right_updates, wrong_rows
 from perceptron_tui.check.steps import inputs_of, multiples
 from perceptron_tui.check.user_run import UserRun
 from perceptron_tui.data.features import Floats
@@ -18,6 +18,8 @@ from perceptron_tui.rules.options import Rule, defaults_under
 from perceptron_tui.rules.table import RULES
 
 MOST_UPDATES_TO_INFER = 20_000
+_FIRST_ROWS = 8
+_TIES: list[dict[str, str]] = [{}, {"tie": "positive"}, {"tie": "negative"}]
 _RARE = [
     {"bias": "none"},
     {"order": "restart"},
@@ -50,6 +52,24 @@ class Conventions:
             for trial in self._trials(run, start | threshold):
                 yield replace(trial, negated=negated)
 
+    def unprinted_starts(self, run: UserRun) -> Iterator[Trial]:
+        """Starts from which their first line is one update, on one of the first rows."""
+        given, first = self._given, run.weights[0]
+        usual = given.update_rule.textbook and not given.dataset.is_multiclass and run.has_bias
+        if run.recorded or not usual or len(run.weights) < 3 or len(self._starts(run)) < 2:
+            return
+        own = self.trial(run, self._starts(run)[-1])
+        rates = [] if "rate" in self._bound or not own else self._rates(own)[:2]
+        for rate, row in product([given.rule.rate, *rates], range(min(given.rows, _FIRST_ROWS))):
+            start = first - float(rate) * given.dataset.labels[row] * self._inputs[row]
+            options = {"start": ",".join(f"{number:.12g}" for number in start + 0.0)}
+            options |= {} if rate == given.rule.rate else {"rate": str(rate)}
+            for tie in [{}] if "tie" in self._bound else _TIES:
+                trial = self.trial(run, options | tie)
+                wrong = wrong_rows(trial.problem, start) if trial else []
+                if trial and wrong[:1] == [given.dataset.rows[row]]:
+                    yield trial
+
     def rare(self, run: UserRun) -> Iterator[Trial]:
         """Other rules, orders and kinds of bias, one at a time."""
         for start, options in product(self._starts(run), _RARE):
@@ -61,7 +81,7 @@ class Conventions:
     def _trials(self, run: UserRun, options: dict[str, str]) -> Iterator[Trial]:
         if not run.has_bias and "bias" not in self._bound and "winnow" not in options.values():
             options = options | {"bias": "none"}
-        ties = [{}, {"tie": "positive"}, {"tie": "negative"}]
+        ties = _TIES
         if "tie" in self._bound or options.get("rule", "batch") != "batch":
             ties = [{}]
         plain = [trial for tie in ties if (trial := self.trial(run, options | tie))]
@@ -98,13 +118,14 @@ class Conventions:
         return [{}, own] if len(run.weights) > 1 else [{}]
 
     def _thresholds(self, run: UserRun) -> list[dict[str, str]]:
-        """A program with no bias may have a fixed threshold in its place."""
-        if run.has_bias or "threshold" in self._bound:
+        """A program may have a fixed threshold, most often in place of a bias."""
+        if (run.has_bias and not run.recorded) or "threshold" in self._bound:
             return [{}]
         thresholds = [0.5, 1.0]
         # Some threshold stops any weights, so it is fitted only to those that rest or also fall.
         falls = (np.diff(run.weights[:1000], axis=0) < 0).any()
-        if (falls or run.times_last_printed > 2) and not self._given.dataset.is_multiclass:
+        may_fit = not (run.has_bias or self._given.dataset.is_multiclass)
+        if may_fit and (falls or run.times_last_printed > 2):
             scores = self._inputs @ run.weights[-1]
             positive = self._given.dataset.labels[: len(scores)] > 0
             low, high = scores[~positive].max(initial=-np.inf), scores[positive].min(initial=np.inf)
@@ -119,6 +140,10 @@ class Conventions:
             return []
         estimates = [*self._rates_from_rows(trial), *self._rates_from_replay(trial)]
         rates = [_shortest(*estimate) for estimate in estimates if 1e-9 < estimate[0] < 1e9]
+        # A rate such as 1/8 has more digits than the weights may have been rounded to.
+        rates += [
+            f"{1 / round(1 / x):.12g}" for x, error in estimates if 1e-3 < x < 0.5 and error > 1e-4
+        ]
         if "start" in trial.changes:  # Then the run is no multiple of the one at rate 1.
             rates += ["0.1", "0.5", "0.01"]
         return [rate for rate in dict.fromkeys(rates) if rate != "1"]
@@ -131,7 +156,8 @@ class Conventions:
         for number, change in enumerate(np.diff(states, axis=0)):
             vector = int(np.abs(change).argmax()) // size * size
             error = 2 * trial.run.tolerance(first + number)[vector : vector + size]
-            for columns in (slice(None), slice(1, None)):  # The bias may have a bug.
+            # The bias may have a bug, or be missing.
+            for columns in (slice(None), slice(1, None))[not trial.run.has_bias :]:
                 step = change[vector : vector + size][columns]
                 rows, factors = multiples(self._inputs[:, columns], step, error[columns])
                 for row, factor in zip(rows[:2], np.abs(factors), strict=False):

@@ -130,7 +130,11 @@ def _drop_the_data(tables: dict[str, Table], problem: Problem) -> None:
     rows, features = problem.rows, problem.dataset.features
     for shape, (values, lines, precision) in list(tables.items()):
         first = values[:rows, : features.count]
-        if len(values) > rows > 2 and np.allclose(first, features.rows(), rtol=5e-3, atol=1e-4):
+        # A line with room for the weights as well is a visit, which begins with its row.
+        is_short = values.shape[1] < 2 * features.count + 1
+        if not (is_short and len(values) > rows > 2):
+            continue
+        if np.allclose(first, features.rows(), rtol=5e-3, atol=1e-4):
             tables[shape] = Table(values[rows:], lines[rows:], precision)
 
 
@@ -207,11 +211,12 @@ def _with_line_ends(
     if shape.strip("#, ") or shape.count("#") < cells:
         return chosen
     columns = np.arange(shape.count("#"))[-cells:].reshape(vectors, -1)
+    layouts = [columns, np.roll(columns, 1, axis=1)]  # The bias may be first or last.
     if not problem.rule.has_bias:
-        columns = np.insert(columns, 0, _NONE, axis=1)
-    ending = _Columns(shape, columns.ravel())
-    is_new = all((each.shape, each.places) != (shape, ending.places) for each in chosen)
-    return [*chosen, ending] if is_new else chosen
+        layouts = [np.insert(columns, 0, _NONE, axis=1)]
+    endings = (_Columns(shape, layout.ravel()) for layout in layouts)
+    known = {(each.shape, each.places) for each in chosen}
+    return [*chosen, *(each for each in endings if (shape, each.places) not in known)]
 
 
 class _Chooser:

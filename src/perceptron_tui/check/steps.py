@@ -27,8 +27,8 @@ def inputs_of(dataset: Dataset, most_cells: int = MOST_CELLS) -> Floats:
 
 def multiples(inputs: Floats, change: Floats, error: Floats) -> tuple[Ints, Floats]:
     """The rows of which the change is a multiple, and each one's factor."""
-    factors = inputs @ change / np.square(inputs).sum(axis=1)
-    doubt = np.abs(inputs) @ error / np.square(inputs).sum(axis=1)
+    squares = np.maximum(np.square(inputs).sum(axis=1), 1e-300)  # A row may be all zeros.
+    factors, doubt = inputs @ change / squares, np.abs(inputs) @ error / squares
     misses = np.abs(change - factors[:, None] * inputs) - doubt[:, None] * np.abs(inputs)
     rows = np.flatnonzero((misses <= error + 1e-12).all(axis=1) & (np.abs(factors) > 1e-12))
     return rows, factors[rows]
@@ -106,7 +106,7 @@ class _TwoClasses:
             last = w[-1] + program.rates[-1] * self._labels * self._inputs[:, -1]
             rows = np.flatnonzero(np.abs(last - near[-1]) <= error[-1])
         x, y = self._inputs[rows], self._labels[rows]
-        benefit = y * self._error[rows] * (1 if surely else -1)
+        benefit = y * self._error[rows] * (1 if surely else -1) * w.any()
         steps = program.step(y, program.variant.score(w, x) + benefit)
         moving = steps != 0
         return rows[moving], program.after(w, x[moving], steps[moving, None])
@@ -129,7 +129,7 @@ class _ManyClasses:
         problem, codes = self._problem, self._problem.dataset.codes
         vectors, criterion = w.reshape(problem.units.vectors, -1), problem.rule.criterion
         margins, others = problem.margins(np.round(self._inputs @ vectors.T, 10), codes)
-        gaps = margins - float(criterion.margin) + self._error * (1 if surely else -1)
+        gaps = margins - float(criterion.margin) + self._error * (1 if surely else -1) * w.any()
         loses_ties = (criterion.tie == "mistake") | (
             (criterion.tie == "positive") == (codes < others)
         )

@@ -10,6 +10,7 @@ If none fits, the first wrong update is shown, provided that single updates can 
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -42,6 +43,7 @@ from perceptron_tui.engine.run import Run
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.readers.source import Source
 from perceptron_tui.rules.options import Rule
+from perceptron_tui.rules.table import RULES
 from perceptron_tui.text import counted, rows_text
 
 _SECONDS_TO_DIAGNOSE = 5
@@ -49,6 +51,7 @@ _SURELY_IN_ORDER = 5000
 """After so many right updates in order, no other explanation is looked for."""
 _ENOUGH_STEPS = 3
 """Fewer steps than this can fit by chance."""
+_SEPARABLE = "The data is separable, so a right program can get every row right."
 
 
 def check_followable(problem: Problem) -> None:
@@ -102,7 +105,7 @@ def check_runs(
     if not runs:
         raise PerceptronError(f"The program has no weights that fit {problem.dataset.name}.")
     with np.errstate(all="ignore"):
-        checks = (_Judge(problem, limits, [run], given, progress).verdict() for run in runs)
+        checks = (_check_recorded(problem, limits, run, given, progress) for run in runs)
         first = next(checks)
         # A run on other data goes wrong at once, or has none of the known bugs.
         fitting = (c for c in chain([first], checks) if c.verdict != "diverges" or c.slip)
@@ -112,6 +115,31 @@ def check_runs(
     which = "the first" if check is first else "the first that fits this data"
     note = f"The program trained {len(runs)} times. This verdict is only about {which}."
     return replace(check, report=[*check.report, note])
+
+
+def _check_recorded(
+    problem: Problem, limits: Limits, run: UserRun, given: Collection[str], progress: Progress
+) -> Check:
+    """Adaline on targets of 0 and 1 is the same run as on -1 and +1, with every score rescaled."""
+    check = _Judge(problem, limits, [run], given, progress).verdict()
+    if check.verdict != "diverges" or check.slip or problem.dataset.is_multiclass:
+        return check
+    rescaled = replace(run, weights=2 * run.weights - np.eye(1, run.weights.shape[1]))
+    for name in () if "rule" in given else (n for n, r in RULES.items() if r.has_squared_loss):
+        with suppress(PerceptronError):  # The given options may not suit the rule.
+            trial = Conventions(problem, limits, set()).trial(rescaled, {"rule": name})
+            other = trial and _Judge(trial.problem, limits, [rescaled], given, progress).verdict()
+            if other and other.matches:
+                note = (
+                    f"It is --rule {name} with targets of 0 and 1. The weights were judged, and "
+                    "are shown, as for -1 and +1: doubled, and with 1 taken from the bias."
+                )
+                changes = {"rule": name} | other.changes
+                verdict = other.verdict if other.verdict != "match" else "match_with_options"
+                return replace(
+                    other, verdict=verdict, changes=changes, report=[*other.report, note]
+                )
+    return check
 
 
 class _Judge:
@@ -145,10 +173,10 @@ class _Judge:
         for fit in so_far:
             if not (fit.any_order or fit.trial.negated or self._stands_still(fit)):
                 return self._unfinished(fit)
-        for bug in self._bugs():
-            # Right updates in another order are explained by a bug only if it stops there too.
-            if bug.far_enough or not any(fit.any_order for fit in so_far):
-                return self._with_bug(bug)
+        # Right updates in another order are explained by a bug only if it stops there too.
+        shuffled = any(fit.any_order for fit in so_far)
+        if bug := next((bug for bug in self._bugs() if bug.far_enough or not shuffled), None):
+            return self._with_bug(bug)
         return self._unfinished(so_far[0]) if so_far else self._unexplained()
 
     def _right_runs(self) -> Iterator[Fit]:
@@ -164,6 +192,9 @@ class _Judge:
                     self._common.append(trial)
                     if trial.changes or negated:
                         yield from self._replays(trial)
+        for trial in chain.from_iterable(map(conventions.unprinted_starts, readings)):
+            self._common.append(trial)
+            yield from self._replays(trial)
         for trial in self._imitable:
             if (trial.run.weights[:20] * 1024 % 1).any():
                 for variant in FLOATS:
@@ -274,7 +305,10 @@ class _Judge:
         trials = [trial for trial in self._imitable if "threshold" not in trial.changes]
         for trial, bug in ((trial, bug) for trial in trials for bug in bugs):
             steps = len(trial.run.weights) - trial.first
-            if steps < 2 and trial.changes.keys() - {"rate"} and not trial.run.recorded:
+            # One line of weights proves no bug, unless it shows that they never moved.
+            is_one_line = steps == 1 and trial.run.times_last_printed == 1
+            assumes = steps < 2 and trial.changes.keys() - {"rate"}
+            if not trial.run.recorded and (is_one_line or assumes):
                 continue
             fits = self._replays(trial, bug)
             if (fit := next(fits)).complete and (fit.far_enough or steps > 1):
@@ -304,13 +338,17 @@ class _Judge:
         if run.recorded or self._given.dataset.is_multiclass:
             return run.recorded
         changes, inputs = np.diff(run.weights[:13, 1:], axis=0), self._inputs[:5000, 1:]
-        rate = float(trial.problem.rule.rate)
-        single = [
-            np.isclose(abs(multiples(inputs, change, 2 * error[1:])[1]), rate, rtol=0.05).any()
-            or not change.any()
+        factors = [
+            np.abs(multiples(inputs, change, 2 * error[1:])[1])
             for change, error in zip(changes, run.tolerance(slice(1, 13)), strict=True)
+            if change.any()
         ]
-        return len(single) >= 2 and all(single)
+        # Their own rate needs more steps to be believed than the one that was given.
+        own = factors[0][:5] if len(factors) > _ENOUGH_STEPS else []
+        return len(changes) >= 2 and any(
+            all(np.isclose(each, rate, rtol=0.05).any() for each in factors)
+            for rate in (float(trial.problem.rule.rate), *own)
+        )
 
     def _passed(self, fit: Fit) -> Check:
         if fit.trial.run.ending == "crashed":
@@ -358,8 +396,17 @@ class _Judge:
         ending = fit.trial.run.ending
         if ending == "stopped":
             return self._passed(fit)
-        is_bug = ending == "finished" and fit.trial.problem.update_rule.converges
-        return reported("stopped_early", fit, EARLY_STOP if is_bug and self._separable else None)
+        problem = fit.trial.problem
+        if not (ending == "finished" and problem.update_rule.converges and self._separable):
+            return reported("stopped_early", fit)
+        if fit.shows == "final":  # How it got there was not seen, so no bug is named.
+            return reported("stopped_early", fit, notes=[_SEPARABLE])
+        notes = []
+        if not fit.any_order:
+            end = Run(problem, Limits(max_epochs=100, max_updates=10_000)).finish()
+            if end.stop == "converged":
+                notes = [f"The right run ends after {counted(end.updates, 'update')}."]
+        return reported("stopped_early", fit, EARLY_STOP, notes)
 
     def _with_bug(self, bug: Fit) -> Check:
         """Show where the right rule, under the same options, first differs."""
@@ -372,7 +419,8 @@ class _Judge:
         alike = {
             other.name: other.advice
             for other in (BUGS if bug.matched > 1 and not bug.any_order else [])
-            if next(self._replays(bug.trial, other)).complete
+            if (each := next(self._replays(bug.trial, other))).complete
+            and each.far_enough >= bug.far_enough
         }
         if len(alike) > 1:
             return reported(verdict, fit, notes=["The bug may be any of these:", *alike.values()])
@@ -382,6 +430,7 @@ class _Judge:
         """No known program makes this run. An update is called wrong only if it can be seen."""
         run = self._readings[0]
         fits = [fit for fit in self._tried if fit.shows != "final" and not fit.variant]
+        fits = fits or [next(self._replays(Trial(run, self._given, {})))]
         fits = [fit for fit in fits if not fit.complete] or fits
         # Each inferred option must explain one more step, or it could fit by chance.
         fit = max(fits, key=lambda f: f.used - f.trial.first - _assumptions(f))
@@ -393,15 +442,21 @@ class _Judge:
         if seen or (ordered and len(run.weights) - fit.trial.first > 1):
             verdict = "stopped_early" if fit.complete else "diverges"
             return reported(verdict, fit, notes=self._without_the_given_options())
-        for each in self._readings:
+        run = min(self._readings, key=lambda run: len(wrong_rows(self._given, run.weights[-1])))
+        good_under = self._ties_that_make_right(run)
+        for each in [] if good_under else self._readings:
             if len(each.weights) == 1 and (passing := self._passing_through(each)):
                 return self._unfinished(passing)
-        run = min(self._readings, key=lambda run: len(wrong_rows(self._given, run.weights[-1])))
         fit = Fit(Trial(run, self._given, {}), "final", len(run.weights), run.weights[-1])
         notes = []
-        if wrong_rows(self._given, fit.before) and self._separable:
-            notes = ["The data is separable, so a right program can get every row right."]
+        if wrong_rows(self._given, fit.before) and (good_under or self._separable):
+            notes = [f"Under --tie {good_under[0]} no row is wrong." if good_under else _SEPARABLE]
         return reported("untraced", fit, notes=notes)
+
+    def _ties_that_make_right(self, run: UserRun) -> list[str]:
+        ties = [] if "tie" in self._bound else ["negative", "positive"]
+        trials = ((tie, self._conventions.trial(run, {"tie": tie})) for tie in ties)
+        return [tie for tie, t in trials if t and not wrong_rows(t.problem, run.weights[-1])]
 
     def _without_the_given_options(self) -> list[str]:
         """Say so if only the given options keep the run from passing."""
