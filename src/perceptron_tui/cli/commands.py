@@ -93,23 +93,35 @@ def _is_piped(stream: Any) -> bool:
 @_json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Add a header, the epoch and the row.")
 @click.option("--visits", is_flag=True, help="Print a line for every row visited.")
+@click.option("--by-epoch", is_flag=True, help="Print a line for every epoch, with its loss.")
 @click.option(
     "--worked",
     type=click.Choice(["markdown", "latex"]),
     help="Print every step, as worked by hand.",
 )
+@click.option("--blank", is_flag=True, help="With --worked: leave the table empty.")
+@click.option("--plot", metavar="OUT", help="Draw the run as png, svg, pdf or gif.")
 @click.option("--save", metavar="MODEL", help="Write the model as JSON.")
 @click.option("--mistakes", metavar="OUT", help="Write the misclassified rows as CSV.")
 def train(file: str | None, example: Example, settings: Settings, **output: Any) -> int:
     """Print each update: its number, the bias and the weights."""
     from perceptron_tui.cli.training import print_training
 
-    if output["as_json"] and (output["as_csv"] or output["visits"]):
-        raise PerceptronError("--json prints only the result. Leave out --csv and --visits.")
-    if output["worked"] and (output["as_json"] or output["as_csv"] or output["visits"]):
+    lines = output["as_csv"] or output["visits"] or output["by_epoch"]
+    if output["as_json"] and lines:
         raise PerceptronError(
-            "--worked prints only the answer key. Leave out --json, --csv and --visits."
+            "--json prints only the result. Leave out --csv, --visits and --by-epoch."
         )
+    if output["worked"] and (output["as_json"] or lines):
+        raise PerceptronError(
+            "--worked prints only the answer key. Leave out --json, --csv, --visits and --by-epoch."
+        )
+    if output["visits"] and output["by_epoch"]:
+        raise PerceptronError(
+            "A line is for either a visit or an epoch. Give --visits or --by-epoch."
+        )
+    if output["blank"] and not output["worked"]:
+        raise PerceptronError("--blank empties the table of --worked. Add --worked markdown.")
     return print_training(open_data(file, example, settings), **output)
 
 
@@ -121,6 +133,7 @@ def train(file: str | None, example: Example, settings: Settings, **output: Any)
 @click.option(
     "--runs", type=int, metavar="N", help="How many runs, each with the next seed. [1000]"
 )
+@click.option("--plot", metavar="OUT", help="Draw the histogram as png, svg or pdf.")
 def repeat(
     file: str | None,
     example: Example,
@@ -128,13 +141,18 @@ def repeat(
     as_json: bool,
     as_csv: bool,
     runs: int | None,
+    plot: str | None,
 ) -> int:
     """Train from many seeds, and summarize the runs."""
+    from perceptron_tui.cli.training import figure_output
     from perceptron_tui.experiment import repeating
 
     _check_one_format(as_json, as_csv)
+    if plot and plot.lower().endswith(".gif"):
+        raise PerceptronError("A histogram does not move. End --plot in .png, .svg or .pdf.")
     request = Request(data_of(file, example), settings)
     workspace = open_request(request)
+    figure = figure_output(workspace, plot)
     seeds = repeating.seeds_of(workspace.request, repeating.DEFAULT_RUNS if runs is None else runs)
     with ProgressLine() as line:
         outcomes = repeating.repeat(
@@ -142,6 +160,12 @@ def repeat(
             seeds,
             lambda share: line.show(f"{share:.0%} of {len(seeds):,} runs; Ctrl+C cancels"),
         )
+    if figure:
+        from perceptron_tui.figures.files import histogram_figure
+
+        updates = [outcome.updates for outcome in outcomes]
+        figure.write([histogram_figure(updates, figure.path.suffix.lower())])
+        inform(f"Saved the figure as {plot}.")
     if as_json:
         print_json(repeating.summary(outcomes))
         return 0
@@ -302,5 +326,5 @@ def _check_one_format(as_json: bool, as_csv: bool) -> None:
 
 def _data_options(example: Example) -> set[str]:
     """The options that shape the data. For random points, the seed is one of them."""
-    names = {*DATA_OPTIONS, "steady", "split"}
+    names = {*DATA_OPTIONS, "steady", "split", "integers"}
     return names | {"seed"} if isinstance(example, RandomPoints) else names

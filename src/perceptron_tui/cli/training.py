@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from perceptron_tui.experiment.mistakes import MISTAKES_FILE, mistakes_as_csv
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.answer_key import AnswerKey
 from perceptron_tui.explain.metrics import Confusion
-from perceptron_tui.explain.trace import Trace, why_no_trace
+from perceptron_tui.explain.trace import EpochTrace, Trace, why_no_trace
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.file import MODEL_FILE, Model
 from perceptron_tui.model.multiclass import MulticlassLinear
@@ -37,27 +38,38 @@ def print_training(
     as_json: bool,
     as_csv: bool = False,
     visits: bool = False,
+    by_epoch: bool = False,
     worked: str | None = None,
+    blank: bool = False,
     save: str | None = None,
     mistakes: str | None = None,
+    plot: str | None = None,
 ) -> int:
     problem = workspace.problem
     target, listing = (
         _output(workspace, save, MODEL_FILE),
         _output(workspace, mistakes, MISTAKES_FILE),
     )
-    if target and listing and target.path.resolve() == listing.path.resolve():
-        raise PerceptronError("--save and --mistakes name the same file. Choose two names.")
+    figure = figure_output(workspace, plot)
+    named = {"--save": target, "--mistakes": listing, "--plot": figure}
+    for (first, one), (second, other) in combinations(named.items(), 2):
+        if one and other and one.path.resolve() == other.path.resolve():
+            raise PerceptronError(f"{first} and {second} name the same file. Choose two names.")
     caused = np.zeros(len(workspace.dataset), np.int64)
     key = AnswerKey(problem, worked) if worked else None
-    unlisted = None if as_json or key or as_csv or visits else why_no_trace(problem)
+    unlisted = None if as_json or key or as_csv or visits or by_epoch else why_no_trace(problem)
     if unlisted:
         inform(f"{unlisted} --json and --save give the final weights.")
     trace = None
     if not (as_json or key or unlisted):
-        trace = Trace(problem, "csv" if as_csv else "text", visits)
+        style = "csv" if as_csv else "text"
+        trace = (
+            EpochTrace(problem, style, workspace.test)
+            if by_epoch
+            else Trace(problem, style, visits)
+        )
         sys.stdout.write(trace.header())
-        if visits and not as_csv:
+        if (visits or by_epoch) and not as_csv:
             inform(f"Columns: {' '.join(trace.names)}")
 
     run = Run(problem, workspace.settings.limits)
@@ -84,7 +96,7 @@ def print_training(
                 progress.show(f"counting the votes: {share:.0%}")
     result = run.result()
     if key:
-        sys.stdout.writelines(key.text(result))
+        sys.stdout.writelines(key.blank_text(result) if blank else key.text(result))
         sys.stdout.flush()
     _report(workspace, result, as_json)
     if target and _may_write(target.path, result):
@@ -93,7 +105,36 @@ def print_training(
     if listing and _may_write(listing.path, result):
         listing.write(mistakes_as_csv(workspace, result.line, caused))
         inform(f"Saved the misclassified rows as {mistakes}.")
+    if figure and _may_write(figure.path, result):
+        _draw(workspace, result, figure)
     return _STATUS[result.stop]
+
+
+def figure_output(workspace: Workspace, name: str | None) -> Output | None:
+    """The file of --plot, checked before any training."""
+    if name is None:
+        return None
+    from perceptron_tui.figures.files import FIGURE_FILE, check_ending
+
+    check_ending(Path(name))
+    return _output(workspace, name, FIGURE_FILE)
+
+
+def _draw(workspace: Workspace, result: Result, figure: Output) -> None:
+    if result.stop == "interrupted":
+        inform(f"{figure.path} was not written, since the run did not finish.")
+        return
+    from perceptron_tui.figures.drawing import Subject
+    from perceptron_tui.figures.files import run_figure
+
+    with ProgressLine() as line:
+        # Streaming keeps no history, so the same run is made again with one.
+        subject = Subject.of_run(workspace.problem, workspace.settings.limits, workspace.test)
+        ending = figure.path.suffix.lower()
+        figure.write([run_figure(subject, ending, lambda done: line.show(f"drawing: {done:.0%}"))])
+    drawn = subject.position.update
+    part = f" It shows the first {drawn:,} updates." if drawn < result.updates else ""
+    inform(f"Saved the figure as {figure.path}.{part}")
 
 
 def _output(workspace: Workspace, name: str | None, kind: OutputKind) -> Output | None:

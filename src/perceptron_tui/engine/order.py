@@ -61,7 +61,7 @@ class Order:
         self._latest: tuple[int, Ints] | None = None
         if rule.order == "numpy":
             self._states = {0: np.random.RandomState(rule.seed).get_state()}
-        elif rule.uses_seed:
+        elif rule.shuffles:
             example = np.empty((1, 1), np.uint32), np.empty(1, np.uint32), 0, 0
             self._shuffle = Routine(shuffle, example, _SHUFFLE_WORK, self.rows)
         elif rule.order_file:

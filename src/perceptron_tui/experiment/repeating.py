@@ -58,7 +58,7 @@ def check_repeatable(request: Request) -> None:
     if not (request.settings.rule.uses_seed or request.seeds_data):
         raise PerceptronError(
             "Every run would be the same, since nothing depends on the seed. Give a random "
-            "--order, such as shuffle-once or random-wrong, or --split or --random."
+            "--order, such as shuffle-once or random-wrong, or --start random, --split or --random."
         )
 
 

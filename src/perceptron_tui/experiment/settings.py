@@ -41,6 +41,9 @@ class Settings:
     split: Fraction | None = option(
         "Common options", "F", "Use this fraction of each class as test rows.",
         common=True, unset="none")
+    integers: int | None = option(
+        "Rows", "K", "With --random: distinct points of whole numbers from -K to K.",
+        kind=int, unset="none")
     # fmt: on
 
     @staticmethod

@@ -23,9 +23,11 @@ from perceptron_tui.readers.examples import example_at
 from perceptron_tui.readers.formats import read_table
 from perceptron_tui.readers.loading import edited_table, read_test_rows
 from perceptron_tui.readers.source import Source
+from perceptron_tui.rules.options import RANDOM_START
 from perceptron_tui.text import clipped, counted, listed
 
 _MOST_FILLED_CELLS = 20_000_000
+_START_WIDTH = 600
 _NAMES_WIDTH = 30
 _CHOOSE_COLUMNS = (
     *("label", "features", "positive", "negative", "classes", "categories", "words"),
@@ -132,6 +134,9 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
     dataset = with_features(training, settings.data)
     problem = Problem(dataset, settings.rule)
     notices = idle_options(settings.rule, settings.limits, seeds_data=request.seeds_data)
+    if settings.rule.start == RANDOM_START:
+        start = clipped(problem.rule.as_typed()["start"], _START_WIDTH)
+        notices.append(f"With seed {settings.rule.seed}, --start random stands for --start={start}")
     if settings.data.unscaled and not settings.data.standardize:
         notices.append("--unscaled has no effect without --standardize.")
     if settings.rule.has_bias and len(dataset) > 2 and (name := dataset.features.constant_name()):
@@ -164,8 +169,10 @@ def _read(request: Request, progress: Progress) -> tuple[Request, Dataset]:
     """The rows before any edit, and the request without what no longer fits them."""
     data, options = request.data, request.settings.data
     if isinstance(data, RandomPoints):
-        dataset = data.drawn(request.settings.rule.seed)
+        dataset = data.drawn(request.settings.rule.seed, request.settings.integers)
         return _fitted_to_seed(_migrated(request, dataset)), dataset
+    if request.settings.integers is not None:
+        raise PerceptronError("--integers needs --random, whose points it makes whole numbers.")
     if example_at(request.path) == "plane":
         data = Dataset.of_features(
             "plane.csv", Features.from_values(np.empty((0, 2)), ["x1", "x2"]), np.empty(0, int)

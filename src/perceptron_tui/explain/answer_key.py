@@ -1,8 +1,7 @@
-"""The answer key of --worked: a whole run, written out as a student would work it."""
+"""The answer key of --worked: the data and a table of the visits, or the same left blank."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import groupby
 
 import numpy as np
 
@@ -11,13 +10,23 @@ from perceptron_tui.engine.run import Result
 from perceptron_tui.engine.trainer import UpdateChunk
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.explain.arithmetic import Arithmetic, Change, Visit, vectors_of
-from perceptron_tui.explain.markup import MARKUPS, Formula, Line, Quoted, Section
+from perceptron_tui.explain.markup import MARKUPS, Formula, Line, Quoted, Section, Table
 from perceptron_tui.explain.numbers import Notation, without_noise
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.text import rows_text
 
 MOST_VISITS, MOST_NUMBERS = 2000, 100
-_KEPT = {"best": "The pocket weights:", "average": "The average over all visits:"}
+_KEPT = {"best": "The pocket weights", "average": "The average over all visits"}
+_WIDTHS = {
+    "Epoch": 3,
+    "Row": 3,
+    "Score": 11,
+    "Prediction": 5,
+    "Verdict": 7,
+    "Step": 10,
+    "Change": 9,
+    "New weights": 9,
+}
 
 
 class AnswerKey:
@@ -29,6 +38,11 @@ class AnswerKey:
             raise PerceptronError(
                 f"--worked writes out every weight, and this run has {numbers:,}. The limit is "
                 f"{MOST_NUMBERS}. Choose fewer {fewer}, or use --visits."
+            )
+        if problem.rows > MOST_VISITS:
+            raise PerceptronError(
+                f"--worked lists every row, and this run has {problem.rows:,}. The limit is "
+                f"{MOST_VISITS:,}. Use a smaller file, or use --visits."
             )
         self._problem, self._markup = problem, MARKUPS[markup]
         self._weights = problem.units.start.copy()
@@ -67,22 +81,46 @@ class AnswerKey:
         self._entries.append((number // self._problem.rows + 1, visit))
 
     def text(self, result: Result) -> Iterator[str]:
-        return self._markup(self._sections(result))
-
-    def _sections(self, result: Result) -> Iterator[Section]:
         problem, keep = self._problem, self._problem.rule.keep
         writer = _Writer(problem, result.arithmetic == "exact")
-        start = writer.weights("Starting weights:", problem.classifier(problem.units.start))
-        yield Section("Start", [*([line] for line in writer.setting()), start])
-        for epoch, entries in groupby(self._entries, key=lambda entry: entry[0]):
-            yield Section(f"Epoch {epoch}", [list(writer.visit(visit)) for _, visit in entries])
-        ending: list[list[Line]] = [
-            [[result.ending.words(result.wrong, keep)]],
-            writer.weights("Final weights:", problem.classifier(self._weights)),
+        ending: list[Line] = [
+            [result.ending.words(result.wrong, keep)],
+            writer.weights("Final weights", problem.classifier(self._weights)),
         ]
         if keep in _KEPT:
             ending.append(writer.weights(_KEPT[keep], result.line))
-        yield Section("Result", ending)
+        rows = [writer.visit(epoch, visit) for epoch, visit in self._entries]
+        sections = [*self._question(writer, rows), Section("Result", ending)]
+        return self._markup("Answer key", sections)
+
+    def blank_text(self, result: Result) -> Iterator[str]:
+        """The question sheet. Its table has an empty line for each line of the key's."""
+        writer = _Writer(self._problem, result.arithmetic == "exact")
+        return self._markup("Exercise", self._question(writer, [{} for _ in self._entries]))
+
+    def _question(self, writer: "_Writer", rows: list[dict[str, Line]]) -> list[Section]:
+        problem, rule = self._problem, self._problem.rule
+        start = writer.weights("Starting weights", problem.classifier(problem.units.start))
+        widths = dict(_WIDTHS)
+        if rule.update_rule.fixed_steps and not (rule.decay or rule.balance):
+            del widths["Step"]  # It is always the rate.
+        table = Table(widths, [[row.get(heading, []) for heading in widths] for row in rows])
+        return [
+            Section("Data", list(writer.data())),
+            Section("Start", [*writer.setting(), start, *self._orders()]),
+            Section("Visits", table),
+        ]
+
+    def _orders(self) -> Iterator[Line]:
+        """The order of the rows, where a student could not work it out from the options."""
+        problem, order = self._problem, self._problem.order
+        if not (self._entries and (problem.rule.shuffles or problem.rule.order_file)):
+            return
+        for epoch in range(1 if order.repeats else self._entries[-1][0]):
+            visits = np.arange(problem.rows) + epoch * problem.rows
+            rows = ", ".join(map(str, problem.dataset.rows[order.indices(visits)]))
+            which = "every epoch" if order.repeats else f"epoch {epoch + 1}"
+            yield [f"The order of the rows in {which}: {rows}"]
 
 
 class _Writer:
@@ -114,50 +152,59 @@ class _Writer:
         else:
             yield ["This run is in float64. A number with ", Formula("~"), " before it is rounded."]
 
-    def weights(self, title: str, weights: Weights) -> list[Line]:
-        lines: list[Line] = [[title]]
-        for code, vector in enumerate(vectors_of(weights)):
-            lines.append([*self._whose(code), Formula(f"{self._symbol} = {self._vector(vector)}")])
-        return lines
+    def data(self) -> Iterator[Line]:
+        data = self._data
+        for index, (row, code) in enumerate(zip(data.rows, data.codes.tolist(), strict=True)):
+            values = Formula(f"x = {self._tuple(data.features.exact_row(index))}")
+            label: Line = [] if data.is_multiclass else [", ", Formula(f"y = {2 * code - 1:+}")]
+            yield [f"Row {row}: ", values, ", class ", Quoted(data.classes[code]), *label]
 
-    def visit(self, visit: Visit) -> Iterator[Line]:
+    def weights(self, title: str, weights: Weights) -> Line:
+        return [f"{title} ", Formula(self._symbol), ": ", *self._vectors(weights)]
+
+    def visit(self, epoch: int, visit: Visit) -> dict[str, Line]:
+        """The cells of one line of the table, by heading."""
         worked = Arithmetic(visit, self._notation)
-        if visit.index < 0:
-            rows = rows_text(worked.summed_rows, most=len(visit.summed))
-            yield [f"The sum of {worked.terms.formula} × row, over ", rows]
-        else:
-            yield from self._row(worked)
-        for change in worked.changes if visit.after else ():
-            opening = "New weights of " if self._data.is_multiclass else "New weights: "
-            yield [opening, *self._whose(change.code), self._change(change)]
-
-    def _row(self, worked: Arithmetic) -> Iterator[Line]:
-        """The row, its score, the verdict and the step."""
-        data, old, visit = self._data, worked.old, worked.visit
-        values = data.features.exact_row(old.index)
-        label: Line = [] if data.is_multiclass else [", ", Formula(f"y = {old.label:+}")]
-        row, name = Formula(f"x = {self._tuple(values)}"), Quoted(data.classes[old.own])
-        yield [f"Row {old.row}: ", row, ", class ", name, *label]
-        if data.is_multiclass:
-            for code, vector in enumerate(vectors_of(visit.before)):
-                bias, *slopes = self._numbers(vector)
-                terms = [old.text(bias)] if self._rule.has_bias else []
-                pairs = zip(slopes, values, strict=True)
-                terms += [f"{old.factor(weight)}×{old.factor(value)}" for weight, value in pairs]
-                total = Formula(f"{' + '.join(terms)} = {old.text(old.class_score(code))}")
-                yield ["Score of ", *self._whose(code), total]
-            yield ["Margin over ", *self._whose(old.other), Formula(old.margin_text())]
-        else:
-            yield ["Score: ", Formula(old.sum_text(old.terms))]
+        cells: dict[str, Line] = {
+            "Epoch": [str(epoch)],
+            "Change": ["joins the sum" if visit.joins_the_sum else "none"],
+            "New weights": self._vectors(visit.after or visit.before),
+        }
         if visit.after:
-            sequel, shows_step = "", worked.step_needs_working
-        elif visit.joins_the_sum:
-            sequel, shows_step = " It joins the sum.", not self._rule.update_rule.fixed_steps
-        else:
-            sequel, shows_step = " The weights stay as they are.", False
-        yield [f"Verdict: {old.verdict()}.{sequel}"]
-        if shows_step:
-            yield ["Step: ", Quoted(worked.step_texts()[0])]
+            cells["Change"] = self._by_class((c.code, self._change(c)) for c in worked.changes)
+        if visit.index >= 0:
+            return cells | self._row(worked)
+        rows = rows_text(worked.summed_rows, most=len(visit.summed))
+        summed = f"the sum of {worked.terms.formula} × row, over {rows}"
+        return cells | {"Row": ["sum"], "Verdict": [summed]}
+
+    def _row(self, worked: Arithmetic) -> dict[str, Line]:
+        data, old, visit = self._data, worked.old, worked.visit
+        predicted = visit.before.scores(data.features.take(np.array([old.index]))).predicted[0]
+        cells: dict[str, Line] = {
+            "Row": [str(old.row)],
+            "Score": self._score(worked),
+            "Prediction": [Quoted(data.classes[predicted])],
+            "Verdict": [old.verdict()],
+        }
+        if worked.step_needs_working and (visit.after or visit.joins_the_sum):
+            cells["Step"] = [Quoted(worked.step_texts()[0])]
+        return cells
+
+    def _score(self, worked: Arithmetic) -> Line:
+        """With many classes, each one's score, and then the row's margin."""
+        old = worked.old
+        if not self._data.is_multiclass:
+            return [Formula(old.sum_text(old.terms))]
+        values, totals = self._data.features.exact_row(old.index), []
+        for code, vector in enumerate(vectors_of(worked.visit.before)):
+            bias, *slopes = self._numbers(vector)
+            terms = [old.text(bias)] if self._rule.has_bias else []
+            pairs = zip(slopes, values, strict=True)
+            terms += [f"{old.factor(weight)}×{old.factor(value)}" for weight, value in pairs]
+            totals.append(Formula(f"{' + '.join(terms)} = {old.text(old.class_score(code))}"))
+        margin: Line = ["; margin over ", *self._whose(old.other), Formula(old.margin_text())]
+        return self._by_class(enumerate(totals)) + margin
 
     def _change(self, change: Change) -> Formula:
         amounts = [change.amount(at) for at in range(len(change.before.counts))]
@@ -167,8 +214,17 @@ class _Writer:
         elif change.operator == "+":  # An epoch's sum has the rounding errors of the weights.
             pairs = zip(self._numbers(change.before), self._numbers(change.after), strict=True)
             move = self._parameters([now - was for was, now in pairs])
-        before, after = self._vector(change.before), self._vector(change.after)
-        return Formula(f"{self._symbol} = {before} {change.operator} {move} = {after}")
+        return Formula(f"{change.operator} {move}")
+
+    def _vectors(self, weights: Weights) -> Line:
+        vectors = (self._parameters(self._numbers(vector)) for vector in vectors_of(weights))
+        return self._by_class(enumerate(map(Formula, vectors)))
+
+    def _by_class(self, formulas: Iterable[tuple[int, Formula]]) -> Line:
+        line: Line = []
+        for code, formula in formulas:
+            line += ["; ", *self._whose(code), formula]
+        return line[1:]
 
     def _whose(self, code: int) -> Line:
         return [Quoted(self._data.classes[code]), ": "] if self._data.is_multiclass else []
@@ -180,9 +236,6 @@ class _Writer:
             return numbers
         size = float(max(map(abs, numbers)))
         return [without_noise(number, size) for number in numbers]
-
-    def _vector(self, vector: Linear) -> str:
-        return self._parameters(self._numbers(vector))
 
     def _parameters(self, numbers: list[Fraction]) -> str:
         return self._tuple(numbers if self._rule.has_bias else numbers[1:])

@@ -22,20 +22,33 @@ class Quoted(NamedTuple):
 Line = list[str | Formula | Quoted]
 
 
+class Table(NamedTuple):
+    widths: dict[str, int]
+    """Each column's heading, with its share of the page's width."""
+    rows: list[list[Line]]
+
+
 class Section(NamedTuple):
     title: str
-    items: list[list[Line]]
-    """An item's first line leads, and its others are listed under that."""
+    body: list[Line] | Table
 
 
-def markdown(sections: Iterable[Section]) -> Iterator[str]:
-    yield "# Answer key\n"
-    for title, items in sections:
+def markdown(heading: str, sections: Iterable[Section]) -> Iterator[str]:
+    yield f"# {heading}\n"
+    for title, body in sections:
         yield f"\n## {title}\n\n"
-        for item in items:
-            for place, line in enumerate(item):
-                parts = (part if isinstance(part, str) else _code(part.text) for part in line)
-                yield f"{'  ' if place else ''}- {''.join(parts)}\n"
+        if isinstance(body, Table):
+            yield f"| {' | '.join(body.widths)} |\n{'| --- ' * len(body.widths)}|\n"
+            for row in body.rows:
+                # A bar would end the cell, even within a code span.
+                cells = (_markdown_line(cell).replace("|", r"\|") for cell in row)
+                yield f"| {' | '.join(cells)} |\n"
+        else:
+            yield from (f"- {_markdown_line(line)}\n" for line in body)
+
+
+def _markdown_line(line: Line) -> str:
+    return "".join(part if isinstance(part, str) else _code(part.text) for part in line)
 
 
 def _code(text: str) -> str:
@@ -47,10 +60,11 @@ def _code(text: str) -> str:
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
-\usepackage[margin=2.5cm]{geometry}
+\usepackage[landscape,margin=1.5cm]{geometry}
+\usepackage{array,longtable}
+\renewcommand{\arraystretch}{1.4}
 \begin{document}
 \raggedright
-\section*{Answer key}
 """
 _SIGNS = {"×": r"\times ", "τ": r"\tau ", "α": r"\alpha "}
 _IN_MATH = str.maketrans(_SIGNS | {"~": r"{\sim}", ",": r",\allowbreak"})
@@ -69,15 +83,35 @@ _IN_TEXT = str.maketrans(
 )
 
 
-def latex(sections: Iterable[Section]) -> Iterator[str]:
-    yield _PREAMBLE
-    for title, items in sections:
-        yield f"\n\\subsection*{{{title}}}\n\\begin{{itemize}}\n"
-        for item in items:
-            lines = ("".join(map(_latex_part, line)) for line in item)
-            yield "\\item " + " \\\\\n  ".join(lines) + "\n"
-        yield "\\end{itemize}\n"
+def latex(heading: str, sections: Iterable[Section]) -> Iterator[str]:
+    yield f"{_PREAMBLE}\\section*{{{heading}}}\n"
+    for title, body in sections:
+        yield f"\n\\subsection*{{{title}}}\n"
+        if isinstance(body, Table):
+            yield from _latex_table(body)
+        else:
+            yield "\\begin{itemize}\n"
+            yield from (f"\\item {_latex_line(line)}\n" for line in body)
+            yield "\\end{itemize}\n"
     yield "\\end{document}\n"
+
+
+def _latex_table(table: Table) -> Iterator[str]:
+    """Its cells wrap, and its headings are repeated on each page."""
+    total = sum(table.widths.values())
+    columns = "".join(
+        rf">{{\raggedright\arraybackslash}}p{{\dimexpr\linewidth*{width}/{total}-13pt\relax}}|"
+        for width in table.widths.values()
+    )
+    yield f"\\begin{{longtable}}{{|{columns}}}\n"
+    yield f"\\hline {' & '.join(table.widths)} \\\\ \\hline\n\\endhead\n"
+    for row in table.rows:
+        yield f"{' & '.join(map(_latex_line, row))} \\\\ \\hline\n"
+    yield "\\end{longtable}\n"
+
+
+def _latex_line(line: Line) -> str:
+    return "".join(map(_latex_part, line))
 
 
 def _latex_part(part: str | Formula | Quoted) -> str:

@@ -1,4 +1,4 @@
-"""A run as lines of text, a line to an update or to a visit."""
+"""A run as lines of text, a line to an update, a visit or an epoch."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, slices
 from perceptron_tui.data.limits import MAX_FEATURES
 from perceptron_tui.engine.problem import Problem
@@ -16,7 +17,7 @@ from perceptron_tui.engine.trainer import UpdateChunk
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.explain.arithmetic import summed_sizes
 from perceptron_tui.model.base import without_rounding
-from perceptron_tui.text import decimal_places, exact_text, printable
+from perceptron_tui.text import decimal_places, exact_text, plain_number, printable
 from perceptron_tui.writing import csv_text, escape_formula
 
 # This share of a weight's largest size so far may be rounding error. It leaves about 12 digits.
@@ -181,6 +182,47 @@ class Trace:
                 sizes[:, -len(self._places) - 2] = peaks @ inputs
         scales = np.array(units, float)
         return without_rounding(cells * scales, sizes * scales * _NOISE + 1e-300)
+
+
+class EpochTrace(Trace):
+    """A line to an epoch: `epoch updates wrong loss b w1 … wd`, as they stand at its end."""
+
+    def __init__(self, problem: Problem, style: str, test: Dataset | None) -> None:
+        super().__init__(problem, style)
+        self._test, self._epochs, self._updates = test, 0, 0
+
+    @property
+    def names(self) -> list[str]:
+        weights = (parameter_name(self._problem, at, as_weight=False) for at in self._places)
+        tested = ["test_wrong"] if self._test else []
+        return ["epoch", "updates", "wrong", "loss", *tested, *weights]
+
+    def lines(self, chunk: UpdateChunk) -> Iterator[str]:
+        problem, weights, done = self._problem, chunk.before, 0
+        # A run that stops within an epoch gets a line for that part of it.
+        last = chunk.stop.epochs if chunk.stop else chunk.visit // problem.rows
+        while self._epochs < last:
+            self._epochs += 1
+            end = int(np.searchsorted(chunk.log.visits, self._epochs * problem.rows))
+            if end > done:
+                weights, done = problem.advance(weights, chunk.log.part(slice(done, end))), end
+            counts = [self._epochs, chunk.first + end - self._updates, *self._measures(weights)]
+            self._updates = chunk.first + end
+            cells = [*map(str, counts), self._text([], [], weights[None], chunk.exact)]
+            yield (" " if self._style == "text" else ",").join(cells)
+
+    def _measures(self, weights: Floats) -> list[int | float]:
+        """The wrong rows, the loss, and the wrong test rows if there are test rows."""
+        problem, data = self._problem, self._problem.dataset
+        model = problem.classifier(weights)
+        scores = model.scores(data.features)
+        if problem.update_rule.has_squared_loss:
+            losses = (data.labels - scores.values) ** 2
+        else:
+            losses = np.maximum(0, float(problem.rule.margin) - scores.margins(data.codes))
+        wrong = int(np.count_nonzero(scores.wrong(data.codes)))
+        loss = plain_number(float(f"{losses.mean():.12g}"))
+        return [wrong, loss, *([model.errors(self._test)] if self._test else [])]
 
 
 def comma_separated(cells: NDArray[Any], units: list[Fraction], exact: bool) -> str:

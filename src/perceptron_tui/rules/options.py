@@ -9,6 +9,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats
 from perceptron_tui.data.limits import MAX_DEGREE
@@ -32,6 +34,7 @@ _SEEDED = ("shuffle", "shuffle-once", "random-wrong", "numpy")
 # A passive-aggressive step lifts a row to the margin exactly, which rounding would just miss.
 _SLACK = Fraction(1, 10**9)
 _LAST_SEED = 2**32 - 1
+RANDOM_START = "random"
 MODEL_WEIGHTS = "model"
 """What --start shows for FloatWeights, which may be too many to write out."""
 
@@ -71,9 +74,12 @@ class Rule:
         "Common options", "R", "The learning rate: an update adds R*y*x to w.", Fraction(1),
         common=True)
     start: Any = option(
-        "Common options", "B,W1,...", "The starting weights, bias first. Put ; between classes.",
+        "Common options", "B,W1,...", "Starting weights, bias first, ; between classes. Or random.",
         common=True, unset="zeros")
-    """None, a tuple of fractions, or FloatWeights. With many classes, one vector after another."""
+    """None, a tuple of fractions, or FloatWeights. With many classes, one vector after another.
+
+    It may also be RANDOM_START, until the rule is `fitted`.
+    """
     bias: str = option(
         "Conventions", "KIND", "An update moves b by R*y (one) or R*y*max|x|^2 (radius).", "one",
         choices=("one", "none", "radius"), common=True)
@@ -93,7 +99,7 @@ class Rule:
         "file", common=True,
         choices=("file", "shuffle", "restart", "shuffle-once", "random-wrong", "numpy"))
     seed: int = option(
-        "Conventions", "N", "The random seed for shuffling and for --split.", 0,
+        "Conventions", "N", "The seed for shuffling, --split and --start random.", 0,
         limits=(0, _LAST_SEED))
     first_row: int = option(
         "Conventions", "N", "Each epoch starts at this row and ends just before it.", 1,
@@ -135,8 +141,10 @@ class Rule:
         for name, declared in RULE_OPTIONS.items():
             if declared.kind is Fraction and values[name] is not None:
                 values[name] = exact_number(declared.flag, values[name])
-        if not isinstance(values["start"], FloatWeights | None):
-            values["start"] = tuple(_start(values["start"]))
+        start = values["start"]
+        is_random = isinstance(start, str) and start == RANDOM_START
+        if not (is_random or isinstance(start, FloatWeights | None)):
+            values["start"] = tuple(_start(start))
         values["order_file"] = values["order_file"] and os.fspath(values["order_file"])
         vars(self).update(values)
         self._check_values()
@@ -201,6 +209,10 @@ class Rule:
                 f"--rule {self.rule} updates on every row, so it has no --order {self.order}.",
             ),
             (
+                update_rule.multiplies and self.start == RANDOM_START,
+                f"--rule {self.rule} needs weights above 0, so it has no --start random.",
+            ),
+            (
                 update_rule.multiplies and (self.rate <= 1 or self._least_start() <= 0),
                 f"--rule {self.rule} multiplies, so --rate must be above 1 and --start above 0.",
             ),
@@ -209,8 +221,9 @@ class Rule:
                 raise PerceptronError(reason)
 
     def _least_start(self) -> Any:
-        is_array = isinstance(self.start, FloatWeights)
-        return self.start.values.min() if is_array else min(self.start or [1])
+        if isinstance(self.start, FloatWeights):
+            return self.start.values.min()
+        return min(self.start) if self.start and isinstance(self.start, tuple) else 1
 
     def fitted(self, dataset: Dataset) -> "Rule":
         """With the defaults that depend on the data. Refuses data that the rule cannot take."""
@@ -228,6 +241,10 @@ class Rule:
             raise PerceptronError(
                 f"--rule {self.rule} takes only 0 and 1, but {clipped(name)} has other values."
             )
+        if self.start == RANDOM_START:
+            vectors = len(dataset.classes) if dataset.is_multiclass else 1
+            start = _random_start(vectors * (features.count + self.has_bias), self.seed)
+            return replace(self, start=start).fitted(dataset)
         if self.threshold is None:
             return replace(self, threshold=Fraction(features.count))
         if self.kernel == "rbf" and self.gamma is None:
@@ -245,8 +262,12 @@ class Rule:
         return self.bias != "none"
 
     @property
-    def uses_seed(self) -> bool:
+    def shuffles(self) -> bool:
         return self.order in _SEEDED
+
+    @property
+    def uses_seed(self) -> bool:
+        return self.shuffles or self.start == RANDOM_START
 
     @property
     def aim(self) -> Fraction:
@@ -287,6 +308,13 @@ class Rule:
 
 RULE_OPTIONS = options_of(Rule, "rule")
 CHOICES = {name: each.choices for name, each in RULE_OPTIONS.items() if each.choices}
+
+
+def _random_start(count: int, seed: int) -> list[Fraction]:
+    """Uniform on [−0.5, 0.5], to two places."""
+    # The jump keeps these numbers apart from those of --random, which has the same seed.
+    draws = np.random.PCG64(seed).jumped().random_raw(count) % 101
+    return [Fraction(draw - 50, 100) for draw in draws.tolist()]
 
 
 def _start(numbers: Any) -> Iterator[Fraction]:
