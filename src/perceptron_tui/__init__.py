@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from perceptron_tui.api import fit, train
+    from perceptron_tui.api import fit, load_model, train
     from perceptron_tui.auditing.findings import audit
     from perceptron_tui.data.dataset import Dataset
     from perceptron_tui.diagnosis.findings import diagnose
@@ -22,6 +22,7 @@ __all__ = [
     "diagnose",
     "fit",
     "load",
+    "load_model",
     "train",
 ]
 
@@ -35,6 +36,7 @@ _HOMES = {
     "diagnose": "diagnosis.findings",
     "fit": "api",
     "load": "readers.loading",
+    "load_model": "api",
     "train": "api",
 }
 

@@ -1,24 +1,142 @@
-"""The Python functions `fit` and `train`."""
+"""The Python functions `fit`, `train` and `load_model`, and what they return."""
 
 import os
 import warnings
 from collections.abc import Generator
-from dataclasses import asdict
-from typing import TYPE_CHECKING
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.data.limits import MAX_CELLS
+from perceptron_tui.data.matching import NewRows
 from perceptron_tui.engine.limits import Limits, idle_options
 from perceptron_tui.engine.problem import Problem
-from perceptron_tui.engine.run import Result, Run, Update
-from perceptron_tui.errors import check_flag
+from perceptron_tui.engine.run import Result as PlainResult
+from perceptron_tui.engine.run import Run, Update
+from perceptron_tui.errors import PerceptronError, check_flag
 from perceptron_tui.options import ON
 from perceptron_tui.rules.options import Rule
+from perceptron_tui.text import html_table
 
 if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from numpy.typing import NDArray
+
     from perceptron_tui.experiment.request import Request
+    from perceptron_tui.figures.animation import Animation
+    from perceptron_tui.figures.drawing import Subject
+    from perceptron_tui.model.base import Scores
+    from perceptron_tui.model.file import Model
 
 File = str | os.PathLike[str]
 _TEXTBOOK = Rule()
+_MOST_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Result(PlainResult):
+    """A run's result. It keeps no updates, so its figures and its history train the run again."""
+
+    _inputs: tuple[Dataset, Rule, Limits, Dataset | None] | None = field(
+        default=None, repr=False, compare=False
+    )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled result is a model. It must not carry the user's rows with it."""
+        return vars(self) | {"_inputs": None}
+
+    def _again(self) -> tuple[Problem, Limits, Dataset | None]:
+        if self._inputs is None:
+            raise PerceptronError("A pickled result does not hold its data. Call fit again.")
+        dataset, rule, limits, test = self._inputs
+        return Problem(dataset, rule), limits, test
+
+    def _subject(self) -> "Subject":
+        from perceptron_tui.figures.drawing import Subject
+
+        return Subject.of_run(*self._again())
+
+    def plot(self, kind: str = "boundary", ax: "Axes | None" = None) -> "Axes":
+        """Draw the `boundary`, the learning `curve`, the `confusion` matrix or the `weights`."""
+        from perceptron_tui.figures.drawing import plot
+
+        return plot(self._subject(), kind, ax)
+
+    def animate(self) -> "Animation":
+        """In a notebook, a player that steps through the updates. Its `save` writes a file."""
+        from perceptron_tui.figures.animation import Animation
+
+        return Animation(self._subject())
+
+    def history(self) -> "pd.DataFrame":
+        """A row for each update: its number, its epoch, its row, the bias and the weights."""
+        import pandas as pd
+
+        from perceptron_tui.explain.trace import parameter_name
+
+        problem, limits, _ = self._again()
+        places = range(len(problem.units.start))
+        if (self.updates + 1) * len(places) > MAX_CELLS:
+            raise PerceptronError(
+                f"This history would have over {MAX_CELLS:,} numbers. Use train to go through it."
+            )
+        counters, weights = [np.empty((0, 3), np.int64)], [np.empty((0, len(places)))]
+        for chunk in Run(problem, limits):
+            log, numbers = chunk.log, np.arange(chunk.first, chunk.updates) + 1
+            rows = problem.dataset.rows[log.indices]
+            counters.append(np.column_stack([numbers, log.visits // problem.rows + 1, rows]))
+            weights.append(problem.units.floats(problem.replay(chunk.before, log)[1:]))
+        when = pd.DataFrame(np.concatenate(counters), columns=["update", "epoch", "row"])
+        if problem.update_rule.sums_an_epoch:
+            when["row"] = None
+        names = [parameter_name(problem, place) for place in places]
+        return pd.concat([when, pd.DataFrame(np.concatenate(weights), columns=names)], axis=1)
+
+    def _repr_html_(self) -> str:
+        facts = {"stop": self.stop, "updates": self.updates, "epochs": self.epochs}
+        facts["misclassified rows"] = self.wrong
+        if self.test_rows:
+            facts["misclassified test rows"] = f"{self.test_wrong} of {self.test_rows}"
+        if self.weights is not None and np.size(self.weights) <= _MOST_SHOWN:
+            facts |= {"bias": str(self.bias), "weights": str(self.weights)}
+        return html_table("Result", facts)
+
+
+def _result(run: Run, plain: PlainResult, test: Dataset | None) -> Result:
+    inputs = run.problem.dataset, run.problem.rule, run.limits, test
+    return Result(**vars(plain.tested_on(test)), _inputs=inputs)
+
+
+class SavedModel:
+    """A model from a file. It finds a frame's columns by name, and an array's by place."""
+
+    def __init__(self, model: "Model") -> None:
+        self._model, self.classes = model, model.preprocessor.classes.classes
+
+    def predict(self, X: Any) -> "NDArray[Any]":
+        """Each row's class, as text."""
+        return np.array(self.classes)[self._scores(X).predicted]
+
+    def decision_function(self, X: Any) -> "NDArray[Any]":
+        """Each row's score. With many classes, there is a column for each of `classes`."""
+        return np.array(self._scores(X).values)
+
+    def _scores(self, X: Any) -> "Scores":
+        rows = NewRows.of_arrays(self._model.preprocessor, X)
+        for notice in rows.notices:
+            warnings.warn(notice, stacklevel=3)
+        return self._model.classifier.scores(rows.features)
+
+
+def load_model(path: File) -> SavedModel:
+    """Open a model that `train --save` or the app has written."""
+    from perceptron_tui.model.file import Model
+    from perceptron_tui.readers.source import Source
+
+    return SavedModel(Model.read(Source.file(os.fspath(path))))
 
 
 def fit(
@@ -41,7 +159,7 @@ def fit(
     """
     limits = Limits(max_epochs, max_updates, epochs)
     run, test_rows = _start(dataset, rule, limits, split, test, steady)
-    return run.finish().tested_on(test_rows)
+    return _result(run, run.finish(), test_rows)
 
 
 def train(
@@ -63,7 +181,7 @@ def train(
     limits = Limits(max_epochs, max_updates, epochs)
     run, test_rows = _start(dataset, rule, limits, split, test, steady)
     yield from run.updates()
-    return run.result().tested_on(test_rows)
+    return _result(run, run.result(), test_rows)
 
 
 def _start(

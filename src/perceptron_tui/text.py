@@ -1,9 +1,10 @@
 """Numbers as a person writes them, and users' text made safe to show."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from html import escape
 from itertools import islice
 
 
@@ -106,3 +107,13 @@ def printable(text: str, ascii_only: bool = False) -> str:
         return not selector and (char.isprintable() or unicodedata.category(char) == "Zs")
 
     return "".join(char if shown(char) else char.encode("unicode_escape").decode() for char in text)
+
+
+def html_table(caption: str, facts: Mapping[str, object]) -> str:
+    """A short table for a notebook. The class keeps MathJax from reading $ in a name as maths."""
+    rows = (
+        f"<tr><th>{escape(name)}</th><td>{escape(str(fact))}</td></tr>"
+        for name, fact in facts.items()
+    )
+    opening = '<table class="tex2jax_ignore mathjax_ignore">'
+    return f"{opening}<caption>{escape(caption)}</caption>{''.join(rows)}</table>"

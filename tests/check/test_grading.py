@@ -109,7 +109,8 @@ def test_no_slip_passes_or_is_misnamed(slip):
             found = check(data, printout(states), Rule(rate=task[2], tie=task[3]), ASSIGNED)
             assert not found.matches, found.report
             named.append(found.slip)
-    assert set(named) - {None} == {slip}
+    # With labels of 0 and 1 these programs print one line, which proves no bug.
+    assert set(named) - {None} == ({slip} if slip != "zero_one_labels" else set())
 
 
 @pytest.mark.parametrize("order", ["file", "shuffle"])

@@ -26,10 +26,7 @@ def test_a_folder_gets_a_line_for_each_trace_and_a_count(run, folder):
     assert lines[0] == f"{folder / 'a.txt'}: match through 18 updates."
     assert lines[1].endswith("b.txt: stopped_early (early_stop) after 8 updates, with row 3 wrong.")
     assert "c.txt: error. It has no line with 2 weights." in lines[2]
-    assert lines[4] == (
-        "4 traces: 1 match, 1 match_with_options, 1 stopped_early, 1 error. "
-        "A slip could also explain 1 of the matches."
-    )
+    assert lines[4] == "4 traces: 1 match, 1 match_with_options, 1 stopped_early, 1 error."
 
 
 def test_a_folder_with_one_trace_is_still_a_list(run, folder):

@@ -42,9 +42,9 @@ async def test_a_folder_gets_a_line_for_each_trace(tmp_path, monkeypatch):
         assert screen.index("2 traces") < screen.index("b.txt: stop") < screen.index("a.txt: match")
 
 
-async def test_the_sum_of_the_next_update_does_not_wrap():
+async def test_the_sum_of_the_next_update_does_not_wrap(write):
     async with opened("and") as user:
-        await user.types("k", "w = [0, 1] b = -2", "<enter>")
+        await user.types("k", str(write("\n".join(FIRST_EIGHT), "mine.txt")), "<enter>")
         await user.sees("stops early", "before")
         top = next(at for at, line in enumerate(user.lines) if "│   before" in line)
         assert "change" in user.lines[top + 1]

@@ -17,9 +17,9 @@ def test_the_menu_saves_the_main_screen_with_names_as_text(write, tmp_path):
     async def save():
         async with opened(write("<b>&,y,kind\n0,0,a\n1,1,b\n"), size=(120, 40)) as user:
             await user.types("w")
-            await user.sees("A picture of the screen")
-            assert "Apicture" not in re.sub("<.*?>", "", screen_picture(user.app))
-            await user.types("4", "<ctrl+u>", str(target), "<enter>")
+            await user.sees("or a picture of the screen")
+            assert "apicture" not in re.sub("<.*?>", "", screen_picture(user.app))
+            await user.types("41", "<ctrl+u>", str(target), "<enter>")
             await user.sees("Saved")
 
     asyncio.run(save())
@@ -45,3 +45,10 @@ def test_letters_dots_and_tints_lie_on_one_grid():
         "M32.5 2.5h.01M37.5 17.5h.01",
         "M40 10L45 10 50 10",
     ]
+
+
+async def test_the_menu_saves_a_figure_in_the_format_of_its_ending(tmp_path):
+    async with opened("and") as user:
+        await user.types("sssw42", "<ctrl+u>", str(tmp_path / "and.pdf"), "<enter>")
+        await user.sees("Saved")
+    assert (tmp_path / "and.pdf").read_bytes().startswith(b"%PDF")

@@ -60,10 +60,11 @@ class Conventions:
             return
         own = self.trial(run, self._starts(run)[-1])
         rates = [] if "rate" in self._bound or not own else self._rates(own)[:2]
-        for rate, row in product([given.rule.rate, *rates], range(min(given.rows, _FIRST_ROWS))):
+        usual_rate = str(float(given.rule.rate))
+        for rate, row in product([usual_rate, *rates], range(min(given.rows, _FIRST_ROWS))):
             start = first - float(rate) * given.dataset.labels[row] * self._inputs[row]
             options = {"start": ",".join(f"{number:.12g}" for number in start + 0.0)}
-            options |= {} if rate == given.rule.rate else {"rate": str(rate)}
+            options |= {} if rate == usual_rate else {"rate": rate}
             for tie in [{}] if "tie" in self._bound else _TIES:
                 trial = self.trial(run, options | tie)
                 wrong = wrong_rows(trial.problem, start) if trial else []

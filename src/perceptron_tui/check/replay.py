@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -32,11 +33,11 @@ class Trial:
     negated: bool = False
     """Whether the user's bias is minus ours. `run` has our sign."""
 
-    @property
+    @cached_property
     def start(self) -> Floats:
         return self.problem.units.floats(self.problem.units.start)
 
-    @property
+    @cached_property
     def first(self) -> int:
         """The index of their first state after the start."""
         return int(self.run.recorded or self.agrees(self.start, 0))

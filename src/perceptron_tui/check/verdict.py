@@ -193,8 +193,10 @@ class _Judge:
                     if trial.changes or negated:
                         yield from self._replays(trial)
         for trial in chain.from_iterable(map(conventions.unprinted_starts, readings)):
-            self._common.append(trial)
-            yield from self._replays(trial)
+            fits = list(self._replays(trial))
+            if fits[0].used > 1:  # Its first line fits by design, so that is no evidence.
+                self._common.append(trial)
+                yield from fits
         for trial in self._imitable:
             if (trial.run.weights[:20] * 1024 % 1).any():
                 for variant in FLOATS:
@@ -333,7 +335,7 @@ class _Judge:
         return bool(np.ptp(counts) <= 1)
 
     def _shows_updates(self, trial: Trial) -> bool:
-        """Whether their steps are single rows. An epoch's sum of updates seldom is."""
+        """Whether most of their steps are single rows. An epoch's sum of updates seldom is."""
         run = trial.run
         if run.recorded or self._given.dataset.is_multiclass:
             return run.recorded
@@ -344,9 +346,9 @@ class _Judge:
             if change.any()
         ]
         # Their own rate needs more steps to be believed than the one that was given.
-        own = factors[0][:5] if len(factors) > _ENOUGH_STEPS else []
+        own = factors[0][:5].tolist() if len(factors) > _ENOUGH_STEPS else []
         return len(changes) >= 2 and any(
-            all(np.isclose(each, rate, rtol=0.05).any() for each in factors)
+            sum(np.isclose(each, rate, rtol=0.05).any() for each in factors) >= 0.7 * len(factors)
             for rate in (float(trial.problem.rule.rate), *own)
         )
 

@@ -26,7 +26,7 @@ from perceptron_tui.data.preprocessor import Preprocessor
 from perceptron_tui.data.roles import Roles, assign_roles
 from perceptron_tui.data.table import Changes, Column, MatrixColumns, Table
 from perceptron_tui.errors import PerceptronError, check_flag
-from perceptron_tui.text import clipped
+from perceptron_tui.text import clipped, html_table, listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -146,6 +146,16 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"Dataset(name={self.name!r}, classes={self.classes!r}, notices={self.notices!r})"
+
+    def _repr_html_(self) -> str:
+        counts = np.bincount(self.codes, minlength=len(self.classes)).tolist()
+        classes = (f"{name} ({count:,})" for name, count in zip(self.classes, counts, strict=True))
+        names = (self.features.names[column] for column in range(min(8, self.features.count)))
+        facts = {"rows": f"{len(self):,}", "features": listed(names, self.features.count, 8)}
+        facts["classes"] = listed(classes, len(counts), 8)
+        return html_table(
+            self.name, facts | ({"notes": " ".join(self.notices)} if self.notices else {})
+        )
 
     @property
     def name(self) -> str:

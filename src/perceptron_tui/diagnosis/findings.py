@@ -21,7 +21,7 @@ from perceptron_tui.diagnosis.solvers import Clock, Undecided
 from perceptron_tui.diagnosis.suspects import Overlap, single_removals, worst_overlap
 from perceptron_tui.errors import Progress, unwatched
 from perceptron_tui.rules.options import Rule
-from perceptron_tui.text import plain_number
+from perceptron_tui.text import html_table, plain_number, rows_text
 
 Answer = TypeVar("Answer")
 
@@ -247,6 +247,18 @@ class Diagnosis:
     def reasons(self) -> dict[str, str]:
         """Why each missing field is missing. Reading this works out every field."""
         return {field: reason for field in _FIELDS if (reason := self.reason(field))}
+
+    def _repr_html_(self) -> str:
+        facts = {"separable": {True: "yes", False: "no", None: "not known"}[self.separable]}
+        if self.separable and self.bound is not None:
+            facts["most updates needed"] = f"{self.bound:,}"
+        elif self.separable is False:
+            rows = {
+                "cannot all be right": self.conflict_rows,
+                "separable without": self.suspect_rows,
+            }
+            facts |= {name: rows_text(found) for name, found in rows.items() if found}
+        return html_table("Diagnosis", facts)
 
     def as_json(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in (*_FIELDS, "reasons")}

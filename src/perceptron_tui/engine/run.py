@@ -90,7 +90,7 @@ class Run:
     """It keeps only what the result needs."""
 
     def __init__(self, problem: Problem, limits: Limits) -> None:
-        self.problem, self._limits, self._kept = problem, limits, keeper(problem)
+        self.problem, self.limits, self._kept = problem, limits, keeper(problem)
         self._trainer = Trainer(problem, limits)
         self.latest = self._trainer.latest
 
@@ -133,9 +133,9 @@ class Run:
     @property
     def share_done(self) -> float:
         """How near the run is to its limits. It may well converge sooner."""
-        most = self._limits.epoch_limit(self.problem.rule.order)
+        most = self.limits.epoch_limit(self.problem.rule.order)
         epochs = self.latest.visit / self.problem.rows / most
-        return max(epochs, self.latest.updates / self._limits.update_limit)
+        return max(epochs, self.latest.updates / self.limits.update_limit)
 
     def finish(self, progress: Progress = unwatched) -> Result:
         for _ in self:

@@ -59,7 +59,9 @@ def debug(
     request = request_for(dataset, rule or Rule(), Limits(), split, test, steady)
     whole = open_workspace(request).whole  # What does not fit is an exception, not a dialog.
     if not (sys.__stdout__ and sys.__stdout__.isatty()):
-        raise PerceptronError("debug needs a terminal. Elsewhere, use train or fit.")
+        raise PerceptronError(
+            "debug needs a terminal. In a notebook, step through a run with fit(dataset).animate()."
+        )
     request = with_unreturned_edits(request)
     if model is not None:
         request = replace(request, model_settings=request.settings)

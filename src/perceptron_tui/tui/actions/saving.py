@@ -1,7 +1,7 @@
 """Keys that save results, and that leave a file without losing its edits."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -49,7 +49,7 @@ async def save(control: Controller) -> None:
             _save_rows,
         ),
         (f"The {model} at update {snapshot.position.update}", _save_model),
-        ("A picture of the screen", _save_picture),
+        ("A figure, an animation or a picture of the screen", _save_a_picture),
         ("Copy the table of updates to the clipboard", _copy),
     ][1 if no_updates else 0 : -1 if no_updates else None]
     if edits := len(workspace.request.edits):
@@ -87,7 +87,33 @@ async def _save_model(control: Controller) -> None:
     await _save(control, f"{_stem(control)}-model.json", lambda *_: [model.as_text()])
 
 
-async def _save_picture(control: Controller) -> None:
+async def _save_a_picture(control: Controller) -> None:
+    choices: list[tuple[str, Callable[[Controller], Awaitable[None]]]] = [
+        ("A picture of the screen", _save_screen),
+        ("A figure of the boundary and the learning curve", partial(_save_figure, ending=".png")),
+        ("An animation of the updates so far", partial(_save_figure, ending=".gif")),
+    ]
+    await (await control.ask(Menu("Save a picture", choices)))(control)
+
+
+async def _save_figure(control: Controller, ending: str) -> None:
+    debugger = control.debugger
+    position = debugger.snapshot.position
+
+    def pieces(path: Path, progress: Progress) -> list[bytes]:
+        from perceptron_tui.figures.drawing import Subject
+        from perceptron_tui.figures.files import check_ending, run_figure
+
+        check_ending(path)
+        subject = Subject(debugger.session.history, position, debugger.workspace.test)
+        return [run_figure(subject, path.suffix.lower(), progress)]
+
+    control.pause()
+    hint = " End it in .png, .svg, .pdf or .gif to choose the format."
+    await _save(control, f"{_stem(control)}{ending}", pieces, hint)
+
+
+async def _save_screen(control: Controller) -> None:
     name = f"{_stem(control)}-update-{control.debugger.snapshot.position.update}.svg"
     picture = screen_picture(control.app)
     await _save(control, name, lambda *_: [picture])
