@@ -25,7 +25,7 @@ from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.plot.framing import HAND_ROWS
 from perceptron_tui.text import counted
 
-_MOST_BARS = 25
+_MOST_BARS = 20
 _FIRST_LINES = 200
 
 
@@ -146,7 +146,7 @@ def _draw_weights(subject: Subject, ax: Axes) -> None:
         case MulticlassLinear() as lines:
             vectors = np.array([line.floats for line in lines.vectors])
         case Dual() as dual:
-            vectors, noun, label = dual.alphas.floats[None], "α", "Row"
+            vectors, noun, label = dual.alphas.floats[None], "values of α", "Row"
         case _:
             raise PerceptronError("A vote has no single set of weights. Choose another kind.")
     sizes = np.abs(vectors[:, 1:]).max(axis=0)
@@ -172,6 +172,8 @@ def _draw_weights(subject: Subject, ax: Axes) -> None:
 
 def draw_histogram(updates: Sequence[int], ax: Axes) -> None:
     """Draw how many runs made each number of updates."""
+    if not len(updates):
+        raise PerceptronError("There are no runs to draw.")
     low, high = min(updates), max(updates)
     width = 1 + (high - low) // 30  # Each bar covers equally many whole numbers.
     edges = np.arange(low, high + width + 1, width) - 0.5

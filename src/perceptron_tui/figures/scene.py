@@ -19,7 +19,7 @@ from perceptron_tui.plot.views import Views
 from perceptron_tui.text import clipped, printable
 
 # These are mostly Okabe and Ito's colours, which suit readers who are colour-blind.
-COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #882255 #999933 #332288 #777777".split()  # noqa: SIM905
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#882255", "#999933")
 _MARKERS = "o^sDvP*X<>"
 _CELLS = 240, 180
 _MANY_ROWS = 2000
@@ -51,7 +51,7 @@ class Scene:
         self._pair = (0, 1 if self._columns == 2 else None)
         classes = len(dataset.classes)
         self._ys = self._column(1) if self._columns == 2 else _heights(self._codes, classes)
-        self._y = _axis(classes - 0.5, -0.5, 1, 0)
+        self._y = _axis(classes - 0.5, -0.5, 1, 0)  # The first class's lane is at the top.
         if self._columns <= 2:
             box = Views(dataset, first_lines, test).box(self._pair)
             self._x = _axis(box.left, box.right, _CELLS[0], 0.08)
@@ -89,7 +89,8 @@ class Scene:
             style: dict[str, Any] = {"ms": 21, "mfc": "none", "mec": "black", "mew": 2, "ls": ""}
             keys += ax.plot(xs[cause], self._ys[cause], "s", label="this update's row", **style)
         labels = [str(key.get_label()) for key in keys]
-        ax.legend(keys, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
+        beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+        ax.legend(keys, labels, fontsize=9, labelspacing=1.2 if len(keys) < 10 else 0.4, **beside)
         return wrong
 
     def _draw_scale(self, ax: Axes, model: Classifier, xs: Floats) -> list[Line2D]:
@@ -115,7 +116,9 @@ class Scene:
         surface, keys = self._surface(model), []
         (left, right), (bottom, top) = self._x.edges()[[0, -1]], self._y.edges()[[0, -1]]
         regions = surface.regions()
-        tints = to_rgba_array(COLOURS, 0.14)[regions % len(COLOURS)] * (regions >= 0)[..., None]
+        tints = (
+            to_rgba_array(list(COLOURS), 0.14)[regions % len(COLOURS)] * (regions >= 0)[..., None]
+        )
         extent = left, right, bottom, top
         ax.imshow(tints, extent=extent, origin="lower", aspect="auto", interpolation="none")
         ax.set(xlim=(left, right), xlabel=as_text(self._dataset.columns.names[0], 40))
