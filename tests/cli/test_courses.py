@@ -4,9 +4,15 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import product
 
 import pytest
+
+from perceptron_tui.data.random_points import RandomPoints
+from perceptron_tui.experiment.request import Position, Request
+from perceptron_tui.experiment.settings import Settings
+from perceptron_tui.experiment.workspace import open_workspace
 
 AND = ["train", "--example", "and"]
 
@@ -74,6 +80,15 @@ def test_whole_points_are_distinct(run):
     sheet = run("train", "--random", "9x2", "--integers", "1", "--worked", "markdown").out
     points = re.findall(r"x = \((\S+), (\S+)\)", sheet)
     assert sorted(points) == sorted(product(["-1", "0", "1"], repeat=2))
+
+
+def test_other_integers_are_other_points_so_the_run_starts_again():
+    settings = Settings.parse({"integers": "4"})
+    opened = open_workspace(Request(RandomPoints(6, 2), settings)).request
+    moved = replace(opened, position=Position(1, 1))
+    assert open_workspace(moved).request.position == Position(1, 1)
+    changed = replace(moved, settings=settings.changed({"integers": "5"}))
+    assert open_workspace(changed).request.position == Position()
 
 
 @pytest.mark.parametrize(

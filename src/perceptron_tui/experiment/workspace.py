@@ -27,6 +27,7 @@ from perceptron_tui.rules.options import RANDOM_START
 from perceptron_tui.text import clipped, counted, listed
 
 _MOST_FILLED_CELLS = 20_000_000
+_SEEDS = 2**32
 _START_WIDTH = 600
 _NAMES_WIDTH = 30
 _CHOOSE_COLUMNS = (
@@ -100,7 +101,7 @@ class Workspace:
     def stamped(self, edit: Edit) -> Edit:
         """The edit with a checksum of its rows, to notice later if they have changed."""
         if isinstance(self.request.data, RandomPoints):
-            return replace(edit, checksum=self.settings.rule.seed)
+            return replace(edit, checksum=_points_stamp(self.settings))
         return replace(edit, checksum=checksum(self.whole.table, edit.rows))
 
     def edited_table(self, progress: Progress = unwatched) -> tuple[str, Iterable[str | bytes]]:
@@ -273,10 +274,16 @@ def _fitted_to_seed(request: Request) -> Request:
         raise PerceptronError("--random makes its own test rows. Leave out --split and --test.")
     if _chooses_columns(settings):
         raise PerceptronError("--random takes no options for files, columns or classes.")
-    seed = settings.rule.seed  # It stands for the points' contents.
+    stamp = _points_stamp(settings)
     if not request.holds_work and request.position == Position():
-        return replace(request, fingerprint=str(seed))  # Nothing is lost, so there is no notice.
-    return _still_valid(request, "seed", str(seed), lambda _: seed)
+        return replace(request, fingerprint=str(stamp))  # Nothing is lost, so there is no notice.
+    origin = "seed or --integers" if settings.integers else "seed"
+    return _still_valid(request, origin, str(stamp), lambda _: stamp)
+
+
+def _points_stamp(settings: Settings) -> int:
+    """One number for the seed and --integers, which together decide the random points."""
+    return settings.rule.seed + _SEEDS * (settings.integers or 0)
 
 
 def _still_valid(

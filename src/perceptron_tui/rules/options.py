@@ -74,7 +74,7 @@ class Rule:
         "Common options", "R", "The learning rate: an update adds R*y*x to w.", Fraction(1),
         common=True)
     start: Any = option(
-        "Common options", "B,W1,...", "Starting weights, bias first, ; between classes. Or random.",
+        "Common options", "B,W1,...", "The starting weights, bias first, or random.",
         common=True, unset="zeros")
     """None, a tuple of fractions, or FloatWeights. With many classes, one vector after another.
 
