@@ -89,7 +89,7 @@ class LearningCurve:
 
     def _count_kept(self, new: list[_Mark], progress: Progress) -> None:
         data = self._history.problem.dataset
-        for done, (key, line) in enumerate(zip(new, self._models(new), strict=True), 1):
+        for done, (key, line) in enumerate(zip(new, self.models(new), strict=True), 1):
             wrong = int(np.count_nonzero(line.scores(data.features).wrong(data.codes)))
             self._known[key] = wrong, *self._test_errors_and_loss(line)
             progress(done / len(new))
@@ -103,7 +103,7 @@ class LearningCurve:
                 loss = float(np.mean(errors**2))
         return model.errors(self._test) if self._test else 0, loss
 
-    def _models(self, marks: list[_Mark]) -> Iterator[Classifier]:
+    def models(self, marks: list[_Mark]) -> Iterator[Classifier]:
         history = self._history
         for update, visit in marks:
             if self._keep == "average":

@@ -52,7 +52,7 @@ class Subject:
     @cached_property
     def model(self) -> Classifier:
         """The model that is kept at the position."""
-        return next(LearningCurve(self.history, None)._models([self.position]))
+        return next(LearningCurve(self.history, None).models([self.position]))
 
     def running(self, update: int) -> Classifier:
         """The running weights after this update."""
