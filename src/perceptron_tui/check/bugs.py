@@ -48,7 +48,7 @@ class Imitation:
         rule, features = problem.rule, problem.dataset.features
         self.variant, self._tie = variant, variant.tie or rule.tie
         self._threshold, self._margin = float(rule.threshold or 0), float(rule.margin)
-        self._is_adaline = rule.rule == "adaline"
+        self._is_adaline = rule.update_rule.has_squared_loss
         self.rates = np.full(features.count + 1, float(rule.rate))
         bias_rate = variant.bias_rate(float(rule.rate), features.count)
         self.rates[0] = bias_rate * float(rule.bias_gain(features))

@@ -24,7 +24,7 @@ _RARE = [
     {"bias": "none"},
     {"order": "restart"},
     {"bias": "radius"},
-    *({"rule": name} for name in RULES if name != "perceptron"),
+    *({"rule": name} for name, rule in RULES.items() if not rule.textbook),
 ]
 
 
@@ -80,18 +80,19 @@ class Conventions:
                 yield from (t for t in trials if len(run.weights) > 1 or "tie" not in t.changes)
 
     def _trials(self, run: UserRun, options: dict[str, str]) -> Iterator[Trial]:
-        if not run.has_bias and "bias" not in self._bound and "winnow" not in options.values():
+        other = RULES.get(options.get("rule", ""))
+        if not run.has_bias and "bias" not in self._bound and not (other and other.multiplies):
             options = options | {"bias": "none"}
         ties = _TIES
-        if "tie" in self._bound or options.get("rule", "batch") != "batch":
+        if "tie" in self._bound or (other and not other.fixed_steps):
             ties = [{}]
         plain = [trial for tie in ties if (trial := self.trial(run, options | tie))]
         yield from plain
         if "rate" not in self._bound:
             for trial in plain:
                 for rate in self._rates(trial):
-                    if other := self.trial(run, trial.changes | {"rate": rate}):
-                        yield other
+                    if scaled := self.trial(run, trial.changes | {"rate": rate}):
+                        yield scaled
 
     def trial(self, run: UserRun, changes: dict[str, str]) -> Trial | None:
         """None if the options do not go together, or do not suit the data."""

@@ -15,7 +15,9 @@ _RIGHT = Variant()
 
 def can_follow_steps(problem: Problem) -> bool:
     rule = problem.rule
-    known = rule.rule in ("perceptron", "adaline") and not (rule.decay or rule.balance)
+    kind = problem.update_rule
+    one_row_at_a_time = kind.textbook or (kind.has_squared_loss and not kind.sums_an_epoch)
+    known = one_row_at_a_time and not (rule.decay or rule.balance)
     return known and problem.rows * problem.width <= MOST_CELLS
 
 

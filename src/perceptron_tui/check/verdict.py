@@ -203,7 +203,7 @@ class _Judge:
                     yield from self._replays(trial, variant)
         for trial in chain.from_iterable(map(conventions.rare, readings)):
             yield from self._replays(trial)
-            if trial.changes.get("rule") == "adaline" or trial.changes.get("bias") == "none":
+            if "rule" in trial.changes or trial.changes.get("bias") == "none":
                 yield from self._in_any_order([trial])
         yield from self._in_any_order(self._common)
         yield from self._kept_models()

@@ -1,7 +1,6 @@
 """A run's updates, one to a frame, as a GIF or as a player for a notebook or a browser."""
 
 import base64
-import html
 import io
 import json
 import os
@@ -120,8 +119,9 @@ class Animation:
 
     def _repr_html_(self) -> str:
         # A frame of its own keeps each player apart from the notebook and from other players.
+        page = self._page.replace("&", "&amp;").replace('"', "&quot;")
         return (
-            f'<iframe title="Perceptron updates" srcdoc="{html.escape(self._page)}" '
+            f'<iframe title="Perceptron updates" srcdoc="{page}" '
             'width="700" height="490" style="border: 0; max-width: 100%"></iframe>'
         )
 
