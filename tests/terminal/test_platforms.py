@@ -52,7 +52,7 @@ def test_ascii_holds_under_textuals_own_driver():
     with Terminal([*patched(own), "--example", "and", "--ascii"]) as terminal:
         terminal.sees("update 0")
         terminal.send("w")
-        terminal.sees("A picture of the screen")
+        terminal.sees("a picture of the screen")
         assert terminal.received.isascii()
 
 

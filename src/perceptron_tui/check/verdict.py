@@ -451,8 +451,9 @@ class _Judge:
                 return self._unfinished(passing)
         fit = Fit(Trial(run, self._given, {}), "final", len(run.weights), run.weights[-1])
         notes = []
-        if wrong_rows(self._given, fit.before) and (good_under or self._separable):
-            notes = [f"Under --tie {good_under[0]} no row is wrong." if good_under else _SEPARABLE]
+        if wrong_rows(self._given, fit.before):
+            notes = [f"Under --tie {tie} no row is wrong." for tie in good_under[:1]]
+            notes += [_SEPARABLE] if self._separable else []
         return reported("untraced", fit, notes=notes)
 
     def _ties_that_make_right(self, run: UserRun) -> list[str]:
