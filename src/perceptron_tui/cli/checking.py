@@ -95,7 +95,7 @@ def check(
         )
     if files.count("-") > 1:
         raise PerceptronError("Only one of FILE and TRACE can be standard input.")
-    inform(*settings.unused_by("check", set(OPTIONS) - {"test"}))
+    inform(*settings.unused_by("check", set(OPTIONS) - {"test", "cutoff", "recall"}))
     if program:
         given = open_data(file, example, settings) if file or example else None
         return _check_programs(program, given, settings, as_json)

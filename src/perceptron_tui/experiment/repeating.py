@@ -23,6 +23,7 @@ from perceptron_tui.engine.run import Run
 from perceptron_tui.errors import Cancelled, PerceptronError, Progress, unwatched
 from perceptron_tui.experiment.request import Request
 from perceptron_tui.experiment.workspace import Workspace, open_workspace
+from perceptron_tui.explain.cutoff import chosen_cutoff, with_cutoff
 from perceptron_tui.text import counted
 from perceptron_tui.writing import csv_text
 
@@ -138,7 +139,10 @@ def _train(request: Request, opened: Workspace, progress: Progress, seeds: range
             problem = opened.problem
         else:
             problem = Problem(opened.dataset, opened.settings.rule.reseeded(seed))
-        result = Run(problem, opened.settings.limits).finish(progress).tested_on(opened.test)
+        result = Run(problem, opened.settings.limits).finish(progress)
+        if (cutoff := chosen_cutoff(opened.settings, result.line, opened.dataset)) is not None:
+            result = replace(result, line=with_cutoff(result.line, cutoff))
+        result = result.tested_on(opened.test)
         limit = result.ending.limit if result.stop == "limit" else None
         measures = result.updates, result.epochs, result.wrong, result.test_error
         outcomes.append(Outcome(seed, result.stop, *measures, limit))

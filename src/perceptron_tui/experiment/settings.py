@@ -44,6 +44,12 @@ class Settings:
     integers: int | None = option(
         "Rows", "K", "With --random: distinct points of whole numbers from -K to K.",
         kind=int, unset="none")
+    cutoff: Fraction | None = option(
+        "Conventions", "C", "Predict positive above this score. It changes no training.",
+        unset="none")
+    recall: Fraction | None = option(
+        "Conventions", "R", "Choose the cutoff that finds this share of positive training rows.",
+        unset="none")
     # fmt: on
 
     @staticmethod
@@ -62,6 +68,12 @@ class Settings:
             own["split"] = _share(given["split"])
             if "test" in given:
                 raise PerceptronError("--split and --test each give the test rows. Choose one.")
+        if "cutoff" in given:
+            own["cutoff"] = exact_number("--cutoff", given["cutoff"])
+        if "recall" in given:
+            own["recall"] = _recall(given["recall"])
+            if "cutoff" in given:
+                raise PerceptronError("--cutoff and --recall each set the cutoff. Choose one.")
         return Settings(given, DataOptions(**data), Rule(**rule), Limits(**limits), **own)
 
     @staticmethod
@@ -157,8 +169,21 @@ def default_among(texts: Mapping[str, str], name: str) -> str:
     return "" if default is None or default is False else str(default)
 
 
+def _fraction(option: str, text: str) -> Fraction:
+    return exact_number(option, text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+
+
+def _recall(text: str) -> Fraction:
+    recall = _fraction("--recall", text)
+    if not 0 < recall <= 1:
+        raise PerceptronError(
+            f"--recall needs a fraction above 0 and up to 1, such as 0.8, not '{clipped(text)}'."
+        )
+    return recall
+
+
 def _share(text: str) -> Fraction:
-    share = exact_number("--split", text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    share = _fraction("--split", text)
     if not 0 < share < 1:
         raise PerceptronError(
             f"--split needs a fraction between 0 and 1, such as 0.25, not '{clipped(text)}'."

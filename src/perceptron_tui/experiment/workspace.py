@@ -133,6 +133,11 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         request = _steadied(request, training)
         settings = request.settings
     dataset = with_features(training, settings.data)
+    if dataset.is_multiclass and (settings.cutoff is not None or settings.recall):
+        raise PerceptronError(
+            "--cutoff and --recall need two classes, since among more the highest score wins. "
+            "Give --positive to set one class against the rest."
+        )
     problem = Problem(dataset, settings.rule)
     notices = idle_options(settings.rule, settings.limits, seeds_data=request.seeds_data)
     if settings.rule.start == RANDOM_START:

@@ -18,10 +18,11 @@ from perceptron_tui.data.roles import Kind
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.model.parameters import Degree, Parameters, classifier_of, fields_of
+from perceptron_tui.model.voted import Voted
 from perceptron_tui.readers.source import Source
 from perceptron_tui.writing import OutputKind
 
-FORMAT, VERSION = "perceptron-tui model", 2
+FORMAT, VERSION = "perceptron-tui model", 3
 MODEL_FILE = OutputKind("a model", rb'\{\s*"format":\s*"perceptron-tui model"')
 _MOST_BYTES = 1_000_000_000
 
@@ -78,7 +79,7 @@ class Model:
         encoded = () if fitted.is_plain else columns
         fields = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": _version_for(self.classifier),
             "positive": fitted.classes.positive,
             "negative": fitted.classes.negative,
             "classes": fitted.classes.many,
@@ -121,6 +122,11 @@ class Model:
             raise PerceptronError(
                 f"{source.name} is a damaged model: {error}. Make it again with train --save."
             ) from error
+
+
+def _version_for(classifier: Classifier) -> int:
+    """Only a vote's cutoff needs version 3. A reader of version 2 would silently ignore it."""
+    return 3 if isinstance(classifier, Voted) and classifier.criterion.threshold else 2
 
 
 def _version(content: bytes) -> int | None:

@@ -45,10 +45,12 @@ class _Voter(Struct):
     counts: list[Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST)]]
 
 
-class _Vote(Struct):
+class _Vote(Struct, omit_defaults=True):
     bias_unit: _Number
     weight_unit: _Number
     voters: Annotated[list[_Voter], Meta(min_length=1)]
+    cutoff: _Number = 0
+    """The file's `threshold` is that of each voter, so a cutoff on the votes is kept here."""
 
 
 class Parameters(Struct, kw_only=True):
@@ -133,13 +135,15 @@ def _vote_fields(vote: Voted) -> dict[str, Any]:
         counts = flat(vote.voter(number)).counts
         places, before = np.flatnonzero(counts != before), counts
         voters.append(_Voter(int(votes), places.tolist(), counts[places].tolist()))
-    return fields | {"vote": _Vote(_written(line.bias_unit), _written(line.weight_unit), voters)}
+    units = _written(line.bias_unit), _written(line.weight_unit)
+    return fields | {"vote": _Vote(*units, voters, _written(vote.criterion.threshold))}
 
 
 def classifier_of(file: Parameters, features: int, classes: int) -> Classifier:
     """Raises ValueError if the fields do not fit together."""
     criterion = Criterion(_exact(file.threshold), tie=file.tie)
-    if classes > 2 and (file.kernel or criterion.threshold):
+    cutoff = _exact(file.vote.cutoff if file.vote else 0)
+    if classes > 2 and (file.kernel or criterion.threshold or cutoff):
         raise ValueError("a kernel or a threshold is for two classes")
     gram = _gram(file.kernel, features) if file.kernel else None
     width, vectors = len(gram.features) if gram else features, classes if classes > 2 else 1
@@ -166,7 +170,7 @@ def classifier_of(file: Parameters, features: int, classes: int) -> Classifier:
     def voter(number: int) -> Classifier:
         return shaped(Linear(counts[number], *units, criterion))
 
-    return Voted(voter, votes, len(votes), last_votes, classes)
+    return Voted(voter, votes, len(votes), last_votes, classes, criterion=Criterion(cutoff))
 
 
 def _numbers(file: Parameters, vectors: int, width: int) -> list[Fraction]:

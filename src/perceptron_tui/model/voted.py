@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -37,13 +37,15 @@ class Voted(Classifier):
     classes: int
     tallies: Tallies = field(default_factory=WeakKeyDictionary)
     """The votes of so many voters, shared along a run so that a step counts only one more."""
-    criterion = Criterion()
+    criterion: Criterion = field(default_factory=Criterion)
+    """Of two classes, its threshold is the lead in votes that the positive one must exceed."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """A pickle holds the voters themselves, and not the run that makes them."""
         voters = [self.voter(number) for number in range(self.last + 1)]
         votes = self.votes[: self.last]
-        return Voted, (voters.__getitem__, votes, self.last, self.last_votes, self.classes)
+        fields = voters.__getitem__, votes, self.last, self.last_votes, self.classes
+        return partial(Voted, criterion=self.criterion), fields
 
     def preparing(self, features: Features) -> Iterator[float]:
         return (share for share, _ in self._counting(features))
@@ -68,13 +70,14 @@ class Voted(Classifier):
         ((_, tally),) = deque(self._counting(features), maxlen=1)
         tally, last = tally.copy(), self.voter(self.last).scores(features)
         tally[np.arange(len(features)), last.predicted] += self.last_votes
-        return _VotedScores(tally)
+        return _VotedScores(tally, self.criterion)
 
     def judge(self, dataset: Dataset, index: int) -> Judgement:
         scores, code = self.scores(dataset.features), dataset.codes
         score = Fraction(scores.margins(code)[index] if self.classes > 2 else scores.values[index])
         wrong = scores.predicted[index] != code[index]
-        standing = Standing.when_wrong(-abs(score)) if wrong else Standing.RIGHT
+        gap = abs(score - self.criterion.threshold)
+        standing = Standing.when_wrong(-gap) if wrong else Standing.RIGHT
         return Judgement(score, int(scores.best_others(code)[index]), standing)
 
 
@@ -94,14 +97,14 @@ def _choices(voters: list[Classifier], features: Features) -> Ints:
 class _VotedScores(Scores):
     """Of two classes, the score is the votes for the positive one less those against."""
 
-    criterion = Criterion()
-
-    def __init__(self, tally: Floats) -> None:
-        self._tally = tally
+    def __init__(self, tally: Floats, criterion: Criterion) -> None:
+        self._tally, self.criterion = tally, criterion
         self.values = tally if tally.shape[1] > 2 else tally[:, 1] - tally[:, 0]
 
     @cached_property
     def predicted(self) -> Ints:
+        if self.values.ndim == 1:
+            return (self.sides(self.criterion.threshold) > 0).astype(np.int64)
         return np.asarray(self._tally.argmax(axis=1))
 
     def wrong(self, codes: Ints) -> Mask:
@@ -113,6 +116,8 @@ class _VotedScores(Scores):
         return np.asarray(others.argmax(axis=1))
 
     def margins(self, codes: Ints) -> Floats:
+        if self.values.ndim == 1:
+            return super().margins(codes)
         rows = np.arange(len(codes))
         return np.asarray(self._tally[rows, codes] - self._tally[rows, self.best_others(codes)])
 
