@@ -1,7 +1,8 @@
 """Which rows the list holds, and in what order."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,14 +11,22 @@ import numpy as np
 from perceptron_tui.data.cells import NumberStyle
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Mask
-from perceptron_tui.data.fields import Field
+from perceptron_tui.data.fields import MISSING_VALUE
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.rows import Ranking
+from perceptron_tui.explain.terms import (
+    categories_in,
+    comparison_in,
+    missing_in,
+    numbers_in,
+    terms_of,
+    unquoted,
+)
+from perceptron_tui.model.base import Scores
 from perceptron_tui.session.snapshot import Snapshot
 from perceptron_tui.text import clipped, listed
 
-_CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|=|<|>)\s*(.+)")
 _SIGNS = {
     "=": np.equal,
     "!=": np.not_equal,
@@ -37,11 +46,34 @@ class Cell(NamedTuple):
     predicted: int = 0
 
 
+class LiveTerm(NamedTuple):
+    """A comparison of the score or the predicted class, which change as the model does."""
+
+    name: str
+    sign: str
+    value: Fraction | int
+    """A score, or the code of a class."""
+
+    def met_by(self, scores: Scores) -> Mask:
+        compare = _SIGNS[self.sign]
+        if self.name == "predicted":
+            return np.asarray(compare(scores.predicted, int(self.value)))
+        return np.asarray(compare(scores.sides(Fraction(self.value)), 0))
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
     text: str
     found: Mask
-    """By place."""
+    """By place, the rows that meet the terms that do not depend on the model."""
+    live: tuple[LiveTerm, ...] = ()
+
+    def found_in(self, snapshot: Snapshot) -> Mask:
+        """By place, the rows that meet every term under the snapshot's kept model."""
+        found = self.found
+        for term in self.live:
+            found = found & np.concatenate([term.met_by(each.scores) for each in snapshot.sets])
+        return found
 
 
 @lru_cache(1)
@@ -56,7 +88,7 @@ def ranking_of(
         keys = np.pad(-snapshot.caused, (0, len(snapshot.test or ())))
     filters = [snapshot.wrong] if wrong_only else []
     if search:
-        filters.append(search.found)
+        filters.append(search.found_in(snapshot))
     if cell:
         in_cell = [
             (each.dataset.codes == cell.actual)
@@ -71,34 +103,82 @@ def ranking_of(
 
 def search_rows(workspace: Workspace, text: str, progress: Progress = unwatched) -> Search:
     """The rows that meet every one of some terms, which commas part."""
-    terms = [term.strip().casefold() for term in text.split(",") if term.strip()]
+    training, terms, live = workspace.dataset, [], []
+    for term in terms_of(text):
+        comparison = comparison_in(term)
+        if comparison and (live_term := _live_term(training, *comparison)):
+            live.append(live_term)
+        else:
+            terms.append(term)
     found = []
-    for data in [workspace.dataset, *([workspace.test] if workspace.test else [])]:
+    for data in [training, *([workspace.test] if workspace.test else [])]:
         meets = np.ones(len(data), bool)
         for term in terms:
-            if term in _SETS and workspace.test:
-                meets &= _SETS[term] == (data is workspace.test)
-            elif condition := _CONDITION.fullmatch(term):
-                meets &= _meeting(workspace.dataset, data, *condition.groups())
+            if term.casefold() in _SETS and workspace.test:
+                meets &= _SETS[term.casefold()] == (data is workspace.test)
+            elif comparison := comparison_in(term):
+                meets &= _meeting(training, data, *comparison)
             else:
-                meets &= _holding(workspace, data, term, progress)
+                meets &= _holding(workspace, data, unquoted(term).casefold(), progress)
         found.append(meets)
-    return Search(text, np.concatenate(found))
+    return Search(text, np.concatenate(found), tuple(live))
+
+
+def _places_of(wanted: str, names: Sequence[str]) -> list[int]:
+    """Capital letters matter only where they tell two names apart."""
+    if wanted in names:
+        return [names.index(wanted)]
+    return [at for at, name in enumerate(names) if name.casefold() == wanted.casefold()]
+
+
+def _field_named(training: Dataset, name: str) -> int | None:
+    is_plain = training.preprocessor.is_plain
+    names = training.columns.names if is_plain else [field.name for field in training.fields]
+    return next(iter(_places_of(name, names)), None)
+
+
+def _number(name: str, value: str) -> float:
+    if np.isnan(number := NumberStyle().number(value)):
+        raise PerceptronError(f"{clipped(name)} holds numbers, not '{clipped(value)}'.")
+    return number
+
+
+def _check_equality(name: str, sign: str) -> None:
+    if sign not in ("=", "!="):
+        raise PerceptronError(f"{clipped(name)} holds text, so compare it with = or !=.")
+
+
+def _live_term(training: Dataset, name: str, sign: str, value: str) -> LiveTerm | None:
+    """None unless the comparison is about the model. A column of the same name comes first."""
+    if name.casefold() not in ("predicted", "score") or _field_named(training, name) is not None:
+        return None
+    if name.casefold() == "score":
+        if training.is_multiclass:
+            raise PerceptronError("Each class has its own score here. Search by predicted=CLASS.")
+        if np.isinf(number := _number(name, value)):
+            raise PerceptronError("Compare the score with a finite number.")
+        return LiveTerm("score", sign, Fraction(str(number)))
+    _check_equality(name, sign)
+    if not (codes := _places_of(value, training.classes)):
+        classes = listed(map(clipped, training.classes), len(training.classes))
+        raise PerceptronError(f"No class is named {clipped(value)}. Give one of: {classes}.")
+    return LiveTerm("predicted", sign, codes[0])
 
 
 def _meeting(training: Dataset, data: Dataset, name: str, sign: str, value: str) -> Mask:
-    field = next((each for each in training.fields if each.name.casefold() == name), None)
-    if field is None and name not in ("class", "row"):
+    at = _field_named(training, name)
+    if at is None and name.casefold() not in ("class", "row"):
         names = listed((clipped(each.name) for each in training.fields[:8]), len(training.fields))
-        raise PerceptronError(f"No feature is named {clipped(name)}. Give class, row or: {names}.")
-    if field.kind == "number" if field else name == "row":
-        if np.isnan(number := NumberStyle().number(value)):
-            raise PerceptronError(f"{clipped(name)} holds numbers, not '{clipped(value)}'.")
-        numbers = data.columns.column(field.places[0]) if field else data.rows
-        return np.asarray(_SIGNS[sign](numbers, number))
-    if sign not in ("=", "!="):
-        raise PerceptronError(f"{clipped(name)} holds text, so compare it with = or !=.")
-    same = _with_value(field, data, value) if field else _of_class(data, value)
+        raise PerceptronError(
+            f"No feature is named {clipped(name)}. Give class, row, predicted, score or: {names}."
+        )
+    if at is not None and value == MISSING_VALUE and sign in ("=", "!="):
+        return np.asarray(_SIGNS[sign](missing_in(data, at), True))
+    if name.casefold() == "row" if at is None else training.fields[at].kind == "number":
+        numbers = data.rows if at is None else numbers_in(data, at)
+        return np.asarray(_SIGNS[sign](numbers, _number(name, value)))
+    _check_equality(name, sign)
+    same = _of_class(data, value.casefold()) if at is None else _with_value(data, at, value)
     return same if sign == "=" else ~same
 
 
@@ -108,8 +188,8 @@ def _holding(workspace: Workspace, data: Dataset, text: str, progress: Progress)
     if (number := text.removeprefix("t") if data is workspace.test else text).isdecimal():
         found |= data.rows == float(number)
     if training.preprocessor.flags:
-        for field in training.fields:
-            found |= _with_value(field, data, text)
+        for at in range(len(training.fields)):
+            found |= _with_value(data, at, text)
     if data.has_ids:
         for index, row in enumerate(data.rows.tolist()):
             found[index] |= text in _ids(data, row).casefold()
@@ -127,11 +207,12 @@ def _of_class(data: Dataset, name: str) -> Mask:
     return np.array([each.casefold() == name for each in data.classes])[data.codes]
 
 
-def _with_value(field: Field, data: Dataset, text: str) -> Mask:
-    found = np.zeros(len(data), bool)
-    unmarked = len(field.values) - len(field.places)  # Of two values, the first has no column.
-    for at, value in enumerate(field.values):
-        if value.casefold() == text:
-            marked = data.columns.column(field.places[max(0, at - unmarked)]) != 0
-            found |= marked if at >= unmarked else ~marked
+def _with_value(data: Dataset, at: int, text: str) -> Mask:
+    """The rows with this category or word in the field at this place."""
+    field, found = data.fields[at], np.zeros(len(data), bool)
+    for place in _places_of(text, field.values):
+        if field.kind == "category":
+            found |= categories_in(data, at) == place
+        else:
+            found |= data.columns.column(field.places[place]) != 0
     return found
