@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints
-from perceptron_tui.data.table import Table
+from perceptron_tui.data.table import Column, Table
 from perceptron_tui.text import clipped, listed, plain_number
 from perceptron_tui.writing import escape_formula
 
 _MOST_LISTED = 30
 IDENTIFYING_HEADER = ("row", "id", "line", "class")
 _MOST_COLUMNS = 30
+_MOST_CHARACTERS = 400
+_LEAST_WORDS = 2
 _SIDES = range(8, 65)
 _SAMPLE = 200
 _CLEARLY = 0.15
@@ -29,6 +31,57 @@ def lists_its_cells(dataset: Dataset) -> bool:
 def has_text(dataset: Dataset) -> bool:
     """Whether any field is a category or words."""
     return bool(dataset.preprocessor.flags)
+
+
+def text_name(dataset: Dataset) -> str | None:
+    """What the file calls the text that it keeps beside its vectors, if it keeps any."""
+    if (column := _text_column(dataset)) is not None:
+        return dataset.table.name_of(column)
+    texts = _text_array(dataset)
+    return texts.name if texts else None
+
+
+def own_text(dataset: Dataset, index: int) -> str:
+    """The text that a row's vector stands for, such as a message. It is empty if there is none."""
+    at = int(dataset.rows[index]) - 1
+    if (column := _text_column(dataset)) is not None:
+        return clipped(dataset.table.cell(at, column), _MOST_CHARACTERS)
+    texts = _text_array(dataset)
+    return clipped(texts.cell(at), _MOST_CHARACTERS) if texts and at < dataset.table.height else ""
+
+
+def has_separate_ids(dataset: Dataset) -> bool:
+    """Whether the rows have ids other than their own text, which would be shown twice."""
+    if dataset.roles.id is not None:
+        return dataset.roles.id != _text_column(dataset)
+    return dataset.has_ids and _text_array(dataset) is None
+
+
+def _text_column(dataset: Dataset) -> int | None:
+    """Of the columns of text beside a column of vectors, the one with the most words."""
+    table, roles = dataset.table, dataset.roles
+    if not table.vectors:
+        return None
+    words = {
+        column: _mean_words(table.columns[column])
+        for column in (*roles.left_out, *roles.kinds)
+        if roles.left_out.get(column) not in ("date", "constant")
+        and roles.kinds.get(column) != "category"
+    }
+    # A one-word id does not say what a vector stands for.
+    texts = [c for c in words if words[c] >= _LEAST_WORDS or roles.left_out.get(c) == "text"]
+    return max(texts, key=words.__getitem__, default=None)
+
+
+def _text_array(dataset: Dataset) -> Column | None:
+    """An npz file's array of text is the table's index, and is the only index with a name."""
+    index = dataset.table.index
+    return index if index and index.name and _mean_words(index) >= _LEAST_WORDS else None
+
+
+def _mean_words(column: Column) -> float:
+    sample = (column.texts or ())[:_SAMPLE]
+    return sum(len(text.split()) for text in sample) / max(1, len(sample))
 
 
 def cells_text(dataset: Dataset, index: int) -> str:
@@ -68,21 +121,32 @@ def file_row(dataset: Dataset, index: int) -> str:
     """A row as the user has it: with its edits, and with the columns that training left out.
 
     The class and a numeric id are left out, since they are shown beside the row already.
+    The row's own text stands in for its vectors.
     """
     table, roles, at = dataset.table, dataset.roles, int(dataset.rows[index]) - 1
     if dataset.raw_table and set(table.changes.get(at) or ()) <= {roles.label}:
         return _cells(dataset.raw_table, at, list(range(dataset.raw_table.width - 1)))
-    if lists_its_cells(dataset):
+    text = own_text(dataset, index)
+    if text and not table.vectors:  # The whole row is one vector.
+        return text
+    if lists_its_cells(dataset) and not text:
         return cells_text(dataset, index)
-    shown = [
+    shown = {
         roles.label,
         roles.id if roles.id is not None and not table.columns[roles.id].is_text else None,
-    ]
-    return _cells(table, at, [column for column in range(table.width) if column not in shown])
+    }
+    if text:
+        shown.update([_text_column(dataset)], *table.vectors)
+    rest = [column for column in range(table.width) if column not in shown]
+    if not rest:
+        return text
+    return f"{text} ({_cells(table, at, rest)})" if text else _cells(table, at, rest)
 
 
 def used_cells(dataset: Dataset, index: int) -> str:
-    """A row's id, and only the cells that it is trained on."""
+    """A row's own text, or else its id and only the cells that it is trained on."""
+    if text := own_text(dataset, index):
+        return text
     if dataset.raw_table or lists_its_cells(dataset):
         return file_row(dataset, index)
     row = int(dataset.rows[index])
@@ -93,11 +157,11 @@ def used_cells(dataset: Dataset, index: int) -> str:
 def _cells(table: Table, index: int, columns: list[int]) -> str:
     """As in `Sex=male, Age 80`."""
     if len(columns) == 1 and table.columns[columns[0]].is_text and not table.has_header:
-        return clipped(table.cell(index, columns[0]), 400)
+        return clipped(table.cell(index, columns[0]), _MOST_CHARACTERS)
     cells = (
         table.name_of(column)
         + ("=" if table.columns[column].is_text else " ")
-        + clipped(table.cell(index, column) or "?", 400)
+        + clipped(table.cell(index, column) or "?", _MOST_CHARACTERS)
         for column in columns
     )
     return listed(cells, len(columns), _MOST_COLUMNS)

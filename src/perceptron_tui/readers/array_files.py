@@ -7,6 +7,7 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 import numpy as np
@@ -14,7 +15,7 @@ import numpy as np
 from perceptron_tui.data import limits
 from perceptron_tui.data.table import Table
 from perceptron_tui.errors import PerceptronError
-from perceptron_tui.readers.named_arrays import arrays_table, wanted_names
+from perceptron_tui.readers.named_arrays import arrays_table, text_beside, wanted_names
 from perceptron_tui.readers.packing import ZIP, is_npz, zip_members
 from perceptron_tui.readers.source import InputFile
 from perceptron_tui.readers.typed import read_by_library
@@ -48,15 +49,34 @@ def read_npz(file: InputFile) -> Table:
 
             stream.seek(0)
             arrays = {"": load_npz(stream)}
-        return arrays_table(file, arrays, "npz")[0]
+        table, reading = arrays_table(file, arrays, "npz")
+        if table.index is None:
+            table.index = text_beside(dict(_texts(file.name, archive, table.height)), reading)
+        return table
 
 
-def _array(name: str, stream: IO[bytes]) -> Any:
-    """Read one array. Its declared size is checked before any memory is taken for it."""
+def _texts(name: str, archive: zipfile.ZipFile, rows: int) -> Iterator[tuple[str, Any]]:
+    """The arrays with a text for each row, whether or not --sheet names them."""
+    for member in archive.namelist():
+        # An array that the user did not ask for must not keep the file from opening.
+        with suppress(PerceptronError), read_by_library(name, "npz"):
+            shape, dtype = _declared(archive.open(member))
+            if dtype.kind in "US" and shape in ((rows,), (rows, 1)):
+                yield member.removesuffix(".npy"), _array(name, archive.open(member))
+
+
+def _declared(stream: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    """The shape and the type that an array's header gives."""
     npy = np.lib.format
     is_first_version = npy.read_magic(stream) == (1, 0)
     read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     shape, _, dtype = read_header(stream)
+    return shape, dtype
+
+
+def _array(name: str, stream: IO[bytes]) -> Any:
+    """Read one array. Its declared size is checked before any memory is taken for it."""
+    shape, dtype = _declared(stream)
     if dtype.hasobject:
         raise PerceptronError(
             f"{name} holds Python objects, which are stored as a pickle and never loaded. "
@@ -65,7 +85,7 @@ def _array(name: str, stream: IO[bytes]) -> Any:
     limits.check_cells(name, math.prod(shape))
     limits.check_bytes(name, math.prod(shape) * dtype.itemsize)
     stream.seek(0)
-    return npy.read_array(stream, allow_pickle=False)
+    return np.lib.format.read_array(stream, allow_pickle=False)
 
 
 def recognises_mat(file: InputFile) -> bool:

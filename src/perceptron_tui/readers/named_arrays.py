@@ -93,6 +93,22 @@ def arrays_table(file: InputFile, arrays: Arrays, kind: str) -> tuple[Table, Rea
     return table, Reading(chosen, header, is_transposed)
 
 
+def text_beside(arrays: Arrays, reading: Reading) -> Column | None:
+    """Of some vectors of text with a cell for each row, the one that says most about the rows.
+
+    It is only shown. It is no column of the table, so it can never be trained on.
+    """
+    used = (*reading.names, reading.header, *_NO_DATA)
+    columns = [column_of(name, _flat(arrays[name])) for name in arrays if name not in used]
+    # A few values that repeat are classes or groups, and do not tell one row from another.
+    varied = [each for each in columns if 3 * len(each.texts or ()) > len(each.values)]
+    return max(
+        (each for each in varied if each.is_text and not LABEL_NAME(each.name)),
+        key=lambda each: sum(len(text.split()) for text in each.texts or ()),
+        default=None,
+    )
+
+
 def _matrix_table(file: InputFile, matrix: Any, header: Any, labels: Table | None) -> Table:
     if not isinstance(matrix, np.ndarray):
         check_cells(file.name, matrix.shape[0])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from textual.message import Message
 
+from perceptron_tui.explain.rows import has_separate_ids
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.walk import AuditCursor, cells_of
 from perceptron_tui.tui.text import fit, safe
@@ -30,7 +31,7 @@ class AuditPane(ScrollingTable):
             self.set_columns(0)
         elif before is None or before.audit is not walk.audit:
             self._headings = [
-                each for each in _HEADINGS if each != "id" or walk.audit.dataset.has_ids
+                each for each in _HEADINGS if each != "id" or has_separate_ids(walk.audit.dataset)
             ]
             self.set_columns(len(self._headings))
         elif before.place != walk.place:

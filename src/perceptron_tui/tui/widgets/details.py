@@ -8,7 +8,13 @@ from textual.binding import Binding
 
 from perceptron_tui.explain.details import ScoreHistory, Subject
 from perceptron_tui.explain.numbers import Notation
-from perceptron_tui.explain.rows import file_row, picture_side, used_cells
+from perceptron_tui.explain.rows import (
+    file_row,
+    has_separate_ids,
+    own_text,
+    picture_side,
+    used_cells,
+)
 from perceptron_tui.explain.score import ScoreSum, Term
 from perceptron_tui.model.base import Standing
 from perceptron_tui.session.frame import Frame
@@ -89,14 +95,15 @@ class DetailsPane(ReadingPane):
 
     def _row(self, frame: Frame, sums: ScoreSum, height: int) -> list[StyledLine]:
         data, side = sums.dataset, picture_side(frame.snapshot.dataset)
+        cells = file_row(data, sums.index) if side is None else own_text(data, sums.index)
+        lines = list(self.paragraph(cells, ACCENT)) if cells else []
         if side is None:
-            text = file_row(data, sums.index)
-            return list(self.paragraph(text, ACCENT)) if text else []
+            return lines
         pictures = [("the row", data.columns.row(sums.index))]
         if sums.rule.kernel or len(sums.slopes) != side**2:
-            return gallery(self, pictures, side, height)
+            return [*lines, *gallery(self, pictures, side, height)]
         pictures.append(("contributions", sums.slopes * data.features.row(sums.index)))
-        return [*gallery(self, pictures, side, height), *self.paragraph(legend(self), DIM)]
+        return [*lines, *gallery(self, pictures, side, height), *self.paragraph(legend(self), DIM)]
 
     def _contributions(self, sums: ScoreSum, terms: list[Term]) -> Iterator[StyledLine]:
         if sums.dataset.is_multiclass:
@@ -139,7 +146,8 @@ class DetailsPane(ReadingPane):
             for index, amount in rows:
                 start = f" row {data.rows[index]}, class {names[data.codes[index]]}: "
                 start += f"{_number(amount, sign)}  "
-                cells = "" if picture_side(data) else used_cells(frame.workspace.dataset, index)
+                describe = own_text if picture_side(data) else used_cells
+                cells = describe(frame.workspace.dataset, index)
                 room = max(1, self.size.width - cell_len(start) - 1)
                 yield [(start, PLAIN), (fit(safe(self, cells), room), DIM)]
 
@@ -176,7 +184,7 @@ def _outcome(sums: ScoreSum, predicted: int, is_test: bool) -> str:
 def _past(frame: Frame, sums: ScoreSum, history: ScoreHistory | None) -> str:
     """Where the row comes from, and what has happened to it in training."""
     data, parts = sums.dataset, []
-    if name := data.id_of(sums.row):
+    if has_separate_ids(data) and (name := data.id_of(sums.row)):
         parts.append(f"Its id is {name}.")
     if line := data.line_of(sums.row):
         parts.append(f"It is on line {line} of the file.")

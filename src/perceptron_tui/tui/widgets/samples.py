@@ -9,7 +9,13 @@ from textual.message import Message
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.explain.numbers import column_of, without_noise
-from perceptron_tui.explain.rows import cells_text, lists_its_cells
+from perceptron_tui.explain.rows import (
+    cells_text,
+    has_separate_ids,
+    lists_its_cells,
+    own_text,
+    text_name,
+)
 from perceptron_tui.model.base import Classifier, Standing
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.session.frame import Frame
@@ -62,7 +68,9 @@ class SampleList(ScrollingTable):
     def heading(self, column: int) -> str:
         assert self.frame
         data, content = self.frame.snapshot.dataset, self._content(column)
-        if isinstance(content, int):
+        if content == "text":
+            content = text_name(data) or content
+        elif isinstance(content, int):
             content = (
                 "features other than 0" if lists_its_cells(data) else data.fields[content].name
             )
@@ -73,7 +81,7 @@ class SampleList(ScrollingTable):
         data, content = self.frame.snapshot.dataset, self._content(column)
         if isinstance(content, int):
             return lists_its_cells(data) or data.fields[content].kind == "words"
-        return content == "id"
+        return content in ("id", "text")
 
     @property
     def count(self) -> int:
@@ -160,6 +168,8 @@ class SampleList(ScrollingTable):
                 texts = [_result(data, each.standing(i)) for each, i in rows]
             case "updates":
                 texts = ["-" if each.held_out else f"{snapshot.caused[i]:,}" for each, i in rows]
+            case "text":
+                texts, width = [own_text(each.dataset, i) for each, i in rows], PROSE_WIDTH
             case int() if lists_its_cells(data):
                 texts, width = [cells_text(each.dataset, i) for each, i in rows], PROSE_WIDTH
             case int():
@@ -196,7 +206,9 @@ def _headings(snapshot: Snapshot) -> tuple[list[str], list[str]]:
     after += ["result", "updates", *(["α"] if snapshot.rule.kernel else [])]
     if data.is_multiclass:
         after.append("best other class")
-    if data.has_ids and len(data):
+    if text_name(data):
+        before.append("text")
+    if has_separate_ids(data) and len(data):
         # A name helps a person to know the row. A number adds little to the row's own.
         (after if _id(data, 0).isdecimal() else before).append("id")
     return before, after
