@@ -55,7 +55,7 @@ class Option:
     def parse(self, text: str) -> Any:
         """The value of what was typed. A Fraction stays text, for its owner to read exactly."""
         if self.kind is tuple:
-            return tuple(next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True)))
+            return split_names(text)
         try:
             return text if self.kind is Fraction else self.kind(text)
         except ValueError as error:
@@ -94,6 +94,11 @@ def options_of(owner: Any, group: str) -> dict[str, Option]:
 def check_options(values: object, options: Mapping[str, Option]) -> None:
     for name, declared in options.items():
         declared.check(getattr(values, name))
+
+
+def split_names(text: str) -> tuple[str, ...]:
+    """Names with commas between them, quoted as in CSV."""
+    return tuple(next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True)))
 
 
 def flag(name: str) -> str:

@@ -103,6 +103,8 @@ def _is_piped(stream: Any) -> bool:
 @click.option("--plot", metavar="OUT", help="Draw the run as png, svg, pdf or gif.")
 @click.option("--save", metavar="MODEL", help="Write the model as JSON.")
 @click.option("--mistakes", metavar="OUT", help="Write the misclassified rows as CSV.")
+@click.option("--predictions", metavar="OUT", help="The same, with every row.")
+@click.option("--groups", is_flag=True, help="Print the groups of rows that are most often wrong.")
 def train(file: str | None, example: Example, settings: Settings, **output: Any) -> int:
     """Print each update: its number, the bias and the weights."""
     from perceptron_tui.cli.training import print_training
@@ -115,6 +117,11 @@ def train(file: str | None, example: Example, settings: Settings, **output: Any)
     if output["worked"] and (output["as_json"] or lines):
         raise PerceptronError(
             "--worked prints only the answer key. Leave out --json, --csv, --visits and --by-epoch."
+        )
+    if output["groups"] and (output["worked"] or lines):
+        raise PerceptronError(
+            "--groups prints the groups in place of the updates. Leave out --csv, --visits, "
+            "--by-epoch and --worked."
         )
     if output["visits"] and output["by_epoch"]:
         raise PerceptronError(
@@ -288,17 +295,25 @@ def audit(
 @_file_argument
 @shared_options
 @_json_option
+@click.option("--columns", metavar="COL,COL|all", help="Add these columns of FILE to the CSV.")
 def predict(
-    model: str, file: str | None, example: Example, settings: Settings, as_json: bool
+    model: str,
+    file: str | None,
+    example: Example,
+    settings: Settings,
+    as_json: bool,
+    columns: str | None,
 ) -> int:
     """Classify the rows of a file with a saved model.
 
     The model fixes the columns, classes and scaling; only the options on how to read FILE apply.
     """
-    from perceptron_tui.explain.prediction import Prediction
+    from perceptron_tui.explain.prediction import Prediction, columns_named
     from perceptron_tui.model.file import Model
     from perceptron_tui.readers.loading import read_new_rows
 
+    if as_json and columns is not None:
+        raise PerceptronError("--columns adds columns to the CSV output. Leave out --json.")
     inform(*settings.unused_by("predict", {*_READING, "missing"}))
     trained = Model.read(Source.at(model))
     with ProgressLine() as progress:
@@ -310,7 +325,7 @@ def predict(
     if as_json:
         print_json(prediction.as_json())
     else:
-        sys.stdout.writelines(prediction.as_csv())
+        sys.stdout.writelines(prediction.as_csv(columns_named(rows.match.table, columns)))
         sys.stdout.flush()
     inform(*prediction.report())
     return 0

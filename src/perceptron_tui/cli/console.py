@@ -6,6 +6,7 @@ import os
 import stat
 import sys
 import time
+from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,6 +14,8 @@ from perceptron_tui.text import printable
 
 _PROGRESS_AFTER = 0.5
 _PROGRESS_EVERY = 0.2
+_FEW_LINES = 10
+_MOST_LINES = 100
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -37,11 +40,40 @@ def reader_has_left(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError)
 
 
+class Excerpt:
+    """Lines for standard output. A terminal gets only the first and last few of a long text."""
+
+    def __init__(self, progress: "ProgressLine") -> None:
+        self._progress, self._count = progress, 0
+        self._held: deque[str] = deque(maxlen=_MOST_LINES)
+
+    def write(self, text: str) -> None:
+        """`text` is made of whole lines."""
+        if sys.stdout.isatty():
+            lines, room = text.splitlines(keepends=True), max(0, _FEW_LINES - self._count)
+            self._count += len(lines)
+            self._held.extend(lines[room:])
+            text = "".join(lines[:room])
+            if text:
+                self._progress.clear()
+        sys.stdout.write(text)
+        sys.stdout.flush()
+
+    def finish(self) -> None:
+        lines = list(self._held)
+        if self._count > _MOST_LINES:
+            left_out = self._count - 2 * _FEW_LINES
+            note = f"... {left_out:,} lines are left out. To get them all, add > FILE or | more.\n"
+            lines = [note, *lines[-_FEW_LINES:]]
+        sys.stdout.writelines(lines)
+        sys.stdout.flush()
+
+
 class ProgressLine:
     """One line on a terminal's standard error, for work that takes a while."""
 
-    def __init__(self, wanted: bool = True) -> None:
-        self._wanted = wanted and sys.stderr.isatty()
+    def __init__(self) -> None:
+        self._wanted = sys.stderr.isatty()
         self._due = time.monotonic() + _PROGRESS_AFTER
         self._shown = 0
 

@@ -1,19 +1,38 @@
 """A model's answers on the rows of a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from operator import add
 from typing import Any
 
 import numpy as np
 
 from perceptron_tui.data.features import slices
+from perceptron_tui.data.limits import MAX_FEATURES
 from perceptron_tui.data.matching import NewRows
+from perceptron_tui.data.table import Table
+from perceptron_tui.errors import PerceptronError
 from perceptron_tui.explain.trace import comma_separated
 from perceptron_tui.model.base import Scores
 from perceptron_tui.model.file import Model
+from perceptron_tui.options import split_names
 from perceptron_tui.text import counted
 from perceptron_tui.writing import csv_text, escape_formula
+
+
+def columns_named(table: Table, text: str | None) -> Sequence[int]:
+    """The columns that --columns asks for."""
+    if text is None:
+        return ()
+    if text.strip() != "all":
+        return [table.find_column(name, "--columns") for name in split_names(text) or [""]]
+    if table.width > MAX_FEATURES + 1:
+        raise PerceptronError(
+            f"{table.name} has {table.width:,} columns, which is too many for --columns all. "
+            "Name the ones that you need."
+        )
+    return range(table.width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +46,28 @@ class Prediction:
         scores = model.classifier.scores(rows.features)
         return Prediction(rows, scores, model.preprocessor.classes.classes)
 
-    def as_csv(self) -> Iterator[str]:
-        yield "row,score,predicted\n"
+    def as_csv(self, columns: Sequence[int] = ()) -> Iterator[str]:
+        """The given columns of the file follow the row, the score and the prediction."""
+        table = self.rows.match.table
+        names = (escape_formula(table.heading(c) or f"column {c + 1}") for c in columns)
+        yield csv_text([["row", "score", "predicted", *names]])
         ends = ["," + csv_text([[escape_formula(name)]]) for name in self.classes]
         scores = self.scores.tidy()
-        for part in slices(len(scores), 1):
+        for part in slices(len(scores), 1 + len(columns)):
             cells = np.column_stack([self.rows.indices[part] + 1, scores[part]])
             lines = comma_separated(cells, [Fraction(1)] * 2, exact=False).split("\n")
-            pairs = zip(lines, self.scores.predicted[part].tolist(), strict=True)
-            yield "".join([line + ends[code] for line, code in pairs])
+            codes = self.scores.predicted[part].tolist()
+            if columns:
+                rows = zip(codes, self.rows.indices[part].tolist(), strict=True)
+                tails = [self._tail(code, index, columns) for code, index in rows]
+            else:
+                tails = [ends[code] for code in codes]
+            yield "".join(map(add, lines, tails))
+
+    def _tail(self, code: int, index: int, columns: Sequence[int]) -> str:
+        """The rest of a row's line, after its score."""
+        cells = (self.rows.match.table.cell(index, column) for column in columns)
+        return "," + csv_text([map(escape_formula, [self.classes[code], *cells])])
 
     def _tally(self) -> tuple[int, int]:
         """How many rows are predicted right, and how many have a class to compare with."""
