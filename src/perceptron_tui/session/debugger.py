@@ -13,6 +13,8 @@ from perceptron_tui.experiment.advice import advice
 from perceptron_tui.experiment.request import Position, Request
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.curve import Curve
+from perceptron_tui.explain.cutoff import chosen_cutoff
+from perceptron_tui.explain.leaks import leak_facts
 from perceptron_tui.plot.framing import preview
 from perceptron_tui.plot.views import Other, View, Views, views_of
 from perceptron_tui.session.following import follow, recorded_history
@@ -45,7 +47,11 @@ class Debugger:
             self.session = Session(workspace.problem, limits, test, partial(advice, workspace))
             lines, self._end = preview(workspace.problem, limits)
         self.session.breakpoints = workspace.request.breakpoints
+        self.session.cutoff_for = lambda model: chosen_cutoff(
+            workspace.settings, model, workspace.dataset
+        )
         self.runner = Runner(self.session)
+        self.leaks = tuple(leak_facts(self.dataset, test) if test else ())
         self.views = Views(self.dataset, lines, test)
         self._before_returning: Snapshot | None = None
 
@@ -70,6 +76,8 @@ class Debugger:
         if old and new and shown.selected is not None:
             selected = new.find(int(old.rows[shown.selected]))
         shown = replace(shown, cell=None, search=None, pointed=Cell())
+        if self.dataset.is_multiclass and shown.lower == "Cutoff":
+            shown = replace(shown, lower="Curve")
         held_out = shown.held_out and selected is not None
         shown = replace(shown, selected=selected, held_out=held_out, flags={})
         if shown.walk and not shown.walk.fits(self.workspace):
@@ -114,7 +122,15 @@ class Debugger:
             fork = Fork(parting.update, parting.theirs, parting.ours)
             shown = replace(shown, other_run=OtherRun(fork=fork))
         frame = Frame(
-            self.workspace, self.views, snapshot, running, breakpoints, shown, end, followed
+            self.workspace,
+            self.views,
+            snapshot,
+            running,
+            breakpoints,
+            shown,
+            end,
+            followed,
+            self.leaks,
         )
         if self.shown.page == "Samples" and self.shown.selected is None:
             return _with_first_listed(frame)

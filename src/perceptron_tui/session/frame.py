@@ -1,12 +1,15 @@
 """All that the screen paints."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+from perceptron_tui.data.features import Mask
 from perceptron_tui.engine.problem import Weights
 from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.curve import Curve
 from perceptron_tui.explain.details import RelatedRows, ScoreHistory, Subject
+from perceptron_tui.explain.metrics import Confusion
 from perceptron_tui.explain.rows import Ranking
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.plot.views import Views
@@ -28,6 +31,8 @@ class Frame:
     """Where the run ends, if that is known."""
     followed: Followed | None = None
     """The user's own program, if this run is theirs."""
+    leaks: tuple[str, ...] = ()
+    """Facts that make the results on the test rows too good."""
     curve: Curve | None = None
     score_history: ScoreHistory | None = None
     related_rows: RelatedRows | None = None
@@ -56,6 +61,25 @@ class Frame:
             return None
         judged, line = self.explained
         return Subject(judged.dataset, index, line.judge(judged.dataset, index).best_other)
+
+    @cached_property
+    def found(self) -> Mask | None:
+        """By place, the rows that the search finds."""
+        return self.shown.search.found_in(self.snapshot) if self.shown.search else None
+
+    @cached_property
+    def confusions(self) -> list[Confusion]:
+        """Of the training rows and of any test rows, counting only what the search finds."""
+        sets = self.snapshot.sets
+        if self.found is None:
+            return [rows.confusion for rows in sets]
+        parts = self.found[: len(sets[0].dataset)], self.found[len(sets[0].dataset) :]
+        return [
+            Confusion.of(
+                rows.dataset.codes[part], rows.scores.predicted[part], rows.dataset.classes
+            )
+            for rows, part in zip(sets, parts, strict=False)
+        ]
 
     @property
     def ranking(self) -> Ranking:

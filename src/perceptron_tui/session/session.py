@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -39,6 +40,8 @@ class Session:
         self._advise, self._advice = advise, dict[Stop, Advice | None]()
         self.history = history or History(problem, limits)
         self.position = Position()
+        self.cutoff_for: Callable[[Classifier], Fraction | None] = lambda model: None
+        """Gives the cutoff for the model that is shown, if there is one."""
         self.breakpoints: tuple[Breakpoint, ...] = ()
         self.fired: list[Breakpoint] = []
         """The breakpoints that ended the last motion."""

@@ -40,6 +40,8 @@ class ViewState:
     """The one with the keyboard, if it is not the page's first."""
     filled: bool = False
     """Whether the pane with the keyboard fills the page."""
+    lower: str = "Curve"
+    """The pane below the confusion matrix."""
     selected: int | None = None
     held_out: bool = False
     """Whether `selected` is an index into the held-out rows."""

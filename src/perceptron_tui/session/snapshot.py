@@ -15,6 +15,7 @@ from perceptron_tui.experiment.advice import Advice
 from perceptron_tui.experiment.request import Breakpoint, Position
 from perceptron_tui.explain.arithmetic import Visit
 from perceptron_tui.explain.curve import Curve
+from perceptron_tui.explain.cutoff import with_cutoff
 from perceptron_tui.explain.metrics import Confusion
 from perceptron_tui.model.base import Classifier, Standing
 from perceptron_tui.rules.options import Rule
@@ -29,12 +30,18 @@ _WHOSE = {"best": " (pocket)", "average": " (average)", "vote": " (vote)"}
 class Evaluation(Generic[Line]):
     """A classifier, and how some rows fare under it."""
 
-    def __init__(self, line: Line, dataset: Dataset, held_out: bool = False) -> None:
+    def __init__(
+        self, line: Line, dataset: Dataset, held_out: bool = False, cut: bool = False
+    ) -> None:
+        """`cut` says that the model has a cutoff of the user's, which training knows nothing of."""
         self.line, self.dataset, self.held_out = line, dataset, held_out
         self.scores = line.scores(dataset.features)
         # No rule updates on a held-out row, so only its prediction can be wrong.
         codes = dataset.codes
-        self.wrong: Mask = self.scores.predicted != codes if held_out else self.scores.wrong(codes)
+        by_prediction = held_out or cut
+        self.wrong: Mask = (
+            self.scores.predicted != codes if by_prediction else self.scores.wrong(codes)
+        )
         self.wrong_count = int(np.count_nonzero(self.wrong))
 
     @cached_property
@@ -86,6 +93,8 @@ class Snapshot:
     last_hit: int | None
     stop: Stop | None
     advice: Advice | None
+    cutoff: Fraction | None
+    """The score above which `kept` and `tested` predict positive, if the user has chosen one."""
     can_go_on: bool
     fired: list[Breakpoint]
 
@@ -143,6 +152,10 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
     if title := history.kept.title(update):
         kept = Evaluation(history.kept.classifier(update, visit, trail[-1]), problem.dataset)
 
+    advice = session.advice(kept.line)
+    if (cutoff := session.cutoff_for(kept.line)) is not None:
+        kept = Evaluation(with_cutoff(kept.line, cutoff), problem.dataset, cut=True)
+
     made = None
     if update and position == session.after(update):
         log, earlier = history.log(update - 1, update), history.log(0, update - 1).visits
@@ -170,7 +183,8 @@ def take_snapshot(session: Session, window: Window | None = None) -> Snapshot:
         end=next((each for each in history.stops if each.visit >= session.furthest.visit), None),
         last_hit=session.last_hit,
         stop=stop,
-        advice=session.advice(kept.line),
+        advice=advice if cutoff is None else None,
+        cutoff=cutoff,
         can_go_on=not (stop and (stop.final or stop.updates == history.capacity)),
         fired=session.fired,
     )

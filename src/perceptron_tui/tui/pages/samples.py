@@ -127,18 +127,19 @@ def next_sort(control: Controller) -> None:
 async def find(control: Controller) -> None:
     debugger, before = control.debugger, control.debugger.shown.search
     question = (
-        "Type a row number, a class, a word or an id, or a comparison such as age>60 or class=yes. "
+        "Type a row number, a class, a word or an id, or a comparison such as age>60, age=?, "
+        "class=yes, predicted=yes or score>0. "
         "Type training or test for those rows. Commas join several terms."
     )
     text = await control.ask(Prompt("Find rows", question, str, before.text if before else ""))
     if not text:
         return list_rows(control, search=None)
     found = await control.wait_for("Searching", partial(search_rows, debugger.workspace, text))
-    place = debugger.find_place(text)
-    if place is not None and found.found.sum() == 1:
+    place, matching = debugger.find_place(text), found.found_in(debugger.snapshot)
+    if place is not None and matching.sum() == 1:
         return _go_to_row(control, place, pane="List", filled=False)
     # From another page, or if only right rows match, the user means all the rows.
-    among_wrong = debugger.shown.page == "Samples" and (found.found & debugger.snapshot.wrong).any()
+    among_wrong = debugger.shown.page == "Samples" and (matching & debugger.snapshot.wrong).any()
     list_rows(control, search=found, wrong_only=bool(debugger.shown.wrong_only and among_wrong))
     if place is not None and debugger.frame.ranking.rank(place) is not None:
         control.select(place)

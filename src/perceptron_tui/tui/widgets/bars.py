@@ -49,6 +49,8 @@ class RunFacts(Pane):
         error, workspace = frame.snapshot.test_error, frame.workspace
         counts = {"edit": len(workspace.request.edits), "breakpoint": frame.breakpoints}
         facts = [] if error is None else [f"test error {error:.1%}"]
+        if (cutoff := frame.snapshot.cutoff) is not None:
+            facts.insert(0, f"cutoff {float(cutoff):.4g}")
         facts += [counted(count, noun) for noun, count in counts.items() if count]
         if skipped := workspace.dataset.skipped:
             facts.append(f"{counted(skipped, 'row')} skipped")

@@ -7,7 +7,7 @@ from textual.message import Message
 
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell
-from perceptron_tui.tui.text import StyledLine
+from perceptron_tui.tui.text import StyledLine, safe
 from perceptron_tui.tui.theme import BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG_MARK
 from perceptron_tui.tui.widgets.samples import cell_text, class_names
 from perceptron_tui.tui.widgets.table import Row, ScrollingTable
@@ -36,7 +36,10 @@ class ConfusionPane(ScrollingTable):
             self.set_columns(self.frozen + self._class_count + 1)
         if moved:
             self.reveal(self.cursor)
-        self.set_title([(f"Confusion matrix{frame.snapshot.whose}", BOLD)])
+        title, search = f"Confusion matrix{frame.snapshot.whose}", frame.shown.search
+        self.set_title(
+            [(f'Confusion matrix of "{safe(self, search.text)}"' if search else title, BOLD)]
+        )
         self.redraw()
 
     def on_resize(self) -> None:
@@ -85,7 +88,7 @@ class ConfusionPane(ScrollingTable):
     def summary(self) -> str:
         assert self.frame
         snapshot, cell = self.frame.snapshot, self._pointed
-        count = snapshot.sets[cell.held_out].confusion.counts[cell.actual, cell.predicted]
+        count = self.frame.confusions[cell.held_out].counts[cell.actual, cell.predicted]
         return cell_text(self, snapshot.dataset, cell, int(count))
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
@@ -110,7 +113,7 @@ class ConfusionPane(ScrollingTable):
         names = class_names(self, snapshot.dataset, _LABEL)
         for place in places:
             matrix, actual = divmod(place, self._class_count + 1)
-            confusion = snapshot.sets[matrix].confusion
+            confusion = self.frame.confusions[matrix]
             title = ("training", "test")[matrix] if not actual or place == places.start else ""
             cells = [(title, BOLD)] if snapshot.tested else []
             if actual == self._class_count:

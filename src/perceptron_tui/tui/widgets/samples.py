@@ -123,6 +123,11 @@ class SampleList(ScrollingTable):
             text = f"Misclassified{inside}: {text}"
         if shown.search:
             text += f' found by "{fit(safe(self, shown.search.text), _NAME_WIDTH)}"'
+            wrong, rows = (
+                sum(getattr(c, name) for c in self.frame.confusions) for name in ("wrong", "rows")
+            )
+            if rows:
+                text += f"; {wrong:,} of {rows:,} wrong ({wrong / rows:.0%})"
         return text + ("" if shown.sort == SORTS[0] else f", by {shown.sort}") + snapshot.whose
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:

@@ -1,0 +1,36 @@
+"""Finding where a model fails, and moving its cutoff."""
+
+import numpy as np
+
+from tests.tui.driving import opened
+
+
+async def test_a_failing_group_is_found_and_its_rows_are_listed(write):
+    random = np.random.RandomState(0)
+    x, shops = random.normal(size=900).round(2), np.tile(["web", "mall", "town"], 300)
+    labels = np.where(shops == "web", random.rand(900) > 0.5, x > 0).astype(int)
+    rows = (f"{a},{shop},{label}\n" for a, shop, label in zip(x, shops, labels, strict=True))
+    async with opened(write("x,shop,label\n" + "".join(rows)), steady="yes") as user:
+        await user.types("c")
+        await user.sees("finished")
+        await user.types("3G")
+        await user.sees("300 shop=web")
+        await user.types("<enter>")
+        await user.sees('300 rows found by "shop=web"', "of 300 wrong")
+        await user.types("3")
+        await user.sees('Confusion matrix of "shop=web"')
+        assert user.debugger.frame.confusions[0].rows == 300
+
+
+async def test_the_cutoff_moves_the_predictions_but_not_the_weights(write):
+    # The start scores each row as its x, and nothing is trained.
+    async with opened(write("1,0\n2,1\n3,0\n4,1\n5,1\n"), start="0,1") as user:
+        await user.types("P")
+        await user.sees("finds 3 of 3; 2 false alarms")
+        await user.types("<left>")
+        await user.sees("finds 2 of 3; 0 false alarms", "1 of 5 wrong")
+        await user.types("<enter>", "100", "<enter>")
+        await user.sees("finds 3 of 3; 1 false alarm")
+        await user.types("m")
+        await user.sees("Misclassified: 1 row", "Row 3 at update 0")
+        assert user.debugger.snapshot.now.line.weights == (1,)
