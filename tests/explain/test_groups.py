@@ -7,13 +7,17 @@ from scipy.sparse import random_array
 
 from perceptron_tui import PerceptronError
 from perceptron_tui.data.dataset import Dataset
+from perceptron_tui.engine.limits import Limits
 from perceptron_tui.experiment.request import Request
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.experiment.workspace import open_workspace
 from perceptron_tui.explain.groups import find_groups
 from perceptron_tui.explain.leaks import duplicates, leak_facts, leaking_columns
+from perceptron_tui.explain.terms import numbers_in
 from perceptron_tui.readers.source import Source
-from perceptron_tui.session.listing import search_rows
+from perceptron_tui.session.listing import ranking_of, search_rows
+from perceptron_tui.session.session import Session
+from perceptron_tui.session.snapshot import take_snapshot
 
 CITIES = ["Paris, Texas", 'The "Hub"', "<none>", "Oslo"]
 PLANTED = {
@@ -105,6 +109,31 @@ def test_a_missing_number_is_in_no_range(customers):
 def test_a_faulty_term_about_the_model_is_refused(customers, text):
     with pytest.raises(PerceptronError):
         search_rows(customers[1], text)
+
+
+def test_terms_about_the_model_follow_it(tmp_path):
+    frame = pd.DataFrame({"x": [2, -3, 1, -1], "label": ["yes", "no", "yes", "no"]})
+    workspace = opened(tmp_path / "t.csv", frame)
+    session = Session(workspace.problem, Limits(epochs=3))
+    before = take_snapshot(session)
+    list(session.step())  # The first row makes the score 2x + 1.
+    after = take_snapshot(session)
+    for text, places in ("score>3", [0]), ("score>=3", [0, 2]), ("predicted=yes,x<2", [2]):
+        search = search_rows(workspace, text)
+        assert np.flatnonzero(search.found_in(after)).tolist() == places
+        assert len(ranking_of(after, False, "score", None, search)) == len(places)
+    search = search_rows(workspace, "score>0")
+    assert search.found.all()
+    assert not search.found_in(before).any()
+
+
+def test_edits_and_unseen_values_are_searched_as_they_show(tmp_path):
+    frame = pd.DataFrame({"Age": [1, None, None, 4], "sex": list("fmfm"), "label": [0, 1, 0, 1]})
+    frame.assign(sex=list("fmxm")).to_csv(tmp_path / "test.csv", index=False)
+    workspace = opened(tmp_path / "t.csv", frame, missing="fill", test=str(tmp_path / "test.csv"))
+    assert np.flatnonzero(search_rows(workspace, "sex=f").found).tolist() == [0, 2, 4]
+    edited = workspace.dataset.edited({1: {0: 7.0}, 4: {0: 9.0, 1: "f", 2: "1"}})
+    np.testing.assert_array_equal(numbers_in(edited, 0), [1, 7, np.nan, 4, 9])
 
 
 def test_copies_are_counted_exactly():

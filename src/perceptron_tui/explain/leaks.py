@@ -31,7 +31,7 @@ def _hashes(features: Features) -> Ints:
         bits = (values.astype(np.float64) + 0.0).view(np.uint64)  # Adding 0 turns -0 into 0.
         for factor in (2 * columns.astype(np.uint64) + 1, np.uint64(1)):
             bits = (bits ^ (bits >> 32)) * np.uint64(0x9E3779B97F4A7C15) * factor
-        return bits
+        return np.asarray(bits)
 
     values = features.values
     if features.is_sparse:
