@@ -43,7 +43,7 @@ def precision_recall(scores: Floats, codes: Ints) -> tuple[Floats, Floats, Float
     Without a positive row, every recall is 0.
     """
     cutoffs, found, predicted = _counts_above(scores, codes)
-    return cutoffs, found / predicted, found / max(1, np.count_nonzero(codes))
+    return cutoffs, found / predicted, found / max(1, int(codes.sum()))
 
 
 def average_precision(scores: Floats, codes: Ints) -> float | None:
