@@ -31,12 +31,12 @@ def _hashes(features: Features) -> Ints:
         bits = (values.astype(np.float64) + 0.0).view(np.uint64)  # Adding 0 turns -0 into 0.
         for factor in (2 * columns.astype(np.uint64) + 1, np.uint64(1)):
             bits = (bits ^ (bits >> 32)) * np.uint64(0x9E3779B97F4A7C15) * factor
-        return np.asarray(bits)
+        return bits
 
     values = features.values
     if features.is_sparse:
         sums = np.append(np.uint64(0), np.cumsum(mixed(values.data, values.indices)))
-        return np.diff(sums[values.indptr])
+        return np.asarray(np.diff(sums[values.indptr]))
     columns, parts = np.arange(features.count), slices(*values.shape)
     return np.concatenate([mixed(values[part], columns).sum(axis=1) for part in parts])
 
