@@ -37,7 +37,8 @@ def message_for(frame: Frame) -> Message:
         return Message(frame.followed.check.report[0].removesuffix(":"), "stop")
     if snapshot.stop and not frame.running:
         sentences = _at_the_stop(snapshot, snapshot.stop, frame.shown.page)
-        return Message(" ".join(filter(None, [*frame.leaks, *sentences])), "stop")
+        leaks = frame.leaks if frame.shown.page in ("Training", "Results") else ()
+        return Message(" ".join(filter(None, [*leaks, *sentences])), "stop")
     if frame.running and rule.keep in ("best", "vote") and rows >= _MANY_ROWS:
         return Message(
             f"Epoch {snapshot.epoch} is {visit % rows / rows:.1%} done. This model scores every "

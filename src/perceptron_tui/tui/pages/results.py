@@ -141,8 +141,8 @@ def _find(control: Controller, share: float, at_most: bool = False) -> None:
     rows = control.debugger.snapshot.kept
     cutoffs, _, recall = precision_recall(rows.scores.tidy(), rows.dataset.codes)
     if at_most:  # Rows with equal scores are found together, so not every share can be had.
-        share = recall[max(0, recall.searchsorted(share + 1e-12) - 1)]
-    cutoff = Fraction(str(cutoffs[min(len(cutoffs) - 1, recall.searchsorted(share - 1e-12))]))
+        share = recall[max(0, int(recall.searchsorted(share + 1e-12)) - 1)]
+    cutoff = Fraction(str(cutoffs[min(len(cutoffs) - 1, int(recall.searchsorted(share - 1e-12)))]))
     control.debugger.session.cutoff_for = lambda model: cutoff
     control.move(lambda session: iter(()))
 
