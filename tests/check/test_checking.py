@@ -1,10 +1,12 @@
 import re
+from itertools import count
 
 import numpy as np
 import pytest
 
 from perceptron_tui import Dataset, PerceptronError, Rule
 from perceptron_tui.check.verdict import check_trace
+from perceptron_tui.engine.compiling import Routine
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.explain.comparison import compare_runs
@@ -225,3 +227,10 @@ def test_a_comparison_says_how_runs_differ(data, rule, sentence):
     found = compare_runs((Problem(AND, Rule()), Limits()), (Problem(data, rule), Limits()))
     assert sentence in found.difference
     assert "converges after 18 updates" in found.before
+
+
+def test_a_replay_waits_for_the_compiler(monkeypatch):
+    choose, calls = Routine.choose, count()
+    monkeypatch.setattr(Routine, "choose", lambda self: choose(self) if next(calls) % 2 else None)
+    found = check(AND, bare(student(AND)))
+    assert (found.verdict, found.matched) == ("match", 18)

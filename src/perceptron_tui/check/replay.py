@@ -95,7 +95,7 @@ def right_updates(problem: Problem, limits: Limits, progress: Progress) -> Itera
     """The engine's run. It goes on past a cycle or a limit, as the user's program may."""
     trainer, wanted, stop = Trainer(problem, limits), 4, None
     while True:
-        visit, chunk = trainer.latest.visit, trainer.advance(wanted)
+        chunk = trainer.advance(wanted)  # It makes no progress while the loop is being compiled.
         if chunk.stop and stop is None:
             stop = chunk.stop.updates
         log = chunk.log
@@ -106,9 +106,7 @@ def right_updates(problem: Problem, limits: Limits, progress: Progress) -> Itera
             np.arange(chunk.first, chunk.updates) + 1,
             stop,
         )
-        if chunk.stop.final if chunk.stop else chunk.visit == visit:
-            return
-        if chunk.visit == visit or (stop is not None and chunk.updates >= limits.update_limit):
+        if chunk.stop and (chunk.stop.final or chunk.updates >= limits.update_limit):
             return
         wanted = min(2 * wanted, 1 + 2**20 // len(chunk.weights))
         progress(0)
