@@ -11,6 +11,8 @@ async def test_a_failing_group_is_found_and_its_rows_are_listed(write):
     labels = np.where(shops == "web", random.rand(900) > 0.5, x > 0).astype(int)
     rows = (f"{a},{shop},{label}\n" for a, shop, label in zip(x, shops, labels, strict=True))
     async with opened(write("x,shop,label\n" + "".join(rows)), steady="yes") as user:
+        await user.types("G")
+        await user.sees("Nothing is trained yet")
         await user.types("c")
         await user.sees("finished")
         await user.types("3G")

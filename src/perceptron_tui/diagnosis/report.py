@@ -194,7 +194,7 @@ def _about_rows_that_cannot_all_be_right(found: Diagnosis) -> str:
     said = f"{rows} cannot all be classified correctly."
     if found.dataset.is_multiclass and not found.overlapping_pairs:
         return said
-    return f"{said} Without any one of them, the others can be."
+    return f"{said} Any smaller part of this group can be."
 
 
 def _about_rows_to_remove(found: Diagnosis) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 from perceptron_tui.errors import PerceptronError, Progress
 from perceptron_tui.explain.cutoff import precision_recall
 from perceptron_tui.explain.groups import Group, find_groups
+from perceptron_tui.plot.boundary import why_no_boundary
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell, search_rows
 from perceptron_tui.tui.controller import Action, Controller
@@ -105,11 +106,21 @@ def _list_the_cell(control: Controller) -> None:
     list_rows(control, wrong_only=False, cell=control.debugger.shown.pointed)
 
 
+def _check_trained(control: Controller) -> None:
+    snapshot = control.debugger.snapshot
+    if not snapshot.position.update and why_no_boundary(snapshot.kept.line):
+        raise PerceptronError(
+            "Nothing is trained yet. Press c to train, or ! for an averaged model."
+        )
+
+
 def show_groups(control: Controller) -> None:
+    _check_trained(control)
     control.show(page="Results", lower="Groups", pane="Groups")
 
 
 def show_trade_off(control: Controller) -> None:
+    _check_trained(control)
     if control.debugger.dataset.is_multiclass:
         raise PerceptronError("A cutoff needs two classes. Press K to choose them.")
     control.show(page="Results", lower="Cutoff", pane="Cutoff")
