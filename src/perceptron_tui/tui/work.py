@@ -70,6 +70,8 @@ class Tasks:
         """Run a task, in place of any earlier one of its group."""
 
         async def reporting() -> None:
+            # From Python 3.12, Textual starts a worker at once, before its caller has finished.
+            await asyncio.sleep(0)
             try:
                 await task()
             except Cancelled:
