@@ -372,11 +372,10 @@ class _Judge:
 
     def _by_the_given_options(self, run: UserRun) -> list[str]:
         """Final weights that another convention ends on may also be a run that stopped early."""
-        wrong, passing = wrong_rows(self._given, run.weights[-1]), self._passing_through(run)
-        if not wrong:
+        if not (wrong := wrong_rows(self._given, run.weights[-1])):
             return []
         rows = rows_text(wrong)
-        if passing:
+        if passing := self._passing_through(run):
             return [
                 f"But a program that follows the default rule and stops early, after "
                 f"{counted(passing.matched, 'update')}, has these weights too. By that rule they "
