@@ -2,6 +2,9 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from platformdirs import user_state_path
+
+from tests import STATE_VARIABLE
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The workers already use every core.
 
@@ -17,9 +20,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def state_folder(tmp_path, monkeypatch):
-    """Keep every test away from the user's own saved state."""
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    return tmp_path / "state" / "perceptron-tui"
+    """Keep every test, and each process that it starts, away from the user's own saved state."""
+    monkeypatch.setenv(STATE_VARIABLE, str(tmp_path / "state"))
+    folder = user_state_path("perceptron-tui", appauthor=False)
+    assert folder.is_relative_to(tmp_path), "This platformdirs is too old to move the state folder."
+    return folder
 
 
 @pytest.fixture

@@ -5,17 +5,13 @@ A case runs in a new folder that holds its `files`, those in files/, and the pub
 """
 
 import json
-import os
 import re
-import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from perceptron_tui.cli.main import main
+from tests.shell import run
 from tests.support import SHARED
 
 HERE = Path(__file__).parent
@@ -36,21 +32,15 @@ def part_of(found, wanted, tolerance):
     return wanted if numbers and found == pytest.approx(wanted, rel=tolerance) else found
 
 
-def run(command, capfd):
-    if command.startswith("perceptron-tui") and not re.search("[|<>;&$*]", command):
-        return main(shlex.split(command)[1:]), *capfd.readouterr()
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    ran = subprocess.run(command, shell=True, env=env, capture_output=True, text=True)
-    return ran.returncode, ran.stdout, ran.stderr
-
-
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, tmp_path, monkeypatch, capfd):
     case = CASES[name]
-    if re.search(r"\bdata/", json.dumps(case)) and not SHARED.is_dir():
-        pytest.skip("../shared is absent")
-    shutil.copytree(HERE / "files", tmp_path, dirs_exist_ok=True)
-    (tmp_path / "data").symlink_to(SHARED / "data")
+    for public in re.findall(r"\bdata/[\w./-]+", json.dumps(case)):
+        if not SHARED.is_dir():
+            pytest.skip("../shared is absent")
+        (tmp_path / public).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(SHARED / public, tmp_path / public)
+    shutil.copytree(HERE / "files", tmp_path, dirs_exist_ok=True, copy_function=shutil.copy)
     for file, text in case.get("files", {}).items():
         (tmp_path / file).write_bytes(text.encode(case.get("encoding", "utf-8")))
     monkeypatch.chdir(tmp_path)
