@@ -54,7 +54,7 @@ def test_a_blank_sheet_is_the_key_without_its_answers(key):
         (TWO, "--bias radius", "`+ 1×(5, 1, 2)` | `(5, 1, 2)`"),
         (TWO, "--rule batch", "rows 1, 2 | `+ (0, -1, 3)` | `(0, -1, 3)`"),
         (TWO, "--rule adaline --rate 0.1 --epochs 1", "- 0.11×(1, 2, -1)` | `(-0.01, -0.12, 0.31)"),
-        (TWO, "--rule passive-aggressive --epochs 1", "(1 - 0)/6 = ~0.1666667"),
+        (TWO, "--rule passive-aggressive --epochs 1", "(1 - 0)/6 ≈ 0.1666667"),
         (TWO, BATCH_ADALINE, "rate × (y - score) × row, over rows 1, 2"),
         (TWO, BATCH_ADALINE, "right | `error 1 - 0.5 = 0.5; step 0.1"),
         (TWO, BATCH_ADALINE, "`+ (0, -0.05, 0.15)` | `(0, -0.15, 0.45)`"),

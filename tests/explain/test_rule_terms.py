@@ -51,6 +51,11 @@ def visits(data, count, **options):
         yield take_snapshot(session)
 
 
+def on_screen(snapshot, width):
+    headline, lines = explain_visit(snapshot.visit, snapshot.exact, width)
+    return [headline, *("".join(text for text, _ in line).rstrip() for line in lines)]
+
+
 @pytest.mark.parametrize("name", RULES)
 def test_the_numbers_of_a_rules_terms_come_to_the_step_that_it_took(name, write):
     checked = 0
@@ -69,6 +74,6 @@ def test_a_long_fraction_is_rounded_on_the_screen():
     data = Dataset.from_arrays([[1], [2]], [1, -1])
     (snapshot,) = visits(data, 1, start=[0, Fraction(-761509, 83600)])
     assert snapshot.exact
-    text = "\n".join(explain_visit(snapshot.visit, snapshot.exact, 120).plain)
+    text = "\n".join(on_screen(snapshot, 120))
     assert "scored ~-9.109" in text
     assert "/" not in text

@@ -6,8 +6,7 @@ import pytest
 
 from perceptron_tui import Dataset, load
 from perceptron_tui.cli.main import main
-from perceptron_tui.explain.screen import explain_visit
-from tests.explain.test_rule_terms import visits
+from tests.explain.test_rule_terms import on_screen, visits
 from tests.support import ROOT
 
 IRIS = ROOT / "sample_data/iris.csv"
@@ -16,10 +15,7 @@ WIDTH = 77
 
 
 def shown(data, count, **options):
-    return [
-        explain_visit(snapshot.visit, snapshot.exact, WIDTH).plain
-        for snapshot in visits(data, count, **options)
-    ]
+    return [on_screen(snapshot, WIDTH) for snapshot in visits(data, count, **options)]
 
 
 def test_the_headline_says_why_a_row_of_many_classes_is_wrong():
@@ -57,3 +53,24 @@ def test_a_sum_that_cancels_is_shown_as_zero(capsys):
     options = "--classes setosa,versicolor --rule batch-adaline --rate 0.0001 --epochs 1"
     main(["train", str(IRIS), *options.split()])
     assert capsys.readouterr().out.split()[:3] == ["1", "0", "0.00465"]
+
+
+@pytest.mark.parametrize(
+    ("start", "ending"),
+    [
+        ([-10, 1, 1.5], "score -68  overshot, now right"),
+        ([60, 1, 1], "score -1  right"),  # The line ends up nearer to the row than it was.
+        ([100, 1, 1], "score 39  still wrong"),
+    ],
+)
+def test_an_update_that_takes_the_line_far_past_its_row_is_said_to_overshoot(start, ending):
+    """Subtracting the row (6, 6) lowers its score by 1 + 36 + 36."""
+    data = Dataset.from_arrays([[6, 6], [0, 0]], [-1, 1])
+    assert shown(data, 1, start=start)[0][-1].endswith(ending)
+
+
+def test_a_sum_of_rounded_numbers_is_not_written_as_an_equality():
+    data = Dataset.from_arrays([[1], [2]], [1, -1])
+    _, second = visits(data, 2, rule="passive-aggressive", start=[0, Fraction(1, 3)])
+    # The first step is (1 - 1/3)/2, which leaves a bias of 1/3 and a weight of 2/3.
+    assert "score ~0.3333 + ~0.6667×2 ≈ 1.6667  wrong" in on_screen(second, 120)[2]

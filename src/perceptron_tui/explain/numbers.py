@@ -1,14 +1,14 @@
-"""How the numbers of an explanation are written, alone and in a column."""
+"""How the numbers of an explanation are written: alone, in an equation and in a column."""
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 from math import floor, log10
 from typing import NamedTuple
 
 from perceptron_tui.text import decimal_places, exact_text, is_simple_fraction, short_text
 
-EXACT_DIGITS, FLOAT_DIGITS = 9, 4
-_SURE_DIGITS = 12
+_EXACT_DIGITS, _ROUNDED_DIGITS, _SURE_DIGITS = 9, 4, 12
 ROUNDED = "≈"
 """It is put before the heading of a column whose numbers are rounded."""
 
@@ -29,9 +29,7 @@ class Notation(NamedTuple):
     def text(self, number: Fraction) -> str:
         if not self.exact:
             return short_text(without_noise(number), 10 if self.in_full else 7)
-        if self.in_full:
-            return exact_text(number)
-        text = short_text(number, 16)
+        text = exact_text(number) if self.in_full else short_text(number, 16)
         return short_text(number, 7) if text.startswith("~") else text
 
     def factor(self, number: Fraction) -> str:
@@ -39,36 +37,15 @@ class Notation(NamedTuple):
         return f"({self.text(number)})" if number < 0 else self.text(number)
 
 
-class Aligned(NamedTuple):
-    texts: list[str]
-    rounded: bool
+def equation(text: str) -> str:
+    """Write ≈ for each = that has a rounded number on either side, since the two may differ.
 
-    def heading(self, name: str) -> str:
-        return ROUNDED + name if self.rounded else name
-
-
-def aligned(numbers: Sequence[Fraction], digits: int) -> Aligned:
-    """Write numbers with equally many decimal places, so that their points line up.
-
-    >>> aligned([Fraction(7), Fraction(-25, 10)], 9)
-    Aligned(texts=['7.0', '-2.5'], rounded=False)
-    >>> aligned([Fraction(2, 3), Fraction(1)], 9).texts, aligned([Fraction(200, 301)], 4)
-    (['2/3', '1'], Aligned(texts=['0.6645'], rounded=True))
+    >>> equation("τ = 1/6 = ~0.1667"), equation("~0.3333×3 = 1")
+    ('τ = 1/6 ≈ 0.1667', '~0.3333×3 ≈ 1')
     """
-    floats = [float(number) for number in numbers]
-    largest = max(map(abs, floats), default=0)
-    whole_digits = floor(log10(largest)) + 1 if largest else 1
-    each = [decimal_places(number) for number in numbers]
-    if None in each and all(map(is_simple_fraction, numbers)):
-        return Aligned([str(number) for number in numbers], False)
-    needed = max((99 if places is None else places for places in each), default=0)
-    if not -6 < whole_digits <= 13:
-        texts = [f"{number:.{FLOAT_DIGITS - 1}e}" for number in floats]
-        return Aligned(texts, list(map(Fraction, texts)) != list(numbers))
-    # What must be rounded anyway is easier to read with few digits.
-    rounded = needed > max(0, digits - whole_digits)
-    places = max(0, min(digits, FLOAT_DIGITS) - whole_digits) if rounded else needed
-    return Aligned([f"{round(number, places) + 0.0:.{places}f}" for number in floats], rounded)
+    sides = text.split(" = ")
+    signs = [" ≈ " if "~" in left + right else " = " for left, right in pairwise(sides)]
+    return "".join(map(str.__add__, sides, [*signs, ""])).replace("≈ ~", "≈ ")
 
 
 def without_noise(number: Fraction, size: float = 0) -> Fraction:
@@ -81,10 +58,33 @@ def without_noise(number: Fraction, size: float = 0) -> Fraction:
     return round(number, _SURE_DIGITS - 1 - floor(log10(size))) if size else number
 
 
+class Aligned(NamedTuple):
+    texts: list[str]
+    rounded: bool
+
+    def heading(self, name: str) -> str:
+        return ROUNDED + name if self.rounded else name
+
+
 def column_of(numbers: Sequence[Fraction], exact: bool) -> Aligned:
-    """Align weights or scores, with fewer digits if the run's arithmetic is not exact."""
-    if exact:
-        return aligned(numbers, EXACT_DIGITS)
-    size = max((abs(float(number)) for number in numbers), default=0)
-    tidied = [without_noise(number, size) for number in numbers]
-    return aligned(tidied, FLOAT_DIGITS)
+    """Write numbers with equally many decimal places, so that their points line up.
+
+    >>> column_of([Fraction(7), Fraction(-25, 10)], exact=True)
+    Aligned(texts=['7.0', '-2.5'], rounded=False)
+    >>> column_of([Fraction(2, 3), Fraction(1)], True).texts, column_of([Fraction(200, 301)], True)
+    (['2/3', '1'], Aligned(texts=['0.6645'], rounded=True))
+    """
+    largest = max((abs(float(number)) for number in numbers), default=0)
+    if not exact:
+        numbers = [without_noise(number, largest) for number in numbers]
+    whole_digits = floor(log10(float(f"{largest:.12g}"))) + 1 if largest else 1
+    each = [decimal_places(number) for number in numbers]
+    if None in each and all(map(is_simple_fraction, numbers)):
+        return Aligned([str(number) for number in numbers], False)
+    places = max((99 if count is None else count for count in each), default=0)
+    if places > (_EXACT_DIGITS if exact else _ROUNDED_DIGITS) - whole_digits:
+        places = max(0, _ROUNDED_DIGITS - whole_digits)
+    texts = [f"{round(float(number), places) + 0.0:.{places}f}" for number in numbers]
+    if not -6 < whole_digits <= 13:
+        texts = [f"{float(number):.{_ROUNDED_DIGITS - 1}e}" for number in numbers]
+    return Aligned(texts, list(map(Fraction, texts)) != list(numbers))

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.problem import Weights
-from perceptron_tui.explain.numbers import Notation, without_noise
+from perceptron_tui.explain.numbers import Notation, equation, without_noise
 from perceptron_tui.explain.rows import with_own_value
 from perceptron_tui.model.base import Standing
 from perceptron_tui.model.dual import Dual
@@ -19,6 +18,13 @@ from perceptron_tui.rules.options import Rule
 from perceptron_tui.text import clipped
 
 _FEW_FEATURES = 4
+
+
+def vectors_of(weights: Weights) -> list[Linear]:
+    """A vector for each of many classes, or else the one vector of weights or of α."""
+    if isinstance(weights, MulticlassLinear):
+        return weights.vectors
+    return [weights.alphas if isinstance(weights, Dual) else weights]
 
 
 class Baseline:
@@ -117,15 +123,13 @@ class ScoreSum:
             self._vector = weights.between(self.own, self.other)
         else:
             self._vector = weights
-        self._terms: Ints
+        self._terms, values = self._values.cells(self._at)
         if isinstance(weights, Dual) or self._values.count <= _FEW_FEATURES:
             self._terms, values = np.arange(self._values.count), self._values.row(self._at)
-        else:
-            self._terms, values = self._values.cells(self._at)
-        self.terms, self._sizes = len(self._terms), np.abs(values)
-        floats = np.abs(self._vector.floats)
-        self._contributions = floats[self._terms + 1] * self._sizes
-        self._total, self._largest = float(self._contributions.sum() + floats[0]), floats.max()
+        self.terms, self.slopes = len(self._terms), self._vector.floats[1:]
+        self._sizes, self._products = np.abs(values), np.abs(self.slopes[self._terms] * values)
+        self._total = float(self._products.sum() + abs(self._vector.floats[0]))
+        self._largest = 0 if rule.update_rule.multiplies else np.abs(self._vector.floats).max()
         self.score, self.bias = self.tidy(score), self.tidy(self._vector.bias)
 
     def tidy(self, number: Fraction) -> Fraction:
@@ -133,12 +137,10 @@ class ScoreSum:
         return number if self.exact else without_noise(number, self._total)
 
     def weight(self, term: int) -> Fraction:
-        weight = self._vector.parameter(term + 1)
-        if self.exact:
-            return weight
-        value = abs(float(self._values.exact(self._at, term)))
-        may_cancel = not self.rule.update_rule.multiplies and value > 0
-        return without_noise(weight, min(self._largest, self._total / value) if may_cancel else 0)
+        """In float64, a weight that has cancelled out reads 0, unless that changes the score."""
+        weight, value = self._vector.parameter(term + 1), abs(self.value(term))
+        size = min(self._largest, self._total / value) if value else 0
+        return weight if self.exact else without_noise(weight, size)
 
     def value(self, term: int) -> Fraction:
         value = self._values.exact(self._at, term)
@@ -151,26 +153,20 @@ class ScoreSum:
             return with_own_value(self.dataset, self.index, term)
         return self._values.weight_name(term) if as_weight else self._values.names[term]
 
-    @property
-    def slopes(self) -> Floats:
-        """Every term's weight."""
-        return self._vector.floats[1:]
-
     def class_name(self, code: int, most: int = 20) -> str:
         return clipped(self.dataset.classes[code], most)
 
     def class_score(self, code: int) -> Fraction:
-        assert isinstance(self._model, MulticlassLinear)
-        return self.tidy(self._model.vectors[code].score(self.dataset.features, self.index))
+        return self.tidy(vectors_of(self._model)[code].score(self.dataset.features, self.index))
 
     def largest_terms(self, count: int) -> list[int]:
         """The terms that contribute most. Of equal ones, that with the larger value is first."""
-        return list(self._terms[np.lexsort((-self._sizes, -self._contributions))[:count]].tolist())
+        return list(self._terms[np.lexsort((-self._sizes, -self._products))[:count]].tolist())
 
     @property
     def common_values(self) -> list[str]:
         """The categories' most common values, whose weights `contributions` adds to the bias."""
-        return [] if isinstance(self._model, Dual) else baseline_of(self._training).values
+        return [] if self.rule.kernel else baseline_of(self._training).values
 
     def contributions(self, count: int) -> list[Term]:
         """The bias and the `count` largest terms, and then the rest as one. They sum to the score.
@@ -213,12 +209,12 @@ class ScoreSum:
             rest = self.score - self.bias - sum(self.weight(t) * self.value(t) for t in shown)
             parts.append(f"{self.text(self.tidy(rest))} ({self.terms - count} more)")
         total = " + ".join(parts).replace("+ -", "- ").replace("+ ~-", "- ~") or "0"
-        return f"{total} = {self.text(self.score)}"
+        return equation(f"{total} = {self.text(self.score)}")
 
     def margin_text(self) -> str:
         """With many classes: its own class's score less that of the best other class."""
         own, other = self.class_score(self.own), self.class_score(self.other)
-        return f"{self.text(own)} - {self.factor(other)} = {self.text(self.score)}"
+        return equation(f"{self.text(own)} - {self.factor(other)} = {self.text(self.score)}")
 
     def verdict(self) -> str:
         rule = self.rule
