@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from math import ceil
 from typing import Protocol
 
 import numpy as np
@@ -42,8 +41,14 @@ def precision_recall(scores: Floats, codes: Ints) -> tuple[Floats, Floats, Float
 
     Without a positive row, every recall is 0.
     """
-    cutoffs, found, predicted = _counts_above(scores, codes)
-    return cutoffs, found / predicted, found / max(1, int(codes.sum()))
+    distinct, indices, sizes = np.unique(scores, return_inverse=True, return_counts=True)
+    found = np.bincount(indices[codes == 1], minlength=len(distinct))[::-1].cumsum()
+    below = np.append(distinct[:1] - np.maximum(1, np.abs(distinct[:1])), distinct[:-1])
+    # A short decimal near the middle of each gap is easy to type, and safe from rounding.
+    gaps = distinct - below
+    cutoffs = without_rounding(below + gaps / 2, gaps / 40 + 1e-300)
+    cutoffs = np.where((below <= cutoffs) & (cutoffs < distinct), cutoffs, below)
+    return cutoffs[::-1], found / sizes[::-1].cumsum(), found / max(1, int(codes.sum()))
 
 
 def average_precision(scores: Floats, codes: Ints) -> float | None:
@@ -59,19 +64,5 @@ def chosen_cutoff(settings: CutoffOptions, model: Classifier, training: Dataset)
     scores = model.scores(training.features).tidy()
     if not np.isfinite(scores).all():  # The run has diverged.
         return None
-    cutoffs, found, _ = _counts_above(scores, training.codes)
-    wanted = ceil(settings.recall * int(found[-1]))
-    return Fraction(str(cutoffs[np.searchsorted(found, wanted)]))
-
-
-def _counts_above(scores: Floats, codes: Ints) -> tuple[Floats, Ints, Ints]:
-    """Falling cutoffs, and how many positive rows and how many rows in all are above each."""
-    distinct, places, sizes = np.unique(scores, return_inverse=True, return_counts=True)
-    positives = np.bincount(places[codes == 1], minlength=len(distinct))
-    lowest = distinct[:1]
-    below = np.append(lowest - np.maximum(1, np.abs(lowest)), distinct[:-1])
-    # A short decimal near the middle of each gap is easy to type, and safe from rounding.
-    gaps = distinct - below
-    cutoffs = without_rounding(below + gaps / 2, gaps / 40 + 1e-300)
-    cutoffs = np.where((below <= cutoffs) & (cutoffs < distinct), cutoffs, below)
-    return cutoffs[::-1], positives[::-1].cumsum(), sizes[::-1].cumsum()
+    cutoffs, _, recall = precision_recall(scores, training.codes)
+    return Fraction(str(cutoffs[recall.searchsorted(float(settings.recall))]))

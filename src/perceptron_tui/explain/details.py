@@ -1,6 +1,5 @@
 """A row's details: its score through the run, and the training rows behind that score."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,6 @@ from perceptron_tui.engine.matrices import Multiclass
 from perceptron_tui.errors import Progress, unwatched
 from perceptron_tui.explain.rows import Ranking, has_text, lists_its_cells
 from perceptron_tui.model.base import rounding_bound
-from perceptron_tui.model.dual import Dual
 
 _LISTED = 5
 _MOSTLY_ZERO = 0.1
@@ -49,12 +47,11 @@ class RowTracker:
             scores = scores[:, 0]
             margins = scores if self._code else -scores
         reach = 0 if self._influence is None else 2 * log.size
-        error = units.error_bound(weights, log.size, reach) + rounding_bound(
-            log.size, np.abs(margins).max()
-        )
+        error = units.error_bound(weights, log.size, reach)
+        error += rounding_bound(log.size, np.abs(margins).max())
         limit = units.limits[int(self._code > 0)]
         wrong = margins < limit - error
-        reached = first
+        reached = first  # Where rounding could decide, the row is judged exactly.
         for place in np.flatnonzero(wrong != (margins <= limit + error)).tolist():
             weights = problem.advance(weights, history.log(reached, first + place))
             reached = first + place
@@ -64,11 +61,10 @@ class RowTracker:
     def _scores(self, weights: Floats, log: Log) -> Floats:
         """A column for each vector."""
         problem, vectors = self._problem, self._problem.units.vectors
-        if self._influence is None and vectors > 1:
-            return problem.replay(weights, log).reshape(log.size + 1, vectors, -1) @ self._inputs
-        if self._influence is None:
-            places = np.flatnonzero(self._inputs)
-            return (problem.replay(weights, log, places) @ self._inputs[places])[:, None]
+        if self._influence is None:  # Only the weights that this row uses are replayed.
+            inputs = self._inputs[self._inputs != 0]
+            trail = problem.replay(weights, log, np.flatnonzero(np.tile(self._inputs, vectors)))
+            return np.asarray(trail.reshape(log.size + 1, vectors, len(inputs)) @ inputs)
         scores = np.empty((log.size + 1, vectors))
         scores[0] = weights.reshape(vectors, -1) @ self._inputs
         scores[1:] = (self._influence.take(log.indices, mode="clip") * log.steps)[:, None]
@@ -77,11 +73,10 @@ class RowTracker:
         return np.cumsum(scores, axis=0, out=scores)
 
 
-@dataclass(frozen=True)
-class ScoreHistory:
+class ScoreHistory(NamedTuple):
     """How a row's score changed, and when the row went wrong, up to some update."""
 
-    index: int
+    index: int  # type: ignore[assignment]
     updates: list[int]
     lowest: list[float]
     highest: list[float]
@@ -144,15 +139,12 @@ class RelatedRows(NamedTuple):
 
 
 def related_rows(
-    history: History,
-    subject: Subject,
-    position: tuple[int, int],
-    progress: Progress = unwatched,
+    history: History, subject: Subject, position: tuple[int, int], progress: Progress = unwatched
 ) -> RelatedRows:
     training = history.problem.dataset
     cosines = _cosines(training, subject)
     if cosines is None:
-        row = subject.dataset.features.take(np.array([subject.index]))
+        row = subject.dataset.features.row(subject.index)
         distances, others = _distances(training.features, row), np.arange(len(training))
     else:
         distances, others = (1 - cosines).round(12) + 0.0, np.flatnonzero(cosines > 0)
@@ -161,12 +153,8 @@ def related_rows(
     nearest = Ranking(len(training), others, distances).window(0, _LISTED)
     added = influences(history, subject, position, progress)
     most = Ranking(len(training), np.flatnonzero(added), -np.abs(added)).window(0, _LISTED)
-    return RelatedRows(
-        subject,
-        nearest=[(i, float(distances[i])) for i in nearest],
-        most_influential=[(i, float(added[i])) for i in most],
-        by_cosine=cosines is not None,
-    )
+    near, moved = [(i, float(distances[i])) for i in nearest], [(i, float(added[i])) for i in most]
+    return RelatedRows(subject, near, moved, by_cosine=cosines is not None)
 
 
 def _cosines(training: Dataset, subject: Subject) -> Floats | None:
@@ -175,41 +163,28 @@ def _cosines(training: Dataset, subject: Subject) -> Floats | None:
     By Euclidean distance, the nearest of such rows would only be the emptiest.
     """
     columns, values = training.columns, subject.dataset.columns.row(subject.index)
-    if words := _word_columns(training):
-        chosen = np.concatenate(words)
-        columns, values = columns.select(chosen), values[chosen]
-    elif not (lists_its_cells(training) and _marks_what_is_present(columns)):
-        return None
-    if not values.any():
+    fields = training.fields if has_text(training) else ()
+    words = np.array([at for field in fields if field.kind == "words" for at in field.places], int)
+    if len(words):
+        columns, values = columns.select(words), values[words]
+    elif not lists_its_cells(training) or (
+        columns.size >= _MOSTLY_ZERO * len(columns) * columns.count and columns.first_not_binary()
+    ):
         return None
     lengths = np.sqrt(columns.squared_lengths) * np.linalg.norm(values)
-    return np.asarray(columns.times(values) / np.where(lengths > 0, lengths, 1))
+    return columns.times(values) / np.where(lengths > 0, lengths, 1) if values.any() else None
 
 
-def _word_columns(dataset: Dataset) -> list[Ints]:
-    fields = dataset.fields if has_text(dataset) else ()
-    return [np.array(each.places, np.int64) for each in fields if each.kind == "words"]
-
-
-def _marks_what_is_present(columns: Features) -> bool:
-    cells = len(columns) * columns.count
-    return columns.size < _MOSTLY_ZERO * cells or columns.first_not_binary() is None
-
-
-def _distances(features: Features, row: Features) -> Floats:
-    values = row.row(0)
+def _distances(features: Features, row: Floats) -> Floats:
     if features.is_sparse:
-        squares = features.squared_lengths - 2 * features.times(values) + values @ values
+        squares = features.squared_lengths - 2 * features.times(row) + row @ row
         return np.asarray(np.sqrt(np.maximum(squares, 0)))
     parts = slices(len(features), features.count)
-    return np.concatenate([np.linalg.norm(features.rows(part) - values, axis=1) for part in parts])
+    return np.concatenate([np.linalg.norm(features.rows(part) - row, axis=1) for part in parts])
 
 
 def influences(
-    history: History,
-    subject: Subject,
-    position: tuple[int, int],
-    progress: Progress = unwatched,
+    history: History, subject: Subject, position: tuple[int, int], progress: Progress = unwatched
 ) -> Floats:
     """How much each training row's updates have added to the subject's margin.
 
@@ -241,19 +216,11 @@ def influences(
     if rule.keep == "average":
         skipped = update * problem.rows - made if problem.order.restarts else 0
         steps -= waited / max(1, visit - skipped)
-    one = np.ones(1, np.int64)
-    size = float(problem.step_of(Log(one, one, one), 0))
-    return steps * size * _similarities(history, subject, update)
-
-
-def _similarities(history: History, subject: Subject, update: int) -> Floats:
-    """How far adding each training row once moves the subject's score."""
-    problem, row = history.problem, subject.dataset.features.take(np.array([subject.index]))
-    features = problem.dataset.features
-    dual = problem.classifier(history.weights(update)) if problem.gram else None
-    if isinstance(dual, Dual):
-        products = np.zeros(problem.rows)
-        products[dual.support] = dual.similarities(row).row(0)
+    row, one = subject.dataset.features.take(np.array([subject.index])), np.ones(1, int)
+    if problem.gram:
+        products = problem.gram.kernel.values(row, training.features, None)[0]
     else:
-        products = features.times(row.row(0))
-    return products + float(problem.rule.bias_gain(features))
+        products = training.features.times(row.row(0))
+    # Adding a training row once moves the subject's score by their product, and by the bias.
+    step_unit = float(problem.step_of(Log(one, one, one), 0))
+    return np.asarray(steps * step_unit * (products + float(rule.bias_gain(training.features))))

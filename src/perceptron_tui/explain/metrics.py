@@ -15,8 +15,8 @@ class Confusion:
     """A confusion matrix: which classes a model takes for which.
 
     >>> found = Confusion.of([0, 0, 1], [0, 0, 0], ["no", "yes"])
-    >>> found.counts.tolist(), found.recall, found.never_predicted
-    ([[2, 0], [1, 0]], [1.0, 0.0], ['yes'])
+    >>> found.counts.tolist(), found.recall
+    ([[2, 0], [1, 0]], [1.0, 0.0])
     """
 
     counts: Ints
@@ -25,7 +25,7 @@ class Confusion:
 
     @staticmethod
     def of(codes: ArrayLike, predicted: ArrayLike, classes: Sequence[str]) -> "Confusion":
-        """From each row's true and predicted places in `classes`."""
+        """From each row's true and predicted indices in `classes`."""
         size = len(classes)
         cells = np.asarray(codes, np.int64) * size + np.asarray(predicted, np.int64)
         counts = np.bincount(cells, minlength=size * size).reshape(size, size)
@@ -37,7 +37,7 @@ class Confusion:
 
     @property
     def wrong(self) -> int:
-        return self.rows - int(self.counts.trace())
+        return int(self.counts.sum() - self.counts.trace())
 
     @property
     def precision(self) -> list[float | None]:
@@ -56,13 +56,7 @@ class Confusion:
 
     def wrong_by_guessing(self, code: int) -> int:
         """How many mistakes it makes to give every row this class."""
-        return self.rows - int(self.counts[code].sum())
-
-    @property
-    def never_predicted(self) -> list[str]:
-        """The classes that have rows, and are given to none."""
-        missed = self.counts.any(axis=1) & ~self.counts.any(axis=0)
-        return [self.classes[code] for code in np.flatnonzero(missed)]
+        return int(self.counts.sum() - self.counts[code].sum())
 
     def _right_among(self, totals: Ints) -> list[float | None]:
         pairs = zip(self.counts.diagonal().tolist(), totals.tolist(), strict=True)
@@ -84,9 +78,9 @@ def against_guessing(
     where = f"On the {'test' if test else 'training'} rows"
     ours, guessed = confusion.wrong, confusion.wrong_by_guessing(training.largest)
     guessing = f"always guessing {clipped(confusion.classes[training.largest], 20)}"
+    sizes = confusion.counts.sum(axis=1)
     if balanced:
-        sizes = confusion.counts.sum(axis=1).tolist()
-        smallest = sizes.index(min(filter(None, sizes)))
+        smallest = int(np.where(sizes, sizes, np.inf).argmin())
         cost = f"at the cost of {counted(ours, 'mistake')}; {guessing} makes {guessed:,}"
         return f"{where} the model {_finds(confusion, smallest)}, {cost}."
     verdict = "better" if ours < guessed else "no better" if ours == guessed else "worse"
@@ -95,13 +89,12 @@ def against_guessing(
         verdict = "barely better"
     mistakes = f"{counted(ours, 'mistake')} against {guessed:,}"
     text = f"{where} the model is {verdict} than {guessing}: {mistakes}."
-    if never := confusion.never_predicted:
-        names = listed((clipped(name, 20) for name in never), len(never), 3)
+    never = np.flatnonzero((sizes > 0) & ~confusion.counts.any(axis=0)).tolist()
+    if never:
+        names = listed((clipped(confusion.classes[code], 20) for code in never), len(never), 3)
         text += f" It never predicts {names}."
     code = neglected_class(confusion)
-    if code is not None and confusion.classes[code] not in never:
-        text += f" It {_finds(confusion, code)}."
-    return text
+    return text if code is None or code in never else f"{text} It {_finds(confusion, code)}."
 
 
 def _finds(confusion: Confusion, code: int) -> str:
@@ -115,9 +108,6 @@ def neglected_class(confusion: Confusion) -> int | None:
     A class is rare if it has under half as many rows as the largest.
     """
     sizes = confusion.counts.sum(axis=1)
-    rare = [
-        (recall, code)
-        for code, recall in enumerate(confusion.recall)
-        if recall is not None and recall < 0.5 and 2 * sizes[code] < sizes.max()
-    ]
-    return min(rare)[1] if rare else None
+    recall = confusion.counts.diagonal() / np.maximum(1, sizes)
+    recall[(sizes == 0) | (2 * sizes >= sizes.max())] = 1
+    return int(recall.argmin()) if recall.min() < 0.5 else None

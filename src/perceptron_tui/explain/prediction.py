@@ -1,10 +1,8 @@
 """A model's answers on the rows of a file."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from operator import add
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,8 +33,7 @@ def columns_named(table: Table, text: str | None) -> Sequence[int]:
     return range(table.width)
 
 
-@dataclass(frozen=True, eq=False)
-class Prediction:
+class Prediction(NamedTuple):
     rows: NewRows
     scores: Scores
     classes: tuple[str, ...]
@@ -51,23 +48,12 @@ class Prediction:
         table = self.rows.match.table
         names = (escape_formula(table.heading(c) or f"column {c + 1}") for c in columns)
         yield csv_text([["row", "score", "predicted", *names]])
-        ends = ["," + csv_text([[escape_formula(name)]]) for name in self.classes]
-        scores = self.scores.tidy()
+        classes, scores = np.array([*map(escape_formula, self.classes)], object), self.scores.tidy()
         for part in slices(len(scores), 1 + len(columns)):
-            cells = np.column_stack([self.rows.indices[part] + 1, scores[part]])
-            lines = comma_separated(cells, [Fraction(1)] * 2, exact=False).split("\n")
-            codes = self.scores.predicted[part].tolist()
-            if columns:
-                rows = zip(codes, self.rows.indices[part].tolist(), strict=True)
-                tails = [self._tail(code, index, columns) for code, index in rows]
-            else:
-                tails = [ends[code] for code in codes]
-            yield "".join(map(add, lines, tails))
-
-    def _tail(self, code: int, index: int, columns: Sequence[int]) -> str:
-        """The rest of a row's line, after its score."""
-        cells = (self.rows.match.table.cell(index, column) for column in columns)
-        return "," + csv_text([map(escape_formula, [self.classes[code], *cells])])
+            indices, predicted = self.rows.indices[part], classes[self.scores.predicted[part]]
+            texts = comma_separated(scores[part, None], [Fraction(1)], exact=False).split()
+            cells = ([escape_formula(table.cell(i, c)) for i in indices.tolist()] for c in columns)
+            yield csv_text(zip((indices + 1).tolist(), texts, predicted, *cells, strict=True))
 
     def _tally(self) -> tuple[int, int]:
         """How many rows are predicted right, and how many have a class to compare with."""

@@ -97,24 +97,17 @@ def with_own_value(dataset: Dataset, index: int, feature: int, between: str = " 
     if feature >= columns.count:  # A product of features is not in the user's file.
         return name
     value = float(columns.exact(index, feature))
-    if not has_text(dataset) or _kind_of(dataset, feature) == "number":
-        return f"{name}{between}{value:.7g}"
-    return name if value else f"not {name}"
-
-
-def _kind_of(dataset: Dataset, column: int) -> str:
-    return next(field.kind for field in dataset.fields if column in field.places)
+    fields = dataset.fields if has_text(dataset) else ()
+    if any(field.kind != "number" and feature in field.places for field in fields):
+        return name if value else f"not {name}"
+    return f"{name}{between}{value:.7g}"
 
 
 def identifying_cells(data: Dataset, index: int) -> list[object]:
     """The CSV cells by which a user finds the row in their own file."""
     row = int(data.rows[index])
-    return [
-        row,
-        escape_formula(data.id_of(row)),
-        data.line_of(row) or "",
-        escape_formula(data.classes[data.codes[index]]),
-    ]
+    name = escape_formula(data.classes[data.codes[index]])
+    return [row, escape_formula(data.id_of(row)), data.line_of(row) or "", name]
 
 
 def file_row(dataset: Dataset, index: int) -> str:
@@ -131,16 +124,14 @@ def file_row(dataset: Dataset, index: int) -> str:
         return text
     if lists_its_cells(dataset) and not text:
         return cells_text(dataset, index)
-    shown = {
-        roles.label,
-        roles.id if roles.id is not None and not table.columns[roles.id].is_text else None,
-    }
+    shown: set[int | None] = {roles.label}
+    if roles.id is not None and not table.columns[roles.id].is_text:
+        shown.add(roles.id)
     if text:
         shown.update([_text_column(dataset)], *table.vectors)
     rest = [column for column in range(table.width) if column not in shown]
-    if not rest:
-        return text
-    return f"{text} ({_cells(table, at, rest)})" if text else _cells(table, at, rest)
+    cells = _cells(table, at, rest)
+    return f"{text} ({cells})" if text and cells else text or cells
 
 
 def used_cells(dataset: Dataset, index: int) -> str:
@@ -190,44 +181,31 @@ def picture_side(dataset: Dataset) -> int | None:
 class Ranking:
     """Rows by ascending key, with ties in row order.
 
-    A list shows only a few rows at a time, so they are found in one pass, without sorting all.
+    A list shows only a few rows at a time, so the rows after those are never sorted.
     """
 
     def __init__(self, count: int, among: Ints | None, keys: NDArray[Any] | None) -> None:
         """`among` lists the indices to rank, in ascending order. None means all `count`."""
-        self._among = among
+        self._indices = np.arange(count) if among is None else among
         self._keys = keys if keys is None or among is None else keys[among]
-        self._count = count if among is None else len(among)
 
     def __len__(self) -> int:
-        return self._count
+        return len(self._indices)
 
     def window(self, start: int, stop: int) -> list[int]:
         """The indices at these ranks."""
-        stop, keys = min(stop, self._count), self._keys
-        places = np.arange(start, max(start, stop))
-        if keys is not None and len(places):
-            tail = np.partition(keys, start)[start:]
-            low, high = tail[0], np.partition(tail, stop - start - 1)[stop - start - 1]
-            skipped = start - np.count_nonzero(keys < low)
-            between = np.flatnonzero((keys > low) & (keys < high))
-            parts = [
-                np.flatnonzero(keys == low)[skipped:],
-                between[np.argsort(keys[between], kind="stable")],
-                np.flatnonzero(keys == high) if high > low else between[:0],
-            ]
-            places = np.concatenate([part[: stop - start] for part in parts])[: stop - start]
-        return list((places if self._among is None else self._among[places]).tolist())
+        indices, keys, stop = self._indices, self._keys, min(stop, len(self))
+        if keys is not None and start < stop:
+            last = np.partition(keys, stop - 1)[stop - 1]
+            lower, tied = np.flatnonzero(keys < last), np.flatnonzero(keys == last)[:stop]
+            indices = indices[np.append(lower[keys[lower].argsort(kind="stable")], tied)]
+        return list(indices[start:stop].tolist())
 
     def rank(self, index: int) -> int | None:
         """Where this index stands, if it is ranked at all."""
-        place, keys = index, self._keys
-        if self._among is not None:
-            place = int(np.searchsorted(self._among, index))
-            if place == self._count or self._among[place] != index:
-                return None
+        at, keys = int(self._indices.searchsorted(index)), self._keys
+        if index not in self._indices[at : at + 1]:
+            return None
         if keys is None:
-            return place
-        return int(
-            np.count_nonzero(keys < keys[place]) + np.count_nonzero(keys[:place] == keys[place])
-        )
+            return at
+        return int(np.count_nonzero(keys < keys[at]) + np.count_nonzero(keys[:at] == keys[at]))

@@ -22,23 +22,20 @@ from perceptron_tui.writing import csv_text, escape_formula
 
 # This share of a weight's largest size so far may be rounding error. It leaves about 12 digits.
 _NOISE = 2e-13
+_SCORE = 3
+"""The column that holds the score of a visit."""
 
 
 def parameter_name(problem: Problem, place: int, as_weight: bool = True) -> str:
-    """The heading of one of the loop's weights. With `as_weight`, that of x1 is w1."""
-    dataset = problem.dataset
-    vector, column = divmod(place, len(problem.units.inputs))
-    if not column:
+    """The heading of the loop's weight at this index. With `as_weight`, that of x1 is w1."""
+    data, (code, at) = problem.dataset, divmod(place, len(problem.units.inputs))
+    if not at:
         name = "b"
     elif problem.gram:
-        name = f"{'α' if as_weight else 'alpha'}{dataset.rows[column - 1]}"
+        name = f"{'α' if as_weight else 'alpha'}{data.rows[at - 1]}"
     else:
-        name = (
-            dataset.features.weight_name(column - 1)
-            if as_weight
-            else dataset.features.names[column - 1]
-        )
-    return f"{dataset.classes[vector]}:{name}" if dataset.is_multiclass else name
+        name = data.features.weight_name(at - 1) if as_weight else data.features.names[at - 1]
+    return f"{data.classes[code]}:{name}" if data.is_multiclass else name
 
 
 def why_no_trace(problem: Problem) -> str | None:
@@ -59,31 +56,26 @@ class Trace:
         if reason := why_no_trace(problem):
             raise PerceptronError(f"{reason} Save the model instead.")
         self._problem, self._style, self._visits = problem, style, visits
-        size, self._visit = len(problem.units.inputs), 0
-        self._places = [at for at in range(problem.width + 1) if at % size or problem.rule.has_bias]
-        self._weight_units = list(map(problem.units.of_place, self._places))
+        rule, size, self._next_visit = problem.rule, len(problem.units.inputs), 0
+        self._shown = [at for at in range(problem.width + 1) if at % size or rule.has_bias]
+        self._units = list(map(problem.units.of_place, self._shown))
         self._peaks = np.abs(problem.units.start)
+        """The largest size of each weight so far, which bounds its rounding error."""
         if problem.update_rule.sums_an_epoch:
             units = [float(problem.units.of_place(at)) for at in range(size)]
-            sums = np.tile(summed_sizes(problem) / units, problem.units.vectors)
-            self._peaks = np.maximum(self._peaks, sums)
-        rule = problem.rule
-        self._rounds = (
-            not problem.update_rule.fixed_steps or rule.decay or rule.balance or rule.kernel
-        )
-
-    @property
-    def names(self) -> list[str]:
-        problem = self._problem
-        row = "rows" if problem.update_rule.sums_an_epoch and not self._visits else "row"
-        where = ["epoch", row] if self._visits or self._style != "text" else []
-        score = (
-            ["lead" if problem.dataset.is_multiclass else "score", "updated"]
-            if self._visits
-            else []
-        )
-        weights = (parameter_name(problem, at, self._style == "markdown") for at in self._places)
-        return ["update", *where, *score, *weights]
+            self._peaks = np.maximum(self._peaks, summed_sizes(problem) / units)
+        self._rounds = not rule.update_rule.fixed_steps or rule.decay or rule.balance or rule.kernel
+        self.names = ["update"]
+        if visits:
+            self.names += [
+                "epoch",
+                "row",
+                "lead" if problem.dataset.is_multiclass else "score",
+                "updated",
+            ]
+        elif style != "text":
+            self.names += ["epoch", "rows" if problem.update_rule.sums_an_epoch else "row"]
+        self.names += [parameter_name(problem, at, style == "markdown") for at in self._shown]
 
     def header(self) -> str:
         if self._style == "csv":
@@ -95,73 +87,60 @@ class Trace:
 
     def lines(self, chunk: UpdateChunk) -> Iterator[str]:
         """The text for the next part of the run, in pieces of whole lines."""
-        problem, weights = self._problem, chunk.before
-        summed = problem.update_rule.sums_an_epoch
-        for part in slices(chunk.log.size, problem.width):
-            log = chunk.log.part(part)
-            visits, indices = log.visits, log.indices
+        problem, weights, exact = self._problem, chunk.before, chunk.exact
+        # A chunk with no update still has visits.
+        for part in list(slices(chunk.log.size, problem.width)) or [slice(0, 0)]:
+            log, first = chunk.log.part(part), chunk.first + part.start
             trail = problem.replay(weights, log)
-            first, weights = chunk.first + part.start, trail[-1]
+            weights = trail[-1]
             if self._visits:
-                end = problem.order.visit_after(int(visits[-1]))
-                yield from self._visit_lines(first, trail, visits, end, chunk.exact)
-                continue
-            counts: list[Ints] = [np.arange(first + 1, first + len(trail))]
-            if self._style != "text":
-                counts += [
-                    visits // problem.rows + 1,
-                    log.steps if summed else problem.dataset.rows[indices],
-                ]
-            yield self._text(counts, [Fraction(1)] * len(counts), trail[1:], chunk.exact)
-        if self._visits:
-            none = chunk.log.visits[:0]
-            yield from self._visit_lines(
-                chunk.updates, weights[None], none, chunk.visit, chunk.exact
-            )
+                is_last = part.stop == chunk.log.size
+                end = chunk.visit if is_last else problem.order.visit_after(int(log.visits[-1]))
+                for visits in self._visits_before(end, log.visits):
+                    yield self._visit_text(visits, first, trail, log.visits, exact)
+            elif log.size:
+                columns: list[Ints] = [np.arange(first + 1, first + len(trail))]
+                if self._style != "text":
+                    summed = problem.update_rule.sums_an_epoch
+                    rows = log.steps if summed else problem.dataset.rows[log.indices]
+                    columns += [log.visits // problem.rows + 1, rows]
+                yield self._text(columns, trail[1:], exact)
 
-    def _visit_lines(
-        self, first: int, trail: Floats, updates: Ints, end: int, exact: bool
-    ) -> Iterator[str]:
-        problem, rows = self._problem, self._problem.rows
-        while self._visit < end:
-            start = self._visit
-            stop = min(end, start + 2**16 // problem.width + 1)
-            if problem.order.restarts or not problem.order.repeats:
-                stop = min(stop, (start // rows + 1) * rows)
-            self._visit = stop
-            if problem.order.restarts and (updates[updates >= start][:1] < stop).any():
-                stop = int(updates[updates >= start][0]) + 1
-                self._visit = problem.order.visit_after(stop - 1)
-            visits = np.arange(start, stop)
-            indices = problem.order.indices(visits)
-            before, after = (np.searchsorted(updates, visits, side) for side in ("left", "right"))
-            scores = self._scores(indices, trail[before], exact)
-            columns: list[NDArray[Any]] = [
-                first + after,
-                visits // rows + 1,
-                problem.dataset.rows[indices],
-                scores,
-            ]
-            units = [Fraction(1)] * 3 + [problem.units.score, Fraction(1)]
-            yield self._text([*columns, after - before], units, trail[after], exact)
+    def _visits_before(self, end: int, updated_at: Ints) -> Iterator[Ints]:
+        """The numbers of the visits that are still to be listed, a few thousand at a time."""
+        order = self._problem.order
+        while (start := self._next_visit) < end:
+            stop = min(end, start + 2**16 // self._problem.width + 1)
+            if order.restarts or not order.repeats:
+                stop = min(stop, (start // order.rows + 1) * order.rows)
+            self._next_visit = stop
+            if order.restarts and len(
+                ours := updated_at[(start <= updated_at) & (updated_at < stop)]
+            ):
+                stop, self._next_visit = ours[0] + 1, order.visit_after(int(ours[0]))
+            yield np.arange(start, stop)
 
-    def _scores(self, indices: Ints, weights: Floats, exact: bool) -> Floats:
-        problem = self._problem
-        if (
-            exact and problem.units.error_bound(weights) >= 0.5
-        ):  # Too large for float64 to get right.
-            pairs = zip(map(problem.classifier, weights), indices.tolist(), strict=True)
-            scores = [line.judge(problem.dataset, index).score for line, index in pairs]
-            return np.array([score / problem.units.score for score in scores], object)
-        return problem.visit_scores(indices, weights)
-
-    def _text(
-        self, columns: Sequence[NDArray[Any]], units: list[Fraction], trail: Floats, exact: bool
+    def _visit_text(
+        self, visits: Ints, first: int, trail: Floats, updated_at: Ints, exact: bool
     ) -> str:
-        cells = np.column_stack(
-            [*columns, trail[:, self._places] if len(self._places) < trail.shape[1] else trail]
+        problem, indices = self._problem, self._problem.order.indices(visits)
+        before, after = updated_at.searchsorted(visits), updated_at.searchsorted(visits, "right")
+        scores = problem.visit_scores(indices, trail[before])
+        if exact and problem.units.error_bound(trail[before]) >= 0.5:  # Too large for float64.
+            judged = map(problem.judge, trail[before], indices.tolist())
+            scores = np.array([each.score / problem.units.score for each in judged], object)
+        where = first + after, visits // problem.rows + 1, problem.dataset.rows[indices]
+        return self._text([*where, scores, after - before], trail[after], exact)
+
+    def _text(self, columns: Sequence[NDArray[Any]], trail: Floats, exact: bool) -> str:
+        """A line for each row of weights, after its cells of the other columns."""
+        weights = trail if self._problem.rule.has_bias else trail[:, self._shown]
+        cells, units = (
+            np.column_stack([*columns, weights]),
+            [Fraction(1)] * len(columns) + self._units,
         )
-        units = units + self._weight_units
+        if self._visits:
+            units[_SCORE] = self._problem.units.score
         if self._rounds and not exact:
             cells, units = self._without_noise(cells, units, trail), [Fraction(1)] * len(units)
         text = comma_separated(cells, units, exact)
@@ -175,11 +154,11 @@ class Trace:
         if not problem.update_rule.multiplies:  # A product keeps its digits however small it gets.
             peaks = np.maximum(np.maximum.accumulate(peaks), self._peaks)
             self._peaks = peaks[-1]
-            sizes[:, -len(self._places) :] = peaks[:, self._places]
+            sizes[:, -len(self._shown) :] = peaks[:, self._shown]
             # An RBF score can be tiny and still decide the class.
             if self._visits and problem.rule.kernel != "rbf":
                 inputs = np.tile(problem.units.inputs, problem.units.vectors)
-                sizes[:, -len(self._places) - 2] = peaks @ inputs
+                sizes[:, _SCORE] = peaks @ inputs
         scales = np.array(units, float)
         return without_rounding(cells * scales, sizes * scales * _NOISE + 1e-300)
 
@@ -190,12 +169,8 @@ class EpochTrace(Trace):
     def __init__(self, problem: Problem, style: str, test: Dataset | None) -> None:
         super().__init__(problem, style)
         self._test, self._epochs, self._updates = test, 0, 0
-
-    @property
-    def names(self) -> list[str]:
-        weights = (parameter_name(self._problem, at, as_weight=False) for at in self._places)
-        tested = ["test_wrong"] if self._test else []
-        return ["epoch", "updates", "wrong", "loss", *tested, *weights]
+        weights = self.names[-len(self._shown) :]
+        self.names = ["epoch", "updates", "wrong", "loss", *["test_wrong"] * bool(test), *weights]
 
     def lines(self, chunk: UpdateChunk) -> Iterator[str]:
         problem, weights, done = self._problem, chunk.before, 0
@@ -208,7 +183,7 @@ class EpochTrace(Trace):
                 weights, done = problem.advance(weights, chunk.log.part(slice(done, end))), end
             counts = [self._epochs, chunk.first + end - self._updates, *self._measures(weights)]
             self._updates = chunk.first + end
-            cells = [*map(str, counts), self._text([], [], weights[None], chunk.exact)]
+            cells = [*map(str, counts), self._text([], weights[None], chunk.exact)]
             yield (" " if self._style == "text" else ",").join(cells)
 
     def _measures(self, weights: Floats) -> list[int | float]:
@@ -229,19 +204,16 @@ def comma_separated(cells: NDArray[Any], units: list[Fraction], exact: bool) -> 
     """Each cell times its column's unit, as a person writes it."""
     places = {unit: decimal_places(unit) for unit in set(units)}
     digits = [float(unit * 10 ** (places[unit] or 0)) for unit in units]
+    are_decimals = cells.dtype != object and all(n is not None and n <= 22 for n in places.values())
     # The shortest form of a float is the decimal itself, if that has at most 15 digits.
-    if not exact or (
-        all(count is not None and count <= 22 for count in places.values())
-        and cells.dtype != object
-        and (np.abs(cells) * digits).max() < 1e15
-    ):
+    if not exact or (are_decimals and (np.abs(cells) * digits).max() < 1e15):
         numbers = cells * [float(unit.numerator) for unit in units]
         numbers /= [float(unit.denominator) for unit in units]
         whole = exact and not any(places.values())
         ready = np.ascontiguousarray(numbers + 0.0, np.int64 if whole else np.float64)
+        # orjson writes numbers many times as quickly as Python does.
         text = orjson.dumps(ready, option=orjson.OPT_SERIALIZE_NUMPY)[2:-1]
-        if not whole:
-            text = text.replace(b".0,", b",").replace(b".0]", b"]")
+        text = text.replace(b".0,", b",").replace(b".0]", b"]")
         if not (exact and b"e" in text):
             return text[:-1].replace(b"],[", b"\n").decode()
     return "\n".join(
