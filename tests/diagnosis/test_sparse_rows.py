@@ -112,7 +112,8 @@ def test_a_slice_is_that_of_the_dense_rows(kernel):
         line, view = run.result().line, views_of(dataset(values, codes))[1]
         pictures.append(Views(data).plane(view, (40, 20), line, {}, 0))
         scores = line.scores(data.features).values
-        assert Views(data).distance(view, (40, 20), line, scores).grid.all_counts.sum() == 12
+        grid = Views(data).distance(view, (40, 20), line, scores).grid
+        assert grid.counts(np.ones(12, bool)).sum() == 12
     assert (pictures[0].regions == pictures[1].regions).all()
 
 

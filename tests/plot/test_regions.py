@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from perceptron_tui import Dataset
 from perceptron_tui.model.base import Criterion
@@ -30,7 +31,7 @@ def line_of(*numbers):
 @pytest.mark.parametrize("standardize", [False, True])
 @pytest.mark.parametrize("width", [1, 2, 4])
 @pytest.mark.parametrize(("kernel", "formula"), KERNELS, ids=["linear", "poly", "rbf"])
-def test_a_kernels_surface_is_its_sum(kernel, formula, width, standardize):
+def test_a_kernels_scores_follow_its_sum(kernel, formula, width, standardize):
     rows, alphas, labels = (
         np.random.default_rng(0).normal(1, 2, (4, width)),
         [2, 0, 1, 3],
@@ -77,3 +78,11 @@ def test_a_kernel_over_products_of_columns_follows_its_sum():
     dual = Dual(line_of(1, 2, 0), data.labels, GramRows(Kernel("rbf", gamma=0.5), data.features))
     scores, xs = Surface(data, dual, (0, None), np.zeros(1), X, Y).scores, X.edges()
     assert scores[1, 4] == pytest.approx(1 + 2 * np.exp(-((xs - 1) ** 2 + (xs**2 - 1) ** 2) / 2))
+
+
+def test_a_kernel_is_drawn_among_a_million_sparse_features():
+    rows = csr_array(([1.0, 2.0, 3.0], ([0, 0, 1], [7, 999_999, 5])), (2, 10**6))
+    data = Dataset.from_arrays(rows, [1, -1])
+    dual = Dual(line_of(0, 1, 0), data.labels, GramRows(Kernel("poly", 2), data.features))
+    scores = Surface(data, dual, (7, 5), data.columns.row(0), X, Y).scores
+    assert scores[1, 4] == pytest.approx((X.edges() + 2 * 2) ** 2)

@@ -89,7 +89,7 @@ def test_the_drawn_line_is_the_true_one_to_within_a_cell(seed, tilt, zoom):
 @pytest.mark.parametrize("data", [AND, LI_HANG], ids=["and", "Li Hang"])
 @pytest.mark.parametrize("size", [(38, 11), (66, 26)])
 def test_a_textbook_run_has_room_for_the_origin_and_its_nearby_lines(data, size):
-    lines = preview(Problem(data, Rule()), Limits()).lines
+    lines, _ = preview(Problem(data, Rule()), Limits())
     views = Views(data, lines)
     pictures = [views.plane(views_of(data)[0], size, line, {}, 0) for line in lines]
     assert len(lines) > 7
@@ -162,11 +162,18 @@ def test_far_rows_are_pinned_to_the_edge_of_the_distance_view():
     assert not Views(data).distance(View("distance", zoom=1e-4), (40, 10), line, across).pointers
 
 
-def test_a_curve_of_the_highest_degree_can_be_zoomed_out():
+def test_a_curve_is_left_out_where_zooming_out_would_make_its_scores_overflow():
     data = Dataset.from_arrays([[-90], [90]], [0, 1]).transformed(degree=20)
-    picture = picture_of(data, [0, 1] + [0] * 19, View("plane", (0, None), zoom=1e-4))
-    assert drawn(picture)[0] == pytest.approx(0, abs=picture.grid.x.step)
-    assert picture.regions[0, [0, -1]].tolist() == [0, 1]
+    near, far = (
+        picture_of(data, [0, 1] + [0] * 19, View("plane", (0, None), zoom)) for zoom in (0.01, 1e-4)
+    )
+    assert drawn(near)[0] == pytest.approx(0, abs=near.grid.x.step)
+    assert near.regions[0, [0, -1]].tolist() == [0, 1]
+    assert (far.strokes["line"], far.regions.max(), far.note) == (
+        (),
+        -1,
+        "zoom in to see the curve",
+    )
 
 
 def in_data_units(picture, name):

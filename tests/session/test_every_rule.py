@@ -40,7 +40,7 @@ def stepped_through(data, options):
 
 def fires(point, before, after):
     index, visit = point.number - 1, after.visit
-    causes = visit.summed or [visit.index]
+    causes = [row - 1 for row in visit.summed_rows] or [visit.index]
     return {
         "causes": index in causes,
         "turns_wrong": after.now.wrong[index] > before.now.wrong[index],

@@ -23,13 +23,10 @@ _METADATA: dict[str, dict[str, str | None]] = {
 }
 
 
-def check_ending(path: Path, animated: bool = True) -> None:
+def check_ending(path: Path) -> None:
     """Refuse a name whose ending is not that of a format which we can draw."""
-    *others, last = [*_METADATA, ".gif"] if animated else _METADATA
-    if path.suffix.lower() not in (*others, last):
-        raise PerceptronError(
-            f"{path}: this figure's name must end in {', '.join(others)} or {last}."
-        )
+    if path.suffix.lower() not in (*_METADATA, ".gif"):
+        raise PerceptronError(f"{path}: this figure's name must end in .png, .svg, .pdf or .gif.")
 
 
 def run_figure(subject: "Subject", ending: str, progress: Progress = unwatched) -> bytes:
@@ -39,13 +36,13 @@ def run_figure(subject: "Subject", ending: str, progress: Progress = unwatched) 
     from perceptron_tui.figures.animation import Animation
     from perceptron_tui.figures.drawing import draw_curve, plot
 
-    if ending.lower() == ".gif":
+    if ending == ".gif":
         return Animation(subject).gif(progress)
     figure = Figure((12, 4.6), layout="constrained")
     left, right = figure.subplots(1, 2, width_ratios=(6, 5))
     plot(subject, "boundary", left)
     draw_curve(subject, right, progress)
-    return _file_of(figure, ending.lower())
+    return _file_of(figure, ending)
 
 
 def histogram_figure(updates: Sequence[int], ending: str) -> bytes:
@@ -54,11 +51,11 @@ def histogram_figure(updates: Sequence[int], ending: str) -> bytes:
 
     from perceptron_tui.figures.drawing import draw_histogram
 
-    if ending.lower() not in _METADATA:
+    if ending not in _METADATA:
         raise PerceptronError("A histogram can be saved as .png, .svg or .pdf.")
     figure = Figure((7, 4.5), layout="constrained")
     draw_histogram(updates, figure.subplots())
-    return _file_of(figure, ending.lower())
+    return _file_of(figure, ending)
 
 
 def _file_of(figure: "Figure", ending: str) -> bytes:

@@ -9,12 +9,12 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Floats, Ints, Mask
+from perceptron_tui.data.features import Floats, Mask
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.model.voted import Voted
 from perceptron_tui.plot.boundary import Surface, why_no_boundary
 from perceptron_tui.plot.geometry import Axis
-from perceptron_tui.plot.lanes import Lane, row_lines
+from perceptron_tui.plot.lanes import spread
 from perceptron_tui.plot.views import Views
 from perceptron_tui.text import clipped, printable
 
@@ -25,7 +25,6 @@ _CELLS = 240, 180
 _MANY_ROWS = 2000
 _BINS = 110
 _MOST_NAMES = 30
-_LANE_LINES = 1000
 
 
 def as_text(name: str, most: int = 30) -> str:
@@ -46,20 +45,17 @@ class Scene:
         self, dataset: Dataset, test: Dataset | None, first_lines: Sequence[Classifier]
     ) -> None:
         self._dataset, self._sets = dataset, [dataset, test] if test else [dataset]
-        self._codes = np.concatenate([each.codes for each in self._sets]).astype(np.int64)
-        self._columns = dataset.columns.count
+        self._views, self._columns = Views(dataset, first_lines, test), dataset.columns.count
+        self._codes, classes = self._views.codes.astype(np.int64), len(dataset.classes)
         self._pair = (0, 1 if self._columns == 2 else None)
-        classes = len(dataset.classes)
-        self._ys = self._column(1) if self._columns == 2 else _heights(self._codes, classes)
-        self._y = _axis(classes - 0.5, -0.5, 1, 0)  # The first class's lane is at the top.
+        # Each class's rows are spread over the middle of its lane, and the first lane is on top.
+        self._ys = self._codes + 0.7 * (0.5 - spread(len(self._codes)))
+        self._y = _axis(classes - 0.5, -0.5, 1, 0)
         if self._columns <= 2:
-            box = Views(dataset, first_lines, test).box(self._pair)
+            box = self._views.box(self._pair)
             self._x = _axis(box.left, box.right, _CELLS[0], 0.08)
-            if self._columns == 2:
-                self._y = _axis(box.bottom, box.top, _CELLS[1], 0.08)
-
-    def _column(self, column: int) -> Floats:
-        return np.concatenate([each.columns.column(column) for each in self._sets])
+        if self._columns == 2:
+            self._ys, self._y = self._views.column(1), _axis(box.bottom, box.top, _CELLS[1], 0.08)
 
     def draw(
         self, ax: Axes, model: Classifier, before: Classifier | None = None, cause: int = -1
@@ -77,7 +73,7 @@ class Scene:
             xs = xs if self._dataset.is_multiclass else xs * (2 * self._codes - 1)
             lines = self._draw_scale(ax, model, xs)
         else:
-            xs, lines = self._column(0), self._draw_regions(ax, model, before)
+            xs, lines = self._views.column(0), self._draw_regions(ax, model, before)
         if self._columns == 2:
             ax.set_ylabel(as_text(self._dataset.columns.names[1], 40))
         else:
@@ -113,19 +109,18 @@ class Scene:
         return keys
 
     def _draw_regions(self, ax: Axes, model: Classifier, before: Classifier | None) -> list[Line2D]:
-        surface, keys = self._surface(model), []
-        (left, right), (bottom, top) = self._x.edges()[[0, -1]], self._y.edges()[[0, -1]]
-        regions = surface.regions()
-        tints = (
-            to_rgba_array(list(COLOURS), 0.14)[regions % len(COLOURS)] * (regions >= 0)[..., None]
+        surface, extent = (
+            self._surface(model),
+            (*self._x.edges()[[0, -1]], *self._y.edges()[[0, -1]]),
         )
-        extent = left, right, bottom, top
+        regions = surface.regions()
+        tints = to_rgba_array(list(COLOURS), 0.14)[regions % len(COLOURS)]
+        tints[regions < 0] = 0
         ax.imshow(tints, extent=extent, origin="lower", aspect="auto", interpolation="none")
-        ax.set(xlim=(left, right), xlabel=as_text(self._dataset.columns.names[0], 40))
+        ax.set(xlim=extent[:2], xlabel=as_text(self._dataset.columns.names[0], 40))
         name = "boundary (estimated)" if surface.rough else "boundary"
-        keys += self._trace(ax, surface, 0, name, "black", "-") or [
-            Line2D([], [], ls="", label=why_no_boundary(model) or "no boundary in view")
-        ]
+        missing = Line2D([], [], ls="", label=why_no_boundary(model) or "no boundary in view")
+        keys = self._trace(ax, surface, 0, name, "black", "-") or [missing]
         if model.criterion.margin and not isinstance(model, Voted):
             keys += self._trace(ax, surface, float(model.criterion.margin), "margin", "black", ":")
         if before:
@@ -139,13 +134,12 @@ class Scene:
         self, ax: Axes, surface: Surface, level: float, name: str, colour: str, dashes: Any
     ) -> list[Line2D]:
         """Draw where a class beats all the others by `level`, and return its key for the legend."""
-        second, best = np.sort(surface.scores, axis=0)[-2:]
-        leads = surface.scores - np.where(surface.scores == best, second, best)
-        if len(leads) == 2 and not level:  # Drawing one border twice would fill in its dashes.
-            leads = leads[1:]
-        crossing = [lead for lead in leads if lead.min() < level < lead.max()]
-        for lead in crossing:
-            grid = self._x.edges(), self._y.edges(), lead
+        margins = surface.margins()
+        if len(margins) == 2 and not level:  # Drawing one border twice would fill in its dashes.
+            margins = margins[1:]
+        crossing = [each for each in margins if each.min() < level < each.max()]
+        for each in crossing:
+            grid = self._x.edges(), self._y.edges(), each
             ax.contour(*grid, levels=[level], colors=colour, linestyles=dashes, linewidths=1.5)
         return [Line2D([], [], color=colour, ls=dashes, label=name)] if crossing else []
 
@@ -183,9 +177,3 @@ def _axis(low: float, high: float, cells: int, spare: float) -> Axis:
     """Return an axis that reaches past each end by a share of the range."""
     step = (high - low) * (1 + 2 * spare) / cells
     return Axis(low - spare * (high - low) + step / 2, step, cells)
-
-
-def _heights(codes: Ints, classes: int) -> Floats:
-    """Spread each class's rows over the middle of its lane, in the order that the terminal does."""
-    lane = Lane(range(classes), 0, range(_LANE_LINES))
-    return np.asarray(codes + 0.7 * (0.5 - row_lines(codes, (lane,)) / _LANE_LINES))

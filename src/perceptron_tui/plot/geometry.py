@@ -1,13 +1,12 @@
 """Where points and lines fall on a grid of cells. Cell (0, 0) is at the bottom left."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import floor, hypot, log10
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from perceptron_tui.data.features import Floats, Ints, Mask, Matrix, slices
+from perceptron_tui.data.features import Floats, Ints, Mask, Matrix
 
 # The fewest cells from one tick to the next.
 X_TICK_SPACING, Y_TICK_SPACING = 6, 2
@@ -61,15 +60,9 @@ class Axis:
 
     def cell(self, values: Matrix) -> Ints:
         """Return each value's cell, or -1 if it is out of view."""
-        cells = np.empty(len(values), np.int32)
-        for part in slices(len(values), 2):
-            places = np.subtract(values[part], self.start, dtype=np.float64)
-            places *= 1 / self.step
-            places += 1.5
-            cells[part] = places.clip(0, self.cells + 1, out=places)
-        cells -= 1
-        cells[cells == self.cells] = -1
-        return cells
+        cells = self.place(values.astype(np.float64, copy=False))
+        cells[~((cells >= 0) & (cells < self.cells))] = -1
+        return np.asarray(cells, np.int32)
 
     def edges(self) -> Floats:
         return self.start + self.step * (np.arange(self.cells + 1) - 0.5)
@@ -90,7 +83,8 @@ class Axis:
 
 
 def tick_text(value: float) -> str:
-    """
+    """A short label for a round value.
+
     >>> [tick_text(value) for value in (0.30000000000000004, 2500, 40000, 2e6, 1e-12)]
     ['0.3', '2500', '40k', '2M', '1e-12']
     """
@@ -114,29 +108,18 @@ class Grid:
     @staticmethod
     def of(x: Axis, y: Axis, columns: Ints, lines: Ints, codes: Ints) -> "Grid":
         cells = lines * x.cells + columns
-        if len(cells) and min(columns.min(), lines.min()) < 0:
-            cells[(columns < 0) | (lines < 0)] = x.cells * y.cells
+        cells[(columns < 0) | (lines < 0)] = x.cells * y.cells
         return Grid(x, y, cells, codes)
 
-    def classes(self, chosen: Mask | None = None) -> Ints:
+    def classes(self, chosen: Mask) -> Ints:
         """For each cell, the class of one of the chosen rows in it, or -1."""
-        rows = slice(None) if chosen is None else np.flatnonzero(chosen)
-        found = np.full(self.y.cells * self.x.cells + 1, -1, self.codes.dtype)
+        rows, found = np.flatnonzero(chosen), np.full(self.y.cells * self.x.cells + 1, -1)
         found[self.cells[rows]] = self.codes[rows]
         return found[:-1].reshape(self.y.cells, self.x.cells)
 
-    def counts(self, chosen: Mask | None = None) -> Ints:
-        cells = self.cells if chosen is None else self.cells.compress(chosen)
-        counts = np.bincount(cells, minlength=self.y.cells * self.x.cells + 1)
+    def counts(self, chosen: Mask) -> Ints:
+        counts = np.bincount(self.cells.compress(chosen), minlength=self.y.cells * self.x.cells + 1)
         return counts[:-1].reshape(self.y.cells, self.x.cells)
-
-    @cached_property
-    def all_classes(self) -> Ints:
-        return self.classes()
-
-    @cached_property
-    def all_counts(self) -> Ints:
-        return self.counts()
 
     def cell_of(self, index: int) -> tuple[int, int] | None:
         line, column = divmod(int(self.cells[index]), self.x.cells)
@@ -147,22 +130,23 @@ class Grid:
 
     def nearest(self, column: int, line: int) -> Ints:
         """The rows in the occupied cell nearest to this one, if any is close."""
-        lines, columns = np.nonzero(self.all_classes >= 0)
-        distances = (columns - column) ** 2 + 4 * (lines - line) ** 2
-        return self._cheapest(lines, columns, np.where(distances <= 9, distances, np.inf))
+        distances = np.hypot(*self._offsets(column, line))
+        return self._cheapest(np.where(distances <= 3, distances, np.inf))
 
     def next_towards(self, index: int, across: int, up: int) -> Ints:
         """The rows in the next occupied cell in a direction from this row's."""
-        lines, columns = np.nonzero(self.all_classes >= 0)
-        column, line = self.cell_of(index) or (self.x.cells // 2, self.y.cells // 2)
-        right, above = columns - column, 2 * (lines - line)
+        right, above = self._offsets(*self.cell_of(index) or (self.x.cells // 2, self.y.cells // 2))
         ahead, aside = right * across + above * up, np.abs(right * up + above * across)
-        return self._cheapest(lines, columns, np.where(ahead > 0, ahead + 2 * aside, np.inf))
+        return self._cheapest(np.where(ahead > 0, ahead + 2 * aside, np.inf))
 
-    def _cheapest(self, lines: Ints, columns: Ints, costs: Floats) -> Ints:
-        if not (costs < np.inf).any():
-            return np.empty(0, np.int64)
-        return self.rows_in(columns[costs.argmin()], lines[costs.argmin()])
+    def _offsets(self, column: int, line: int) -> tuple[Ints, Ints]:
+        """How far each cell is to the right and above. A cell is twice as high as it is wide."""
+        lines, columns = np.indices((self.y.cells, self.x.cells))
+        return columns - column, 2 * (lines - line)
+
+    def _cheapest(self, costs: Floats) -> Ints:
+        costs[self.counts(self.cells >= 0) == 0] = np.inf
+        return np.flatnonzero((self.cells == costs.argmin()) & (costs.min() < np.inf))
 
 
 class Path(NamedTuple):
@@ -186,9 +170,7 @@ class Plane(NamedTuple):
     def line(self, width: int, height: int, level: float = 0) -> Stroke:
         """Return the line of this score. It is clipped here, since plotext clips slowly."""
         base, across, up = self.at_corner - level, self.across, self.up
-        points: list[tuple[float, float]] = [
-            (x, -(base + across * x) / up) for x in (0, width) if up
-        ]
+        points = [(float(x), -(base + across * x) / up) for x in (0, width) if up]
         points += [(-(base + up * y) / across, y) for y in (0, height) if across]
         inside = sorted((x, y) for x, y in points if 0 <= x <= width and 0 <= y <= height)
         if len(inside) < 2:
@@ -196,12 +178,18 @@ class Plane(NamedTuple):
         (left, first), (right, last) = inside[0], inside[-1]
         return (Path((left, right), (first, last)),)
 
-    def side_out_of_view(self, width: int, height: int) -> str:
-        """Which way the line lies from the middle."""
+    def why_out_of_view(self, width: int, height: int) -> str:
+        """Say which way the line lies from the middle."""
+        if not (self.across or self.up):
+            return "no line in this slice"
         middle = self.at_corner + self.across * width / 2 + self.up * height / 2
         if abs(self.up) * height >= abs(self.across) * width:
-            return "below" if (middle > 0) == (self.up > 0) else "above"
-        return "left of" if (middle > 0) == (self.across > 0) else "right of"
+            sign, side = ("↓", "below") if (middle > 0) == (self.up > 0) else ("↑", "above")
+        else:
+            sign, side = (
+                ("←", "left of") if (middle > 0) == (self.across > 0) else ("→", "right of")
+            )
+        return f"{sign} the line is {side} the view"
 
 
 def arrow(tail: tuple[float, float], tip: tuple[float, float]) -> Stroke:

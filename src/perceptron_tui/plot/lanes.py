@@ -6,11 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_tui.data.features import Floats, Ints
-from perceptron_tui.plot.framing import bulk
 from perceptron_tui.plot.geometry import X_TICK_SPACING, Axis, even_step
-
-# Multiples of the golden ratio spread any run of rows evenly between 0 and 1.
-_GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 class Lane(NamedTuple):
@@ -37,19 +33,34 @@ def share_lines(classes: int, height: int, names_above: bool = False) -> tuple[L
     )
 
 
+def spread(rows: int) -> Floats:
+    """A height from 0 to 1 for each row. Multiples of the golden ratio spread any rows evenly."""
+    return np.asarray(np.arange(rows) * ((5**0.5 - 1) / 2) % 1)
+
+
 def row_lines(codes: Ints, lanes: tuple[Lane, ...]) -> Ints:
     """Return each row's line. It depends on the row's index and class, and not on the model."""
-    lowest, heights = np.array(
-        [(lane.lines.start, len(lane.lines)) for lane in lanes for _ in lane.classes]
-    ).T
-    shares = np.arange(len(codes)) * _GOLDEN_RATIO % 1
-    return np.asarray(lowest[codes] + shares * heights[codes], np.int32)
+    ranges = [(lane.lines.start, len(lane.lines)) for lane in lanes for _ in lane.classes]
+    lowest, heights = np.array(ranges).T
+    return np.asarray(lowest[codes] + spread(len(codes)) * heights[codes], np.int32)
+
+
+def _bulk(values: Floats) -> Floats:
+    """The range of the values, without any that lie farther from the middle 96% than that is wide.
+
+    >>> _bulk(np.append(np.arange(100.0), 1000)).tolist(), _bulk(np.array([0.0, 1, 1000])).tolist()
+    ([0.0, 99.0], [0.0, 1000.0])
+    """
+    low, high = np.quantile(values[:: 1 + len(values) // 5000] if len(values) else 0, (0.02, 0.98))
+    reach = high - low or np.inf
+    near = (low - reach <= values) & (values <= high + reach)
+    return np.array([values.min(where=near, initial=high), values.max(where=near, initial=low)])
 
 
 def axis_through_zero(values: Floats, width: int, zoom: float, pan: float) -> Axis:
     """Fit the bulk of the values, and leave room on each side of 0 for that side's name."""
-    low, high = bulk(values)
-    left, right = (max(0, -low), max(0, high)) if high or low else (1, 1)
+    left, right = np.maximum(0, _bulk(values) * [-1, 1]).tolist()
+    left, right = (left, right) if left or right else (1, 1)
     room = min(max(width // 4, len("wrong ")), (width - 1) // 2)
     zeros = range(room, width - room)
     step, zero = min((max(left / (at - 1), right / (width - 2 - at)), at) for at in zeros)

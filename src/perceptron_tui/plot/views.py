@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,7 @@ from perceptron_tui.plot.boundary import (
     Pair,
     Surface,
     flat_weights,
-    out_of_view,
-    straight_line,
+    straight_lines,
     why_no_boundary,
 )
 from perceptron_tui.plot.framing import HAND_ROWS, Box, telling_pair
@@ -77,24 +77,26 @@ class Views:
         self, dataset: Dataset, first_lines: Sequence[Classifier] = (), test: Dataset | None = None
     ) -> None:
         self._sets = [dataset, test] if test else [dataset]
-        self._codes = np.concatenate([each.codes for each in self._sets])
+        self.codes = np.concatenate([each.codes for each in self._sets])
         self._dataset, self._first_lines = dataset, first_lines
-        self._plane: tuple[object, Grid] | None = None
-        self._lanes: tuple[tuple[Lane, ...], Ints] | None = None
+        # The rows stay where they are from one update to the next.
+        self._grid = lru_cache(1)(self._new_grid)
+        self._row_lines = lru_cache(1)(partial(row_lines, self.codes))
 
-    def _column(self, column: int) -> Floats:
+    def column(self, column: int) -> Floats:
         return np.concatenate([each.columns.column(column) for each in self._sets])
 
     def box(self, pair: Pair) -> Box:
         """Return a frame around the rows. A hand example's also holds the origin and its lines."""
         dataset, columns = self._dataset, self._dataset.columns
-        across = self._column(pair[0])
-        box = Box.around(across, across if pair[1] is None else self._column(pair[1]))
+        across = self.column(pair[0])
+        box = Box.around(across, across if pair[1] is None else self.column(pair[1]))
         if len(dataset) > HAND_ROWS or columns.count > 2 or dataset.preprocessor.degree > 1:
             return box
         origin = np.zeros(columns.count)
-        lines = (straight_line(dataset, line, pair, origin) for line in self._first_lines)
-        return box.holding([*filter(None, lines)])._replace(by_hand=pair[1] is not None)
+        each = (straight_lines(dataset, model, pair, origin) for model in self._first_lines)
+        lines = [found[0] for found in each if len(found) == 1]
+        return box.holding(lines)._replace(by_hand=pair[1] is not None)
 
     def plane(
         self,
@@ -106,59 +108,43 @@ class Views:
     ) -> Picture:
         """Draw one or two columns. A slice goes through the row whose index is `through`."""
         dataset, columns, (first, second) = self._dataset, self._dataset.columns, view.pair
-        grid, (width, height) = self._plane_grid(view, size), size
-        home = dataset  # The set that holds the row.
-        if through >= len(dataset):
-            home, through = self._sets[-1], through - len(dataset)
-        held = home.columns.row(through) if columns.count > 2 else np.zeros(columns.count)
-        x, y = grid.x, grid.y
-        surface = Surface(dataset, line, view.pair, held, x, y)
-        strokes = {"axes": Plane(-x.place(0), 1, 0).line(width, height)}
+        grid, held = self._grid(view, size), np.zeros(columns.count)
+        names = (clipped(columns.names[c], 20) for c in (second, first) if c is not None)
+        title, x, y = " against ".join(names), grid.x, grid.y
+        if columns.count > 2:
+            is_test = through >= len(dataset)
+            home, index = (self._sets[1], through - len(dataset)) if is_test else (dataset, through)
+            held = home.columns.row(index)
+            title += f" at row {'t' * is_test}{home.rows[index]}"
+
+        models = {**others, "line": Other(dataset, line)}
+        surfaces = {name: Surface(*model, view.pair, held, x, y) for name, model in models.items()}
+        strokes, surface = {name: s.boundary() for name, s in surfaces.items()}, surfaces["line"]
+        strokes["axes"] = Plane(-x.place(0), 1, 0).line(*size)
         if second is not None:
-            strokes["axes"] += Plane(-y.place(0), 0, 1).line(width, height)
+            strokes["axes"] += Plane(-y.place(0), 0, 1).line(*size)
         if margin := float(line.criterion.margin):
             strokes["band"] = dashed(surface.band(margin))
-        surfaces = {name: Surface(*other, view.pair, held, x, y) for name, other in others.items()}
-        strokes |= {name: other.boundary() for name, other in surfaces.items()}
-        strokes["line"], plane = surface.boundary(), surface.plane
-        scale, preprocessor = 1.0, dataset.preprocessor
-        if plane and columns.count == 2 and preprocessor.means is None:
+        scale = 1.0
+        if surface.plane and columns.count == 2 and dataset.preprocessor.means is None:
             # The update belongs to the running weights, so it is not added to any other model's.
             before = None if "running" in others else others.get("before")
-            models = [line, before.line] if before else [line]
-            weights = [
-                each[[first, second or 0]] for each in map(flat_weights, models) if each is not None
-            ]
-            arrows, scale = _arrows(x, y, *weights)
+            weights = [flat_weights(line), *([flat_weights(before.line)] if before else [])]
+            arrows, scale = _arrows(x, y, np.array(weights)[:, [first, second or 0]])
             strokes |= arrows
-
-        title = " against ".join(
-            clipped(columns.names[c], 20) for c in (second, first) if c is not None
-        )
-        if columns.count > 2:
-            title += f" at row {'' if home is dataset else 't'}{home.rows[through]}"
-        note = "" if strokes["line"] else why_no_boundary(line) or out_of_view(plane, size)
-        surfaces["line"] = surface
-        rough = frozenset(name for name, other in surfaces.items() if other.rough)
-        lanes = share_lines(len(dataset.classes), height) if second is None else ()
+        note = "" if strokes["line"] else why_no_boundary(line) or surface.why_no_line
+        rough = frozenset(name for name, each in surfaces.items() if each.rough)
+        lanes = share_lines(len(dataset.classes), y.cells) if second is None else ()
         return Picture(title, grid, surface.regions(), strokes, note, lanes, scale, rough)
 
-    def _plane_grid(self, view: View, size: tuple[int, int]) -> Grid:
-        if self._plane is None or self._plane[0] != (view, size):
-            dataset, (first, second), height = self._dataset, view.pair, size[1]
-            x, y = (view.box or self.box(view.pair)).axes(size, view.zoom, view.pan)
-            if second is None:  # Each class gets a lane, or one would hide the other.
-                lines = self._row_lines(share_lines(len(dataset.classes), height))
-            else:
-                lines = y.cell(self._column(second))
-            grid = Grid.of(x, y, x.cell(self._column(first)), lines, self._codes)
-            self._plane = (view, size), grid
-        return self._plane[1]
-
-    def _row_lines(self, lanes: tuple[Lane, ...]) -> Ints:
-        if self._lanes is None or self._lanes[0] != lanes:
-            self._lanes = lanes, row_lines(self._codes, lanes)
-        return self._lanes[1]
+    def _new_grid(self, view: View, size: tuple[int, int]) -> Grid:
+        first, second = view.pair
+        x, y = (view.box or self.box(view.pair)).axes(size, view.zoom, view.pan)
+        if second is None:  # Each class gets a lane, or one would hide the other.
+            lines = self._row_lines(share_lines(len(self._dataset.classes), y.cells))
+        else:
+            lines = y.cell(self.column(second))
+        return Grid.of(x, y, x.cell(self.column(first)), lines, self.codes)
 
     def distance(
         self,
@@ -173,7 +159,7 @@ class Views:
         lanes = share_lines(len(dataset.classes), height, names_above)
         x = axis_through_zero(values, width, view.zoom, view.pan[0])
         columns, beyond = row_columns(values, x, keep_in_view=view.zoom <= 1 and not view.pan[0])
-        grid = Grid.of(x, Axis(0, 1, height), columns, self._row_lines(lanes), self._codes)
+        grid = Grid.of(x, Axis(0, 1, height), columns, self._row_lines(lanes), self.codes)
         pointers = {
             (0 if pointer == "<" else width - 1, int(cell) // width): pointer
             for pointer, rows in beyond.items()
@@ -187,30 +173,26 @@ class Views:
         title = "Margin" if dataset.is_multiclass else "Score"
         if line.criterion.threshold and not dataset.is_multiclass:
             title += " minus threshold"
-        note = why_no_boundary(line) or ("" if strokes["zero"] else out_of_view(boundary, size))
-        regions = np.full((height, width), -1)
-        return Picture(
-            f"{title} of each row", grid, regions, strokes, note, lanes, pointers=pointers
-        )
+        note = why_no_boundary(line) or ("" if strokes["zero"] else boundary.why_out_of_view(*size))
+        title, regions = f"{title} of each row", np.full((height, width), -1)
+        return Picture(title, grid, regions, strokes, note, lanes, pointers=pointers)
 
 
-def _arrows(
-    x: Axis, y: Axis, new: Floats, old: Floats | None = None
-) -> tuple[dict[str, Stroke], float]:
-    """Return w as an arrow from the origin, and the update that made it from the old w.
+def _arrows(x: Axis, y: Axis, weights: Floats) -> tuple[dict[str, Stroke], float]:
+    """Draw w as an arrow from the origin. Given the old w after it, draw the update too.
 
     If the arrows would leave the frame, or be too short to see, they are all scaled alike.
     """
     origin, size = np.array([x.place(0), y.place(0)]), np.array([x.cells, y.cells])
-    tips = np.array([new, new if old is None else old]) / [x.step, y.step]
+    tips = weights / [x.step, y.step]
     room = np.where(tips > 0, size - origin, origin) - 0.25
     if not (tips.any() and (origin > 0.25).all() and (origin < size - 0.25).all()):
         return {}, 1
     largest = float((room[tips != 0] / np.abs(tips[tips != 0])).min())
     fits = largest >= 1 and np.abs(tips).max() >= 1
     scale = 1 if fits else 1 / round_numbers(1 / largest)[0]
-    start, new_tip, old_tip = map(tuple, np.vstack([origin, origin + scale * tips]).tolist())
-    arrows = {"w": arrow(start, new_tip)}
-    if old is not None:
-        arrows |= {"old w": arrow(start, old_tip), "change": arrow(old_tip, new_tip)}
+    start, new, *earlier = map(tuple, np.vstack([origin, origin + scale * tips]).tolist())
+    arrows = {"w": arrow(start, new)}
+    for old in earlier:
+        arrows |= {"old w": arrow(start, old), "change": arrow(old, new)}
     return arrows, scale
