@@ -12,6 +12,7 @@ from benchmarks import (
     checking,
     debugging,
     family,
+    features,
     files,
     repeating,
     screen,
@@ -20,6 +21,7 @@ from benchmarks import (
     training,
     words,
 )
+from tests import STATE_VARIABLE
 
 SECTIONS = {
     "fit": training.shapes,
@@ -45,13 +47,16 @@ SECTIONS = {
     "shuffled": screen.shuffled,
     "kept": screen.kept,
     "link": screen.link,
+    "every-command": features.commands,
+    "every-call": features.python,
+    "every-key": features.keys,
 }
 
 # As installing does. The libraries that ours is timed against have their bytecode.
 compileall.compile_dir(perceptron_tui.__path__[0], quiet=1)
 
 with tempfile.TemporaryDirectory() as folder:
-    os.environ["XDG_STATE_HOME"] = os.environ["BENCHMARK_FOLDER"] = folder
+    os.environ[STATE_VARIABLE] = os.environ["BENCHMARK_FOLDER"] = folder
     for name in sys.argv[1:] or SECTIONS:
         print(f"\n### {name}\n")
         rows = SECTIONS[name]()
