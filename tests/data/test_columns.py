@@ -56,9 +56,9 @@ def test_a_truth_table_with_its_output_first_is_asked_about(write):
 @pytest.mark.parametrize(
     ("content", "candidates"),
     [
-        ("age,class,survived\n30,1,0\n41,2,1\n52,1,1\n", r"2 \(class\), column 3 \(survived"),
-        ("survived,class,age\n0,1,30\n1,2,41\n1,1,52\n", r"2 \(class\), column 1 \(survived"),
-        ("diagnosis,age,died\nA,30,no\nB,41,no\nA,52,yes\n", r"1 \(diagnosis\), column 3 \(died"),
+        ("age,class,survived\n30,1,0\n41,2,1\n52,1,1\n", r"3 \(survived\), column 2 \(class"),
+        ("survived,class,age\n0,1,30\n1,2,41\n1,1,52\n", r"1 \(survived\), column 2 \(class"),
+        ("diagnosis,age,died\nA,30,no\nB,41,no\nA,52,yes\n", r"3 \(died\), column 1 \(diagnosis"),
         (
             "sales,target,bonus\n3.5,4.5,0\n6.5,5.5,1\n7.5,6.5,1\n",
             r"3 \(bonus\), column 2 \(target",

@@ -1,4 +1,4 @@
-"""What one cell's text means. pandas converts the ordinary numbers; this sees the rest."""
+"""Whether a cell is a number, a date or a missing value. pandas converts the plain numbers."""
 
 import math
 import re
@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron_tui.data.dates import is_date
 from perceptron_tui.data.features import Floats, slices
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.text import plain_number
@@ -32,19 +31,40 @@ MISSING = frozenset(
 WHICH_MARK = "could be a decimal or a thousand. Say which with --decimal point or --decimal comma."
 TRUTH = {"true": 1.0, "false": 0.0}
 
-_POWERS = 10.0 ** np.arange(64)
-_EXPONENT = r"([eE][-+]?\d+)?"
-_DECIMAL = {mark: re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+){_EXPONENT}") for mark in ".,"}
+_DECIMAL = {
+    mark: re.compile(rf"(?i)[-+]?((\d+[{mark}]?\d*|[{mark}]\d+)(e[-+]?\d+)?|(?a:inf(inity)?))")
+    for mark in ".,"
+}
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other}]\d{{3}})+([{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
 _SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([ ']\d{3})+([.,]\d*)?")
 _ACCOUNTING = re.compile(r"\(([\d,]*\.\d+|\d+)\)|([\d.,]+)-")  # (1,1) is more likely a point.
-_INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"([-+(]?)([$€£¥₹]?) ?([-+]?[\d.,][\d.,' ]*?) ?([%$€£¥₹]?)(\)?)")
 _DECORATED = re.compile(r"[-+(\[<>$€£¥ ]*[\d.,]*\d[\d.,]* ?[-)\]%$€£¥]*,?")
-_A_WORDS_LETTER = re.compile("[a-df-z]")  # No number has one, and most text does.
+_BEGINS_A_NUMBER = re.compile(r"\W*(\d|true|false|inf)", re.IGNORECASE)
+
+# Dates are only recognized and never converted, so 1/3/24 may be in either order.
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
+_DAY = r"(?:[0-2]?\d|3[01])"
+_NTH = rf"{_DAY}(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?:1[6-9]|2[01])\d\d"
+_DATES = (
+    rf"{_DAY}[-/.] ?{_DAY}[-/.] ?(?:{_YEAR}|\d\d)\.?"
+    rf"|{_YEAR}[-/.] ?{_DAY}[-/.] ?{_DAY}\.?"
+    rf"|{_YEAR}[-/ ]?[qw]\d\d?|q[1-4][-/ ]{_YEAR}"
+    rf"|{_YEAR}[-/](?:0?[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])[-/]{_YEAR}|{_DAY}\.{_DAY}\."
+    rf"|(?:{_YEAR}[-/ ])?(?:{_NTH}[-/ ]?{_MONTH}|{_MONTH}[-/ ]{_NTH})(?:,?[-/ ]?\d{{2,4}})?"
+    rf"|{_MONTH}[-/ ]\d{{2,4}}|{_YEAR}年\d\d?月(?:\d\d?日)?"
+)
+_TIME = r"\d\d?(?::\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?|(?:\.\d\d)? ?[ap]\.?m\.?)"
+_ZONE = r"(?: ?(?:z|utc|[a-z]{1,3}t))?(?: ?[-+]\d\d:?(?:\d\d)?)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_MOMENT = re.compile(
+    rf"{_WEEKDAY}(?:{_DATES})(?:(?:t|,? +){_TIME}{_ZONE}(?: {_YEAR})?)?|{_TIME}{_ZONE}",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -61,6 +81,8 @@ class NumberStyle:
 
     def number(self, cell: str) -> float:
         """The cell's value, or NaN."""
+        if not _BEGINS_A_NUMBER.match(cell):  # This settles most text quickly.
+            return math.nan
         readings = _readings(cell)
         values = set(readings.values())
         if len(values) == 1:
@@ -78,9 +100,7 @@ def _readings(cell: str) -> dict[str, float]:
     text = text.removeprefix("'")  # How a spreadsheet marks a number stored as text.
     if text.casefold() in TRUTH:
         return dict.fromkeys(".,", TRUTH[text.casefold()])
-    if _INFINITY.fullmatch(text):
-        return dict.fromkeys(".,", float(text))
-    if len(text) > 400 or _A_WORDS_LETTER.search(text):
+    if len(text) > 400:  # The patterns would be slow.
         return {}
     if unit_of(text):
         text = _WITH_UNIT.sub(r"\1\3\5", text)
@@ -112,6 +132,15 @@ def is_missing(cell: str) -> bool:
     return cell.strip() in MISSING
 
 
+def is_date(cell: str) -> bool:
+    """Whether the cell is a date, a time of day or both.
+
+    >>> [is_date(cell) for cell in ("01.03.2024", "1 Mar 2024", "12:30", "1.234.567", "1/2")]
+    [True, True, True, False, False]
+    """
+    return len(cell) < 60 and bool(_MOMENT.fullmatch(cell.strip()))
+
+
 def mostly_numbers(cells: Iterable[str]) -> bool:
     present = [cell for cell in cells if not is_missing(cell)]
     return bool(present) and 2 * sum(map(is_number, present)) >= len(present)
@@ -125,9 +154,9 @@ def resembles_number(cell: str) -> bool:
 def choose_style(
     name: str, cells: Iterable[str], separator: str, expected: NumberStyle | None
 ) -> NumberStyle:
-    """Go by the cells that can be read in only one way, such as `0,5` or `1,234.5`.
+    """Find the decimal mark from cells that can be read in only one way, such as `0,5`.
 
-    An expected style that is certain overrides them. One that is not decides where they do not.
+    If `expected` is certain it always wins. Otherwise it is used when no cell shows the mark.
     """
     if expected and expected.certain:
         return expected
@@ -149,7 +178,7 @@ def choose_style(
 
 
 def cell_text(number: float, mark: str = ".") -> str:
-    """The number as a cell. A fourth place keeps 1.234 from being taken for a thousand and more."""
+    """The number as a cell. 1.234 becomes 1.2340, so that it cannot be read as 1234."""
     text = str(plain_number(number))
     return (text + "0" if text[-4:-3] == "." else text).replace(".", mark)
 
@@ -164,6 +193,7 @@ def widened(values: NDArray[Any]) -> Floats:
     if values.dtype.kind != "f" or values.dtype.itemsize >= 8:
         return wide
     fewest, cells = np.finfo(values.dtype).precision, wide.reshape(-1)
+    powers = 10.0 ** np.arange(64)
     for part in slices(len(cells), 1):
         given = cells[part].copy()
         if np.abs(given).max() < 10**fewest and (given == np.rint(given)).all():
@@ -173,7 +203,7 @@ def widened(values: NDArray[Any]) -> Floats:
             for digits in range(fewest + 3, fewest - 1, -1):
                 # Only a positive power of ten is exact, so one of these two is always 1.
                 shift = np.nan_to_num(digits - 1 - exponents, posinf=0, neginf=0).astype(np.intp)
-                up, down = _POWERS[shift.clip(0)], _POWERS[(-shift).clip(0)]
+                up, down = powers[shift.clip(0)], powers[(-shift).clip(0)]
                 short = np.rint(given * up / down) * down / up
                 np.copyto(cells[part], short, where=short.astype(values.dtype) == given)
     return wide

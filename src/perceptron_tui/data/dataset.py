@@ -41,12 +41,12 @@ class Dataset:
     features: Features
     """The features to train on: `columns` after --degree and --standardize."""
     codes: Codes
-    """Each row's place in `classes`."""
+    """Each row's index in `classes`."""
     rows: Ints
     options: DataOptions = field(default_factory=DataOptions)
-    """Those that the table was read with."""
+    """The options that the table was read with."""
     notices: tuple[str, ...] = ()
-    """What of the table was left out or skipped."""
+    """They tell the user which columns were left out and which rows were skipped."""
     skipped: int = 0
     """How many rows were skipped for a missing value."""
     class_values: tuple[Any, ...] = ()
@@ -64,7 +64,7 @@ class Dataset:
         """Choose the columns, the usable rows and the classes, unless they are given."""
         roles = roles or assign_roles(table, options)
         usable = rows_to_use(table, roles, options.missing)
-        classes = Classes.of(table, roles.label, usable)
+        classes = Classes.of(table.columns[roles.label], usable)
         mapping = mapping or choose_classes(table, classes, options)
         codes = mapping.codes(classes)
         indices = np.flatnonzero(usable)[codes >= 0]
@@ -76,18 +76,9 @@ class Dataset:
         notices = [*table.notes, *unused_parts(table, roles, usable)]
         if len(classes.names) == 1:
             notices.append(f"Every row is of one class, {clipped(classes.names[0])}.")
-        return Dataset(
-            table,
-            roles,
-            fitted,
-            columns,
-            features=columns,
-            codes=codes[codes >= 0],
-            rows=indices + 1,
-            options=options,
-            notices=tuple(notices),
-            skipped=table.height - len(codes),
-        )
+        dataset = Dataset(table, roles, fitted, columns, columns, codes[codes >= 0], indices + 1)
+        skipped = table.height - len(codes)
+        return replace(dataset, options=options, notices=tuple(notices), skipped=skipped)
 
     @staticmethod
     def from_arrays(
@@ -138,7 +129,9 @@ class Dataset:
         cells = MatrixColumns(features.values, features.names, Column("", codes, classes), label)
         table = Table(name, cells, rows, label=label, features_only=True)
         roles = Roles(label, cells.features, {}, None)
-        fitted = Preprocessor.fit(table, roles, ClassMapping.of(classes), classes, rows - 1)
+        many = ClassMapping(None, None, classes)
+        mapping = many if len(classes) > 2 else ClassMapping(classes[1], classes[0])
+        fitted = Preprocessor.fit(table, roles, mapping, classes, rows - 1)
         return Dataset(table, roles, fitted, features, features, codes.astype(np.int16), rows)
 
     def __len__(self) -> int:
@@ -197,8 +190,7 @@ class Dataset:
         return index if self.rows[index] == row else None
 
     def index_of(self, row: int) -> int:
-        index = self.find(row)
-        if index is None:
+        if (index := self.find(row)) is None:
             raise PerceptronError(
                 f"Row {row} is not in use. The rows run from {self.rows[0]} to {self.rows[-1]}."
             )
@@ -263,7 +255,7 @@ class Dataset:
     def hold_out(self, share: Fraction, seed: int) -> tuple["Dataset", Ints]:
         """Choose a share of each class as test rows.
 
-        Returns all the rows, encoded by what the others alone teach, and the test rows' numbers.
+        Returns all the rows, encoded as the training rows alone decide, and the test rows' numbers.
         """
         # NumPy promises that this generator never changes, so saved work keeps its split.
         shuffled = np.random.RandomState(seed).permutation(len(self))
@@ -313,22 +305,16 @@ class Dataset:
         else:
             columns = self.columns if stay.all() else self.columns.take(np.flatnonzero(stay))
         new_cells = {
-            (int(np.searchsorted(indices, index)), place): value
+            (int(np.searchsorted(indices, index)), feature): value
             for index, cells in changes.items()
             for column, cell in (cells or {}).items()
             if codes[index] >= 0 and column in features
-            for place, value in (self.field_of(column).features_of(cell) or {}).items()
+            for feature, value in (self.field_of(column).features_of(cell) or {}).items()
         }
         if new_cells:
             columns = columns.edited(new_cells, len(indices) - len(own))
-        return replace(
-            self,
-            table=table,
-            columns=columns,
-            features=columns,
-            codes=codes[indices],
-            rows=indices + 1,
-        )
+        edited = replace(self, table=table, codes=codes[indices], rows=indices + 1)
+        return replace(edited, columns=columns, features=columns)
 
     def field_of(self, column: int) -> Field:
         return self.fields[self.roles.features.index(column)]
@@ -337,5 +323,4 @@ class Dataset:
         """Whether a row that is not in use has every feature."""
         if index >= table.height:
             return all(table.cell(index, column) for column in self.roles.features)
-        numbers = self.roles.numbers if self.roles.kinds else self.roles.features
-        return self.options.missing == "fill" or not table.incomplete(numbers)[index]
+        return self.options.missing == "fill" or not table.incomplete(self.roles.numbers)[index]

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron_tui.data.limits import MAX_CELLS, MAX_FEATURES
-from perceptron_tui.errors import PerceptronError
+from perceptron_tui.data.limits import MAX_FEATURES, check_cells
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -25,7 +24,6 @@ EXACT_RANGE = 2**53
 # A decimal of up to 15 digits can be recovered from its float; 10**22 is the last exact power.
 _RECOVERABLE = 1e15
 _MOST_PLACES = 22
-_CACHE_CELLS = 1 << 16
 _LEAST_SPARSE_CELLS = 1_000_000  # Fewer than this do not repay importing SciPy.
 
 
@@ -36,7 +34,7 @@ def is_worth_it(rows: int, width: int, stored: int) -> bool:
 
 @dataclass(frozen=True)
 class IndexedNames(Sequence[str]):
-    """x1, x2 and so on, with no memory taken for any.
+    """The names x1, x2 and so on, each made when it is asked for.
 
     >>> IndexedNames(10**7)[-1], IndexedNames(5, first=0).index("x3")
     ('x10000000', 3)
@@ -48,14 +46,13 @@ class IndexedNames(Sequence[str]):
     def __len__(self) -> int:
         return self.length
 
-    def __getitem__(self, place: Any) -> Any:
-        found = range(self.first, self.first + self.length)[place]
+    def __getitem__(self, index: Any) -> Any:
+        found = range(self.first, self.first + self.length)[index]
         return tuple(f"x{n}" for n in found) if isinstance(found, range) else f"x{found}"
 
     def __contains__(self, name: object) -> bool:
-        digits = str(name)[1:]
-        place = int(digits) - self.first if digits.isdecimal() and len(digits) < 12 else -1
-        return 0 <= place < self.length and self[place] == name
+        found = re.fullmatch("x(0|[1-9][0-9]{0,10})", str(name))
+        return found is not None and 0 <= int(found[1]) - self.first < self.length
 
     def index(self, name: Any, *_: Any, **__: Any) -> int:
         if name not in self:
@@ -65,7 +62,7 @@ class IndexedNames(Sequence[str]):
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """`values` are the user's numbers. `integers / scale`, if there are any, is them exactly.
+    """`values` are the user's numbers. If they are short decimals, they equal `integers / scale`.
 
     Both are NumPy arrays, or both are SciPy's compressed rows with no zero stored.
     """
@@ -81,16 +78,14 @@ class Features:
     def from_values(values: Any, names: Sequence[str], decimal: bool = True) -> "Features":
         """With `decimal`, a value means the short decimal that it is the nearest float to."""
         if isinstance(values, np.ndarray):
-            values = cells = np.ascontiguousarray(values)
+            values = np.ascontiguousarray(values)
             largest = largest_by_column(values)
         else:
             values = _tidy_rows(values)
-            cells, largest = values.data[:, None], np.zeros(values.shape[1])
-            for part in slices(values.nnz, 1, 1 << 20):
-                np.maximum.at(largest, values.indices[part], np.abs(values.data[part]))
-        integers, scale = to_integers(cells, float(largest.max())) if decimal else (None, 1)
-        if integers is not None and cells is not values:
-            integers = _with_cells_like(values, integers[:, 0])
+            largest = np.zeros(values.shape[1])
+            np.maximum.at(largest, values.indices, np.abs(values.data))
+        whole, scale = _to_integers(stored_in(values), largest.max()) if decimal else (None, 1)
+        integers = None if whole is None else _shaped_like(values, whole)
         return Features(values, names, largest, integers, scale)
 
     def __len__(self) -> int:
@@ -167,15 +162,14 @@ class Features:
         """Each row's product with each of the other's."""
         mine, theirs = (self.stored, other.stored) if stored else (self.values, other.values)
         # SciPy converts the matrix on the right, and this one usually has the fewer rows.
-        products = _dense(theirs @ mine.T.astype(np.float64)).T
-        return np.ascontiguousarray(products)
+        return np.ascontiguousarray(_dense(theirs @ mine.T.astype(np.float64)).T)
 
     def used_columns(self) -> Ints:
         return np.flatnonzero(self.largest)
 
     @cached_property
     def terms(self) -> int:
-        """The most products in a row's score."""
+        """The largest number of products that are added up in a row's score."""
         return int(np.diff(self.values.indptr).max(initial=1)) if self.is_sparse else self.count
 
     def reach(self, sizes: Floats) -> Any:
@@ -198,7 +192,7 @@ class Features:
 
     @cached_property
     def centred(self) -> tuple[Floats, Floats, Floats]:
-        """The mean row, the rows less that, and their squared lengths: distances lose no digits."""
+        """The mean row, the rows minus it, and their squared lengths, for accurate distances."""
         centre = self.rows().mean(axis=0)
         rows = self.rows() - centre
         return centre, rows, np.einsum("ij,ij->i", rows, rows)
@@ -237,7 +231,7 @@ class Features:
         return self.names[others.min()] if len(others) else None
 
     def variance(self) -> float:
-        """Of all the cells together."""
+        """The variance of all the cells together."""
         if not self.is_sparse:
             return float(self.values.var()) if len(self) else 0.0
         cells, stored = max(1, len(self) * self.count), self.values.data
@@ -257,7 +251,7 @@ class Features:
         return replace(self, values=values, names=names, largest=largest, integers=integers)
 
     def edited(self, cells: Mapping[tuple[int, int], float], new_rows: int) -> "Features":
-        """With so many rows of zeros added at the end, and then these cells set."""
+        """A copy with `new_rows` rows of zeros added at the end, and then these cells set."""
         if self.is_sparse:
             values = self.values.copy()
             values.resize((len(self) + new_rows, self.count))
@@ -279,18 +273,21 @@ def _tidy_rows(values: Any) -> Any:
     return values
 
 
-def _with_cells_like(matrix: Any, cells: Any) -> Any:
+def stored_in(matrix: Any) -> Any:
+    """The cells that a dense or sparse matrix stores, as one flat array."""
+    return matrix.ravel("K") if isinstance(matrix, np.ndarray) else matrix.data
+
+
+def _shaped_like(matrix: Any, cells: Any) -> Any:
+    if isinstance(matrix, np.ndarray):
+        return cells.reshape(matrix.shape)
     return type(matrix)((cells, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def _dense(rows: Any) -> Floats:
     if isinstance(rows, np.ndarray):
         return rows
-    if (cells := rows.shape[0] * rows.shape[1]) > MAX_CELLS:
-        raise PerceptronError(
-            f"This needs all {cells:,} cells written out, zeros too, and the limit is "
-            f"{MAX_CELLS:,}. Use fewer rows or features."
-        )
+    check_cells("The table, written out with its zeros", rows.shape[0] * rows.shape[1])
     return np.asarray(rows.toarray())
 
 
@@ -302,40 +299,27 @@ def _nonzero(matrix: Any, index: int) -> tuple[Ints, Any]:
     return matrix.indices[part], matrix.data[part]
 
 
-def slices(rows: int, columns: int, cells: int = _CACHE_CELLS) -> Iterator[slice]:
+def slices(rows: int, columns: int, cells: int = 2**16) -> Iterator[slice]:
     """Runs of rows small enough that temporary arrays stay in the processor's cache."""
     height = max(1, cells // max(1, columns))
     return (slice(start, min(rows, start + height)) for start in range(0, rows, height))
 
 
 def largest_by_column(values: Floats) -> Floats:
-    rows, columns = values.shape
-    # NumPy reduces long rows far quicker than short ones, so fold many rows into one.
-    fold = max(1, 512 // columns)
-    body = rows - rows % fold
-    found = np.zeros(fold * columns)
-    for part in slices(body // fold, fold * columns):
-        sizes = np.abs(values[part.start * fold : part.stop * fold], order="C")
-        np.maximum(found, sizes.reshape(-1, fold * columns).max(axis=0), out=found)
-    return np.asarray(np.vstack([found.reshape(fold, columns), np.abs(values[body:])]).max(axis=0))
+    return np.asarray(np.abs(values).max(axis=0, initial=0))
 
 
-def to_integers(values: Floats, largest: float) -> tuple[Matrix | None, int]:
+def _to_integers(cells: Floats, largest: float) -> tuple[Matrix | None, int]:
     """Scale by the least power of ten that makes every value whole, if there is one."""
-    parts = list(slices(*values.shape))
     for places in range(_MOST_PLACES + 1):
         scale = 10.0**places
-        if not largest * scale < _RECOVERABLE:
+        if not float(largest) * scale < _RECOVERABLE:
             break
-        # Half the bytes make the loop quicker, and float32 is exact on small whole numbers.
-        whole = np.empty(values.shape, np.float32 if largest * scale < 2**24 else np.float64)
-        for place, part in enumerate(parts):
-            given = np.ascontiguousarray(values[part])
-            rounded = given * scale
-            whole[part] = np.rint(rounded, out=rounded)
-            rounded /= scale
-            if not np.array_equal(rounded, given):
-                parts.insert(0, parts.pop(place))  # It is the likeliest to fail again.
+        # Half the bytes make training quicker, and float32 is exact on small whole numbers.
+        whole = np.empty(len(cells), np.float32 if largest * scale < 2**24 else np.float64)
+        for part in slices(len(cells), 1):
+            whole[part] = rounded = np.rint(cells[part] * scale)
+            if not np.array_equal(rounded / scale, cells[part]):
                 break
         else:
             return whole, 10**places

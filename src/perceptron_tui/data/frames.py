@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.data.cells import MISSING, NumberStyle, widened
-from perceptron_tui.data.features import IndexedNames, is_worth_it
+from perceptron_tui.data.features import IndexedNames, is_worth_it, stored_in
 from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.table import Column, MatrixColumns, Table, no_rows
 from perceptron_tui.errors import PerceptronError
@@ -30,20 +30,17 @@ def column_of(
     # Beside a missing value, whole numbers that a float would round are kept as text.
     if cells.dtype.kind in "iu" and cells.astype("Float64").abs().lt(2**53).all():
         return Column(name, cells.to_numpy(np.float64, na_value=np.nan))
-    places, distinct = cells.factorize()
-    texts = [_text(cell) for cell in distinct.tolist()]
-    present = np.array([text not in missing for text in texts] + [False])
-    if not present[:-1].all():
-        places = np.where(present, present.cumsum() - 1, -1)[places]
+    codes, distinct = cells.factorize()
+    decoded = (c.decode(errors="replace") if isinstance(c, bytes) else c for c in distinct.tolist())
+    texts = [str(cell).strip() for cell in decoded]
+    if not missing.isdisjoint(texts):
+        present = np.array([text not in missing for text in texts] + [False])
+        codes = np.where(present, present.cumsum() - 1, -1)[codes]
         texts = [text for text in texts if text not in missing]
-    column = Column(name, places, texts, style=style or NumberStyle())
+    column = Column(name, codes, texts, style=style or NumberStyle())
     if cells.dtype.name == "category":
         return replace(column, declared="category")
     return replace(column, declared="date") if cells.dtype.kind in "mM" else column
-
-
-def _text(cell: object) -> str:
-    return (cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)).strip()
 
 
 def table_of_frame(
@@ -93,11 +90,7 @@ def _is_nested(cell: object) -> bool:
 
 
 def table_of_sparse(
-    name: str,
-    matrix: Any,
-    labels: Column,
-    names: Sequence[str] | None = None,
-    label: int = 0,
+    name: str, matrix: Any, labels: Column, names: Sequence[str] | None = None, label: int = 0
 ) -> Table:
     """A file's SciPy matrix and its labels. It stays sparse only where that saves time or memory.
 
@@ -129,104 +122,77 @@ def table_of_arrays(
     X is an array, a list of rows, a SciPy matrix, or a frame of pandas, polars or Arrow. Text and
     missing values are allowed in a frame, and elsewhere too unless `numbers_only`.
     """
-    X, index = _as_pandas(X), None
-    if hasattr(X, "iloc"):
-        index = Column("", np.arange(len(X)), _Spelled(X.index))
-        if names is None and X.ndim == 2 and list(X.columns) != list(range(X.shape[1])):
-            names = list(X.columns)
-    is_frame = hasattr(X, "iloc") and X.ndim == 2
-    cells = _frame(X) if is_frame or not (numbers_only or hasattr(X, "tocsr")) else _matrix(X)
+    X = _as_pandas(X)
+    index = Column("", X.index) if hasattr(X, "iloc") else None
+    is_frame = index is not None and X.ndim == 2
+    if is_frame and names is None and list(X.columns) != list(range(X.shape[1])):
+        names = list(X.columns)
+    as_frame = is_frame or not (numbers_only or hasattr(X, "tocsr"))
+    try:
+        cells = _frame(X) if as_frame else _matrix(X)
+    except PerceptronError:
+        raise
+    except (TypeError, ValueError, OverflowError) as error:
+        raise PerceptronError(f"X must be a table of numbers, or a DataFrame: {error}.") from error
+    if cells.ndim != 2 or 0 in cells.shape:
+        raise PerceptronError(f"X must have rows and features, not the shape {cells.shape}.")
     height, width = cells.shape
     if names is not None and len(names) != width:
         raise PerceptronError(f"X has {width} features, but there are {len(names)} feature_names.")
     labels = Column("", np.full(height, np.nan)) if y is None else _labels(y, height)
-    if hasattr(cells, "iloc"):
+    if as_frame:
         frame = cells if names is None else cells.set_axis(list(names), axis=1)
         table = table_of_frame("X", frame.copy(), named=names is not None)
         table.columns = [*table.columns, labels]
     else:
+        _check_values(cells)
         headings = None if names is None else [str(name) for name in names]
         table = Table("X", MatrixColumns(cells, headings, labels, width), np.arange(1, height + 1))
     return replace(table, label=table.width - 1, features_only=True, index=index)
 
 
-class _Spelled(Sequence[str]):
-    """An index as text. Only the few names that are shown are ever spelled out."""
-
-    def __init__(self, index: Any) -> None:
-        self._index = index
-
-    def __len__(self) -> int:
-        return len(self._index)
-
-    def __getitem__(self, place: Any) -> Any:
-        return str(self._index[place])
-
-
 def _as_pandas(X: Any) -> Any:
-    """polars and Arrow frames, a column at a time, since polars' own way needs pyarrow."""
-    names = getattr(X, "column_names", None) or getattr(X, "columns", None)
-    if hasattr(X, "iloc") or names is None:
+    """An Arrow or polars frame as a DataFrame. Anything else is returned as it is."""
+    if hasattr(X, "column_names"):
+        return X.to_pandas()
+    if not hasattr(X, "get_columns"):
         return X
     import pandas as pd
 
-    if hasattr(X, "column_names"):
-        return X.to_pandas()
-    kinds = dict(zip(names, map(str, X.dtypes), strict=True))
-    frame = pd.DataFrame({name: _polars_cells(X[name]) for name in names})
-    return frame.astype({n: "category" for n in names if kinds[n].startswith(("Categ", "Enum"))})
-
-
-def _polars_cells(series: Any) -> Any:
-    cells = series.to_numpy()
-    return list(cells) if cells.ndim > 1 else cells
+    columns = {}
+    for series in X.get_columns():  # polars' own to_pandas would need pyarrow.
+        cells, is_category = series.to_numpy(), str(series.dtype).startswith(("Categ", "Enum"))
+        cells = list(cells) if cells.ndim > 1 else cells
+        columns[series.name] = pd.Categorical(cells) if is_category else cells
+    return pd.DataFrame(columns)
 
 
 def _frame(X: Any) -> Any:
     import pandas as pd
 
-    try:
-        frame = pd.DataFrame(X).infer_objects()
-    except ValueError as error:
-        raise PerceptronError(f"X must be a table: {error}.") from error
-    if frame.empty:
-        raise PerceptronError(f"X must have rows and features, not the shape {frame.shape}.")
-    return frame
+    return pd.DataFrame(X).infer_objects()
 
 
 def _matrix(X: Any) -> Any:
     if np.ma.is_masked(X) or getattr(getattr(X, "dtype", None), "kind", "") == "c":
         raise PerceptronError("X has masked or complex values. Drop or fill them first.")
-    if hasattr(X, "tocsr") and X.ndim == 2:
-        values = _compressed_rows("X", X.copy())
-    else:
-        if len(shape := getattr(X, "shape", ())) == 2:
-            check_shape("X", *shape)
-        narrow = getattr(X, "dtype", None) in (np.float32, np.float16)
-        try:
-            values = widened(np.asarray(X)) if narrow else np.array(X, np.float64, order="C")
-        except (TypeError, ValueError, OverflowError) as error:
-            message = f"X must be a table of numbers, or a DataFrame: {error}."
-            raise PerceptronError(message) from error
-        values = values[:, None] if values.ndim == 1 else values
-    if values.ndim != 2 or 0 in values.shape:
-        raise PerceptronError(f"X must have rows and features, not the shape {values.shape}.")
-    _check_values(values)
-    return values
+    if len(shape := getattr(X, "shape", ())) == 2:
+        if hasattr(X, "tocsr"):
+            return _compressed_rows("X", X.copy())
+        check_shape("X", *shape)
+    narrow = getattr(X, "dtype", None) in (np.float32, np.float16)
+    values = widened(np.asarray(X)) if narrow else np.array(X, np.float64, order="C")
+    return values[:, None] if values.ndim == 1 else values
 
 
-def _check_values(values: Any) -> None:
-    cells = values.ravel() if isinstance(values, np.ndarray) else values.data
-    if cells.min(initial=0) >= -MAX_VALUE and cells.max(initial=0) <= MAX_VALUE:
-        return
-    place = int(np.argmin(np.abs(cells) <= MAX_VALUE))
-    index, column = divmod(place, values.shape[1])
-    if not isinstance(values, np.ndarray):
-        index, column = np.searchsorted(values.indptr, place, "right") - 1, values.indices[place]
-    raise PerceptronError(
-        f"X has {cells[place]} in row {index + 1}, feature {column + 1}. "
-        f"Values must be numbers no larger than {MAX_VALUE:g}; drop or fill that row."
-    )
+def _check_values(matrix: Any) -> None:
+    cells = stored_in(matrix)
+    if not -MAX_VALUE <= cells.min(initial=0) <= cells.max(initial=0) <= MAX_VALUE:
+        rows, columns = ((matrix != matrix) + (abs(matrix) > MAX_VALUE)).nonzero()
+        raise PerceptronError(
+            f"X has {matrix[rows[0], columns[0]]} in row {rows[0] + 1}, feature {columns[0] + 1}. "
+            f"Values must be numbers no larger than {MAX_VALUE:g}; drop or fill that row."
+        )
 
 
 def _labels(y: Any, rows: int) -> Column:
@@ -234,7 +200,6 @@ def _labels(y: Any, rows: int) -> Column:
     if labels.shape not in ((rows,), (rows, 1)):
         raise PerceptronError(f"y needs one label for each of X's {rows} rows, not {labels.shape}.")
     column = column_of("", labels.ravel(), missing={"", "nan", "<NA>"})
-    absent = column.missing | np.isinf(column.numbers)
-    if absent.any():
+    if (absent := column.missing | np.isinf(column.numbers)).any():
         raise PerceptronError(f"y has no label for row {absent.argmax() + 1}. Drop that row.")
     return replace(column, declared="category") if labels.dtype.kind in "US" else column

@@ -19,7 +19,7 @@ _MOST_LISTED = 100
 def inspection(table: Table, roles: Roles, options: DataOptions) -> dict[str, Any]:
     """The keys of `inspect --json`. It covers every class, so it asks for no choice among them."""
     usable = rows_to_use(table, roles, options.missing)
-    classes, indices = Classes.of(table, roles.label, usable), np.flatnonzero(usable)
+    classes, indices = Classes.of(table.columns[roles.label], usable), np.flatnonzero(usable)
     if len(classes.names) == 1 or options.positive or options.negative or options.classes:
         choose_classes(table, classes, options)  # It refuses names that fit no class.
     fill = options.missing == "fill"

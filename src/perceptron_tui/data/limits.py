@@ -1,4 +1,4 @@
-"""The sizes past which input is refused."""
+"""The sizes past which input is refused. Each check is made before the memory is taken."""
 
 from collections.abc import Iterable
 
@@ -17,41 +17,33 @@ MAX_DEGREE = 20
 MAX_VALUE = 1e100
 
 
+def _check(name: str, count: int, what: str, most: int) -> None:
+    if count > most:
+        raise PerceptronError(
+            f"{name}: {count:,} {what} are over the limit of {most:,}. Use a part of the data."
+        )
+
+
 def check_shape(name: str, rows: int, features: int) -> None:
-    """Refuse a table of this shape before memory is taken for it."""
-    if features > MAX_FEATURES:
-        raise PerceptronError(
-            f"{name}: {features:,} features are over the limit of {MAX_FEATURES:,}. "
-            "Use fewer features."
-        )
-    if rows * features > MAX_CELLS:
-        raise PerceptronError(
-            f"{name}: {rows:,} rows of {features:,} features are over the limit of "
-            f"{MAX_CELLS:,} cells. Use fewer rows or features."
-        )
+    _check(name, features, "features", MAX_FEATURES)
+    _check(name, rows, f"rows of {features:,} features", MAX_CELLS // max(1, features))
 
 
 def check_sparse(name: str, features: int, stored: int) -> None:
-    """The same for a table that keeps only the cells that are not zero."""
-    for count, what, most in (
-        (features, "features", MAX_SPARSE_FEATURES),
-        (stored, "stored cells", MAX_CELLS),
-    ):
-        if count > most:
-            raise PerceptronError(
-                f"{name}: {count:,} {what} are over the limit of {most:,}. Use fewer {what}."
-            )
+    _check(name, features, "features", MAX_SPARSE_FEATURES)
+    _check(name, stored, "stored cells", MAX_CELLS)
+
+
+def check_cells(name: str, cells: int) -> None:
+    _check(name, cells, "cells", MAX_CELLS)
 
 
 def check_bytes(name: str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise PerceptronError(
-            f"{name} is over the limit of {MAX_BYTES / 1e9:g} GB, unpacked. Use a part of it."
-        )
+    _check(name, size, "unpacked bytes", MAX_BYTES)
 
 
 def check_json(name: str, blocks: Iterable[bytes]) -> None:
-    """Estimate Python's memory: one part a value, one more a key or a text, three a bracket."""
+    """Estimate Python's memory: a value counts as 1, a key or a text as 2, and a bracket as 3."""
     size = parts = 0
     for block in blocks:
         size += len(block)
@@ -61,11 +53,3 @@ def check_json(name: str, blocks: Iterable[bytes]) -> None:
                 f"{name} is over the limit for JSON, which is {MAX_JSON_BYTES / 1e6:g} MB and "
                 f"{MAX_JSON_PARTS:,} values, keys and brackets. Save it as CSV or Parquet."
             )
-
-
-def check_cells(name: str, cells: int) -> None:
-    """For data whose rows and columns are not yet told apart."""
-    if cells > MAX_CELLS:
-        raise PerceptronError(
-            f"{name}: {cells:,} cells are over the limit of {MAX_CELLS:,}. Use a part of it."
-        )

@@ -10,7 +10,7 @@ import numpy as np
 from perceptron_tui.data.classes import Classes, Codes, class_key
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, IndexedNames, Ints, Mask
-from perceptron_tui.data.frames import table_of_arrays
+from perceptron_tui.data.frames import table_of_arrays, table_of_sparse
 from perceptron_tui.data.labels import named_labels
 from perceptron_tui.data.limits import MAX_SPARSE_FEATURES, MAX_VALUE
 from perceptron_tui.data.missing import usable_rows
@@ -28,155 +28,129 @@ class Match(NamedTuple):
     features: Sequence[int]
     label: int | None
     others: Mapping[int, int]
-    """The places of the columns that training left out, by their places in training."""
+    """For each column that training left out, its index in this table."""
 
 
-def match_columns(
-    fitted: Preprocessor, table: Table, others: Mapping[int, str], *, only_features: bool = False
-) -> Match:
-    """Columns are found by name if both tables have names, and otherwise by place.
+def match_to(training: Dataset, table: Table) -> Match:
+    """Match every column of the training table, and not only those in use."""
+    others = {column: training.table.heading(column) for column in training.roles.left_out}
+    return match_columns(training.preprocessor, table, others)
 
-    `others` has the headings of the columns that training left out. With `only_features`, a table
-    without names holds just the features, in their order, and then an empty label.
+
+def match_columns(fitted: Preprocessor, table: Table, others: Mapping[int, str]) -> Match:
+    """`others` has the headings of the columns that training left out."""
+    return (
+        _by_number(fitted, table)
+        or _by_name(fitted, table, others)
+        or _by_position(fitted, table, others)
+    )
+
+
+def _by_number(fitted: Preprocessor, table: Table) -> Match | None:
+    """Match a sparse file's features x1, x2 and so on, if that is what the table has.
+
+    LIBSVM never mentions a feature that is zero in every row, so two files' widths may differ.
     """
-    if (
-        isinstance(table.columns, MatrixColumns)
-        and (table := _renumbered(fitted, table)).omits_zeros
-    ):
-        assert isinstance(table.columns, MatrixColumns)
-        return Match(table, table.columns.features, table.label, {})
-    names = [field.heading for field in fitted.fields] if table.has_header else [""]
-    if all(names) and len(set(names)) == len(names):
-        header = [table.heading(column) for column in range(table.width)]
-        if {name for name, uses in Counter(header).items() if uses > 1}.isdisjoint(names):
-            return _by_name(fitted, table, header, others)
-    if not only_features:
-        return _by_place(fitted, table, others)
-    if table.width - 1 != len(fitted.fields):
-        raise PerceptronError(
-            f"X has {counted(table.width - 1, 'column')}, but training used "
-            f"{len(fitted.fields):,}. Give a table of the same columns; a single row is [[1, 2]]."
+    cells = table.columns
+    if not (isinstance(cells, MatrixColumns) and isinstance(cells.names, IndexedNames)):
+        return None
+    first, count = cells.names.first, len(cells.names)
+    if not table.omits_zeros and table.width != fitted.file_width:
+        return None
+    if isinstance(names := fitted.names, IndexedNames):
+        wanted = np.arange(len(names)) + names.first
+    elif all(field.heading in IndexedNames(MAX_SPARSE_FEATURES + 1, 0) for field in fitted.fields):
+        wanted = np.array([int(field.heading[1:]) for field in fitted.fields])
+    elif count < fitted.file_width:
+        wanted = np.array(
+            [f.column - (f.column > fitted.label.column) + first for f in fitted.fields]
         )
-    return Match(table, range(len(fitted.fields)), None, {})
+    else:
+        return None
+    from scipy.sparse import csr_array
+
+    matrix, shape = csr_array(cells.matrix), (table.height, max(wanted.max() + 1, first + count))
+    matrix = csr_array((matrix.data, matrix.indices + first, matrix.indptr), shape)[:, wanted]
+    names = names if fitted.is_plain else [field.name for field in fitted.fields]
+    columns = table_of_sparse(table.name, matrix, cells.labels, names).columns
+    return Match(replace(table, columns=columns, label=0), range(1, len(columns)), 0, {})
 
 
-def _by_name(
-    fitted: Preprocessor, table: Table, header: list[str], others: Mapping[int, str]
-) -> Match:
-    """Letter case counts only where it tells two names apart."""
+def _by_name(fitted: Preprocessor, table: Table, others: Mapping[int, str]) -> Match | None:
+    """Match the headings, if both tables have them and none that is needed occurs twice."""
+    if not table.has_header:
+        return None
     names = [field.heading for field in fitted.fields]
-    exact = {name: place for place, name in enumerate(header) if name}
-    taken = {*names, fitted.label.heading, *others.values()}
-    loose = {name.casefold(): place for name, place in exact.items() if name not in taken}
-
-    def find(name: str) -> int | None:
-        return exact.get(name, loose.get(name.casefold()))
-
-    if absent := next((name for name in names if find(name) is None), None):
+    header = [table.heading(column) for column in range(table.width)]
+    uses = Counter(header)
+    if not all(names) or len(set(names)) < len(names) or any(uses[name] > 1 for name in names):
+        return None
+    # Letter case counts only where it tells two names apart.
+    wanted = {*names, fitted.label.heading, *others.values()} - {""}
+    loose = {name.casefold(): c for c, name in enumerate(header) if name not in wanted}
+    found = {name: loose[name.casefold()] for name in wanted if name.casefold() in loose}
+    found |= {name: c for c, name in enumerate(header) if name in wanted}
+    if absent := [name for name in names if name not in found]:
         raise PerceptronError(
-            f"{table.name} has no column '{clipped(absent)}', which training used. Give its "
+            f"{table.name} has no column '{clipped(absent[0])}', which training used. Give its "
             "columns the names that they had in training."
         )
-    features, label = [find(name) or 0 for name in names], find(fitted.label.heading)
+    features, label = [found[name] for name in names], found.get(fitted.label.heading)
     if label is None:
         rest = sorted(set(range(table.width)).difference(features))
         label = table.label if table.label in rest else next(iter(named_labels(table, rest)), None)
-    found = {column: find(name) for column, name in others.items()}
+    left_out = {column: found[name] for column, name in others.items() if name in found}
     if table.width == fitted.file_width:  # An index that pandas wrote has no name to go by.
-        found |= {c: c for c, name in others.items() if not name and not header[c]}
-    return Match(table, features, label, {c: at for c, at in found.items() if at is not None})
+        left_out |= {c: c for c, name in others.items() if not name and not header[c]}
+    return Match(table, features, label, left_out)
 
 
-def _by_place(fitted: Preprocessor, table: Table, others: Mapping[int, str]) -> Match:
-    """The table has all the training table's columns, all but the label, or just the features."""
-    count, width = len(fitted.fields), fitted.file_width
-    # One column short, where training left one out: which of the two is missing?
-    unclear = table.width == width - 1 == count + 1
+def _by_position(fitted: Preprocessor, table: Table, others: Mapping[int, str]) -> Match:
+    """The table has all the training table's columns, just the features, or all but the label."""
+    count, width, label = len(fitted.fields), fitted.file_width, None
     if table.width == width:
-        label = _label_by_place(fitted, table)
-    elif table.width == width - 1 and table.label is None and not unclear:
-        label = None
+        label = _label_by_position(fitted, table)
     elif table.width == count and table.label is None:
         return Match(table, range(count), None, {})
-    else:
+    # If training left one column out, a table that is one short may lack that one or the label.
+    elif table.width != width - 1 or table.label is not None or width == count + 2:
         raise PerceptronError(
             f"{table.name} has {counted(table.width, 'column')} ({table.format}), but the training "
             f"file had {width:,}. Give it the same columns, or just the "
             f"{counted(count, 'feature')}."
         )
 
-    def place(column: int) -> int:
+    def moved(column: int) -> int:
         column -= column > fitted.label.column
         return column + (label is not None and column >= label)
 
-    features = [place(field.column) for field in fitted.fields]
-    return Match(table, features, label, {column: place(column) for column in others})
+    features = [moved(field.column) for field in fitted.fields]
+    return Match(table, features, label, {column: moved(column) for column in others})
 
 
-def _label_by_place(fitted: Preprocessor, table: Table) -> int:
-    """Where the file itself says; or else where training had it, if our classes are there."""
-    named = named_labels(table, list(range(table.width)))
-    if table.label is not None or len(named) == 1:
-        return named[0] if table.label is None else table.label
-    places = fitted.label.column, table.width - 1, 0
-    for place in places:
-        present = ~table.columns[place].missing
-        if not present.any() or _codes(fitted, Classes.of(table, place, present)) is not None:
-            return place
-    return places[0]
-
-
-def _renumbered(fitted: Preprocessor, table: Table) -> Table:
-    """A matrix of features x1, x2 and so on, with just those that training used.
-
-    LIBSVM never mentions a feature that is zero in every row, so the two files' widths may differ.
-    The table that is returned has `omits_zeros` set if its features are now the training ones.
-    """
-    cells = table.columns
-    assert isinstance(cells, MatrixColumns)
-    if not isinstance(cells.names, IndexedNames):
-        return table
-    names, first, count = fitted.names, cells.names.first, len(cells.names)
-    any_index = IndexedNames(MAX_SPARSE_FEATURES + 1, first=0)
-    if isinstance(names, IndexedNames):
-        wanted = np.arange(len(names)) + names.first
-    elif all(field.heading in any_index for field in fitted.fields):
-        wanted = np.array([int(field.heading[1:]) for field in fitted.fields])
-    elif count < fitted.file_width:
-        wanted = (
-            np.array([f.column - (f.column > fitted.label.column) for f in fitted.fields]) + first
-        )
-    else:
-        return replace(table, omits_zeros=False)
-    if not table.omits_zeros and count != fitted.file_width - 1:
-        return table
-    from scipy.sparse import csr_array
-
-    matrix = csr_array(cells.matrix)
-    shape = table.height, max(int(wanted.max()) + 1, first + count)
-    matrix = csr_array((matrix.data, matrix.indices + first, matrix.indptr), shape)[:, wanted]
-    matrix = (
-        matrix.toarray() if isinstance(cells.matrix, np.ndarray) and len(wanted) < 2000 else matrix
-    )
-    names = names if fitted.is_plain else [field.name for field in fitted.fields]
-    return replace(
-        table, columns=MatrixColumns(matrix, names, cells.labels, 0), label=0, omits_zeros=True
-    )
+def _label_by_position(fitted: Preprocessor, table: Table) -> int:
+    """Where the file itself says; or else where training had it, or an end with our classes."""
+    if table.label is not None:
+        return table.label
+    if len(named := named_labels(table, list(range(table.width)))) == 1:
+        return named[0]
+    for column in fitted.label.column, table.width - 1, 0:
+        if _codes(fitted, Classes.of(table.columns[column])) is not None:
+            return column
+    return fitted.label.column
 
 
 def _codes(fitted: Preprocessor, classes: Classes) -> Codes | None:
-    """Each row's class, or -1 for one that training did not use.
+    """Each row's class, or -1 if it has none that training used.
 
     Other classes may stand beside all of ours. If they stand in place of one, the labels are coded
     in another way, and this returns None.
     """
     codes = fitted.classes.codes(classes)
-    known = set(map(class_key, fitted.file_classes or ()))
-    if len(known) > 1:
-        codes[
-            np.array([class_key(name) not in known for name in classes.names])[classes.codes]
-        ] = -1
-    found = set(np.unique(codes).tolist())
+    if len(known := set(map(class_key, fitted.file_classes or ()))) > 1:
+        new = [code for code, name in enumerate(classes.names) if class_key(name) not in known]
+        codes[np.isin(classes.codes, new)] = -1
+    found = np.unique(codes[classes.codes >= 0])
     return codes if -1 not in found or len(found) > len(fitted.classes.classes) else None
 
 
@@ -189,7 +163,7 @@ class NewRows:
     columns: Features
     features: Features
     codes: Codes | None
-    """Each row's class, or -1 where it is of none that training used. None without labels."""
+    """Each row's class, or -1 if it has none that training used. It is None without labels."""
     mismatch: str
     """Why there are no `codes`, although the table has labels."""
     notices: list[str]
@@ -201,22 +175,32 @@ class NewRows:
     @staticmethod
     def of(fitted: Preprocessor, match: Match, accept_unknown: bool) -> "NewRows":
         table, columns, label, _ = match
-        usable = _usable(fitted, match)
-        if not len(indices := np.flatnonzero(usable)):
+        if not len(indices := np.flatnonzero(_usable(fitted, match))):
             raise PerceptronError(f"{table.name}: every row has a missing value. Fill them in.")
         notices = list(_unknown_cells(fitted, match, indices, accept_unknown))
         encoded = fitted.encode(table, columns, indices)
         features = fitted.transform(encoded)
         if not features.largest.max() <= MAX_VALUE:
             raise PerceptronError(f"{table.name}: its values are too large once they are scaled.")
-        codes, mismatch = (None, "") if label is None else _labels(fitted, table, label, usable)
+        codes, mismatch = None, ""
+        if label is not None and (classes := Classes.of(table.columns[label], indices)).names:
+            codes = _codes(fitted, classes)
+            ours = max(fitted.classes.classes, fitted.file_classes or (), key=len)
+            names = listed(map(clipped, ours), len(ours)) if ours[2:] else " and ".join(ours[::-1])
+            mismatch = f"its classes are {classes.summary()}, not {names}" if codes is None else ""
         return NewRows(match, indices, encoded, features, codes, mismatch, notices)
 
     @staticmethod
     def of_arrays(fitted: Preprocessor, X: Any) -> "NewRows":
         """Every row of X, since the caller gets an answer for each."""
-        table = table_of_arrays(X, numbers_only=fitted.is_plain)
-        match = match_columns(fitted, table, {}, only_features=True)._replace(label=None)
+        table, count = table_of_arrays(X, numbers_only=fitted.is_plain), len(fitted.fields)
+        named = _by_name(fitted, table, {})
+        if not named and table.width - 1 != count:
+            raise PerceptronError(
+                f"X has {counted(table.width - 1, 'column')}, but training used {count:,}. Give a "
+                "table of the same columns; a single row is [[1, 2]]."
+            )
+        match = Match(table, named.features if named else range(count), None, {})
         if not (usable := _usable(fitted, match)).all():
             row = int(usable.argmin())
             empty = next(c for c in match.features if table.columns[c].missing[row])
@@ -234,32 +218,19 @@ class NewRows:
                 "Label it as the training file is."
             )
         known = np.flatnonzero(self.codes >= 0)
-        chosen = known if len(known) < len(self.codes) else slice(None)
-        notices = self.notices
+        notices = list(self.notices)
         if unused := table.height - len(known):
             rows = counted(unused, "row")
-            notices = [
-                *notices,
-                f"Test file: skipped {rows} with a missing value or of another class.",
-            ]
+            notices.append(f"Test file: skipped {rows} with a missing value or of another class.")
         left_out = {others[c]: why for c, why in training.roles.left_out.items() if c in others}
         id_column = None if training.roles.id is None else others.get(training.roles.id)
+        roles = Roles(label, features, left_out, id_column)
+        fitted, codes, numbers = training.preprocessor, self.codes[known], self.indices[known] + 1
+        chosen = known if len(known) < len(self.codes) else slice(None)  # A slice makes no copy.
+        encoded, scaled = self.columns.take(chosen), self.features.take(chosen)
         return Dataset(
-            table,
-            Roles(label, features, left_out, id_column),
-            training.preprocessor,
-            columns=self.columns.take(chosen),
-            features=self.features.take(chosen),
-            codes=self.codes[known],
-            rows=self.indices[known] + 1,
-            notices=tuple(notices),
+            table, roles, fitted, encoded, scaled, codes, numbers, notices=tuple(notices)
         )
-
-
-def match_to(training: Dataset, table: Table) -> Match:
-    """Match every column of the training table, and not only those in use."""
-    others = {column: training.table.heading(column) for column in training.roles.left_out}
-    return match_columns(training.preprocessor, table, others)
 
 
 def _usable(fitted: Preprocessor, match: Match) -> Mask:
@@ -286,31 +257,9 @@ def _unknown_cells(
             example = f"'{clipped(cell)}'" if cell else "an empty cell"
             values = listed(map(clipped, field.values), len(field.values), 5)
             fault = f"a value that training never saw, such as {example}"
-            effect, remedy = (
-                "It adds nothing to the score.",
-                f"Spell them as in training ({values})",
-            )
+            effect, remedy = "It adds nothing to the score.", f"Use those of training ({values})"
         cells = f"{len(found):,} of the {counted(len(indices), 'cell')} of {table.title(column)}"
-        what = f"{cells} {'has' if len(found) == 1 else 'have'} {fault}"
+        problem = f"{table.name}: {cells} {'has' if len(found) == 1 else 'have'} {fault}."
         if 5 * len(found) > len(indices) and not accept:
-            raise PerceptronError(
-                f"{table.name}: {what}. {remedy}, or give --missing fill to accept them."
-            )
-        yield f"{table.name}: {what}. {effect}"
-
-
-def _labels(
-    fitted: Preprocessor, table: Table, label: int, usable: Mask
-) -> tuple[Codes | None, str]:
-    """The usable rows' classes; or else why the labels cannot be used, if there are any."""
-    if not (labelled := usable & ~table.columns[label].missing).any():
-        return None, ""
-    classes = Classes.of(table, label, labelled)
-    if (found := _codes(fitted, classes)) is None:
-        ours = fitted.file_classes or ()
-        ours = ours if len(ours) > 2 else fitted.classes.many
-        names = listed(map(clipped, ours), len(ours)) or " and ".join(fitted.classes.classes[::-1])
-        return None, f"its classes are {classes.summary()}, not {names}"
-    codes = np.full(np.count_nonzero(usable), -1, np.int16)
-    codes[labelled[usable]] = found
-    return codes, ""
+            raise PerceptronError(f"{problem} {remedy}, or give --missing fill to accept them.")
+        yield f"{problem} {effect}"

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from perceptron_tui.data.cells import WHICH_MARK, is_number, unit_of
-from perceptron_tui.data.classes import distinct_values
-from perceptron_tui.data.features import Floats, Mask
-from perceptron_tui.data.limits import MAX_FEATURES, MAX_VALUE, check_shape
+from perceptron_tui.data.features import Mask
+from perceptron_tui.data.limits import MAX_FEATURES, check_shape
 from perceptron_tui.data.roles import Roles
-from perceptron_tui.data.table import MatrixColumns, Table
+from perceptron_tui.data.table import Table
 from perceptron_tui.errors import Choice, PerceptronError, Question
 from perceptron_tui.text import clipped, counted, listed, rows_text
 
@@ -18,12 +17,7 @@ def rows_to_use(table: Table, roles: Roles, missing: str) -> Mask:
     """The rows to train on. `missing` is the option of that name."""
     usable = usable_rows(table, roles.numbers, roles.label, fill=missing == "fill")
     if missing == "ask" and _too_many(~usable):
-        if len(roles.features) <= MAX_FEATURES:
-            raise _ask_about_missing(table, roles, usable)
-        raise PerceptronError(
-            f"{table.name}: {np.count_nonzero(~usable):,} of {table.height:,} rows have a missing "
-            "value. Fill them in, or give --missing skip."
-        )
+        raise _ask_about_missing(table, roles, usable)
     if not usable.any():
         raise PerceptronError(
             f"{table.name}: every row has a missing value. Choose other --features."
@@ -38,20 +32,19 @@ def usable_rows(
 
     A word among the numbers is an error.
     """
-    texts = [] if _is_matrix(table, number_columns) else _held_as_text(table, number_columns)
-    checked = [*texts, label] if label is not None and _has_stray_words(table, label) else texts
-    faults = [(int(words.argmax()), c) for c in checked if (words := table.columns[c].words).any()]
-    if faults:
-        raise _not_a_number(table, *min(faults))
-    for column in texts:
-        _check_units(table, column)
+    for column in () if table.in_matrix(number_columns) else number_columns:
+        _check_numbers(table, column)
     usable = ~table.incomplete(number_columns)
     if fill and not usable.all():
         check_shape(table.name, table.height, len(number_columns))  # Filling writes out the zeros.
         usable[:] = True
     if label is not None:
-        usable &= ~table.columns[label].missing
-        check_sizes(table, [label])
+        labels = table.columns[label]
+        # With only two values, such as 1 and "other", a label may well mix a number and a word.
+        if labels.texts and not (labels.declared or labels.is_text) and len(labels.distinct) > 2:
+            _check_numbers(table, label)
+        table.check_size(label)
+        usable &= ~labels.missing
     return usable
 
 
@@ -74,53 +67,9 @@ def unused_parts(table: Table, roles: Roles, usable: Mask) -> list[str]:
     return notices
 
 
-def check_sizes(table: Table, columns: Sequence[int]) -> None:
-    """Refuse a number that is too large to train on, and name its cell."""
-    if _is_matrix(table, columns):
-        matrix = table.numbers(columns)
-        if not _too_large(matrix if isinstance(matrix, np.ndarray) else matrix.data):
-            return
-        columns = [columns[(abs(matrix) > MAX_VALUE).nonzero()[1][0]]]
-    for place in columns:
-        column = table.columns[place]
-        if column.texts is None and column.values.dtype.kind != "f":
-            continue
-        if _too_large(column.numbers):
-            index = int(np.argmax(np.abs(column.numbers) > MAX_VALUE))
-            value = column.numbers[index]
-            raise PerceptronError(
-                f"{table.place(index, place)}: {'infinity' if np.isinf(value) else f'{value:g}'} "
-                f"is too large to train on; the limit is {MAX_VALUE:g}. Scale the column, or "
-                "write ? to skip the row."
-            )
-
-
-def _too_large(numbers: Floats) -> bool:
-    """fmax and fmin pass over missing values."""
-    highest = np.fmax.reduce(numbers, axis=None, initial=0)
-    return bool(highest > MAX_VALUE or np.fmin.reduce(numbers, axis=None, initial=0) < -MAX_VALUE)
-
-
 def _too_many(skipped: Mask) -> bool:
     """Whether over a fifth of the rows would be lost, which is not done without asking."""
     return bool(5 * np.count_nonzero(skipped) > len(skipped))
-
-
-def _is_matrix(table: Table, columns: Sequence[int]) -> bool:
-    """Whether the columns all lie in one matrix of numbers, and so can be checked at once."""
-    return isinstance(table.columns, MatrixColumns) and table.columns.label not in columns
-
-
-def _held_as_text(table: Table, columns: Sequence[int]) -> list[int]:
-    return [column for column in columns if table.columns[column].texts is not None]
-
-
-def _has_stray_words(table: Table, label: int) -> bool:
-    """With two values, such as 1 and "other", a label may well mix a number and a word."""
-    column = table.columns[label]
-    if column.texts is None or column.declared or column.is_text:
-        return False
-    return len(distinct_values(column)) > 2
 
 
 def _count_missing(table: Table, columns: Sequence[int], rows: Mask | slice) -> dict[int, int]:
@@ -128,71 +77,59 @@ def _count_missing(table: Table, columns: Sequence[int], rows: Mask | slice) -> 
     return {column: count for column, count in counts.items() if count}
 
 
-def _not_a_number(table: Table, index: int, column: int) -> PerceptronError:
-    cell = table.cell(index, column)
-    start = f"{table.place(index, column)}: '{clipped(cell)}'"
-    if is_number(cell):
-        return PerceptronError(f"{start} {WHICH_MARK}")
-    if table.columns[column].is_text:
-        way_out = "Name the column in --categories or --words, or leave it out"
-    else:
-        way_out = "Correct it, write ? if it is missing, or leave the column out"
-    return PerceptronError(f"{start} is not a number. {way_out} with --features.")
-
-
-def _check_units(table: Table, place: int) -> None:
-    """$5 cannot be compared with €5, and 0.2 beside 20% may or may not be the same amount."""
-    column = table.columns[place]
+def _check_numbers(table: Table, index: int) -> None:
+    """Refuse a word, or a second unit, in a column of numbers."""
+    column = table.columns[index]
+    if column.words.any():
+        row = int(column.words.argmax())
+        if is_number(cell := column.cell(row)):
+            fault = WHICH_MARK
+        elif column.is_text:
+            fault = "is not a number. Name the column in --categories or --words, or leave it out."
+        else:
+            fault = (
+                "is not a number. Correct it, write ? if it is missing, or leave the column out "
+                "with --features."
+            )
+        raise PerceptronError(f"{table.place(row, index)}: '{clipped(cell)}' {fault}")
     units_of_texts = [unit_of(text) for text in column.texts or ()]
     if not any(units_of_texts):
         return
     units = np.array([*units_of_texts, ""])[column.values]
     first = int(np.argmax(units != ""))
     other = (units != units[first]) & (units != "")
-    if units[first] == "%":
+    if units[first] == "%":  # 0.2 beside 20% may or may not be the same amount.
         other |= (units == "") & (column.numbers != 0) & (np.abs(column.numbers) <= 1)
     if other.any():
-        index = int(other.argmax())
+        row = int(other.argmax())
         raise PerceptronError(
-            f"{table.place(index, place)}: '{column.cell(index)}' is not in the unit of "
+            f"{table.place(row, index)}: '{column.cell(row)}' is not in the unit of "
             f"'{column.cell(first)}'. Write the whole column in one unit."
         )
 
 
-def _ask_about_missing(table: Table, roles: Roles, usable: Mask) -> Question:
-    columns = [*roles.numbers, roles.label]
-    counts = _count_missing(table, columns, slice(None))
-    incomplete = sorted(counts, key=lambda column: -counts[column])
+def _ask_about_missing(table: Table, roles: Roles, usable: Mask) -> PerceptronError:
     lost = int(np.count_nonzero(~usable))
-
-    # Keep the fullest columns for as long as they lose no more than a fifth.
-    dropped, gone = [], table.columns[roles.label].missing
-    for column in reversed([column for column in incomplete if column != roles.label]):
-        with_it = gone | table.columns[column].missing
-        if _too_many(with_it):
-            dropped.append(column)
-        else:
-            gone = with_it
-    kept = sorted(set(roles.features).difference(dropped))
-    choices = []
-    if dropped and kept:
-        text = (
-            f"Leave out {listed(map(table.title, sorted(dropped)), len(dropped), 3)}, and keep "
-            f"{counted(int(np.count_nonzero(~gone)), 'row')}"
-        )
-        choices.append(Choice(text, {"features": ",".join(str(c + 1) for c in kept)}))
-    choices.append(
-        Choice(f"Skip those rows, and keep {table.height - lost:,}", {"missing": "skip"})
-    )
+    problem = f"{table.name}: {lost:,} of {counted(table.height, 'row')} have a missing value"
+    if len(roles.features) > MAX_FEATURES:
+        return PerceptronError(f"{problem}. Fill them in, or give --missing skip.")
+    counts = _count_missing(table, [*roles.numbers, roles.label], slice(None))
+    incomplete = sorted(counts, key=lambda column: -counts[column])
+    choices = [Choice(f"Skip those rows, and keep {table.height - lost:,}", {"missing": "skip"})]
     if incomplete != [roles.label]:
-        choices.append(
-            Choice("Fill each missing value with its column's median", {"missing": "fill"})
-        )
+        choices.append(Choice("Fill in each column's median", {"missing": "fill"}))
+
+    # Keep the fullest columns for as long as they lose no more than a fifth of the rows.
+    dropped, skipped = [], table.columns[roles.label].missing
+    for column in reversed(incomplete):
+        if not _too_many(with_it := skipped | table.columns[column].missing):
+            skipped = with_it
+        elif column != roles.label:
+            dropped.append(column)
+    if dropped and (kept := sorted(set(roles.features).difference(dropped))):
+        columns = listed(map(table.title, sorted(dropped)), len(dropped), 3)
+        text = f"Leave out {columns}, and keep {counted(int(np.count_nonzero(~skipped)), 'row')}"
+        choices.insert(0, Choice(text, {"features": ",".join(str(c + 1) for c in kept)}))
     where = listed((f"{table.title(c)} lacks {counts[c]:,}" for c in incomplete), len(incomplete))
-    return Question(
-        f"{table.name}: {lost:,} of {counted(table.height, 'row')} have a missing value: {where}.",
-        "Leave columns out by naming the others in --features, or give --missing skip or "
-        "--missing fill.",
-        choices,
-        table.preview(),
-    )
+    way_out = "Choose other columns with --features, or give --missing skip or --missing fill."
+    return Question(f"{problem}: {where}.", way_out, choices, table.preview())

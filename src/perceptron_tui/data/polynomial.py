@@ -41,6 +41,7 @@ def expand(columns: Features, degree: int) -> Features:
     names = tuple(_name(factors, columns.names) for factors in terms)
     if columns.integers is None or (max(largest, 1) * columns.scale) >= EXACT_RANGE ** (1 / degree):
         return Features.from_values(_products(columns.rows(), terms), names, decimal=False)
+    # The products of short decimals are worked out in whole numbers, so that they stay exact.
     whole = _products(columns.stored_rows(), terms)
     whole *= [float(columns.scale ** (degree - len(factors))) for factors in terms]
     scale = columns.scale**degree
@@ -51,8 +52,8 @@ def expand(columns: Features, degree: int) -> Features:
 def _products(columns: Matrix, terms: list[tuple[int, ...]]) -> Floats:
     products = np.ones((len(columns), len(terms)))
     for position in range(len(terms[-1])):
-        first = next(place for place, factors in enumerate(terms) if len(factors) > position)
-        products[:, first:] *= columns[:, [factors[position] for factors in terms[first:]]]
+        longer = [factors[position] for factors in terms if len(factors) > position]
+        products[:, -len(longer) :] *= columns[:, longer]
     return products
 
 

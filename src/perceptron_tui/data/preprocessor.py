@@ -1,16 +1,17 @@
 """How a table becomes features. It is learned from the training rows, and a model stores it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from perceptron_tui.data.classes import ClassMapping
-from perceptron_tui.data.features import Features, Floats, IndexedNames, Ints
-from perceptron_tui.data.fields import Field, NumberFields, feature_names, in_a_row, joined
-from perceptron_tui.data.limits import MAX_VALUE, check_shape
-from perceptron_tui.data.missing import check_sizes
+from perceptron_tui.data.features import Features, Floats, IndexedNames, Ints, is_worth_it
+from perceptron_tui.data.fields import Field, NumberFields, in_a_row
+from perceptron_tui.data.limits import MAX_VALUE, check_shape, check_sparse
 from perceptron_tui.data.polynomial import expand, monomials
 from perceptron_tui.data.roles import Roles
 from perceptron_tui.data.table import MatrixColumns, Table
@@ -48,38 +49,38 @@ class Preprocessor:
         fill: bool = False,
     ) -> "Preprocessor":
         """`training` has the indices of the rows to learn categories, words and medians from."""
-        names, fields = _names(table, roles.features), []
-        is_matrix = isinstance(table.columns, MatrixColumns)
-        if is_matrix and not (roles.kinds or (fill and table.incomplete(roles.features).any())):
-            plain = NumberFields(names, roles.features, table.has_header)
-        else:
-            if is_matrix:
-                check_shape(f"{table.name}, written out with its zeros", table.height, len(names))
-            plain = None
-            for name, column in zip(names, roles.features, strict=True):
-                field = Field(
-                    name, column, table.heading(column), roles.kinds.get(column, "number")
-                )
-                fields.append(field.fit(table.columns[column], training, fill))
+        names = _names(table, roles.features)
         label = Field(table.name_of(roles.label), roles.label, table.heading(roles.label))
-        placed = in_a_row(fields)
-        in_vectors = {column for vector in table.vectors for column in vector}
-        return Preprocessor(
-            plain or placed,
-            label,
-            table.width,
-            classes,
-            file_classes,
-            table.decimal,
-            vectors=frozenset(
-                each.start for each in placed if each.column in in_vectors and each.kind == "number"
-            ),
+        as_they_are = NumberFields(names, roles.features, table.has_header)
+        plain = Preprocessor(as_they_are, label, table.width, classes, file_classes, table.decimal)
+        if isinstance(table.columns, MatrixColumns):
+            if not (roles.kinds or (fill and table.incomplete(roles.features).any())):
+                return plain
+            check_shape(f"{table.name}, written out with its zeros", table.height, len(names))
+        unfitted = (
+            Field(name, column, table.heading(column), roles.kinds.get(column, "number"))
+            for name, column in zip(names, roles.features, strict=True)
         )
+        fields = in_a_row([f.fit(table.columns[f.column], training, fill) for f in unfitted])
+        in_vectors = set().union(*table.vectors).difference(roles.kinds)
+        vectors = frozenset(field.start for field in fields if field.column in in_vectors)
+        return replace(plain, fields=fields, vectors=vectors)
 
     @cached_property
     def names(self) -> Sequence[str]:
-        """The names of the features that `encode` makes."""
-        return feature_names(self.fields)
+        """The names of the features that `encode` makes. A word is named by itself if it can be."""
+        if isinstance(self.fields, NumberFields):
+            return self.fields.names
+        named = [
+            (field, f"{field.name}={value}" if field.kind == "category" else value)
+            for field in self.fields
+            for value in field.marked or [field.name]
+        ]
+        uses = Counter(name for _, name in named)
+        return tuple(
+            f"{field.name}:{name}" if field.kind == "words" and uses[name] > 1 else name
+            for field, name in named
+        )
 
     @cached_property
     def is_plain(self) -> bool:
@@ -92,7 +93,7 @@ class Preprocessor:
     def flags(self) -> frozenset[int]:
         """The features of categories and words, which are 0 or 1."""
         texts = () if self.is_plain else [f for f in self.fields if f.kind != "number"]
-        return frozenset(place for field in texts for place in field.places)
+        return frozenset(index for field in texts for index in field.places)
 
     def encode(self, table: Table, columns: Sequence[int], indices: Ints) -> Features:
         """These rows as numbers. `columns` says where this table has each of the fields."""
@@ -100,15 +101,31 @@ class Preprocessor:
             values = table.numbers(columns)
             values = values if len(indices) == table.height else values[indices]
         else:
-            pairs = zip(self.fields, columns, strict=True)
-            blocks = [field.transform(table.columns[column], indices) for field, column in pairs]
-            values = joined(table.name, blocks, len(indices))
+            values = self._joined(table, columns, indices)
         features = Features.from_values(values, self.names)
         if features.largest[largest := int(features.largest.argmax())] > MAX_VALUE:
             if not self.is_plain:
                 largest = next(at for at, f in enumerate(self.fields) if largest in f.places)
-            check_sizes(table, [columns[largest]])
+            table.check_size(columns[largest])
         return features
+
+    def _joined(self, table: Table, columns: Sequence[int], indices: Ints) -> Any:
+        """All the fields' features: an array, or a sparse matrix if they are mostly zeros."""
+        pairs = zip(self.fields, columns, strict=True)
+        parts = [field.cells(table.columns[column], indices) for field, column in pairs]
+        shape = len(indices), len(self.names)
+        stored = sum(int(np.count_nonzero(values)) for _, _, values in parts)
+        if is_worth_it(*shape, stored):
+            from scipy.sparse import csr_array
+
+            check_sparse(table.name, shape[1], stored)
+            rows, features, values = map(np.concatenate, zip(*parts, strict=True))
+            return csr_array((values, (rows, features)), shape)
+        check_shape(table.name, *shape)
+        dense = np.zeros(shape)
+        for rows, features, values in parts:
+            dense[rows, features] = values
+        return dense
 
     def fit_transform(
         self, columns: Features, degree: int, standardize: bool, unscaled: str | None
@@ -122,11 +139,11 @@ class Preprocessor:
         features = expand(columns, degree)
         if not standardize:
             return fitted, features
-        numbers, scaled = features, np.ones(features.count, bool)
         skipped = (unscaled or "").split(",")
-        if kept := self.flags | self.vectors if "vectors" in skipped else self.flags:
-            terms = monomials(columns.count, degree)
-            scaled = np.array([not kept.issuperset(term) for term in terms])
+        kept = self.flags | self.vectors if "vectors" in skipped else self.flags
+        numbers, scaled = features, np.ones(features.count, bool)
+        if kept:
+            scaled[:] = [not kept.issuperset(term) for term in monomials(columns.count, degree)]
             numbers = features.select(np.flatnonzero(scaled))
         if numbers.is_sparse:
             check_shape("--standardize fills in the zeros", len(numbers), numbers.count)
@@ -145,11 +162,11 @@ class Preprocessor:
         that is all in tiny units has none. Sizes above 1 count as 1, so that a column of timestamps
         does not make ordinary measurements look like noise.
         """
-        places = np.setdiff1d(np.arange(columns.count), list(self.flags))
-        values, sizes = columns.select(places).rows(), columns.largest[places]
+        numbers = np.setdiff1d(np.arange(columns.count), list(self.flags))
+        values, sizes = columns.select(numbers).rows(), columns.largest[numbers]
         ranges = np.ptp(values, axis=0)
         rounding = _ROUNDING * np.maximum(sizes, min(1, sizes.max(initial=0)))
-        return frozenset(places[(ranges > 0) & (ranges <= rounding)].tolist())
+        return frozenset(numbers[(ranges > 0) & (ranges <= rounding)].tolist())
 
     def transform(self, columns: Features) -> Features:
         """Encoded rows as the features that are trained on."""

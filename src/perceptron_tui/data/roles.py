@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from perceptron_tui.data.classes import ENOUGH_ROWS, MOST_CLASSES, distinct_numbers, distinct_values
-from perceptron_tui.data.dates import are_dates, is_date
+from perceptron_tui.data.cells import is_date
+from perceptron_tui.data.classes import ENOUGH_ROWS, MOST_CLASSES
 from perceptron_tui.data.labels import LABEL_NAMES, find_label
 from perceptron_tui.data.limits import MAX_FEATURES, check_shape
 from perceptron_tui.data.options import DataOptions
@@ -21,7 +21,6 @@ _MOST_CATEGORY_VALUES = 100
 _MANY_WORDS = 10
 _NEARLY_ALL = 0.9
 _SAMPLE = 200
-_OPTION_FOR: dict[Kind, str] = {"category": "--categories", "words": "--words"}
 
 _ID_NAME = re.compile(
     r"(?i:(u|uu|gu)?id|.*[_ .-](u|uu|gu)?id|unnamed: 0(\.\d)?)|.*[a-z]I[dD]"
@@ -36,6 +35,7 @@ _KEY_NAME = re.compile(
 _COUNTER_NAME = re.compile(
     r"(?i)index|idx|i|#|(s\.? ?)?no\.?|nr|number|row|sample|point|example|case|obs|pattern"
 ).fullmatch
+_DATE_NAME = re.compile(r"(?i)(.*[_ .-])?(date|day|datetime|timestamp|datum)").fullmatch
 
 
 @dataclass(frozen=True)
@@ -70,15 +70,22 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
             "separated by commas, tabs, semicolons, bars or spaces."
         )
     label = table.label if options.label is None else table.find_column(options.label, "--label")
-    chosen = [table.find_column(wanted, "--features") for wanted in options.features or ()]
+    chosen = [table.find_column(name, "--features") for name in options.features or ()]
+    categories = [table.find_column(name, "--categories") for name in options.categories or ()]
+    words = [table.find_column(name, "--words") for name in options.words or ()]
     if len(set(chosen)) < len(chosen):
         raise PerceptronError(f"{table.name}: --features names a column twice. Name each once.")
-    kinds = _named_kinds(table, options)
+    if both := set(categories) & set(words):
+        raise PerceptronError(
+            f"{table.name}: --categories and --words both name {table.title(min(both))}. "
+            "Take it out of one."
+        )
+    kinds: dict[int, Kind] = dict.fromkeys(categories, "category")
+    kinds |= dict.fromkeys(words, "words")
     if label is not None and (label in chosen or label in kinds):
-        option = "--features" if label in chosen else _OPTION_FOR[kinds[label]]
         raise PerceptronError(
             f"{table.name}: {table.title(label)} is the label, so it cannot be a feature. "
-            f"Change {option} or --label."
+            "Take it out of --features, --categories and --words, or change --label."
         )
     if isinstance(matrix := table.columns, MatrixColumns):
         if label == matrix.label and not kinds:
@@ -88,19 +95,6 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     if label is None:
         label = _guess_label(table, unused, {*chosen, *kinds})
     return _roles_with_label(table, label, chosen, kinds, unused)
-
-
-def _named_kinds(table: Table, options: DataOptions) -> dict[int, Kind]:
-    kinds: dict[int, Kind] = {}
-    for kind, option in _OPTION_FOR.items():
-        for wanted in (options.categories if kind == "category" else options.words) or ():
-            column = table.find_column(wanted, option)
-            if kinds.setdefault(column, kind) != kind:
-                raise PerceptronError(
-                    f"{table.name}: --categories and --words both name {table.title(column)}. "
-                    "Take it out of one."
-                )
-    return kinds
 
 
 def _matrix_roles(table: Table, matrix: MatrixColumns, chosen: list[int]) -> Roles:
@@ -113,7 +107,7 @@ def _matrix_roles(table: Table, matrix: MatrixColumns, chosen: list[int]) -> Rol
     if not table.features_only:
         # An id is in nearly every row, and few columns of a sparse matrix are.
         full = np.flatnonzero((matrix.matrix != 0).sum(axis=0) >= _NEARLY_ALL * table.height)
-        ids = [features[place] for place in full.tolist() if _is_id(matrix[features[place]])]
+        ids = [features[at] for at in full.tolist() if _is_id(matrix[features[at]])]
     if ids:
         features = np.setdiff1d(features, ids).tolist()
     return Roles(matrix.label, features, dict.fromkeys(ids, "id"), _best_id(table, ids))
@@ -123,10 +117,8 @@ def unused_columns(table: Table, label: int | None) -> dict[int, str]:
     """The empty columns, the dates and the ids, each with that reason."""
     columns = {c: column for c, column in enumerate(table.columns) if c != label}
     unused = {c: "empty" for c, column in columns.items() if column.is_empty}
-    unused |= {c: "date" for c in columns if c not in unused and holds_dates(table, c)}
-    if table.features_only:
-        return unused
-    rest = [c for c in range(table.width) if c not in unused]
+    unused |= {c: "date" for c in columns if c not in unused and _holds_dates(table, columns[c])}
+    rest = [] if table.features_only else [c for c in range(table.width) if c not in unused]
     for c in rest:
         if c == label or table.heading(c).casefold() in LABEL_NAMES:
             continue
@@ -136,6 +128,12 @@ def unused_columns(table: Table, label: int | None) -> dict[int, str]:
 
 
 def _guess_label(table: Table, unused: dict[int, str], features: set[int]) -> int:
+    for column, why in unused.items():
+        if why == "empty" and table.heading(column).casefold() in LABEL_NAMES:
+            raise PerceptronError(
+                f"{table.name}: {table.title(column)} is empty. Fill in the labels, or name "
+                "another column with --label."
+            )
     prose = {
         c
         for c, column in enumerate(table.columns)
@@ -156,22 +154,19 @@ def _roles_with_label(
 ) -> Roles:
     """The other columns' roles, given the features and the kinds that the user named."""
     columns = {c: column for c, column in enumerate(table.columns) if c != label}
-    kinds, unused = dict(named), dict(unused)
+    kinds = dict(named)
     for c, column in columns.items():
-        if c in named or (c in unused and c not in chosen):
+        declared = column.declared == "category"
+        if c in named or (c in unused and c not in chosen) or not (declared or _holds_text(column)):
             continue
-        if column.declared == "category" and (table.features_only or not _is_constant(column)):
+        if (table.features_only or not _is_constant(column)) if declared else _is_category(column):
             kinds[c] = "category"
-        elif column.declared == "category" or _holds_text(column):
-            if _is_category(column):
-                kinds[c] = "category"
-            else:
-                unused.setdefault(c, "constant" if _is_constant(column) else "text")
+        else:
+            unused.setdefault(c, "constant" if _is_constant(column) else "text")
 
+    features = [c for c in columns if c in named or c not in unused]
     if chosen:
         features = chosen + [c for c in named if c not in chosen]
-    else:
-        features = [c for c in columns if c in named or c not in unused]
     # Prose is used only if it was chosen, or if there is nothing else.
     prose = [c for c in features or columns if c not in kinds and _is_prose(columns[c])]
     features = features or [c for c in prose if unused[c] != "date"]
@@ -187,62 +182,57 @@ def _roles_with_label(
     return Roles(label, features, left_out, best_id, {c: kinds[c] for c in kinds if c in used})
 
 
-def holds_dates(table: Table, place: int) -> bool:
-    column = table.columns[place]
+def _holds_dates(table: Table, column: Column) -> bool:
+    """Dates may be text, numbers like 20240301 or, if named so, spreadsheet days or Unix time."""
     if column.declared:
         return column.declared == "date"
-    if column.texts is not None:
-        texts = column.texts[:_SAMPLE]
-        if 2 * sum(map(is_date, texts)) > len(texts):
-            return column.is_text
-        first = column.style.number(column.cell(0))
-    else:
-        first = column.values[0].item()
+    if column.is_text:
+        texts = (column.texts or ())[:_SAMPLE]
+        return 2 * sum(map(is_date, texts)) > len(texts)
     # A small first number rules most columns out, without a pass over the rest.
-    if first < 10_000 or table.features_only:
+    if table.features_only or column.style.number(column.cell(0)) < 10_000:
         return False
-    return not column.is_text and are_dates(column.name, column.numbers)
+    numbers, named = column.numbers[np.isfinite(column.numbers)], _DATE_NAME(column.name)
+    low, high = numbers.min(initial=np.inf), numbers.max(initial=0)
+    if named and (20_000 <= low <= high < 80_000 or 1e8 <= low <= high):
+        return True
+    # Fewer than five values can look like dates by chance.
+    if not 1900_01_01 <= low <= high <= 2100_12_31 or not (named or len(column.distinct) >= 5):
+        return False
+    months, days = np.divmod(numbers % 10_000, 100)
+    return bool(np.isin(months, range(1, 13)).all() and np.isin(days, range(1, 32)).all())
 
 
 def _is_id(column: Column) -> bool:
-    if column.declared == "category":  # With a value for each row, it can only name the rows.
-        return _is_distinct_text(column)
-    return bool(
-        column.declared == "index"
-        or _ID_NAME(column.name)
-        or (_KEY_NAME(column.name) and _is_distinct_whole(column))
-        or _is_distinct_text(column)
-    )
+    if column.is_text and _is_unique(column):
+        return True
+    if column.declared == "category":
+        return False
+    is_key = _KEY_NAME(column.name) and _is_unique(column)
+    return bool(column.declared == "index" or _ID_NAME(column.name) or is_key)
 
 
-def numbers_the_rows(table: Table, place: int) -> bool:
+def numbers_the_rows(table: Table, index: int) -> bool:
     """Whether a first column is a row number or a serial number, whatever its name."""
-    column = table.columns[place]
+    column = table.columns[index]
     if table.has_header and not column.name:
         return True
-    start = column.values[:_SAMPLE]
-    if column.declared or column.is_text or (start != np.rint(start)).any():
+    if column.declared or column.is_text or (column.numbers != np.rint(column.numbers)).any():
         return False
     enough = table.height >= ENOUGH_ROWS
     if (enough or _COUNTER_NAME(column.name)) and _counts_up(column):
         return True
-    if not enough or table.has_header or not column.numbers.max() >= 100_000:
-        return False
-    whole = (column.numbers == np.rint(column.numbers)).all()
-    return bool(whole and np.median(column.numbers) >= 100_000 and _is_distinct_whole(column))
+    is_large = enough and not table.has_header and np.median(column.numbers) >= 100_000
+    return bool(is_large and _is_unique(column))
 
 
 def _best_id(table: Table, ids: list[int]) -> int | None:
     """The id that best tells a person which row is meant."""
 
-    def rank(place: int) -> tuple[bool, ...]:
-        column = table.columns[place]
-        return (
-            _is_distinct_text(column) or _is_distinct_whole(column),
-            not _counts_up(column),
-            column.name.casefold().endswith(("name", "title")),
-            bool(_ID_NAME(column.name)),
-        )
+    def rank(index: int) -> tuple[bool, ...]:
+        column = table.columns[index]
+        is_a_name = column.name.casefold().endswith(("name", "title"))
+        return _is_unique(column), not _counts_up(column), is_a_name, bool(_ID_NAME(column.name))
 
     return max(ids, key=rank) if len(ids) > 1 else next(iter(ids), None)
 
@@ -251,19 +241,10 @@ def _counts_up(column: Column) -> bool:
     return bool((np.diff(column.numbers) == 1).all())
 
 
-def _is_distinct_text(column: Column) -> bool:
-    distinct = set(map(str.casefold, column.texts or ()))
-    return _nearly_all(len(column.values), len(distinct)) and column.is_text
-
-
-def _is_distinct_whole(column: Column) -> bool:
-    # Long ids differ as integers, where they may be equal as floats.
-    numbers = distinct_numbers(column.values if column.texts is None else column.numbers)
-    return _nearly_all(len(column.values), int((numbers == np.rint(numbers)).sum()))
-
-
-def _nearly_all(rows: int, count: int) -> bool:
-    return rows >= 4 and count >= _NEARLY_ALL * rows
+def _is_unique(column: Column) -> bool:
+    """Whether nearly every row has a text or a whole number of its own."""
+    own = sum(isinstance(value, str) or value % 1 == 0 for value in column.distinct)
+    return len(column.values) >= 4 and own >= _NEARLY_ALL * len(column.values)
 
 
 def _holds_text(column: Column) -> bool:
@@ -274,18 +255,18 @@ def _holds_text(column: Column) -> bool:
     if len(words) < max(_MANY_WORDS, np.count_nonzero(~column.missing) / 10):
         return False
     # "12 kg" is a faulty number, and "unknown" among measurements is a missing value.
-    varied = sum(column.texts[place][:1].isalpha() for place in np.unique(words)) >= _MANY_WORDS
-    return varied or len(distinct_values(column)) <= MOST_CLASSES
+    varied = sum(column.texts[word][:1].isalpha() for word in np.unique(words)) >= _MANY_WORDS
+    return varied or len(column.distinct) <= MOST_CLASSES
 
 
 def _is_constant(column: Column) -> bool:
     """Whether it has one value. A missing value counts as a second."""
-    return len(distinct_values(column)) == 1 and not column.missing.any()
+    return len(column.distinct) == 1 and not column.missing.any()
 
 
 def _is_category(column: Column) -> bool:
     """Whether a column of text has a few values, which repeat."""
-    count, present = len(distinct_values(column)), int(np.count_nonzero(~column.missing))
+    count, present = len(column.distinct), int(np.count_nonzero(~column.missing))
     return count <= _MOST_CATEGORY_VALUES and 3 * count <= 2 * present and not _is_constant(column)
 
 

@@ -10,15 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron_tui.data.cells import NumberStyle, resembles_number, widened
-from perceptron_tui.data.features import Floats, Ints, Mask, slices
+from perceptron_tui.data.features import Floats, Ints, Mask, slices, stored_in
+from perceptron_tui.data.limits import MAX_VALUE
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.text import clipped, listed, plain_number
 
 Changes = Mapping[int, Mapping[int, str | float] | None]
-"""For a row's index, its new cells by their columns, or None if the row is removed.
-
-Indices past the end of the table are new rows.
-"""
+"""For a row's index, its new cells by column, or None to remove it. New rows follow the last."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +26,9 @@ class Column:
     name: str
     """Empty if the file gave none."""
     values: NDArray[Any]
-    """Integers, or floats with NaN for a missing value. With `texts`, each row's place in them."""
+    """Integers, or floats with NaN for a missing value. With `texts`, each row's index in them."""
     texts: Sequence[str] | None = None
-    """The spellings of a column that is held as text. A place of -1 is a missing value."""
+    """The spellings of a column that is held as text. An index of -1 is a missing value."""
     declared: Literal["category", "index", "date"] | None = None
     """What the file's format says that the column is."""
     style: NumberStyle = field(default_factory=NumberStyle)
@@ -58,20 +56,14 @@ class Column:
     @cached_property
     def words(self) -> Mask:
         """The cells that hold something other than a number or a missing value."""
-        return self._words_but_none | self._nones if self.is_text else self._words_but_none
+        # Python writes None for a missing number. In a column of text it is an ordinary word.
+        return self._words_except("" if self.is_text else "None")
 
-    @cached_property
-    def _nones(self) -> Mask:
-        """Python writes None for a missing number. Among words it is a word like any other."""
-        places = [place for place, text in enumerate(self.texts or ()) if text == "None"]
-        return np.isin(self.values, places) if places else np.zeros(len(self.values), bool)
-
-    @cached_property
-    def _words_but_none(self) -> Mask:
+    def _words_except(self, ignored: str) -> Mask:
         if self.texts is None:
             return np.zeros(len(self.values), bool)
-        words: Mask = np.append(np.isnan(self._text_numbers), False)[self.values]
-        return words & ~self._nones
+        is_word = np.isnan(self._text_numbers) & (np.array(self.texts, object) != ignored)
+        return np.asarray(np.append(is_word, False)[self.values])
 
     @cached_property
     def missing(self) -> Mask:
@@ -79,16 +71,16 @@ class Column:
             return np.asarray(np.isnan(self.values))
         return np.isnan(self.numbers) & ~self.words
 
-    @cached_property
+    @property
     def is_empty(self) -> bool:
-        return not self.cell(0) and bool(self.missing.all()) if len(self.values) else True
+        return not len(self.values) or (not self.cell(0) and bool(self.missing.all()))
 
     @cached_property
     def is_text(self) -> bool:
-        """Whether most of the column is words. A few words among numbers are faults instead."""
+        """Whether most of the column is words. A few words among numbers are typos instead."""
         if self.texts is None:
             return False
-        words = self.values[self._words_but_none]
+        words = self.values[self._words_except("None")]
         numbers = np.count_nonzero(~np.isnan(self.numbers))
         if len(words) <= numbers:
             return False
@@ -96,18 +88,18 @@ class Column:
         if not numbers and 2 * len(self.texts) <= min(len(words), 20):
             return True
         sample = words[:: max(1, len(words) // 200)].tolist()
-        return 2 * sum(resembles_number(self.texts[place]) for place in sample) < len(sample)
+        return 2 * sum(resembles_number(self.texts[index]) for index in sample) < len(sample)
 
     @cached_property
-    def spellings(self) -> tuple[Sequence[str], Ints]:
-        """The distinct cells as text, and each row's place among them, or -1 if it is missing."""
-        if self.texts is not None:
-            return self.texts, np.where(self.missing, -1, self.values)
-        import pandas as pd
-
-        places, distinct = pd.factorize(self.values)
-        spelled = Column("", np.asarray(distinct))
-        return [spelled.cell(place) for place in range(len(distinct))], places
+    def distinct(self) -> set[float | str]:
+        """The different numbers in the column, and the different words in lower case."""
+        if self.texts is None:
+            return set(np.unique(self.values[np.isfinite(self.values)]).tolist())
+        return {
+            text.casefold() if math.isnan(number) else number
+            for text, number in zip(self.texts, self._text_numbers.tolist(), strict=True)
+            if self.is_text or text != "None"
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +111,7 @@ class MatrixColumns(Sequence[Column]):
     names: Sequence[str] | None
     labels: Column
     label: int
-    """The label's place among the columns."""
+    """The label's index among the columns."""
 
     def __len__(self) -> int:
         return int(self.matrix.shape[1]) + 1
@@ -128,10 +120,10 @@ class MatrixColumns(Sequence[Column]):
         column = range(len(self))[column]
         if column == self.label:
             return self.labels
-        place = column - (column > self.label)
+        index = column - (column > self.label)
         if isinstance(self.matrix, np.ndarray):
-            return Column(self.heading(column), self.matrix[:, place])
-        return Column(self.heading(column), self._by_column[:, [place]].toarray().ravel())
+            return Column(self.heading(column), self.matrix[:, index])
+        return Column(self.heading(column), self._by_column[:, [index]].toarray().ravel())
 
     @cached_property
     def _by_column(self) -> Any:
@@ -148,12 +140,6 @@ class MatrixColumns(Sequence[Column]):
         if self.label in (0, len(self) - 1):
             return range(self.label == 0, len(self) - (self.label > 0))
         return [column for column in range(len(self)) if column != self.label]
-
-    def select(self, columns: Sequence[int]) -> Any:
-        """Some of the `features`, as a matrix of the same kind."""
-        if columns == self.features:
-            return self.matrix
-        return self.matrix[:, [column - (column > self.label) for column in columns]]
 
 
 @dataclass(eq=False)
@@ -225,10 +211,16 @@ class Table:
             return edited if isinstance(edited, str) else str(plain_number(edited))
         return self.columns[column].cell(index) if index < self.height else ""
 
+    def in_matrix(self, columns: Sequence[int]) -> bool:
+        """Whether these columns lie in one matrix of numbers, and so can be handled at once."""
+        return isinstance(self.columns, MatrixColumns) and self.columns.label not in columns
+
     def numbers(self, columns: Sequence[int]) -> Any:
         """These columns side by side in float64. A matrix is not copied, and may be sparse."""
-        if isinstance(self.columns, MatrixColumns) and self.columns.label not in columns:
-            return self.columns.select(columns)
+        if isinstance(cells := self.columns, MatrixColumns) and self.in_matrix(columns):
+            if columns == cells.features:
+                return cells.matrix
+            return cells.matrix[:, [column - (column > cells.label) for column in columns]]
         sources = [self.columns[column].numbers for column in columns]
         numbers = np.empty((self.height, len(sources)))
         # Turning columns into rows is several times as quick a block at a time.
@@ -239,25 +231,29 @@ class Table:
     def incomplete(self, columns: Sequence[int]) -> Mask:
         """The rows with a missing value in any of these columns."""
         found = np.zeros(self.height, bool)
-        if isinstance(self.columns, MatrixColumns) and self.columns.label not in columns:
-            matrix = self.columns.select(columns)
-            if isinstance(matrix, np.ndarray):
-                if np.isnan(matrix.min(initial=0)):  # One quick pass, with no copy.
-                    found |= np.isnan(matrix).any(axis=1)
-                return found
-            gaps = np.flatnonzero(np.isnan(matrix.data))
-            found[matrix.indptr.searchsorted(gaps, "right") - 1] = True
-            return found
-        for column in columns:
-            found |= self.columns[column].missing
+        if not self.in_matrix(columns):
+            for column in columns:
+                found |= self.columns[column].missing
+        elif np.isnan(stored_in(matrix := self.numbers(columns)).min(initial=0)):
+            found[(matrix != matrix).nonzero()[0]] = True  # Only NaN differs from itself.
         return found
 
-    def preview(self, rows: int = 4) -> list[list[str]]:
-        """The column names and first rows. Of many columns, the first and last few."""
+    def check_size(self, column: int) -> None:
+        """Refuse a number that is too large to train on, and name its cell."""
+        if (too_large := np.abs(numbers := self.columns[column].numbers) > MAX_VALUE).any():
+            index = int(too_large.argmax())
+            value = "infinity" if np.isinf(numbers[index]) else f"{numbers[index]:g}"
+            raise PerceptronError(
+                f"{self.place(index, column)}: {value} is too large to train on; the limit is "
+                f"{MAX_VALUE:g}. Scale the column, or write ? to skip the row."
+            )
+
+    def preview(self) -> list[list[str]]:
+        """The column names and the first rows. A wide table shows only the columns at its ends."""
         every, cut = range(self.width), self.width > 8
         columns = [*every[:4], *every[-3:]] if cut else every
         names = [self.heading(column) or f"col {column + 1}" for column in columns]
-        cells = [[self.cell(i, c) for c in columns] for i in range(min(rows, self.height))]
+        cells = [[self.cell(i, c) for c in columns] for i in range(min(4, self.height))]
         return [[*line[:4], "...", *line[4:]] if cut else line for line in (names, *cells)]
 
     def find_column(self, wanted: str, option: str) -> int:
