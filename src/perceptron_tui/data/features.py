@@ -84,8 +84,7 @@ class Features:
             values = _tidy_rows(values)
             largest = np.zeros(values.shape[1])
             np.maximum.at(largest, values.indices, np.abs(values.data))
-        whole, scale = _to_integers(stored_in(values), largest.max()) if decimal else (None, 1)
-        integers = None if whole is None else _shaped_like(values, whole)
+        integers, scale = _to_integers(values, float(largest.max())) if decimal else (None, 1)
         return Features(values, names, largest, integers, scale)
 
     def __len__(self) -> int:
@@ -278,12 +277,6 @@ def stored_in(matrix: Any) -> Any:
     return matrix.ravel("K") if isinstance(matrix, np.ndarray) else matrix.data
 
 
-def _shaped_like(matrix: Any, cells: Any) -> Any:
-    if isinstance(matrix, np.ndarray):
-        return cells.reshape(matrix.shape)
-    return type(matrix)((cells, matrix.indices, matrix.indptr), matrix.shape)
-
-
 def _dense(rows: Any) -> Floats:
     if isinstance(rows, np.ndarray):
         return rows
@@ -309,11 +302,12 @@ def largest_by_column(values: Floats) -> Floats:
     return np.asarray(np.abs(values).max(axis=0, initial=0))
 
 
-def _to_integers(cells: Floats, largest: float) -> tuple[Matrix | None, int]:
+def _to_integers(matrix: Any, largest: float) -> tuple[Any, int]:
     """Scale by the least power of ten that makes every value whole, if there is one."""
+    cells = stored_in(matrix)
     for places in range(_MOST_PLACES + 1):
         scale = 10.0**places
-        if not float(largest) * scale < _RECOVERABLE:
+        if not largest * scale < _RECOVERABLE:
             break
         # Half the bytes make training quicker, and float32 is exact on small whole numbers.
         whole = np.empty(len(cells), np.float32 if largest * scale < 2**24 else np.float64)
@@ -322,5 +316,7 @@ def _to_integers(cells: Floats, largest: float) -> tuple[Matrix | None, int]:
             if not np.array_equal(rounded / scale, cells[part]):
                 break
         else:
-            return whole, 10**places
+            if isinstance(matrix, np.ndarray):
+                return whole.reshape(matrix.shape), 10**places
+            return type(matrix)((whole, matrix.indices, matrix.indptr), matrix.shape), 10**places
     return None, 1

@@ -248,12 +248,12 @@ class Table:
                 f"{MAX_VALUE:g}. Scale the column, or write ? to skip the row."
             )
 
-    def preview(self) -> list[list[str]]:
+    def preview(self, rows: int = 4) -> list[list[str]]:
         """The column names and the first rows. A wide table shows only the columns at its ends."""
         every, cut = range(self.width), self.width > 8
         columns = [*every[:4], *every[-3:]] if cut else every
         names = [self.heading(column) or f"col {column + 1}" for column in columns]
-        cells = [[self.cell(i, c) for c in columns] for i in range(min(4, self.height))]
+        cells = [[self.cell(i, c) for c in columns] for i in range(min(rows, self.height))]
         return [[*line[:4], "...", *line[4:]] if cut else line for line in (names, *cells)]
 
     def find_column(self, wanted: str, option: str) -> int:
