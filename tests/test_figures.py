@@ -52,13 +52,13 @@ def test_the_line_and_the_regions_are_the_textbooks():
 
 
 @pytest.mark.parametrize("options", [{"keep": "average"}, {"keep": "best"}, {"kernel": "rbf"}])
-def test_the_boundary_parts_the_predictions_of_the_kept_model(options):
+def test_the_boundary_separates_the_predictions_of_the_kept_model(options):
     rows = np.random.default_rng(0).normal(size=(40, 2))
     data = Dataset.from_arrays(rows, (rows[:, 0] + rows[:, 1] ** 2 > 0.7).astype(int))
     ax, result = drawn(run(data, 4, **options)), fit(data, Rule(**options), epochs=4)
     on_it = Dataset.from_arrays(boundary(ax), np.arange(len(boundary(ax))) % 2)
     assert np.abs(result.line.scores(on_it.features).values).max() < 0.01
-    assert len(points(ax, "wrong")) == result.wrong
+    assert len(points(ax, "misclassified")) == result.wrong
 
 
 def test_lanes_place_rows_by_score_and_mark_test_rows():
@@ -66,7 +66,7 @@ def test_lanes_place_rows_by_score_and_mark_test_rows():
     ax = drawn(run(data, test=Dataset.from_arrays([[5, 5, 0], [2, 2, 0]], [1, -1])))
     assert [(x, round(y)) for x, y in points(ax, "1")] == [(3, 1), (4, 1)]
     assert [x for x, _ in points(ax, "_test")] == [1, 7]
-    assert [x for x, _ in points(ax, "wrong")] == [1]
+    assert [x for x, _ in points(ax, "misclassified")] == [1]
     assert ax.get_title().endswith("0 of 3 training rows, 1 of 2 test rows")
 
 
@@ -84,13 +84,19 @@ def test_the_curve_has_the_updates_of_each_epoch():
     assert points(ax, "training rows")[-1] == [6, 0]
 
 
-def test_confusion_and_weights():
+def test_the_confusion_matrix_counts_the_test_rows():
     test = Dataset.from_arrays([[5, 5], [2, 2], [3, 2]], [1, -1, -1])
     counts = drawn(run(BOOK, test=test), "confusion").images[0].get_array()
     assert counts.tolist() == [[0, 2], [0, 1]]
+
+
+def test_the_weights_are_drawn_largest_first_and_a_vote_has_none():
     assert [bar.get_width() for bar in drawn(run(AND), "weights").patches] == [3, 2, -4]
     with pytest.raises(PerceptronError, match="vote"):
         drawn(run(AND, keep="vote"), "weights")
+
+
+def test_an_unknown_kind_is_refused_with_the_known_ones():
     with pytest.raises(PerceptronError, match="boundary, curve"):
         drawn(run(AND), "pie")
 
@@ -100,7 +106,7 @@ def test_thinning_many_rows_keeps_a_lone_wrong_one():
     labels = (rows[:, 0] > 0).astype(int)
     labels[100] = 1 - labels[100]
     ax = drawn(run(Dataset.from_arrays(rows, labels), 1, keep="average"))
-    assert points(ax, "wrong") == [pytest.approx(rows[100])]
+    assert points(ax, "misclassified") == [pytest.approx(rows[100])]
     assert len(points(ax, "0")) < 2000
 
 

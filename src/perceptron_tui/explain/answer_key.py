@@ -11,9 +11,8 @@ from perceptron_tui.engine.trainer import UpdateChunk
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.explain.arithmetic import Arithmetic, Visit
 from perceptron_tui.explain.markup import Latex, Markdown
-from perceptron_tui.explain.numbers import Notation, equation, without_noise
-from perceptron_tui.explain.score import vectors_of
-from perceptron_tui.model.linear import Linear
+from perceptron_tui.explain.numbers import Notation, without_noise
+from perceptron_tui.explain.score import ScoreSum, vectors_of
 from perceptron_tui.text import rows_text
 
 MOST_VISITS, MOST_WEIGHTS = 2000, 100
@@ -144,12 +143,10 @@ class AnswerKey:
         old = worked.old
         if not self._data.is_multiclass:
             return self._write.formula(old.sum_text(old.terms))
-        values, sums = self._data.features.exact_row(old.index), {}
+        sums = {}
         for code, vector in enumerate(vectors_of(worked.visit.before)):
-            bias, *weights = self._numbers(vector)
-            terms = [old.text(bias)] if self._rule.has_bias else []
-            terms += map("{}×{}".format, map(old.factor, weights), map(old.factor, values))
-            sums[code] = equation(f"{' + '.join(terms)} = {old.text(old.class_score(code))}")
+            alone = ScoreSum(self._data, self._rule, old.index, vector, self._notation)
+            sums[code] = alone.sum_text(alone.terms)
         margin = self._by_class({old.other: old.margin_text()})
         return f"{self._by_class(sums)}; margin over {margin}"
 
@@ -170,22 +167,20 @@ class AnswerKey:
         return f"{title} {symbol}: {self._vectors(weights)}"
 
     def _vectors(self, weights: Weights) -> str:
-        vectors = (self._parameters(self._numbers(vector)) for vector in vectors_of(weights))
-        return self._by_class(dict(enumerate(vectors)))
+        """The bias, then the weights. One that has cancelled out in float64 reads 0."""
+        texts = {}
+        for code, vector in enumerate(vectors_of(weights)):
+            numbers = [vector.bias, *vector.weights]
+            if not (self._notation.exact or self._rule.update_rule.multiplies):
+                numbers = [without_noise(each, np.abs(vector.floats).max()) for each in numbers]
+            texts[code] = self._parameters(numbers)
+        return self._by_class(texts)
 
     def _by_class(self, formulas: dict[int, str]) -> str:
         """With many classes, each formula follows the name of its class."""
         write, data = self._write, self._data
         names = [f"{write.quoted(name)}: " if data.is_multiclass else "" for name in data.classes]
         return "; ".join(names[code] + write.formula(text) for code, text in formulas.items())
-
-    def _numbers(self, vector: Linear) -> list[Fraction]:
-        """The bias, then the weights. One that has cancelled out in float64 reads 0."""
-        numbers = [vector.bias, *vector.weights]
-        if self._notation.exact or self._rule.update_rule.multiplies:
-            return numbers
-        size = float(max(map(abs, numbers)))
-        return [without_noise(number, size) for number in numbers]
 
     def _parameters(self, numbers: list[Fraction]) -> str:
         return self._tuple(numbers if self._rule.has_bias else numbers[1:])

@@ -7,10 +7,8 @@ from perceptron_tui.data.features import Features, Floats, Ints, slices
 from perceptron_tui.explain.terms import categories_in, numbers_in, varying_fields
 from perceptron_tui.text import clipped, listed
 
-_LEAST_ROWS = 200
-_LEAST_TEST_ROWS = 20
-_LEAKING = 0.99
-_EASY_GUESS = 0.9
+_LEAST_ROWS, _LEAST_TEST_ROWS = 200, 20
+_LEAKING, _EASY_GUESS = 0.99, 0.9
 _BINS_PER_CLASS = 200
 
 
@@ -43,10 +41,9 @@ def _hashes(features: Features) -> Ints:
 
 def leaking_columns(training: Dataset, test: Dataset) -> list[str]:
     """The columns that alone predict 99% of the test rows, where guessing gets under 90%."""
-    if len(training) + len(test) < _LEAST_ROWS or len(test) < _LEAST_TEST_ROWS:
-        return []
     guess = int(np.bincount(training.codes).argmax())
-    if np.mean(test.codes == guess) >= _EASY_GUESS:
+    too_few = len(training) + len(test) < _LEAST_ROWS or len(test) < _LEAST_TEST_ROWS
+    if too_few or np.mean(test.codes == guess) >= _EASY_GUESS:
         return []
     classes, found = len(training.classes), []
     for at in varying_fields(test, _LEAKING - _EASY_GUESS):
@@ -57,9 +54,8 @@ def leaking_columns(training: Dataset, test: Dataset) -> list[str]:
             known, asked = categories_in(training, at) + 1, categories_in(test, at) + 1
         else:
             known, asked = _binned(numbers_in(training, at), numbers_in(test, at), classes)
-        bins = int(max(known.max(), asked.max())) + 1
-        votes = np.bincount(known * classes + training.codes, minlength=bins * classes)
-        votes = votes.reshape(bins, classes)
+        votes = np.zeros((max(known.max(), asked.max()) + 1, classes))
+        np.add.at(votes.ravel(), known * classes + training.codes, 1.0)
         commonest = np.where(votes.any(axis=1), votes.argmax(axis=1), guess)
         if np.mean(commonest[asked] == test.codes) >= _LEAKING:
             found.append(field.name)
@@ -82,9 +78,6 @@ def leak_facts(training: Dataset, test: Dataset) -> list[str]:
         subject = f"The column {named}" if len(names) == 1 else f"Each of {named}"
         facts.append(f"{subject} alone predicts at least 99% of the test rows.")
     if copies := duplicates(training, test):
-        verb = "has" if copies == 1 else "have"
-        facts.append(
-            f"Of the test rows, {copies:,} in {len(test):,} {verb} the same features "
-            "as a training row."
-        )
+        share = f"{copies:,} in {len(test):,} {'has' if copies == 1 else 'have'}"
+        facts.append(f"Of the test rows, {share} the same features as a training row.")
     return facts

@@ -57,10 +57,9 @@ class Prediction(NamedTuple):
 
     def _tally(self) -> tuple[int, int]:
         """How many rows are predicted right, and how many have a class to compare with."""
-        if self.rows.codes is None:
+        if (codes := self.rows.codes) is None:
             return 0, 0
-        right = np.count_nonzero(self.rows.codes == self.scores.predicted)
-        return int(right), int(np.count_nonzero(self.rows.codes >= 0))
+        return int((codes == self.scores.predicted).sum()), int((codes >= 0).sum())
 
     def as_json(self) -> dict[str, Any]:
         right, labelled = self._tally()

@@ -13,14 +13,8 @@ from perceptron_tui.data.table import Column, Table
 from perceptron_tui.text import clipped, listed, plain_number
 from perceptron_tui.writing import escape_formula
 
-_MOST_LISTED = 30
 IDENTIFYING_HEADER = ("row", "id", "line", "class")
-_MOST_COLUMNS = 30
-_MOST_CHARACTERS = 400
-_LEAST_WORDS = 2
-_SIDES = range(8, 65)
-_SAMPLE = 200
-_CLEARLY = 0.15
+_MOST_CELLS, _MOST_CHARACTERS, _SAMPLE = 30, 400, 200
 
 
 def lists_its_cells(dataset: Dataset) -> bool:
@@ -69,14 +63,14 @@ def _text_column(dataset: Dataset) -> int | None:
         and roles.kinds.get(column) != "category"
     }
     # A one-word id does not say what a vector stands for.
-    texts = [c for c in words if words[c] >= _LEAST_WORDS or roles.left_out.get(c) == "text"]
+    texts = [c for c in words if words[c] >= 2 or roles.left_out.get(c) == "text"]
     return max(texts, key=words.__getitem__, default=None)
 
 
 def _text_array(dataset: Dataset) -> Column | None:
     """An npz file's array of text is the table's index, and is the only index with a name."""
     index = dataset.table.index
-    return index if index and index.name and _mean_words(index) >= _LEAST_WORDS else None
+    return index if index and index.name and _mean_words(index) >= 2 else None
 
 
 def _mean_words(column: Column) -> float:
@@ -86,7 +80,7 @@ def _mean_words(column: Column) -> float:
 
 def cells_text(dataset: Dataset, index: int) -> str:
     """The first of a row's cells that are not 0."""
-    columns, values = (part[:_MOST_LISTED].tolist() for part in dataset.columns.cells(index))
+    columns, values = (part[:_MOST_CELLS].tolist() for part in dataset.columns.cells(index))
     pairs = zip(columns, values, strict=True)
     return ", ".join(f"{dataset.columns.names[c]} {plain_number(value)}" for c, value in pairs)
 
@@ -155,7 +149,7 @@ def _cells(table: Table, index: int, columns: list[int]) -> str:
         + clipped(table.cell(index, column) or "?", _MOST_CHARACTERS)
         for column in columns
     )
-    return listed(cells, len(columns), _MOST_COLUMNS)
+    return listed(cells, len(columns), _MOST_CELLS)
 
 
 @lru_cache(1)
@@ -167,15 +161,14 @@ def picture_side(dataset: Dataset) -> int | None:
     """
     columns = dataset.columns
     side = isqrt(columns.count)
-    if side not in _SIDES or side**2 != columns.count or has_text(dataset) or len(dataset) < 2:
+    if not 8 <= side <= 64 or side**2 != columns.count or has_text(dataset) or len(dataset) < 2:
         return None
     rows = columns.rows(slice(0, None, 1 + len(dataset) // _SAMPLE))
     rows = rows - rows.mean(axis=0)
     itself, below, along = (
-        float(np.sum(rows[:, lag:] * rows[:, : columns.count - lag]))
-        for lag in (0, side, side // 2)
+        np.sum(rows[:, lag:] * rows[:, : side**2 - lag]) for lag in (0, side, side // 2)
     )
-    return side if below - max(along, 0) > _CLEARLY * itself else None
+    return side if below - max(along, 0) > 0.15 * itself else None
 
 
 class Ranking:

@@ -115,17 +115,15 @@ class ScoreSum:
         score, self.other, self.standing = weights.judge(dataset, index)
         self._on_the_line = score == rule.threshold
         self.noun = "margin" if dataset.is_multiclass else "score"
-        self._values, self._at, self._model = dataset.features, index, weights
+        self._model, self._vector = weights, vectors_of(weights)[0]
+        self._values = dataset.features.take(np.array([index]))
         if isinstance(weights, Dual):
-            row = dataset.features.take(np.array([index]))
-            self._vector, self._values, self._at = weights.signed, weights.similarities(row), 0
+            self._vector, self._values = weights.signed, weights.similarities(self._values)
         elif isinstance(weights, MulticlassLinear):
             self._vector = weights.between(self.own, self.other)
-        else:
-            self._vector = weights
-        self._terms, values = self._values.cells(self._at)
+        self._terms, values = self._values.cells(0)
         if isinstance(weights, Dual) or self._values.count <= _FEW_FEATURES:
-            self._terms, values = np.arange(self._values.count), self._values.row(self._at)
+            self._terms, values = np.arange(self._values.count), self._values.row(0)
         self.terms, self.slopes = len(self._terms), self._vector.floats[1:]
         self._sizes, self._products = np.abs(values), np.abs(self.slopes[self._terms] * values)
         self._total = float(self._products.sum() + abs(self._vector.floats[0]))
@@ -143,7 +141,7 @@ class ScoreSum:
         return weight if self.exact else without_noise(weight, size)
 
     def value(self, term: int) -> Fraction:
-        value = self._values.exact(self._at, term)
+        value = self._values.exact(0, term)
         return value if self.exact else without_noise(value)
 
     def name(self, term: int, as_weight: bool = False) -> str:
@@ -173,24 +171,21 @@ class ScoreSum:
 
         A category counts as one term, which is measured against its most common value.
         """
-        data, one, is_dual = self.dataset, Fraction(1), isinstance(self._model, Dual)
-        categories = [] if is_dual else baseline_of(self._training).categories
-        bias, terms, others = self.bias, [], np.ones(len(self._terms), bool)
+        data, one, ranked = self.dataset, Fraction(1), self.largest_terms(self.terms)
+        categories = [] if self.rule.kernel else baseline_of(self._training).categories
+        bias, terms = self.bias, []
         for at, features, common in categories:
-            own = (self._terms >= features.start) & (self._terms < features.stop)
-            others &= ~own
             usual = Fraction(0) if common is None else self.weight(common)
-            total = sum(self.weight(term) * self.value(term) for term in self._terms[own].tolist())
-            bias += usual
-            if weight := self.tidy(total - usual):
+            own = sum(self.weight(term) * self.value(term) for term in ranked if term in features)
+            bias, ranked = bias + usual, [term for term in ranked if term not in features]
+            if weight := self.tidy(own - usual):
                 name = f"{data.fields[at].name}={data.cell(self.index, at)}"
                 terms.append(Term(name, weight, one, name))
-        grouped = set(self._terms[~others].tolist())
-        left = len(terms) + int(others.sum()) - count
-        for term in self.largest_terms(count + len(grouped)):
-            if term not in grouped:
-                words = self.name(term) if is_dual else with_own_value(data, self.index, term, "=")
-                terms.append(Term(self.name(term), self.weight(term), self.value(term), words))
+        left = len(terms) + len(ranked) - count
+        for term in ranked[:count]:
+            name = self.name(term)
+            words = name if self.rule.kernel else with_own_value(data, self.index, term, "=")
+            terms.append(Term(name, self.weight(term), self.value(term), words))
         terms = sorted(terms, key=lambda term: -abs(term.contribution))[:count]
         if self.rule.has_bias or categories:
             name = "baseline" if categories else "bias"

@@ -65,17 +65,12 @@ class Trace:
             units = [float(problem.units.of_place(at)) for at in range(size)]
             self._peaks = np.maximum(self._peaks, summed_sizes(problem) / units)
         self._rounds = not rule.update_rule.fixed_steps or rule.decay or rule.balance or rule.kernel
-        self.names = ["update"]
-        if visits:
-            self.names += [
-                "epoch",
-                "row",
-                "lead" if problem.dataset.is_multiclass else "score",
-                "updated",
-            ]
-        elif style != "text":
-            self.names += ["epoch", "rows" if problem.update_rule.sums_an_epoch else "row"]
-        self.names += [parameter_name(problem, at, style == "markdown") for at in self._shown]
+        row = "rows" if rule.update_rule.sums_an_epoch else "row"
+        score = "lead" if problem.dataset.is_multiclass else "score"
+        columns = [] if style == "text" else ["epoch", row]
+        columns = ["epoch", "row", score, "updated"] if visits else columns
+        weights = (parameter_name(problem, at, style == "markdown") for at in self._shown)
+        self.names = ["update", *columns, *weights]
 
     def header(self) -> str:
         if self._style == "csv":
@@ -114,10 +109,9 @@ class Trace:
             if order.restarts or not order.repeats:
                 stop = min(stop, (start // order.rows + 1) * order.rows)
             self._next_visit = stop
-            if order.restarts and len(
-                ours := updated_at[(start <= updated_at) & (updated_at < stop)]
-            ):
-                stop, self._next_visit = ours[0] + 1, order.visit_after(int(ours[0]))
+            among = updated_at[slice(*updated_at.searchsorted([start, stop]))]
+            if order.restarts and len(among):  # The update ends its epoch.
+                stop, self._next_visit = among[0] + 1, order.visit_after(int(among[0]))
             yield np.arange(start, stop)
 
     def _visit_text(
@@ -135,10 +129,8 @@ class Trace:
     def _text(self, columns: Sequence[NDArray[Any]], trail: Floats, exact: bool) -> str:
         """A line for each row of weights, after its cells of the other columns."""
         weights = trail if self._problem.rule.has_bias else trail[:, self._shown]
-        cells, units = (
-            np.column_stack([*columns, weights]),
-            [Fraction(1)] * len(columns) + self._units,
-        )
+        cells = np.column_stack([*columns, weights])
+        units = [Fraction(1)] * len(columns) + self._units
         if self._visits:
             units[_SCORE] = self._problem.units.score
         if self._rounds and not exact:
@@ -173,31 +165,25 @@ class EpochTrace(Trace):
         self.names = ["epoch", "updates", "wrong", "loss", *["test_wrong"] * bool(test), *weights]
 
     def lines(self, chunk: UpdateChunk) -> Iterator[str]:
-        problem, weights, done = self._problem, chunk.before, 0
+        problem, data, weights, done = self._problem, self._problem.dataset, chunk.before, 0
         # A run that stops within an epoch gets a line for that part of it.
         last = chunk.stop.epochs if chunk.stop else chunk.visit // problem.rows
         while self._epochs < last:
             self._epochs += 1
-            end = int(np.searchsorted(chunk.log.visits, self._epochs * problem.rows))
+            end = int(chunk.log.visits.searchsorted(self._epochs * problem.rows))
             if end > done:
                 weights, done = problem.advance(weights, chunk.log.part(slice(done, end))), end
-            counts = [self._epochs, chunk.first + end - self._updates, *self._measures(weights)]
-            self._updates = chunk.first + end
-            cells = [*map(str, counts), self._text([], weights[None], chunk.exact)]
-            yield (" " if self._style == "text" else ",").join(cells)
-
-    def _measures(self, weights: Floats) -> list[int | float]:
-        """The wrong rows, the loss, and the wrong test rows if there are test rows."""
-        problem, data = self._problem, self._problem.dataset
-        model = problem.classifier(weights)
-        scores = model.scores(data.features)
-        if problem.update_rule.has_squared_loss:
-            losses = (data.labels - scores.values) ** 2
-        else:
+            model = problem.classifier(weights)
+            scores = model.scores(data.features)
             losses = np.maximum(0, float(problem.rule.margin) - scores.margins(data.codes))
-        wrong = int(np.count_nonzero(scores.wrong(data.codes)))
-        loss = plain_number(float(f"{losses.mean():.12g}"))
-        return [wrong, loss, *([model.errors(self._test)] if self._test else [])]
+            if problem.update_rule.has_squared_loss:
+                losses = (data.labels - scores.values) ** 2
+            made, self._updates = chunk.first + end - self._updates, chunk.first + end
+            loss = plain_number(float(f"{losses.mean():.12g}"))
+            cells = [self._epochs, made, scores.wrong(data.codes).sum(), loss]
+            cells += [model.errors(self._test)] if self._test else []
+            cells.append(self._text([], weights[None], chunk.exact))
+            yield (" " if self._style == "text" else ",").join(map(str, cells))
 
 
 def comma_separated(cells: NDArray[Any], units: list[Fraction], exact: bool) -> str:

@@ -17,6 +17,7 @@ from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.experiment.request import Position
 from perceptron_tui.explain.curve import LearningCurve
 from perceptron_tui.explain.metrics import Confusion
+from perceptron_tui.explain.score import vectors_of
 from perceptron_tui.figures.scene import COLOURS, Scene, as_text, class_ticks
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.model.dual import Dual
@@ -83,7 +84,7 @@ def _draw_boundary(subject: Subject, ax: Axes) -> None:
     title = f"After {counted(update, 'update')}"
     if kept := subject.history.kept.title(update):
         title += f" ({kept})"
-    title += f"\nWrong: {wrong[:rows].sum():,} of {counted(rows, 'training row')}"
+    title += f"\nMisclassified: {wrong[:rows].sum():,} of {counted(rows, 'training row')}"
     if subject.test:
         title += f", {wrong[rows:].sum():,} of {counted(len(subject.test), 'test row')}"
     ax.set_title(title, fontsize=11)
@@ -103,7 +104,7 @@ def draw_curve(subject: Subject, ax: Axes, progress: Progress = unwatched) -> No
     if curve.test_rows:
         shares = [100 * point.test_errors / curve.test_rows for point in points]
         keys += ax.plot(xs, shares, color=COLOURS[1], ls="--", label="test rows", **style)
-    ax.set(xlabel="Update" if recorded else "Epoch", ylabel="Rows wrong (%)")
+    ax.set(xlabel="Update" if recorded else "Epoch", ylabel="Misclassified rows (%)")
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     if curve.epochs:
         ends, made = np.array([(point.epoch, point.made) for point in curve.epochs]).T
@@ -139,16 +140,12 @@ def _draw_confusion(subject: Subject, ax: Axes) -> None:
 
 def _draw_weights(subject: Subject, ax: Axes) -> None:
     data, model = subject.dataset, subject.model
-    noun, label = "weights", "Feature"
-    match (model.primal() or model) if isinstance(model, Dual) else model:
-        case Linear() as line:
-            vectors = line.floats[None]
-        case MulticlassLinear() as lines:
-            vectors = np.array([line.floats for line in lines.vectors])
-        case Dual() as dual:
-            vectors, noun, label = dual.alphas.floats[None], "values of α", "Row"
-        case _:
-            raise PerceptronError("A vote has no single set of weights. Choose another kind.")
+    if isinstance(model, Dual):
+        model = model.primal() or model
+    if not isinstance(model, Linear | MulticlassLinear | Dual):
+        raise PerceptronError("A vote has no single set of weights. Choose another kind.")
+    noun, label = ("values of α", "Row") if isinstance(model, Dual) else ("weights", "Feature")
+    vectors = np.array([vector.floats for vector in vectors_of(model)])
     sizes = np.abs(vectors[:, 1:]).max(axis=0)
     shown = np.argsort(-sizes, kind="stable")[:_MOST_BARS]
     names = data.rows if label == "Row" else data.features.names
@@ -172,8 +169,6 @@ def _draw_weights(subject: Subject, ax: Axes) -> None:
 
 def draw_histogram(updates: Sequence[int], ax: Axes) -> None:
     """Draw how many runs made each number of updates."""
-    if not len(updates):
-        raise PerceptronError("There are no runs to draw.")
     low, high = min(updates), max(updates)
     width = 1 + (high - low) // 30  # Each bar covers equally many whole numbers.
     edges = np.arange(low, high + width + 1, width) - 0.5

@@ -119,7 +119,7 @@ class Scene:
         ax.imshow(tints, extent=extent, origin="lower", aspect="auto", interpolation="none")
         ax.set(xlim=extent[:2], xlabel=as_text(self._dataset.columns.names[0], 40))
         name = "boundary (estimated)" if surface.rough else "boundary"
-        missing = Line2D([], [], ls="", label=why_no_boundary(model) or "no boundary in view")
+        missing = Line2D([], [], ls="", label=why_no_boundary(model) or surface.why_no_line)
         keys = self._trace(ax, surface, 0, name, "black", "-") or [missing]
         if model.criterion.margin and not isinstance(model, Voted):
             keys += self._trace(ax, surface, float(model.criterion.margin), "margin", "black", ":")
@@ -169,7 +169,7 @@ class Scene:
         if is_test.any():
             keys += [Line2D([], [], ls="", marker="o", c="0.3", mfc="w", label="test row (hollow)")]
         if wrong.any():
-            keys += mark(wrong[shown], "o", "wrong", ms=size * 1.9, mec="#d00000", mfc="none")
+            keys += mark(wrong[shown], "o", "misclassified", ms=size * 1.9, c="#d00000", mfc="none")
         return keys
 
 

@@ -18,7 +18,6 @@ HAND_ROWS = 12
 """An example of so few rows can be worked by hand, and is drawn as a lecturer would draw it."""
 _MOST_SPANS = 2
 _MOST_STRETCH, _MOST_STRETCH_BY_HAND = 1.4, 4
-_SHORT_RUN = 40
 _PREVIEW_WORK, _PREVIEW_LINES = 40_000, 200
 
 
@@ -32,9 +31,7 @@ class Box(NamedTuple):
 
     @staticmethod
     def around(xs: Floats, ys: Floats) -> "Box":
-        if not len(xs):
-            return Box(-5, 5, -5, 5, by_hand=True)
-        return Box(*_range(xs), *_range(ys))
+        return Box(*_range(xs), *_range(ys)) if len(xs) else Box(-5, 5, -5, 5, by_hand=True)
 
     @property
     def spans(self) -> tuple[float, float]:
@@ -43,13 +40,10 @@ class Box(NamedTuple):
     def holding(self, lines: Sequence[Floats]) -> "Box":
         """Grow the box to reach the origin and then the nearest lines, up to twice its size.
 
-        Each line is c, a and b of c + a·x + b·y = 0. In a long run, the few farthest lines
-        are not worth shrinking the data for.
+        Each line is c, a and b of c + a·x + b·y = 0.
         """
         box, (wide, high) = self, self.spans
         nearest = sorted(filter(None, map(self._nearest_point, lines)))
-        if len(nearest) > _SHORT_RUN:
-            nearest = nearest[: len(nearest) * 7 // 10]
         # An arrow from the origin may point away from the data, so it needs a little room there.
         most = np.array([0, wide, high]) / 4
         tips = [line.clip(-most, most).tolist() for line in lines]
@@ -76,14 +70,15 @@ class Box(NamedTuple):
         self, size: tuple[int, int], zoom: float, pan: tuple[float, float]
     ) -> tuple[Axis, Axis]:
         """Return axes with evenly spaced ticks, and with equal scales if that costs little room."""
-        x = Axis.over(self.left, self.right, size[0], 2).zoomed(zoom, pan[0])
-        y = Axis.over(self.bottom, self.top, size[1], int(size[1] > 12)).zoomed(zoom, pan[1])
+        x = Axis.over(self.left, self.right, size[0], 2)
+        y = Axis.over(self.bottom, self.top, size[1], int(size[1] > 12))
+        across = even_step(x.step / zoom, X_TICK_SPACING)
+        up = even_step(y.step / zoom, Y_TICK_SPACING)
         finer, coarser = sorted((2 * x.step, y.step))  # A cell is twice as high as it is wide.
         if coarser <= finer * (_MOST_STRETCH_BY_HAND if self.by_hand else _MOST_STRETCH):
-            step = even_step(coarser, Y_TICK_SPACING)
-            return x.with_step(step / 2), y.with_step(step)
-        across, up = even_step(x.step, X_TICK_SPACING), even_step(y.step, Y_TICK_SPACING)
-        return x.with_step(across), y.with_step(up)
+            up = even_step(coarser / zoom, Y_TICK_SPACING)
+            across = up / 2
+        return x.zoomed(across, pan[0]), y.zoomed(up, pan[1])
 
 
 def _range(values: Floats) -> tuple[float, float]:

@@ -25,8 +25,7 @@ def even_step(step: float, spacing: int) -> float:
     return min(round_numbers(step * cells)[0] / cells for cells in counts)
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(NamedTuple):
     """Cell i is centred on `start + i × step`."""
 
     start: float
@@ -37,22 +36,19 @@ class Axis:
     def over(low: float, high: float, cells: int, spare: int) -> "Axis":
         """Fit the range, with `spare` cells left at each end."""
         if high - low < 1e-290:
-            half = max(1.0, abs(low))  # Early lines pass near the origin, so keep it in view.
-            low, high = low - half, high + half
+            high = low + max(1, abs(low))
         spare = min(spare, (cells - 2) // 2)
         step = (high - low) / max(1, cells - 1 - 2 * spare)
         return Axis(low - spare * step, step, cells)
 
-    def zoomed(self, zoom: float, pan: float) -> "Axis":
-        """Move the middle by a share of the axis's length, and then magnify about it."""
-        half = (self.cells - 1) / 2
-        middle, step = self.start + self.step * (half + pan * self.cells), self.step / zoom
-        return Axis(middle - step * half, step, self.cells)
+    def zoomed(self, step: float, pan: float) -> "Axis":
+        """Move the middle by a share of the axis's length, and give the cells a new size.
 
-    def with_step(self, step: float) -> "Axis":
-        """Keep the middle, to within half a cell: round values must fall on the cells' centres."""
-        start = self.zoomed(self.step / step, 0).start
-        return Axis(round(start / step) * step, step, self.cells)
+        The middle moves by up to half a cell more, so that round values fall on cells' centres.
+        """
+        half = (self.cells - 1) / 2
+        middle = self.start + self.step * (half + pan * self.cells)
+        return Axis(round(middle / step - half) * step, step, self.cells)
 
     def place(self, value: Any) -> Any:
         """Return the value's distance, in cells, from the lower edge of the axis."""
@@ -184,11 +180,10 @@ class Plane(NamedTuple):
             return "no line in this slice"
         middle = self.at_corner + self.across * width / 2 + self.up * height / 2
         if abs(self.up) * height >= abs(self.across) * width:
-            sign, side = ("↓", "below") if (middle > 0) == (self.up > 0) else ("↑", "above")
+            sign = "↓" if (middle > 0) == (self.up > 0) else "↑"
         else:
-            sign, side = (
-                ("←", "left of") if (middle > 0) == (self.across > 0) else ("→", "right of")
-            )
+            sign = "←" if (middle > 0) == (self.across > 0) else "→"
+        side = {"↑": "above", "↓": "below", "←": "left of", "→": "right of"}[sign]
         return f"{sign} the line is {side} the view"
 
 
@@ -208,12 +203,10 @@ def dashed(stroke: Stroke) -> Stroke:
     """Turn a stroke into separate dots."""
     paths = []
     for path in stroke:
-        xs, ys = np.array(path.xs), np.array(path.ys)
+        xs, ys = path.xs[::3], path.ys[::3]
         if path.joined:
-            along = np.append(0, np.hypot(np.diff(xs), 2 * np.diff(ys)).cumsum())
+            along = np.append(0, np.hypot(np.diff(path.xs), 2 * np.diff(path.ys)).cumsum())
             marks = np.arange(0, along[-1], 1.5)
-            xs, ys = np.interp(marks, along, xs), np.interp(marks, along, ys)
-        else:
-            xs, ys = xs[::3], ys[::3]
-        paths.append(Path(tuple(xs.tolist()), tuple(ys.tolist()), joined=False))
+            xs, ys = (tuple(np.interp(marks, along, each).tolist()) for each in (path.xs, path.ys))
+        paths.append(Path(xs, ys, joined=False))
     return tuple(paths)

@@ -68,13 +68,12 @@ def axis_through_zero(values: Floats, width: int, zoom: float, pan: float) -> Ax
     return Axis(-round(zero - pan * width * zoom) * step, step, width)
 
 
-def row_columns(values: Floats, x: Axis, keep_in_view: bool) -> tuple[Ints, dict[str, Ints]]:
-    """Return each row's column, and under `<` and `>` the far rows that were moved to an edge."""
+def row_columns(values: Floats, x: Axis, keep_in_view: bool) -> tuple[Ints, Ints]:
+    """Return each row's column, and the indices of the far rows that were moved to an edge."""
     columns, zero = x.cell(values), int(x.place(0))
     if 0 < zero < x.cells - 1:  # Only a row that is exactly on the boundary is drawn on it.
         near = np.flatnonzero(columns == zero)
         columns[near] = zero + np.sign(values[near])
-    far = np.flatnonzero((columns < 0) & keep_in_view)
-    beyond: dict[str, Ints] = {"<": far[values[far] < 0], ">": far[values[far] > 0]}
-    columns[beyond["<"]], columns[beyond[">"]] = 1, x.cells - 2
-    return columns, beyond
+    far = np.flatnonzero((columns < 0) & keep_in_view & ~np.isnan(values))
+    columns[far] = np.where(values[far] < 0, 1, x.cells - 2)
+    return columns, far

@@ -47,11 +47,11 @@ class Picture:
     grid: Grid
     regions: Ints
     """The class that each cell is predicted to be, or -1 where there is no telling."""
-    strokes: dict[str, Stroke] = field(default_factory=dict)
+    strokes: dict[str, Stroke]
     """The line, the margin's band, the axes, the arrows, and the other lines asked for."""
-    note: str = ""
+    note: str
     """Why there is no line, if there is none."""
-    lanes: tuple[Lane, ...] = ()
+    lanes: tuple[Lane, ...]
     """Empty where the height stands for a feature."""
     arrow_scale: float = 1
     """The arrows' length as drawn, divided by their true length."""
@@ -158,13 +158,11 @@ class Views:
         (width, height), dataset = size, self._dataset
         lanes = share_lines(len(dataset.classes), height, names_above)
         x = axis_through_zero(values, width, view.zoom, view.pan[0])
-        columns, beyond = row_columns(values, x, keep_in_view=view.zoom <= 1 and not view.pan[0])
+        columns, far = row_columns(values, x, keep_in_view=view.zoom <= 1 and not view.pan[0])
         grid = Grid.of(x, Axis(0, 1, height), columns, self._row_lines(lanes), self.codes)
-        pointers = {
-            (0 if pointer == "<" else width - 1, int(cell) // width): pointer
-            for pointer, rows in beyond.items()
-            for cell in np.unique(grid.cells[rows])
-        }
+        pointers = {}
+        for up, column in (divmod(cell, width) for cell in np.unique(grid.cells[far]).tolist()):
+            pointers[0 if column == 1 else width - 1, up] = "<" if column == 1 else ">"
         boundary = Plane(-x.place(0), 1, 0)
         strokes = {"zero": boundary.line(*size)}
         if margin := float(line.criterion.margin) / x.step:
