@@ -1,4 +1,4 @@
-"""Breakpoints and stories find their updates by short cuts, so hold them to plain stepping."""
+"""Breakpoints and score histories find their updates by short cuts, so hold them to plain stepping."""
 
 import pytest
 
@@ -9,7 +9,7 @@ from perceptron_tui.experiment.request import Breakpoint
 from perceptron_tui.explain.details import score_history
 from perceptron_tui.rules.options import Rule
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.snapshot import take_snapshot
+from perceptron_tui.session.snapshot import Snapshot
 from tests.support import sample
 
 ROWS = [[1, 0, 0], [0, 1, 1], [1, 1, 0], [0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 0]]
@@ -29,7 +29,7 @@ RULES = [
 
 def moved(session, motion):
     list(motion)
-    return take_snapshot(session)
+    return Snapshot(session)
 
 
 def stepped_through(data, options):
@@ -39,8 +39,8 @@ def stepped_through(data, options):
 
 
 def fires(point, before, after):
-    index, visit = point.number - 1, after.visit
-    causes = [row - 1 for row in visit.summed_rows] or [visit.index]
+    index, in_a_batch = point.number - 1, after.current is None
+    causes = before.now.wrong.nonzero()[0].tolist() if in_a_batch else [after.current]
     return {
         "causes": index in causes,
         "turns_wrong": after.now.wrong[index] > before.now.wrong[index],
@@ -66,7 +66,7 @@ def test_breakpoints_stop_where_stepping_finds_them(data, options):
 
 
 @pytest.mark.parametrize(("data", "options"), RULES)
-def test_a_story_counts_the_times_that_stepping_sees_a_row_break(data, options):
+def test_a_score_history_counts_the_times_that_stepping_sees_a_row_break(data, options):
     session, seen = stepped_through(data, options)
     for index in range(len(data)):
         wrong = [snapshot.now.wrong[index] for snapshot in seen]
@@ -83,7 +83,7 @@ def test_a_move_in_strides_ends_as_a_move_in_one_go_does(options):
         session, pauses = Session(problem, Limits(epochs=60)), 0
         for target in targets:
             pauses += len(list(session.go_to(target)))
-            snapshot = take_snapshot(session)
+            snapshot = Snapshot(session)
         return pauses, snapshot.caused.tolist(), snapshot.kept.scores.values.tolist()
 
     pauses, *strode = snapshot_after(2, [50, 0, 44, 30])

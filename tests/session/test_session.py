@@ -13,7 +13,7 @@ from perceptron_tui.experiment.request import WORDING, Breakpoint
 from perceptron_tui.explain.curve import LearningCurve
 from perceptron_tui.explain.details import score_history
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.snapshot import take_snapshot
+from perceptron_tui.session.snapshot import Snapshot
 from tests import reference
 from tests.reference import cases
 from tests.support import AND, XOR
@@ -61,7 +61,7 @@ def test_any_keys_show_what_fractions_give_at_that_visit(case, keys):
             "C": (session.run_back, 0),
         }[key]
         do(motion())
-        snapshot, seen = take_snapshot(session), run[:done]
+        snapshot, seen = Snapshot(session), run[:done]
         weights = seen[-1].weights if seen else reference.start_of(case.rule, len(case.X[0]))
         caused = Counter(visit.index for visit in seen if visit.updated)
         assert (snapshot.now.line.bias, *snapshot.now.line.weights) == weights
@@ -121,9 +121,9 @@ def test_row_breakpoints_agree_with_stepping_on_thirds():
     stepper, runner = (Session(Problem(data, Rule()), Limits(epochs=40)) for _ in range(2))
     wrong = []
     while not stepper.stop:
-        wrong.append(take_snapshot(stepper).now.wrong[4])
+        wrong.append(Snapshot(stepper).now.wrong[4])
         do(stepper.step())
-    wrong.append(take_snapshot(stepper).now.wrong[4])
+    wrong.append(Snapshot(stepper).now.wrong[4])
     runner.breakpoints, found = (Breakpoint("turns_wrong", 5),), []
     while do(runner.run()) or runner.fired:
         found.append(runner.position.update)
@@ -131,7 +131,7 @@ def test_row_breakpoints_agree_with_stepping_on_thirds():
 
 
 @given(case=cases())
-def test_story_and_curve_agree_with_fractions(case):
+def test_score_history_and_curve_agree_with_fractions(case):
     session, states = session_of(case, chunk=4), states_of(case)
     do(session.run())
     wrong = [reference.is_wrong(case.rule, weights, case.X[0], case.y[0]) for weights in states]

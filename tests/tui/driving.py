@@ -63,7 +63,7 @@ class User:
 
     @property
     def debugger(self):
-        return self.app.controller and self.app.controller.debugger
+        return self.app.controller
 
     async def does(self, *commands):
         """Perform commands by their names, and return the frame once the run stands still."""

@@ -217,7 +217,7 @@ async def test_an_update_shows_the_score_before_and_after(write):
         await user.types("i")
         await user.sees("one class")
         await user.types("<escape>", "s")
-        await user.sees("= 5 wrong", "score -68 right")
+        await user.sees("= 5 wrong", "score -68 overshot, now right")
 
 
 @needs_real_files

@@ -1,7 +1,10 @@
 """Finding where a model fails, and moving its cutoff."""
 
+import threading
+
 import numpy as np
 
+from perceptron_tui.explain.leaks import leak_facts
 from tests.tui.driving import opened
 
 
@@ -36,3 +39,22 @@ async def test_the_cutoff_moves_the_predictions_but_not_the_weights(write):
         await user.types("m")
         await user.sees("Misclassified: 1 row", "Row 3 at update 0")
         assert user.debugger.snapshot.now.line.weights == (1,)
+
+
+async def test_leaks_are_looked_for_once_and_only_when_they_would_be_shown(write, monkeypatch):
+    threads = []
+
+    def noting_the_thread(*sets):
+        threads.append(threading.current_thread())
+        return leak_facts(*sets)
+
+    monkeypatch.setattr("perceptron_tui.tui.controller.leak_facts", noting_the_thread)
+    async with opened("and", test=str(write("0,0,-1\n5,5,1\n"))) as user:
+        await user.types("sfz")
+        await user.sees("Undone")
+        assert threads == []
+        await user.types("c")
+        await user.sees("1 in 2 has the same features as a training row", "Converged")
+        await user.types("3")
+        await user.sees("Confusion matrix", "1 in 2 has the same features")
+    assert len(threads) == 1 and threads[0] is not threading.main_thread()

@@ -9,6 +9,7 @@ async def test_one_key_steadies_the_model_and_then_takes_the_offer(write):
         await user.types("!")
         await user.sees("never predicts", "Press ! to balance the classes.")
         await user.types("!")
+        await user.sees("Pressing ! made every class count equally.")
         rule = user.debugger.workspace.settings.rule
         assert (rule.keep, rule.order, rule.balance) == ("average", "shuffle", True)
 
@@ -29,3 +30,19 @@ async def test_one_key_on_overlapping_classes_lists_an_averaged_models_mistakes(
         await user.sees(f"Misclassified: {len(mistakes)} rows (average)", f"> {mistakes[0]} ")
         listed = re.findall(r"(\d+) (?:yes no|no yes) ", user.text)
         assert list(map(int, listed)) == mistakes[: len(listed)] and len(listed) >= 9
+
+
+async def test_the_key_says_what_it_changed_until_the_next_move(write):
+    rows = (f"{'?' if x % 50 == 0 else x},{int(x > 120 or x % 7 == 3)}\n" for x in range(240))
+    async with opened(write("x,label\n" + "".join(rows))) as user:
+        await user.sees("5 rows skipped")
+        await user.types("!")
+        await user.sees(
+            "Pressing ! averaged the weights, shuffled the rows, standardized the numbers",
+            "filled in missing values. Training now uses 240 rows, not 235.",
+            "Press ! to test it",
+        )
+        await user.types("!")
+        await user.sees("a quarter of the rows for testing. Training now uses 180 rows, not 240.")
+        await user.types("S")
+        await user.sees("paused", gone="Pressing !")

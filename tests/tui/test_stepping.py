@@ -52,6 +52,11 @@ async def test_buttons_and_the_table_move_the_whole_screen():
         await user.sees("paused")
         await user.types("+++++++r")
         await user.sees("converged")
+        await user.clicks("3 Results")
+        await user.clicks("G Groups")
+        await user.clicks("2 Samples")
+        await user.clicks("a All rows")
+        await user.sees("4 rows", "Flip label")
         await user.clicks("o Open")
         await user.sees("Examples")
 

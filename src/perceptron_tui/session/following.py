@@ -1,9 +1,10 @@
 """Following a user's own run, so that the app can step through it like one of ours."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from itertools import islice
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -28,8 +29,7 @@ _MOST_LINES = 1_000_000
 _LARGEST_WEIGHT = 1e100
 
 
-@dataclass(frozen=True, eq=False)
-class Followed:
+class Followed(NamedTuple):
     """A user's program or trace, with the verdict on it."""
 
     name: str
@@ -59,7 +59,8 @@ def follow(workspace: Workspace, progress: Progress) -> Followed:
     problem, settings = workspace.problem, workspace.settings
     if isinstance(program, Source):
         check = check_trace(problem, settings.limits, program, progress, settings.given, weights)
-        name, text = program.name, _first_lines(program)
+        lines = (line for block in program.text_blocks() for line in block[:-1].split("\n"))
+        name, text = program.name, list(islice(lines, _MOST_LINES))
     else:
         runs = program.runs(workspace.dataset, weights)
         check = check_runs(problem, settings.limits, runs, settings.given, progress)
@@ -67,15 +68,6 @@ def follow(workspace: Workspace, progress: Progress) -> Followed:
     rule = settings.changed(check.changes).rule.fitted(workspace.dataset)
     recorded = RecordedProblem(workspace.dataset, rule, check.run.weights, check.rows)
     return Followed(name, text, check, recorded)
-
-
-def _first_lines(trace: Source) -> list[str]:
-    blocks, lines = [], 0
-    for block in trace.text_blocks():
-        blocks.append(block)
-        if (lines := lines + block.count("\n")) > _MOST_LINES:
-            break
-    return "".join(blocks).split("\n")
 
 
 class RecordedProblem(Problem):
@@ -128,32 +120,23 @@ def _decimal_places(weights: Floats) -> int | None:
     """How many places the weights have, if they are short decimals but for rounding."""
     for places in range(_MOST_PLACES + 1):
         scaled = weights * 10**places
-        if (
-            np.abs(scaled).max() < EXACT_RANGE**0.5
-            and np.abs(scaled - np.rint(scaled)).max() < 1e-7
-        ):
+        is_whole = np.abs(scaled - np.rint(scaled)).max() < 1e-7
+        if is_whole and np.abs(scaled).max() < EXACT_RANGE**0.5:
             return places
     return None
 
 
-class _Playback:
-    """Stands in for a Trainer."""
+def recorded_history(problem: RecordedProblem) -> History:
+    """The whole of the user's run."""
 
-    def __init__(self, problem: RecordedProblem) -> None:
-        self._problem, self._made = problem, 0
-
-    def advance(self, wanted: int = 1) -> UpdateChunk:
-        problem, first = self._problem, self._made
-        last = self._made = min(problem.log.size, first + wanted)
+    def advance(wanted: int) -> UpdateChunk:
+        first, last = history.updates, min(problem.log.size, history.updates + wanted)
         visit, log = last * problem.rows, problem.log.part(slice(first, last))
         stop = Stop("epochs", last, visit, last) if last == problem.log.size else None
         before, after = problem.counts[[first, last]]
         return UpdateChunk(last, visit, before, after, log, problem.units.exact, stop)
 
-
-def recorded_history(problem: RecordedProblem) -> History:
-    """The whole of the user's run."""
-    history = History(problem, Limits(), _Playback(problem))
+    history: History = History(problem, Limits(), SimpleNamespace(advance=advance))
     while not history.complete:
         history.extend(problem.chunk_size)
     return history

@@ -1,10 +1,12 @@
-"""Which rows the list holds, and in what order."""
+"""Which rows the list holds, in what order, and the search that narrows it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from operator import eq, ge, gt, le, lt, ne
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,51 +16,22 @@ from perceptron_tui.data.features import Mask
 from perceptron_tui.data.fields import MISSING_VALUE
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.experiment.workspace import Workspace
+from perceptron_tui.explain import terms
 from perceptron_tui.explain.rows import Ranking
-from perceptron_tui.explain.terms import (
-    categories_in,
-    comparison_in,
-    missing_in,
-    numbers_in,
-    terms_of,
-    unquoted,
-)
 from perceptron_tui.model.base import Scores
 from perceptron_tui.session.snapshot import Snapshot
 from perceptron_tui.text import clipped, listed
 
-_SIGNS = {
-    "=": np.equal,
-    "!=": np.not_equal,
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-}
-_SETS = {"training": False, "test": True}
+_SIGNS: dict[str, Callable[[Any, Any], Mask]]
+_SIGNS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 class Cell(NamedTuple):
-    """Of a confusion matrix."""
+    """A cell of a confusion matrix."""
 
     held_out: bool = False
     actual: int = 0
     predicted: int = 0
-
-
-class LiveTerm(NamedTuple):
-    """A comparison of the score or the predicted class, which change as the model does."""
-
-    name: str
-    sign: str
-    value: Fraction | int
-    """A score, or the code of a class."""
-
-    def met_by(self, scores: Scores) -> Mask:
-        compare = _SIGNS[self.sign]
-        if self.name == "predicted":
-            return np.asarray(compare(scores.predicted, int(self.value)))
-        return np.asarray(compare(scores.sides(Fraction(self.value)), 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,21 +39,31 @@ class Search:
     text: str
     found: Mask
     """By place, the rows that meet the terms that do not depend on the model."""
-    live: tuple[LiveTerm, ...] = ()
+    about_the_model: Sequence[Callable[[Scores], Mask]]
 
     def found_in(self, snapshot: Snapshot) -> Mask:
         """By place, the rows that meet every term under the snapshot's kept model."""
         found = self.found
-        for term in self.live:
-            found = found & np.concatenate([term.met_by(each.scores) for each in snapshot.sets])
+        for meets in self.about_the_model:
+            found = found & np.concatenate([meets(each.scores) for each in snapshot.sets])
         return found
+
+
+def place_named(workspace: Workspace, name: str) -> int | None:
+    """The place of a row such as 12 or t12. A number in both sets means the training row."""
+    if not (match := re.fullmatch(r"(t?)(\d{1,18})", name.casefold())):
+        return None
+    if not match[1] and (index := workspace.dataset.find(int(match[2]))) is not None:
+        return index
+    index = workspace.test.find(int(match[2])) if workspace.test else None
+    return None if index is None else len(workspace.dataset) + index
 
 
 @lru_cache(1)
 def ranking_of(
     snapshot: Snapshot, wrong_only: bool, sort: str, cell: Cell | None, search: Search | None
 ) -> Ranking:
-    """It ranks places. By score, the most wrong come first; by updates, the busiest."""
+    """The listed places. The lowest margins come first, or the rows that caused most updates."""
     sets, keys = snapshot.sets, None
     if sort == "score":
         keys = np.concatenate([each.margins for each in sets])
@@ -102,117 +85,102 @@ def ranking_of(
 
 
 def search_rows(workspace: Workspace, text: str, progress: Progress = unwatched) -> Search:
-    """The rows that meet every one of some terms, which commas part."""
-    training, terms, live = workspace.dataset, [], []
-    for term in terms_of(text):
-        comparison = comparison_in(term)
-        if comparison and (live_term := _live_term(training, *comparison)):
-            live.append(live_term)
+    """The rows that meet all of the terms in the text, which has commas between them."""
+    training, test = workspace.dataset, workspace.test
+    sets = [training, test] if test else [training]
+    found, about_the_model = np.ones(sum(map(len, sets)), bool), []
+    for term in terms.terms_of(text):
+        if test and term.casefold() in ("training", "test"):
+            found &= (np.arange(len(found)) >= len(training)) == (term.casefold() == "test")
+        elif not (comparison := terms.comparison_in(term)):
+            word = terms.unquoted(term).casefold()
+            found &= np.concatenate([_holding(data, word, data is test, progress) for data in sets])
+        elif (at := _field_named(training, comparison[0])) is not None:
+            found &= np.concatenate([_by_field(data, at, *comparison) for data in sets])
+        elif comparison[0].casefold() in ("predicted", "score"):
+            about_the_model.append(_by_model(training, *comparison))
         else:
-            terms.append(term)
-    found = []
-    for data in [training, *([workspace.test] if workspace.test else [])]:
-        meets = np.ones(len(data), bool)
-        for term in terms:
-            if term.casefold() in _SETS and workspace.test:
-                meets &= _SETS[term.casefold()] == (data is workspace.test)
-            elif comparison := comparison_in(term):
-                meets &= _meeting(training, data, *comparison)
-            else:
-                meets &= _holding(workspace, data, unquoted(term).casefold(), progress)
-        found.append(meets)
-    return Search(text, np.concatenate(found), tuple(live))
+            found &= np.concatenate([_by_row_or_class(data, *comparison) for data in sets])
+    return Search(text, found, about_the_model)
 
 
-def _places_of(wanted: str, names: Sequence[str]) -> list[int]:
+def indices_named(wanted: str, names: Sequence[str]) -> list[int]:
     """Capital letters matter only where they tell two names apart."""
     if wanted in names:
         return [names.index(wanted)]
     return [at for at, name in enumerate(names) if name.casefold() == wanted.casefold()]
 
 
-def _field_named(training: Dataset, name: str) -> int | None:
-    is_plain = training.preprocessor.is_plain
-    names = training.columns.names if is_plain else [field.name for field in training.fields]
-    return next(iter(_places_of(name, names)), None)
+def _field_named(data: Dataset, name: str) -> int | None:
+    names = data.columns.names if data.preprocessor.is_plain else [f.name for f in data.fields]
+    return next(iter(indices_named(name, names)), None)
 
 
 def _number(name: str, value: str) -> float:
-    if np.isnan(number := NumberStyle().number(value)):
+    if not np.isfinite(number := NumberStyle().number(value)):
         raise PerceptronError(f"{clipped(name)} holds numbers, not '{clipped(value)}'.")
     return number
 
 
-def _check_equality(name: str, sign: str) -> None:
+def _equality(name: str, sign: str) -> Callable[[Any, Any], Mask]:
     if sign not in ("=", "!="):
         raise PerceptronError(f"{clipped(name)} holds text, so compare it with = or !=.")
+    return _SIGNS[sign]
 
 
-def _live_term(training: Dataset, name: str, sign: str, value: str) -> LiveTerm | None:
-    """None unless the comparison is about the model. A column of the same name comes first."""
-    if name.casefold() not in ("predicted", "score") or _field_named(training, name) is not None:
-        return None
+def _by_field(data: Dataset, at: int, name: str, sign: str, value: str) -> Mask:
+    if value == MISSING_VALUE and sign in ("=", "!="):
+        return _SIGNS[sign](terms.missing_in(data, at), True)
+    if data.fields[at].kind == "number":
+        return _SIGNS[sign](terms.numbers_in(data, at), _number(name, value))
+    return _equality(name, sign)(_with_value(data, at, value), True)
+
+
+def _by_model(data: Dataset, name: str, sign: str, value: str) -> Callable[[Scores], Mask]:
     if name.casefold() == "score":
-        if training.is_multiclass:
+        if data.is_multiclass:
             raise PerceptronError("Each class has its own score here. Search by predicted=CLASS.")
-        if np.isinf(number := _number(name, value)):
-            raise PerceptronError("Compare the score with a finite number.")
-        return LiveTerm("score", sign, Fraction(str(number)))
-    _check_equality(name, sign)
-    if not (codes := _places_of(value, training.classes)):
-        classes = listed(map(clipped, training.classes), len(training.classes))
+        number = Fraction(str(_number(name, value)))
+        return lambda scores: _SIGNS[sign](scores.sides(number), 0)
+    compare = _equality(name, sign)
+    if not (codes := indices_named(value, data.classes)):
+        classes = listed(map(clipped, data.classes), len(data.classes))
         raise PerceptronError(f"No class is named {clipped(value)}. Give one of: {classes}.")
-    return LiveTerm("predicted", sign, codes[0])
+    return lambda scores: compare(scores.predicted, codes[0])
 
 
-def _meeting(training: Dataset, data: Dataset, name: str, sign: str, value: str) -> Mask:
-    at = _field_named(training, name)
-    if at is None and name.casefold() not in ("class", "row"):
-        names = listed((clipped(each.name) for each in training.fields[:8]), len(training.fields))
-        raise PerceptronError(
-            f"No feature is named {clipped(name)}. Give class, row, predicted, score or: {names}."
-        )
-    if at is not None and value == MISSING_VALUE and sign in ("=", "!="):
-        return np.asarray(_SIGNS[sign](missing_in(data, at), True))
-    if name.casefold() == "row" if at is None else training.fields[at].kind == "number":
-        numbers = data.rows if at is None else numbers_in(data, at)
-        return np.asarray(_SIGNS[sign](numbers, _number(name, value)))
-    _check_equality(name, sign)
-    same = _of_class(data, value.casefold()) if at is None else _with_value(data, at, value)
-    return same if sign == "=" else ~same
+def _by_row_or_class(data: Dataset, name: str, sign: str, value: str) -> Mask:
+    if name.casefold() == "row":
+        return _SIGNS[sign](data.rows, _number(name, value))
+    if name.casefold() == "class":
+        return _equality(name, sign)(np.isin(data.codes, indices_named(value, data.classes)), True)
+    names = listed((clipped(each.name) for each in data.fields[:8]), len(data.fields))
+    raise PerceptronError(
+        f"No feature is named {clipped(name)}. Give class, row, predicted, score or: {names}."
+    )
 
 
-def _holding(workspace: Workspace, data: Dataset, text: str, progress: Progress) -> Mask:
-    """The rows with this class, category, word or number of their own, or with it in an id."""
-    training, found = workspace.dataset, _of_class(data, text)
-    if (number := text.removeprefix("t") if data is workspace.test else text).isdecimal():
+def _holding(data: Dataset, text: str, is_test: bool, progress: Progress) -> Mask:
+    """The rows with this class, category, word or row number, or with this text in an id."""
+    found = np.array([each.casefold() == text for each in data.classes])[data.codes]
+    if (number := text.removeprefix("t") if is_test else text).isdecimal():
         found |= data.rows == float(number)
-    if training.preprocessor.flags:
-        for at in range(len(training.fields)):
-            found |= _with_value(data, at, text)
-    if data.has_ids:
-        for index, row in enumerate(data.rows.tolist()):
-            found[index] |= text in _ids(data, row).casefold()
-            if index % 10_000 == 0:
-                progress(index / len(data))
+    for at in range(len(data.fields)) if data.preprocessor.flags else ():
+        found |= _with_value(data, at, text)
+    for index, row in enumerate(data.rows.tolist() if data.has_ids else ()):
+        ids = "\n".join(data.table.cell(row - 1, column) for column in data.roles.ids)
+        found[index] |= text in (ids or data.id_of(row)).casefold()
+        if index % 10_000 == 0:
+            progress(index / len(data))
     return found
 
 
-def _ids(data: Dataset, row: int) -> str:
-    """A row's cells in every column that was left out as an id."""
-    return "\n".join(data.table.cell(row - 1, c) for c in data.roles.ids) or data.id_of(row)
-
-
-def _of_class(data: Dataset, name: str) -> Mask:
-    return np.array([each.casefold() == name for each in data.classes])[data.codes]
-
-
 def _with_value(data: Dataset, at: int, text: str) -> Mask:
-    """The rows with this category or word in the field at this place."""
+    """The rows with this category or word in the field at this index."""
     field, found = data.fields[at], np.zeros(len(data), bool)
-    for place in _places_of(text, field.values):
+    for value in indices_named(text, field.values):
         if field.kind == "category":
-            found |= categories_in(data, at) == place
+            found |= terms.categories_in(data, at) == value
         else:
-            found |= data.columns.column(field.places[place]) != 0
+            found |= data.columns.column(field.places[value]) != 0
     return found

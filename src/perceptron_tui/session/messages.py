@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from perceptron_tui.engine.stopping import Stop
+from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.numbers import without_noise
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.session.frame import Frame
@@ -21,6 +22,15 @@ _OFFERS = {
     "balance": "Press ! to balance the classes.",
     "split": "Press ! to test it on a quarter of the rows.",
 }
+_CHANGES = {
+    "keep": "averaged the weights",
+    "order": "shuffled the rows",
+    "standardize": "standardized the numbers",
+    "epochs": "set the epochs to {}",
+    "rate": "set the rate to {}",
+    "balance": "made every class count equally",
+    "split": "set aside a quarter of the rows for testing",
+}
 ENOUGH_TO_SPLIT = 200
 _FEW_WEIGHTS = 5
 _MANY_ROWS = 10_000
@@ -36,9 +46,7 @@ def message_for(frame: Frame) -> Message:
     if frame.followed:
         return Message(frame.followed.check.report[0].removesuffix(":"), "stop")
     if snapshot.stop and not frame.running:
-        sentences = _at_the_stop(snapshot, snapshot.stop, frame.shown.page)
-        leaks = frame.leaks if frame.shown.page in ("Training", "Results") else ()
-        return Message(" ".join(filter(None, [*leaks, *sentences])), "stop")
+        return Message(_at_the_stop(snapshot, snapshot.stop, frame.shown.page).strip(), "stop")
     if frame.running and rule.keep in ("best", "vote") and rows >= _MANY_ROWS:
         return Message(
             f"Epoch {snapshot.epoch} is {visit % rows / rows:.1%} done. This model scores every "
@@ -57,24 +65,22 @@ def message_for(frame: Frame) -> Message:
     return Message(f"{text} {_kept_model(snapshot)}".strip())
 
 
-def _at_the_stop(snapshot: Snapshot, stop: Stop, page: str) -> list[str]:
+def _at_the_stop(snapshot: Snapshot, stop: Stop, page: str) -> str:
     """The pages about mistakes say how good the model is. The others say why the run stopped."""
+    why = stop.words(snapshot.kept.wrong_count, snapshot.rule.keep)
     improve = _OFFERS.get(offer(snapshot), "")
     if page == "Diagnosis":
-        return [stop.words(snapshot.kept.wrong_count, snapshot.rule.keep)]
+        return why
     if snapshot.advice and (page != "Training" or stop.reason == "epochs"):
-        return [snapshot.advice.text, improve]
+        return f"{snapshot.advice.text} {improve}"
     if stop.limit == "--max-epochs" and snapshot.now.wrong_count and snapshot.can_go_on:
-        return [
-            f"Not converged after {counted(stop.epochs, 'epoch')}.",
-            "Press c to continue, or d to see whether it can converge.",
-            _kept_model(snapshot) or improve,
-        ]
-    unfinished = snapshot.now.wrong_count and stop.reason in ("cycle", "limit")
-    return [
-        stop.words(snapshot.kept.wrong_count, snapshot.rule.keep),
-        "Press d to see why." if unfinished else _kept_model(snapshot) or improve,
-    ]
+        why = (
+            f"Not converged after {counted(stop.epochs, 'epoch')}. "
+            "Press c to continue, or d to see whether it can converge."
+        )
+    elif snapshot.now.wrong_count and stop.reason in ("cycle", "limit"):
+        return f"{why} Press d to see why."
+    return f"{why} {_kept_model(snapshot) or improve}"
 
 
 def offer(snapshot: Snapshot) -> str:
@@ -84,6 +90,18 @@ def offer(snapshot: Snapshot) -> str:
     ended = snapshot.stop and snapshot.stop.reason != "diverged"
     untested = not snapshot.tested and len(snapshot.dataset) >= ENOUGH_TO_SPLIT
     return "split" if ended and untested else ""
+
+
+def what_changed(before: Workspace, after: Workspace) -> str:
+    """What the ! key did to the settings, and to the number of training rows."""
+    changed = dict(after.settings.given.items() - before.settings.given.items())
+    done = [words.format(changed[name]) for name, words in _CHANGES.items() if name in changed]
+    old, new = len(before.dataset), len(after.dataset)
+    if new > old:
+        done.append("filled in missing values")
+    text = " and ".join(filter(None, [", ".join(done[:-1]), *done[-1:]])) or "changed nothing"
+    rows = f" Training now uses {counted(new, 'row')}, not {old:,}." if new != old else ""
+    return f"Pressing ! {text}.{rows}"
 
 
 def _kept_model(snapshot: Snapshot) -> str:

@@ -2,106 +2,91 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from perceptron_tui import threads
+from perceptron_tui.errors import Progress
+from perceptron_tui.experiment.advice import advice
+from perceptron_tui.experiment.workspace import Workspace
+from perceptron_tui.explain.cutoff import chosen_cutoff
+from perceptron_tui.plot.framing import preview
+from perceptron_tui.plot.views import Views
+from perceptron_tui.session.following import Followed, follow, recorded_history
 from perceptron_tui.session.session import Motion, Session
-from perceptron_tui.session.snapshot import Snapshot, Window, take_snapshot
-
-SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)
-"""Updates a second, when run at watching speed."""
-
-# In seconds. A move that takes longer than _NOTICEABLE is shown as running.
-_NOTICEABLE = 0.03
-BUSY_AFTER = 0.06
-_FULL_SPEED_FRAME = 0.2
-_WATCHING_FRAME = 0.05
-# At full speed, training gets this many times as long as a snapshot takes, for a frame costs
-# several times that again to draw.
-_TRAINING_SHARE = 30
+from perceptron_tui.session.snapshot import Snapshot, Window
 
 Move = Callable[[Session], Motion]
 
-
-class Latest(NamedTuple):
-    snapshot: Snapshot
-    running: bool
+SLOW = 0.06
+"""A move that takes this many seconds is shown as running."""
+_FULL_SPEED_FRAME, _WATCHING_FRAME = 0.2, 0.05
+# At full speed, training gets this many times as long as a snapshot takes, because a frame costs
+# several times that again to draw.
+_TRAINING_SHARE = 30
+_FRAMED_MODELS = 200
 
 
 @dataclass
 class _Queued:
     move: Move
     endless: bool
+    queued_at: float
     paused: bool = False
-    queued_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_slow(self) -> bool:
+        return time.monotonic() - self.queued_at >= SLOW
 
 
 class Runner:
-    """Its methods return at once."""
+    """Its methods return at once. `snapshot` is the latest that its thread has made."""
 
     def __init__(self, session: Session) -> None:
-        self.session, self.window = session, Window()
-        began = time.monotonic()
-        self.latest = Latest(take_snapshot(self.session, self.window), running=False)
+        self.session, self.window, began = session, Window(), time.monotonic()
+        self.snapshot = Snapshot(session)
         taken = time.monotonic() - began
         self._interval = min(1.0, max(_FULL_SPEED_FRAME, _TRAINING_SHARE * taken))
-        self._due = 0.0
+        self._due = self._gives_way_at = 0.0
         self.speed = 5
-        self._queue: deque[_Queued] = deque()
-        """The first is being carried out."""
-        self._changed = threading.Condition()
-        self._closed = False
+        """Updates a second, at watching speed."""
+        self.queue: tuple[_Queued, ...] = ()
+        """The moves that are still to be made. The first is under way."""
+        self._changed, self._closed = threading.Condition(), False
 
     def start(self, publish: Callable[[], object], fail: Callable[[Exception], object]) -> None:
-        """Its thread calls `publish` when `latest` is new, or `fail`."""
+        """The thread calls `publish` when there is a new snapshot, or `fail` with its error."""
         self._publish, self._fail = publish, fail
         threads.start(self._work)
 
     @property
     def running(self) -> bool:
         """Whether there is anything to pause."""
-        with self._changed:
-            return any(not o.paused and (o.endless or self.latest.running) for o in self._queue)
-
-    @property
-    def looks_busy(self) -> bool:
-        """What to show. It does not wait for the thread, whose snapshot may take a while."""
-        with self._changed:
-            waits = (time.monotonic() - o.queued_at for o in self._queue if not o.paused)
-            return any(self.latest.running or wait >= BUSY_AFTER for wait in waits)
+        return any((each.endless or each.is_slow) and not each.paused for each in self.queue)
 
     @property
     def ends_soon(self) -> bool:
-        """Whether moves are under way, none of which has turned out to be a long run."""
-        with self._changed:
-            last = self._queue[-1] if self._queue else None
-            return bool(last and not last.paused and not (last.endless and self.latest.running))
+        """Whether moves are under way, and the last has not turned out to be a long run."""
+        return any(not (last.paused or (last.endless and last.is_slow)) for last in self.queue[-1:])
 
-    def move(self, move: Move, endless: bool = False) -> None:
-        """Moves queue up, so that no key is lost. An endless one gives way to the next."""
+    def move(self, move: Move = lambda session: iter(()), endless: bool = False) -> None:
+        """Queue a move, or by default just a new snapshot. An endless move yields to the next."""
         with self._changed:
-            self._queue.append(_Queued(move, endless))
+            self.queue += (_Queued(move, endless, time.monotonic()),)
             self._changed.notify()
 
     def pause(self) -> None:
         with self._changed:
-            for order in self._queue:
-                order.paused = order.paused or order.endless or self.latest.running
+            for each in self.queue:
+                each.paused |= each.endless or self.queue[0].is_slow
             self._changed.notify()
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
             self._changed.notify()
-
-    def look_at(self, window: Window) -> None:
-        """Have snapshots hold this part of the table."""
-        self.window = window
-        if not self.running:
-            self.move(lambda session: iter(()))
 
     def at_watching_speed(self, session: Session) -> Motion:
         while True:
@@ -117,48 +102,67 @@ class Runner:
             yield
 
     def _must_stop(self) -> bool:
-        order = self._queue[0]
-        gives_way = order.endless and self.latest.running and len(self._queue) > 1
-        return self._closed or order.paused or gives_way
+        first, *later = self.queue
+        gives_way = first.endless and bool(later) and time.monotonic() >= self._gives_way_at
+        return self._closed or first.paused or gives_way
 
     def _work(self) -> None:
         try:
             while True:
                 with self._changed:
-                    self._changed.wait_for(lambda: self._queue or self._closed)
+                    self._changed.wait_for(lambda: self.queue or self._closed)
                 if self._closed:
                     return
-                frame = self._carry_out(self._queue[0])
+                self.snapshot = self._carry_out(self.queue[0])
                 with self._changed:
-                    self.latest = frame
-                    self._queue.popleft()
+                    self.queue = self.queue[1:]
                 self._publish()
         except Exception as error:
             self._fail(error)
 
-    def _carry_out(self, order: _Queued) -> Latest:
-        began, first = time.monotonic(), self.latest.snapshot
-        self._due = began + self._interval
-        for _ in () if order.paused else order.move(self.session):
+    def _carry_out(self, queued: _Queued) -> Snapshot:
+        session, first, began = self.session, self.snapshot, time.monotonic()
+        self._due, self._gives_way_at = began + self._interval, began + SLOW
+        for _ in () if queued.paused else queued.move(session):
             if self._must_stop():
-                seen = self.latest.snapshot
-                if seen is first and not order.paused:
+                if (seen := self.snapshot) is first and not queued.paused:
                     break
                 # Stop on the frame that the user was looking at, which also takes no more work.
-                self.session.position, self.session.fired = seen.position, seen.fired
-                self.session.furthest, self.session.last_hit = seen.furthest, seen.last_hit
-                return Latest(seen, running=False)
-            if (now := time.monotonic()) >= self._due:
+                session.position, session.fired = seen.position, seen.fired
+                session.furthest, session.last_hit = seen.furthest, seen.last_hit
+                return seen
+            if time.monotonic() >= self._due:
                 self._show_progress()
-            elif not self.latest.running and now >= began + _NOTICEABLE:
-                self.latest = self.latest._replace(running=True)
-                self._publish()
-        return Latest(take_snapshot(self.session, self.window), running=False)
+        return Snapshot(session, self.window)
 
     def _show_progress(self) -> None:
-        snapshot = take_snapshot(self.session, self.window)
+        snapshot = Snapshot(self.session, self.window)
         with self._changed:
-            if not self._queue[0].paused:
-                self.latest = Latest(snapshot, running=True)
+            if not self.queue[0].paused:
+                self.snapshot = snapshot
         self._publish()
-        self._due = time.monotonic() + self._interval
+        self._due, self._gives_way_at = time.monotonic() + self._interval, 0.0
+
+
+class OpenRun(NamedTuple):
+    workspace: Workspace
+    runner: Runner
+    views: Views
+    followed: Followed | None
+
+
+def open_run(workspace: Workspace, progress: Progress) -> OpenRun:
+    """Get a run ready at update 0. This is slow on large data."""
+    settings, test = workspace.settings, workspace.test
+    followed = follow(workspace, progress) if workspace.request.program else None
+    if followed:
+        problem = followed.problem
+        session = Session(problem, settings.limits, test, recorded_history(problem))
+        models = [problem.classifier(counts) for counts in problem.counts[:_FRAMED_MODELS]]
+    else:
+        session = Session(workspace.problem, settings.limits, test)
+        session.advise = partial(advice, workspace)
+        models, session.foreseen = preview(workspace.problem, settings.limits)
+    session.breakpoints = workspace.request.breakpoints
+    session.cutoff_for = lambda model: chosen_cutoff(settings, model, workspace.dataset)
+    return OpenRun(workspace, Runner(session), Views(workspace.dataset, models, test), followed)

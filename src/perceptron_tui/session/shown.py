@@ -1,8 +1,7 @@
 """What is selected and shown."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from perceptron_tui.data.features import Mask
 from perceptron_tui.explain.curve import Curve
@@ -11,12 +10,15 @@ from perceptron_tui.plot.views import Other, View
 from perceptron_tui.session.listing import Cell, Search
 from perceptron_tui.session.walk import AuditCursor
 
+if TYPE_CHECKING:
+    from perceptron_tui.check.outcome import Check
+
 SORTS = ("row", "score", "updates")
 SUSPECT, CONFLICT = "S", "C"
 
 
 class Fork(NamedTuple):
-    """The user's own line and the right one, at the update where they part."""
+    """The user's own model and the correct one, at the update where they first differ."""
 
     update: int
     yours: Classifier
@@ -24,35 +26,33 @@ class Fork(NamedTuple):
 
 
 class OtherRun(NamedTuple):
-    """What there is to see of another run: the one before a change, or the user's own."""
+    """What there is to see of the previous run, or of the user's own."""
 
     line: Other | None = None
     curve: Curve | None = None
     fork: Fork | None = None
 
 
-@dataclass(frozen=True)
-class ViewState:
+class ViewState(NamedTuple):
     views: tuple[View, ...]
     """The plot shows the first."""
     page: str = "Training"
     pane: str = ""
-    """The one with the keyboard, if it is not the page's first."""
+    """The pane with the keyboard, if it is not the page's first."""
     filled: bool = False
-    """Whether the pane with the keyboard fills the page."""
+    """Whether that pane fills the page."""
     lower: str = "Curve"
     """The pane below the confusion matrix."""
     selected: int | None = None
-    held_out: bool = False
-    """Whether `selected` is an index into the held-out rows."""
-    flags: Mapping[str, Mask] = field(default_factory=dict)
+    """The place of a row, counting through the training rows and then the test rows."""
+    flags: Mapping[str, Mask] = {}
     """The rows that the diagnosis marks with each letter. A later letter covers an earlier one."""
     wrong_only: bool = True
     cell: Cell | None = None
     """The list holds only this cell's rows."""
     search: Search | None = None
-    pointed: Cell = field(default_factory=Cell)
-    """The confusion pane's cursor."""
+    pointed: Cell = Cell()
+    """The cursor in the confusion matrix."""
     sort: str = SORTS[0]
     walk: AuditCursor | None = None
     other_run: OtherRun | None = None
@@ -60,11 +60,17 @@ class ViewState:
     """Where the next point goes, while the user is drawing."""
 
     def changed(self, **changes: Any) -> "ViewState":
-        if "selected" in changes:
-            changes.setdefault("held_out", False)
         if changes.get("page", self.page) != self.page:
             changes = {"pane": "", "filled": False, "pen": None} | changes
-        return replace(self, **changes)
+        return self._replace(**changes)
+
+    def beside_the_correct_run(self, check: "Check") -> "ViewState":
+        """Plot two features, with the user's boundary and the correct one where they differ."""
+        views = tuple(sorted(self.views, key=lambda view: view.kind != "plane"))
+        if (parting := check.parting) is None:
+            return self._replace(views=views)
+        fork = Fork(parting.update, parting.theirs, parting.ours)
+        return self._replace(views=views, other_run=OtherRun(fork=fork))
 
     def flag_of(self, index: int) -> str:
         return next((letter for letter, rows in [*self.flags.items()][::-1] if rows[index]), "")

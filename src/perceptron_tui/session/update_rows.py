@@ -1,4 +1,4 @@
-"""The lines of the table of updates round a window, so that no table has to replay the run."""
+"""The lines of the table of updates that are in view or near it."""
 
 from fractions import Fraction
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class Window(NamedTuple):
 
 
 def _moved_lately(history: History, update: int) -> list[int] | None:
-    """Where an update leaves most weights alone: the bias, those it moved, then earlier ones'."""
+    """For rows that are mostly zeros: the bias, then the weights that were changed last."""
     problem, data = history.problem, history.problem.dataset
     mostly_zeros = data.features.is_sparse or (data.features is data.columns and has_text(data))
     if problem.gram or data.features.count <= _MANY_FEATURES or not mostly_zeros:
@@ -56,10 +56,8 @@ class UpdateRows:
     def __init__(self, session: Session, window: Window) -> None:
         history, furthest = session.history, session.furthest.update
         problem = self._problem = session.problem
-        self._multiclass, self._summed = (
-            problem.dataset.is_multiclass,
-            problem.update_rule.sums_an_epoch,
-        )
+        self._multiclass = problem.dataset.is_multiclass
+        self._summed = problem.update_rule.sums_an_epoch
         self.is_recorded = problem.is_recorded
         self.lines_each = 2 if self._multiclass or self._summed else 1
         self._vector = len(problem.units.inputs)
@@ -73,15 +71,13 @@ class UpdateRows:
         self.size = self._vector if self.moved is None else len(self.moved)
         self.places = range(self.size)[max(0, window.first_weight - 30) :][:_NEARBY_WEIGHTS]
         """Which of the weights' columns, with the bias at place 0."""
-        self._weights = np.array([self._weight_at(place) for place in self.places], np.int64)
+        self._index = self.moved or range(self._vector)
+        self._weights = np.array([self._index[place] for place in self.places], np.int64)
         self.last_exact, self._log = history.last_exact, history.log(first, last)
         self._counts = self._two_vectors(history) if self._multiclass else self._one_vector(history)
         if problem.gram:
             trail = history.trail(first, last, self._log.indices + 1)
             self._alphas = trail[1:].diagonal()
-
-    def _weight_at(self, place: int) -> int:
-        return place if self.moved is None else self.moved[place]
 
     def _one_vector(self, history: History) -> Floats:
         trail = history.trail(self.updates[0], self.updates[-1], self._weights)
@@ -101,7 +97,7 @@ class UpdateRows:
 
     @property
     def headings(self) -> list[str]:
-        """Of the columns before the weights."""
+        """The headings of the columns before the weights."""
         if self._summed:
             return ["#", "epoch", "rows", ""]
         more = ["class"] if self._multiclass else ["its α"] if self._problem.gram else []
@@ -109,7 +105,7 @@ class UpdateRows:
 
     def weight_name(self, place: int) -> str:
         """A feature that is called b is put in quotes, since b is the bias."""
-        place, problem = self._weight_at(place), self._problem
+        place, problem = self._index[place], self._problem
         if not place or problem.gram:
             return parameter_name(problem, place) if place else "b"
         name = problem.dataset.features.weight_name(place - 1)
@@ -130,31 +126,20 @@ class UpdateRows:
     def labels(self, line: int, classes: list[str]) -> list[str]:
         """A line's cells under `headings`."""
         problem, log, update = self._problem, self._log, self.update_of(line)
-        place = update - self.updates.start - 1
+        at, extra = update - self.updates.start - 1, ""
         if update not in self.updates[1:]:
-            alike = not line and problem.rule.start is None
-            return [
-                str(update),
-                "",
-                "",
-                ("all" if alike else classes[0]) if self._multiclass else "",
-            ]
+            if self._multiclass:
+                extra = "all" if not line and problem.rule.start is None else classes[0]
+            return [str(update), "", "", extra]
         if line > (update - 1) * self.lines_each + 1:
-            return [
-                "",
-                "",
-                "",
-                f"- {classes[self._classes[place, 1]]}" if self._multiclass else "after",
-            ]
-        where, index = [str(update), str(log.visits[place] // problem.rows + 1)], log.indices[place]
+            extra = f"- {classes[self._classes[at, 1]]}" if self._multiclass else "after"
+            return ["", "", "", extra]
+        row = str(problem.dataset.rows[log.indices[at]]) if log.indices[at] >= 0 else "?"
         if self._summed:
-            return [*where, str(int(log.steps[place])), "+ sum"]
-        where.append(str(problem.dataset.rows[index]) if index >= 0 else "?")
-        if self._multiclass:
-            where.append(f"+ {classes[self._classes[place, 0]]}")
+            row, extra = str(int(log.steps[at])), "+ sum"
+        elif self._multiclass:
+            extra = f"+ {classes[self._classes[at, 0]]}"
         elif problem.gram:
-            alpha = Fraction(self._alphas[place]) * problem.units.weight
-            where.append(
-                short_text(alpha if update <= self.last_exact else without_noise(alpha), 7)
-            )
-        return where
+            alpha = Fraction(self._alphas[at]) * problem.units.weight
+            extra = short_text(alpha if update <= self.last_exact else without_noise(alpha), 7)
+        return [str(update), str(log.visits[at] // problem.rows + 1), row, extra]

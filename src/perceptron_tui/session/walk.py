@@ -1,9 +1,7 @@
-"""A walk down an audit's rows, acting on each."""
+"""A cursor in the list of doubtful labels."""
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.rows import file_row
 
@@ -11,44 +9,21 @@ if TYPE_CHECKING:
     from perceptron_tui.auditing.findings import Audit
 
 
-def find_row(workspace: Workspace, row: int) -> tuple[Dataset, int] | None:
-    """The training or held-out rows that an audited row is among, and its index there."""
-    if workspace.whole.find(row) is None:  # It is left out, though a test file may have its number.
-        return None
-    data = workspace.dataset
-    if workspace.test and data.find(row) is None:
-        data = workspace.test
-    return data, data.index_of(row)
-
-
 def cells_of(workspace: Workspace, row: int) -> str:
-    """What an audited row's label can be judged by."""
-    found = find_row(workspace, row)
-    return file_row(*found) if found else ""
+    """An audited row's cells, by which its label can be judged. One that is left out has none."""
+    if workspace.whole.find(row) is not None:
+        for data in filter(None, [workspace.dataset, workspace.test]):
+            if (index := data.find(row)) is not None:
+                return file_row(data, index)
+    return ""
 
 
-def _subject(workspace: Workspace) -> object:
-    """What an audit is of. Edits are no part of it, so the list holds still during a walk."""
-    request, data = workspace.request, workspace.dataset
-    return request.origin, request.fingerprint, workspace.settings.data, data.classes
-
-
-@dataclass(frozen=True, eq=False)
-class AuditCursor:
+class AuditCursor(NamedTuple):
     audit: "Audit"
-    subject: object
     place: int = 0
-    """Of the cursor, among the audit's rows."""
-
-    @staticmethod
-    def of(audit: "Audit", workspace: Workspace) -> "AuditCursor":
-        return AuditCursor(audit, _subject(workspace))
-
-    def fits(self, workspace: Workspace) -> bool:
-        return self.subject == _subject(workspace)
 
     def at(self, place: int) -> "AuditCursor":
-        return replace(self, place=min(place, len(self.audit.rows) - 1))
+        return AuditCursor(self.audit, min(place, len(self.audit.rows) - 1))
 
     @property
     def row(self) -> int:

@@ -1,4 +1,7 @@
-"""The app: it wires the controller, the screen and the terminal together."""
+"""The app, which wires the controller, the screen and the terminal together.
+
+Until a file is open it shows a screen of its own. It imports little, so the picker shows at once.
+"""
 
 import asyncio
 import os
@@ -7,31 +10,33 @@ from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual.actions import SkipAction
-from textual.app import App, SystemCommand
+from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, ThemeProvider
 from textual.widget import Widget
-from textual.widgets import Input, OptionList
+from textual.widgets import Input, OptionList, Static
 
-from perceptron_tui.errors import PerceptronError
+from perceptron_tui.errors import Cancelled, PerceptronError
 from perceptron_tui.experiment.request import Request
 from perceptron_tui.experiment.saved import Autosave
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.tui.dialogs.palette import Palette
-from perceptron_tui.tui.lobby import SMALLEST, Home, Lobby
+from perceptron_tui.tui.dialogs.picker import Picker
 from perceptron_tui.tui.terminal.glyphs import AsciiFilter
 from perceptron_tui.tui.terminal.typeahead import Typeahead
+from perceptron_tui.tui.text import content
 from perceptron_tui.tui.theme import TERMINAL
 from perceptron_tui.tui.work import Tasks
 
 if TYPE_CHECKING:
-    from perceptron_tui.session.debugger import Debugger
     from perceptron_tui.tui.controller import Controller
 
 _ASCII = AsciiFilter()
+_LEAST_WIDTH, _LEAST_HEIGHT = 60, 18
+_TOO_SMALL = f"Too small.\nIt needs {_LEAST_WIDTH}x{_LEAST_HEIGHT}.\nq quits."
 
 
 class PerceptronApp(App[None]):
@@ -39,9 +44,13 @@ class PerceptronApp(App[None]):
     CSS_PATH = ["app.tcss", "dialogs.tcss"]
     ALLOW_SELECT = False
     BINDINGS = [
-        Binding("ctrl+c", "interrupt", show=False, priority=True),
-        Binding("ctrl+z", "suspend_process", show=False, priority=True),
-        Binding("pageup,pagedown", "guard_paging", show=False, priority=True),
+        Binding("ctrl+c", "interrupt", priority=True),
+        Binding("ctrl+z", "suspend_process", priority=True),
+        Binding("pageup,pagedown", "guard_paging", priority=True),
+        # The main screen has its own bindings for these keys.
+        Binding("o", "pick"),
+        Binding("question_mark,f1", "help"),
+        Binding("q", "quit"),
     ]
 
     def __init__(
@@ -60,13 +69,12 @@ class PerceptronApp(App[None]):
         self.register_theme(TERMINAL)
         self.theme = TERMINAL.name if no_color else theme
         self.animation_level = "none"
-        self.ascii_only = ascii_only
-        self.light_background = False
+        self.ascii_only, self.light_background = ascii_only, False
         self.typeahead = Typeahead(self, self._deliver)
-        self.autosave, self._tasks = Autosave(), Tasks(self, self.typeahead)
+        self.autosave, self._tasks = Autosave(), Tasks(self, self.typeahead, speaker=self)
         self.controller: Controller | None = None
-        self._lobby = Lobby(self._tasks, request, settings or Settings(), self._begin)
-        self._home: Home = self._lobby
+        self._request, self._settings = request, settings or Settings()
+        self._hint = Static(id="hint")
         self._hidden_focus: Widget | None = None
 
     def get_driver_class(self) -> type[Driver]:
@@ -82,33 +90,61 @@ class PerceptronApp(App[None]):
 
     def set_background(self, light: bool) -> None:
         """The terminal has said what colour it is."""
-        if light != self.light_background:
-            self.light_background = light
-            self._home.repaint()
+        changed, self.light_background = light != self.light_background, light
+        if changed and self.controller:
+            self.controller.refresh()
 
     def delay_update(self, delay: float = 0) -> None:
         """Textual would hold a new screen back for 50 ms."""
 
-    def get_default_screen(self) -> Screen[None]:
-        return self._lobby
+    def compose(self) -> ComposeResult:
+        yield Static(" perceptron-tui ", id="name")
+        yield self._hint
+        yield Static(_TOO_SMALL, id="too-small")
 
     def on_mount(self) -> None:
-        self._lobby.enter()
+        if self._request:
+            self._open(self._request)
+        else:
+            self.action_pick()
         self.run_worker(self.typeahead.run())
 
-    async def _begin(self, debugger: "Debugger") -> None:
-        """The first file has been read."""
+    def action_pick(self, error: str = "") -> None:
+        if len(self.screen_stack) == 1:
+            self.show_progress("No file is open. Press o to choose one, ? for help or q to quit.")
+            settings = self._settings.for_another_file() if error else self._settings
+            self.push_screen(Picker(settings, self._open, error))
+
+    def action_help(self) -> None:
+        from perceptron_tui.tui.commands import help_dialog
+
+        self.push_screen(help_dialog())
+
+    def show_error(self, message: str) -> None:
+        self.action_pick(message)
+
+    def show_progress(self, message: str) -> None:
+        self._hint.update(content(self, message))
+
+    def _open(self, request: Request) -> None:
+        self._tasks.act(lambda: self._begin(request))
+
+    async def _begin(self, request: Request) -> None:
+        """Open the first file, and turn to the main screen."""
+        try:
+            opened = await self._tasks.open(request)
+        except Cancelled:
+            self.action_pick()
+            return
         from perceptron_tui.tui.controller import Controller
         from perceptron_tui.tui.screen import DebuggerScreen
 
-        if debugger.workspace.request.model_settings:  # A fitted model opens on its mistakes.
-            debugger.shown = debugger.shown.changed(page="Samples", wrong_only=True)
-        self.controller = Controller(self._tasks, self.autosave, debugger)
-        self._home = DebuggerScreen(self.controller)
-        self.add_mode("debugging", lambda: self._home)
+        self.controller = self._tasks.speaker = Controller(self._tasks, self.autosave, opened)
+        screen = DebuggerScreen(self.controller, Static(_TOO_SMALL, id="too-small"))
+        self.add_mode("debugging", lambda: screen)
         await self.switch_mode("debugging")
         shown = asyncio.Event()
-        self._home.call_after_refresh(shown.set)
+        screen.call_after_refresh(shown.set)
         await shown.wait()
 
     async def on_event(self, event: events.Event) -> None:
@@ -127,12 +163,12 @@ class PerceptronApp(App[None]):
         if not self.has_class("-too-small") or key in ("ctrl+c", "ctrl+z"):
             await super().on_event(event)
         elif key == "q":
-            self._home.leave()
+            await self.action_quit()
 
     def on_resize(self, event: events.Resize) -> None:
         if link := getattr(self._driver, "link", None):
             link.resize(*event.size)
-        too_small = event.size.width < SMALLEST[0] or event.size.height < SMALLEST[1]
+        too_small = event.size.width < _LEAST_WIDTH or event.size.height < _LEAST_HEIGHT
         self.set_class(too_small, "-too-small")
         # Textual takes the keyboard from a widget that is hidden, and does not give it back.
         if too_small:
@@ -146,10 +182,9 @@ class PerceptronApp(App[None]):
             event.widget.cursor_blink = False  # It would write to the terminal for ever.
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if screen is self._home:
-            for title, does, run, _ in self._home.commands():
-                # The palette reads both as markup, in which a bracket opens a tag.
-                yield SystemCommand(title.replace("[", "\\["), does.replace("[", "\\["), run)
+        for title, does, run, _ in screen.commands() if hasattr(screen, "commands") else ():
+            # The palette reads both as markup, in which a bracket opens a tag.
+            yield SystemCommand(title.replace("[", "\\["), does.replace("[", "\\["), run)
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
 
     def action_command_palette(self) -> None:
@@ -160,7 +195,12 @@ class PerceptronApp(App[None]):
         self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
 
     async def action_quit(self) -> None:
-        self._home.leave()
+        if self.controller is None:
+            self.exit()
+        elif not self.screen.has_class("-unsaved"):  # The user is being asked about it already.
+            from perceptron_tui.tui.saving import leave
+
+            self.controller.act(leave)
 
     def action_guard_paging(self) -> None:
         """Textual fails on paging a list that has no room on the screen, so the key stops here.
@@ -171,5 +211,8 @@ class PerceptronApp(App[None]):
         if all(each.scrollable_content_region for each in lists if each.display):
             raise SkipAction
 
-    def action_interrupt(self) -> None:
-        self._home.interrupt()
+    async def action_interrupt(self) -> None:
+        if self.controller and self.controller.runner.running:
+            self.controller.pause()
+        else:
+            await self.action_quit()

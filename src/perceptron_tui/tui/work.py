@@ -1,18 +1,26 @@
-"""Actions and slow work, as Textual's workers."""
+"""Actions and slow work, such as opening a file, as Textual's workers."""
 
 import asyncio
-import time
+import gc
+import os
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
-from typing import Any, Generic, Protocol, TypeVar, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from textual.app import App
 from textual.screen import Screen
 from textual.worker import Worker
 
 from perceptron_tui import threads
-from perceptron_tui.errors import Cancelled, PerceptronError, Progress
+from perceptron_tui.errors import Cancelled, PerceptronError, Progress, Question
+from perceptron_tui.experiment.request import Request
+from perceptron_tui.tui.dialogs.basic import Dialog, Menu
 from perceptron_tui.tui.terminal.typeahead import Typeahead
+
+if TYPE_CHECKING:
+    from perceptron_tui.session.runner import OpenRun
 
 Value = TypeVar("Value")
 Work = Callable[[Progress], Value]
@@ -20,14 +28,10 @@ Work = Callable[[Progress], Value]
 TOO_LITTLE_MEMORY = "There is too little memory for that. Use less data."
 # Progress is first shown after this long, so that a short wait does not flash a message.
 _FIRST_TICK, _LATER_TICKS = 0.05, 0.3
-# While a run is under way, a follower works this seldom, to leave the machine to training.
-_REST_SECONDS = 1.0
-# A follower starts this much later, so that the frame that asked for it is painted first.
-_PAINT_SECONDS = 0.04
 
 
 class Speaker(Protocol):
-    """A screen or a dialog that has a place for messages."""
+    """Something that has a place on the screen for messages."""
 
     def show_error(self, message: str) -> None: ...
 
@@ -40,34 +44,35 @@ async def in_thread(work: Work[Value], tick: Callable[[float], object] = lambda 
     If this is cancelled, the work stops when it next reports progress. Textual's own threads are
     not used, because quitting would have to wait for them.
     """
-    share, wanted = 0.0, True
+    share = 0.0
 
     def progress(done: float) -> None:
         nonlocal share
         share = done
-        if not wanted:
+        if cancelled:
             raise Cancelled
 
-    result, wait = asyncio.wrap_future(threads.start(partial(work, progress))), _FIRST_TICK
+    cancelled, wait = False, _FIRST_TICK
+    result = asyncio.wrap_future(threads.start(partial(work, progress)))
     try:
         while not (await asyncio.wait([result], timeout=wait))[0]:
             tick(min(1.0, share))
             wait = _LATER_TICKS
         return result.result()
     finally:
-        wanted = False
-        result.cancel()
+        cancelled = result.cancel()
 
 
 class Tasks:
     """Starts every worker, and is the one place that reports a failure."""
 
-    def __init__(self, app: App[None], typeahead: Typeahead) -> None:
-        self.app, self._keys = app, typeahead
-        self._action: Worker[None] | None = None
+    def __init__(self, app: App[None], typeahead: Typeahead, speaker: Speaker) -> None:
+        self.app, self._keys, self.speaker = app, typeahead, speaker
+        self.workers: dict[str, Worker[None]] = {}
+        """The latest worker of each name."""
 
-    def start(self, group: str, task: Callable[[], Awaitable[object]]) -> Worker[None]:
-        """Run a task, in place of any earlier one of its group."""
+    def start(self, name: str, task: Callable[[], Awaitable[object]]) -> Worker[None]:
+        """Run a task, in place of any earlier one of the same name."""
 
         async def reporting() -> None:
             # From Python 3.12, Textual starts a worker at once, before its caller has finished.
@@ -78,9 +83,14 @@ class Tasks:
                 pass
             except (PerceptronError, MemoryError) as error:
                 said = TOO_LITTLE_MEMORY if isinstance(error, MemoryError) else str(error)
-                self._speaker(in_front=group == "action").show_error(said)
+                (self._in_front if name == "action" else self.speaker).show_error(said)
 
-        return self.app.run_worker(reporting, group=group, exclusive=True)
+        self.workers[name] = self.app.run_worker(reporting, group=name, exclusive=True)
+        return self.workers[name]
+
+    def cancel(self, *names: str) -> None:
+        for name in self.workers.keys() & names:
+            self.workers.pop(name).cancel()
 
     def act(self, action: Callable[[], Awaitable[object]]) -> None:
         """Do what the user asked for. Later keys wait until it ends or shows a dialog."""
@@ -89,11 +99,11 @@ class Tasks:
             try:
                 await action()
             finally:
-                if self._action is worker:
+                if self.workers["action"] is worker:
                     self._keys.release()
 
         self._keys.hold()
-        worker = self._action = self.start("action", acting)
+        worker = self.start("action", acting)
 
     async def ask(self, dialog: Screen[Value | None]) -> Value:
         """Show a dialog and return its answer. If the user closes it, the action ends."""
@@ -107,7 +117,6 @@ class Tasks:
 
     async def wait_for(self, title: str, work: Work[Value]) -> Value:
         """Do slow work that the user waits for. If they press Esc, the action ends."""
-        speaker = self._speaker(in_front=True)
 
         def cancel() -> None:
             self._keys.forget()
@@ -117,7 +126,7 @@ class Tasks:
             self._keys.hold(cancel)
             speaker.show_progress(f"{title}: {share:.0%}. Press Esc to cancel.")
 
-        task = asyncio.ensure_future(in_thread(work, tick))
+        speaker, task = self._in_front, asyncio.create_task(in_thread(work, tick))
         try:
             await asyncio.wait([task])
         finally:
@@ -129,43 +138,53 @@ class Tasks:
             raise Cancelled
         return task.result()
 
-    def _speaker(self, in_front: bool) -> Speaker:
-        screens: list[Any] = self.app.screen_stack
-        can_speak = in_front and hasattr(screens[-1], "show_error")
-        return cast(Speaker, screens[-1 if can_speak else 0])
+    @property
+    def _in_front(self) -> Speaker:
+        return self.app.screen if isinstance(self.app.screen, Dialog) else self.speaker
+
+    async def open(self, request: Request, make_room: bool = False) -> "OpenRun":
+        """Read a request's file, and ask the user about whatever it leaves in doubt.
+
+        A dialog that asked for the file stays until it has opened, so that it can show an error.
+        """
+        if request.program or request.is_a_program:
+            request = replace(request, program=await self._recording(request))
+        title = f"Reading {os.path.basename(request.data.name)}"
+        while True:
+            try:
+                opened = await self.wait_for(title, partial(_read, request, make_room))
+                break
+            except Question as doubt:
+                choices = [(choice.text, choice.options) for choice in doubt.choices]
+                menu = Menu("Choose", choices, [doubt.question], doubt.preview)
+            request = request.answered(await self.ask(menu))
+        while len(self.app.screen_stack) > 1:
+            self.app.pop_screen()
+        return opened
+
+    async def _recording(self, request: Request) -> Any:
+        """Run the request's program, if that is still to do. A bare path needs the user's word."""
+        from perceptron_tui.check.program import Program, record
+
+        if isinstance(program := request.program or request.path, Path):
+            warning = f"{program.name} is a program. It can do all that you can on this computer."
+            choices = [("Do not run it", False), ("Run it, and step through its training", True)]
+            if not await self.ask(Menu("Run this program?", choices, [warning])):
+                raise Cancelled
+            program = Program(program)
+        if isinstance(program, Program):
+            return await self.wait_for(f"Running {program.path.name}", partial(record, program))
+        return program
 
 
-class Follower(Generic[Value]):
-    """Keeps one slow value up to date as the run moves, such as the learning curve."""
+def _read(request: Request, make_room: bool, progress: Progress) -> "OpenRun":
+    # These are imported here, so that the picker does not wait for them.
+    from perceptron_tui.experiment.workspace import open_workspace
+    from perceptron_tui.session.runner import open_run
 
-    def __init__(self, tasks: Tasks, ready: Callable[[], None]) -> None:
-        self._tasks, self._ready = tasks, ready
-        self._worker: Worker[None] | None = None
-        self._asked: object = None
-        self._rested_at, self._was_running = 0.0, False
-        self.value: Value | None = None
-
-    def follow(self, key: object, work: Work[Value], running: bool) -> None:
-        """Do the work, unless it has been done for this key."""
-        if running and not self._was_running:
-            self._rested_at = time.monotonic() + _REST_SECONDS
-        self._was_running, busy = running, self._worker and not self._worker.is_finished
-        if key != self._asked and not (running and (busy or time.monotonic() < self._rested_at)):
-            self._asked = key
-            self._worker = self._tasks.start(str(id(self)), partial(self._update, work))
-
-    async def _update(self, work: Work[Value]) -> None:
-        await asyncio.sleep(_PAINT_SECONDS)
-        try:
-            self.value = await in_thread(work)
-        except Exception:
-            self.value = None  # The old value would be out of date.
-            raise
-        self._rested_at = time.monotonic() + _REST_SECONDS
-        self._ready()
-
-    def set(self, value: Value | None) -> None:
-        """Stop any work, and hold this value."""
-        self._asked, self.value = None, value
-        if self._worker:
-            self._worker.cancel()
+    if request.is_a_program:
+        request = replace(request, data=request.program.dataset(request.weights))
+    workspace = open_workspace(request, progress)
+    if make_room:  # Not sooner, since it would keep the screen from saying that it is busy.
+        gc.collect()  # Textual's dialogs refer to themselves, and so keep the old run's arrays.
+    return open_run(workspace, progress)

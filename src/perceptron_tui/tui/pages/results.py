@@ -1,52 +1,47 @@
 """The third page: the confusion matrix, the weights, and the curve, the groups or the cutoff."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
+
 from perceptron_tui.errors import PerceptronError, Progress
-from perceptron_tui.explain.cutoff import precision_recall
+from perceptron_tui.explain.cutoff import chosen_cutoff
 from perceptron_tui.explain.groups import Group, find_groups
 from perceptron_tui.plot.boundary import why_no_boundary
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell, search_rows
 from perceptron_tui.tui.controller import Action, Controller
 from perceptron_tui.tui.dialogs.basic import Prompt, whole_number
-from perceptron_tui.tui.pages.page import Page, footer
+from perceptron_tui.tui.pages.page import Page
 from perceptron_tui.tui.pages.samples import list_rows
 from perceptron_tui.tui.widgets.confusion import ConfusionPane
 from perceptron_tui.tui.widgets.groups import GroupsPane
 from perceptron_tui.tui.widgets.series import CurvePane
 from perceptron_tui.tui.widgets.trade_off import TradeOffPane
 from perceptron_tui.tui.widgets.weights import WeightList
-from perceptron_tui.tui.work import Follower
 
 _CLASSES_IN_HALF_A_SCREEN = 4
 
 
 class ResultsPage(Page):
-    TAB, FIRST = "Results", "Confusion"
-    BINDINGS = footer(
-        ("tab", "Tab", "Next pane"),
-        ("enter", "Enter", "List rows"),
-        ("G", "G", "Groups"),
-        ("P", "P", "Recall cutoff"),
-        ("v", "v", "Curve"),
-        ("exclamation_mark", "!", "Improve"),
-        ("F", "F", "Enlarge"),
-        ("R", "R", "Repeat"),
+    NAME, FIRST = "Results", "Confusion"
+    FOOTER = (
+        "Tab Next pane  Enter List rows  G Groups  P Recall cutoff  v Curve  ! Improve  F Enlarge  "
+        "R Repeat"
     )
 
     def __init__(self, control: Controller) -> None:
         self._curve, self._groups = CurvePane(), GroupsPane()
         lower = {"Curve": self._curve, "Groups": self._groups, "Cutoff": TradeOffPane()}
         super().__init__(control, Confusion=ConfusionPane(), Weights=WeightList(), **lower)
-        self._found: Follower[tuple[object, list[Group]]] = Follower(control.tasks, control.refresh)
 
     def own_actions(self) -> Mapping[str, Action]:
         on_enter = {"Groups": self._list_the_group, "Cutoff": _ask_for_recall}
-        pane = self.control.debugger.shown.pane
-        return {"Details": on_enter.get(pane, _list_the_cell), "View": self._show_the_curve}
+        details = on_enter.get(self.control.shown.pane, _list_the_cell)
+        return {"Details": details, "View": self._show_the_curve}
 
     def offered(self, frame: Frame) -> list[str]:
         return ["Confusion", "Weights", frame.shown.lower]
@@ -60,24 +55,19 @@ class ResultsPage(Page):
                 wrong = rows.scores.predicted != rows.dataset.codes
                 return key, find_groups(snapshot.dataset, rows.dataset, wrong, progress)
 
-            self._found.follow(key, work, frame.running)
-            found_at, groups = self._found.value or (None, None)
+            found_at, groups = self.control.follow("groups", key, work) or (None, None)
             self._groups.groups = groups if found_at == key else None
         return super().completed(frame, visible)
 
-    def forget(self) -> None:
-        self._found.set(None)
-
     def _show_the_curve(self, control: Controller) -> None:
-        if control.debugger.shown.lower == "Curve":
+        if control.shown.lower == "Curve":
             self._curve.action_switch_axis()
         control.show(lower="Curve")
 
     async def _list_the_group(self, control: Controller) -> None:
         if group := self._groups.chosen:
-            workspace = control.debugger.workspace
-            text = f"{group.where},test" if workspace.test else group.where
-            found = await control.wait_for("Searching", partial(search_rows, workspace, text))
+            text = f"{group.where},test" if self.workspace.test else group.where
+            found = await control.wait_for("Searching", partial(search_rows, self.workspace, text))
             list_rows(control, wrong_only=False, cell=None, search=found)
 
     def on_trade_off_pane_moved(self, message: TradeOffPane.Moved) -> None:
@@ -96,22 +86,19 @@ class ResultsPage(Page):
 
 def show_results(control: Controller) -> None:
     """The test rows say most about a model, so the cursor starts on their matrix."""
-    pointed = control.debugger.shown.pointed
-    if control.debugger.snapshot.tested and pointed == Cell():
+    pointed = control.shown.pointed
+    if control.snapshot.tested and pointed == Cell():
         pointed = Cell(held_out=True)
     control.show(page="Results", pointed=pointed)
 
 
 def _list_the_cell(control: Controller) -> None:
-    list_rows(control, wrong_only=False, cell=control.debugger.shown.pointed)
+    list_rows(control, wrong_only=False, cell=control.shown.pointed)
 
 
 def _check_trained(control: Controller) -> None:
-    snapshot = control.debugger.snapshot
-    if not snapshot.position.update and why_no_boundary(snapshot.kept.line):
-        raise PerceptronError(
-            "Nothing is trained yet. Press c to train, or ! for an averaged model."
-        )
+    if not control.snapshot.position.update and why_no_boundary(control.snapshot.kept.line):
+        raise PerceptronError("Nothing is trained yet. Press c or ! to train a model.")
 
 
 def show_groups(control: Controller) -> None:
@@ -121,7 +108,7 @@ def show_groups(control: Controller) -> None:
 
 def show_trade_off(control: Controller) -> None:
     _check_trained(control)
-    if control.debugger.dataset.is_multiclass:
+    if control.dataset.is_multiclass:
         raise PerceptronError("A cutoff needs two classes. Press K to choose them.")
     control.show(page="Results", lower="Cutoff", pane="Cutoff")
     control.say(
@@ -131,33 +118,30 @@ def show_trade_off(control: Controller) -> None:
 
 
 def _move_the_cutoff(control: Controller, percent: int) -> None:
-    missed, found = control.debugger.snapshot.kept.confusion.counts[1].tolist()
-    if total := missed + found:
-        step = max(1, total * abs(percent) // 100)
-        _find(control, (found + (step if percent > 0 else -step)) / total, at_most=percent < 0)
+    rows = control.snapshot.kept
+    scores = np.sort(rows.scores.tidy()[rows.dataset.codes == 1])[::-1]
+    found, step = int(rows.confusion.counts[1, 1]), max(1, len(scores) * abs(percent) // 100)
+    if len(scores):
+        # Rows with equal scores are found together, so going down passes over all of them.
+        fewer = int(np.count_nonzero(scores > scores[max(0, found - step)]))
+        wanted = min(len(scores), found + step) if percent > 0 else max(1, fewer)
+        set_cutoff(control, Fraction(wanted, len(scores)))
 
 
 async def _ask_for_recall(control: Controller) -> None:
-    def share(text: str) -> float:
+    def share(text: str) -> Fraction:
         if not 1 <= (percent := whole_number(text.removesuffix("%"))) <= 100:
             raise PerceptronError("Type a number from 1 to 100.")
-        return percent / 100
+        return Fraction(percent, 100)
 
     question = "What percentage of the positive training rows must the model find?"
-    _find(control, await control.ask(Prompt("Recall", question, share)))
+    set_cutoff(control, await control.ask(Prompt("Recall", question, share)))
 
 
-def _find(control: Controller, share: float, at_most: bool = False) -> None:
-    """Set the cutoff that finds this share of the positive rows, with the fewest false alarms."""
-    rows = control.debugger.snapshot.kept
-    cutoffs, _, recall = precision_recall(rows.scores.tidy(), rows.dataset.codes)
-    if at_most:  # Rows with equal scores are found together, so not every share can be had.
-        share = recall[max(0, int(recall.searchsorted(share + 1e-12)) - 1)]
-    cutoff = Fraction(str(cutoffs[min(len(cutoffs) - 1, int(recall.searchsorted(share - 1e-12)))]))
-    control.debugger.session.cutoff_for = lambda model: cutoff
-    control.move(lambda session: iter(()))
-
-
-def forget_the_cutoff(control: Controller) -> None:
-    control.debugger.session.cutoff_for = lambda model: None
-    control.move(lambda session: iter(()))
+def set_cutoff(control: Controller, recall: Fraction | None = None) -> None:
+    """Use the cutoff that gives this recall now, or with no recall, no cutoff."""
+    wanted = replace(control.workspace.settings, cutoff=None, recall=recall)
+    cutoff = chosen_cutoff(wanted, control.snapshot.kept.line, control.dataset)
+    control.session.cutoff_for = lambda model: cutoff
+    control.forget_news()
+    control.runner.move()

@@ -1,119 +1,91 @@
-"""The second page: a list of rows, and the details of the selected one."""
+"""The second page: a list of rows or of doubtful labels, and the details of the selected row."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from textual.content import Content
-
-from perceptron_tui.explain.details import RelatedRows, ScoreHistory, related_rows, score_history
+from perceptron_tui.errors import PerceptronError
+from perceptron_tui.experiment.edits import Edit
+from perceptron_tui.explain.details import Subject, related_rows, score_history
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.listing import search_rows
+from perceptron_tui.session.listing import place_named, search_rows
 from perceptron_tui.session.shown import SORTS
-from perceptron_tui.tui.actions.moving import ask_for_update
+from perceptron_tui.session.walk import AuditCursor
+from perceptron_tui.tui import actions, editing
 from perceptron_tui.tui.controller import Action, Controller
 from perceptron_tui.tui.dialogs.basic import Prompt
-from perceptron_tui.tui.pages.page import Page, footer
+from perceptron_tui.tui.pages.page import Page, tabs
+from perceptron_tui.tui.widgets.audit import AuditPane
 from perceptron_tui.tui.widgets.details import DetailsPane
 from perceptron_tui.tui.widgets.lines import Pane
 from perceptron_tui.tui.widgets.plot import Plot
 from perceptron_tui.tui.widgets.samples import SampleList
-from perceptron_tui.tui.work import Follower
 
 _HISTORY_POINTS = 28
-_LISTS = {"Misclassified": "m", "All rows": "a", "Doubtful labels": "A"}
+_LISTS = {"m": "Misclassified", "a": "All rows", "A": "Doubtful labels"}
 UNFILTERED: dict[str, Any] = {"wrong_only": False, "cell": None, "search": None}
 
 
-class ListPage(Page):
+class SamplesPage(Page):
     """A list above the selected row's details. With two features, the plot is beside those."""
 
-    TAB, FIRST = "Samples", "List"
+    NAME, FIRST = "Samples", "List"
+    FOOTER = (
+        "Enter Details  / Find  y Sort  f Flip label  x Leave out  = Change  z Undo  "
+        "! Improve the model  b Break"
+    )
+    LIST: type[Pane] = SampleList
+    _listed, _last_broken = "", None
 
-    def __init__(self, control: Controller, rows: Pane) -> None:
-        super().__init__(control, List=rows, Details=DetailsPane(), Plot=Plot())
-        self._history: Follower[ScoreHistory] = Follower(control.tasks, control.refresh)
-        self._related: Follower[RelatedRows] = Follower(control.tasks, control.refresh)
-        self._listed = ""
+    def __init__(self, control: Controller) -> None:
+        super().__init__(control, List=self.LIST(), Details=DetailsPane(), Plot=Plot())
 
     def own_actions(self) -> Mapping[str, Action]:
-        history = self._history.value
-        broken = history.last_broken if history else None
-        return {"Details": _open_or_close_details, "Go to": partial(ask_for_update, broken=broken)}
+        go_to = partial(actions.ask_for_update, broken=self._last_broken)
+        return {"Details": _open_or_close_details, "Go to": go_to}
 
     def offered(self, frame: Frame) -> list[str]:
-        return ["List", "Details", *(["Plot"] if frame.snapshot.dataset.columns.count == 2 else [])]
+        return (
+            list(self.panes) if frame.snapshot.dataset.columns.count == 2 else ["List", "Details"]
+        )
 
     def modes(self, frame: Frame) -> dict[str, bool]:
         return super().modes(frame) | {"-with-plot": "Plot" in self.offered(frame)}
 
-    def name_the_list(self, listed: str) -> None:
-        """The list's title shows the three lists as tabs."""
-        if listed != self._listed:
-            self._listed = listed
-            tabs = (
-                f"[{'reverse' if name == listed else f'@click=screen.do({name!r})'}]"
-                f" [bold]{key}[/bold] {name} [/]"
-                for name, key in _LISTS.items()
-            )
-            self.panes["List"].border_title = Content.from_markup("".join(tabs))
-
     def completed(self, frame: Frame, visible: list[str]) -> Frame:
-        history, position = self.control.debugger.session.history, frame.snapshot.position
-        if "Details" in visible and (subject := frame.subject):
+        key = "A" if self.NAME == "Audit" else "m" if frame.shown.wrong_only else "a"
+        if key != self._listed:
+            self._listed, self.panes["List"].border_title = key, tabs(_LISTS, _LISTS[key])
+        history, position = self.control.session.history, frame.snapshot.position
+        scores = related = None
+        if "Details" in visible and (index := frame.chosen) is not None:
+            rows, model = frame.explained
+            subject = Subject(rows.dataset, index, model.judge(rows.dataset, index).best_other)
             work = partial(related_rows, history, subject, position)
-            self._related.follow((subject, position), work, frame.running)
-            if frame.selected_held_out:
-                self._history.set(None)
-            else:
-                key = subject.index, position.update
-                scores = partial(score_history, history, *key, _HISTORY_POINTS)
-                self._history.follow(key, scores, frame.running)
-        return replace(frame, score_history=self._history.value, related_rows=self._related.value)
-
-    def forget(self) -> None:
-        self._history.set(None)
-        self._related.set(None)
-
-
-class SamplesPage(ListPage):
-    BINDINGS = footer(
-        ("enter", "Enter", "Details"),
-        ("slash", "/", "Find"),
-        ("y", "y", "Sort"),
-        ("f", "f", "Flip label"),
-        ("x", "x", "Leave out"),
-        ("equals_sign", "=", "Change"),
-        ("z", "z", "Undo"),
-        ("exclamation_mark", "!", "Improve the model"),
-        ("b", "b", "Break"),
-    )
-
-    def __init__(self, control: Controller) -> None:
-        super().__init__(control, SampleList())
-
-    def show(self, frame: Frame) -> None:
-        self.name_the_list("Misclassified" if frame.shown.wrong_only else "All rows")
-        super().show(frame)
+            related = self.control.follow("related rows", (subject, position), work)
+            if not rows.held_out:
+                trace = partial(score_history, history, index, position.update, _HISTORY_POINTS)
+                scores = self.control.follow("score history", (index, position.update), trace)
+        self._last_broken = scores.last_broken if scores else None
+        return replace(frame, score_history=scores, related_rows=related)
 
 
 def _open_or_close_details(control: Controller) -> None:
-    shown = control.debugger.shown
-    if shown.filled and shown.pane == "Details":
+    if control.shown.filled and control.shown.pane == "Details":
         control.show(pane="List", filled=False)
     else:
-        control.select(control.debugger.chosen_place(), pane="Details", filled=True)
+        control.show(selected=control.chosen_place(), pane="Details", filled=True)
 
 
 def show_details(control: Controller) -> None:
     """Turn to the row that is selected in the plot, or was just visited."""
-    _go_to_row(control, control.debugger.chosen_place(), pane="Details", filled=True)
+    _go_to_row(control, control.chosen_place(), pane="Details", filled=True)
 
 
 def _go_to_row(control: Controller, place: int, **changes: Any) -> None:
-    is_listed = control.debugger.frame.ranking.rank(place) is not None
-    control.select(place, page="Samples", **changes, **({} if is_listed else UNFILTERED))
+    is_listed = control.frame.ranking.rank(place) is not None
+    control.show(page="Samples", selected=place, **changes, **({} if is_listed else UNFILTERED))
 
 
 def list_rows(control: Controller, **changes: Any) -> None:
@@ -121,26 +93,95 @@ def list_rows(control: Controller, **changes: Any) -> None:
 
 
 def next_sort(control: Controller) -> None:
-    list_rows(control, sort=SORTS[(SORTS.index(control.debugger.shown.sort) + 1) % len(SORTS)])
+    list_rows(control, sort=SORTS[(SORTS.index(control.shown.sort) + 1) % len(SORTS)])
 
 
 async def find(control: Controller) -> None:
-    debugger, before = control.debugger, control.debugger.shown.search
     question = (
         "Type a row number, a class, a word or an id, or a comparison such as age>60, age=?, "
         "class=yes, predicted=yes or score>0. "
         "Type training or test for those rows. Commas join several terms."
     )
-    text = await control.ask(Prompt("Find rows", question, str, before.text if before else ""))
-    if not text:
+    shown = control.shown
+    before = shown.search.text if shown.search else ""
+    if not (text := await control.ask(Prompt("Find rows", question, str, before))):
         return list_rows(control, search=None)
-    found = await control.wait_for("Searching", partial(search_rows, debugger.workspace, text))
-    place, matching = debugger.find_place(text), found.found_in(debugger.snapshot)
+    found = await control.wait_for("Searching", partial(search_rows, control.workspace, text))
+    place, matching = place_named(control.workspace, text), found.found_in(control.snapshot)
     if place is not None and matching.sum() == 1:
         return _go_to_row(control, place, pane="List", filled=False)
-    # From another page, or if only right rows match, the user means all the rows.
-    among_wrong = debugger.shown.page == "Samples" and (matching & debugger.snapshot.wrong).any()
-    list_rows(control, search=found, wrong_only=bool(debugger.shown.wrong_only and among_wrong))
-    if place is not None and debugger.frame.ranking.rank(place) is not None:
-        control.select(place)
+    # From another page, or if no misclassified row matches, the user means all the rows.
+    among_wrong = shown.page == "Samples" and (matching & control.snapshot.wrong).any()
+    list_rows(control, search=found, wrong_only=bool(shown.wrong_only and among_wrong))
+    if place is not None and control.frame.ranking.rank(place) is not None:
+        control.show(selected=place)
     return None
+
+
+class AuditPage(SamplesPage):
+    """The same page, when it lists the doubtful labels."""
+
+    NAME, LIST = "Audit", AuditPane
+    FOOTER = (
+        "Enter Details  f Use suggested class  = Choose class  x Leave out  z Undo  A Audit again"
+    )
+
+    def own_actions(self) -> Mapping[str, Action]:
+        edits = {"Flip": _accept, "Change": _relabel, "Leave out": _leave_out}
+        return {
+            **super().own_actions(),
+            **edits,
+            "Doubtful labels": partial(open_audit, again=True),
+        }
+
+    def on_audit_pane_moved(self, message: AuditPane.Moved) -> None:
+        _move_to(self.control, message.walk)
+
+
+def _move_to(control: Controller, walk: AuditCursor) -> None:
+    # A row that is left out is not selected, though a test file may have a row of its number.
+    in_use = control.workspace.whole.find(walk.row) is not None
+    place = place_named(control.workspace, str(walk.row)) if in_use else None
+    control.show(page="Audit", walk=walk, selected=place)
+
+
+async def open_audit(control: Controller, again: bool = False) -> None:
+    """An audit that was under way goes on where it was."""
+    from perceptron_tui.auditing.findings import audit, verdict
+
+    if control.shown.walk and not again:
+        _move_to(control, control.shown.walk)
+    else:
+        data, title = control.workspace.whole, "Looking for doubtful labels"
+        found = await control.wait_for(title, lambda progress: audit(data, progress=progress))
+        _move_to(control, AuditCursor(found))
+        control.say(verdict(found))
+
+
+def _at_the_cursor(control: Controller) -> AuditCursor:
+    """Select the audit's row again, in case another one has been selected in the plot."""
+    walk = control.shown.walk
+    assert walk
+    _move_to(control, walk)
+    if control.shown.selected is None:
+        raise PerceptronError(f"Row {walk.row} is left out. Press z to undo the last edit.")
+    return walk
+
+
+async def _accept(control: Controller) -> None:
+    walk = _at_the_cursor(control)
+    suggested = control.dataset.classes.index(walk.audit.suggested[walk.place])
+    change = await editing.relabelling(control, only=suggested)
+    _move_to(control, walk.at(walk.place + 1))
+    await editing.edit(control, change)
+
+
+async def _relabel(control: Controller) -> None:
+    _at_the_cursor(control)
+    await editing.flip(control)
+
+
+async def _leave_out(control: Controller) -> None:
+    walk = _at_the_cursor(control)
+    _move_to(control, walk.at(walk.place + 1))
+    await editing.edit(control, Edit("leave_out", (walk.row,)))

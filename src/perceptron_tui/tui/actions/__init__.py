@@ -1,1 +1,0 @@
-"""What the keys do, beyond moving through the run."""
