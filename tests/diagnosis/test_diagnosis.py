@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 from sklearn.svm import SVC, LinearSVC
 
 from perceptron_tui import Dataset, Rule, diagnose, fit, load
-from perceptron_tui.diagnosis import findings, separability, solvers, suspects
+from perceptron_tui.diagnosis import findings, margin, solvers, suspects
 from perceptron_tui.diagnosis.report import paragraphs
 from perceptron_tui.diagnosis.solvers import Undecided
 from perceptron_tui.errors import Cancelled
@@ -51,7 +51,7 @@ def test_no_run_passes_its_bound(case):
         assert fit(case.dataset, rule, max_epochs=10**7).updates <= found.bound
 
 
-def test_the_gates():
+def test_the_bound_of_and_and_the_conflict_of_xor():
     found = diagnose(AND)
     assert (found.bound, found.needs_bias) == (51, True)
     assert (found.radius, found.margin) == pytest.approx((3**0.5, 17**-0.5))
@@ -137,8 +137,10 @@ def test_offsets_and_scales_give_right_verdicts_and_margins_in_silence(scale, ca
         assert found.as_json()["separable"] is True
         gap = exact_distance([p - n for p in exact[y > 0] for n in exact[y < 0]])
         assert found.geometric_margin == pytest.approx(gap / 2, rel=1e-6, abs=0)
-        margin = exact_distance([np.array([1, *x]) * int(c) for x, c in zip(exact, y, strict=True)])
-        assert found.margin == pytest.approx(margin, rel=1e-4, abs=0)
+        novikoff = exact_distance(
+            [np.array([1, *x]) * int(c) for x, c in zip(exact, y, strict=True)]
+        )
+        assert found.margin == pytest.approx(novikoff, rel=1e-4, abs=0)
 
         # The middle of two rows of one class cannot be in the other.
         ends = np.array([[-20, -20], [20, 20], [0, 0]], object)
@@ -197,7 +199,7 @@ def test_a_failed_margin_loses_only_the_margin_and_the_bound(monkeypatch):
     def fail(*_):
         raise Undecided("it broke")
 
-    monkeypatch.setattr(findings, "largest_margin", fail)
+    monkeypatch.setattr(margin, "largest_margin", fail)
     found = diagnose(AND).as_json()
     assert [found[key] for key in ("separable", "margin", "bound")] == [True, None, None]
 
@@ -241,14 +243,14 @@ def test_one_iris_is_in_the_way():
     assert diagnose(data).lone_rows == [84, 134]
 
 
-def test_an_xor_with_a_typing_slip_is_seen_through():
+def test_an_xor_with_a_mistyped_row_is_told_which_row_is_missing():
     found = diagnose(Dataset.from_arrays([[1, 1], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]))
     report = " ".join(paragraphs(found))
     assert all(part in report for part in ("Separable", "rows 1 and 4", "(0, 0) is missing"))
 
 
 @needs_real_files
-def test_real_files():
+def test_public_files_have_their_known_margins():
     assert diagnose(load(real("sonar.csv"))).margin == pytest.approx(1.07931e-3, rel=1e-5)
     wdbc = diagnose(load(real("wdbc.data")))
     assert wdbc.margin == pytest.approx(4.13707e-5, rel=1e-5)
@@ -260,7 +262,13 @@ def test_real_files():
 def test_suspects_among_repeated_rows_cost_a_programme_for_each_kind_of_row(monkeypatch):
     X, y = np.repeat(CORNERS, 500, axis=0), np.repeat(AND.labels, 500)
     y[::10] *= -1
-    found, solved, solve = diagnose(Dataset.from_arrays(X, y)), [], separability.maximize_margin
-    monkeypatch.setattr(separability, "maximize_margin", lambda *a: solved.append(1) or solve(*a))
+    found, solved, solve = diagnose(Dataset.from_arrays(X, y)), [], solvers.LinearProgram.solve
+    monkeypatch.setattr(solvers.LinearProgram, "solve", lambda *a: solved.append(1) or solve(*a))
     assert sorted(found.suspect_rows + found.overlap_rows) == list(range(1, 2001, 10))
     assert len(solved) < 30
+
+
+def test_the_report_says_what_the_bound_and_the_tie_option_mean():
+    assert "at most (radius / margin)^2 updates" in " ".join(paragraphs(diagnose(AND)))
+    verdict = next(paragraphs(diagnose(AND, Rule(bias="none", tie="negative"))))
+    assert "on the boundary is predicted negative" in verdict

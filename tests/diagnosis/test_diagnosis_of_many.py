@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import linprog
 
 from perceptron_tui import Dataset, Rule, diagnose, load
-from perceptron_tui.diagnosis import deciding
+from perceptron_tui.diagnosis import deciding, descent
 from perceptron_tui.diagnosis.report import paragraphs, suspects_as_csv
 from tests.support import sample
 
@@ -21,9 +21,9 @@ def separable(data, rows, rule):
     return linprog(costs, needs, -np.ones(len(needs)), bounds=(None, None)).status == 0
 
 
-@pytest.mark.parametrize("steps", [0, 300], ids=["programmes alone", "with the quick fit"])
+@pytest.mark.parametrize("steps", [0, 30], ids=["programmes alone", "with the quick fit"])
 def test_verdicts_pairs_conflicts_and_suspects_agree_with_scipy(monkeypatch, steps):
-    monkeypatch.setattr(deciding, "_STEPS", steps)
+    monkeypatch.setattr(descent, "_STEPS", steps)
     random, seen = np.random.RandomState(0), set()
     for _ in range(40):
         count = random.randint(3, 5)
@@ -46,9 +46,9 @@ def test_verdicts_pairs_conflicts_and_suspects_agree_with_scipy(monkeypatch, ste
     assert seen == {(True, False), (False, True)}
 
 
-@pytest.mark.parametrize("steps", [0, 300])
+@pytest.mark.parametrize("steps", [0, 30])
 def test_a_pinwheel_is_separable_in_pairs_but_not_as_a_whole(monkeypatch, steps):
-    monkeypatch.setattr(deciding, "_STEPS", steps)
+    monkeypatch.setattr(descent, "_STEPS", steps)
     # Three blades, each of which points at the middle of the next.
     blades = [[0.1, 0], [9, 0], [2.9, 0.1], [-3, 6], [0, 2.9], [0, -6]]
     data = Dataset.from_arrays(blades, list("aabbcc"))
@@ -75,7 +75,7 @@ def test_iris_overlaps_in_one_pair():
 
 
 @pytest.mark.parametrize("name", ["clouds.csv", "digits.csv"])
-def test_the_separable_examples(name):
+def test_the_clouds_and_the_digits_are_separable(name):
     found = diagnose(load(sample(name)))
     assert (found.separable, found.overlapping_pairs) == (True, [])
 
@@ -93,6 +93,6 @@ def test_no_time_means_no_verdict():
 
 
 def test_classes_too_many_for_the_programme_get_a_longer_fit(monkeypatch):
-    monkeypatch.setattr(deciding, "_MOST_WORK", 0)
+    monkeypatch.setattr(descent, "_MOST_MULTIPLICATIONS", 0)
     monkeypatch.setattr(deciding, "MOST_SOLVER_CELLS", 0)
     assert diagnose(load(sample("clouds.csv"))).separable is True

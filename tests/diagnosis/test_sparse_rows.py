@@ -67,7 +67,7 @@ def test_iterating_finds_what_factorising_does(monkeypatch, form, bias):
     data = dataset(form(values), (values @ random.normal(size=60) > 0) * 1)
     expected = diagnose(data, Rule(bias=bias)).as_json()
     monkeypatch.setattr(solvers, "_LARGE", 0)
-    monkeypatch.setattr(margin, "_best", None)
+    monkeypatch.setattr(margin, "_by_least_squares", None)
     found = diagnose(data, Rule(bias=bias)).as_json()
     assert found["margin"] and found["support_rows"] == expected["support_rows"]
     for field in ("margin", "geometric_margin", "widest_line", "standardized_bound"):
@@ -77,6 +77,7 @@ def test_iterating_finds_what_factorising_does(monkeypatch, form, bias):
 @pytest.mark.parametrize("form", [np.array, csr_array])
 def test_large_rows_go_to_the_solver_only_if_a_fit_fails(monkeypatch, form):
     monkeypatch.setattr(solvers, "_LARGE", 0)
+    monkeypatch.setattr(deciding, "_WIDE", 0)
     corners = form([[0.0, 0], [0, 1], [1, 0], [1, 1]])
     found = diagnose(dataset(corners, [0, 1, 1, 0]))
     assert (found.separable, found.conflict_rows) == (False, [1, 2, 3, 4])

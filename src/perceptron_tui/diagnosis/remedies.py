@@ -1,6 +1,5 @@
 """Trials of curved boundaries, so that the diagnosis offers only an option that works."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from math import comb
@@ -29,23 +28,20 @@ def working_curve(dataset: Dataset, rule: Rule, line_wrong: int, clock: Clock) -
     """Return the option for the simplest curve that beats a line with `line_wrong` mistakes."""
     if len(dataset) > _MOST_ROWS or dataset.features.count > _MOST_FEATURES:
         raise Undecided("the table is too large for a quick trial of curves")
-    for option, data, curved in _curves(dataset, replace(rule, keep="last")):
-        # An option that this rule or these rows cannot take is no remedy.
-        with suppress(PerceptronError):
-            if _helps(data, curved.fitted(data), line_wrong, clock):
-                return option
+    rule = replace(rule, keep="last")
+    # An option that this rule or these rows cannot take is no remedy.
+    with suppress(PerceptronError):
+        is_narrow = comb(dataset.features.count + 2, 2) <= _MOST_FEATURES
+        if is_narrow and _helps(dataset.transformed(degree=2), rule, line_wrong, clock):
+            return "--degree 2"
+    with suppress(PerceptronError):
+        if _helps(dataset, replace(rule, kernel="rbf"), line_wrong, clock):
+            return "--kernel rbf"
     return None
 
 
-def _curves(dataset: Dataset, rule: Rule) -> Iterator[tuple[str, Dataset, Rule]]:
-    if comb(dataset.features.count + 2, 2) <= _MOST_FEATURES:
-        with suppress(PerceptronError):
-            yield "--degree 2", dataset.transformed(degree=2), rule
-    with suppress(PerceptronError):
-        yield "--kernel rbf", dataset, replace(rule, kernel="rbf")
-
-
 def _helps(dataset: Dataset, rule: Rule, line_wrong: int, clock: Clock) -> bool:
+    rule = rule.fitted(dataset)
     # The solver rules out most curves far sooner than a run would reach its limit.
     if Decider(dataset, rule).conflict(clock) is not None:
         return False

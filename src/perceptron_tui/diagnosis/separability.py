@@ -1,9 +1,7 @@
 """Whether a line can separate two classes. Each answer is checked against the data."""
 
-from contextlib import suppress
 from fractions import Fraction
 from math import lcm
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,30 +9,20 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.diagnosis.solvers import (
     Clock,
+    LinearProgram,
     Undecided,
     can_be_dense,
     evenly_spaced,
     lowest,
-    maximize_margin,
-    shortest_combination,
 )
 from perceptron_tui.model.base import Criterion
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.rules.options import Rule
 
-SAMPLE = 5000
-_NO_MARGIN = 1e-9
+TOO_CLOSE = "the classes come closer than the solver's precision"
+_SAMPLE = 5000
 # Exact elimination takes about a second at this many rows, and grows with their fifth power.
 _MOST_EXACT = 70
-# From this width least squares is so much quicker than the program that it repays its import.
-_WIDE = 100
-
-
-class Attempt(NamedTuple):
-    """Weights that get the rows right; or rows that conflict, with a last guess at weights."""
-
-    weights: Floats
-    conflict: Ints | None
 
 
 class Inequalities:
@@ -45,9 +33,9 @@ class Inequalities:
     """
 
     def __init__(self, dataset: Dataset, rule: Rule) -> None:
-        self.dataset, self._rule = dataset, rule
-        self._features, self._labels = dataset.features, dataset.labels
-        sample = self._features.rows(slice(None, None, max(1, len(dataset) // SAMPLE)))
+        self.dataset, self._features, self._labels = dataset, dataset.features, dataset.labels
+        self._check_size(min(len(dataset), 2 * _SAMPLE))
+        sample = self._features.rows(slice(None, None, max(1, len(dataset) // _SAMPLE)))
         self._centre = np.median(sample, axis=0) if rule.has_bias else np.zeros(sample.shape[1])
         spread = np.abs(sample - self._centre).mean(axis=0)
         spread = np.where(spread > 0, spread, dataset.features.largest)
@@ -57,17 +45,17 @@ class Inequalities:
         if self._thresholded:
             size = abs(rule.criterion.threshold) + rule.margin
             self._firsts = {y: -rule.criterion.limit(y) / size for y in (-1, 1)}
+        self._every_first = np.where(self._labels > 0, *(float(self._firsts[y]) for y in (1, -1)))
         self.width = dataset.features.count + 1
 
-    def _first(self, labels: Ints) -> Floats:
-        return np.where(labels > 0, float(self._firsts[1]), float(self._firsts[-1]))
+    def _check_size(self, rows: int) -> None:
+        if not can_be_dense(self._features, rows):
+            raise Undecided("there are too many features in use for the solver")
 
     def vectors(self, indices: Ints) -> Floats:
-        if not can_be_dense(self._features, len(indices)):
-            raise Undecided("too many sparse rows would have to be written out with their zeros")
-        labels = self._labels[indices]
-        scaled = (self._features.rows(indices) - self._centre) / self._spread * labels[:, None]
-        return np.column_stack([self._first(labels), scaled])
+        self._check_size(len(indices))
+        scaled = (self._features.rows(indices) - self._centre) / self._spread
+        return np.column_stack([self._every_first[indices], scaled * self._labels[indices, None]])
 
     def _with_factor(self, vectors: Floats) -> Floats:
         """Add the inequality that keeps a threshold's factor from being negative."""
@@ -76,79 +64,55 @@ class Inequalities:
     def margins(self, weights: Floats) -> Floats:
         """Return z·w for every row."""
         unscaled = weights[1:] / self._spread
-        margins = self._features.times(unscaled)
-        margins -= self._centre @ unscaled
-        margins *= self._labels
-        if self._thresholded:
-            margins += weights[0] * self._first(self._labels)
-        elif self._rule.has_bias:
-            margins += weights[0] * self._labels
-        return np.asarray(margins)
+        scores = self._features.values @ unscaled - self._centre @ unscaled
+        return np.asarray(scores * self._labels + weights[0] * self._every_first)
 
-    def attempt(self, working: Ints, kept: Mask | None, clock: Clock) -> Attempt:
-        """Solve on a few rows, and add the worst of the other kept rows until none is wrong."""
+    def attempt(self, working: Ints, kept: Mask, clock: Clock) -> tuple[Floats, Ints | None]:
+        """Solve on a few rows, and add the worst of the other kept rows until none is wrong.
+
+        Returns the last weights, and rows that cannot all be right if it came upon any.
+        """
         while True:
             vectors = self.vectors(working)
             vectors /= np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-300)
-            weights, margin, multipliers = maximize_margin(self._with_factor(vectors), clock)
-            if margin <= _NO_MARGIN:
-                return Attempt(weights, working[multipliers[: len(working)] > 1e-13])
+            # Maximize a margin t, with z·w - t ≥ 0 for each row and each weight within ±1.
+            matrix = np.insert(self._with_factor(vectors), self.width, -1, axis=1)
+            gains = np.append(np.zeros(self.width), 1)
+            bounds = np.append(np.ones(self.width), np.inf)
+            best, multipliers = LinearProgram(gains, matrix, np.inf).solve(-bounds, bounds, clock)
+            weights, margin = best[:-1], best[-1]
+            if margin <= 1e-9:
+                return weights, working[multipliers[: len(working)] > 1e-13]
             margins = self.margins(weights)
             margins[working] = np.inf
-            wrong = margins <= margin / 1000
-            worst = lowest(margins, wrong if kept is None else wrong & kept, 5 * self.width + 50)
+            worst = lowest(margins, (margins <= margin / 1000) & kept, 5 * self.width + 50)
             if not len(worst):
-                return Attempt(weights, None)
+                return weights, None
             working = np.concatenate([working, worst])
 
     def decide(self, clock: Clock) -> Ints | None:
         """Return None if the rows are separable, or else a minimal set of them that is not."""
+        every_row = np.ones(len(self.dataset), bool)
         working = evenly_spaced(len(self.dataset), 2 * self.width + 300)
-        if self.width > _WIDE:
-            # Should least squares fail, the program may still decide.
-            with suppress(Undecided):
-                if self._separable_by_least_squares(working, clock):
-                    return None
-        attempt = self.attempt(working, None, clock)
-        if attempt.conflict is not None:
-            conflict = self._proven(self._pruned(attempt.conflict, clock))
-            if conflict is not None:
-                return conflict
-        if self.right(attempt.weights).all():
-            return None
-        raise Undecided("the classes come closer than the solver's precision")
-
-    def _separable_by_least_squares(self, working: Ints, clock: Clock) -> bool:
-        """Whether the rows' shortest convex combination, used as weights, gets them all right."""
-        while True:
-            vectors = self.vectors(working)
-            weights = shortest_combination(vectors, clock) @ vectors
-            margins = self.margins(weights)
-            margin = margins[working].min()
-            if margin <= _NO_MARGIN:
-                return False
-            if margins.min() > 0:
-                return bool(self.right(weights).all())
-            working = np.concatenate([working, lowest(margins, margins < margin, len(working))])
-
-    def _pruned(self, conflict: Ints, clock: Clock) -> Ints:
-        """Make a conflict minimal. It already is, unless the threshold can replace a row."""
-        if not self._thresholded:
-            return conflict
-        nothing_else = np.zeros(len(self.dataset), bool)
-        for index in conflict.tolist():
-            rest = conflict[conflict != index]
-            if self.attempt(rest, nothing_else, clock).conflict is not None:
-                conflict = rest
-        return conflict
+        weights, conflict = self.attempt(working, every_row, clock)
+        if conflict is not None:
+            # The conflict is minimal already, unless the threshold can take the place of a row.
+            for index in conflict.tolist() if self._thresholded else ():
+                if self.attempt(conflict[conflict != index], ~every_row, clock)[1] is not None:
+                    conflict = conflict[conflict != index]
+            if (proven := self._proven(conflict)) is not None:
+                return proven
+        if not self.right(weights).all():
+            raise Undecided(TOO_CLOSE)
+        return None
 
     def right(self, weights: Floats) -> Mask:
         """Find which rows these weights get right, in exact arithmetic."""
         unscaled = weights[1:] / self._spread
         pairs = zip(unscaled.tolist(), self._centre.tolist(), strict=True)
         shift = sum(Fraction(weight) * Fraction(centre) for weight, centre in pairs)
-        line = Linear(np.append(1, unscaled), Fraction(-shift), Fraction(1), Criterion())
-        scores = line.scores(self._features)
+        model = Linear(np.append(1, unscaled), Fraction(-shift), Fraction(1), Criterion())
+        scores = model.scores(self._features)
         right = np.zeros(len(self.dataset), bool)
         if weights[0] >= 0 or not self._thresholded:
             for y, first in self._firsts.items():

@@ -1,65 +1,46 @@
 """A small set of rows whose removal leaves the rest separable."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
-
 import numpy as np
 
-from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
-from perceptron_tui.diagnosis.separability import Inequalities
-from perceptron_tui.diagnosis.solvers import (
-    Clock,
-    LeastViolation,
-    Undecided,
-    evenly_spaced,
-    lowest,
-)
+from perceptron_tui.diagnosis.separability import TOO_CLOSE, Inequalities
+from perceptron_tui.diagnosis.solvers import Clock, LinearProgram, Undecided, evenly_spaced, lowest
 
 _MOST_FITTED = 5000
-_NARROWING = 5
 _ROUNDS = 8
 _ORDERS = 12
 _CLEAR = 1e-7
-# A class that would lose this many rows, and this share of itself, has more than stray labels.
-_OVERLAP_ROWS = 20
-_OVERLAP_SHARE = 0.2
 
 
-class Overlap(NamedTuple):
-    name: str
-    removed: int
-    size: int
-
-
-def worst_overlap(dataset: Dataset, removed: Ints) -> Overlap | None:
-    """Return the class that would lose the largest share, if wrong labels cannot explain it."""
-    sizes = np.bincount(dataset.codes, minlength=len(dataset.classes))
-    lost = np.bincount(dataset.codes[removed], minlength=len(sizes))
-    shares = np.where(lost >= _OVERLAP_ROWS, lost / np.maximum(sizes, 1), 0)
-    worst = int(shares.argmax())
-    if shares[worst] < _OVERLAP_SHARE:
-        return None
-    return Overlap(dataset.classes[worst], int(lost[worst]), int(sizes[worst]))
-
-
-def find_suspects(system: Inequalities, clock: Clock) -> Ints:
+def rows_to_remove(system: Inequalities, clock: Clock) -> Ints:
     """Return rows whose removal makes the rest separable. None of them can be put back."""
-    kept = _put_back(system, _best_line(system, clock), clock)
-    if not system.right(kept.weights)[kept.rows].all():
-        raise Undecided("the classes come closer than the solver's precision")
-    return np.flatnonzero(~kept.rows)
+    weights = _best_line(system, clock)
+    margins = system.margins(weights)
+    kept = system.right(weights) & (margins > _CLEAR)
+    wrong = np.flatnonzero(~kept)
+    wrong = wrong[np.argsort(-margins[wrong], kind="stable")]
+    # Rows within the margin may well be labelled rightly, so as many as possible go back.
+    near, far = wrong[margins[wrong] > -1], wrong[margins[wrong] <= -1][::-1]
+    fitting, weights = _put_back(system, kept, weights, near, clock)
+    kept[fitting] = True
+
+    # The others are the likeliest to be mislabelled. A line can often be bent round one or two
+    # of them, and those must go back; so look for the choice that lets the fewest escape.
+    fitting, _ = _put_back(system, kept, weights, far, clock, together=False)
+    orders = (np.roll(fitting, -first) for first in range(min(len(fitting), _ORDERS)))
+    outcomes = (_put_back(system, kept, weights, order, clock) for order in orders)
+    fitting, weights = min(outcomes, key=lambda outcome: len(outcome[0]), default=([], weights))
+    kept[fitting] = True
+    if not system.right(weights)[kept].all():
+        raise Undecided(TOO_CLOSE)
+    return np.flatnonzero(~kept)
 
 
-def single_removals(system: Inequalities, conflict: Ints, clock: Clock) -> Ints:
-    """Return every row whose removal is enough by itself. Each such row is in every conflict."""
-    enough = []
-    for index in conflict.tolist():
-        others = np.arange(len(system.dataset)) != index
-        attempt = system.attempt(conflict[conflict != index], others, clock)
-        if attempt.conflict is None and system.right(attempt.weights)[others].all():
-            enough.append(index)
-    return np.array(enough, np.int64)
+def is_enough_alone(system: Inequalities, conflict: Ints, index: int, clock: Clock) -> bool:
+    """Whether the rows are separable without this one row of a conflict."""
+    others = np.arange(len(system.dataset)) != index
+    weights, remaining = system.attempt(conflict[conflict != index], others, clock)
+    return remaining is None and bool(system.right(weights)[others].all())
 
 
 def _best_line(system: Inequalities, clock: Clock) -> Floats:
@@ -67,71 +48,62 @@ def _best_line(system: Inequalities, clock: Clock) -> Floats:
     band = np.arange(len(system.dataset))
     best, fewest = np.zeros(system.width), len(band) + 1
     while True:
-        weights = _robust_weights(
-            system.vectors(band[evenly_spaced(len(band), _MOST_FITTED)]), clock
-        )
+        sample = band[evenly_spaced(len(band), _MOST_FITTED)]
+        weights = _robust_weights(system.vectors(sample), clock)
         margins = system.margins(weights)
-        wrong = int((margins <= _CLEAR).sum())
-        if wrong >= fewest:
+        if (wrong := int((margins <= _CLEAR).sum())) >= fewest:
             return best
         if len(band) <= _MOST_FITTED:
             return weights
-        best, fewest = weights, wrong
-        count = max(_MOST_FITTED, len(band) // _NARROWING)
+        best, fewest, count = weights, wrong, max(_MOST_FITTED, len(band) // 5)
         band = np.sort(np.argpartition(np.abs(margins), count)[:count])
 
 
 def _robust_weights(vectors: Floats, clock: Clock) -> Floats:
-    """Minimize the total violation several times, with the worst rows counting for less."""
-    program, costs = LeastViolation(vectors), np.ones(len(vectors))
-    best, fewest, previous = np.zeros(vectors.shape[1]), len(vectors) + 1, None
+    """Minimize Σ cost × max(0, 1 − margin) several times, with the worst rows costing less."""
+    costs = np.ones(len(vectors))
+    program = LinearProgram(costs, vectors.T, 0)  # The dual form has only a row for each weight.
+    found: list[Floats] = []
     for _ in range(_ROUNDS):
-        weights = program.solve(costs, clock)
-        margins = vectors @ weights
-        if (wrong := int((margins <= 1e-9).sum())) <= fewest:
-            best, fewest = weights, wrong
-        if previous is not None and np.allclose(weights, previous):
+        found.append(-program.solve(np.zeros_like(costs), costs, clock)[1])
+        if len(found) > 1 and np.allclose(found[-1], found[-2]):
             break
-        costs, previous = 1 / (1 + 10 * np.maximum(0, 1 - margins)), weights
-    return best
+        costs = 1 / (1 + 10 * np.maximum(0, 1 - vectors @ found[-1]))
+    return min(reversed(found), key=lambda weights: (vectors @ weights <= 1e-9).sum())
 
 
-@dataclass(frozen=True)
-class _Kept:
-    """Rows known to be separable, with weights that show it and the rows nearest that line."""
+def _put_back(
+    system: Inequalities,
+    kept: Mask,
+    weights: Floats,
+    waiting: Ints,
+    clock: Clock,
+    together: bool = True,
+) -> tuple[list[int], Floats]:
+    """Return the waiting rows that can join the kept ones, and weights that get them right.
 
-    rows: Mask
-    weights: Floats
-    nearest: Ints
-
-    @staticmethod
-    def of(system: Inequalities, rows: Mask, weights: Floats) -> "_Kept":
-        return _Kept(rows, weights, lowest(system.margins(weights), rows, 3 * system.width))
-
-    def try_each(
-        self, system: Inequalities, waiting: Ints, clock: Clock, together: bool
-    ) -> tuple["_Kept", list[int]]:
-        """Try to add each waiting row. Return what is then kept, and the rows that fitted.
-
-        With `together`, a row that fits stays while the next ones are tried. One try is enough,
-        since a row that is refused now would be refused later too.
-        """
-        kept, fitting, vectors = self, [], system.vectors(waiting)
-        while len(waiting):
-            index, waiting, vectors = int(waiting[0]), waiting[1:], vectors[1:]
-            rows = kept.rows.copy()
-            rows[index] = True
-            attempt = system.attempt(np.append(kept.nearest, index), rows, clock)
-            if attempt.conflict is None:
-                fitting.append(index)
-                kept = _Kept.of(system, rows, attempt.weights) if together else kept
-                continue
-            blockers = attempt.conflict[attempt.conflict != index]
-            if (blocked := _blocked_by(system.vectors(blockers), vectors)).any():
-                waiting, vectors = waiting[~blocked], vectors[~blocked]
-            if len(kept.nearest) < 8 * system.width:
-                kept = replace(kept, nearest=np.union1d(kept.nearest, blockers))
-        return kept, fitting
+    With `together`, a row that fits stays while the next ones are tried. One try is enough,
+    since a row that is refused now would be refused later too.
+    """
+    nearest = lowest(system.margins(weights), kept, 3 * system.width)
+    fitting, vectors = [], system.vectors(waiting)
+    while len(waiting):
+        index, waiting, vectors = int(waiting[0]), waiting[1:], vectors[1:]
+        rows = kept.copy()
+        rows[index] = True
+        tilted, conflict = system.attempt(np.append(nearest, index), rows, clock)
+        if conflict is None:
+            fitting.append(index)
+            if together:
+                kept, weights = rows, tilted
+                nearest = lowest(system.margins(weights), kept, 3 * system.width)
+            continue
+        blockers = conflict[conflict != index]
+        if (blocked := _blocked_by(system.vectors(blockers), vectors)).any():
+            waiting, vectors = waiting[~blocked], vectors[~blocked]
+        if len(nearest) < 8 * system.width:
+            nearest = np.union1d(nearest, blockers)
+    return fitting, weights
 
 
 def _blocked_by(blockers: Floats, vectors: Floats) -> Mask:
@@ -147,20 +119,3 @@ def _blocked_by(blockers: Floats, vectors: Floats) -> Mask:
     missed = np.abs(shares[blocked] @ blockers + vectors[blocked]).max(axis=1)
     blocked[blocked] = missed < _CLEAR * np.abs(vectors[blocked]).max(axis=1)
     return np.asarray(blocked)
-
-
-def _put_back(system: Inequalities, weights: Floats, clock: Clock) -> _Kept:
-    margins = system.margins(weights)
-    kept = _Kept.of(system, system.right(weights) & (margins > _CLEAR), weights)
-    wrong = np.flatnonzero(~kept.rows)
-    wrong = wrong[np.argsort(-margins[wrong], kind="stable")]
-    # Rows within the margin may well be labelled rightly, so as many as possible go back.
-    kept, _ = kept.try_each(system, wrong[margins[wrong] > -1], clock, together=True)
-
-    # The others are the likeliest to be mislabelled. A line can often be bent round one or two
-    # of them, and those must go back; so look for the choice that lets the fewest escape.
-    far = wrong[margins[wrong] <= -1][::-1]
-    _, fitting = kept.try_each(system, far, clock, together=False)
-    orders = (np.roll(fitting, -first) for first in range(min(len(fitting), _ORDERS)))
-    outcomes = (kept.try_each(system, order, clock, together=True)[0] for order in orders)
-    return min(outcomes, key=lambda outcome: int(outcome.rows.sum()), default=kept)
