@@ -4,27 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from perceptron_tui.api import fit, load_model, train
-    from perceptron_tui.auditing.findings import audit
-    from perceptron_tui.data.dataset import Dataset
-    from perceptron_tui.diagnosis.findings import diagnose
-    from perceptron_tui.errors import PerceptronError
-    from perceptron_tui.readers.loading import load
-    from perceptron_tui.rules.options import Rule
-    from perceptron_tui.tui.from_python import debug
-
-__all__ = [
-    "Dataset",
-    "PerceptronError",
-    "Rule",
-    "audit",
-    "debug",
-    "diagnose",
-    "fit",
-    "load",
-    "load_model",
-    "train",
-]
+    from perceptron_tui.api import fit as fit
+    from perceptron_tui.api import load_model as load_model
+    from perceptron_tui.api import train as train
+    from perceptron_tui.auditing.findings import audit as audit
+    from perceptron_tui.data.dataset import Dataset as Dataset
+    from perceptron_tui.diagnosis.findings import diagnose as diagnose
+    from perceptron_tui.errors import PerceptronError as PerceptronError
+    from perceptron_tui.readers.loading import load as load
+    from perceptron_tui.rules.options import Rule as Rule
+    from perceptron_tui.tui.from_python import debug as debug
 
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
@@ -39,6 +28,7 @@ _HOMES = {
     "load_model": "api",
     "train": "api",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

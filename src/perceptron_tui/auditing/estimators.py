@@ -4,6 +4,7 @@ They come from averaged perceptrons, the same under an RBF kernel, and the neare
 gives a score for each class, in units that make a typical row's margin about 1.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
 from perceptron_tui.errors import Progress
 from perceptron_tui.rules.options import Rule
+
+Scorer = Callable[[Any, Ints], Floats]
+"""Gives a score for each class, to some rows with these indices in the shuffled order."""
 
 # These weights were chosen on the first tables of benchmarks/audit.py.
 _LINEAR_WEIGHT, _KERNEL_WEIGHT, _NEIGHBOURS_WEIGHT = 1 / 7, 4 / 7, 2 / 7
@@ -38,28 +42,22 @@ _MOST_FILLED_IN = 200
 def estimate(dataset: Dataset, progress: Progress) -> tuple[Floats, Ints]:
     """Return the margin of each row's own class, and the class that fits each row best."""
     order = _shuffled(dataset.codes)
-    scaler, codes = _Scaler(dataset.columns), dataset.codes[order]
-    count, classes = len(order), len(dataset.classes)
+    scaled, codes = _scaler(dataset.columns), dataset.codes[order]
+    count, classes = len(order), int(codes.max()) + 1
     wanted = max(_MOST_DISTANCES // count, _FEWEST_REFERENCES, _NEIGHBOURS * classes)
     references = min(count, wanted, _MOST_KERNEL_ROWS)
-    sample = scaler.rows(order[:_MOST_LINEAR_ROWS])
-    linear = _Perceptrons(
-        sample, codes[:_MOST_LINEAR_ROWS], classes, lambda done: progress(0.2 * done)
-    )
-    kernel = _KernelPerceptrons(
-        sample[:_MOST_KERNEL_ROWS],
-        codes[:_MOST_KERNEL_ROWS],
-        classes,
-        min(references, _MOST_LANDMARKS),
-        lambda done: progress(0.2 + 0.4 * done),
-    )
+    sample = scaled(order[:_MOST_LINEAR_ROWS])
+    linear = _perceptrons(sample, codes, lambda done: progress(0.2 * done))
+    landmarks = sample[: min(references, _MOST_LANDMARKS)]
+    among = _squared_distances(sample[:_MOST_KERNEL_ROWS], landmarks).astype(float)
+    kernel = _kernel_perceptrons(among, codes, lambda done: progress(0.2 + 0.4 * done))
     margins, best = np.empty(count), np.empty(count, np.int64)
     for part in slices(count, references + classes, _BLOCK_CELLS):
         progress(0.6 + 0.4 * part.start / count)
-        rows, indices = scaler.rows(order[part]), np.arange(*part.indices(count))
+        rows, indices = scaled(order[part]), np.arange(*part.indices(count))
         distances = _squared_distances(rows, sample[:references])
-        scores = _LINEAR_WEIGHT * linear.scores(rows, indices)
-        scores += _KERNEL_WEIGHT * kernel.scores(distances, indices)
+        scores = _LINEAR_WEIGHT * linear(rows, indices)
+        scores += _KERNEL_WEIGHT * kernel(distances, indices)
         scores += _NEIGHBOURS_WEIGHT * _votes(distances, indices, codes[:references], classes)
         margins[order[part]], best[order[part]] = _margins(scores, codes[part]), scores.argmax(1)
     return margins, best
@@ -81,37 +79,29 @@ def _margins(scores: Floats, codes: Ints) -> Floats:
     return np.asarray(scores[own] - others.max(axis=1))
 
 
-class _Scaler:
-    """Standardizes rows. Wide sparse rows get length 1 instead, as centring would fill them in."""
+def _scaler(columns: Features) -> Callable[[Ints], Any]:
+    """Return a function that gives the rows at some indices, standardized.
 
-    def __init__(self, columns: Features) -> None:
-        used = columns.used_columns() if columns.is_sparse else slice(None)
-        self._values: Any = columns.values[:, used]
-        self._largest = np.where(columns.largest[used] > 0, columns.largest[used], 1)
-        self._is_sparse = columns.is_sparse
-        self._stays_sparse = columns.is_sparse and len(self._largest) > _MOST_FILLED_IN
-        if not self._stays_sparse:
-            count = len(columns)
-            parts = list(slices(count, len(self._largest) + 1))
-            self._mean = sum(self._dense(part).sum(axis=0) for part in parts) / count
-            squares = sum(((self._dense(part) - self._mean) ** 2).sum(axis=0) for part in parts)
-            spread = np.sqrt(squares / count)
-            # What is left of a constant column is only rounding.
-            self._spread = np.where(spread > 1e-13, spread, np.inf)
+    Wide sparse rows get length 1 instead, as centring would fill in their zeros.
+    """
+    used = columns.used_columns() if columns.is_sparse else slice(None)
+    values = columns.values[:, used]
+    largest = np.where(columns.largest > 0, columns.largest, 1)[used]
+    if columns.is_sparse and len(largest) > _MOST_FILLED_IN:
+        values = values * (1 / largest)
+        lengths = np.sqrt(_squared_lengths(values))
+        values = (values * (1 / np.where(lengths > 0, lengths, 1))[:, None]).tocsr()
+        return lambda indices: values[indices]
 
-    def _dense(self, indices: Ints | slice) -> Floats:
-        """Return the rows with values of at most 1, so that no square overflows."""
-        rows = self._values[indices]
-        return np.asarray((rows.toarray() if self._is_sparse else rows) / self._largest)
+    def shrunk(indices: Ints | slice) -> Any:
+        """The values are at most 1, so that no square overflows."""
+        return (values[indices].toarray() if columns.is_sparse else values[indices]) / largest
 
-    def rows(self, indices: Ints) -> Any:
-        if not self._stays_sparse:
-            return (self._dense(indices) - self._mean) / self._spread
-        from scipy.sparse import diags_array
-
-        rows = self._values[indices] @ diags_array(1 / self._largest)
-        lengths = np.sqrt(_squared_lengths(rows))
-        return (diags_array(1 / np.where(lengths > 0, lengths, 1)) @ rows).tocsr()
+    parts = list(slices(len(columns), len(largest) + 1))
+    mean = sum(shrunk(part).sum(axis=0) for part in parts) / len(columns)
+    spread = np.sqrt(sum(((shrunk(part) - mean) ** 2).sum(axis=0) for part in parts) / len(columns))
+    spread[spread <= 1e-13] = np.inf  # What is left of a constant column is only rounding.
+    return lambda indices: (shrunk(indices) - mean) / spread
 
 
 def _squared_lengths(rows: Any) -> Floats:
@@ -145,65 +135,61 @@ def averaged_perceptron(fold: Dataset, margin: float, epochs: int) -> Floats:
     return np.vstack([shares.sum(axis=0), fold.features.values.T @ shares])
 
 
-class _Perceptrons:
-    """Averaged perceptrons with a margin. Each is trained without one fold of the rows."""
+def _perceptrons(rows: Any, codes: Ints, progress: Progress, mapping: Any = None) -> Scorer:
+    """Train averaged perceptrons with a margin on the first rows, each without one fold of them.
 
-    def __init__(self, rows: Any, codes: Ints, classes: int, progress: Progress) -> None:
-        count, width = rows.shape
-        repeats = int(np.clip(_ROWS_REPEATED // count, 1, _MOST_REPEATS))
-        epochs = int(np.clip(_MOST_VISITS // count, 2, _MOST_EPOCHS))
-        folds, names = min(_FOLDS, count), tuple(map(str, range(classes)))
-        margin = round(float(_squared_lengths(rows).mean()) + 1, 2)
-        features = Features.from_values(rows, IndexedNames(width), decimal=False)
-        self._test_scores, self.weights = np.zeros((count, classes)), np.zeros((width + 1, classes))
-        for repeat in range(repeats):
-            random = np.random.default_rng(repeat)
-            # The rows are dealt out class by class, so that every fold has its share of a rare one.
-            dealt = np.lexsort((random.random(count), codes))
-            for number in range(folds):
-                progress((repeat + number / folds) / repeats)
-                test = dealt[number::folds]
-                train = random.permutation(np.delete(np.arange(count), test))
-                fold = Dataset.of_features("fold", features.take(train), codes[train], names)
-                weights = averaged_perceptron(fold, margin, epochs)
-                self._test_scores[test] += rows[test] @ weights[1:] + weights[0]
-                self.weights += weights / folds
-        unit = np.abs(_margins(self._test_scores, codes)).mean() or 1
-        self._test_scores /= unit
-        self.weights /= unit
+    With a `mapping`, they learn from the rows times that matrix.
+    """
+    rows = rows if mapping is None else rows @ mapping
+    (count, width), classes = rows.shape, int(codes.max()) + 1
+    names = tuple(map(str, range(classes)))
+    repeats = int(np.clip(_ROWS_REPEATED // count, 1, _MOST_REPEATS))
+    epochs = int(np.clip(_MOST_VISITS // count, 2, _MOST_EPOCHS))
+    folds, margin = min(_FOLDS, count), round(float(_squared_lengths(rows).mean()) + 1, 2)
+    features = Features.from_values(rows, IndexedNames(width), decimal=False)
+    test_scores, total = np.zeros((count, classes)), np.zeros((width + 1, classes))
+    for repeat in range(repeats):
+        random = np.random.default_rng(repeat)
+        # The rows are dealt out class by class, so that every fold has its share of a rare one.
+        dealt = np.lexsort((random.random(count), codes[:count]))
+        for number in range(folds):
+            progress((repeat + number / folds) / repeats)
+            test = dealt[number::folds]
+            train = random.permutation(np.delete(np.arange(count), test))
+            fold = Dataset.of_features("fold", features.take(train), codes[train], names)
+            weights = averaged_perceptron(fold, margin, epochs)
+            test_scores[test] += rows[test] @ weights[1:] + weights[0]
+            total += weights / folds
+    unit = np.abs(_margins(test_scores, codes[:count])).mean() or 1
+    # Mapping the weights once saves mapping every row that is scored.
+    slopes = (total[1:] if mapping is None else mapping @ total[1:]) / unit
 
-    def scores(self, rows: Any, indices: Ints) -> Floats:
-        """A row of the training sample is scored only by the perceptrons that did not see it."""
-        scores = rows @ self.weights[1:].astype(rows.dtype, copy=False) + self.weights[0]
-        sampled = indices < len(self._test_scores)
-        scores[sampled] = self._test_scores[indices[sampled]]
-        return np.asarray(scores)
+    def scores(rows: Any, indices: Ints) -> Floats:
+        """A row that was trained on is scored only by the perceptrons that did not see it."""
+        found = rows @ slopes.astype(rows.dtype, copy=False) + total[0] / unit
+        found[indices < count] = test_scores[indices[indices < count]] / unit
+        return np.asarray(found)
+
+    return scores
 
 
-class _KernelPerceptrons:
-    """The same under an RBF kernel, approximated on the first rows by Nyström's method."""
+def _kernel_perceptrons(distances: Floats, codes: Ints, progress: Progress) -> Scorer:
+    """The same under an RBF kernel, approximated by Nyström's method.
 
-    def __init__(
-        self, rows: Any, codes: Ints, classes: int, landmarks: int, progress: Progress
-    ) -> None:
-        self._landmarks = landmarks
-        distances = _squared_distances(rows, rows[:landmarks]).astype(float)
-        among = distances[:landmarks]
-        apart = among[among > 1e-4 * among.mean()]
-        self._gamma = 2 / float(np.median(apart)) if len(apart) else 1.0
-        kernel = self._kernel(distances)
-        sizes, axes = np.linalg.eigh(kernel[:landmarks])
-        mapping = axes / np.sqrt(sizes.clip(min=0) + _RIDGE)
-        self._perceptrons = _Perceptrons(kernel @ mapping, codes, classes, progress)
-        # Mapping the weights once saves mapping every row that is scored.
-        self._perceptrons.weights[1:] = mapping @ self._perceptrons.weights[1:]
+    Here a row is given by its squared distances to the first rows, which are the landmarks.
+    """
+    landmarks = distances.shape[1]
+    apart = distances[:landmarks][distances[:landmarks] > 1e-4 * distances[:landmarks].mean()]
+    gamma = 2 / float(np.median(apart)) if len(apart) else 1.0
 
-    def _kernel(self, distances: Floats) -> Floats:
-        powers = distances[:, : self._landmarks] * -self._gamma
-        return np.asarray(np.exp(powers.clip(-60, 0, out=powers), out=powers))
+    def kernel(distances: Floats) -> Any:
+        powers = distances[:, :landmarks] * -gamma
+        return np.exp(powers.clip(-60, 0, out=powers), out=powers)
 
-    def scores(self, distances: Floats, indices: Ints) -> Floats:
-        return self._perceptrons.scores(self._kernel(distances), indices)
+    sizes, axes = np.linalg.eigh(kernel(distances[:landmarks]))
+    mapping = axes / np.sqrt(sizes.clip(min=0) + _RIDGE)
+    scores = _perceptrons(kernel(distances), codes, progress, mapping)
+    return lambda distances, indices: scores(kernel(distances), indices)
 
 
 def _votes(distances: Floats, indices: Ints, codes: Ints, classes: int) -> Floats:

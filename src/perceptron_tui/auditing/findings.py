@@ -12,7 +12,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.explain.rows import IDENTIFYING_HEADER, identifying_cells
-from perceptron_tui.text import clipped, counted, printable
+from perceptron_tui.text import clipped, counted, listed, printable
 from perceptron_tui.writing import csv_text, escape_formula
 
 # These two were chosen on the first tables of benchmarks/audit.py.
@@ -22,7 +22,6 @@ _FEWEST_RECOGNIZED = 5
 _LEAST_MARKEDNESS = 0.3
 _PRIOR_ROWS = 5
 _MOST_LISTED = 40
-_MOST_NAMED = 5
 _LEAST_FOR_CELLS = 30
 
 
@@ -101,12 +100,8 @@ class Audit:
         return sorted(counts, key=lambda each: -each.flagged / each.rows)
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "rows": self.rows,
-            "doubts": self.doubts.tolist(),
-            "suggested": self.suggested,
-            "flagged_rows": self.flagged_rows,
-        }
+        ranking = {"rows": self.rows, "doubts": self.doubts.tolist(), "suggested": self.suggested}
+        return ranking | {"flagged_rows": self.flagged_rows}
 
     def __repr__(self) -> str:
         return f"Audit({self.flagged.sum()} of {len(self.dataset)} rows flagged)"
@@ -149,74 +144,53 @@ def verdict(found: Audit) -> str:
             " The audit predicts these classes little better than guessing, so its suspicion "
             "scores are unreliable."
         )
-    if found.in_unlearned_class.any():
+    data = found.dataset
+    if codes := np.unique(data.codes[found.indices[found.in_unlearned_class]]).tolist():
+        names = listed((clipped(data.classes[code]) for code in codes), len(codes), 5)
         said += (
-            " A class is not flagged unless the audit recognizes at least "
-            f"{_FEWEST_RECOGNIZED} of its rows, so it cannot check {_unlearned_classes(found)}."
+            f" A class is not flagged unless the audit recognizes at least {_FEWEST_RECOGNIZED} of "
+            f"its rows, so it cannot check {'class' if len(codes) == 1 else 'classes'} {names}."
         )
     return said
-
-
-def _unlearned_classes(found: Audit) -> str:
-    data = found.dataset
-    codes = np.unique(data.codes[found.indices[found.in_unlearned_class]]).tolist()
-    names = ", ".join(clipped(data.classes[code]) for code in codes[:_MOST_NAMED])
-    more = f" and {len(codes) - _MOST_NAMED:,} more" if len(codes) > _MOST_NAMED else ""
-    return f"{'class' if len(codes) == 1 else 'classes'} {names}{more}"
 
 
 def report(found: Audit, cells_of: Callable[[int], str], width: int) -> Iterator[str]:
     """Yield the report's lines. `cells_of` gives a row's text, which is cut to fit `width`."""
     yield verdict(found)
-    if found.flagged.any():
-        yield ""
-        yield from _flags_by_class(found)
-        yield ""
-        yield from _flagged_rows(found, cells_of, width)
-
-
-def _aligned(table: list[list[str]]) -> list[str]:
-    """Lines of equal length, with two spaces after each column."""
-    widths = [2 + max(map(len, column)) for column in zip(*table, strict=True)]
-    return ["".join(map(str.ljust, cells, widths)) for cells in table]
-
-
-def _flags_by_class(found: Audit) -> Iterator[str]:
-    counts = found.flags_by_class
+    data, ranks, counts = found.dataset, np.flatnonzero(found.flagged), found.flags_by_class
+    if not len(ranks):
+        return
     table = [["class", "rows", "flagged", "percent"]]
     for code, flagged, rows in counts[:_MOST_LISTED]:
-        name = clipped(found.dataset.classes[code])
-        table.append([name, f"{rows:,}", f"{flagged:,}", f"{flagged / rows:.1%}"])
-    yield from map(str.rstrip, _aligned(table))
+        table.append([data.classes[code], f"{rows:,}", f"{flagged:,}", f"{flagged / rows:.1%}"])
+    yield from ["", *map(str.rstrip, _aligned(table))]
     if len(counts) > _MOST_LISTED:
         yield f"And {len(counts) - _MOST_LISTED:,} more classes."
 
-
-def _flagged_rows(found: Audit, cells_of: Callable[[int], str], width: int) -> Iterator[str]:
-    data, ranks = found.dataset, np.flatnonzero(found.flagged)
+    yield ""
     table = [["row", "suspicion score", "class", "suggested", *(["id"] if data.has_ids else [])]]
     own_cells = ["cells"]
     for rank in ranks[:_MOST_LISTED].tolist():
         row, own = found.rows[rank], data.classes[data.codes[found.indices[rank]]]
-        texts = [own, found.suggested[rank], *([data.id_of(row)] if data.has_ids else [])]
-        table.append([str(row), f"{found.doubts[rank]:.2f}", *map(clipped, texts)])
-        own_cells.append(cells_of(row))
+        ids = [data.id_of(row)] if data.has_ids else []
+        table.append([str(row), f"{found.doubts[rank]:.2f}", own, found.suggested[rank], *ids])
+        own_cells.append(printable(cells_of(row)))
     for line, text in zip(_aligned(table), own_cells, strict=True):
-        room = max(_LEAST_FOR_CELLS, width - len(line))
-        yield (line + clipped(printable(text), room)).rstrip()
+        yield (line + clipped(text, max(_LEAST_FOR_CELLS, width - len(line)))).rstrip()
     if len(ranks) > _MOST_LISTED:
         yield f"And {len(ranks) - _MOST_LISTED:,} more. --csv lists every row."
 
 
+def _aligned(table: list[list[str]]) -> list[str]:
+    """Lines of equal length, with two spaces after each column."""
+    table = [list(map(clipped, cells)) for cells in table]
+    widths = [2 + max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["".join(map(str.ljust, cells, widths)) for cells in table]
+
+
 def audit_as_csv(found: Audit) -> str:
-    data = found.dataset
-    rows = (
-        [
-            *identifying_cells(data, index),
-            escape_formula(found.suggested[rank]),
-            float(found.doubts[rank]),
-            int(found.flagged[rank]),
-        ]
-        for rank, index in enumerate(found.indices.tolist())
-    )
-    return csv_text([[*IDENTIFYING_HEADER, "suggested", "doubt", "flagged"], *rows])
+    table: list[list[object]] = [[*IDENTIFYING_HEADER, "suggested", "doubt", "flagged"]]
+    for rank, index in enumerate(found.indices.tolist()):
+        facts = escape_formula(found.suggested[rank]), found.doubts[rank], int(found.flagged[rank])
+        table.append([*identifying_cells(found.dataset, index), *facts])
+    return csv_text(table)

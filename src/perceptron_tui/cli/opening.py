@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from perceptron_tui.cli.console import ProgressLine, inform
+from perceptron_tui.cli.console import inform, task
 from perceptron_tui.cli.options import Example
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.errors import PerceptronError
@@ -22,28 +22,26 @@ def open_data(file: str | None, example: Example, settings: Settings) -> "Worksp
 def open_request(request: Request) -> "Workspace":
     from perceptron_tui.experiment.workspace import open_workspace
 
-    with ProgressLine() as progress:
-        workspace = open_workspace(request, progress.reading)
-    workspace.check_has_rows()
+    with task("reading") as show:
+        workspace = open_workspace(request, show)
+    if not len(workspace.dataset):
+        raise PerceptronError("The plane is empty. Draw on it in the app, and save it with w.")
     inform(*workspace.all_notices)
     return workspace
 
 
 def data_of(file: str | None, example: Example) -> Source | RandomPoints:
-    if not isinstance(example, RandomPoints):
-        return source_of(file, example)
+    if file is not None and example is not None:
+        option = "--random" if isinstance(example, RandomPoints) else "--example"
+        raise PerceptronError(f"Give either {file} or {option}, not both.")
     if file is not None:
-        raise PerceptronError(f"Give either {file} or --random {example.shape}, not both.")
-    return example
+        return Source.at(file)
+    if example is None:
+        raise PerceptronError("Name a FILE, or - for standard input, or give --example and.")
+    return example if isinstance(example, RandomPoints) else example_source(example)
 
 
 def source_of(file: str | None, example: Example) -> Source:
-    if isinstance(example, RandomPoints):
+    if not isinstance(data := data_of(file, example), Source):
         raise PerceptronError("This command reads a file, and --random makes none. Name a FILE.")
-    if file is not None and example is not None:
-        raise PerceptronError(f"Give either {file} or --example {example}, not both.")
-    if example is not None:
-        return example_source(example)
-    if file is None:
-        raise PerceptronError("Name a FILE, or - for standard input, or give --example and.")
-    return Source.at(file)
+    return data

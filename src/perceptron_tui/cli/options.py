@@ -1,8 +1,8 @@
 """The options that all commands share, and help that fits them on two screens."""
 
-import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
+from textwrap import TextWrapper
 from typing import Any
 
 import click
@@ -28,7 +28,6 @@ _SHARED = {
 }
 _SUBJECTS = ("Conventions", "Other rules", "Stopping", "Rows", "Features", "Reading")
 _IN_FULL = "help_all"
-_NAME_WIDTH = 20
 
 
 def shared_options(command: Command) -> Command:
@@ -40,6 +39,8 @@ def shared_options(command: Command) -> Command:
             if values["example"] is not None:
                 raise PerceptronError("Give either --example or --random, not both.")
             values["example"] = RandomPoints.parse(shape)
+        elif values["example"] == "random":
+            raise PerceptronError("For random points, give their number, as in --random 100x2.")
         given = {name: values.pop(name) for name in OPTIONS}
         texts = {name: ON if value is True else value for name, value in given.items() if value}
         return command(settings=Settings.parse(texts), **values)
@@ -64,57 +65,41 @@ def _show_all(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
 
 
 help_all_option = click.option(
-    "--help-all",
-    is_flag=True,
-    is_eager=True,
-    expose_value=False,
-    callback=_show_all,
-    hidden=True,
+    "--help-all", is_flag=True, is_eager=True, expose_value=False, callback=_show_all, hidden=True
 )
 
 
 class GroupedHelp(click.Command):
+    """Help that explains a command's own options and the common ones, and names the rest."""
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        write_options(self.params, ctx, formatter)
-
-
-def write_options(
-    parameters: Sequence[click.Parameter], ctx: click.Context, formatter: click.HelpFormatter
-) -> None:
-    """A command's own options come first. The top help names those of the app with the rest."""
-    options = {str(p.name): p for p in parameters if isinstance(p, click.Option) and not p.hidden}
-    own = [option for name, option in options.items() if name not in _SHARED]
-
-    def under(subject: str) -> list[click.Option]:
-        return [options[name] for name, option in _SHARED.items() if option.subject == subject]
-
-    explained = {"Common options": under("Common options")}
-    named = {subject: under(subject) for subject in _SUBJECTS}
-    if isinstance(ctx.command, click.Group):
-        named["The app"] = own
-    else:
-        explained = {f"Options of {ctx.command.name}": own} | explained
-    if ctx.meta.get(_IN_FULL):
-        explained, named = explained | named, {}
-
-    for title, group in explained.items():
-        with formatter.section(title):
-            records = (option.get_help_record(ctx) for option in group)
-            formatter.write_dl([record for record in records if record], col_max=_NAME_WIDTH)
-    if named:
-        with formatter.section("More options, which --help-all explains"):
-            for title, group in named.items():
-                formatter.write(_flags(title, group, formatter.width))
-
-
-def _flags(title: str, options: Sequence[click.Option], width: int) -> str:
-    """click's own wrapping would break a flag at its hyphen."""
-    heading = f"  {title:<13}"
-    lines = textwrap.wrap(
-        " ".join(option.opts[0] for option in options),
-        width,
-        initial_indent=heading,
-        subsequent_indent=" " * len(heading),
-        break_on_hyphens=False,
-    )
-    return "\n".join(lines) + "\n"
+        command: click.Command = self
+        if isinstance(self, click.Group):  # With no command, the options are those of the app.
+            self.format_commands(ctx, formatter)
+            command = self.commands["open"]
+        options = {
+            p.name: p for p in command.params if isinstance(p, click.Option) and not p.hidden
+        }
+        own = [each for name, each in options.items() if name not in _SHARED]
+        groups = {
+            subject: [options[name] for name, each in _SHARED.items() if each.subject == subject]
+            for subject in ("Common options", *_SUBJECTS)
+        }
+        if command is self:
+            groups = {f"Options of {self.name}": own} | groups
+        else:
+            groups["The app"] = own
+        less_common = [title for title in groups if title in (*_SUBJECTS, "The app")]
+        only_named = [] if ctx.meta.get(_IN_FULL) else less_common
+        for title, group in groups.items():
+            if title not in only_named:
+                with formatter.section(title):
+                    records = filter(None, (each.get_help_record(ctx) for each in group))
+                    formatter.write_dl(list(records), col_max=20)
+        if only_named:
+            formatter.write("\nMore options, which --help-all explains:\n")
+        # click's own wrapping would break a flag at its hyphen.
+        wrapper = TextWrapper(formatter.width, subsequent_indent=" " * 15, break_on_hyphens=False)
+        for title in only_named:
+            flags = " ".join(each.opts[0] for each in groups[title])
+            formatter.write(wrapper.fill(f"  {title:<13}{flags}") + "\n")

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Mask
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
@@ -43,20 +42,17 @@ def advice(workspace: Workspace, stop: Stop, model: Classifier) -> Advice | None
     training, test, settings = workspace.dataset, workspace.test, workspace.settings
     if len(training) < _HAND_EXAMPLE_ROWS or stop.reason == "diverged":
         return None
-    confusion = _confusion(model, training)
+    confusion = confusion_on(training, model)
     unsettled = stop.reason in ("cycle", "limit", "epochs") and not stop.clean
-    needs_help = unsettled and confusion.wrong > 0 and not _is_an_exercise(settings, stop)
+    # Textbooks ask for the weights after so many epochs or updates, however good they are.
+    asked = stop.reason == "epochs" or stop.updates == settings.limits.max_updates
+    is_an_exercise = asked and settings.rule.keep in ("last", "best")
+    needs_help = unsettled and confusion.wrong > 0 and not is_an_exercise
     if not (needs_help or test):
         return None
-    tested = _confusion(model, test) if test else None
+    tested = confusion_on(test, model) if test else None
     text = against_guessing(confusion, tested, settings.rule.balance)
     return Advice(text, _remedy(workspace, model) if needs_help else None)
-
-
-def _is_an_exercise(settings: Settings, stop: Stop) -> bool:
-    """Whether the user asked for the weights after so many epochs or updates, as textbooks do."""
-    asked = stop.reason == "epochs" or stop.updates == settings.limits.max_updates
-    return asked and settings.rule.keep in ("last", "best")
 
 
 def _remedy(workspace: Workspace, model: Classifier) -> str | None:
@@ -65,9 +61,8 @@ def _remedy(workspace: Workspace, model: Classifier) -> str | None:
     # A kernel and a vote take time in the square of the rows.
     cells = 0 if rule.kernel or rule.keep == "vote" else _TRIAL_CELLS
     rows = max(_LEAST_TRIAL_ROWS, cells // max(1, workspace.problem.row_cells))
-    scored = workspace.test or training
-    sample, scored = (data.part(_sample(data, rows)) for data in (training, scored))
-    now = _confusion(model, scored.transformed_like(training))
+    sample, scored = _sample(training, rows), _sample(workspace.test or training, rows)
+    now = confusion_on(scored.transformed_like(training), model)
     averaged, rare = rule.keep in ("average", "vote"), neglected_class(now)
 
     # Until the weights are averaged, a class may be missed only by where the run stopped.
@@ -93,12 +88,12 @@ def _trial(settings: Settings, remedy: str, sample: Dataset, scored: Dataset) ->
         result = Run(Problem(data, settings.rule), Limits(epochs=epochs)).finish()
     except PerceptronError:
         return None
-    return _confusion(result.line, scored.transformed_like(data))
+    return confusion_on(scored.transformed_like(data), result.line)
 
 
-def _sample(data: Dataset, rows: int) -> Mask:
-    return np.asarray(np.random.RandomState(0).random_sample(len(data)) * len(data) < rows)
+def _sample(data: Dataset, rows: int) -> Dataset:
+    return data.part(np.random.RandomState(0).random_sample(len(data)) * len(data) < rows)
 
 
-def _confusion(model: Classifier, data: Dataset) -> Confusion:
+def confusion_on(data: Dataset, model: Classifier) -> Confusion:
     return Confusion.of(data.codes, model.scores(data.features).predicted, data.classes)

@@ -5,8 +5,8 @@ This module makes the guesses of their time once more, so that the record can na
 """
 
 import re
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,12 +15,34 @@ from perceptron_tui.data.labels import named_labels
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.roles import assign_roles, numbers_the_rows, unused_columns
 from perceptron_tui.data.table import Column, MatrixColumns, Table
-from perceptron_tui.experiment.edits import Edit, Value, names_in_class, new_cells
-from perceptron_tui.experiment.request import OldEdit, OldRecord
+from perceptron_tui.experiment.edits import Edit, Rows, Value, names_in_class, new_cells
+from perceptron_tui.experiment.settings import Settings
 
 _ID_NAME = re.compile(r"(?i:id|.*[_ .-]id|unnamed: 0(\.\d)?)|.*[a-z]I[dD]").fullmatch
 _SIGNS = {-1, 1}
 _KINDS: dict[str, Any] = {"flip": "relabel", "change": "set", "write": "set"}
+
+
+@dataclass(frozen=True)
+class OldEdit:
+    """An edit as versions 1 and 2 saved it. It named features, and never the label's column."""
+
+    kind: Literal["flip", "leave_out", "change", "write", "add", "move"]
+    rows: Rows
+    feature: str = ""
+    value: float = 0.0
+    checksum: int = 0
+    point: dict[str, float] = field(default_factory=dict)
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class OldRecord:
+    """What an older version saved. It can be migrated only once its file has been read."""
+
+    version: int
+    settings: Settings
+    edits: tuple[OldEdit, ...]
 
 
 def as_it_was_read(table: Table, old: OldRecord) -> Dataset:
@@ -75,23 +97,17 @@ def _label(table: Table, options: DataOptions, version: int) -> int:
     texts = [column for column in texts if len(values[column]) != 1] or texts
     if values[last] == _SIGNS:
         return last
-    if (
-        values[first] == _SIGNS
-        and len(columns) > 2
-        and all(values[c] in ({0}, {1}, {0, 1}) for c in columns[1:])
-    ):
+    rest_are_flags = all(values[c] in ({0}, {1}, {0, 1}) for c in columns[1:])
+    if values[first] == _SIGNS and len(columns) > 2 and rest_are_flags:
         return first
     if not texts and all(0 < len(each) <= 2 for each in values.values()):
         return last
     if values[first] == _SIGNS and len(values[last]) != 2 and last not in texts:
         return first
-    if table.columns[last].is_text and not texts:
-        return last
-    if texts:
-        return texts[0]
-    return (
-        first if len(values[first]) > 1 and len(values[last]) < 2 and table.height >= 20 else last
-    )
+    if texts or table.columns[last].is_text:
+        return texts[0] if texts else last
+    only_first_varies = len(values[first]) > 1 and len(values[last]) < 2
+    return first if only_first_varies and table.height >= 20 else last
 
 
 def _few_values(column: Column) -> set[float | str]:
@@ -113,11 +129,8 @@ def migrated_edits(dataset: Dataset, old_edits: tuple[OldEdit, ...]) -> tuple[Ed
     codes = {row: None if at is None else int(dataset.codes[at]) for row, at in codes.items()}
     edits = []
     for old in old_edits:
-        given: dict[str, dict[str, Value]] = {
-            "change": {old.feature: old.value},
-            "write": {old.feature: old.text},
-        }
-        named = given.get(old.kind, old.point)
+        cell: Value = old.text if old.kind == "write" else old.value
+        named = {old.feature: cell} if old.kind in ("change", "write") else old.point
         values = {places[name]: value for name, value in named.items() if name in places}
         label = None
         if old.kind in ("flip", "add"):

@@ -12,7 +12,6 @@ from collections.abc import Callable, Sequence
 from concurrent import futures
 from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ import numpy as np
 from perceptron_tui import threads
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.run import Run
-from perceptron_tui.errors import Cancelled, PerceptronError, Progress, unwatched
+from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.experiment.request import Request
 from perceptron_tui.experiment.workspace import Workspace, open_workspace
 from perceptron_tui.explain.cutoff import chosen_cutoff, with_cutoff
@@ -32,7 +31,6 @@ MOST_RUNS = 1_000_000
 _FIRST_SECONDS = 0.1
 _JOBS_PER_CORE = 20
 _MEASURES = ("updates", "epochs", "wrong", "test_error")
-_COLUMNS = ("seed", "stop", *_MEASURES)
 _BARS = 10
 _BAR_WIDTH = 40
 
@@ -81,48 +79,37 @@ def repeat(request: Request, seeds: range, progress: Progress = unwatched) -> li
     # Processes are quicker, since threads share the cores only while they are in compiled code.
     # But a fork is safe only on Linux, and only while no other thread can be holding a lock.
     may_fork = sys.platform == "linux" and threading.active_count() == 1
-    train, stopped = partial(_train, request, open_workspace(request)), threading.Event()
+    train = partial(_train, request, open_workspace(request))
     outcomes: list[Outcome] = []
 
     def report(_share: float = 0) -> None:
         progress(len(outcomes) / len(seeds))
 
-    def check_wanted(_share: float) -> None:
-        if stopped.is_set():
-            raise Cancelled
-
     # The first runs are made here, so that the loop is compiled once and not in every process.
     until = time.monotonic() + _FIRST_SECONDS
     while time.monotonic() < until or not outcomes:
         outcomes += train(report, seeds[len(outcomes) :][:1])
-        if len(outcomes) == len(seeds):
+        if not (rest := seeds[len(outcomes) :]):
             return outcomes
-    rest = seeds[len(outcomes) :]
     cores = min(core_count(), len(rest))
-    work: _Train = partial(train, check_wanted)
-    pool: futures.Executor
+    pool: futures.Executor = futures.ThreadPoolExecutor(cores)
+    work: _Train = partial(train, report)
     if may_fork:
         for compiler in set(threading.enumerate()) - {threading.current_thread()}:
             compiler.join()
-        fork = multiprocessing.get_context("fork")
-        pool = futures.ProcessPoolExecutor(cores, fork, _start_worker, (work,))
-        work = _train_in_worker
-    else:
-        pool = futures.ThreadPoolExecutor(cores)
+        fork, work = multiprocessing.get_context("fork"), _train_in_worker
+        pool = futures.ProcessPoolExecutor(cores, fork, _start_worker, (partial(train, unwatched),))
     size = 1 + len(rest) // (cores * _JOBS_PER_CORE)
     try:
         for job in [pool.submit(work, rest[at : at + size]) for at in range(0, len(rest), size)]:
-            report()
             while not futures.wait([job], timeout=0.1).done:
                 report()
             outcomes += job.result()
+            report()
         return outcomes
     except futures.BrokenExecutor as error:
-        raise PerceptronError(
-            "A process was killed before its runs ended. The machine may be short of memory."
-        ) from error
+        raise PerceptronError("A process was killed, perhaps for lack of memory.") from error
     finally:
-        stopped.set()
         pool.shutdown(wait=False, cancel_futures=True)
 
 
@@ -191,8 +178,8 @@ def summary(outcomes: Sequence[Outcome]) -> dict[str, Any]:
 
 
 def outcomes_as_csv(outcomes: Sequence[Outcome]) -> str:
-    cells = map(attrgetter(*_COLUMNS), outcomes)
-    return csv_text([("run", *_COLUMNS), *((n, *row) for n, row in enumerate(cells, 1))])
+    rows = ((number, *each[:-1]) for number, each in enumerate(outcomes, 1))
+    return csv_text([("run", "seed", "stop", *_MEASURES), *rows])
 
 
 def summary_lines(outcomes: Sequence[Outcome]) -> list[str]:

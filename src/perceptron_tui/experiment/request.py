@@ -11,7 +11,8 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.data.roles import Roles
 from perceptron_tui.data.table import Table
-from perceptron_tui.experiment.edits import Edit, Rows
+from perceptron_tui.experiment.edits import Edit
+from perceptron_tui.experiment.migration import OldRecord
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.readers.examples import example_at
 from perceptron_tui.readers.source import Source
@@ -53,28 +54,6 @@ class Position(NamedTuple):
 
 def new_key() -> str:
     return secrets.token_hex(8)
-
-
-@dataclass(frozen=True)
-class OldEdit:
-    """An edit as versions 1 and 2 saved it. It named features, and never the label's column."""
-
-    kind: Literal["flip", "leave_out", "change", "write", "add", "move"]
-    rows: Rows
-    feature: str = ""
-    value: float = 0.0
-    checksum: int = 0
-    point: dict[str, float] = field(default_factory=dict)
-    text: str = ""
-
-
-@dataclass(frozen=True)
-class OldRecord:
-    """What an older version saved. It can be migrated only once its file has been read."""
-
-    version: int
-    settings: Settings
-    edits: tuple[OldEdit, ...]
 
 
 @dataclass(frozen=True)
@@ -122,9 +101,9 @@ class Request:
     @property
     def origin(self) -> Path | RandomPoints | None:
         """Where to read the data again. It is None for piped data and arrays."""
-        return (
-            self.data if isinstance(self.data, RandomPoints) else self.path and self.path.resolve()
-        )
+        if isinstance(self.data, RandomPoints):
+            return self.data
+        return self.path and self.path.resolve()
 
     @property
     def is_a_program(self) -> bool:
@@ -167,6 +146,9 @@ class Request:
         if self.path is None:
             return ["-" if isinstance(self.data, Source) else "FILE"]
         return [f"./{name}" if name.startswith("-") else name]
+
+    def noting(self, notice: str) -> "Request":
+        return replace(self, notices=(*self.notices, notice))
 
     def answered(self, options: Mapping[str, str]) -> "Request":
         if "weights" in options:

@@ -25,16 +25,8 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.edits import Edit
-from perceptron_tui.experiment.request import (
-    Breakpoint,
-    Data,
-    OldEdit,
-    OldRecord,
-    Position,
-    Request,
-    Resolved,
-    new_key,
-)
+from perceptron_tui.experiment.migration import OldEdit, OldRecord
+from perceptron_tui.experiment.request import Breakpoint, Data, Position, Request, Resolved, new_key
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.readers.examples import EXAMPLES, example_at
 from perceptron_tui.readers.source import Source
@@ -44,12 +36,6 @@ from perceptron_tui.writing import write_whole
 VERSION = 3
 _MOST_PLAIN_RECORDS = 30
 _DELAY = 0.3
-_Count = Annotated[int, Meta(ge=0, lt=2**62)]
-
-
-class _Position(Struct):
-    update: _Count
-    visit: _Count
 
 
 class _Record(Struct):
@@ -61,7 +47,7 @@ class _Record(Struct):
     edits: Any
     """Their form depends on the version."""
     breakpoints: tuple[Breakpoint, ...]
-    position: _Position
+    position: dict[str, Annotated[int, Meta(ge=0, lt=2**62)]]
     random: str | None = None
     """The shape of random points, which have no path."""
     resolved: Resolved | None = None
@@ -76,17 +62,12 @@ def _file(request: Request, key: str) -> Path:
     return _folder() / ("debug" if request.from_debug else "") / f"{key}.json"
 
 
-def recent() -> list[Request]:
-    """The records of files and of random points, newest first."""
-    return _records("*.json")
-
-
-def _records(pattern: str) -> list[Request]:
+def recent(folder: str = "") -> list[Request]:
     """Read the records, newest first. Skip any that is damaged or of a later version."""
     found = []
     with suppress(OSError):
-        for file in _folder().glob(pattern):
-            with suppress(OSError, ValueError, RecursionError):
+        for file in (_folder() / folder).glob("*.json"):
+            with suppress(OSError, ValueError, KeyError, RecursionError):
                 found.append(_read(file))
     return sorted(found, key=lambda request: -request.saved_at)
 
@@ -94,35 +75,28 @@ def _records(pattern: str) -> list[Request]:
 def _read(file: Path) -> Request:
     # Python's own JSON keeps the bytes of a file's name that are not UTF-8.
     record = msgspec.convert(json.loads(file.read_bytes()), _Record, str_keys=True)
-    settings, old = Settings.parse(record.options), None
-    edits: tuple[Edit, ...] = ()
-    if record.version < VERSION:
-        old = OldRecord(
-            record.version, settings, msgspec.convert(record.edits, tuple[OldEdit, ...])
-        )
-    else:
-        edits = msgspec.convert(record.edits, tuple[Edit, ...])
-    return Request(
-        data=RandomPoints.parse(record.random)
-        if record.random
-        else Source(record.path, Path(record.path)),
-        settings=settings,
-        edits=edits,
+    path, settings = record.path, Settings.parse(record.options)
+    request = Request(
+        RandomPoints.parse(record.random) if record.random else Source(path, Path(path)),
+        settings,
         breakpoints=record.breakpoints,
-        position=Position(record.position.update, record.position.visit),
+        position=Position(record.position["update"], record.position["visit"]),
         fingerprint=record.fingerprint,
         key=file.stem,
         resolved=record.resolved,
-        old=old,
         saved_at=record.time,
     )
+    if record.version == VERSION:
+        return replace(request, edits=msgspec.convert(record.edits, tuple[Edit, ...]))
+    edits = msgspec.convert(record.edits, tuple[OldEdit, ...])
+    return replace(request, old=OldRecord(record.version, settings, edits))
 
 
-def _write(request: Request) -> bool:
-    """Save the request and say whether that worked. A read-only home must not stop the app."""
+def _write(request: Request) -> None:
     origin, file = request.origin, _file(request, request.key)
     if request.from_debug and not request.edits:
-        return _delete(file)
+        file.unlink(missing_ok=True)
+        return
     record = _Record(
         version=VERSION,
         time=time.time(),
@@ -132,24 +106,12 @@ def _write(request: Request) -> bool:
         options=request.settings.portable().texts,
         edits=request.edits,
         breakpoints=request.breakpoints,
-        position=_Position(*request.position),
+        position={"update": request.position.update, "visit": request.position.visit},
         resolved=request.resolved,
     )
-    try:
-        _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        file.parent.mkdir(mode=0o700, exist_ok=True)
-        write_whole(file, [json.dumps(msgspec.to_builtins(record))])
-    except (OSError, PerceptronError):
-        return False
-    return True
-
-
-def _delete(file: Path) -> bool:
-    try:
-        file.unlink(missing_ok=True)
-    except OSError:
-        return False
-    return True
+    for folder in _folder(), file.parent:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_whole(file, [json.dumps(msgspec.to_builtins(record))])
 
 
 def resuming(saved: Request, given: Settings) -> Request:
@@ -166,23 +128,23 @@ def resuming(saved: Request, given: Settings) -> Request:
 def first_request(data: Data, settings: Settings, resume: bool = False) -> Request:
     """What the app opens first: a new run, or with `resume` the one that was left."""
     request = Request(data, settings)
-    if (example := example_at(request.path)) and (needed := EXAMPLES[example].options):
-        request = replace(request, settings=settings.for_example(needed))
-        if request.settings != settings:
-            options = " ".join(Settings(needed).arguments)
-            request = replace(request, notices=(f"This example opens with {options}.",))
+    needed = EXAMPLES[example].options if (example := example_at(request.path)) else {}
+    # The user's own options win if they choose another model, or cannot go with the example's.
+    if needed and not settings.given.keys() & {"degree", "kernel", "start"}:
+        with suppress(PerceptronError):
+            notice = f"This example opens with {' '.join(Settings(needed).arguments)}."
+            request = request.answered(needed).noting(notice)
     origin = request.origin
     records = [record for record in recent() if record.origin == origin] if origin else []
     if records and resume:
         request = replace(resuming(records[0], settings), data=data)
         if any(record.holds_work for record in records[1:]):
-            older = "This file also has older edits or breakpoints. Press o to find them."
-            request = replace(request, notices=(*request.notices, older))
+            return request.noting("Press o to find this file's older edits or breakpoints.")
     elif any(record.holds_work or record.position.visit for record in records):
         notice = "To return to where you left this file, press o."
-        request = replace(request, notices=(*request.notices, notice), overshadows=True)
+        return replace(request.noting(notice), overshadows=True)
     elif resume:
-        request = replace(request, notices=(*request.notices, "There is nothing to resume."))
+        return request.noting("There is nothing to resume.")
     return request
 
 
@@ -190,7 +152,7 @@ def with_unreturned_edits(request: Request) -> Request:
     """The request for `debug`, with the edits of a call on the same data that was cut off."""
     assert isinstance(request.data, Dataset)
     request = replace(request, fingerprint=_hash_of(request.data))
-    for saved in _records("debug/*.json"):
+    for saved in recent("debug"):
         if saved.fingerprint == request.fingerprint:
             notice = (
                 f"Restored {counted(len(saved.edits), 'edit')} from an interrupted debug() on this "
@@ -240,24 +202,28 @@ class Autosave:
         """Write now. Returns whether everything noted is on disk."""
         with self._lock:
             self._due, request = None, self._wanted
-            if request is not None and request != self._written and _write(request):
-                if self._written is None or self._written.key != request.key:
-                    _prune(request)
-                self._written = request
+            if request is not None and request != self._written:
+                with suppress(OSError, PerceptronError):  # A read-only home must not stop the app.
+                    _write(request)
+                    is_first = self._written is None or self._written.key != request.key
+                    self._written = request
+                    if is_first:
+                        _prune(request)
             return request == self._written
 
 
 def forget(request: Request) -> None:
     """Delete the record of a call to `debug` that has returned its edits."""
-    _delete(_file(request, request.key))
-    _prune(request)
+    with suppress(OSError):
+        _file(request, request.key).unlink(missing_ok=True)
+        _prune(request)
 
 
 def _prune(request: Request) -> None:
     """Forget old positions, and a resumed record unless another copy has changed it since."""
     seen: set[Path | RandomPoints | None] = set()
-    for record in _records("debug/*.json") if request.from_debug else recent():
+    for record in recent("debug" if request.from_debug else ""):
         old = record.origin in seen or len(seen) >= _MOST_PLAIN_RECORDS
         if (record.key, record.saved_at) == request.resumed or (old and not record.holds_work):
-            _delete(_file(request, record.key))
+            _file(request, record.key).unlink(missing_ok=True)
         seen.add(record.origin)

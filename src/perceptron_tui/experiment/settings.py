@@ -22,8 +22,7 @@ from perceptron_tui.rules.options import (
 )
 from perceptron_tui.text import clipped
 
-_STEADY_EPOCHS = 20
-_STEADY_BATCH_EPOCHS = 500
+_ALTERNATIVES = (("split", "test", "give the test rows"), ("cutoff", "recall", "set the cutoff"))
 
 
 @dataclass(frozen=True)
@@ -56,24 +55,21 @@ class Settings:
     def parse(texts: Mapping[str, str], start: object = None) -> "Settings":
         """If `start` is a model's FloatWeights, then `--start model` stands for them."""
         given = {name: text for name in OPTIONS if (text := texts.get(name, "").strip())}
+        implied = steady_rule(given) if "steady" in given else {}
         groups: dict[str, dict[str, Any]] = {"data": {}, "rule": {}, "limits": {}, "test": {}}
-        for name, text in (_implied(given) | given).items():
+        for name, text in (implied | given).items():
             groups[OPTIONS[name].group][name] = OPTIONS[name].parse(text)
         data, rule, limits, own = groups.values()
         if given.get("kernel") == "poly" and "degree" in given:
             rule["degree"] = data.pop("degree")
         if isinstance(start, FloatWeights) and given.get("start") == MODEL_WEIGHTS:
             rule["start"] = start
-        if "split" in given:
-            own["split"] = _share(given["split"])
-            if "test" in given:
-                raise PerceptronError("--split and --test each give the test rows. Choose one.")
+        for first, second, job in _ALTERNATIVES:
+            if first in given and second in given:
+                raise PerceptronError(f"--{first} and --{second} each {job}. Choose one.")
+        own |= {name: _share(name, given[name]) for name in ("split", "recall") if name in given}
         if "cutoff" in given:
             own["cutoff"] = exact_number("--cutoff", given["cutoff"])
-        if "recall" in given:
-            own["recall"] = _recall(given["recall"])
-            if "cutoff" in given:
-                raise PerceptronError("--cutoff and --recall each set the cutoff. Choose one.")
         return Settings(given, DataOptions(**data), Rule(**rule), Limits(**limits), **own)
 
     @staticmethod
@@ -91,7 +87,7 @@ class Settings:
     @property
     def texts(self) -> dict[str, str]:
         """The options that are not at their defaults."""
-        overruled = _implied(self.given)
+        overruled = steady_rule(self.given) if self.steady else {}
         return {
             name: text
             for name, text in self.given.items()
@@ -122,15 +118,6 @@ class Settings:
         """The other files that the options name."""
         names = (name for name in self.given if OPTIONS[name].metavar == "FILE")
         return {name: Path(self.given[name]).expanduser() for name in names}
-
-    def for_example(self, needed: Mapping[str, str]) -> "Settings":
-        """With the options that an example needs, unless the user's own choose another model."""
-        if self.given.keys() & {"degree", "kernel", "start"}:
-            return self
-        try:
-            return self.changed(needed)
-        except PerceptronError:  # The user's rule cannot take them.
-            return self
 
     def for_another_file(self) -> "Settings":
         """Only the options that mean the same whatever the data."""
@@ -169,30 +156,15 @@ def default_among(texts: Mapping[str, str], name: str) -> str:
     return "" if default is None or default is False else str(default)
 
 
-def _fraction(option: str, text: str) -> Fraction:
-    return exact_number(option, text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-
-
-def _recall(text: str) -> Fraction:
-    recall = _fraction("--recall", text)
-    if not 0 < recall <= 1:
-        raise PerceptronError(
-            f"--recall needs a fraction above 0 and up to 1, such as 0.8, not '{clipped(text)}'."
-        )
-    return recall
-
-
-def _share(text: str) -> Fraction:
-    share = _fraction("--split", text)
-    if not 0 < share < 1:
-        raise PerceptronError(
-            f"--split needs a fraction between 0 and 1, such as 0.25, not '{clipped(text)}'."
-        )
-    return share
-
-
-def _implied(given: Mapping[str, str]) -> dict[str, str]:
-    return steady_rule(given) if "steady" in given else {}
+def _share(name: str, text: str) -> Fraction:
+    """Read --split or --recall, as a fraction or a percentage. Only a recall may be 1."""
+    share = exact_number(flag(name), text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    if 0 < share < 1 or (share == 1 and name == "recall"):
+        return share
+    wanted = "above 0 and up to 1" if name == "recall" else "between 0 and 1"
+    raise PerceptronError(
+        f"--{name} needs a fraction {wanted}, such as 0.25, not '{clipped(text)}'."
+    )
 
 
 def steady_rule(given: Mapping[str, str]) -> dict[str, str]:
@@ -203,7 +175,5 @@ def steady_rule(given: Mapping[str, str]) -> dict[str, str]:
     # Where an update ends the epoch, a few epochs would be only a few updates.
     short_epochs = given.get("order") in ("restart", "random-wrong")
     if not (short_epochs or "max_epochs" in given):
-        options["epochs"] = str(
-            _STEADY_BATCH_EPOCHS if update_rule.sums_an_epoch else _STEADY_EPOCHS
-        )
+        options["epochs"] = "500" if update_rule.sums_an_epoch else "20"
     return options

@@ -10,7 +10,7 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Ints
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.data.random_points import RandomPoints
-from perceptron_tui.data.table import MatrixColumns, Table
+from perceptron_tui.data.table import MatrixColumns
 from perceptron_tui.engine.limits import idle_options
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
@@ -92,12 +92,6 @@ class Workspace:
         """The number for a row that is added."""
         return 1 + max([self.whole.table.height, *(max(edit.rows) for edit in self.request.edits)])
 
-    def check_has_rows(self) -> None:
-        if not len(self.dataset):
-            raise PerceptronError(
-                "The plane is empty. Draw on it in the app, and save it there with w."
-            )
-
     def stamped(self, edit: Edit) -> Edit:
         """The edit with a checksum of its rows, to notice later if they have changed."""
         if isinstance(self.request.data, RandomPoints):
@@ -129,8 +123,10 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
         if held.all():
             raise PerceptronError("That would leave no row to train on.")
         training, test = whole.part(~held), replace(whole.part(held), notices=())
-    if settings.steady:
-        request = _steadied(request, training)
+    if settings.steady:  # From here on it is replaced by the options that it stands for.
+        options = steady_options(settings, training, isinstance(request.data, Source))
+        words = " ".join(Settings(options).arguments) or "the options that you already gave"
+        request = request.answered(options | {"steady": ""}).noting(f"--steady stands for {words}.")
         settings = request.settings
     dataset = with_features(training, settings.data)
     if dataset.is_multiclass and (settings.cutoff is not None or settings.recall):
@@ -172,35 +168,59 @@ def with_features(dataset: Dataset, options: DataOptions) -> Dataset:
 
 
 def _read(request: Request, progress: Progress) -> tuple[Request, Dataset]:
-    """The rows before any edit, and the request without what no longer fits them."""
-    data, options = request.data, request.settings.data
+    """Return the request without what no longer fits its data, and the rows before any edit."""
+    data, settings, options = request.data, request.settings, request.settings.data
     if isinstance(data, RandomPoints):
-        dataset = data.drawn(request.settings.rule.seed, request.settings.integers)
-        return _fitted_to_seed(_migrated(request, dataset)), dataset
-    if request.settings.integers is not None:
+        return _drawn(request, data)
+    if settings.integers is not None:
         raise PerceptronError("--integers needs --random, whose points it makes whole numbers.")
     if example_at(request.path) == "plane":
-        data = Dataset.of_features(
-            "plane.csv", Features.from_values(np.empty((0, 2)), ["x1", "x2"]), np.empty(0, int)
-        )
+        nothing = Features.from_values(np.empty((0, 2)), ["x1", "x2"])
+        data = Dataset.of_features("plane.csv", nothing, np.empty(0, int))
     if isinstance(data, Dataset):
-        if _chooses_columns(request.settings):
+        if _chooses_columns(settings):
             raise PerceptronError("Choose columns and classes in Python, as the Dataset is made.")
         return _migrated(request, data), data
     if (table := request.tables.get(options.parsing)) is None:
         table = read_table(data, options, progress)
         request.tables.clear()
         request.tables[options.parsing] = table
-    request = _fitted_to_file(request, table)
-    known = request.resolved
-    if known and (known.options, known.width) == (_choices(request.settings), table.width):
-        return request, Dataset.of(table, options, known.roles, known.classes)
+    unchanged = request.fingerprint == table.fingerprint
+    known = request.resolved if unchanged else None
+    if old := request.old:
+        before = as_it_was_read(table, old)
+        request, known = _migrated(request, before), _resolved(before, old.settings)
+        if unchanged and old.settings.data.parsing == options.parsing:
+            edits = (replace(e, checksum=checksum(table, e.rows)) for e in request.edits)
+            request = replace(request, edits=tuple(edits))
+    request = _still_valid(request, "file", table.fingerprint, lambda e: checksum(table, e.rows))
+    if known and (known.options, known.width) == (_choices(settings), table.width):
+        dataset = Dataset.of(table, options, known.roles, known.classes)
+        return replace(request, resolved=known), dataset
     dataset = Dataset.of(table, options)
-    return replace(request, resolved=_resolved(dataset, request.settings)), dataset
+    return replace(request, resolved=_resolved(dataset, settings)), dataset
+
+
+def _drawn(request: Request, points: RandomPoints) -> tuple[Request, Dataset]:
+    """The same for random points."""
+    settings = request.settings
+    if settings.split or settings.test:
+        raise PerceptronError("--random makes its own test rows. Leave out --split and --test.")
+    if _chooses_columns(settings):
+        raise PerceptronError("--random takes no options for files, columns or classes.")
+    dataset, stamp = points.drawn(settings.rule.seed, settings.integers), _points_stamp(settings)
+    if not request.holds_work and request.position == Position():
+        request = replace(request, fingerprint=None)  # Nothing is lost, so there is no notice.
+    origin = "seed or --integers" if settings.integers else "seed"
+    return _still_valid(_migrated(request, dataset), origin, str(stamp), lambda _: stamp), dataset
 
 
 def _choices(settings: Settings) -> dict[str, str]:
     return {name: text for name, text in settings.texts.items() if name in _CHOOSE_COLUMNS}
+
+
+def _chooses_columns(settings: Settings) -> bool:
+    return bool(_choices(settings) or settings.texts.keys() & {"labels", "missing"})
 
 
 def _resolved(dataset: Dataset, settings: Settings) -> Resolved | None:
@@ -214,24 +234,6 @@ def _migrated(request: Request, dataset: Dataset) -> Request:
     if request.old is None:
         return request
     return replace(request, edits=migrated_edits(dataset, request.old.edits), old=None)
-
-
-def _fitted_to_file(request: Request, table: Table) -> Request:
-    unchanged = request.fingerprint == table.fingerprint
-    if old := request.old:
-        before = as_it_was_read(table, old)
-        request = replace(_migrated(request, before), resolved=_resolved(before, old.settings))
-        if unchanged and old.settings.data.parsing == request.settings.data.parsing:
-            edits = (replace(e, checksum=checksum(table, e.rows)) for e in request.edits)
-            request = replace(request, edits=tuple(edits))
-    elif not unchanged:
-        request = replace(request, resolved=None)
-    return _still_valid(request, "file", table.fingerprint, lambda edit: checksum(table, edit.rows))
-
-
-def _chooses_columns(settings: Settings) -> bool:
-    options = settings.changed({"steady": ""}).data if settings.steady else settings.data
-    return replace(options, degree=1, standardize=False, unscaled=None) != DataOptions()
 
 
 def steady_options(settings: Settings, dataset: Dataset, from_file: bool) -> dict[str, str]:
@@ -265,27 +267,6 @@ def _steady_scaling(dataset: Dataset) -> dict[str, str]:
     return {"standardize": ON, "unscaled": ",".join(found)} if found else {"standardize": ON}
 
 
-def _steadied(request: Request, dataset: Dataset) -> Request:
-    """The request with --steady replaced by the options that it stands for."""
-    options = steady_options(request.settings, dataset, isinstance(request.data, Source))
-    words = " ".join(Settings(options).arguments) or "the options that you already gave"
-    settled = request.answered({**options, "steady": ""})
-    return replace(settled, notices=(*request.notices, f"--steady stands for {words}."))
-
-
-def _fitted_to_seed(request: Request) -> Request:
-    settings = request.settings
-    if settings.split or settings.test:
-        raise PerceptronError("--random makes its own test rows. Leave out --split and --test.")
-    if _chooses_columns(settings):
-        raise PerceptronError("--random takes no options for files, columns or classes.")
-    stamp = _points_stamp(settings)
-    if not request.holds_work and request.position == Position():
-        return replace(request, fingerprint=str(stamp))  # Nothing is lost, so there is no notice.
-    origin = "seed or --integers" if settings.integers else "seed"
-    return _still_valid(request, origin, str(stamp), lambda _: stamp)
-
-
 def _points_stamp(settings: Settings) -> int:
     """One number for the seed and --integers, which together decide the random points."""
     return settings.rule.seed + _SEEDS * (settings.integers or 0)
@@ -298,18 +279,12 @@ def _still_valid(
     if request.fingerprint not in (None, fingerprint):
         points = tuple(point for point in request.breakpoints if point.kind not in ROW_KINDS)
         gone = "" if points == request.breakpoints else " without its breakpoints on rows"
-        notices = (
-            f"The {origin} has changed, so the run starts again{gone}.",
-            *request.notices,
-        )
+        notices = (f"The {origin} has changed, so the run starts again{gone}.", *request.notices)
         request = replace(request, breakpoints=points, position=Position(), notices=notices)
     edits = tuple(edit for edit in request.edits if edit.checksum == stamp(edit))
     if edits != request.edits:
         dropped = "; ".join(edit.words for edit in request.edits if edit not in edits)
-        notices = (
-            *request.notices,
-            f"These edits were not applied, as their rows changed: {dropped}.",
-        )
+        request = request.noting(f"These edits were not applied, as their rows changed: {dropped}.")
         # They stay in the old record, in case the file is put back.
-        request = replace(request, edits=edits, notices=notices, key=new_key(), resumed=None)
+        request = replace(request, edits=edits, key=new_key(), resumed=None)
     return replace(request, fingerprint=fingerprint)
