@@ -215,8 +215,8 @@ def test_damaged_bytes_give_a_dataset_or_our_own_error(write, spelling, damage):
         ("1 1:1 1:2\n-1 1:2\n", "line 1: index 1 comes twice"),
         ("1 1:1\n-1 1:2\n1 2:x\n", "line 3: '2:x'"),
         (bytes(range(256)) * 9, "binary"),
-        (gzipped(CLEAN.encode())[:-9], "damaged gzip"),
-        (b"PK\x03\x04 and no more", "not a workbook"),
+        (gzipped(CLEAN.encode())[:-9], "cannot be unpacked"),
+        (b"PK\x03\x04 and no more", "cannot be read as a workbook"),
     ],
 )
 def test_a_bad_file_gets_one_message_with_its_name_and_the_cause(write, content, cause):

@@ -147,7 +147,7 @@ def test_json_lines_copies_the_other_lines(newline):
 
 def test_json_numbers_are_never_rounded():
     text = '[{"a":0.10000000000000000001,"b":1e400,"y":1},{"a":NaN,"b":1' + "0" * 30 + ',"y":1}]'
-    assert save(text, {0: {2: -1.0}})[1].decode() == text.replace('"y":1', '"y":-1', 1)
+    assert save(text, {0: {2: -1.0}})[1].decode().strip() == text.replace('"y":1', '"y":-1', 1)
 
 
 def frame():

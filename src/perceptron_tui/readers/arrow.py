@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -16,7 +17,7 @@ from perceptron_tui.data.frames import column_of, table_of_frame
 from perceptron_tui.data.table import Table, no_rows
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.readers.source import InputFile
-from perceptron_tui.readers.typed import declare, origins, read_by_library
+from perceptron_tui.readers.typed import Origin, declare, origins, read_by_library
 from perceptron_tui.text import plain_number
 
 _KINDS = {b"PAR1\x15": "Parquet", b"ARROW1\0\0": "Feather", b"\xff\xff\xff\xff": "Arrow"}
@@ -30,10 +31,6 @@ Edits = dict[int, str | float]
 
 def recognises(file: InputFile) -> bool:
     return file.start.startswith(tuple(_KINDS))
-
-
-def ending(file: InputFile, _table: Table) -> str:
-    return _ENDINGS[_kind(file)]
 
 
 def _kind(file: InputFile) -> str:
@@ -55,22 +52,20 @@ def read(file: InputFile) -> Table:
         # Otherwise a missing value would turn a column of long ids into floats.
         exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
         frame = stored.to_pandas(types_mapper=exact.get, date_as_object=False)
-        index = [name for name in _about(stored).get("index_columns", ()) if isinstance(name, str)]
+        names, about = stored.column_names, _about(stored)
+        index = [name for name in about.get("index_columns", ()) if name in names]
         # Parquet stores a category of numbers as plain numbers.
-        described = _about(stored).get("columns", ())
-        kinds = {
-            c.get("field_name"): "category" for c in described if c["pandas_type"] == "categorical"
-        }
+        categories = (c for c in about.get("columns", ()) if c["pandas_type"] == "categorical")
+        kinds = {c.get("field_name"): "category" for c in categories}
     is_named = any(frame.index.names)
     flat = frame.reset_index(drop=not is_named, allow_duplicates=True)
     table = table_of_frame(file.name, flat, style=file.decimal)
-    names = stored.column_names
-    fields = [names.index(name) for name in index if is_named and name in names]
-    fields += [field for field, name in enumerate(names) if name not in index]
-    table.format, table.layout = kind, origins(table, fields)
+    fields = [names.index(name) for name in index if is_named]
+    columns = origins(table, fields + [n for n, name in enumerate(names) if name not in index])
+    table.format, table.layout = kind, (_ENDINGS[kind], partial(_write, columns))
     # Other libraries keep the name that pandas gives an index, but not its metadata.
     kinds |= {name: "index" for name in names if name in index or name.startswith("__index_level_")}
-    declare(table, [kinds.get(names[field]) for field, _ in table.layout])
+    declare(table, [kinds.get(names[field]) for field, _ in columns])
     if index and not is_named:
         table.index = column_of("", frame.index.to_flat_index().to_series())
     return table
@@ -80,38 +75,28 @@ def _stored(file: InputFile) -> Any:
     """The file as pyarrow's table. Its size is checked as it is unpacked."""
     import pandas as pd
     import pyarrow as pa
+    from pyarrow import ipc, parquet
 
     # This makes pandas teach pyarrow its own types, such as the intervals of `pandas.cut`.
     pa.array(pd.arrays.IntervalArray.from_breaks([0, 1]))
-    batches, rows, size = [], 0, 0
-    for batch in _batches(file):
-        batches.append(batch)
+    stream, options = pa.BufferReader(file.data), ipc.IpcReadOptions(use_threads=False)
+    if _kind(file) == "Parquet":
+        batches = parquet.ParquetFile(stream).iter_batches(use_threads=False)
+    elif _kind(file) == "Feather":
+        reader = ipc.open_file(stream, options=options)
+        batches = map(reader.get_batch, range(reader.num_record_batches))
+    else:
+        batches = ipc.open_stream(stream, options=options)
+    kept, rows, size = [], 0, 0
+    for batch in batches:
+        kept.append(batch)
         rows, size = rows + batch.num_rows, size + batch.get_total_buffer_size()
         limits.check_shape(file.name, rows, batch.num_columns - 1)
         limits.check_bytes(file.name, size)
         file.progress(0.5)
-    if not batches:
+    if not kept:
         raise no_rows(file.name)
-    return pa.Table.from_batches(batches)
-
-
-def _batches(file: InputFile) -> Any:
-    from pyarrow import BufferReader, ipc, parquet
-
-    stream, options = BufferReader(file.data), ipc.IpcReadOptions(use_threads=False)
-    if _kind(file) == "Arrow":
-        return ipc.open_stream(stream, options=options)
-    if _kind(file) == "Feather":
-        reader = ipc.open_file(stream, options=options)
-        return map(reader.get_batch, range(reader.num_record_batches))
-    reader = parquet.ParquetFile(stream)
-    about = reader.metadata
-    limits.check_shape(file.name, about.num_rows, about.num_columns - 1)
-    groups = [about.row_group(group) for group in range(about.num_row_groups)]
-    # A column of lists holds more values than rows.
-    values = sum(g.column(c).num_values for g in groups for c in range(about.num_columns))
-    limits.check_cells(file.name, values - about.num_rows)
-    return reader.iter_batches(use_threads=False)
+    return pa.Table.from_batches(kept)
 
 
 def _about(stored: Any) -> Any:
@@ -138,18 +123,19 @@ def _with_range_stored(stored: Any) -> Any:
     return stored
 
 
-def write(file: InputFile, table: Table) -> Iterator[bytes]:
+def _write(columns: list[Origin], file: InputFile, table: Table) -> Iterator[bytes]:
+    """The file with its edits. `columns` has the field that each column came from."""
     import pyarrow as pa
 
     original = _stored(file)
     stored = _with_range_stored(original)
     height = max(table.height, max(table.changes, default=0) + 1)
-    lengths = {field: place + 1 for field, place in table.layout if place is not None}
+    lengths = {field: index[0] + 1 for field, index in columns if index}
     edits: dict[int, Edits] = defaultdict(dict)
     for row, cells in table.changes.items():
         for column, value in (cells or {}).items():
-            field, place = table.layout[column]
-            edits[field][row * lengths.get(field, 1) + (place or 0)] = value
+            field, index = columns[column]
+            edits[field][row * lengths.get(field, 1) + sum(index)] = value
     kept = np.arange(height) < table.height
     kept[list(table.changes)] = [cells is not None for cells in table.changes.values()]
     if height == table.height and kept.all() and original.num_columns not in edits:
@@ -157,10 +143,9 @@ def write(file: InputFile, table: Table) -> Iterator[bytes]:
 
     arrays, fields = [], []
     for number, field in enumerate(stored.schema):
+        array = stored[number].combine_chunks()
         try:
-            array = _edited(
-                stored[number].combine_chunks(), edits[number], kept, lengths.get(number)
-            )
+            array = _edited(array, edits[number], kept, lengths.get(number))
         except (pa.ArrowException, OverflowError) as error:
             raise PerceptronError(
                 f"The edits do not fit the column '{field.name}', which holds {field.type}. "
@@ -186,9 +171,8 @@ def _edited(array: Any, edits: Edits, kept: Any, length: int | None = None) -> A
     if length:
         cells = _edited(array.flatten(), edits, kept.repeat(length))
         lists = pa.FixedSizeListArray.from_arrays(cells, length)
-        return lists.cast(
-            array.type if cells.type == array.type.value_type else pa.list_(cells.type)
-        )
+        is_wider = cells.type != array.type.value_type
+        return lists.cast(pa.list_(cells.type) if is_wider else array.type)
     if pa.types.is_dictionary(array.type):
         values, new = _fitted(array.dictionary, list(edits.values()))
         known = values.to_pylist()
@@ -199,10 +183,10 @@ def _edited(array: Any, edits: Edits, kept: Any, length: int | None = None) -> A
         return pa.DictionaryArray.from_arrays(indices, values, ordered=array.type.ordered)
     array, new = _fitted(array, list(edits.values()))
     cells = pa.concat_arrays([array, pa.nulls(len(kept) - len(array), array.type), new])
-    places = np.arange(len(kept))
-    places[list(edits)] = len(kept) + np.arange(len(edits))
+    order = np.arange(len(kept))
+    order[list(edits)] = len(kept) + np.arange(len(edits))
     # pyarrow can slice an array of any type, while `take` knows only some.
-    runs = np.split(places[kept], np.flatnonzero(np.diff(places[kept]) != 1) + 1)
+    runs = np.split(order[kept], np.flatnonzero(np.diff(order[kept]) != 1) + 1)
     return pa.concat_arrays([cells.slice(run[0] if len(run) else 0, len(run)) for run in runs])
 
 
@@ -212,9 +196,7 @@ def _fitted(array: Any, values: list[str | float]) -> tuple[Any, Any]:
 
     if not values:
         return array, array[:0]
-    texts = pa.array(
-        [each if isinstance(each, str) else str(plain_number(each)) for each in values]
-    )
+    texts = pa.array([v if isinstance(v, str) else str(plain_number(v)) for v in values])
     if pa.types.is_floating(array.type):
         numbers = texts.cast(pa.float64())
         narrow = numbers.cast(array.type)

@@ -1,10 +1,14 @@
-"""The table of formats. A file is told by its content, and read by the first that knows it."""
+"""Telling a file's format by its content, and handing it to the module that reads that format.
+
+Each such module has `recognises(file)` and `read(file)`. One that can also save edits sets the
+table's `layout` to the usual ending of a file's name, and a function from the file and the edited
+table to the new bytes.
+"""
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from types import ModuleType
 
 import numpy as np
 
@@ -15,87 +19,41 @@ from perceptron_tui.data.table import Table
 from perceptron_tui.errors import PerceptronError, Progress, unwatched
 from perceptron_tui.readers import (
     arff,
-    array_files,
+    arrays,
     arrow,
     counts,
     delimited,
     json_files,
-    json_saving,
     libsvm,
     workbook,
 )
 from perceptron_tui.readers.source import InputFile, Source
 from perceptron_tui.readers.typed import with_labels
 
-
-class Format(NamedTuple):
-    recognises: Callable[[InputFile], bool]
-    read: Callable[[InputFile], Table]
-    write: Callable[[InputFile, Table], Iterable[bytes]] | None = None
-    """The file's bytes with the table's changes applied."""
-    ending: Callable[[InputFile, Table], str] = lambda _file, _table: ".txt"
-    """How the name of a file that it writes should end."""
-    has_lines: bool = False
-    """Whether each line of the file is accounted for."""
-    has_parts: bool = False
-    """Whether it has sheets or arrays for --sheet to choose from."""
-
-
-_DELIMITED = Format(
-    lambda _: True, delimited.read, delimited.write, delimited.ending, has_lines=True
-)
-FORMATS = (
-    Format(array_files.recognises_npy, array_files.read_npy),
-    Format(array_files.recognises_npz, array_files.read_npz, has_parts=True),
-    Format(workbook.recognises, workbook.read, has_parts=True),
-    Format(array_files.recognises_mat, array_files.read_mat, has_parts=True),
-    Format(arrow.recognises, arrow.read, arrow.write, arrow.ending),
-    Format(
-        json_files.recognises,
-        json_files.read,
-        json_saving.write,
-        json_saving.ending,
-        has_parts=True,
-    ),
-    Format(arff.recognises, arff.read, arff.write, lambda *_: ".arff", has_lines=True),
-    Format(libsvm.recognises, libsvm.read, libsvm.write, has_lines=True),
-    Format(counts.recognises, counts.read, counts.write, has_lines=True),
-    _DELIMITED,
-)
+# The first that recognises a file reads it. Any other file is a text table.
+_FORMATS = (arrays, workbook, arrow, json_files, arff, libsvm, counts)
+_WITH_LINES = (arff, libsvm, counts, delimited)
+_WITH_SHEETS = (arrays, workbook, json_files)
 
 _EXPORT = "Export the table as CSV."
-_UNPACK = "Unpack it first."
+_SAVE_V7 = "Save it again with save -v7."
+_NO_PICKLE = "Loading one can run any code. If you trust it, load it in Python and save it as CSV."
 # Formats that we know and do not read: how each begins, what it is, and the way out.
 _NOT_READ = (
-    (
-        rb"\x80[\x02-\x05][\x95c}\](]",
-        "a Python pickle",
-        "Loading one can run any code. If you trust it, load it in Python and save it as CSV.",
-    ),
-    (rb"MATLAB 7\.3", "a MATLAB 7.3 file", "Save it again with save -v7."),
-    (
-        # With one variable, the headings are comments above a plain table.
-        rb"(#[^\n]*\n)*# name: [^\n]*\n# type: .*\n# name: |Octave-1-[LB]",
-        "in Octave's own format",
-        "Save it again with save -v7, or one matrix with csvwrite.",
-    ),
+    (rb"\x80[\x02-\x05][\x95c}\](]", "a Python pickle", _NO_PICKLE),
+    (rb"MATLAB 7\.3", "a MATLAB 7.3 file", _SAVE_V7),
+    # An Octave file of one variable is a plain table below some comments, and so it opens.
+    (rb"(#[^\n]*\n)*# name: [^\n]*\n# type: .*\n# name: |Octave-1-[LB]", "Octave data", _SAVE_V7),
     (rb"\x89HDF\r\n", "an HDF5 file", "Save the arrays as npz, or the table as CSV."),
     (rb"RD[XA][23]\n|X\n\0\0\0[\x02\x03]", "an R data file", "Save the table with write.csv."),
-    (rb"SQLite format 3\0", "an SQLite database", _EXPORT),
     (rb"\$FL[23]@", "an SPSS file", _EXPORT),
     (rb"<stata_dta>", "a Stata file", _EXPORT),
     (rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}", "a SAS file", _EXPORT),
-    (rb"Obj\x01", "an Avro file", _EXPORT),
-    (rb"FEA1.{0,64}\0", "a Feather file of version 1", "Save it again as Feather or Parquet."),
-    (rb"\0\0\x08[\x01\x03]\0", "an IDX file", "Save the arrays as npz."),
-    (rb"7z\xbc\xaf", "a 7z archive", _UNPACK),
-    (rb"Rar!\x1a", "a RAR archive", _UNPACK),
-    (rb"\x28\xb5\x2f\xfd", "packed with Zstandard", _UNPACK),
-    (rb".{257}ustar(\0|  \0)", "a tar archive", _UNPACK),
-    (rb"%PDF-\d", "a PDF document", _EXPORT),
-    (rb"\x89PNG|\xff\xd8\xff", "a picture", "Choose a table of features and labels."),
+    (rb"SQLite format 3\0", "an SQLite database", _EXPORT),
+    (rb".{257}ustar(\0|  \0)", "a tar archive", "Unpack it first."),
+    (rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd", "a 7z, RAR or Zstandard file", "Unpack it first."),
+    (rb"%PDF-\d|<\?xml ", "a PDF or XML document", _EXPORT),
     (rb"(?i)\s*<(!doctype html|html)", "a web page", "Download the raw file that it shows."),
-    (rb"<\?xml ", "an XML file", _EXPORT),
     (rb"version https://git-lfs", "a Git LFS pointer", "Fetch the data with git lfs pull."),
 )
 
@@ -107,7 +65,9 @@ def read_table(
     usual_decimal: str | None = None,
     expected: Sequence[str] = (),
 ) -> Table:
-    """For a --test or predict file, `usual_decimal` is the training file's decimal mark, and
+    """Read a file's cells.
+
+    For a --test or predict file, `usual_decimal` is the training file's decimal mark, and
     `expected` holds the headings of its feature columns, which are empty if it had no header.
     """
     decimal = None
@@ -115,11 +75,10 @@ def read_table(
         decimal = NumberStyle("," if mark == "comma" else ".", certain=bool(options.decimal))
     progress(0)
     file = InputFile(source, options, progress, decimal, expected)
-    found, fingerprint = _format_of(file), file.fingerprint
     progress(0.1)
-    table = found.read(file)
-    table.fingerprint = fingerprint
-    if found.has_lines:
+    table: Table = _format_of(file).read(file)
+    table.fingerprint = file.fingerprint
+    if table.line_kinds:
         table.format += f", {file.encoding.lower()}"
         table.encoding = file.encoding
     progress(1)
@@ -135,35 +94,27 @@ def edited_file(
     """
     if table.layout is None or options.labels is not None:
         return None
-    options = replace(options, encoding=table.encoding or options.encoding)
-    file = InputFile(source, options, progress)
     try:
-        if file.fingerprint != table.fingerprint:
-            return None
+        file = InputFile(source, options, progress)
+        file = file.holding(file.data)  # The file may change while the user chooses a name.
     except PerceptronError:
         return None
-    found = _format_of(file)
-    if (write := found.write) is None:
-        return None
+    ending, write = table.layout
 
     def pieces() -> Iterator[bytes]:
-        # The file may change while the user chooses a name. Check the very bytes that are patched.
-        held = file.holding(file.data)
-        if held.fingerprint != table.fingerprint:
-            raise PerceptronError(f"{source.name} has just changed on disk. Save again.")
-        yield from write(held, table)
+        yield from write(file, table)
 
-    return found.ending(file, table), pieces()
+    return (ending, pieces()) if file.fingerprint == table.fingerprint else None
 
 
-def _format_of(file: InputFile) -> Format:
+def _format_of(file: InputFile) -> ModuleType:
     for signature, what, way_out in _NOT_READ:
         if re.match(signature, file.start, re.DOTALL):
             raise PerceptronError(f"{file.name} is {what}, which cannot be opened. {way_out}")
-    found = next(each for each in FORMATS if each.recognises(file))
-    if file.options.sheet is not None and not found.has_parts:
+    found = next((module for module in _FORMATS if module.recognises(file)), delimited)
+    if file.options.sheet is not None and found not in _WITH_SHEETS:
         raise PerceptronError(f"{file.name} is not a workbook. Leave out --sheet.")
-    return _DELIMITED if found.has_lines and file.options.separator is not None else found
+    return delimited if found in _WITH_LINES and file.options.separator is not None else found
 
 
 def _with_labels_from(path: str, table: Table, options: DataOptions) -> Table:
@@ -173,7 +124,7 @@ def _with_labels_from(path: str, table: Table, options: DataOptions) -> Table:
         raise PerceptronError(f"{table.name} has labels of its own. Leave out --labels.")
     file = InputFile(Source.file(path), DataOptions(encoding=options.encoding))
     found = _format_of(file)
-    labels = _text_labels(file, table.height) if found.has_lines else found.read(file)
+    labels = _text_labels(file, table.height) if found in _WITH_LINES else found.read(file)
     if labels.width != 1:
         raise _several_columns(file.name)
     table = with_labels(table, labels)

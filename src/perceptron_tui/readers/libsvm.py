@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from perceptron_tui.data.frames import table_of_sparse
 from perceptron_tui.data.limits import check_sparse
 from perceptron_tui.data.table import Column, Table
 from perceptron_tui.errors import PerceptronError
-from perceptron_tui.readers.lines import Cells, LineKinds, Patch, bare_cell, patched, row_patches
+from perceptron_tui.readers.lines import Cells, LineKinds, Patch, bare_cell, write_edits
 from perceptron_tui.readers.source import InputFile
 from perceptron_tui.text import clipped
 
@@ -65,9 +65,10 @@ def read(file: InputFile) -> Table:
         )
     matrix.eliminate_zeros()
     table = table_of_sparse(name, matrix, labels, IndexedNames(count, first))
-    table = replace(table, lines=np.array(lines), format="LIBSVM", layout=first)
+    table.lines, table.format = np.array(lines), "LIBSVM"
+    table.layout = ".txt", partial(_write, first)
     table.features_only = table.omits_zeros = True
-    table.line_kinds = LineKinds.of(file, line, table.lines)
+    table.line_kinds = LineKinds(file, line, table.lines)
     return table
 
 
@@ -84,20 +85,20 @@ def _faulty_row(place: str, text: str) -> PerceptronError:
     )
 
 
-def write(file: InputFile, table: Table) -> Iterator[bytes]:
-    """The file with its edits. `table.layout` is the index of the first feature."""
-    shift = table.layout - 1
+def _write(first_index: int, file: InputFile, table: Table) -> Iterator[bytes]:
+    shift = first_index - 1  # The label is column 0.
 
     def pair(column: int, value: str | float) -> str:
-        return f" {column + shift}:{bare_cell(file, value, table)}" if value else ""
+        return f" {column + shift}:{bare_cell(value, table)}" if value else ""
 
-    def edit(line: int, cells: Cells) -> Iterator[Patch]:
+    def edit(index: int, cells: Cells) -> Iterator[Patch]:
+        line = int(table.lines[index])
         text = file.lines[line - 1].partition("#")[0]
         label, *others = re.finditer(r"(?:(\w+):)?(\S+)", text)
         found = {0: label} | {int(cell[1]) - shift: cell for cell in others if cell[1] != "qid"}
         for column, value in sorted(cells.items()):
             if column in found:
-                yield Patch(line, *found[column].span(2), bare_cell(file, value, table))
+                yield Patch(line, *found[column].span(2), bare_cell(value, table))
             else:
                 before = [c for c in others if c[1] == "qid" or int(c[1]) - shift < column]
                 end = [label, *before][-1].end()
@@ -105,6 +106,6 @@ def write(file: InputFile, table: Table) -> Iterator[bytes]:
 
     def spell(cells: Cells) -> str:
         pairs = (pair(column, value) for column, value in sorted(cells.items()) if column)
-        return bare_cell(file, cells[0], table) + "".join(pairs)
+        return bare_cell(cells[0], table) + "".join(pairs)
 
-    return patched(file, row_patches(file, table, edit, spell))
+    return write_edits(file, table, edit, spell)

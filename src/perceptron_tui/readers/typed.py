@@ -1,9 +1,9 @@
-"""What the formats with typed cells share: JSON, Arrow, and the arrays of NumPy and MATLAB."""
+"""What the formats with typed cells share: JSON, Arrow, workbooks and files of arrays."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from perceptron_tui.errors import Cancelled, PerceptronError
 from perceptron_tui.readers.source import InputFile
 from perceptron_tui.text import counted
 
-T = TypeVar("T")
+Origin = tuple[Any, tuple[int, ...]]
+"""The field that a column came from, and its index there if the field holds lists."""
 
 
 @contextmanager
@@ -21,10 +22,13 @@ def read_by_library(name: str, kind: str) -> Iterator[None]:
     """The libraries document no set of errors for a damaged file, and raise many kinds."""
     try:
         yield
-    except (PerceptronError, Cancelled, MemoryError):
+    except (PerceptronError, Cancelled):
         raise
     except Exception as error:
-        raise PerceptronError(f"{name} is a damaged {kind} file. Save or copy it again.") from error
+        raise PerceptronError(
+            f"{name} cannot be read as {kind}: it is damaged, encrypted or too large. "
+            "Copy it again, or save the table as CSV."
+        ) from error
 
 
 def table_of_columns(file: InputFile, columns: Iterable[Any], names: Sequence[Any] | None) -> Table:
@@ -64,19 +68,17 @@ def with_labels(table: Table, labels: Table) -> Table:
     return replace(table, columns=[*table.columns, column], label=table.width)
 
 
-def origins(table: Table, fields: Iterable[T]) -> list[tuple[T, int | None]]:
-    """For each column, the file's field that it came from, and its place if that holds lists."""
+def origins(table: Table, fields: Iterable[Any]) -> list[Origin]:
+    """Where each column came from. A field of lists gave several columns."""
     lengths = {vector.start: len(vector) for vector in table.vectors}
-    found: list[tuple[T, int | None]] = []
+    found: list[Origin] = []
     for field in fields:
         length = lengths.get(len(found))
-        found += [(field, place) for place in range(length)] if length else [(field, None)]
+        found += [(field, (index,)) for index in range(length)] if length else [(field, ())]
     return found
 
 
 def declare(table: Table, kinds: Sequence[Any]) -> None:
     """Record what the format says that each column is. None says nothing."""
-    table.columns = [
-        replace(column, declared=kind) if kind else column
-        for column, kind in zip(table.columns, kinds, strict=True)
-    ]
+    pairs = zip(table.columns, kinds, strict=True)
+    table.columns = [replace(column, declared=kind or column.declared) for column, kind in pairs]
