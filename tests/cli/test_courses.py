@@ -40,7 +40,7 @@ def test_an_epochs_line_has_its_last_updates_weights(run, options):
     assert (made, int(epochs[-1][2])) == (result["updates"], result["wrong"])
 
 
-def test_the_loss_and_the_wrong_test_rows(run, write):
+def test_an_epochs_line_gives_the_loss_and_the_misclassified_test_rows(run, write):
     rows = write("a,b,y\n1,2,1\n2,-1,-1\n", "rows.csv")
     test = write("a,b,y\n1,0,1\n0,1,1\n", "test.csv")
     train = ["train", rows, "--by-epoch", "--rate", "0.1", "--epochs", "1"]
@@ -49,7 +49,7 @@ def test_the_loss_and_the_wrong_test_rows(run, write):
     assert run(*train, "--rule", "batch-adaline").out == "1 1 0 0.25 0 -0.1 0.3\n"
 
 
-def test_the_epochs_pass_check(run, write):
+def test_a_trace_by_epoch_passes_the_check(run, write):
     trace = write(run(*AND, "--by-epoch").out, "trace.txt")
     assert run("check", "--example", "and", trace).status == 0
 
@@ -76,7 +76,7 @@ def test_repeat_varies_a_random_start(run):
     assert json.loads(ran.out)["updates"]["sd"] > 0
 
 
-def test_whole_points_are_distinct(run):
+def test_random_points_of_whole_numbers_are_distinct(run):
     sheet = run("train", "--random", "9x2", "--integers", "1", "--worked", "markdown").out
     points = re.findall(r"x = \((\S+), (\S+)\)", sheet)
     assert sorted(points) == sorted(product(["-1", "0", "1"], repeat=2))

@@ -14,7 +14,11 @@ from perceptron_tui.text import clipped, listed, plain_number
 from perceptron_tui.writing import escape_formula
 
 IDENTIFYING_HEADER = ("row", "id", "line", "class")
-_MOST_CELLS, _MOST_CHARACTERS, _SAMPLE = 30, 400, 200
+_MOST_CELLS = 30
+_MOST_CHARACTERS = 400
+_LEAST_WORDS = 2
+_SAMPLE = 200
+_CLEARLY = 0.15
 
 
 def lists_its_cells(dataset: Dataset) -> bool:
@@ -63,14 +67,14 @@ def _text_column(dataset: Dataset) -> int | None:
         and roles.kinds.get(column) != "category"
     }
     # A one-word id does not say what a vector stands for.
-    texts = [c for c in words if words[c] >= 2 or roles.left_out.get(c) == "text"]
+    texts = [c for c in words if words[c] >= _LEAST_WORDS or roles.left_out.get(c) == "text"]
     return max(texts, key=words.__getitem__, default=None)
 
 
 def _text_array(dataset: Dataset) -> Column | None:
     """An npz file's array of text is the table's index, and is the only index with a name."""
     index = dataset.table.index
-    return index if index and index.name and _mean_words(index) >= 2 else None
+    return index if index and index.name and _mean_words(index) >= _LEAST_WORDS else None
 
 
 def _mean_words(column: Column) -> float:
@@ -168,7 +172,7 @@ def picture_side(dataset: Dataset) -> int | None:
     itself, below, along = (
         np.sum(rows[:, lag:] * rows[:, : side**2 - lag]) for lag in (0, side, side // 2)
     )
-    return side if below - max(along, 0) > 0.15 * itself else None
+    return side if below - max(along, 0) > _CLEARLY * itself else None
 
 
 class Ranking:

@@ -43,7 +43,7 @@ def comparison_in(term: str) -> tuple[str, str, str] | None:
 
 
 def missing_in(data: Dataset, at: int) -> Mask:
-    """The rows with no value in the field at this place, even if one was filled in."""
+    """The rows with no value in the field at this index, even if one was filled in."""
     if data.preprocessor.is_plain:
         return np.zeros(len(data), bool)
     column = data.roles.features[at]
@@ -65,7 +65,7 @@ def numbers_in(data: Dataset, at: int) -> Floats:
 
 
 def categories_in(data: Dataset, at: int) -> Ints:
-    """Each row's place among a category's values, or -1 if training never saw its value."""
+    """Each row's index among a category's values, or -1 if training never saw its value."""
     field, column = data.fields[at], data.roles.features[at]
     flags = data.columns.values[:, field.start : field.places.stop]
     places = np.asarray(flags @ np.arange(1.0, len(field.places) + 1)).astype(np.int32)
@@ -77,7 +77,7 @@ def categories_in(data: Dataset, at: int) -> Ints:
 
 
 def varying_fields(data: Dataset, share: float) -> list[int]:
-    """The places of the fields, less a sparse file's that are not 0 in under this share of rows."""
+    """The indices of the fields. A sparse file's must be other than 0 in this share of rows."""
     if not (data.columns.is_sparse and data.preprocessor.is_plain):
         return list(range(len(data.fields)))
     used, counts = np.unique(data.columns.values.indices, return_counts=True)

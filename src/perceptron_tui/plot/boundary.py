@@ -23,7 +23,9 @@ Pair = tuple[int, int | None]
 _DOTS = 2, 4
 """A braille cell has this many dots across and up."""
 # These limits on a vote keep a frame quick.
-_MOST_VECTORS, _MOST_SUPPORT, _FEWEST_VOTERS = 600, 3000, 9
+_MOST_VECTORS = 600
+_MOST_SUPPORT = 3000
+_FEWEST_VOTERS = 9
 
 
 class Surface:
