@@ -85,19 +85,17 @@ def run_program(words, piped, input_file, capfd):
     if name in TOOLS:
         return 0, "".join(TOOLS[name](piped, *arguments) or []), ""
     assert not piped, "Only the tools read from a pipe."
-    if name == "perceptron-tui" and not input_file:  # This is far quicker than a new process.
-        status, (out, err) = main(arguments), capfd.readouterr()
-        return status, out.replace(os.linesep, "\n"), err.replace(os.linesep, "\n")
+    if name == "perceptron-tui" and not input_file:
+        status = main(arguments)  # This is far quicker than a new process.
+    else:
+        status = run_process(words, input_file)
+    return status, *(text.replace(os.linesep, "\n") for text in capfd.readouterr())
+
+
+def run_process(words, input_file):
     environment = os.environ | {"PYTHONUTF8": "1"}
-    if "=" in name:
-        environment.update([name.split("=")])
-        name, *arguments = arguments
-    with open(input_file or os.devnull, "rb") as keys:
-        ran = subprocess.run(
-            [*PROGRAMS[name], *arguments],
-            stdin=keys,
-            env=environment,
-            capture_output=True,
-            encoding="utf-8",
-        )
-    return ran.returncode, ran.stdout, ran.stderr
+    if "=" in words[0]:
+        environment.update([words.pop(0).split("=")])
+    with open(input_file or os.devnull, "rb") as stdin:
+        command = [*PROGRAMS[words[0]], *words[1:]]
+        return subprocess.call(command, stdin=stdin, stdout=1, stderr=2, env=environment)
