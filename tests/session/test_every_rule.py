@@ -1,4 +1,4 @@
-"""Breakpoints and score histories find their updates by short cuts, so hold them to plain stepping."""
+"""Breakpoints and score histories take short cuts, so hold them to plain stepping."""
 
 import pytest
 

@@ -39,11 +39,18 @@ def flip_row_2(terminal):
 
 
 @pytest.mark.parametrize("kind", CALLS)
-def test_edits_come_back_after_a_hang_up_and_are_returned_once(kind, path, state_folder):
+def test_edits_outlive_a_hang_up_or_a_signal_and_are_returned_once(
+    kind, path, state_folder
+):
     with script(kind, path) as terminal:
         flip_row_2(terminal)
-        terminal.hang_up()
-        assert terminal.ends() != 0
+        if kind == "arrays":
+            terminal.process.send_signal(signal.SIGTERM)
+            assert terminal.ends() == 128 + signal.SIGTERM
+        else:
+            terminal.hang_up()
+            assert terminal.ends() != 0
+    assert not path.with_suffix(".csv.returned").exists()
     (record,) = state_folder.rglob("*.json")
     assert "9.125" not in record.read_text()
     assert '"options": {}' in record.read_text()
@@ -56,13 +63,3 @@ def test_edits_come_back_after_a_hang_up_and_are_returned_once(kind, path, state
         terminal.send("q")
         terminal.sees("returned [(1, 'relabel'), (2, 'leave_out')]")
     assert not list(state_folder.rglob("*.json"))
-
-
-def test_a_signal_ends_the_script_and_keeps_the_edits(path):
-    with script("arrays", path) as terminal:
-        flip_row_2(terminal)
-        terminal.process.send_signal(signal.SIGTERM)
-        assert terminal.ends() == 128 + signal.SIGTERM
-    assert not path.with_suffix(".csv.returned").exists()
-    with script("arrays", path) as terminal:
-        terminal.sees("Restored 1 edit")

@@ -15,21 +15,19 @@ print(*changes)
 """
 
 
-def test_the_mistake_is_selected_and_its_new_label_comes_back():
+def test_a_model_opens_on_its_mistake_is_named_while_unchanged_and_returns_the_edit():
     with Terminal([sys.executable, "-c", CODE]) as terminal:
+        terminal.sees("RidgeClassifier  update 0")
         terminal.sees("1 of 7 wrong")
         terminal.send("f")
         terminal.sees("relabelled row 7 as 0")
-        terminal.send("q")
-        terminal.sees("Change(at='g', kind='relabel', column=None, value=0)")
-
-
-def test_the_title_names_the_model_only_while_the_weights_are_its_own():
-    with Terminal([sys.executable, "-c", CODE]) as terminal:
-        terminal.sees("RidgeClassifier  update 0")
+        terminal.send("z")
+        terminal.sees("Undone")
         terminal.send("s")
         terminal.sees("perceptron  update 1")
         terminal.send("S")
         terminal.sees("RidgeClassifier  update 0")
         terminal.send("t\t0,1\r")
         terminal.sees("perceptron  update 0")
+        terminal.send("/7\rfq")
+        terminal.sees("Change(at='g', kind='relabel', column=None, value=0)")

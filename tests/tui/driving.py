@@ -36,7 +36,8 @@ class User:
 
     async def sees(self, *wanted, gone=None):
         for _ in range(1500):
-            if all(part in self.text for part in wanted) and not (gone and gone in self.text):
+            text = self.text
+            if all(part in text for part in wanted) and not (gone and gone in text):
                 return
             await asyncio.sleep(0.01)
         raise AssertionError(

@@ -58,3 +58,12 @@ async def test_leaks_are_looked_for_once_and_only_when_they_would_be_shown(write
         await user.types("3")
         await user.sees("Confusion matrix", "1 in 2 has the same features")
     assert len(threads) == 1 and threads[0] is not threading.main_thread()
+
+
+async def test_the_cutoff_passes_over_rows_with_equal_scores_together(write):
+    async with opened(write("1,0\n2,1\n2,1\n2,1\n3,0\n4,1\n"), start="0,1") as user:
+        await user.types("P", "<left>")
+        await user.sees("finds 1 of 4; 0 false alarms")
+        await user.types("<right>")
+        await user.sees("finds 4 of 4; 1 false alarm")
+        assert (await user.does("No cutoff")).snapshot.cutoff is None

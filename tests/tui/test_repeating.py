@@ -16,6 +16,9 @@ async def test_choosing_a_run_opens_it():
         frame = await user.does("Run to end")
         assert frame.workspace.settings.rule.seed == seed
         assert frame.snapshot.position.update == updates
+        await user.types("R", "<ctrl+u>", "20", "<enter>", "<enter>", "<escape>", "<enter>")
+        await user.types(f"seed {seed + 17}:", "<enter>")
+        await user.sees(f"This is the run with seed {seed + 17}:")
 
 
 async def test_random_points_resume_with_their_edits_unless_the_seed_changes():

@@ -16,7 +16,7 @@ from perceptron_tui.explain.rows import Ranking
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.plot.views import Other, Views, views_of
 from perceptron_tui.session.following import Followed
-from perceptron_tui.session.listing import Cell, ranking_of
+from perceptron_tui.session.listing import ranking_of
 from perceptron_tui.session.shown import SORTS, OtherRun, ViewState
 from perceptron_tui.session.snapshot import Evaluation, Snapshot
 
@@ -89,7 +89,7 @@ class Frame:
 def carried_over(before: Frame, new: Workspace) -> ViewState:
     """The parts of the view that still make sense in a variation of the run."""
     shown, snapshot, old = before.shown, before.snapshot, before.workspace
-    changes: dict[str, Any] = {"cell": None, "search": None, "pointed": Cell(), "flags": {}}
+    changes: dict[str, Any] = {"cell": None, "search": None, "flags": {}}
     if shown.selected is not None:
         rows, index = snapshot.at(shown.selected)
         data, start = (new.test, len(new.dataset)) if rows.held_out else (new.dataset, 0)

@@ -73,7 +73,7 @@ GROUPS = {
         Command("2", "Samples", "Samples: which rows are misclassified, and why",
                 lambda c: c.show(page="Samples")),
         Command("3", "Results", "Results: the confusion matrix, the weights and the learning curve",
-                results.show_results),
+                lambda c: c.show(page="Results")),
         Command("4,d", "Diagnosis", "Diagnosis: whether it can converge, and what is in the way",
                 lambda c: c.show(page="Diagnosis")),
         Command("5", "Program", "Program: your own program, when one is open",

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from inspect import isawaitable
-from typing import Any
+from typing import Any, Literal, cast
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.errors import PerceptronError
@@ -18,6 +18,7 @@ from perceptron_tui.explain.comparison import compare_runs
 from perceptron_tui.explain.leaks import leak_facts
 from perceptron_tui.plot.views import Other, View, views_of
 from perceptron_tui.session.frame import Frame, carried_over
+from perceptron_tui.session.listing import Cell
 from perceptron_tui.session.messages import Message, message_for
 from perceptron_tui.session.runner import SLOW, Move, OpenRun
 from perceptron_tui.session.session import Session
@@ -108,13 +109,12 @@ class Controller:
             self._slow[name] = key, await in_thread(work)
             self.refresh()
 
-        value: Value | None
         asked, value = self._slow.get(name, (None, None))
         running, worker = self.runner.running, self.tasks.workers.get(name)
         if key != asked and not (running and worker and not worker.is_finished):
             self._slow[name] = key, value
             self.tasks.start(name, update)
-        return value
+        return cast("Value | None", value)
 
     def message(self, frame: Frame) -> Message:
         if news := Message(self._progress) if self._progress else self._news:
@@ -133,14 +133,14 @@ class Controller:
         self.shown = self.shown.changed(**changes)
         self.refresh()
 
-    def say(self, text: str, is_error: bool = False) -> None:
+    def say(self, text: str, tone: Literal["plain", "error"] = "plain") -> None:
         """Show a message until the next move."""
         self.forget_news()
-        self._news = Message(text, "error" if is_error else "plain")
+        self._news = Message(text, tone)
         self.refresh()
 
     def show_error(self, message: str) -> None:
-        self.say(message, is_error=True)
+        self.say(message, "error")
 
     def show_progress(self, message: str) -> None:
         if message != self._progress:
@@ -175,10 +175,11 @@ class Controller:
         self.shown = self.shown.changed(page="Training", pane="Plot", views=views)
         self.put_the_pen(pen, self.shown.selected)
 
-    def put_the_pen(self, point: tuple[float, ...], place: int | None) -> None:
+    def put_the_pen(self, point: tuple[float, float], place: int | None) -> None:
         """On a training row, the pen takes that row's own coordinates."""
         if place is not None and place < len(self.dataset):
-            point = tuple(self.dataset.columns.row(place)[[*self.shown.views[0].pair]].tolist())
+            row, (across, up) = self.dataset.columns.row(place), self.shown.views[0].pair
+            point = float(row[across]), float(row[up or 0])
         else:
             place = None
         self.shown = self.shown.changed(pen=point, selected=place)
@@ -215,6 +216,7 @@ class Controller:
             self.returned_edits = self.exported_edits = request.edits
         # A fitted model opens on its mistakes.
         page = "Program" if self.followed else "Samples" if request.model_settings else "Training"
+        shown["pointed"] = Cell(held_out=bool(self.workspace.test))  # Test rows say the most.
         self.shown = ViewState(views_of(self.dataset), page)._replace(**shown)
         if self.followed:
             self.shown = self.shown.beside_the_correct_run(self.followed.check)

@@ -3,7 +3,9 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from numpy.typing import ArrayLike
 
 from perceptron_tui.api import File, request_for
 from perceptron_tui.data.dataset import Dataset
@@ -14,16 +16,12 @@ from perceptron_tui.experiment.saved import forget, with_unreturned_edits
 from perceptron_tui.experiment.scikit_learn import adopt
 from perceptron_tui.experiment.workspace import open_workspace
 from perceptron_tui.rules.options import Rule
-from perceptron_tui.tui.app import PerceptronApp
-from perceptron_tui.tui.launch import is_plain_terminal, run
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+from perceptron_tui.tui.launch import run
 
 
 def debug(
-    X: "ArrayLike | Dataset",
-    y: "ArrayLike | str | None" = None,
+    X: ArrayLike | Dataset,
+    y: ArrayLike | str | None = None,
     rule: Rule | None = None,
     *,
     classes: str | Sequence[Any] | None = None,
@@ -37,25 +35,21 @@ def debug(
     With a fitted linear `model` it opens on that model's mistakes. It returns the edits made.
     If it is cut off before that, they come back the next time that it is given the same data.
     """
-    if model is not None and (isinstance(X, Dataset) or rule is not None or classes is not None):
-        raise PerceptronError(
-            "A model has its own weights and classes. Give just debug(X, y, model=model), with X "
-            "as model.predict takes it."
-        )
-    if model is not None and (steady or split is not None or test is not None):
-        raise PerceptronError(
-            "A model is trained already, so it takes no split, test or steady. For its held-out "
-            "mistakes, give those rows as X and y."
-        )
-    if isinstance(X, Dataset):
-        if classes is not None:
-            raise PerceptronError("A Dataset has its classes already. Give classes= to load.")
-        dataset = X
-    elif model is None:
+    if model is not None:
+        has_options = steady or any(each is not None for each in (rule, classes, split, test))
+        if has_options or isinstance(X, Dataset):
+            raise PerceptronError(
+                "A model is trained already, so give just debug(X, y, model=model), with X as "
+                "model.predict takes it. To see its mistakes on test rows, give those as X and y."
+            )
+        dataset, rule = adopt(model, *_with_labels(X, y))
+    elif not isinstance(X, Dataset):
         missing = "fill" if steady and hasattr(X, "isna") else "ask"
         dataset = Dataset.from_arrays(*_with_labels(X, y), classes=classes, missing=missing)
+    elif classes is None:
+        dataset = X
     else:
-        dataset, rule = adopt(model, *_with_labels(X, y))
+        raise PerceptronError("A Dataset has its classes already. Give classes= to load.")
     request = request_for(dataset, rule or Rule(), Limits(), split, test, steady)
     whole = open_workspace(request).whole  # What does not fit is an exception, not a dialog.
     if not (sys.__stdout__ and sys.__stdout__.isatty()):
@@ -66,7 +60,7 @@ def debug(
     if model is not None:
         request = replace(request, model_settings=request.settings)
 
-    app = run(lambda: PerceptronApp(request, request.settings, is_plain_terminal()))
+    app = run(request, request.settings)
     status = app.return_code or 0
     if status > 128:  # A signal ended the app, so the script must not go on as if all were done.
         raise SystemExit(status)

@@ -4,9 +4,8 @@ import locale
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from perceptron_tui.errors import PerceptronError
@@ -25,48 +24,41 @@ def launch(
     program: Any = None,
     weights: str = "",
     resume: bool = False,
+    **display: Any,
+) -> int:
+    """Run the app and return its exit status. `program` and `weights` are a Request's."""
+    if data is None:
+        request = next((resuming(saved, settings) for saved in recent()), None) if resume else None
+    elif program:
+        request = Request(data, settings, program=program, weights=weights)
+    else:
+        request = first_request(data, settings, resume)
+    return run(request, settings, **display).return_code or 0
+
+
+def run(
+    request: Request | None,
+    settings: Settings,
     ascii_only: bool = False,
     no_mouse: bool = False,
     theme: str | None = None,
-) -> int:
-    """Run the app and return its exit status. `program` and `weights` are a Request's."""
-    request = None if data is None else first_request(data, settings, resume)
-    if data is not None and program:
-        request = Request(data, settings, program=program, weights=weights)
-    if data is None and resume:
-        request = next((resuming(saved, settings) for saved in recent()), None)
-    plain = ascii_only or is_plain_terminal()
-    return (
-        run(partial(PerceptronApp, request, settings, plain, theme), not no_mouse).return_code or 0
-    )
-
-
-def run(make_app: Callable[[], PerceptronApp], mouse: bool = True) -> PerceptronApp:
-    """The app is made once the terminal is ours, since Textual reads its size at once."""
-    with _terminal():
-        app = make_app()
-        app.run(mouse=mouse)
+) -> PerceptronApp:
+    with _terminal():  # The app is made inside, since Textual reads the terminal's size at once.
+        app = PerceptronApp(request, settings, ascii_only or is_plain_terminal(), theme)
+        app.run(mouse=not no_mouse)
         app.autosave.flush()
     return app
 
 
 def is_plain_terminal() -> bool:
-    utf8 = locale.getencoding().lower().replace("-", "") == "utf8" or os.name != "posix"
-    return os.environ.get("TERM") in ("linux", "vt100", "vt220") or not utf8 or _was_c_locale()
-
-
-def _was_c_locale() -> bool:
-    """Python quietly turns the C locale into UTF-8: it sets LC_CTYPE and enters UTF-8 mode.
-
-    The mode alone proves nothing, since it is the default from Python 3.15.
-    """
-    named = os.environ.get("LC_ALL") or os.environ.get("LANG") or ""
-    return (
-        os.environ.get("LC_CTYPE") == "C.UTF-8"
-        and bool(sys.flags.utf8_mode)
-        and not os.environ.get("PYTHONUTF8")
-        and "utf" not in named.lower()
-    )
+    """Whether only ASCII can be shown."""
+    get = os.environ.get
+    is_utf8 = locale.getencoding().lower().replace("-", "") == "utf8" or os.name != "posix"
+    # Python quietly turns the C locale into UTF-8: it sets LC_CTYPE and enters UTF-8 mode. The
+    # mode alone proves nothing, since it is the default from Python 3.15.
+    turned = get("LC_CTYPE") == "C.UTF-8" and sys.flags.utf8_mode > 0 and not get("PYTHONUTF8")
+    was_c = turned and "utf" not in (get("LC_ALL") or get("LANG") or "").lower()
+    return get("TERM") in ("linux", "vt100", "vt220") or not is_utf8 or was_c
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from perceptron_tui.explain.cutoff import chosen_cutoff
 from perceptron_tui.explain.groups import Group, find_groups
 from perceptron_tui.plot.boundary import why_no_boundary
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.listing import Cell, search_rows
+from perceptron_tui.session.listing import search_rows
 from perceptron_tui.tui.controller import Action, Controller
 from perceptron_tui.tui.dialogs.basic import Prompt, whole_number
 from perceptron_tui.tui.pages.page import Page
@@ -82,14 +82,6 @@ class ResultsPage(Page):
         self.control.show(pointed=message.cell)
         if message.chosen:
             self.control.act(_list_the_cell)
-
-
-def show_results(control: Controller) -> None:
-    """The test rows say most about a model, so the cursor starts on their matrix."""
-    pointed = control.shown.pointed
-    if control.snapshot.tested and pointed == Cell():
-        pointed = Cell(held_out=True)
-    control.show(page="Results", pointed=pointed)
 
 
 def _list_the_cell(control: Controller) -> None:
