@@ -66,11 +66,11 @@ def test_a_saved_model_predicts_as_the_run_does(run, saved, name, options):
         (2, {"vote": None}, "do not fit"),
         (2, {"vote": {"voters": []}}, "length >= 1"),
         (2, {"vote": {"bias_unit": 0}}, "units"),
-        (2, {"vote": {"voters": [{"votes": 1, "places": [9], "counts": [1]}]}}, "a voter"),
+        (2, {"vote": {"voters": [{"votes": 1, "places": [9], "counts": [1]}]}}, "outside"),
         (3, {"alphas": [1]}, "do not fit"),
         (3, {"bias": None}, "missing"),
         (3, {"kernel": {"gamma": 0}}, "gamma"),
-        (3, {"kernel": {"rows": [[1]]}}, "kernel's rows"),
+        (3, {"kernel": {"rows": [[1]]}}, "do not fit"),
     ],
 )
 def test_a_damaged_model_is_refused(run, saved, kind, damage, cause):

@@ -17,7 +17,7 @@ from perceptron_tui.model.base import Judgement
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.kernels import GramRows, Kernel
 from perceptron_tui.model.linear import Linear
-from perceptron_tui.model.multiclass import MulticlassLinear, highest_class
+from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.rules.options import Rule
 
 Weights = Linear | MulticlassLinear | Dual
@@ -202,11 +202,8 @@ class Problem:
 
     def margins(self, scores: Floats, codes: Ints) -> tuple[Floats, Ints]:
         """From rows of the classes' scores: each row's margin, and its best other class."""
-        rows, best_others = (
-            np.arange(len(scores)),
-            highest_class(scores, self.rule.criterion, codes),
-        )
-        return scores[rows, codes] - scores[rows, best_others], best_others
+        best_others, margins = self.rule.criterion.compare(scores, codes)
+        return margins, best_others
 
     def wrong_counts(self, trail: Floats) -> Ints:
         """How many rows are wrong under each row of weights, in one pass over the data."""

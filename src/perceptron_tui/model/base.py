@@ -1,7 +1,7 @@
-"""What every classifier offers, and when a row is wrong."""
+"""What every model offers, and when a row counts as wrong."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
@@ -24,6 +24,13 @@ def rounding_bound(terms: int, size: Any) -> Any:
     return (terms + 8) * 2.0**-52 * size + 1e-300
 
 
+def without_rounding(values: Floats, error_bounds: Any) -> Floats:
+    """Cut each value to the places that its error bound leaves sure: 0.3, not 0.300000000004."""
+    places = -np.ceil(np.log10(2 * error_bounds + 1e-300))
+    scales = 10.0 ** np.clip(places, 0, 22)
+    return np.asarray(np.where(places <= 22, np.rint(values * scales) / scales, values) + 0.0)
+
+
 class Standing(IntEnum):
     """Whether a row is wrong, and in which way."""
 
@@ -43,60 +50,98 @@ class Standing(IntEnum):
         return self.name.lower().replace("_", " ")
 
 
+class Judgement(NamedTuple):
+    """The exact verdict on one row."""
+
+    score: Fraction
+    """With many classes, this is its own class's score minus that of its best other class."""
+    best_other: int
+    standing: Standing
+
+
 class Criterion(NamedTuple):
-    """When a row is wrong. Every part of the product asks this."""
+    """When a row is wrong. In a tie among many classes, the later one acts as the positive one."""
 
     threshold: Fraction = Fraction(0)
     margin: Fraction = Fraction(0)
     tie: str = "mistake"
     slack: Fraction = Fraction(0)
-    """A margin this close below the margin has reached it."""
+    """A row that falls short of the margin by no more than this has reached it."""
 
     def limit(self, label: int) -> Fraction:
         """A row is wrong when label × score is below this."""
-        if not (self.margin or self.threshold):  # Sums of fractions would show in a small run.
+        if not (self.margin or self.threshold):  # Adding fractions would slow a small run down.
             return self.margin
-        return self.margin - self.slack + (self.threshold if label > 0 else -self.threshold)
+        return self.margin - self.slack + label * self.threshold
 
-    def tie_is_wrong(self, label: int) -> bool:
-        """Whether a row exactly at its limit is wrong too."""
-        return self.tie == "mistake" or (self.tie == "positive") == (label < 0)
-
-    def label_against(self, own: Any, best_other: Any) -> Any:
-        """Of two classes among many, the later one acts as the positive one in a tie."""
-        return 2 * (own > best_other) - 1
+    def tie_is_wrong(self, label: Any) -> Any:
+        """Whether a row exactly at its limit is wrong too. It takes one label or an array."""
+        return (self.tie == "mistake") | ((self.tie == "positive") == (label < 0))
 
     def standing(self, label: int, score: Fraction) -> Standing:
-        gap, margin = label * score - self.limit(label), label * (score - self.threshold)
+        gap = label * score - self.limit(label)
         if gap > 0 or (gap == 0 and not self.tie_is_wrong(label)):
             return Standing.RIGHT
-        return Standing.when_wrong(margin)
+        return Standing.when_wrong(label * (score - self.threshold))
+
+    def best_classes(self, scores: NDArray[Any]) -> Ints:
+        """The class that wins in each row of scores."""
+        if self.tie == "positive":
+            return np.asarray(scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1))
+        return np.asarray(scores.argmax(axis=1))
+
+    def compare(self, scores: NDArray[Any], codes: Any) -> tuple[Ints, NDArray[Any]]:
+        """Each row's best other class and its margin over that, from floats or from fractions."""
+        rows, others = np.arange(len(scores)), scores.copy()
+        others[rows, codes] = -np.inf
+        best = self.best_classes(others)
+        return best, scores[rows, codes] - scores[rows, best]
+
+    def judge(self, scores: Sequence[Fraction], own: int) -> Judgement:
+        """Judge a row of the class `own` by its one score, or by a score for each class."""
+        if len(scores) == 1:
+            return Judgement(scores[0], 1 - own, self.standing(2 * own - 1, scores[0]))
+        (other,), (margin,) = self.compare(np.array([scores]), [own])
+        label = 1 if own > other else -1
+        return Judgement(margin, int(other), self.standing(label, label * margin))
 
 
-class Judgement(NamedTuple):
-    """One row, exactly."""
+class Scores:
+    """Every row's score, for two classes.
 
-    score: Fraction
-    """With many classes, its own class's score less its best other class's."""
-    best_other: int
-    standing: Standing
+    The scores are floats, which are trusted where they are further than `error_bound` from a
+    limit. A model that can do better settles the other rows exactly.
+    """
 
+    def __init__(self, values: Floats, criterion: Criterion, error_bound: float = 0.0) -> None:
+        self.values, self.criterion, self._error_bound = values, criterion, error_bound
+        self._sides: dict[Fraction, Signs] = {}
 
-class Scores(ABC):
-    """Every row's score: as floats to show, and compared exactly to decide."""
+    def sides(self, cut: Fraction) -> Signs:
+        """The exact sign of each row's score minus `cut`: -1, 0 or +1."""
+        if cut not in self._sides:
+            near = float(cut)
+            bound = self._error_bound + rounding_bound(0, abs(near))
+            above, below = self.values > near + bound, self.values < near - bound
+            sides = above.view(np.int8) - below.view(np.int8)
+            if len(doubtful := np.flatnonzero(above == below)):
+                sides[doubtful] = self._settle(doubtful, cut)
+                self.values[doubtful[sides[doubtful] == 0]] = near
+            self._sides[cut] = sides
+        return self._sides[cut]
 
-    values: Floats
-    """With many classes, a column for each."""
-    criterion: Criterion
+    def _settle(self, indices: Ints, cut: Fraction) -> Any:
+        """The signs of the rows that are very near the cut. By default the floats decide."""
+        return np.sign(self.values[indices] - float(cut))
 
     @cached_property
     def predicted(self) -> Ints:
-        """Class codes."""
+        """The code of each row's predicted class."""
         sides = self.sides(self.criterion.threshold)
         return (sides >= 0 if self.criterion.tie == "positive" else sides > 0).view(np.int8)
 
     def wrong(self, codes: Ints) -> Mask:
-        """The rows that the rule would update on."""
+        """Which rows the rule would update on."""
         wrong = np.zeros(len(codes), bool)
         for code, label in enumerate((-1, 1)):
             sides = self.sides(label * self.criterion.limit(label))
@@ -109,16 +154,12 @@ class Scores(ABC):
         return np.asarray((self.values - float(self.criterion.threshold)) * (2 * codes - 1))
 
     def best_others(self, codes: Ints) -> Ints:
-        """The class that scores highest but for each row's own."""
+        """The class that scores highest, apart from each row's own."""
         return 1 - codes
 
     def tidy(self, indices: slice = slice(None)) -> Floats:
-        """The scores without the digits that are only rounding. Of many classes, the highest."""
-        return self.values[indices]
-
-    @abstractmethod
-    def sides(self, cut: Fraction) -> Signs:
-        """For each row -1, 0 or +1: the exact sign of its score minus `cut`. For two classes."""
+        """The scores without the digits that are only rounding."""
+        return without_rounding(self.values[indices], self._error_bound)
 
 
 class Classifier(ABC):
@@ -128,23 +169,17 @@ class Classifier(ABC):
     def scores(self, features: Features) -> Scores: ...
 
     @abstractmethod
-    def judge(self, dataset: Dataset, index: int) -> Judgement: ...
+    def exact_scores(self, features: Features, index: int) -> list[Fraction]:
+        """One row's only score, or its score for each of many classes."""
+
+    def judge(self, dataset: Dataset, index: int) -> Judgement:
+        scores = self.exact_scores(dataset.features, index)
+        return self.criterion.judge(scores, int(dataset.codes[index]))
 
     def preparing(self, features: Features) -> Iterator[float]:
-        """Slow work ahead of `scores`. It yields the share done, and can be dropped."""
+        """Do any slow work ahead of `scores`. It yields the share done, and can be abandoned."""
         return iter(())
 
     def errors(self, dataset: Dataset) -> int:
         """How many rows are predicted to be of another class."""
         return int(np.count_nonzero(self.scores(dataset.features).predicted != dataset.codes))
-
-    def _of_two(self, dataset: Dataset, index: int, score: Fraction) -> Judgement:
-        code = int(dataset.codes[index])
-        return Judgement(score, 1 - code, self.criterion.standing(2 * code - 1, score))
-
-
-def without_rounding(values: Floats, error_bounds: Any) -> Floats:
-    """Cut each value to the places that its error bound leaves sure: 0.3, not 0.300000000004."""
-    places = -np.ceil(np.log10(2 * error_bounds))
-    scales = 10.0 ** np.clip(places, 0, 22)
-    return np.asarray(np.where(places <= 22, np.rint(values * scales) / scales, values) + 0.0)

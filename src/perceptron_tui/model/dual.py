@@ -3,23 +3,15 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from perceptron_tui.data.classes import Labels
-from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats, Ints, slices
-from perceptron_tui.model.base import (
-    Classifier,
-    Criterion,
-    Judgement,
-    Scores,
-    Signs,
-    rounding_bound,
-    without_rounding,
-)
-from perceptron_tui.model.kernels import GramRows
-from perceptron_tui.model.linear import Linear
+from perceptron_tui.model.base import Classifier, Criterion, Scores, rounding_bound
+from perceptron_tui.model.kernels import BLOCK_CELLS, GramRows
+from perceptron_tui.model.linear import Linear, as_integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +32,20 @@ class Dual(Classifier):
 
     @cached_property
     def signed(self) -> Linear:
-        """The bias, then α·y for each row of the support: a line over `similarities`."""
-        counts, support = self.alphas.counts, self.support
-        return replace(
-            self.alphas, counts=np.append(counts[:1], counts[1:][support] * self.labels[support])
-        )
+        """The bias, then α·y for each row of the support. It is a model over `similarities`."""
+        return self.signed_at(self.support)
+
+    def signed_at(self, indices: Ints) -> Linear:
+        counts = self.alphas.counts
+        signed = np.append(counts[:1], counts[1:][indices] * self.labels[indices])
+        return replace(self.alphas, counts=signed)
 
     @cached_property
     def _basis(self) -> Features:
         return self.gram.features.take(self.support)
 
     def similarities(self, rows: Features) -> Features:
-        """K between these rows and each row of the support."""
+        """The kernel's value between each of these rows and each row of the support."""
         kernel, count = self.gram.kernel, len(self.support)
         scale = kernel.scale(rows, self.gram.features)
         stored = kernel.values(rows, self._basis, scale) if count else np.empty((len(rows), 0))
@@ -61,15 +55,14 @@ class Dual(Classifier):
         return Features(stored / scale, ("",) * count, largest, stored, scale)
 
     def primal(self) -> Linear | None:
-        """The same line as ordinary weights, if the kernel is linear."""
+        """The same model as ordinary weights, if the kernel is linear."""
         if self.gram.kernel.name != "linear":
             return None
         signed, basis = self.signed, self._basis
         used, weights = basis.used_columns(), np.zeros(basis.count, object)
         rows, counts = basis.select(used).stored_rows(), signed.counts[1:]
         if basis.integers is not None and not (counts % 1).any():
-            whole = np.vectorize(int, [object])
-            counts, rows = whole(counts), whole(rows)
+            counts, rows = as_integers(counts), as_integers(rows)
         weights[used] = counts @ rows
         unit = signed.weight_unit / basis.scale
         return replace(signed, counts=np.append(signed.counts[:1], weights), weight_unit=unit)
@@ -77,45 +70,33 @@ class Dual(Classifier):
     def scores(self, features: Features) -> Scores:
         return _DualScores(self, features)
 
-    def judge(self, dataset: Dataset, index: int) -> Judgement:
-        row = self.similarities(dataset.features.take(np.array([index])))
-        return self._of_two(dataset, index, self.signed.score(row, 0))
+    def exact_scores(self, features: Features, index: int) -> list[Fraction]:
+        return self.signed.exact_scores(self.similarities(features.take(np.array([index]))), 0)
 
 
 class _DualScores(Scores):
-    def __init__(self, classifier: Dual, features: Features) -> None:
-        self._classifier = classifier
-        self._features = features
-        self.criterion = classifier.criterion
-        gram, floats = classifier.gram, classifier.signed.floats
+    def __init__(self, model: Dual, features: Features) -> None:
+        self._model, self._features = model, features
+        gram, bias, weights = model.gram, model.signed.floats[0], model.signed.floats[1:]
         if features is gram.features:
-            self.values = gram.mix(classifier.support, floats[1:]) / (gram.scale or 1)
+            values = gram.weighted_sum(model.support, weights) / (gram.scale or 1)
         else:
-            self.values = np.empty(len(features))
-            for part in slices(len(features), len(floats), 1 << 19):
-                self.values[part] = classifier.similarities(features.take(part)).times(floats[1:])
-        self.values += floats[0]
-        size = np.abs(floats[1:]).sum() * gram.kernel.largest(features, gram.features) + abs(
-            floats[0]
-        )
-        self._error_bound = rounding_bound(len(floats), size)
+            values = np.empty(len(features))
+            for part in slices(len(features), len(weights), BLOCK_CELLS):
+                values[part] = model.similarities(features.take(part)).times(weights)
+        size = np.abs(weights).sum() * gram.kernel.largest(features, gram.features) + abs(bias)
+        super().__init__(values + bias, model.criterion, rounding_bound(len(weights) + 1, size))
 
-    def sides(self, cut: Fraction) -> Signs:
-        classifier, gaps = self._classifier, self.values - float(cut)
-        sides = np.sign(gaps).astype(np.int8)
-        if classifier.gram.scale is not None:  # Otherwise the run too goes by the floats.
-            doubtful = np.flatnonzero(
-                np.abs(gaps) <= self._error_bound + rounding_bound(1, abs(float(cut)))
-            )
-            for part in slices(len(doubtful), len(classifier.support), 1 << 19):
-                rows = classifier.similarities(self._features.take(doubtful[part]))
-                sides[doubtful[part]] = classifier.signed.scores(rows).sides(cut)
+    def _settle(self, indices: Ints, cut: Fraction) -> Any:
+        model, sides = self._model, super()._settle(indices, cut)
+        if model.gram.scale is not None:  # Otherwise training too goes by the floats.
+            for part in slices(len(indices), len(model.support), BLOCK_CELLS):
+                rows = model.similarities(self._features.take(indices[part]))
+                sides[part] = model.signed.scores(rows).sides(cut)
         return sides
 
     def tidy(self, indices: slice = slice(None)) -> Floats:
-        values = self.values[indices]
-        tidied = without_rounding(values, self._error_bound)
-        # Far from every row, an RBF score is tiny but still decides the class.
-        return (
-            np.where(tidied == 0, values, tidied) if self._classifier.gram.kernel.gamma else tidied
-        )
+        tidied = super().tidy(indices)
+        if self._model.gram.kernel.gamma:  # A tiny RBF score still decides the class.
+            return np.where(tidied == 0, self.values[indices], tidied)
+        return tidied

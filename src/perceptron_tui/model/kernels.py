@@ -11,7 +11,7 @@ from perceptron_tui.errors import PerceptronError
 
 MAX_KERNEL_ROWS = 200_000
 _GRAM_BYTES = 1_000_000_000
-_BLOCK_CELLS = 1 << 19
+BLOCK_CELLS = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -24,19 +24,19 @@ class Kernel:
     gamma: float = 0.0
 
     def largest(self, rows: Features, basis: Features) -> float:
+        """No value of the kernel between these two sets of rows is larger than this."""
         if self.gamma:
             return 1.0
-        longest = np.sqrt(
-            rows.squared_lengths.max(initial=0) * basis.squared_lengths.max(initial=0)
-        )
-        if (float(self.offset) + longest) > 1e200 ** (1 / self.degree):
+        squares = rows.squared_lengths.max(initial=0) * basis.squared_lengths.max(initial=0)
+        base = float(self.offset) + float(np.sqrt(squares))
+        if base > 1e200 ** (1 / self.degree):
             raise PerceptronError(
                 "The kernel would overflow. Use a lower --degree, or --standardize."
             )
-        return float((float(self.offset) + longest) ** self.degree) * (1 + 1e-12)
+        return base**self.degree * (1 + 1e-12)
 
     def scale(self, rows: Features, basis: Features) -> int | None:
-        """What makes every value whole, if float64 then holds them all."""
+        """The factor that makes every value whole, if float64 then holds them all."""
         if self.gamma or rows.integers is None or basis.integers is None:
             return None
         scale: int = (self.offset.denominator * rows.scale * basis.scale) ** self.degree
@@ -58,17 +58,16 @@ class Kernel:
 
     def _rbf(self, rows: Features, basis: Features) -> Floats:
         if basis.is_sparse:  # Centring would fill in the zeros.
-            distances = rows.products(basis)
-            own = rows.squared_lengths
-            lengths = basis.squared_lengths
+            exponents = rows.products(basis)
+            own, lengths = rows.squared_lengths, basis.squared_lengths
         else:
             centre, centred, lengths = basis.centred
             near = rows.rows() - centre
-            distances, own = near @ centred.T, np.einsum("ij,ij->i", near, near)
-        distances *= 2 * self.gamma
-        distances -= self.gamma * lengths
-        distances -= self.gamma * own[:, None]
-        return np.asarray(np.exp(distances.clip(max=0, out=distances), out=distances))
+            exponents, own = near @ centred.T, np.einsum("ij,ij->i", near, near)
+        exponents *= 2 * self.gamma
+        exponents -= self.gamma * lengths
+        exponents -= self.gamma * own[:, None]
+        return np.asarray(np.exp(exponents.clip(max=0, out=exponents), out=exponents))
 
 
 class GramRows:
@@ -91,32 +90,29 @@ class GramRows:
         """A pickle leaves out the rows that were kept, since they can be worked out again."""
         return GramRows, (self.kernel, self.features)
 
-    def row(self, index: int, keep: bool = False) -> Floats:
+    def row(self, index: int) -> Floats:
         if self.slots[index] >= 0:
             return np.asarray(self.kept[self.slots[index]])
-        row: Floats = self._rows(np.array([index]))[0]
-        with self._lock:
-            if keep and self._used < len(self.kept) and self.slots[index] < 0:
-                self.kept[self._used] = row
-                self.slots[index], self._used = self._used, self._used + 1
-        return row
+        return np.asarray(self._rows(np.array([index]))[0])
 
     def fetch(self, spare: Floats, index: int) -> int:
         """Work out a row for the loop. It goes into `spare` too, in case it cannot be kept."""
-        spare[:] = self.row(index, keep=True)
+        spare[:] = self.row(index)
+        with self._lock:
+            if self._used < len(self.kept) and self.slots[index] < 0:
+                self.kept[self._used] = spare
+                self.slots[index], self._used = self._used, self._used + 1
         return 0
 
     def _rows(self, indices: Ints) -> Floats:
         return self.kernel.values(self.features.take(indices), self.features, self.scale)
 
-    def mix(self, indices: Ints, shares: Floats) -> Floats:
-        """Σ share × row, over these rows."""
+    def weighted_sum(self, indices: Ints, weights: Floats) -> Floats:
+        """The sum of these rows, each multiplied by its weight."""
         slots = self.slots[indices]
         by_slot = np.zeros(slots.max(initial=-1) + 1)
-        by_slot[slots[slots >= 0]] = shares[slots >= 0]
-        total = by_slot @ self.kept[: len(by_slot)]
-        indices = indices[slots < 0]
-        shares = shares[slots < 0]
-        for part in slices(len(indices), len(total), _BLOCK_CELLS):
-            total += shares[part] @ self._rows(indices[part])
+        by_slot[slots[slots >= 0]] = weights[slots >= 0]
+        total, missing = by_slot @ self.kept[: len(by_slot)], np.flatnonzero(slots < 0)
+        for part in slices(len(missing), len(total), BLOCK_CELLS):
+            total += weights[missing[part]] @ self._rows(indices[missing[part]])
         return np.asarray(total)

@@ -4,20 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import floor, lcm
+from math import lcm
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import EXACT_RANGE, Features, Floats, Ints, slices
 from perceptron_tui.model.base import (
     Classifier,
     Criterion,
-    Judgement,
     Scores,
-    Signs,
     rounding_bound,
     without_rounding,
 )
@@ -28,20 +25,20 @@ class Linear(Classifier):
     """The score of x is `bias + weights·x`. Each of those is exactly a count times a unit."""
 
     counts: NDArray[Any]
-    """Bias first. Floats; or Python's own numbers, where floats would round them."""
+    """The bias comes first. They are floats, or Python's own numbers if floats would round them."""
     bias_unit: Fraction
     weight_unit: Fraction
     criterion: Criterion
 
     @staticmethod
     def of(numbers: Sequence[Fraction], criterion: Criterion) -> "Linear":
-        common = lcm(*(number.denominator for number in numbers))
-        counts = np.array([int(number * common) for number in numbers], object)
-        return Linear(floats_if_exact(counts), Fraction(1, common), Fraction(1, common), criterion)
+        unit = Fraction(1, lcm(*(number.denominator for number in numbers)))
+        counts = np.array([int(number / unit) for number in numbers], object)
+        return Linear(floats_if_exact(counts), unit, unit, criterion)
 
-    def parameter(self, place: int) -> Fraction:
-        """The bias, at place 0, or a weight."""
-        return Fraction(self.counts[place]) * (self.weight_unit if place else self.bias_unit)
+    def parameter(self, index: int) -> Fraction:
+        """The bias, at index 0, or a weight."""
+        return Fraction(self.counts[index]) * (self.weight_unit if index else self.bias_unit)
 
     @property
     def bias(self) -> Fraction:
@@ -53,7 +50,7 @@ class Linear(Classifier):
 
     @cached_property
     def floats(self) -> Floats:
-        """Bias first."""
+        """The bias and then the weights, each as the nearest float."""
         finest = max(self.bias_unit.denominator, self.weight_unit.denominator)
         if self.counts.dtype.hasobject or finest >= EXACT_RANGE:
             return np.array([float(number) for number in (self.bias, *self.weights)])
@@ -66,11 +63,17 @@ class Linear(Classifier):
         total = sum(_exact(count) * _exact(value) for count, value in pairs if count)
         return self.bias + total * self.weight_unit / features.scale
 
-    def scores(self, features: Features) -> "LinearScores":
-        return LinearScores(self, features)
+    def exact_scores(self, features: Features, index: int) -> list[Fraction]:
+        return [self.score(features, index)]
 
-    def judge(self, dataset: Dataset, index: int) -> Judgement:
-        return self._of_two(dataset, index, self.score(dataset.features, index))
+    def scores(self, features: Features) -> Scores:
+        return _LinearScores(self, features)
+
+    def is_whole_on(self, features: Features) -> bool:
+        """Whether each count, and its product with each stored cell, is a whole number."""
+        if features.integers is None:
+            return not self.counts.any()
+        return not (self.counts % 1).any()
 
 
 def _exact(number: float) -> int | Fraction:
@@ -82,61 +85,51 @@ def floats_if_exact(counts: NDArray[Any]) -> NDArray[Any]:
     return counts.astype(np.float64) if np.abs(counts).max() < EXACT_RANGE else counts
 
 
+def as_integers(counts: NDArray[Any]) -> NDArray[Any]:
+    """Turn whole floats into Python's own integers, which cannot overflow."""
+    if np.abs(counts).max(initial=0) < 2**63:
+        return counts.astype(np.int64).astype(object)
+    return np.asarray(np.frompyfunc(int, 1, 1)(counts))
+
+
 def in_units(counts: Floats, bias_unit: Fraction, weight_unit: Fraction) -> Floats:
-    """Vectors of counts, bias first, as the floats nearest to what they stand for."""
+    """Turn vectors of counts, bias first, into the floats nearest to what they stand for."""
     floats = counts * float(weight_unit.numerator)
     floats /= float(weight_unit.denominator)
     floats[..., 0] = counts[..., 0] * float(bias_unit.numerator) / float(bias_unit.denominator)
     return floats
 
 
-class LinearScores(Scores):
-    def __init__(self, classifier: Linear, features: Features) -> None:
-        self._classifier = classifier
-        self._features = features
-        self.criterion = classifier.criterion
-        bias, weights = classifier.floats[0], classifier.floats[1:]
-        self.values = features.times(weights)
-        self.values += bias
-        self._size = float(features.reach(np.abs(weights)) + abs(bias))
-        self._sides: dict[Fraction, Signs] = {}
+def score_error_bounds(floats: Floats, features: Features) -> Any:
+    """For each vector of floats, bias first, the most that any row's score can be off."""
+    sizes = np.abs(floats)
+    return rounding_bound(features.terms, features.reach(sizes[..., 1:]) + sizes[..., 0])
 
-    def sides(self, cut: Fraction) -> Signs:
-        if cut not in self._sides:
-            near = float(cut)
-            error_bound = rounding_bound(self._features.terms, self._size + abs(near))
-            above, below = self.values > near + error_bound, self.values < near - error_bound
-            sides = above.view(np.int8) - below.view(np.int8)
-            doubtful = np.flatnonzero(above == below)
-            if len(doubtful):
-                sides[doubtful] = self._settle(doubtful, cut)
-                self.values[doubtful[sides[doubtful] == 0]] = near
-            self._sides[cut] = sides
-        return self._sides[cut]
 
-    def _settle(self, indices: Ints, cut: Fraction) -> Signs:
-        classifier, features = self._classifier, self._features
-        counts = classifier.counts[1:]
-        used = np.flatnonzero(counts)
-        rows = features.take(indices)
-        whole = features.integers is not None and not (counts % 1).any()
-        if not len(used) or (whole and features.reach(np.abs(counts)) < 2**52 / features.scale):
-            # These products are whole and exact, so one fraction decides for all of them.
-            level = (cut - classifier.bias) / classifier.weight_unit * features.scale
-            below = max(-(2.0**60), min(2.0**60, floor(level)))
-            products = rows.stored_times(counts.astype(np.float64))
-            return np.sign(products - below - (0 if level == below else 0.5)).astype(np.int8)
-        firsts, places = rows.alike(used)
-        scores = [classifier.score(features, index) for index in indices[firsts].tolist()]
-        return np.array([(s > cut) - (s < cut) for s in scores], np.int8)[places]
+class _LinearScores(Scores):
+    def __init__(self, model: Linear, features: Features) -> None:
+        self._model, self._features = model, features
+        values = features.times(model.floats[1:])
+        values += model.floats[0]
+        super().__init__(values, model.criterion, score_error_bounds(model.floats, features))
+
+    def _settle(self, indices: Ints, cut: Fraction) -> Any:
+        """Fractions are slow, so one row is scored for each group of rows with the same score."""
+        model, features = self._model, self._features
+        spacing = float(model.weight_unit / features.scale)
+        if model.is_whole_on(features) and spacing > 16 * self._error_bound:
+            # Scores differ by whole multiples of the spacing, so rows this close have one score.
+            firsts, groups = np.zeros(1, int), np.zeros(len(indices), int)
+        else:
+            firsts, groups = features.take(indices).alike(np.flatnonzero(model.counts[1:]))
+        scores = [model.score(features, index) for index in indices[firsts].tolist()]
+        return np.array([(score > cut) - (score < cut) for score in scores])[groups]
 
     def tidy(self, indices: slice = slice(None)) -> Floats:
-        rows, tidied = self._features.values[indices], self.values[indices] + 0.0
-        sizes = np.abs(self._classifier.floats)
-        for part in slices(len(tidied), self._features.terms):
-            # Each row has a bound of its own, or one large row would round all the others.
-            error_bounds = rounding_bound(
-                self._features.terms + 1, abs(rows[part]) @ sizes[1:] + sizes[0]
-            )
-            tidied[part] = without_rounding(tidied[part], error_bounds)
+        """Each row has an error bound of its own, or one large row would round all the others."""
+        rows, tidied = self._features.values[indices], self.values[indices].copy()
+        sizes, terms = np.abs(self._model.floats), self._features.terms
+        for part in slices(len(tidied), terms):
+            bounds = rounding_bound(terms + 1, abs(rows[part]) @ sizes[1:] + sizes[0])
+            tidied[part] = without_rounding(tidied[part], bounds)
         return tidied

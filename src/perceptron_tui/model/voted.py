@@ -4,41 +4,35 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Features, Floats, Ints, Mask, slices
-from perceptron_tui.model.base import (
-    Classifier,
-    Criterion,
-    Judgement,
-    Scores,
-    Signs,
-    Standing,
-    rounding_bound,
-)
-from perceptron_tui.model.linear import Linear
+from perceptron_tui.data.features import Features, Floats, Ints, slices
+from perceptron_tui.model.base import Classifier, Criterion, Scores, rounding_bound
+from perceptron_tui.model.linear import Linear, score_error_bounds
+from perceptron_tui.model.multiclass import MulticlassScores
 
 Tallies = WeakKeyDictionary[Features, tuple[int, Floats]]
 MOST_VOTE_CELLS = 100_000_000
 _BLOCK_CELLS = 1 << 19
+_MAJORITY = Criterion(tie="negative")
 
 
 @dataclass(frozen=True, eq=False)
 class Voted(Classifier):
+    """With two classes, a row's score is the votes for the positive one minus those against."""
+
     voter: Callable[[int], Classifier]
     votes: Sequence[int]
-    """For each voter, the visits that it lasted. Those from `last` on are not yet in."""
+    """For each voter before the `last`, the number of visits that it lasted."""
     last: int
     last_votes: int
     classes: int
     tallies: Tallies = field(default_factory=WeakKeyDictionary)
-    """The votes of so many voters, shared along a run so that a step counts only one more."""
-    criterion: Criterion = field(default_factory=Criterion)
-    """Of two classes, its threshold is the lead in votes that the positive one must exceed."""
+    """How many voters are counted, and their votes. Along a run, a step counts only one more."""
+    criterion: Criterion = _MAJORITY
 
     def __reduce__(self) -> tuple[object, ...]:
         """A pickle holds the voters themselves, and not the run that makes them."""
@@ -70,60 +64,23 @@ class Voted(Classifier):
         ((_, tally),) = deque(self._counting(features), maxlen=1)
         tally, last = tally.copy(), self.voter(self.last).scores(features)
         tally[np.arange(len(features)), last.predicted] += self.last_votes
-        return _VotedScores(tally, self.criterion)
+        if self.classes > 2:
+            return MulticlassScores(self, features, tally)
+        return Scores(tally[:, 1] - tally[:, 0], self.criterion)
 
-    def judge(self, dataset: Dataset, index: int) -> Judgement:
-        scores, code = self.scores(dataset.features), dataset.codes
-        score = Fraction(scores.margins(code)[index] if self.classes > 2 else scores.values[index])
-        wrong = scores.predicted[index] != code[index]
-        gap = abs(score - self.criterion.threshold)
-        standing = Standing.when_wrong(-gap) if wrong else Standing.RIGHT
-        return Judgement(score, int(scores.best_others(code)[index]), standing)
+    def exact_scores(self, features: Features, index: int) -> list[Fraction]:
+        return [Fraction(votes) for votes in self.scores(features).values[index].flat]
 
 
 def _choices(voters: list[Classifier], features: Features) -> Ints:
-    lines = [voter for voter in voters if isinstance(voter, Linear)]
-    if not lines:
+    """Each voter's predictions. Linear voters share one pass over the rows, which is quicker."""
+    floats = np.array([voter.floats for voter in voters if isinstance(voter, Linear)])
+    if not len(floats):
         return np.array([voter.scores(features).predicted for voter in voters])
-    floats, cut = np.array([line.floats for line in lines]), float(lines[0].criterion.threshold)
+    cut = float(voters[0].criterion.threshold)
     gaps = features.times(floats[:, 1:].T).T + (floats[:, :1] - cut)
-    sizes = features.reach(np.abs(floats[:, 1:])) + np.abs(floats[:, 0]) + abs(cut)
+    bounds = score_error_bounds(floats, features) + rounding_bound(features.terms, abs(cut))
     choices = (gaps > 0).view(np.int8)
-    for place in np.flatnonzero(np.abs(gaps).min(axis=1) <= rounding_bound(features.terms, sizes)):
-        choices[place] = lines[place].scores(features).predicted
+    for index in np.flatnonzero(np.abs(gaps).min(axis=1) <= bounds):
+        choices[index] = voters[index].scores(features).predicted
     return choices
-
-
-class _VotedScores(Scores):
-    """Of two classes, the score is the votes for the positive one less those against."""
-
-    def __init__(self, tally: Floats, criterion: Criterion) -> None:
-        self._tally, self.criterion = tally, criterion
-        self.values = tally if tally.shape[1] > 2 else tally[:, 1] - tally[:, 0]
-
-    @cached_property
-    def predicted(self) -> Ints:
-        if self.values.ndim == 1:
-            return (self.sides(self.criterion.threshold) > 0).astype(np.int64)
-        return np.asarray(self._tally.argmax(axis=1))
-
-    def wrong(self, codes: Ints) -> Mask:
-        return np.asarray(self.predicted != codes)
-
-    def best_others(self, codes: Ints) -> Ints:
-        others = self._tally.copy()
-        others[np.arange(len(codes)), codes] = -1
-        return np.asarray(others.argmax(axis=1))
-
-    def margins(self, codes: Ints) -> Floats:
-        if self.values.ndim == 1:
-            return super().margins(codes)
-        rows = np.arange(len(codes))
-        return np.asarray(self._tally[rows, codes] - self._tally[rows, self.best_others(codes)])
-
-    def tidy(self, indices: slice = slice(None)) -> Floats:
-        values = self.values[indices]
-        return values if values.ndim == 1 else np.asarray(values.max(axis=1))
-
-    def sides(self, cut: Fraction) -> Signs:
-        return np.sign(self.values - float(cut)).astype(np.int8)
