@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perceptron_tui import Dataset, PerceptronError, Rule, fit, train
-from perceptron_tui.engine import compiling, fast_forward
+from perceptron_tui.engine import fast_forward
 from perceptron_tui.engine.history import History
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
@@ -236,14 +236,19 @@ def test_the_unasked_gram_form_is_the_same_run(monkeypatch, use_loop, rows, stop
     X[-1] = X[-1] if stop == "converged" else X[0]
     data, rule = Dataset.from_arrays(X, y), Rule(rate="0.1", threshold=2)
     expected, taken = fit(data, rule, max_epochs=3000), []
-    total = fast_forward.Loop._as_scores
-    monkeypatch.setattr(
-        fast_forward.Loop, "_as_scores", lambda *both: taken.append(1) or total(*both)
-    )
-    monkeypatch.setattr(compiling.Routine, "is_compiled", True)
+    choose = fast_forward.Loop._choose_gram_form
+
+    def choose_once_compiled(loop, *counts):
+        choose(loop, *counts)
+        if loop._gram_form:
+            loop._gram_form[1].compile().result()
+        taken.append(choose(loop, *counts))
+        return taken[-1]
+
+    monkeypatch.setattr(fast_forward.Loop, "_choose_gram_form", choose_once_compiled)
     monkeypatch.setattr(fast_forward, "_GRAM_LEAST_VISITS", 0)
     assert fit(data, rule, max_epochs=3000) == expected
-    assert taken
+    assert any(taken)
     assert expected.stop == stop
 
 

@@ -26,24 +26,21 @@ class Routine:
     """A function that stays plain until this process has done enough work to repay compiling."""
 
     def __init__(
-        self,
-        function: Function,
-        example: tuple[Any, ...],
-        work: int,
-        steps: int,
-        loose: bool = False,
-        source: Callable[[], Function] | None = None,
+        self, function: Function, example: tuple[Any, ...], work: int = 1, loose: bool = False
     ) -> None:
-        """`example` has the arguments' types. A step costs `work`, and `steps` are sure to come.
+        """`example` has the types of the arguments, and `work` is the cost of one step.
 
-        Where `loose`, sums may be reordered. Otherwise both forms give the same bits.
-        `source` makes the function to compile, if that is not the plain one.
+        If `loose`, sums may be reordered. Otherwise both forms give the same bits.
         """
-        self._loose, self._source = loose, source or (lambda: function)
-        self._function, self._example, self._work = function, example, work
+        self._function, self._example, self._work, self._loose = function, example, work, loose
         self._key = function, loose, _kind(example)
-        if steps * work > _PLAIN_ALLOWANCE / 2:
-            self.spend(steps)
+
+    def spend(self, steps: int) -> None:
+        """Count work that is done or is sure to come, and start compiling once there is enough."""
+        with _lock:
+            _spent[self._key] += steps * self._work
+            is_due = self._key not in _compiled and _spent.total() > _PLAIN_ALLOWANCE
+        if is_due:
             self.compile()
 
     def compile(self) -> Future[Function]:
@@ -54,50 +51,35 @@ class Routine:
                 _compiled[self._key] = threads.start(self._compile, daemon=False)
             return _compiled[self._key]
 
-    def _compile(self) -> Function:
-        from perceptron_tui.engine.native import compiled, is_enabled
+    def _compile(self) -> Any:
+        from perceptron_tui.engine.native import compiled
 
-        if not is_enabled():
-            return self._function
-        return compiled(self._source(), self._example, self._loose)
+        return compiled(self._function, self._example, self._loose)
 
     def choose(self) -> tuple[Function, int] | None:
         """The function and how many steps to give a call, or None while it is being compiled."""
-        if (future := self._worth_waiting_for()) is None:
-            return self._function, max(1, _PLAIN_CALL // self._work)
-        if not future.done() and not wait([future], timeout=0.02).done:
+        future = self.worth_waiting_for(_spent[self._key])
+        if future and not (future.done() or wait([future], timeout=0.02).done):
             return None
-        function = future.result()  # NUMBA_DISABLE_JIT leaves it plain.
+        function = future.result() if future else self._function
         cells = _PLAIN_CALL if function is self._function else _COMPILED_CALL
         return function, max(1, cells // self._work)
 
-    def _worth_waiting_for(self) -> Future[Function] | None:
-        """A function with little to do stays plain until the compiler has done."""
+    def worth_waiting_for(self, work: int) -> Future[Function] | None:
+        """A function with little work to do stays plain until the compiler has finished."""
         future = _compiled.get(self._key)
-        worth = future and (future.done() or _spent[self._key] > _PLAIN_ALLOWANCE / 2)
-        return future if worth else None
+        return future if future and (future.done() or work > _PLAIN_ALLOWANCE / 2) else None
 
-    @property
-    def is_compiled(self) -> bool:
-        return self._key in _compiled and _compiled[self._key].done()
 
-    def call(self, steps: int, *arguments: Any) -> Any:
-        """Call it now, and wait for the compiler if need be."""
-        self.spend(steps)
-        future = self._worth_waiting_for()
-        return (future.result() if future else self._function)(*arguments)
-
-    def spend(self, steps: int) -> None:
-        if self.is_compiled:
-            return
-        with _lock:
-            _spent[self._key] += steps * self._work
-            total = _spent.total()
-        if total > _PLAIN_ALLOWANCE:
-            self.compile()
+def call(function: Function, work: int, *arguments: Any) -> None:
+    """Call a function that has so much work to do, in whichever form will finish first."""
+    routine = Routine(function, arguments)
+    routine.spend(work)
+    future = routine.worth_waiting_for(work)
+    (future.result() if future else function)(*arguments)
 
 
 def _kind(value: tuple[Any, ...]) -> Hashable:
-    """Equal for values that one piece of machine code serves."""
+    """This is equal for all the values that one piece of machine code can serve."""
     kinds = [_kind(m) if isinstance(m, tuple) else getattr(m, "dtype", None) for m in value]
     return type(value), *kinds

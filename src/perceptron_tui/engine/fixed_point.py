@@ -53,6 +53,8 @@ class FixedPoint:
 
         self.bias, self.weight = bias_move / step, weight_move / step
         self.score = self.weight / input_scale
+        self.rate = rate
+        """What a step of 1 in the log stands for."""
         self.start = np.full(self.vectors * size, float(rule.update_rule.multiplies))
         self.start[: len(counts)] = [count.numerator * step / count.denominator for count in counts]
         if isinstance(rule.start, FloatWeights):

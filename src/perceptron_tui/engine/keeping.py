@@ -1,19 +1,17 @@
 """Ways to get a classifier from a run: its last weights, the pocket's, the average or a vote."""
 
-from bisect import bisect_right
 from collections.abc import Callable
-from typing import Any
+from operator import sub
 
 import numpy as np
-from numpy.typing import NDArray
 
-from perceptron_tui.data.features import Floats, Ints, slices
+from perceptron_tui.data.features import EXACT_RANGE, Floats, Ints, slices
 from perceptron_tui.engine.log import Log
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.trainer import UpdateChunk
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.model.base import Classifier
-from perceptron_tui.model.linear import floats_if_exact
+from perceptron_tui.model.linear import as_integers, floats_if_exact
 from perceptron_tui.model.voted import MOST_VOTE_CELLS, Tallies, Voted
 from perceptron_tui.text import counted
 
@@ -51,7 +49,7 @@ class Pocket(Last):
         super().__init__(problem)
         # Eight updates that share a pass over large data cost as much as three that do not.
         self.most = 8 * problem.scoring_chunk_size
-        self._updates, self._weights = [0], [problem.units.start]
+        self._weights = {0: problem.units.start}
         self._fewest = problem.wrong_counts(problem.units.start[None])[0]
 
     def follow(self, chunk: UpdateChunk) -> None:
@@ -59,18 +57,17 @@ class Pocket(Last):
             return
         trail = self._problem.replay(chunk.before, chunk.log)[1:]
         counts = self._problem.wrong_counts(trail)
-        for place in np.flatnonzero(counts < self._fewest).tolist():
-            if counts[place] < self._fewest:
-                self._fewest = counts[place]
-                self._weights.append(trail[place].copy())
-                self._updates.append(chunk.first + place + 1)
+        for index in np.flatnonzero(counts < self._fewest).tolist():
+            if counts[index] < self._fewest:
+                self._fewest = counts[index]
+                self._weights[chunk.first + index + 1] = trail[index].copy()
 
     def source(self, update: int) -> int:
         """The update whose weights are in the pocket at this one."""
-        return self._updates[bisect_right(self._updates, update) - 1]
+        return max(each for each in list(self._weights) if each <= update)
 
     def classifier(self, update: int, visit: int, weights: Floats) -> Classifier:
-        return self._problem.classifier(self._weights[bisect_right(self._updates, update) - 1])
+        return self._problem.classifier(self._weights[self.source(update)])
 
     def title(self, update: int) -> str:
         return f"Pocket, from update {self.source(update)}"
@@ -98,17 +95,14 @@ class Average(Last):
     def shift(self, log: Log, direction: int, before: Callable[[], Floats]) -> None:
         if not log.size:
             return
-        problem, skips = self._problem, _skips(self._problem, log)
-        waits = log.visits
+        problem, waits = self._problem, log.visits
         if problem.order.restarts:
+            skips = problem.order.visit_after(log.visits) - log.visits - 1
             earlier = self._skipped - (int(skips.sum()) if direction < 0 else 0)
             waits = log.visits - (earlier + np.cumsum(skips) - skips)
             self._skipped += direction * int(skips.sum())
         if not problem.adds_rows:
-            moves = np.diff(problem.replay(before(), log), axis=0)
-            self._missing += direction * (
-                _whole(waits) @ _whole(moves) if problem.units.exact else waits @ moves
-            )
+            self._add_each(before(), log, waits * direction)
         elif log.steps.dtype != np.int8 or problem.dataset.is_multiclass:
             self._add(log, waits * direction)
         else:
@@ -123,7 +117,9 @@ class Average(Last):
         self._fold()
         if not problem.units.exact:
             return problem.classifier(weights - self._missing / visits)
-        return problem.classifier(floats_if_exact(_whole(weights) * visits - self._missing), visits)
+        return problem.classifier(
+            floats_if_exact(as_integers(weights) * visits - self._missing), visits
+        )
 
     def title(self, update: int) -> str:
         return "Average"
@@ -135,19 +131,25 @@ class Average(Last):
 
     def _add(self, log: Log, times: Ints) -> None:
         """Count each update so many times."""
-        units, matrix = self._problem.units, self._problem.matrix
-        if not units.exact:
-            self._missing += matrix.total(log._replace(steps=log.steps * times.astype(float)))
-            return
-        # The counts go in digits so short that float64 adds their products exactly.
-        bits = 52 - int(units.stride * log.size).bit_length()
-        if bits < 4:
-            for part in slices(log.size, len(self._missing)):
-                self._missing += _whole(times[part]) @ _whole(matrix.moves(log.part(part)))
-            return
-        for shift in range(0, int(np.abs(times).max()).bit_length(), bits):
-            digits = ((np.abs(times) >> shift) & ((1 << bits) - 1)) * np.sign(times)
-            self._missing += _whole(matrix.total(log._replace(steps=log.steps * digits))) << shift
+        problem, zeros = self._problem, np.zeros(len(self._missing))
+        # Exact counts are split into digits so short that float64 adds their products exactly.
+        bits = 52 - int(problem.units.stride * log.size).bit_length()
+        if not problem.units.exact:
+            self._missing += problem.total(log, times)
+        elif bits < 4:
+            most = min(2**16, int(EXACT_RANGE / problem.units.stride) * len(zeros))
+            for part in slices(log.size, len(zeros), most):
+                self._add_each(zeros, log.part(part), times[part])
+        else:
+            for shift in range(0, int(np.abs(times).max()).bit_length(), bits):
+                digits = ((np.abs(times) >> shift) & ((1 << bits) - 1)) * np.sign(times)
+                self._missing += as_integers(problem.total(log, digits)) << shift
+
+    def _add_each(self, before: Floats, log: Log, times: Ints) -> None:
+        """The same, but slowly, from the change that each update makes to these weights."""
+        moves = np.diff(self._problem.replay(before, log), axis=0)
+        exact = self._problem.units.exact
+        self._missing += as_integers(times) @ as_integers(moves) if exact else times @ moves
 
 
 class Vote(Last):
@@ -157,8 +159,8 @@ class Vote(Last):
         super().__init__(problem)
         self.most = max(1, min(problem.chunk_size, MOST_VOTE_CELLS // 100 // (problem.width + 1)))
         self._weights, self._votes, self._tallies = [problem.units.start], list[int](), Tallies()
-        self._born, self._skipped = [0], [0]
-        """For each voter, the visits made before its first, and those skipped by then."""
+        self._origins = [0]
+        """For each voter, the visit from which the visits that it lasts are counted."""
 
     def follow(self, chunk: UpdateChunk) -> None:
         problem, log = self._problem, chunk.log
@@ -167,16 +169,12 @@ class Vote(Last):
                 f"--keep vote keeps every update's weights, and has no room for {chunk.updates:,}. "
                 "Give fewer --epochs, or use --keep average."
             )
-        skips = _skips(problem, log)
-        skipped = self._skipped[-1] + np.cumsum(skips)
-        born = log.visits - (skipped - skips)
-        self._votes += np.diff(born, prepend=self._born[-1]).tolist()
+        self._origins += (problem.order.visit_after(log.visits) - 1).tolist()
+        self._votes += map(sub, log.visits.tolist(), self._origins[chunk.first : chunk.updates])
         self._weights += list(problem.replay(chunk.before, log)[1:])
-        self._born += born.tolist()
-        self._skipped += skipped.tolist()
 
     def classifier(self, update: int, visit: int, weights: Floats) -> Classifier:
-        problem, lasted = self._problem, visit - self._skipped[update] - self._born[update]
+        problem, lasted = self._problem, visit - self._origins[update]
 
         def voter(number: int) -> Classifier:
             return problem.classifier(self._weights[number])
@@ -186,20 +184,6 @@ class Vote(Last):
 
     def title(self, update: int) -> str:
         return f"Vote of {counted(update + 1, 'vector')}"
-
-
-def _skips(problem: Problem, log: Log) -> Ints:
-    """How many visits each update's restart passed over."""
-    if not problem.order.restarts:
-        return np.zeros(log.size, np.int64)
-    return problem.rows - 1 - log.visits % problem.rows
-
-
-def _whole(numbers: NDArray[Any]) -> NDArray[Any]:
-    """As Python's own integers, which cannot overflow."""
-    if np.abs(numbers).max(initial=0) < 2**63:
-        return numbers.astype(np.int64).astype(object)
-    return np.asarray(np.frompyfunc(int, 1, 1)(numbers))
 
 
 def keeper(problem: Problem) -> Last:

@@ -1,43 +1,40 @@
-"""Everything that knows numba. Importing it takes a tenth of a second."""
+"""All the code that uses numba. Importing it takes a tenth of a second."""
 
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
-from threading import Lock
 from types import FunctionType
 from typing import Any
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, overload, overload_method, register_jitable
 
 _CACHE_LINE = 64
 _INLINED = {"forceinline": True}
 _LOOP_METHODS = ("dot", "add", "multiply", "squared_length", "is_wrong", "at", "row", "append")
-_lock = Lock()
+_known_methods: set[str] = set()
 _loaded: list[object] = []
-"""Machine code lasts only while its record does."""
+"""Machine code is freed unless its record is kept."""
 
 
-def is_enabled() -> bool:
-    return not numba.config.DISABLE_JIT
-
-
-def compiled(function: Any, example: tuple[Any, ...], loose: bool) -> Callable[..., Any]:
+def compiled(function: Any, example: tuple[Any, ...], loose: bool) -> Any:
     """The function in machine code, from numba's cache if it is there."""
+    if numba.config.DISABLE_JIT:
+        return function
+    function = getattr(function, "for_the_compiler", lambda: function)()
     # Nothing here allocates, so it can do without the runtime that counts references.
     fastmath = {"reassoc", "contract"} if loose else False
     options = {"nogil": True, "_nrt": False, "fastmath": fastmath, "error_model": "numpy"}
     signature = tuple(map(numba.typeof, example))
-    with _lock:
+    with global_compiler_lock:
         _register_callees(function)
         _register_methods(example)
     # numba watches only the function's own file, so its name must stand for the others.
-    named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    named = FunctionType(function.__code__, function.__globals__)
     named.__qualname__ = f"{function.__name__}_{_checksum():08x}_{loose}"
     # A damaged cache raises whatever unpickling does, and an unwritable one OSError.
     with suppress(Exception), global_compiler_lock:
@@ -45,14 +42,14 @@ def compiled(function: Any, example: tuple[Any, ...], loose: bool) -> Callable[.
         cached = numba.njit(cache=True, **options)(named)
         if found := cached._cache._load_overload(signature, cached.targetctx):
             _loaded.append(found)
-            return found.entry_point  # type: ignore[no-any-return]
+            return found.entry_point
     for forget_cache in (False, True):
         with suppress(Exception):
             cached = numba.njit(cache=True, **options)(named)
             if forget_cache:
                 cached.recompile()
-            return cached.compile(signature)  # type: ignore[no-any-return]
-    return numba.njit(**options)(named).compile(signature)  # type: ignore[no-any-return]
+            return cached.compile(signature)
+    return numba.njit(**options)(named).compile(signature)
 
 
 @cache
@@ -63,8 +60,8 @@ def _checksum() -> int:
 
 
 def _register_callees(function: Any) -> None:
-    named = [function.__globals__.get(name) for name in function.__code__.co_names]
-    for callee in [*named, *(cell.cell_contents for cell in function.__closure__ or ())]:
+    """Let compiled code call the plain functions that this one calls."""
+    for callee in map(function.__globals__.get, function.__code__.co_names):
         if isinstance(callee, FunctionType):
             _register_function(callee)
 
@@ -73,36 +70,23 @@ def _register_callees(function: Any) -> None:
 def _register_function(function: FunctionType) -> None:
     if function.__name__ == "prefetch":  # It does nothing in plain Python.
         overload(function, jit_options=_INLINED)(lambda cells, row: _prefetch)
-        return
-    register_jitable(**_INLINED)(function)
-    _register_callees(function)
+    else:
+        register_jitable(**_INLINED)(function)
+        _register_callees(function)
 
 
 def _register_methods(value: Any) -> None:
     """Let compiled code call the methods of the named tuples among its arguments."""
-    if isinstance(value, tuple):
-        for name in _LOOP_METHODS:
-            if method := getattr(type(value), name, None):
-                _register_method(type(value), name, method)
-        for member in value:
-            _register_methods(member)
-
-
-_methods: dict[str, dict[type, FunctionType]] = {}
-
-
-def _register_method(kind: type, name: str, method: FunctionType) -> None:
-    if name not in _methods:
-
-        @wraps(method)
-        def of_its_kind(self: Any, *_: Any) -> Any:
-            return _methods[name].get(self.instance_class)
-
-        overload_method(numba.types.BaseNamedTuple, name, jit_options=_INLINED, strict=False)(
-            of_its_kind
-        )
-    _methods.setdefault(name, {})[kind] = method
-    _register_callees(method)
+    if not isinstance(value, tuple):
+        return
+    for member in value:
+        _register_methods(member)
+    for name in filter(partial(hasattr, value), _LOOP_METHODS):
+        _register_callees(method := getattr(type(value), name))
+        if name not in _known_methods:
+            _known_methods.add(name)
+            offer = overload_method(types.BaseNamedTuple, name, jit_options=_INLINED, strict=False)
+            offer(wraps(method)(lambda self, *_, n=name: getattr(self.instance_class, n, None)))
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -7,26 +7,24 @@ import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Ints, Matrix
-from perceptron_tui.engine.compiling import Routine
+from perceptron_tui.engine import compiling
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.readers.source import Source
 from perceptron_tui.rules.options import Rule
 from perceptron_tui.text import counted
 
 _BLOCK_CELLS = 1 << 16
-_FIRST_BLOCK_CELLS = 1 << 11
-_SHUFFLE_WORK = 8
 _LEAST_FRONT = 1024
 
 
 class Listed(NamedTuple):
-    """The orders as the loop reads them. Epochs take turns, and their count is a power of two."""
+    """The orders of some epochs, as the loop reads them. Their count is a power of two."""
 
     orders: Ints
     restarts: bool
 
-    def row(self, epoch: int, place: int) -> int:
-        return self.orders[np.uint64(epoch & (len(self.orders) - 1)), np.uint64(place)]  # type: ignore[no-any-return]
+    def row(self, epoch: int, place: int) -> Any:
+        return self.orders[np.uint64(epoch & (len(self.orders) - 1)), np.uint64(place)]
 
 
 class Prefetching(NamedTuple):
@@ -36,7 +34,7 @@ class Prefetching(NamedTuple):
     restarts: bool
     cells: Matrix
 
-    def row(self, epoch: int, place: int) -> int:
+    def row(self, epoch: int, place: int) -> Any:
         soon = min(place + 2 + 512 // self.cells.shape[1], self.listed.orders.shape[1] - 1)
         prefetch(self.cells, self.listed.row(epoch, soon))
         return self.listed.row(epoch, place)
@@ -58,82 +56,66 @@ class Order:
         # The processor foresees short rows taken in order, and small data stays in its cache.
         is_large = isinstance(cells, np.ndarray) and cells.nbytes > 2**20 and not rule.kernel
         self._cells = cells if is_large and (cells.shape[1] >= 128 or not self.repeats) else None
-        self._latest: tuple[int, Ints] | None = None
+        self._latest: tuple[int, Ints] = -1, np.empty((1, 1), np.uint32)
+        """The first epoch of the block of orders that was made last, and that block."""
         if rule.order == "numpy":
             self._states = {0: np.random.RandomState(rule.seed).get_state()}
-        elif rule.shuffles:
-            example = np.empty((1, 1), np.uint32), np.empty(1, np.uint32), 0, 0
-            self._shuffle = Routine(shuffle, example, _SHUFFLE_WORK, self.rows)
-        elif rule.order_file:
-            self._latest = 0, _from_file(dataset, rule.order_file)[None]
-        else:
-            self._latest = 0, _from_first_row(dataset, rule.first_row)[None]
+        elif not rule.shuffles:
+            self._latest = 0, _fixed_order(dataset, rule)[None]
 
-    def example(self) -> Listed | Prefetching:
-        return self._for_the_loop(np.empty((1, 1), np.uint32))
-
-    def _for_the_loop(self, orders: Ints) -> Listed | Prefetching:
+    def for_the_loop(self, orders: Ints) -> Listed | Prefetching:
         listed = Listed(orders, self.restarts)
         return listed if self._cells is None else Prefetching(listed, self.restarts, self._cells)
 
-    def ahead(
-        self, visit: int, end_epoch: int, most_visits: int
-    ) -> tuple[Listed | Prefetching, int, int]:
-        """The order from this visit on, and the two limits cut down to what it covers."""
-        epoch, place = divmod(visit, self.rows)
+    def ahead(self, visit: int, end_epoch: int, most_visits: int) -> tuple[Ints, int, int]:
+        """The orders from this visit on, and the two limits cut down to what those cover."""
+        epoch, done = divmod(visit, self.rows)
         front = max(_LEAST_FRONT, self.rows // 64)
         # Such an epoch usually ends within a few visits, so only the front of its shuffle is made.
-        if self._kind == "random-wrong" and place < front < self.rows // 4:
-            orders = self._shuffled(epoch, 1, front)
-            return self._for_the_loop(orders), epoch + 1, min(most_visits, front - place)
-        orders, last_epoch = self._block(epoch)
-        return self._for_the_loop(orders), min(end_epoch, last_epoch), most_visits
+        if self._kind == "random-wrong" and done < front < self.rows // 4:
+            return self._shuffled(epoch, 1, front), epoch + 1, min(most_visits, front - done)
+        first, orders = self._block(epoch)
+        return (
+            orders,
+            end_epoch if self.repeats else min(end_epoch, first + len(orders)),
+            most_visits,
+        )
 
-    def _block(self, epoch: int) -> tuple[Ints, int]:
-        """The orders of some epochs that include this one, and the epoch that they last until."""
-        if self.repeats:
-            return self._orders(0, 1), 2**62 // self.rows
-        # Blocks grow with the run, so that a short one shuffles no more than it needs.
-        # But coming back for a block costs more than a few small shuffles do.
-        wanted = max(epoch, min(16, _FIRST_BLOCK_CELLS // self.rows))
-        count = 1 << (max(1, min(wanted, _BLOCK_CELLS // self.rows)).bit_length() - 1)
-        first = epoch - epoch % count
-        return self._orders(first, count), first + count
-
-    def _orders(self, first: int, count: int) -> Ints:
-        latest = self._latest
-        if latest is None or latest[0] != first:
-            if self._kind == "numpy":
-                self._permute(orders := np.empty((count, self.rows), np.uint32), first)
-                latest = self._latest = first, orders
-            else:
-                latest = self._latest = first, self._shuffled(first, count, self.rows)
-        return latest[1]
+    def _block(self, epoch: int) -> tuple[int, Ints]:
+        """The first of some epochs that include this one, and their orders."""
+        # Blocks grow with the run, so that a short one shuffles little more than it needs.
+        wanted = min(max(epoch, min(16, 2**11 // self.rows)), _BLOCK_CELLS // self.rows)
+        count = 1 << (max(1, wanted).bit_length() - 1)
+        first, count = (0, 1) if self.repeats else (epoch - epoch % count, count)
+        if (latest := self._latest)[0] != first:
+            latest = self._latest = first, self._shuffled(first, count, self.rows)
+        return latest
 
     def _shuffled(self, first: int, count: int, length: int) -> Ints:
-        orders, draws = np.empty((count, length), np.uint32), np.empty(self.rows, np.uint32)
-        self._shuffle.call(count * self.rows, orders, draws, self._seed, first)
-        return orders
-
-    def _permute(self, orders: Ints, first: int) -> None:
-        """NumPy's permutations come one after another, so its state is kept at each block's end."""
+        orders = np.empty((count, length), np.uint32)
+        if self._kind != "numpy":
+            draws = np.empty(self.rows, np.uint32)
+            compiling.call(shuffle, 8 * count * self.rows, orders, draws, self._seed, first)
+            return orders
+        # NumPy's permutations come one after another, so its state is kept at each block's end.
         known = first if first in self._states else max(e for e in list(self._states) if e < first)
         random = np.random.RandomState()
         random.set_state(self._states[known])
-        for epoch in range(known, first + len(orders)):
+        for epoch in range(known, first + count):
             orders[max(0, epoch - first)] = random.permutation(self.rows)
-        self._states[first + len(orders)] = random.get_state()
+        self._states[first + count] = random.get_state()
+        return orders
 
     def indices(self, visits: Ints) -> Ints:
         """The rows of visits that lie in one block."""
-        orders, _ = self._block(int(visits[0]) // self.rows)
+        _, orders = self._block(int(visits[0]) // self.rows)
         return orders[visits // self.rows % len(orders), visits % self.rows]
 
     def index_at(self, visit: int) -> int:
         return int(self.indices(np.array([visit]))[0])
 
-    def visit_after(self, update_visit: int) -> int:
-        """The visit that follows an update."""
+    def visit_after(self, update_visit: Any) -> Any:
+        """The visit that follows an update. It takes one visit or an array of them."""
         return (update_visit // self.rows + 1) * self.rows if self.restarts else update_visit + 1
 
     def epoch_of(self, visits_done: int) -> int:
@@ -141,18 +123,15 @@ class Order:
         return max(0, visits_done - 1) // self.rows + 1
 
 
-def _from_first_row(dataset: Dataset, first_row: int) -> Ints:
-    """Epochs start at that row, or at the next one in use."""
-    order = np.arange(len(dataset), dtype=np.uint32)
-    if first_row > 1:
-        if first_row > (last := dataset.rows.max(initial=0)):
-            raise PerceptronError(f"--first-row {first_row} is past the last row, {last}.")
-        order = np.roll(order, -int(np.searchsorted(dataset.rows, first_row)))
-    return order
-
-
-def _from_file(dataset: Dataset, name: str) -> Ints:
-    """Rows that are not in use are passed over."""
+def _fixed_order(dataset: Dataset, rule: Rule) -> Ints:
+    """The order of --first-row or --order-file. Rows that are not in use are passed over."""
+    if not (name := rule.order_file):
+        rows = np.arange(len(dataset), dtype=np.uint32)
+        if rule.first_row == 1:
+            return rows
+        if rule.first_row > (last := dataset.rows.max(initial=0)):
+            raise PerceptronError(f"--first-row {rule.first_row} is past the last row, {last}.")
+        return np.roll(rows, -np.searchsorted(dataset.rows, rule.first_row))
     text = "".join(Source.file(name).text_blocks())
     try:
         numbers = np.array(re.sub(r"#.*|[][(),;]", " ", text).split(), np.float64)

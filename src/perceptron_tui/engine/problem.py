@@ -1,5 +1,6 @@
 """A dataset and a rule, made ready for the loop."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -8,10 +9,18 @@ from numpy.typing import NDArray
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask, slices
+from perceptron_tui.engine import compiling
 from perceptron_tui.engine.fast_forward import Loop
 from perceptron_tui.engine.fixed_point import FixedPoint
 from perceptron_tui.engine.log import Log
-from perceptron_tui.engine.matrices import Alphas, Dense, Multiclass, Sparse
+from perceptron_tui.engine.matrices import (
+    Alphas,
+    Dense,
+    Multiclass,
+    Multiplying,
+    Sparse,
+    repeat_updates,
+)
 from perceptron_tui.engine.order import Order
 from perceptron_tui.model.base import Judgement
 from perceptron_tui.model.dual import Dual
@@ -29,59 +38,60 @@ class Problem:
     """Whether its updates are a user's own, whose epochs are not known."""
 
     def __init__(self, dataset: Dataset, rule: Rule) -> None:
-        if not (isinstance(dataset, Dataset) and isinstance(rule, Rule)):
-            raise TypeError("Give a Dataset, from load or Dataset.from_arrays(X, y), and a Rule.")
         self.dataset, self.rule, self.update_rule = dataset, rule.fitted(dataset), rule.update_rule
-        self.features = (
-            dataset.features if self.update_rule.fixed_steps else dataset.features.as_floats()
-        )
-        """As the loop reads them."""
-        self.gram = GramRows(_kernel(self.rule), self.features) if rule.kernel else None
-        self.units = FixedPoint(dataset, self.features, self.rule, self.gram)
-        self.order = Order(dataset, self.rule, self.features.stored)
+        rule, features = self.rule, dataset.features
+        self.features = features if self.update_rule.fixed_steps else features.as_floats()
+        """The features as the loop reads them."""
+        self.gram = None
+        if rule.kernel:
+            offset, gamma = rule.offset or Fraction(0), float(rule.gamma or 0)
+            self.gram = GramRows(
+                Kernel(rule.kernel, rule.degree or 1, offset, gamma), self.features
+            )
+        self.units = FixedPoint(dataset, self.features, rule, self.gram)
+        self.order = Order(dataset, rule, self.features.stored)
         self.rows, self.width = len(dataset), len(self.units.start) - 1
         self.matrix = self._matrix()
-        self.row_cells = self.features.size // max(1, self.rows) * self.units.vectors
+        self.row_cells = features.size // self.order.rows * self.units.vectors
         """How many cells a visit reads."""
+        self.pass_cells = self.rows * (self.width if self.gram else self.row_cells) + self.width
+        """How many cells are read to score every row."""
         most = 2**19 // (self.width + 1)
         self.chunk_size = min(16384, max(2048, most))
-        """Updates per yield at full speed."""
+        """How many updates are made at a time at full speed."""
         if self.update_rule.sums_an_epoch:
             self.chunk_size = max(1, min(1024, most))
-        elif self.features.is_sparse and self.adds_rows and not self.gram:
-            # Each yield copies the weights, which must cost little beside the updates.
+        elif features.is_sparse and self.adds_rows and not self.gram:
+            # Each chunk copies the weights, which must cost little beside its updates.
             self.chunk_size = min(2**18, max(16384, 2 * self.width // (self.row_cells + 1)))
-        self.pass_cells = (
-            self.order.rows * (self.width if self.gram else self.row_cells) + self.width
-        )
-        """How many cells are read to score every row."""
-        self.scoring_chunk_size = min(
-            self.chunk_size, max(1, 2**24 // (self.pass_cells + 16 * self.order.rows))
-        )
-        """Updates per yield, when each costs such a pass."""
+        passes = 2**24 // (self.pass_cells + 16 * self.order.rows)
+        self.scoring_chunk_size = min(self.chunk_size, max(1, passes))
+        """How many updates are made at a time when each costs a pass over the rows."""
 
-    def _matrix(self) -> Dense | Sparse | Multiclass | Alphas:
-        units, cells = self.units, self.features.stored
-        if self.gram:
-            return Alphas(self.dataset.labels, units.bias_input, units.bias_step, units.step)
+    def _matrix(self) -> Any:
+        units, cells, data = self.units, self.features.stored, self.dataset
         gains = units.bias_input, units.bias_step, units.step
-        rows = Sparse.of(cells, *gains) if self.features.is_sparse else Dense(cells, *gains)
-        if not self.dataset.is_multiclass:
+        if self.gram:
+            return Alphas(data.labels, *gains)
+        rows: Dense | Sparse = Dense(cells, *gains)
+        if self.features.is_sparse:  # Compiled code would check a signed index for being negative.
+            columns = cells.indices.astype(np.int32, copy=False).view(np.uint32)
+            rows = Sparse(cells.data, columns, cells.indptr.astype(np.uint32), *gains)
+        if not data.is_multiclass:
             return rows
         later_wins, size = self.rule.tie == "positive", len(units.inputs)
-        return Multiclass(rows, self.dataset.codes, units.vectors, size, later_wins, units.nudge)
+        return Multiclass(rows, data.codes, units.vectors, size, later_wins, units.nudge)
 
     def loop(self) -> Loop:
         """A loop at the start of the run. Under a rule that sums an epoch, it logs every step."""
-        log = self.new_log(self.chunk_size)
+        log, rows = self.new_log(self.chunk_size), self.rows
         if self.update_rule.sums_an_epoch:
-            rows = self.rows
             log = Log(np.empty(rows, np.int64), np.empty(rows, np.int32), np.empty(rows))
         parts = self.dataset, self.rule, self.units, self.order, self.matrix, self.gram
-        return Loop(*parts, judge=self.judge, log=log)
+        return Loop(*parts, self.judge, log)
 
     def new_log(self, updates: int) -> Log:
-        """With room for what this rule's updates need noting."""
+        """An empty log with room for so many of this rule's updates."""
         plain = self.update_rule.fixed_steps and not (self.rule.balance or self.rule.decay)
         summed = self.update_rule.sums_an_epoch
         return Log(
@@ -93,14 +103,14 @@ class Problem:
         )
 
     def classifier(self, counts: NDArray[Any], divisor: int = 1) -> Weights:
-        """The loop's weights, for everything outside the loop."""
-        bias, weight = self.units.bias, self.units.weight
+        """The model whose weights are these, in the loop's units, divided by `divisor`."""
+        units = self.units
+        flat = Linear(counts, units.bias, units.weight, self.rule.criterion)
         if divisor != 1:
-            bias, weight = bias / divisor, weight / divisor
-        line = Linear(counts, bias, weight, self.rule.criterion)
+            flat = replace(flat, bias_unit=units.bias / divisor, weight_unit=units.weight / divisor)
         if self.gram:
-            return Dual(line, self.dataset.labels, self.gram)
-        return MulticlassLinear(line, self.units.vectors) if self.dataset.is_multiclass else line
+            return Dual(flat, self.dataset.labels, self.gram)
+        return MulticlassLinear(flat, units.vectors) if self.dataset.is_multiclass else flat
 
     def judge(self, weights: Floats, index: int) -> Judgement:
         return self.classifier(weights).judge(self.dataset, index)
@@ -111,54 +121,66 @@ class Problem:
     def wrong(self, weights: Floats) -> Mask:
         return self.classifier(weights).scores(self.dataset.features).wrong(self.dataset.codes)
 
-    def step_of(self, log: Log, place: int) -> Fraction:
+    def step_of(self, log: Log, index: int) -> Fraction:
         """An update's step in the user's numbers: how many times its row was added."""
-        step = Fraction(log.steps[place].item())
-        return step if self.update_rule.sums_an_epoch else step * self._step_unit
-
-    @property
-    def _step_unit(self) -> Fraction:
-        if not self.update_rule.fixed_steps:
-            return Fraction(1)
-        return int(self.units.step) * self.units.weight * (1 if self.gram else self.features.scale)
-
-    def replay(self, weights: Floats, log: Log, columns: Ints | None = None) -> Floats:
-        """The given weights, then the weights after each update; or those at some places."""
-        first = (weights if columns is None else weights[columns])[None]
-        if self.update_rule.multiplies:
-            active = self.matrix.moves(log, columns) != 0
-            return np.concatenate([first, np.where(active, log.steps[:, None], 1)]).cumprod(axis=0)
-        if self.update_rule.sums_an_epoch:
-            moves = log.sums if columns is None else log.sums[:, columns]
-        else:
-            moves = self.matrix.moves(log, columns)
-        trail = np.concatenate([first, moves])
-        # One at a time and in order, as the loop adds them: float sums depend on the order.
-        return np.cumsum(trail, axis=0, out=trail)
+        step = Fraction(log.steps[index].item())
+        return step if self.update_rule.sums_an_epoch else step * self.units.rate
 
     @property
     def adds_rows(self) -> bool:
-        """Whether each update is one row, added."""
+        """Whether each update adds one row."""
         return not (self.update_rule.multiplies or self.update_rule.sums_an_epoch)
+
+    def replay(self, weights: Floats, log: Log, columns: Ints | None = None) -> Floats:
+        """The given weights, then the weights after each update; or only some columns of them."""
+        columns = np.arange(len(weights)) if columns is None else np.array(columns, np.int64)
+        trail = np.empty((log.size + 1, len(columns)))
+        trail[0] = weights[columns]
+        if self.update_rule.sums_an_epoch:
+            trail[1:] = log.sums[:, columns]
+            return np.cumsum(trail, axis=0, out=trail)
+        self._repeat(weights, log, columns, trail[1:])
+        return trail
 
     def advance(self, weights: Floats, log: Log) -> Floats:
         """The weights after the updates."""
-        if self.adds_rows:
-            return self.matrix.advance(weights, log)
-        for part in slices(log.size, len(weights)):
-            weights = self.replay(weights, log.part(part))[-1].copy()
+        if self.update_rule.sums_an_epoch:
+            return np.array(self.replay(weights, log)[-1])
+        return self._repeat(weights, log, np.empty(0, np.int64), np.empty((0, 0)))
+
+    def _repeat(self, weights: Floats, log: Log, columns: Ints, trail: Floats) -> Floats:
+        X, weights, best_other = self.matrix, np.array(weights, float), np.zeros(1, np.int64)
+        if isinstance(X, Multiclass):
+            X = X._replace(best_other=best_other)
+        elif self.update_rule.multiplies:
+            X = Multiplying(X)
+        log = log._replace(indices=log.indices.astype(np.int32), steps=log.steps.astype(float))
+        work = (0 if self.gram else self.row_cells // self.units.vectors) + len(columns) + 6
+        compiling.call(repeat_updates, log.size * work, X, weights, log, best_other, columns, trail)
         return weights
+
+    def total(self, log: Log, times: Ints) -> Floats:
+        """The sum of updates that add rows, with each one counted so many times."""
+        steps, units = log.steps * times.astype(float), self.units
+        if self.gram or self.features.is_sparse:
+            return self.advance(np.zeros(self.width + 1), log._replace(steps=steps))
+        totals = np.zeros((units.vectors, len(units.inputs)))
+        for code, total in enumerate(totals):
+            signs = self.matrix.signs(log, [code])[:, 0] if units.vectors > 1 else np.ones(log.size)
+            indices, signed = log.indices[signs != 0], (steps * signs)[signs != 0]
+            for part in slices(len(indices), len(total)):
+                total[1:] += signed[part] @ self.features.stored.take(indices[part], axis=0)
+            total[0], total[1:] = signed.sum() * units.bias_step, total[1:] * units.step
+        return totals.ravel()
 
     def epoch_steps(self, weights: Floats) -> tuple[Ints, Floats]:
         """The rows in the sum of an epoch that starts from these weights, and each one's step.
 
         The steps are in the user's numbers, before any --decay.
         """
-        loop, visit, parts = self.loop(), 0, []
+        loop, rate = self.loop(), float(self.units.rate)
         loop.weights[:] = weights
-        while visit < self.rows:
-            log, visit = loop.run(visit, 0, self.rows, 1, loop.total)
-            parts.append((log.indices.copy(), log.steps * float(self._step_unit)))
+        parts = [(log.indices.copy(), log.steps * rate) for log in loop.sum_epoch(0)]
         indices, steps = map(np.concatenate, zip(*parts, strict=True))
         return indices, steps
 
@@ -173,70 +195,48 @@ class Problem:
 
     def inputs(self, index: int) -> Floats:
         """What a vector's weights are multiplied by in this row's score, in the loop's units."""
-        if isinstance(self.matrix, Alphas):
-            assert self.gram
+        if self.gram:
             return np.append(self.units.bias_input, self.gram.row(index) * self.dataset.labels)
-        return self.matrix.inputs(index)
+        return np.append(self.units.bias_input, self.features.stored_rows(np.array([index])))
 
     def influence(self, index: int) -> Floats:
         """For each row, how far a step of 1 by it moves this row's score, in the loop's units."""
-        units = self.units
-        products = (
-            self.gram.row(index)
-            if self.gram
-            else self.features.stored_times(self.inputs(index)[1:])
-        )
+        units, row = self.units, self.inputs(index)[1:]
+        products = self.gram.row(index) if self.gram else self.features.stored_times(row)
         return products * units.step + units.bias_step * units.bias_input
 
     def visit_scores(self, indices: Ints, trail: Floats) -> Floats:
         """Each row's score, or among many classes its margin, under its own row of weights."""
-        if isinstance(self.matrix, Dense | Sparse):
-            return self.matrix.scores(indices, trail)
-        inputs = np.array([self.inputs(index) for index in indices.tolist()])
-        scores = np.einsum("ikj,ij->ik", trail.reshape(len(trail), self.units.vectors, -1), inputs)
-        return (
-            self.margins(scores, self.dataset.codes[indices])[0]
-            if self.dataset.is_multiclass
-            else scores[:, 0]
-        )
+        if self.gram:
+            rows = np.array([self.inputs(index)[1:] for index in indices.tolist()])
+        else:
+            rows = self.features.stored_rows(indices)
+        vectors = trail.reshape(len(trail), self.units.vectors, len(self.units.inputs))
+        scores: Floats = np.einsum("ikj,ij->ik", vectors[..., 1:], rows)
+        scores += vectors[..., 0] * self.units.bias_input
+        if self.dataset.is_multiclass:
+            return self.margins(scores, self.dataset.codes[indices])[0]
+        return scores[:, 0]
 
     def margins(self, scores: Floats, codes: Ints) -> tuple[Floats, Ints]:
         """From rows of the classes' scores: each row's margin, and its best other class."""
-        best_others, margins = self.rule.criterion.compare(scores, codes)
-        return margins, best_others
+        return self.rule.criterion.compare(scores, codes)[::-1]
 
     def wrong_counts(self, trail: Floats) -> Ints:
-        """How many rows are wrong under each row of weights, in one pass over the data."""
-        counts, unsure = np.zeros(len(trail), np.int64), np.ones(len(trail), bool)
-        if isinstance(self.matrix, Dense):
-            counts, unsure = self._count_in_floats(trail)
-        for place in np.flatnonzero(unsure):
-            counts[place] = np.count_nonzero(self.wrong(trail[place]))
-        return counts
+        """How many rows are wrong under each row of weights.
 
-    def _count_in_floats(self, trail: Floats) -> tuple[NDArray[np.int64], Mask]:
-        """The counts, and which of them a row near its limit leaves unsure."""
-        units, features = self.units, self.features
-        counts, unsure = np.zeros(len(trail), np.int64), np.zeros(len(trail), bool)
-        error_bound, scaled = units.error_bound(trail), trail[:, 1:] * float(features.scale)
-        for part in slices(self.rows, len(trail)):
-            gaps = scaled @ features.rows(part).T
+        Dense rows of two classes are read only once, unless one of them is near its limit.
+        """
+        units, is_dense = self.units, isinstance(self.matrix, Dense)
+        counts, unsure = np.zeros(len(trail), np.int64), np.full(len(trail), not is_dense)
+        error_bound, scaled = units.error_bound(trail), trail[:, 1:] * float(self.features.scale)
+        for part in slices(self.rows if is_dense else 0, len(trail)):
+            gaps = scaled @ self.features.rows(part).T
             gaps += trail[:, :1] * units.bias_input - (units.limits[1] - units.limits[0]) / 2
             gaps *= self.dataset.labels[part].astype(np.float64)
             gaps -= units.limits.sum() / 2
-            wrong = _row_counts(gaps < -error_bound)
-            unsure |= _row_counts(gaps <= error_bound) > wrong
-            counts += wrong
-        return counts, unsure
-
-
-def _kernel(rule: Rule) -> Kernel:
-    name, offset = rule.kernel or "linear", rule.offset or Fraction(0)
-    return Kernel(name, rule.degree or 1, offset, float(rule.gamma or 0))
-
-
-def _row_counts(mask: Mask) -> Ints:
-    # Counting along an axis is slow, unless the rows are short.
-    if mask.shape[1] < 2000:
-        return np.asarray(mask.sum(axis=1))
-    return np.array([np.count_nonzero(row) for row in mask])
+            counts += (gaps < 0).sum(axis=1, dtype=np.uint32)
+            unsure |= ~(np.abs(gaps, out=gaps).min(axis=1) > error_bound)
+        for index in np.flatnonzero(unsure):
+            counts[index] = np.count_nonzero(self.wrong(trail[index]))
+        return counts

@@ -53,7 +53,7 @@ class Result:
     alphas: tuple[float, ...] | None = field(repr=False)
     ending: Stop = field(repr=False)
     line: Any = field(repr=False, compare=False)
-    """The classifier that is kept, with its exact numbers."""
+    """The final, pocket, averaged or voted model, with its exact numbers."""
     preprocessor: Preprocessor = field(repr=False, compare=False)
     class_values: tuple[Any, ...] = field(repr=False, compare=False)
     test_rows: int | None = field(default=None, repr=False)
@@ -86,49 +86,36 @@ class Result:
         return fields
 
 
-class Run:
+class Run(Trainer):
     """It keeps only what the result needs."""
 
     def __init__(self, problem: Problem, limits: Limits) -> None:
-        self.problem, self.limits, self._kept = problem, limits, keeper(problem)
-        self._trainer = Trainer(problem, limits)
-        self.latest = self._trainer.latest
+        super().__init__(problem, limits)
+        self._kept = keeper(problem)
 
-    def advance(self, updates: int) -> UpdateChunk:
-        """Make up to so many updates."""
-        chunk = self.latest = self._trainer.advance(min(updates, self._kept.most))
+    def advance(self, wanted: int = 1) -> UpdateChunk:
+        chunk = super().advance(min(wanted, self._kept.most))
         self._kept.follow(chunk)
         self._kept.shift(chunk.log, 1, lambda: chunk.before)
         return chunk
 
     def __iter__(self) -> Iterator[UpdateChunk]:
-        """Full speed, to the first stop."""
+        """Train at full speed, up to the first stop."""
         while not self.latest.stop:
             yield self.advance(self.problem.chunk_size)
 
     def updates(self) -> Iterator[Update]:
-        """Each in turn, to the first stop."""
-        problem, dataset = self.problem, self.problem.dataset
+        """Yield each update in turn, up to the first stop."""
+        problem, units = self.problem, self.problem.units
         while not self.latest.stop:
             # Work ahead by as much as has been taken, so that a few updates stay cheap.
             chunk = self.advance(min(self.latest.updates + 1, 1024, 1 + 2**20 // problem.width))
-            log = chunk.log
-            trail = problem.units.floats(problem.replay(chunk.before, log)[1:])
-            vectors = trail.reshape(log.size, problem.units.vectors, len(problem.units.inputs))
-            biases, weights = _plain_numbers(vectors[..., 0]), _plain_numbers(vectors[..., 1:])
-            yield from map(
-                Update,
-                range(chunk.first + 1, chunk.updates + 1),
-                (log.visits // problem.rows + 1).tolist(),
-                [None] * log.size
-                if problem.update_rule.sums_an_epoch
-                else dataset.rows[log.indices].tolist(),
-                map(tuple, biases) if dataset.is_multiclass else (bias for (bias,) in biases),
-                (
-                    tuple(map(tuple, each)) if dataset.is_multiclass else tuple(each[0])
-                    for each in weights
-                ),
-            )
+            log, numbers = chunk.log, range(chunk.first + 1, chunk.updates + 1)
+            epochs = (log.visits // problem.rows + 1).tolist()
+            rows = np.where(log.indices < 0, np.array(None), problem.dataset.rows[log.indices])
+            trail = units.floats(problem.replay(chunk.before, log)[1:])
+            vectors = trail.reshape(log.size, units.vectors, len(units.inputs))
+            yield from map(Update, numbers, epochs, rows.tolist(), *_biases_and_weights(vectors))
 
     @property
     def share_done(self) -> float:
@@ -146,7 +133,7 @@ class Run:
         return self.result()
 
     def counting_votes(self, dataset: Dataset) -> Iterator[float]:
-        """The slow part of a vote's scores for these rows. It yields the share done."""
+        """Do the slow part of scoring these rows by a vote. It yields the share done."""
         if self.problem.rule.keep == "vote":
             yield from self._classifier().preparing(dataset.features)
 
@@ -158,10 +145,10 @@ class Run:
         epoch = self.problem.order.epoch_of(latest.visit)
         stop = latest.stop or Stop("interrupted", latest.updates, latest.visit, epoch)
         kept = self._classifier()
-        if self.problem.rule.keep != "last":
-            wrong = int(np.count_nonzero(kept.scores(dataset.features).wrong(dataset.codes)))
-        else:
+        if self.problem.rule.keep == "last":
             wrong = 0 if stop.clean else int(self.problem.wrong_counts(latest.weights[None])[0])
+        else:
+            wrong = int(np.count_nonzero(kept.scores(dataset.features).wrong(dataset.codes)))
         bias, weights, alphas = _parameters(kept)
         return Result(
             stop=stop.reason,
@@ -180,23 +167,28 @@ class Run:
         )
 
 
-def _parameters(kept: Classifier | None) -> tuple[Any, Any, Any]:
-    """The bias, the weights and the α, each None if this kind of classifier has none."""
-    match kept:
-        case Linear():
-            numbers = _plain_numbers(kept.floats)
-            return numbers.pop(0), tuple(numbers), None
-        case MulticlassLinear():
-            biases, vectors, _ = zip(*map(_parameters, kept.vectors), strict=True)
-            return biases, vectors, None
-        case Dual():
-            bias, alphas, _ = _parameters(kept.alphas)
-            return bias, _parameters(kept.primal())[1], alphas
-    return None, None, None
+def _parameters(model: Classifier | None) -> tuple[Any, Any, Any]:
+    """The bias, the weights and the α. Each is None if this kind of model has none."""
+    if isinstance(model, Dual):
+        bias, alphas, _ = _parameters(model.alphas)
+        return bias, _parameters(model.primal())[1], alphas
+    if not isinstance(model, Linear | MulticlassLinear):
+        return None, None, None
+    vectors = [model] if isinstance(model, Linear) else model.vectors
+    (bias,), (weights,) = _biases_and_weights(np.array([[each.floats for each in vectors]]))
+    return bias, weights, None
+
+
+def _biases_and_weights(models: Floats) -> tuple[Any, Any]:
+    """Each model's bias and each model's weights, from an array of one vector or many for each."""
+    biases, weights = _plain_numbers(models[..., 0]), _plain_numbers(models[..., 1:])
+    if models.shape[1] == 1:
+        return (bias for (bias,) in biases), (tuple(vector) for (vector,) in weights)
+    return map(tuple, biases), (tuple(map(tuple, vectors)) for vectors in weights)
 
 
 def _plain_numbers(floats: Floats) -> Any:
-    """In lists, with whole numbers as ints."""
+    """The numbers in lists, with whole numbers as ints."""
     whole = (floats == np.rint(floats)) & (np.abs(floats) <= EXACT_RANGE)
     if whole.all():
         return floats.astype(np.int64).tolist()

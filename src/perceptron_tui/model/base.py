@@ -85,17 +85,18 @@ class Criterion(NamedTuple):
         return Standing.when_wrong(label * (score - self.threshold))
 
     def best_classes(self, scores: NDArray[Any]) -> Ints:
-        """The class that wins in each row of scores."""
-        if self.tie == "positive":
-            return np.asarray(scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1))
-        return np.asarray(scores.argmax(axis=1))
+        """The class that wins in each row of scores. With few classes, this beats `argmax`."""
+        later_wins, last = self.tie == "positive", scores.shape[1] - 1
+        ranks = np.arange(last + 1, dtype=np.min_scalar_type(last))[:: 1 if later_wins else -1]
+        best = ((scores == scores.max(axis=1, keepdims=True)) * ranks).max(axis=1).astype(np.int64)
+        return np.asarray(best if later_wins else last - best)
 
     def compare(self, scores: NDArray[Any], codes: Any) -> tuple[Ints, NDArray[Any]]:
         """Each row's best other class and its margin over that, from floats or from fractions."""
-        rows, others = np.arange(len(scores)), scores.copy()
+        rows, others = np.arange(len(scores)), scores.copy("F")
         others[rows, codes] = -np.inf
         best = self.best_classes(others)
-        return best, scores[rows, codes] - scores[rows, best]
+        return best, scores[rows, codes] - others.max(axis=1)
 
     def judge(self, scores: Sequence[Fraction], own: int) -> Judgement:
         """Judge a row of the class `own` by its one score, or by a score for each class."""

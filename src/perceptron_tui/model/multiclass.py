@@ -40,7 +40,7 @@ class MulticlassLinear(Classifier):
 
     def scores(self, features: Features) -> Scores:
         flat, floats = self.flat, np.array([vector.floats for vector in self.vectors])
-        values = features.times(floats[:, 1:].T)
+        values = np.asfortranarray((floats[:, 1:] @ features.values.T).T)  # By class is quickest.
         values += floats[:, 0]
         error_bound = 2 * score_error_bounds(floats, features).max()
         unit = flat.weight_unit / features.scale

@@ -105,10 +105,6 @@ class UpdateRule:
     """Whether the weights stand still through an epoch, and then take the sum of its steps."""
     multiplies: bool = False
 
-    def safe_rate(self, squared_lengths: Floats) -> float:
-        """For a rule that can diverge: a rate at which no update takes a score past its label."""
-        return 1 / float(squared_lengths.sum() if self.sums_an_epoch else squared_lengths.max())
-
 
 ANY_ORDER = dict.fromkeys(
     ("order", "order_file", "first_row", "decay_by"), "an epoch is one sum, whatever the order"
