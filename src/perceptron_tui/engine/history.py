@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Protocol
 
 import numpy as np
@@ -41,7 +42,7 @@ class History:
         self._log = problem.new_log(self.capacity)
         self._checkpoints: list[tuple[int, Floats]] = [(0, start)]
         self._recent = self._checkpoints * 2
-        """The weights last asked for: by the table, and at the position."""
+        """The last two updates whose weights were asked for, since the next is usually near."""
         self.updates = 0
         self.visit = 0
         """How far the run has been followed."""
@@ -77,7 +78,7 @@ class History:
         return self._log.part(slice(first, last))
 
     def index_of(self, update: int) -> int:
-        """The row that caused it."""
+        """The index of the row that caused this update."""
         return int(self._log.indices[update - 1])
 
     def visit_of(self, update: int) -> int:
@@ -88,9 +89,9 @@ class History:
 
     def weights(self, update: int) -> Floats:
         """The loop's weights after this update."""
-        recent = self._recent
-        known = [self._checkpoints[self._place(update) - 1], *(r for r in recent if r[0] <= update)]
-        start, weights = max(known, key=lambda pair: pair[0])
+        recent, nearest = self._recent, self._checkpoints[self._checkpoints_up_to(update) - 1]
+        known = [nearest, *(pair for pair in recent if pair[0] <= update)]
+        start, weights = max(known, key=itemgetter(0))
         if update > start:
             weights = self.problem.advance(weights, self.log(start, update))
         self._recent = [recent[1], (update, weights)]
@@ -107,19 +108,19 @@ class History:
         return np.searchsorted(self._log.visits[: self.updates], visits)
 
     def visit_after(self, update: int) -> int:
-        return self.problem.order.visit_after(self.visit_of(update)) if update else 0
+        return int(self.problem.order.visit_after(self.visit_of(update))) if update else 0
 
     def checkpoint_before(self, update: int) -> int:
         """The latest update before this one whose weights cost nothing to find."""
-        return self._checkpoints[max(0, self._place(update - 1) - 1)][0]
+        return self._checkpoints[max(0, self._checkpoints_up_to(update - 1) - 1)][0]
 
     def checkpoint_after(self, update: int) -> int:
         """The next such update, or else the last one."""
-        place = self._place(update)
-        return self._checkpoints[place][0] if place < len(self._checkpoints) else self.updates
+        index = self._checkpoints_up_to(update)
+        return self._checkpoints[index][0] if index < len(self._checkpoints) else self.updates
 
-    def _place(self, update: int) -> int:
-        return bisect_right(self._checkpoints, update, key=lambda checkpoint: checkpoint[0])
+    def _checkpoints_up_to(self, update: int) -> int:
+        return bisect_right(self._checkpoints, update, key=itemgetter(0))
 
     def spans(self, updates: int) -> Iterator[tuple[int, int]]:
         """The first so many updates, cut at the checkpoints."""
@@ -132,7 +133,5 @@ class History:
     def chunks(self, updates: int) -> Iterator[UpdateChunk]:
         """The first so many updates again, as a Trainer gives them."""
         for first, last in self.spans(updates):
-            before, after, log = self.weights(first), self.weights(last), self.log(first, last)
-            yield UpdateChunk(
-                last, self.visit_after(last), before, after, log, self.is_exact(last), None
-            )
+            parts = self.weights(first), self.weights(last), self.log(first, last)
+            yield UpdateChunk(last, self.visit_after(last), *parts, self.is_exact(last), None)

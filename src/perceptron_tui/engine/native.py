@@ -9,11 +9,12 @@ from typing import Any
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, overload, overload_method, register_jitable
 
 _CACHE_LINE = 64
+_NAMED_TUPLE = numba.types.BaseNamedTuple
 _INLINED = {"forceinline": True}
 _LOOP_METHODS = ("dot", "add", "multiply", "squared_length", "is_wrong", "at", "row", "append")
 _known_methods: set[str] = set()
@@ -85,7 +86,7 @@ def _register_methods(value: Any) -> None:
         _register_callees(method := getattr(type(value), name))
         if name not in _known_methods:
             _known_methods.add(name)
-            offer = overload_method(types.BaseNamedTuple, name, jit_options=_INLINED, strict=False)
+            offer = overload_method(_NAMED_TUPLE, name, jit_options=_INLINED, strict=False)
             offer(wraps(method)(lambda self, *_, n=name: getattr(self.instance_class, n, None)))
 
 

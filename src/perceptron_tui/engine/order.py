@@ -126,12 +126,12 @@ class Order:
 def _fixed_order(dataset: Dataset, rule: Rule) -> Ints:
     """The order of --first-row or --order-file. Rows that are not in use are passed over."""
     if not (name := rule.order_file):
-        rows = np.arange(len(dataset), dtype=np.uint32)
+        in_turn = np.arange(len(dataset), dtype=np.uint32)
         if rule.first_row == 1:
-            return rows
+            return in_turn
         if rule.first_row > (last := dataset.rows.max(initial=0)):
             raise PerceptronError(f"--first-row {rule.first_row} is past the last row, {last}.")
-        return np.roll(rows, -np.searchsorted(dataset.rows, rule.first_row))
+        return np.roll(in_turn, -np.searchsorted(dataset.rows, rule.first_row))
     text = "".join(Source.file(name).text_blocks())
     try:
         numbers = np.array(re.sub(r"#.*|[][(),;]", " ", text).split(), np.float64)

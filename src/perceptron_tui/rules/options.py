@@ -1,4 +1,4 @@
-"""The conventions of training."""
+"""The options that say how to learn."""
 
 import os
 import re
@@ -30,7 +30,6 @@ from perceptron_tui.rules.table import RULES
 from perceptron_tui.rules.update_rule import UpdateRule
 from perceptron_tui.text import clipped, exact_text
 
-_SEEDED = ("shuffle", "shuffle-once", "random-wrong", "numpy")
 # A passive-aggressive step lifts a row to the margin exactly, which rounding would just miss.
 _SLACK = Fraction(1, 10**9)
 _LAST_SEED = 2**32 - 1
@@ -40,7 +39,7 @@ MODEL_WEIGHTS = "model"
 
 
 def rule_named(rule: str | None) -> UpdateRule:
-    """The perceptron for a name that is absent, or is only half typed."""
+    """The rule of this name, or the perceptron if the name is absent or only half typed."""
     return RULES.get(rule or "", RULES["perceptron"])
 
 
@@ -76,10 +75,7 @@ class Rule:
     start: Any = option(
         "Common options", "B,W1,...", "The starting weights, bias first, or random.",
         common=True, unset="zeros")
-    """None, a tuple of fractions, or FloatWeights. With many classes, one vector after another.
-
-    It may also be RANDOM_START, until the rule is `fitted`.
-    """
+    """None, a tuple of fractions, FloatWeights, or until the rule is `fitted`, RANDOM_START."""
     bias: str = option(
         "Conventions", "KIND", "An update moves b by R*y (one) or R*y*max|x|^2 (radius).", "one",
         choices=("one", "none", "radius"), common=True)
@@ -147,92 +143,65 @@ class Rule:
             values["start"] = tuple(_start(start))
         values["order_file"] = values["order_file"] and os.fspath(values["order_file"])
         vars(self).update(values)
-        self._check_values()
-        self._check_mix({name for name in given if values[name] != defaults.get(name)})
+        check_options(self, RULE_OPTIONS)
+        check_count("--degree", self.degree, 1, MAX_DEGREE)
+        for fault in self._faults(sorted(name for name in given if values[name] != defaults[name])):
+            raise PerceptronError(fault)
 
     def reseeded(self, seed: int) -> "Rule":
-        """Quicker than a new Rule, since no other option depends on the seed's value."""
+        """The same with another seed. This is quicker than checking a new Rule."""
         check_count("--seed", seed, 0, _LAST_SEED)
         rule = copy(self)
         vars(rule)["seed"] = seed
         return rule
 
-    def _check_values(self) -> None:
-        check_options(self, RULE_OPTIONS)
-        if self.rate <= 0:
-            raise PerceptronError("--rate must be above 0, or the weights could never learn.")
-        for name in ("cap", "gamma", "decay"):
-            if (value := getattr(self, name)) is not None and value <= 0:
-                raise PerceptronError(f"{flag(name)} must be above 0.")
-        for name in ("margin", "offset"):
-            if (getattr(self, name) or 0) < 0:
-                raise PerceptronError(f"{flag(name)} must be 0 or more.")
-        check_count("--degree", self.degree, 1, MAX_DEGREE)
-
-    def _check_mix(self, changed: set[str]) -> None:
-        update_rule = self.update_rule
-        for name in sorted(changed & update_rule.refuses.keys()):
-            raise PerceptronError(
-                f"--rule {self.rule} takes no {flag(name)}: {update_rule.refuses[name]}."
-            )
+    def _faults(self, changed: list[str]) -> Iterator[str]:
+        """What is wrong with the options. `changed` names those that are not at their defaults."""
+        kind, rule, start = self.update_rule, f"--rule {self.rule}", self.start
         needs = {
-            name: (each is update_rule, f"--rule {each.name}")
-            for each in RULES.values()
-            for name in each.own_options
-        }
-        needs |= {
-            "kernel": (
-                update_rule.kernels,
-                "--rule perceptron, whose updates the dual form counts",
-            ),
+            **{n: (r is kind, f"--rule {r.name}") for r in RULES.values() for n in r.own_options},
+            "kernel": (kind.kernels, "--rule perceptron, whose updates the dual form counts"),
             "offset": (self.kernel == "poly", "--kernel poly"),
             "degree": (self.kernel == "poly", "--kernel poly"),
             "gamma": (self.kernel == "rbf", "--kernel rbf"),
             "decay_by": (self.decay is not None, "--decay"),
         }
-        for name in sorted(changed & needs.keys()):
-            if not needs[name][0]:
-                raise PerceptronError(f"{flag(name)} needs {needs[name][1]}.")
-        for clash, reason in (
-            (self.kernel and self.start, "The dual form starts from zero. Leave out --start."),
-            (self.kernel and self.bias == "radius", "The dual form has no --bias radius."),
-            (
-                self.first_row != 1 and self.order in _SEEDED,
-                "A shuffled epoch has no --first-row. Leave one of the two out.",
-            ),
-            (
-                self.order_file and (self.first_row != 1 or self.order in _SEEDED),
-                "--order-file sets the order. Leave out --order and --first-row.",
-            ),
-            (
-                update_rule.can_diverge and self.order in ("restart", "random-wrong"),
-                f"--rule {self.rule} updates on every row, so it has no --order {self.order}.",
-            ),
-            (
-                update_rule.multiplies and self.start == RANDOM_START,
-                f"--rule {self.rule} needs weights above 0, so it has no --start random.",
-            ),
-            (
-                update_rule.multiplies and (self.rate <= 1 or self._least_start() <= 0),
-                f"--rule {self.rule} multiplies, so --rate must be above 1 and --start above 0.",
-            ),
-        ):
-            if clash:
-                raise PerceptronError(reason)
-
-    def _least_start(self) -> Any:
-        if isinstance(self.start, FloatWeights):
-            return self.start.values.min()
-        return min(self.start) if self.start and isinstance(self.start, tuple) else 1
+        for name in changed:
+            if name == "rate" and self.rate <= 0:
+                yield "--rate must be above 0, or the weights could never learn."
+            if name in ("cap", "gamma", "decay") and getattr(self, name) <= 0:
+                yield f"{flag(name)} must be above 0."
+            if name in ("margin", "offset") and getattr(self, name) < 0:
+                yield f"{flag(name)} must be 0 or more."
+            if name in kind.refuses:
+                yield f"{rule} takes no {flag(name)}: {kind.refuses[name]}."
+            if name in needs and not needs[name][0]:
+                yield f"{flag(name)} needs {needs[name][1]}."
+        if self.kernel and start:
+            yield "The dual form starts from zero. Leave out --start."
+        if self.kernel and self.bias == "radius":
+            yield "The dual form has no --bias radius."
+        if self.first_row != 1 and self.shuffles:
+            yield "A shuffled epoch has no --first-row. Leave one of the two out."
+        if self.order_file and (self.first_row != 1 or self.shuffles):
+            yield "--order-file sets the order. Leave out --order and --first-row."
+        if kind.can_diverge and self.order in ("restart", "random-wrong"):
+            yield f"{rule} updates on every row, so it has no --order {self.order}."
+        if kind.multiplies and start == RANDOM_START:
+            yield f"{rule} needs weights above 0, so it has no --start random."
+        weights = start.values if isinstance(start, FloatWeights) else start or [1]
+        if kind.multiplies and (self.rate <= 1 or np.min(weights) <= 0):
+            yield f"{rule} multiplies, so --rate must be above 1 and --start above 0."
 
     def fitted(self, dataset: Dataset) -> "Rule":
-        """With the defaults that depend on the data. Refuses data that the rule cannot take."""
+        """Fill in the defaults that depend on the data, or refuse data that does not suit."""
         features, update_rule = dataset.features, self.update_rule
-        if dataset.is_multiclass and (
-            self.kernel or self.threshold or not update_rule.many_classes
-        ):
-            flags = {"--kernel": self.kernel, "--threshold": self.threshold}
-            what = next((name for name, value in flags.items() if value), f"--rule {self.rule}")
+        for_two = {
+            "--kernel": self.kernel,
+            "--threshold": self.threshold,
+            f"--rule {self.rule}": not update_rule.many_classes,
+        }
+        if dataset.is_multiclass and (what := next(filter(for_two.get, for_two), None)):
             raise PerceptronError(
                 f"{what} is for two classes, and {dataset.name} has {len(dataset.classes)}. Choose "
                 "two with --classes A,B, or one against the rest with --positive CLASS."
@@ -243,14 +212,16 @@ class Rule:
             )
         if self.start == RANDOM_START:
             vectors = len(dataset.classes) if dataset.is_multiclass else 1
-            start = _random_start(vectors * (features.count + self.has_bias), self.seed)
+            # The jump keeps these numbers apart from those of --random, which has the same seed.
+            random = np.random.PCG64(self.seed).jumped()
+            draws = random.random_raw(vectors * (features.count + self.has_bias)) % 101
+            start = [Fraction(draw - 50, 100) for draw in draws.tolist()]  # From -0.5 to 0.5.
             return replace(self, start=start).fitted(dataset)
         if self.threshold is None:
             return replace(self, threshold=Fraction(features.count))
         if self.kernel == "rbf" and self.gamma is None:
-            return replace(
-                self, gamma=Fraction(f"{1 / (features.count * features.variance() or 1):.15g}")
-            )
+            gamma = 1 / (features.count * features.variance() or 1)
+            return replace(self, gamma=Fraction(f"{gamma:.15g}"))
         return self
 
     @property
@@ -263,16 +234,11 @@ class Rule:
 
     @property
     def shuffles(self) -> bool:
-        return self.order in _SEEDED
+        return self.order not in ("file", "restart")
 
     @property
     def uses_seed(self) -> bool:
         return self.shuffles or self.start == RANDOM_START
-
-    @property
-    def aim(self) -> Fraction:
-        """The margin that a passive-aggressive step lifts a row to."""
-        return max(Fraction(1), self.margin)
 
     @cached_property
     def criterion(self) -> Criterion:
@@ -286,39 +252,25 @@ class Rule:
 
     def as_typed(self) -> dict[str, str]:
         """Each option that has a value, as it would be typed."""
-
-        def typed(value: object) -> str:
-            if isinstance(value, FloatWeights):
-                return MODEL_WEIGHTS
-            if isinstance(value, tuple):
-                return ",".join(map(typed, value))
-            if isinstance(value, Fraction):
-                return exact_text(value)
-            return ON if value is True else str(value)
-
-        values = {"rule": self.rule} | {
-            each.name: getattr(self, each.name) for each in fields(self)
-        }
-        return {
-            n: typed(value)
-            for n, value in values.items()
-            if value is not None and value is not False
-        }
+        values = {"rule": self.rule} | {f.name: getattr(self, f.name) for f in fields(self)}
+        return {n: _typed(v) for n, v in values.items() if v is not None and v is not False}
 
 
 RULE_OPTIONS = options_of(Rule, "rule")
-CHOICES = {name: each.choices for name, each in RULE_OPTIONS.items() if each.choices}
 
 
-def _random_start(count: int, seed: int) -> list[Fraction]:
-    """Uniform on [−0.5, 0.5], to two places."""
-    # The jump keeps these numbers apart from those of --random, which has the same seed.
-    draws = np.random.PCG64(seed).jumped().random_raw(count) % 101
-    return [Fraction(draw - 50, 100) for draw in draws.tolist()]
+def _typed(value: object) -> str:
+    if isinstance(value, FloatWeights):
+        return MODEL_WEIGHTS
+    if isinstance(value, tuple):
+        return ",".join(map(_typed, value))
+    if isinstance(value, Fraction):
+        return exact_text(value)
+    return ON if value is True else str(value)
 
 
 def _start(numbers: Any) -> Iterator[Fraction]:
-    """From text, from numbers, or from a vector for each class."""
+    """Read --start from text, from numbers, or from a vector for each class."""
     if isinstance(numbers, str):
         numbers = re.sub(r"[][(),;]", " ", numbers).split()
     for number in numbers:
