@@ -78,12 +78,12 @@ class Result(PlainResult):
         from perceptron_tui.explain.trace import parameter_name
 
         problem, limits, _ = self._again()
-        places = range(len(problem.units.start))
-        if (self.updates + 1) * len(places) > MAX_CELLS:
+        indices = range(len(problem.units.start))
+        if (self.updates + 1) * len(indices) > MAX_CELLS:
             raise PerceptronError(
                 f"This history would have over {MAX_CELLS:,} numbers. Use train to go through it."
             )
-        counters, weights = [np.empty((0, 3), np.int64)], [np.empty((0, len(places)))]
+        counters, weights = [np.empty((0, 3), np.int64)], [np.empty((0, len(indices)))]
         for chunk in Run(problem, limits):
             log, numbers = chunk.log, np.arange(chunk.first, chunk.updates) + 1
             rows = problem.dataset.rows[log.indices]
@@ -92,7 +92,7 @@ class Result(PlainResult):
         when = pd.DataFrame(np.concatenate(counters), columns=["update", "epoch", "row"])
         if problem.update_rule.sums_an_epoch:
             when["row"] = None
-        names = [parameter_name(problem, place) for place in places]
+        names = [parameter_name(problem, index) for index in indices]
         return pd.concat([when, pd.DataFrame(np.concatenate(weights), columns=names)], axis=1)
 
     def _repr_html_(self) -> str:
@@ -111,7 +111,7 @@ def _result(run: Run, plain: PlainResult, test: Dataset | None) -> Result:
 
 
 class SavedModel:
-    """A model from a file. It finds a frame's columns by name, and an array's by place."""
+    """A model from a file. It finds a frame's columns by name, and an array's by position."""
 
     def __init__(self, model: "Model") -> None:
         self._model, self.classes = model, model.preprocessor.classes.classes
@@ -157,29 +157,20 @@ def fit(
     >>> result.stop, result.updates, result.bias, result.weights
     ('converged', 18, -0.4, (0.2, 0.3))
     """
-    limits = Limits(max_epochs, max_updates, epochs)
-    run, test_rows = _start(dataset, rule, limits, split, test, steady)
+    limits = {"epochs": epochs, "max_epochs": max_epochs, "max_updates": max_updates}
+    run, test_rows = _start(dataset, rule, split, test, steady, **limits)
     return _result(run, run.finish(), test_rows)
 
 
 def train(
-    dataset: Dataset,
-    rule: Rule | None = None,
-    *,
-    epochs: int | None = None,
-    max_epochs: int | None = None,
-    max_updates: int | None = None,
-    split: float | None = None,
-    test: File | None = None,
-    steady: bool = False,
+    dataset: Dataset, rule: Rule | None = None, **options: Any
 ) -> Generator[Update, None, Result]:
-    """Yield each update in turn. The generator's return value is what `fit` would give.
+    """Yield each update in turn. It takes the options of `fit`, and returns what `fit` would.
 
     >>> next(train(Dataset.from_arrays([[3, 3], [1, 1]], [1, -1])))
     Update(number=1, epoch=1, row=1, bias=1, weights=(3, 3))
     """
-    limits = Limits(max_epochs, max_updates, epochs)
-    run, test_rows = _start(dataset, rule, limits, split, test, steady)
+    run, test_rows = _start(dataset, rule, **options)
     yield from run.updates()
     return _result(run, run.result(), test_rows)
 
@@ -187,13 +178,13 @@ def train(
 def _start(
     dataset: Dataset,
     rule: Rule | None,
-    limits: Limits,
-    split: float | None,
-    test: File | None,
-    steady: bool,
+    split: float | None = None,
+    test: File | None = None,
+    steady: bool = False,
+    **given_limits: int | None,
 ) -> tuple[Run, Dataset | None]:
-    """The run, and its test rows if it has any."""
-    rule = _TEXTBOOK if rule is None else rule
+    """Return the run, and its test rows if it has any."""
+    rule, limits = _TEXTBOOK if rule is None else rule, Limits(**given_limits)
     if not (isinstance(dataset, Dataset) and isinstance(rule, Rule)):
         raise TypeError(
             "fit and train take a Dataset and a Rule. For arrays, write "

@@ -58,7 +58,8 @@ def short_text(number: Fraction | float, width: int = 10) -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """
+    """Write a count with its noun, in the singular or the plural.
+
     >>> counted(1, "row"), counted(1518, "update")
     ('1 row', '1,518 updates')
     """
@@ -76,7 +77,8 @@ def listed(items: Iterable[object], total: int, most: int = 8) -> str:
 
 
 def rows_text(rows: list[int], most: int = 12) -> str:
-    """
+    """Name some rows by their numbers.
+
     >>> rows_text([3]), rows_text([1, 2, 3, 4]), rows_text([2, 9])
     ('row 3', 'rows 1 to 4', 'rows 2, 9')
     """

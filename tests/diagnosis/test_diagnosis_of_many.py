@@ -96,3 +96,8 @@ def test_classes_too_many_for_the_programme_get_a_longer_fit(monkeypatch):
     monkeypatch.setattr(descent, "_MOST_MULTIPLICATIONS", 0)
     monkeypatch.setattr(deciding, "MOST_SOLVER_CELLS", 0)
     assert diagnose(load(sample("clouds.csv"))).separable is True
+
+
+def test_classes_far_from_the_origin_are_still_separable():
+    data = load(sample("clouds.csv"))
+    assert diagnose(Dataset.from_arrays(data.features.values + 1e9, data.codes)).separable is True

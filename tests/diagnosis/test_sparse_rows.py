@@ -1,6 +1,7 @@
 """The diagnosis and the plot say of sparse rows what they say of the same rows written out."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_array, vstack
 
@@ -136,3 +137,12 @@ def test_the_margins_of_wide_rows_can_be_cancelled(field):
     stop.append(True)
     with pytest.raises(Cancelled):
         getattr(found, field)
+
+
+def test_standardizing_promises_nothing_for_words_since_it_leaves_them_alone(monkeypatch):
+    monkeypatch.setattr(solvers, "MOST_SOLVER_CELLS", 0)
+    texts = [f"{'good' if n % 2 else 'bad'} word{n} thing{n}" for n in range(800)]
+    data = Dataset.from_arrays(pd.DataFrame({"text": texts}), np.arange(800) % 2, words=["text"])
+    assert data.features.is_sparse
+    found = diagnose(data)
+    assert found.standardized_bound == pytest.approx(found.bound)

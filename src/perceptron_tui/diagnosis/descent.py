@@ -67,13 +67,6 @@ class _MulticlassRows(SignedRows):
         return self.weighted_sum(shares)
 
 
-def standardizing(values: Any, centred: bool = True) -> tuple[Floats, Floats]:
-    """Return what to subtract from each column, and then multiply it by, for a variance of 1."""
-    means, squares = values.mean(axis=0) * centred, (values**2).mean(axis=0)
-    varies = squares - means**2 > 1e-12 * squares
-    return means, np.where(varies, squares - means**2, np.maximum(squares, 1)) ** -0.5
-
-
 def descend(
     rows: SignedRows, weights: Floats, targets: Floats, costs: Any, clock: Clock, precision: float
 ) -> Iterator[Floats]:
@@ -128,13 +121,16 @@ def fit_classes(dataset: Dataset, has_bias: bool, clock: Clock, patient: bool) -
     if stays_sparse and max(len(dataset), 5 * features.count) * classes > MOST_SOLVER_CELLS:
         return np.eye(classes, dtype=bool)  # The weights and scores would take too much memory.
     working = evenly_spaced(len(dataset), len(dataset) if stays_sparse else _FIT_ROWS)
+    centre = np.zeros(features.count) if stays_sparse else features.rows(working).mean(axis=0)
+    centre *= has_bias
+    values: Any = features.values if stays_sparse else features.rows(working) - centre
     # With columns of one size, a rare feature's weight moves as quickly as a common one's.
-    centre, factors = standardizing(features.values[working], centred=has_bias)
+    sizes = np.sqrt((values**2).mean(axis=0))
+    factors = 1 / np.where(sizes > 1e-150, sizes, 1)
     weights = np.zeros((features.count + 1, classes))
     for _ in count() if patient else range(_ROUNDS):
-        values = features.values[working] * factors
-        values = values.tocsr() if features.is_sparse else values
-        rows = _MulticlassRows(values, codes[working], has_bias, centre * factors)
+        scaled = (values * factors).tocsr() if stays_sparse else values * factors
+        rows = _MulticlassRows(scaled, codes[working], has_bias, np.zeros(features.count))
         targets = 1.0 * (codes[working, None] != np.arange(classes))
         work = 10 * (values.size + 100 * len(working)) * classes
         steps = 3 * _STEPS if patient else min(_STEPS, _MOST_MULTIPLICATIONS // work)
@@ -147,6 +143,7 @@ def fit_classes(dataset: Dataset, has_bias: bool, clock: Clock, patient: bool) -
         if not len(wrong) or np.isin(wrong, working).any():
             break
         working = np.concatenate([working, wrong[evenly_spaced(len(wrong), _FIT_ROWS)]])
+        values = features.rows(working) - centre  # Sparse rows never come here, as all are in use.
     return beats
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Features, Floats, Ints, slices
-from perceptron_tui.diagnosis.descent import SignedRows, descend, standardizing
+from perceptron_tui.diagnosis.descent import SignedRows, descend
 from perceptron_tui.diagnosis.solvers import (
     Clock,
     Undecided,
@@ -97,7 +97,8 @@ def standardized_margin(dataset: Dataset, rule: Rule, clock: Clock) -> tuple[flo
         scaled = dataset.transformed(standardize=True)
         radius, _ = radius_and_bias_input(scaled.features.squared_lengths, rule)
         return radius, largest_margin(scaled, rule, clock)
-    means, factors = standardizing(features.values)
+    means, squares = features.values.mean(axis=0), (features.values**2).mean(axis=0)
+    factors = np.where(squares - means**2 > 1e-12 * squares, squares - means**2, np.inf) ** -0.5
     values, centre = (features.values * factors).tocsr(), means * factors
     lengths = (values**2).sum(axis=1) - 2 * values @ centre + centre @ centre
     radius, bias_input = radius_and_bias_input(lengths, rule)

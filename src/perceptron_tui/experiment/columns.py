@@ -26,7 +26,7 @@ class ColumnChoice:
         self._first = self.uses.copy()
 
     def set(self, column: int, use: Use) -> None:
-        """There is one label. The one before is left out, since it might give the answer away."""
+        """Choosing a new label leaves the old one out, since it might give the answer away."""
         if use == Use.LABEL:
             self.uses = [Use.LEFT_OUT if each == use else each for each in self.uses]
         self.uses[column] = use
@@ -46,7 +46,7 @@ class ColumnChoice:
                     "Make it a category or words, or leave it out."
                 )
         # Features keep their order, which the weights follow.
-        order = {column: place for place, column in enumerate(self._roles.features)}
+        order = {column: index for index, column in enumerate(self._roles.features)}
         if list(order) != sorted(order):
             features.sort(key=lambda column: order.get(column, len(order)))
         columns = {

@@ -25,8 +25,7 @@ class NewCell:
     value: Value
 
     def __str__(self) -> str:
-        is_text = isinstance(self.value, str)
-        return clipped(str(self.value)) if is_text else str(plain_number(float(self.value)))
+        return clipped(self.value) if isinstance(self.value, str) else str(plain_number(self.value))
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def new_cells(
     dataset: Dataset, values: Mapping[int, Value], label: str | None = None
 ) -> tuple[NewCell, ...]:
     """The cells for an edit. The keys of `values` are indices into `dataset.fields`."""
-    pairs = [(dataset.fields[place], value) for place, value in values.items()]
+    pairs = [(dataset.fields[index], value) for index, value in values.items()]
     pairs += [] if label is None else [(dataset.preprocessor.label, label)]
     return tuple(NewCell(field.column, field.name, value) for field, value in pairs)
 
@@ -79,9 +78,8 @@ def cell_changes(table: Table, edits: Sequence[Edit]) -> Changes:
         for row in edit.rows:
             if row <= table.height or edit.kind == "add" or row - 1 in changes:
                 before = changes.get(row - 1, {})
-                changes[row - 1] = (
-                    None if edit.kind == "leave_out" or before is None else before | cells
-                )
+                is_gone = edit.kind == "leave_out" or before is None
+                changes[row - 1] = None if is_gone else (before or {}) | cells
     return changes
 
 
@@ -131,7 +129,7 @@ class Change(NamedTuple):
     """An edit, as `debug` returns it."""
 
     at: Any
-    """The row's label in the DataFrame's index, or else its place from 0. None for a new row."""
+    """The row's label in the DataFrame's index, or its position from 0. None for a new row."""
     kind: Literal["relabel", "leave_out", "set", "add"]
     column: str | None = None
     value: Any = None
@@ -142,8 +140,8 @@ def changes_of(dataset: Dataset, edits: Sequence[Edit], index: Any = None) -> li
     """The net change to each row, so a label that was flipped twice is not listed."""
     edited = dataset.edited(cell_changes(dataset.table, edits))
     classes, changes = dataset.class_values or dataset.classes, []
-    for place, cells in sorted(edited.table.changes.items()):
-        before, after = dataset.find(place + 1), edited.find(place + 1)
+    for row_index, cells in sorted(edited.table.changes.items()):
+        before, after = dataset.find(row_index + 1), edited.find(row_index + 1)
         values = {
             dataset.field_of(column).name: cell
             for column, cell in (cells or {}).items()
@@ -153,7 +151,7 @@ def changes_of(dataset: Dataset, edits: Sequence[Edit], index: Any = None) -> li
             if after is not None:
                 changes.append(Change(None, "add", None, (values, classes[edited.codes[after]])))
             continue
-        at = place if index is None else index[place : place + 1].tolist()[0]
+        at = row_index if index is None else index[row_index : row_index + 1].tolist()[0]
         if after is None:
             changes.append(Change(at, "leave_out"))
             continue

@@ -124,14 +124,14 @@ def _few_values(column: Column) -> set[float | str]:
 
 def migrated_edits(dataset: Dataset, old_edits: tuple[OldEdit, ...]) -> tuple[Edit, ...]:
     """The edits with their columns named. One that had no effect has no column, and is dropped."""
-    places = {each.name: place for place, each in enumerate(dataset.fields)} if old_edits else {}
+    indices = {each.name: at for at, each in enumerate(dataset.fields)} if old_edits else {}
     codes = {row: dataset.find(row) for edit in old_edits for row in edit.rows}
     codes = {row: None if at is None else int(dataset.codes[at]) for row, at in codes.items()}
     edits = []
     for old in old_edits:
         cell: Value = old.text if old.kind == "write" else old.value
         named = {old.feature: cell} if old.kind in ("change", "write") else old.point
-        values = {places[name]: value for name, value in named.items() if name in places}
+        values = {indices[name]: value for name, value in named.items() if name in indices}
         label = None
         if old.kind in ("flip", "add"):
             now = codes[old.rows[0]]

@@ -21,7 +21,7 @@ _Cells = Callable[[Dataset, int], list[str]]
 def mistakes_as_csv(
     workspace: Workspace, model: Classifier, caused: Ints, listed: Mask | None = None
 ) -> Iterator[str]:
-    """`caused` counts the updates of each training row.
+    """Yield the lines of the file. `caused` counts the updates of each training row.
 
     `listed` chooses other rows than the mistakes. It covers the training rows, then the test rows.
     """
@@ -52,8 +52,8 @@ def _own_columns(workspace: Workspace) -> tuple[list[str], _Cells]:
         in_test |= zip(roles.features, test.roles.features, strict=True)
 
     def cells(data: Dataset, index: int) -> list[str]:
-        at, places = int(data.rows[index]) - 1, in_training if data is training else in_test
-        return [data.table.cell(at, places[c]) if c in places else "" for c in range(table.width)]
+        at, found = int(data.rows[index]) - 1, in_training if data is training else in_test
+        return [data.table.cell(at, found[c]) if c in found else "" for c in range(table.width)]
 
     if not workspace.from_a_file:
         return [table.name_of(column) for column in range(table.width)], cells

@@ -90,9 +90,9 @@ class Request:
     tables: dict[object, Table] = field(default_factory=dict, compare=False)
     """A cache of the parsed file, shared with the requests that are made from this one."""
     program: Any = field(default=None, compare=False)
-    """To follow in place of training: a Program to run, its Recording, or a trace's Source."""
+    """What to step through in place of training: a Program, its Recording, or a trace's Source."""
     weights: str = ""
-    """Where that has its weights, as --weights names them."""
+    """Where the program keeps its weights, as --weights names them."""
 
     @property
     def path(self) -> Path | None:

@@ -29,7 +29,7 @@ class _Linear(NamedTuple):
 
 
 def adopt(model: Any, X: Any, y: Any) -> tuple[Dataset, Rule]:
-    """At update 0 the wrong rows are those of `model.predict`, or this raises."""
+    """Return a dataset and a rule that misclassify at update 0 what `model.predict` does."""
     try:
         # A step with copy=False writes over its input, so the model is only ever given copies.
         given = _copy_for(model, X)
@@ -158,9 +158,9 @@ def _codes(labels: Any, classes: list[Any], rows: int) -> Any:
     labels = np.asarray(labels)
     if labels.shape not in ((rows,), (rows, 1)):
         raise PerceptronError(f"y needs one label for each of X's {rows} rows, not {labels.shape}.")
-    places = {value: code for code, value in enumerate(classes)}
+    codes = {value: code for code, value in enumerate(classes)}
     try:
-        return np.array([places[label] for label in labels.ravel().tolist()], np.int16)
+        return np.array([codes[label] for label in labels.ravel().tolist()], np.int16)
     except KeyError as error:
         raise PerceptronError(
             f"y has the label {clipped(repr(error.args[0]))}, but the model's classes are "
