@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from perceptron_tui import Dataset, PerceptronError, Rule, audit, diagnose, fit
-from perceptron_tui.auditing.estimators import averaged_perceptron
+from perceptron_tui import Dataset, PerceptronError, audit, diagnose
 from perceptron_tui.auditing.findings import FLAGGED_ABOVE, verdict
 from perceptron_tui.diagnosis.report import paragraphs
 from perceptron_tui.errors import Cancelled
@@ -34,19 +33,7 @@ def test_many_classes_get_their_true_class_suggested_whatever_the_units():
     assert audit(data).as_json() == found.as_json()
 
 
-@pytest.mark.parametrize("classes", [2, 4])
-def test_its_perceptrons_are_those_of_fit(classes):
-    X, y = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % classes
-    data = Dataset.from_arrays(X, y, classes="all")
-    weights = averaged_perceptron(data, margin=4, epochs=3)
-    result = fit(data, Rule(margin=4, order="shuffle", keep="average"), epochs=3)
-    if classes == 2:
-        assert weights[:, 1] - weights[:, 0] == pytest.approx([result.bias, *result.weights])
-    else:
-        assert pytest.approx(np.column_stack([result.bias, result.weights])) == weights.T
-
-
-def test_wide_sparse_rows():
+def test_a_wrong_label_is_found_among_wide_sparse_rows():
     random, y = np.random.default_rng(0), np.arange(200) % 2
     X = np.zeros((200, 3000))
     for row, label in zip(X, y, strict=True):

@@ -40,6 +40,11 @@ def test_without_a_terminal_the_app_is_train(run):
     assert run(sample("and.txt"), "--ascii").out == run("train", sample("and.txt")).out
 
 
+def test_the_report_says_what_the_baseline_is(run):
+    ran = run("train", "--example", "separable", "--split", "0.2")
+    assert "baseline that a model should beat is always guessing the commonest class" in ran.err
+
+
 def test_xor_is_a_cycle(run):
     ran = run("train", "--example", "xor", "--json")
     assert (ran.status, ran.json["stop"], ran.err) == (1, "cycle", "")
@@ -65,7 +70,7 @@ EXAMPLES = json.loads((SHARED / "worked_examples.json").read_text()) if SHARED.i
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["name"])
-def test_worked_examples(run, write, example):
+def test_textbook_examples_give_the_published_results(run, write, example):
     path = SHARED / example["file"] if "file" in example else write("\n".join(example["rows"]))
     found = run("train", path, *example["options"], "--json").json
     assert {key: found[key] for key in example["expected"]} == example["expected"]
@@ -236,7 +241,7 @@ def test_users_text_sends_no_control_sequence(run, write, command):
     assert "\\x" in ran.out + ran.err
 
 
-def test_help_and_version(run):
+def test_the_help_has_examples_and_the_version_is_printed(run):
     assert "Examples:" in run("--help").out
     assert run("--version").out.startswith("perceptron-tui 0.")
 

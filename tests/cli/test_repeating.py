@@ -66,7 +66,7 @@ def test_the_summary_and_histogram_are_of_the_runs_on_any_number_of_cores(run, m
 
 
 @pytest.mark.parametrize(("shape", "updates", "error"), [("10x2", 10, 0.11), ("100x2", 110, 0.013)])
-def test_the_textbook_experiment(run, shape, updates, error):
+def test_the_means_are_those_of_the_textbook_experiment(run, shape, updates, error):
     found = run(
         "repeat", "--random", shape, "--order", "random-wrong", "--runs", 400, "--json"
     ).json
@@ -97,7 +97,7 @@ def test_the_summary_names_the_limits_that_were_reached(run, limits, reached):
     assert {word for word in ran.out.split() if word.startswith("--max")} == reached
 
 
-def test_it_can_be_cancelled(monkeypatch):
+def test_repeating_can_be_cancelled(monkeypatch):
     monkeypatch.setattr(repeating, "_FIRST_SECONDS", 0)
 
     def cancel(share):
@@ -130,6 +130,7 @@ def test_the_commands_processes_agree_with_threads(monkeypatch):
         ("repeat --random 5x2 --runs 0", "from 1 to"),
         ("repeat --random 5x2 --seed 4294967295", "--seed"),
         ("train --random 5", "such as 100x2"),
+        ("train --example random", "--random 100x2"),
         ("train --random 1x2", "at least 2"),
         ("train --random 9999999999x2", "over the limit"),
         ("train --random 5x2 --split 0.5", "its own test rows"),
@@ -139,7 +140,7 @@ def test_the_commands_processes_agree_with_threads(monkeypatch):
         ("inspect --random 5x2", "reads a file"),
     ],
 )
-def test_refusals(run, command, reason):
+def test_what_cannot_be_repeated_or_drawn_is_refused(run, command, reason):
     ran = run(*command.split())
     assert ran.status == 2
     assert reason in ran.err

@@ -36,5 +36,5 @@ def test_the_options_that_are_given_win(options):
         ("digits", "1,797 rows, 64 features. Label in column 65: 10 classes."),
     ],
 )
-def test_the_summary(name, summary):
+def test_the_summary_names_the_rows_label_and_classes(name, summary):
     assert opened(name).summary == summary

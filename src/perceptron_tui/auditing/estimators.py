@@ -117,24 +117,6 @@ def _squared_distances(rows: Any, references: Any) -> Any:
     return distances
 
 
-def averaged_perceptron(fold: Dataset, margin: float, epochs: int) -> Floats:
-    """Train on one fold, and return a column of weights for each class, with the bias first.
-
-    An update after t of T visits is in T - t of the weights that are averaged, so the average is a
-    weighted sum of the rows. On wide rows that sum is twice as quick as `keep="average"`.
-    """
-    shares, visits = np.zeros((len(fold), len(fold.classes))), epochs * len(fold)
-    for chunk in Run(Problem(fold, Rule(margin=margin, order="shuffle")), Limits(epochs=epochs)):
-        log = chunk.log
-        amounts = log.steps * (1 - log.visits / visits)
-        if fold.is_multiclass:
-            np.add.at(shares, (log.indices, fold.codes[log.indices]), amounts)
-            np.subtract.at(shares, (log.indices, log.best_others), amounts)
-        else:
-            np.add.at(shares[:, 1], log.indices, amounts)
-    return np.vstack([shares.sum(axis=0), fold.features.values.T @ shares])
-
-
 def _perceptrons(rows: Any, codes: Ints, progress: Progress, mapping: Any = None) -> Scorer:
     """Train averaged perceptrons with a margin on the first rows, each without one fold of them.
 
@@ -146,6 +128,7 @@ def _perceptrons(rows: Any, codes: Ints, progress: Progress, mapping: Any = None
     repeats = int(np.clip(_ROWS_REPEATED // count, 1, _MOST_REPEATS))
     epochs = int(np.clip(_MOST_VISITS // count, 2, _MOST_EPOCHS))
     folds, margin = min(_FOLDS, count), round(float(_squared_lengths(rows).mean()) + 1, 2)
+    rule = Rule(margin=margin, order="shuffle", keep="average")
     features = Features.from_values(rows, IndexedNames(width), decimal=False)
     test_scores, total = np.zeros((count, classes)), np.zeros((width + 1, classes))
     for repeat in range(repeats):
@@ -157,7 +140,10 @@ def _perceptrons(rows: Any, codes: Ints, progress: Progress, mapping: Any = None
             test = dealt[number::folds]
             train = random.permutation(np.delete(np.arange(count), test))
             fold = Dataset.of_features("fold", features.take(train), codes[train], names)
-            weights = averaged_perceptron(fold, margin, epochs)
+            result = Run(Problem(fold, rule), Limits(epochs=epochs)).finish()
+            # There is a column for each class, bias first. Of two classes, the first has zeros.
+            learned = np.vstack([result.bias, np.array(result.weights, float, ndmin=2).T])
+            weights = np.pad(learned, [(0, 0), (classes - learned.shape[1], 0)])
             test_scores[test] += rows[test] @ weights[1:] + weights[0]
             total += weights / folds
     unit = np.abs(_margins(test_scores, codes[:count])).mean() or 1
