@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -152,11 +153,11 @@ def _named_classes(table: Table, classes: Classes, options: DataOptions) -> dict
     given = {option: [name] for option, name in sides.items() if name is not None}
     if options.classes and ",".join(options.classes).casefold() != "all":
         given = {"classes": _rejoined(classes, options.classes)}
-    named = {o: [_class_meant(table, classes, name, o) for name in given[o]] for o in given}
-    meant = [name for names in named.values() for name in names]
-    if unknown := [
-        name for names in given.values() for name in names if classes.find(name) is None
-    ]:
+    named: dict[str, list[str]] = {}
+    for option, names in given.items():
+        named[option] = [_class_meant(table, classes, name, option) for name in names]
+    meant = list(chain(*named.values()))
+    if unknown := [name for name in chain(*given.values()) if classes.find(name) is None]:
         answer = {option: ",".join(names) for option, names in named.items()}
         typed = " ".join(f"--{option} {shlex.quote(text)}" for option, text in answer.items())
         raise Question(
@@ -198,7 +199,7 @@ def _rejoined(classes: Classes, pieces: Sequence[str]) -> list[str]:
     names, waiting = [], []
     for piece in pieces:
         waiting.append(piece.strip())
-        name = whole.get(",".join(waiting).casefold(), ",".join(waiting))
+        name = whole.get(",".join(waiting).casefold(), waiting[0])
         if classes.find(name) is not None:
             names.append(name)
             waiting = []

@@ -81,7 +81,13 @@ class Features:
             values = np.ascontiguousarray(values)
             largest = largest_by_column(values)
         else:
-            values = _tidy_rows(values)
+            from scipy.sparse import csr_array
+
+            values = csr_array(values, dtype=np.float64)
+            values.sum_duplicates()
+            values.eliminate_zeros()
+            values.indices = values.indices.astype(np.int32, copy=False)
+            values.indptr = values.indptr.astype(np.int32, copy=False)
             largest = np.zeros(values.shape[1])
             np.maximum.at(largest, values.indices, np.abs(values.data))
         integers, scale = _to_integers(values, float(largest.max())) if decimal else (None, 1)
@@ -223,11 +229,8 @@ class Features:
         return next((self.names[c] for c in columns[alike] if not np.ptp(self.column(c))), None)
 
     def first_not_binary(self) -> str | None:
-        if self.is_sparse:
-            others = self.values.indices[self.values.data != 1]
-        else:
-            others = np.flatnonzero(((self.values != 0) & (self.values != 1)).any(axis=0))
-        return self.names[others.min()] if len(others) else None
+        others = np.flatnonzero(((self.values != 0) != (self.values == 1)).sum(axis=0))
+        return self.names[others[0]] if len(others) else None
 
     def variance(self) -> float:
         """The variance of all the cells together."""
@@ -259,17 +262,6 @@ class Features:
         with warnings.catch_warnings(action="ignore"):  # SciPy warns that a new cell is slow.
             values[tuple(zip(*cells, strict=True))] = list(cells.values())
         return Features.from_values(values, self.names)
-
-
-def _tidy_rows(values: Any) -> Any:
-    from scipy.sparse import csr_array
-
-    values = csr_array(values, dtype=np.float64)
-    values.sum_duplicates()
-    values.eliminate_zeros()
-    values.indices = values.indices.astype(np.int32, copy=False)
-    values.indptr = values.indptr.astype(np.int32, copy=False)
-    return values
 
 
 def stored_in(matrix: Any) -> Any:

@@ -23,13 +23,13 @@ def column_of(
     import pandas as pd
 
     cells = pd.Series(cells, dtype=cells.dtype if cells.dtype.kind == "O" else None, copy=False)
-    if cells.dtype.kind == "f":  # One of pandas' own types, which mark a missing value as NA.
-        return Column(name, cells.to_numpy(f"f{cells.dtype.itemsize}", na_value=np.nan))
-    if cells.dtype.kind in "iu" and not cells.hasnans:
-        return Column(name, cells.to_numpy(f"{cells.dtype.kind}8"))
+    kind = cells.dtype.kind
+    if kind in "iu" and not cells.hasnans:
+        return Column(name, cells.to_numpy(f"{kind}8"))
     # Beside a missing value, whole numbers that a float would round are kept as text.
-    if cells.dtype.kind in "iu" and cells.astype("Float64").abs().lt(2**53).all():
-        return Column(name, cells.to_numpy(np.float64, na_value=np.nan))
+    if kind == "f" or (kind in "iu" and cells.astype("Float64").abs().lt(2**53).all()):
+        size = cells.dtype.itemsize if kind == "f" else 8
+        return Column(name, cells.to_numpy(f"f{size}", na_value=np.nan))
     codes, distinct = cells.factorize()
     decoded = (c.decode(errors="replace") if isinstance(c, bytes) else c for c in distinct.tolist())
     texts = [str(cell).strip() for cell in decoded]
@@ -40,7 +40,7 @@ def column_of(
     column = Column(name, codes, texts, style=style or NumberStyle())
     if cells.dtype.name == "category":
         return replace(column, declared="category")
-    return replace(column, declared="date") if cells.dtype.kind in "mM" else column
+    return replace(column, declared="date") if kind in "mM" else column
 
 
 def table_of_frame(

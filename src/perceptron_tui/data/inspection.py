@@ -2,13 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from perceptron_tui.data.classes import Classes, ClassMapping, choose_classes
+from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.limits import MAX_FEATURES
-from perceptron_tui.data.missing import rows_to_use
 from perceptron_tui.data.options import DataOptions
-from perceptron_tui.data.preprocessor import Preprocessor
 from perceptron_tui.data.roles import Roles
 from perceptron_tui.data.table import Table
 from perceptron_tui.text import clipped, listed
@@ -18,32 +15,29 @@ _MOST_LISTED = 100
 
 def inspection(table: Table, roles: Roles, options: DataOptions) -> dict[str, Any]:
     """The keys of `inspect --json`. It covers every class, so it asks for no choice among them."""
-    usable = rows_to_use(table, roles, options.missing)
-    classes, indices = Classes.of(table.columns[roles.label], usable), np.flatnonzero(usable)
+    data = Dataset.of(table, options, roles, ClassMapping(None, None))
+    classes = Classes.of(table.columns[roles.label], data.rows - 1)
     if len(classes.names) == 1 or options.positive or options.negative or options.classes:
         choose_classes(table, classes, options)  # It refuses names that fit no class.
-    fill = options.missing == "fill"
-    fitted = Preprocessor.fit(table, roles, ClassMapping(None, None), None, indices, fill)
-    means = fitted.encode(table, roles.features, indices).values.mean(axis=0)
-    fields, notes = fitted.fields, table.notes
+    fields, notes, means = data.fields, table.notes, data.columns.values.mean(axis=0)
     if len(fields) > MAX_FEATURES:
         notes = [*notes, f"Of {len(fields):,} features, the first {_MOST_LISTED} are listed."]
         fields = fields[:_MOST_LISTED]
     return {
-        "rows": len(indices),
+        "rows": len(data),
         "format": table.format,
         "label_column": roles.label + 1,
         "classes": classes.counts,
         "features": [
-            {"name": fitted.names[place], "column": field.column + 1, "mean": float(means[place])}
+            {"name": data.columns.names[at], "column": field.column + 1, "mean": float(means[at])}
             for field in fields
-            for place in field.places
+            for at in field.places
         ],
         "left_out": [
             {"column": column + 1, "name": table.heading(column), "why": why}
             for column, why in roles.left_out.items()
         ],
-        "skipped_rows": table.height - len(indices),
+        "skipped_rows": data.skipped,
         "lines": table.line_kinds.as_json() if table.line_kinds else None,
         "notes": notes,
     }

@@ -257,7 +257,7 @@ def _unknown_cells(
             example = f"'{clipped(cell)}'" if cell else "an empty cell"
             values = listed(map(clipped, field.values), len(field.values), 5)
             fault = f"a value that training never saw, such as {example}"
-            effect, remedy = "It adds nothing to the score.", f"Use those of training ({values})"
+            effect, remedy = "It adds nothing to the score.", f"Use training's values ({values})"
         cells = f"{len(found):,} of the {counted(len(indices), 'cell')} of {table.title(column)}"
         problem = f"{table.name}: {cells} {'has' if len(found) == 1 else 'have'} {fault}."
         if 5 * len(found) > len(indices) and not accept:

@@ -1,5 +1,6 @@
 """Which rows can be used, given their missing values and faulty cells."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -73,8 +74,9 @@ def _too_many(skipped: Mask) -> bool:
 
 
 def _count_missing(table: Table, columns: Sequence[int], rows: Mask | slice) -> dict[int, int]:
-    counts = {c: int(np.count_nonzero(table.columns[c].missing[rows])) for c in columns}
-    return {column: count for column, count in counts.items() if count}
+    """How many values each incomplete column lacks in these rows, with the worst first."""
+    counts = Counter({c: int(table.columns[c].missing[rows].sum()) for c in columns})
+    return {column: count for column, count in counts.most_common() if count}
 
 
 def _check_numbers(table: Table, index: int) -> None:
@@ -114,22 +116,13 @@ def _ask_about_missing(table: Table, roles: Roles, usable: Mask) -> PerceptronEr
     if len(roles.features) > MAX_FEATURES:
         return PerceptronError(f"{problem}. Fill them in, or give --missing skip.")
     counts = _count_missing(table, [*roles.numbers, roles.label], slice(None))
-    incomplete = sorted(counts, key=lambda column: -counts[column])
     choices = [Choice(f"Skip those rows, and keep {table.height - lost:,}", {"missing": "skip"})]
-    if incomplete != [roles.label]:
+    if list(counts) != [roles.label]:
         choices.append(Choice("Fill in each column's median", {"missing": "fill"}))
-
-    # Keep the fullest columns for as long as they lose no more than a fifth of the rows.
-    dropped, skipped = [], table.columns[roles.label].missing
-    for column in reversed(incomplete):
-        if not _too_many(with_it := skipped | table.columns[column].missing):
-            skipped = with_it
-        elif column != roles.label:
-            dropped.append(column)
-    if dropped and (kept := sorted(set(roles.features).difference(dropped))):
-        columns = listed(map(table.title, sorted(dropped)), len(dropped), 3)
-        text = f"Leave out {columns}, and keep {counted(int(np.count_nonzero(~skipped)), 'row')}"
-        choices.insert(0, Choice(text, {"features": ",".join(str(c + 1) for c in kept)}))
-    where = listed((f"{table.title(c)} lacks {counts[c]:,}" for c in incomplete), len(incomplete))
+    worst = [c for c in roles.numbers if _too_many(table.columns[c].missing)]
+    if worst and (kept := [str(c + 1) for c in roles.features if c not in worst]):
+        text = f"Leave out {listed(map(table.title, worst), len(worst), 3)}"
+        choices.insert(0, Choice(text, {"features": ",".join(kept)}))
+    where = listed((f"{table.title(c)} lacks {counts[c]:,}" for c in counts), len(counts))
     way_out = "Choose other columns with --features, or give --missing skip or --missing fill."
     return Question(f"{problem}: {where}.", way_out, choices, table.preview())

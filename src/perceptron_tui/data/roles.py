@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -21,6 +21,7 @@ _MOST_CATEGORY_VALUES = 100
 _MANY_WORDS = 10
 _NEARLY_ALL = 0.9
 _SAMPLE = 200
+_REASONS = {"constant": "constant", "text": "text", "words": "text"}
 
 _ID_NAME = re.compile(
     r"(?i:(u|uu|gu)?id|.*[_ .-](u|uu|gu)?id|unnamed: 0(\.\d)?)|.*[a-z]I[dD]"
@@ -108,8 +109,7 @@ def _matrix_roles(table: Table, matrix: MatrixColumns, chosen: list[int]) -> Rol
         # An id is in nearly every row, and few columns of a sparse matrix are.
         full = np.flatnonzero((matrix.matrix != 0).sum(axis=0) >= _NEARLY_ALL * table.height)
         ids = [features[at] for at in full.tolist() if _is_id(matrix[features[at]])]
-    if ids:
-        features = np.setdiff1d(features, ids).tolist()
+    features = np.setdiff1d(features, ids).tolist() if ids else features
     return Roles(matrix.label, features, dict.fromkeys(ids, "id"), _best_id(table, ids))
 
 
@@ -128,20 +128,17 @@ def unused_columns(table: Table, label: int | None) -> dict[int, str]:
 
 
 def _guess_label(table: Table, unused: dict[int, str], features: set[int]) -> int:
-    for column, why in unused.items():
-        if why == "empty" and table.heading(column).casefold() in LABEL_NAMES:
+    for c, column in enumerate(table.columns):
+        if column.is_empty and column.name.casefold() in LABEL_NAMES:
             raise PerceptronError(
-                f"{table.name}: {table.title(column)} is empty. Fill in the labels, or name "
-                "another column with --label."
+                f"{table.name}: {table.title(c)} is empty. Fill in the labels, or name another "
+                "column with --label."
             )
-    prose = {
-        c
-        for c, column in enumerate(table.columns)
-        if (unused.get(c) == "id" or len(column.texts or ()) > _MOST_CATEGORY_VALUES)
-        and _is_prose(column)
-    }
-    columns = [c for c in range(table.width) if not (c in unused or c in features or c in prose)]
-    if len(columns) < (1 if features or prose else 2):
+        varied = unused.get(c) == "id" or len(column.texts or ()) > _MOST_CATEGORY_VALUES
+        if varied and _kind_of(table, column) == "words":
+            features.add(c)
+    columns = [c for c in range(table.width) if c not in unused and c not in features]
+    if len(columns) < (1 if features else 2):
         raise PerceptronError(
             f"{table.name} needs a label and at least one feature, besides any ids. "
             "Name them with --label and --features."
@@ -153,33 +150,52 @@ def _roles_with_label(
     table: Table, label: int, chosen: list[int], named: dict[int, Kind], unused: dict[int, str]
 ) -> Roles:
     """The other columns' roles, given the features and the kinds that the user named."""
-    columns = {c: column for c, column in enumerate(table.columns) if c != label}
-    kinds = dict(named)
-    for c, column in columns.items():
-        declared = column.declared == "category"
-        if c in named or (c in unused and c not in chosen) or not (declared or _holds_text(column)):
-            continue
-        if (table.features_only or not _is_constant(column)) if declared else _is_category(column):
-            kinds[c] = "category"
-        else:
-            unused.setdefault(c, "constant" if _is_constant(column) else "text")
-
-    features = [c for c in columns if c in named or c not in unused]
+    found = {c: _kind_of(table, column) for c, column in enumerate(table.columns) if c != label}
+    found |= named
+    unused = {c: _REASONS[kind] for c, kind in found.items() if kind in _REASONS} | unused
+    features = [c for c in found if c in named or c not in unused]
     if chosen:
         features = chosen + [c for c in named if c not in chosen]
     # Prose is used only if it was chosen, or if there is nothing else.
-    prose = [c for c in features or columns if c not in kinds and _is_prose(columns[c])]
-    features = features or [c for c in prose if unused[c] != "date"]
+    features = features or [c for c in found if found[c] == "words" and unused[c] != "date"]
     if not features:
         raise PerceptronError(
             f"{table.name} has no column of numbers, categories or prose to use as a feature. If "
             "one was taken for an id, name it in --features, --categories or --words."
         )
-    used = set(features)
-    kinds |= dict.fromkeys(prose, "words")
-    left_out = {c: unused.get(c, "not chosen") for c in columns if c not in used}
+    kinds = {c: cast(Kind, found[c]) for c in features if found[c] in ("category", "words")}
+    left_out = {c: unused.get(c, "not chosen") for c in sorted(found.keys() - features)}
     best_id = _best_id(table, [c for c, why in left_out.items() if why == "id"])
-    return Roles(label, features, left_out, best_id, {c: kinds[c] for c in kinds if c in used})
+    return Roles(label, features, left_out, best_id, kinds)
+
+
+def _kind_of(table: Table, column: Column) -> str:
+    """What the cells are: a Kind, or else "constant" or "text"."""
+    declared = column.declared == "category"
+    if not (declared or column.is_text or _mixes_text_and_numbers(column)):
+        return "number"
+    count, present = len(column.distinct), np.count_nonzero(~column.missing)
+    if count == 1 and present == table.height and not (declared and table.features_only):
+        return "constant"
+    if declared and (table.features_only or not _is_id(column)):
+        return "category"
+    if count <= _MOST_CATEGORY_VALUES and 3 * count <= 2 * present:
+        return "category"
+    texts = (column.texts or ())[:_SAMPLE]
+    is_prose = sum(len(text.split()) for text in texts) >= 2 * len(texts)
+    return "words" if is_prose and column.is_text else "text"
+
+
+def _mixes_text_and_numbers(column: Column) -> bool:
+    """Whether there are too many words among the numbers for them to be typos."""
+    if column.texts is None:
+        return False
+    words = column.values[column.words]
+    if len(words) < max(_MANY_WORDS, np.count_nonzero(~column.missing) / 10):
+        return False
+    # "12 kg" is a faulty number, and "unknown" among measurements is a missing value.
+    varied = sum(column.texts[word][:1].isalpha() for word in np.unique(words)) >= _MANY_WORDS
+    return varied or len(column.distinct) <= MOST_CLASSES
 
 
 def _holds_dates(table: Table, column: Column) -> bool:
@@ -204,12 +220,10 @@ def _holds_dates(table: Table, column: Column) -> bool:
 
 
 def _is_id(column: Column) -> bool:
-    if column.is_text and _is_unique(column):
+    if column.declared == "index" or (_ID_NAME(column.name) and column.declared != "category"):
         return True
-    if column.declared == "category":
-        return False
-    is_key = _KEY_NAME(column.name) and _is_unique(column)
-    return bool(column.declared == "index" or _ID_NAME(column.name) or is_key)
+    is_key = _KEY_NAME(column.name) and column.declared != "category"
+    return bool(column.is_text or is_key) and _is_unique(column)
 
 
 def numbers_the_rows(table: Table, index: int) -> bool:
@@ -243,36 +257,5 @@ def _counts_up(column: Column) -> bool:
 
 def _is_unique(column: Column) -> bool:
     """Whether nearly every row has a text or a whole number of its own."""
-    own = sum(isinstance(value, str) or value % 1 == 0 for value in column.distinct)
-    return len(column.values) >= 4 and own >= _NEARLY_ALL * len(column.values)
-
-
-def _holds_text(column: Column) -> bool:
-    """Whether it is mostly words, or has too many words among its numbers to be typos."""
-    if column.texts is None or column.is_text:
-        return column.is_text
-    words = column.values[column.words]
-    if len(words) < max(_MANY_WORDS, np.count_nonzero(~column.missing) / 10):
-        return False
-    # "12 kg" is a faulty number, and "unknown" among measurements is a missing value.
-    varied = sum(column.texts[word][:1].isalpha() for word in np.unique(words)) >= _MANY_WORDS
-    return varied or len(column.distinct) <= MOST_CLASSES
-
-
-def _is_constant(column: Column) -> bool:
-    """Whether it has one value. A missing value counts as a second."""
-    return len(column.distinct) == 1 and not column.missing.any()
-
-
-def _is_category(column: Column) -> bool:
-    """Whether a column of text has a few values, which repeat."""
-    count, present = len(column.distinct), int(np.count_nonzero(~column.missing))
-    return count <= _MOST_CATEGORY_VALUES and 3 * count <= 2 * present and not _is_constant(column)
-
-
-def _is_prose(column: Column) -> bool:
-    """Whether it is text with two words or more in a cell, on average, and is no category."""
-    texts = (column.texts or ())[:_SAMPLE]
-    if len(texts) < 2 or sum(len(text.split()) for text in texts) < 2 * len(texts):
-        return False
-    return column.is_text and not _is_category(column)
+    own = [value for value in column.distinct if isinstance(value, str) or value % 1 == 0]
+    return len(column.values) >= 4 and len(own) >= _NEARLY_ALL * len(column.values)
