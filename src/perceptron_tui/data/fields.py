@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, compress, count
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -66,7 +66,7 @@ class Field:
             return replace(self, values=tuple(dict.fromkeys(names)))
         if self.kind == "words":
             words, in_rows = _words_in(column)
-            used = sorted(words[word] for word in np.flatnonzero(in_rows[training].sum(axis=0)))
+            used = sorted(compress(words, in_rows[training].sum(axis=0).tolist()))
             if not used:
                 raise PerceptronError(
                     f"{clipped(self.name)} has no words in the training rows. Leave it out."
@@ -180,11 +180,14 @@ def _marked(texts: Iterable[str], split: Callable[[str], list[str]]) -> tuple[li
     """The different parts of some texts, and a sparse matrix that marks the parts of each."""
     from scipy.sparse import csr_array
 
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    parts: list[int] = []
     starts = [0]
-    for text in texts:
-        parts.extend(map(numbers.__getitem__, split(text)))
-        starts.append(len(parts))
-    cells = np.ones(len(parts), bool), np.array(parts, np.int32), np.array(starts, np.int32)
+
+    def parts_of(text: str) -> list[str]:
+        parts = split(text)
+        starts.append(starts[-1] + len(parts))
+        return parts
+
+    numbers: dict[str, int] = defaultdict(count().__next__)  # A new part gets the next number.
+    found = np.fromiter(map(numbers.__getitem__, chain.from_iterable(map(parts_of, texts))), "i4")
+    cells = np.ones(len(found), bool), found, np.array(starts, np.int32)
     return list(numbers), csr_array(cells, shape=(len(starts) - 1, len(numbers)))
