@@ -1,4 +1,4 @@
-"""From a file with categories to held-out accuracy, beside the script that people would write."""
+"""From a file with categories to test accuracy, beside the script that people would write."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from benchmarks.measuring import best_of, ms, points, times
 from tests.terminal.harness import APP
 
 EPOCHS = 5
-HELD_OUT = 200_000
+TEST_ROWS = 200_000
 USUAL_SCRIPT = f"""
 import sys, pandas
 from sklearn.linear_model import Perceptron
@@ -28,7 +28,7 @@ print(Perceptron(shuffle=False, tol=None, max_iter={EPOCHS}).fit(X, y).score(tes
 
 def census_files(rows, sizes):
     """Six numbers and a category of each size, labelled by a noisy plane through all of them."""
-    random, total = np.random.default_rng(0), rows + HELD_OUT
+    random, total = np.random.default_rng(0), rows + TEST_ROWS
     X, _ = points(total, 6, places=2)
     frame, score = pd.DataFrame(X).add_prefix("f"), X @ random.normal(size=6)
     for column, size in enumerate(sizes):
@@ -43,7 +43,7 @@ def census_files(rows, sizes):
 
 
 def held_out():
-    yield "Table", "Ours", "The script", "Ratio (2× at least)", "Held-out accuracies"
+    yield "Table", "Ours", "The script", "Ratio (2× at least)", "Test accuracies"
     sizes = (9, 16, 7, 15, 6, 5, 2, 42)  # As in the Adult census table.
     train, test = census_files(1_000_000, sizes)
     printed = {}
@@ -56,7 +56,7 @@ def held_out():
         partial(run, "ours", *APP, "train", train, "--test", test, "--json", f"--epochs={EPOCHS}"),
         partial(run, "theirs", sys.executable, "-c", USUAL_SCRIPT, train, test),
     )
-    accuracy = 1 - json.loads(printed["ours"])["test_wrong"] / HELD_OUT
+    accuracy = 1 - json.loads(printed["ours"])["test_wrong"] / TEST_ROWS
     yield (
         f"1,000,000 rows, 6 numbers, {len(sizes)} categories, {EPOCHS} epochs",
         ms(ours),

@@ -20,7 +20,7 @@ def test_many_classes_are_the_default_in_sorted_order():
     assert (data.codes.tolist(), data.codes.dtype) == ([2, 1, 0, 1, 2, 0], np.int16)
 
 
-def test_the_digits_are_scikit_learns():
+def test_the_digits_sample_has_scikit_learns_rows_and_classes():
     data, theirs = load(sample("digits.csv")), load_digits()
     assert np.array_equal(data.features.values, theirs.data)
     assert np.array_equal(data.codes, theirs.target)
@@ -37,6 +37,11 @@ def test_picking_classes_keeps_row_numbers_and_two_make_a_pair():
 
 def test_a_picked_name_may_hold_a_comma():
     assert of(["a, b", "c", "d"], classes="a, b,d").classes == ("a, b", "d")
+
+
+def test_two_picked_numbers_are_not_joined_into_a_decimal():
+    with pytest.raises(PerceptronError, match="no class '1'"):
+        of([1.5, 2.5, 3.5], classes="1,5")
 
 
 @pytest.mark.parametrize(
@@ -80,7 +85,7 @@ def test_measurements_are_not_taken_for_classes_in_silence(write, labels):
     assert len(load(path, classes="all").classes) == len(set(labels))
 
 
-def test_the_limit_on_classes():
+def test_more_than_a_thousand_classes_are_refused():
     assert len(of(range(1000), classes="all").classes) == 1000
     with pytest.raises(PerceptronError, match=r"limit of 1,000.*--label"):
         of(range(1001), classes="all")

@@ -77,18 +77,30 @@ def test_rows_keep_their_numbers_when_two_of_three_classes_are_chosen():
     assert (rest.negative, rest.labels.sum()) == ("not setosa", -50)
 
 
-def test_a_few_gaps_are_skipped_and_counted(write):
+def test_a_few_missing_values_are_skipped_and_counted(write):
     rows = ["?,1,1", "1.5,,0", "NA,1,0", "2.5,1,NaN", *(f"{n}.5,2,{n % 2}" for n in range(20))]
     data = load(write("\n".join(["a,b,y", *rows])))
     assert (len(data), data.rows[0], data.line_of(5)) == (20, 5, 6)
     assert "Skipped 4 rows" in data.notices[0]
 
 
-def test_many_gaps_are_asked_about(write):
+def test_many_missing_values_are_asked_about(write):
     path = write("\n".join(["a,b,y", *(f"{n}.5,{'?' if n > 2 else n},{n % 2}" for n in range(10))]))
     with pytest.raises(Question, match=r"7 of 10 rows.*column 2 \(b\) lacks 7") as asked:
         load(path)
     assert [len(load(path, **choice.options)) for choice in asked.value.choices] == [10, 3, 10]
+
+
+def test_words_are_split_at_punctuation_and_marked_once_a_row():
+    texts = ["Don’t stop,DON'T!", None, "stop_now\u00a0ＮＯＷ", "?!"]
+    data = Dataset.from_arrays(pd.DataFrame({"text": texts}), [0, 1, 0, 1], words="text")
+    assert data.features.names == ("don't", "now", "stop")
+    assert data.features.rows().tolist() == [[1, 0, 1], [0, 0, 0], [0, 1, 1], [0, 0, 0]]
+
+
+def test_a_column_without_words_is_refused():
+    with pytest.raises(PerceptronError, match="text has no words"):
+        Dataset.from_arrays(pd.DataFrame({"text": ["!", "..."]}), [0, 1], words="text")
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def test_medians_and_scaling_come_from_the_training_rows(path, from_file):
     assert np.allclose(space.test.features.column(0), (held - seen.mean()) / seen.std(ddof=0))
 
 
-def test_edits_reach_held_out_rows_and_leave_the_split():
+def test_edits_reach_test_rows_and_leave_the_split():
     data = Dataset.from_arrays(np.arange(20), [0, 1] * 10)
     before = opened(data, split="0.3").test
     a, b, *rest = before.rows.tolist()
@@ -87,6 +87,6 @@ def test_a_test_file_has_its_own_numbers_and_ids(path, tmp_path):
         ({"split": "0.2", "test": "other.csv"}, "Choose one"),
     ],
 )
-def test_refusals(path, options, reason):
+def test_a_split_that_cannot_be_made_is_refused(path, options, reason):
     with pytest.raises(PerceptronError, match=reason):
         opened(Source.at(path), **options)

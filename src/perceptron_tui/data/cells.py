@@ -147,7 +147,7 @@ def mostly_numbers(cells: Iterable[str]) -> bool:
 
 
 def resembles_number(cell: str) -> bool:
-    """True also of `<5` and `[12]`: a column of those is faulty numbers, not free text."""
+    """Whether it looks like `<5` or `[12]`. A column of those is faulty numbers, not text."""
     return len(cell) < 40 and bool(_DECORATED.fullmatch(cell)) and not is_date(cell)
 
 

@@ -124,7 +124,7 @@ class Dataset:
     def of_features(
         name: str, features: Features, codes: Ints, classes: tuple[str, ...] = ("-1", "1")
     ) -> "Dataset":
-        """Rows that are numbers already, with nothing to choose or to check."""
+        """A Dataset of rows that are numbers already, so nothing is chosen or checked."""
         label, rows = features.count, np.arange(1, len(codes) + 1)
         cells = MatrixColumns(features.values, features.names, Column("", codes, classes), label)
         table = Table(name, cells, rows, label=label, features_only=True)
@@ -143,12 +143,12 @@ class Dataset:
     def _repr_html_(self) -> str:
         counts = np.bincount(self.codes, minlength=len(self.classes)).tolist()
         classes = (f"{name} ({count:,})" for name, count in zip(self.classes, counts, strict=True))
-        names = (self.features.names[column] for column in range(min(8, self.features.count)))
-        facts = {"rows": f"{len(self):,}", "features": listed(names, self.features.count, 8)}
-        facts["classes"] = listed(classes, len(counts), 8)
-        return html_table(
-            self.name, facts | ({"notes": " ".join(self.notices)} if self.notices else {})
-        )
+        facts = {"rows": f"{len(self):,}"}
+        facts["features"] = listed(self.features.names, self.features.count)
+        facts["classes"] = listed(classes, len(counts))
+        if self.notices:
+            facts["notes"] = " ".join(self.notices)
+        return html_table(self.name, facts)
 
     @property
     def name(self) -> str:
@@ -184,10 +184,8 @@ class Dataset:
 
     def find(self, row: int) -> int | None:
         """The index of a row, if it is in use."""
-        if not (len(self) and 1 <= row <= self.rows[-1]):
-            return None
         index = int(np.searchsorted(self.rows, row))
-        return index if self.rows[index] == row else None
+        return index if index < len(self) and self.rows[index] == row else None
 
     def index_of(self, row: int) -> int:
         if (index := self.find(row)) is None:
@@ -239,7 +237,7 @@ class Dataset:
         return replace(self, features=fitted.transform(self.columns), preprocessor=fitted)
 
     def filled(self) -> "Dataset":
-        """With its missing values filled in, unless the user chose what becomes of them."""
+        """A copy with its missing values filled in, unless the user chose how to treat them."""
         if self.options.missing != "ask" or isinstance(self.table.columns, MatrixColumns):
             return self
         options = replace(self.options, missing="fill")

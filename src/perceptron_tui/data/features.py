@@ -297,15 +297,18 @@ def largest_by_column(values: Floats) -> Floats:
 def _to_integers(matrix: Any, largest: float) -> tuple[Any, int]:
     """Scale by the least power of ten that makes every value whole, if there is one."""
     cells = stored_in(matrix)
+    parts = list(slices(len(cells), 1))
     for places in range(_MOST_PLACES + 1):
         scale = 10.0**places
         if not largest * scale < _RECOVERABLE:
             break
         # Half the bytes make training quicker, and float32 is exact on small whole numbers.
         whole = np.empty(len(cells), np.float32 if largest * scale < 2**24 else np.float64)
-        for part in slices(len(cells), 1):
-            whole[part] = rounded = np.rint(cells[part] * scale)
-            if not np.array_equal(rounded / scale, cells[part]):
+        for index, part in enumerate(parts):
+            rounded = cells[part] * scale
+            whole[part] = np.rint(rounded, out=rounded)
+            if not np.array_equal(np.divide(rounded, scale, out=rounded), cells[part]):
+                parts.insert(0, parts.pop(index))  # It is the likeliest to fail again.
                 break
         else:
             if isinstance(matrix, np.ndarray):

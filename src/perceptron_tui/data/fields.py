@@ -84,7 +84,7 @@ class Field:
         rows = np.arange(len(indices), dtype=np.int32)
         if self.kind == "number":
             numbers = np.where(column.missing, self.fill or 0.0, column.numbers)[indices]
-            return rows, np.full_like(rows, self.start), numbers
+            return rows, np.broadcast_to(np.int32(self.start), rows.shape), numbers
         if self.kind == "category":
             found = self._codes(column, indices) - (len(self.values) - len(self.marked))
         else:

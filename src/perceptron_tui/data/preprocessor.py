@@ -29,7 +29,7 @@ class Preprocessor:
     file_width: int
     classes: ClassMapping
     file_classes: tuple[str, ...] | None = None
-    """Every class of the training file, which tells "the rest" from a class that it never had."""
+    """Every class of the training file, so that a new class is not counted among "the rest"."""
     decimal: str | None = None
     degree: int = 1
     means: tuple[float, ...] | None = None

@@ -12,7 +12,7 @@ from perceptron_tui.errors import PerceptronError
 from perceptron_tui.options import check_count
 from perceptron_tui.text import clipped
 
-HELD_OUT = 1000
+_TEST_ROWS = 1000
 _SCALE = 10_000
 _MOST_FEATURES = 2000  # Finding the plane takes time in their cube.
 
@@ -47,7 +47,7 @@ class RandomPoints:
 
     @property
     def held_rows(self) -> Ints:
-        return np.arange(self.rows + 1, self.rows + HELD_OUT + 1)
+        return np.arange(self.rows + 1, self.rows + _TEST_ROWS + 1)
 
     def drawn(self, seed: int, largest: int | None = None) -> Dataset:
         """The training rows, then the test rows. `largest` is the K of --integers."""
@@ -63,7 +63,7 @@ class RandomPoints:
         bits = np.random.PCG64(seed)
         codes = np.zeros(1, np.int16)
         while not np.ptp(codes[: self.rows]):  # Draw again until both classes occur.
-            integers = self._integers(self.rows + HELD_OUT, reach, bits)
+            integers = self._integers(self.rows + _TEST_ROWS, reach, bits)
             if largest:
                 integers[: self.rows] = self._distinct(reach, bits)
             # The plane w·x = 1 goes through random points, and either side may be positive.

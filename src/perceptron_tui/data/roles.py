@@ -21,7 +21,7 @@ _MOST_CATEGORY_VALUES = 100
 _MANY_WORDS = 10
 _NEARLY_ALL = 0.9
 _SAMPLE = 200
-_REASONS = {"constant": "constant", "text": "text", "words": "text"}
+_LEFT_OUT_AS = {"constant": "constant", "text": "text", "words": "text"}
 
 _ID_NAME = re.compile(
     r"(?i:(u|uu|gu)?id|.*[_ .-](u|uu|gu)?id|unnamed: 0(\.\d)?)|.*[a-z]I[dD]"
@@ -128,6 +128,7 @@ def unused_columns(table: Table, label: int | None) -> dict[int, str]:
 
 
 def _guess_label(table: Table, unused: dict[int, str], features: set[int]) -> int:
+    """Find the label among the columns that are not unused, prose or named as features."""
     for c, column in enumerate(table.columns):
         if column.is_empty and column.name.casefold() in LABEL_NAMES:
             raise PerceptronError(
@@ -152,7 +153,7 @@ def _roles_with_label(
     """The other columns' roles, given the features and the kinds that the user named."""
     found = {c: _kind_of(table, column) for c, column in enumerate(table.columns) if c != label}
     found |= named
-    unused = {c: _REASONS[kind] for c, kind in found.items() if kind in _REASONS} | unused
+    unused = {c: _LEFT_OUT_AS[kind] for c, kind in found.items() if kind in _LEFT_OUT_AS} | unused
     features = [c for c in found if c in named or c not in unused]
     if chosen:
         features = chosen + [c for c in named if c not in chosen]

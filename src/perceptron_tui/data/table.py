@@ -57,9 +57,9 @@ class Column:
     def words(self) -> Mask:
         """The cells that hold something other than a number or a missing value."""
         # Python writes None for a missing number. In a column of text it is an ordinary word.
-        return self._words_except("" if self.is_text else "None")
+        return self._words_except(None if self.is_text else "None")
 
-    def _words_except(self, ignored: str) -> Mask:
+    def _words_except(self, ignored: str | None) -> Mask:
         if self.texts is None:
             return np.zeros(len(self.values), bool)
         is_word = np.isnan(self._text_numbers) & (np.array(self.texts, object) != ignored)
@@ -149,7 +149,7 @@ class Table:
     lines: Ints
     """The line on which each row begins. Where a format has no lines, this counts the rows."""
     format: str = ""
-    """For people to read. Nothing is decided by it."""
+    """The format's name, which is only shown to the user."""
     label: int | None = None
     """The label's column, where the format fixes it."""
     features_only: bool = False
@@ -165,7 +165,7 @@ class Table:
     fingerprint: str = ""
     """It changes when the file's contents do."""
     decimal: str | None = None
-    """point or comma, where the file or an option settled it."""
+    """The decimal mark, "point" or "comma", if the file or an option settled it."""
     encoding: str | None = None
     line_kinds: Any = None
     """What every line was taken for, if the file is text. See `readers.lines`."""
@@ -217,7 +217,7 @@ class Table:
 
     def numbers(self, columns: Sequence[int]) -> Any:
         """These columns side by side in float64. A matrix is not copied, and may be sparse."""
-        if isinstance(cells := self.columns, MatrixColumns) and self.in_matrix(columns):
+        if isinstance(cells := self.columns, MatrixColumns) and cells.label not in columns:
             if columns == cells.features:
                 return cells.matrix
             return cells.matrix[:, [column - (column > cells.label) for column in columns]]
@@ -265,9 +265,8 @@ class Table:
         if matrix and matrix.names and wanted in matrix.names:
             return matrix.features[matrix.names.index(wanted)]
         names = [self.heading(column) for column in range(self.width)] if self.has_header else []
-        found = [column for column, name in enumerate(names) if name == wanted] or [
-            column for column, name in enumerate(names) if name.casefold() == wanted.casefold()
-        ]
+        found = [c for c, name in enumerate(names) if name == wanted]
+        found = found or [c for c, name in enumerate(names) if name.casefold() == wanted.casefold()]
         if len(found) == 1:
             return found[0]
         problem = "several columns are" if found else "no column is"
