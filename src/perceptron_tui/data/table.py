@@ -38,7 +38,7 @@ class Column:
         value = self.values[index]
         if self.texts is not None:
             return self.texts[int(value)] if value >= 0 else ""
-        if self.values.dtype.kind != "f":
+        if not isinstance(value, np.floating):
             return str(value)
         return "" if math.isnan(value) else str(plain_number(float(str(value))))
 
