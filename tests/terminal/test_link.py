@@ -59,12 +59,12 @@ def test_sending_changes_gives_the_screen_that_every_frame_would(frames):
 @pytest.mark.parametrize(
     ("before", "after", "sent"),
     [
-        ("", "\x1b[31;48;5;22ma\x1b[32;48;5;22mb", "\x1b[31;48;5;22ma\x1b[32mb\x1b[m"),
-        ("", "\x1b[1;31;44ma\x1b[44m \x1b[1;31;44mb", "\x1b[1;31;44ma b\x1b[m"),
-        ("", "\x1b[1;2;48;5;22ma\x1b[2;48;5;22mb", "\x1b[1;2;48;5;22ma\x1b[22;2mb\x1b[m"),
+        ("", "\x1b[31;48;5;22ma\x1b[32;48;5;22mb", "\x1b[31;48;5;22ma\x1b[32mb\x1b[0m"),
+        ("", "\x1b[1;31;44ma\x1b[44m \x1b[1;31;44mb", "\x1b[1;31;44ma b\x1b[0m"),
+        ("", "\x1b[1;2;48;5;22ma\x1b[2;48;5;22mb", "\x1b[1;2;48;5;22ma\x1b[22;2mb\x1b[0m"),
         ("a⠁⠁b", "c⠁⠁d", "c\x1b[2Cd"),
-        ("x" * 20, " " * 20, "\x1b[44X"),
-        ("x" * 12, "\x1b[44m" + " " * 12, "\x1b[44m" + " " * 12 + "\x1b[m"),
+        ("x" * 20, " " * 20, "\x1b[44X\x1b[44C"),
+        ("x" * 12, "\x1b[44m" + " " * 12, "\x1b[44m" + " " * 12 + "\x1b[0m"),
     ],
 )
 def test_only_what_changes_is_sent(before, after, sent):

@@ -9,7 +9,7 @@ LISTS = {
     "menu": ["w"],
     "picker": ["o"],
     "columns": ["L"],
-    "drop-down": ["t", "<down>", "<down>", "<space>"],
+    "settings": ["t"],
     "palette": ["<ctrl+p>"],
     "help": ["?"],
     "samples": ["a"],

@@ -166,8 +166,8 @@ async def test_typing_reaches_a_file_past_the_end_of_a_long_list(tmp_path, monke
         (folder / f"f{n:03}.txt").write_text("0 0 -1\n1 1 1\n")
     monkeypatch.chdir(folder)
     async with opened() as user:
-        await user.types("f", "<up>")
-        await user.sees("f198.txt", "101 more: type to narrow")
+        await user.types("f")
+        await user.sees("f000.txt", "more below")
         await user.types("299", "<enter>")
         await user.sees("f299.txt update 0")
 

@@ -43,7 +43,7 @@ def test_letters_dots_and_tints_lie_on_one_grid():
     assert [path.get("d") for path in root.iter(f"{SVG}path")] == [
         "M30 0h10v20h-10z",
         "M32.5 2.5h.01M37.5 17.5h.01",
-        "M40 10L45 10 50 10",
+        "M40 0m0 10h10",
     ]
 
 

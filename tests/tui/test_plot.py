@@ -1,10 +1,10 @@
 """The plot and the learning curve, on the screen."""
 
+import re
+
 import pytest
 
 from perceptron_tui import Dataset
-from perceptron_tui.explain.curve import Curve, CurvePoint
-from perceptron_tui.tui.widgets.series import _previous_series
 from tests.tui.driving import opened
 
 
@@ -94,8 +94,17 @@ async def test_points_can_be_drawn_under_a_kernel_and_a_vote():
         assert underlined(user) == ["+", "o"]
 
 
-def test_a_long_previous_run_is_cut_off_where_this_one_ends():
-    epochs = [CurvePoint(10 * epoch, epoch, 5, 0, None, 10) for epoch in range(1, 1001)]
-    previous, this = Curve([], epochs, 50, 0), Curve([], epochs[:20], 50, 0)
-    (series,) = _previous_series(previous, 20, True, this)
-    assert list(series.xs) == list(range(1, 21))
+async def test_a_long_previous_run_is_cut_off_where_this_one_ends():
+    async with opened("xor", size=(120, 40), order="shuffle", epochs="300") as user:
+        await user.does("Run to end", "Leave out", "Run to end")
+        await user.sees("converged", "the previous run is dotted")
+        ticks = re.findall(r"\d+", text_of(user.app.screen.query_one("CurvePane")).splitlines()[-1])
+        assert 0 < int(ticks[-1]) < 1.2 * user.debugger.snapshot.position.update
+
+
+async def test_the_narrow_lanes_explain_both_marks_of_a_diagnosis():
+    async with opened("iris", positive="virginica", negative="versicolor") as user:
+        await user.types("d")
+        await user.sees("S remove", "C conflict")
+        await user.types("s1")
+        await user.sees("Updates", "S remove", "C conflict")

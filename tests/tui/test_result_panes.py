@@ -1,5 +1,6 @@
 """The panes of the Samples and Results pages, each by itself at its smallest size."""
 
+import threading
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -7,10 +8,12 @@ import numpy as np
 from textual.app import App
 
 from perceptron_tui import Dataset
+from perceptron_tui.explain.cutoff import precision_recall
 from perceptron_tui.session.listing import Cell
 from perceptron_tui.tui.widgets.confusion import ConfusionPane
 from perceptron_tui.tui.widgets.details import DetailsPane
 from perceptron_tui.tui.widgets.samples import SampleList
+from perceptron_tui.tui.widgets.trade_off import TradeOffPane
 from perceptron_tui.tui.widgets.weights import WeightList
 from tests.tui.driving import opened
 
@@ -68,6 +71,32 @@ async def test_the_details_begin_in_plain_words():
             "Points for class cat: size=4 (12)",
             "Points for class dog: b=1 (2), the bias (1)",
         ]
+
+
+async def test_a_digit_is_drawn_whole_in_the_smallest_details():
+    async with showing(pane := DetailsPane(), (80, 7), "digits", selected=0):
+        lines = ["".join(text for text, _ in line) for line in pane.lines]
+        left = lines[0].index("the row")
+        # A character is two pixels high, so the 8×8 picture of a 0 takes four lines.
+        assert all(line[left : left + 8].strip() for line in lines[1:5])
+        assert "+" in lines[5][left:]  # This is the key to its colours.
+
+
+async def test_precision_and_recall_are_found_once_and_off_the_ui_thread(monkeypatch):
+    threads = []
+
+    def watched(*arguments):
+        threads.append(threading.current_thread())
+        return precision_recall(*arguments)
+
+    monkeypatch.setattr("perceptron_tui.tui.widgets.trade_off.precision_recall", watched)
+    async with showing(pane := TradeOffPane(), (42, 8)) as pilot:
+        await pilot.app.workers.wait_for_complete()
+        pane.show(pane.frame)
+        await pilot.app.workers.wait_for_complete()
+        assert lines_of(pane)[-1].split()[-1] == "100"
+    assert len(threads) == 1
+    assert threads[0] is not threading.main_thread()
 
 
 async def test_each_weight_names_the_class_that_it_favours():

@@ -18,7 +18,7 @@ async def applied(user):
         (["0.1"], {"rate": "0.1"}),
         (["<delete>", "<down>", "<tab>", "none"], {"bias": "none"}),
         (["1", "<down>", "<down>", "<left>"], {"bias": "radius"}),
-        (["1", "<down>", "<down>", " ", "<down>", "<enter>"], {"bias": "none"}),
+        (["1", "<down>", "<down>", " "], {"bias": "none"}),
         (["1", *["<up>"] * 3, "2", "<up>", " "], {"degree": "2", "standardize": "yes"}),
         (["1", "<up>", "<enter>", "<down>", "3"], {"threshold": "3"}),
     ],
@@ -52,7 +52,7 @@ async def test_every_option_comes_into_view_on_the_smallest_screen():
         for _ in range(len(OPTIONS) - 1):
             await user.types("<down>")
             option = user.app.focused.option
-            await user.sees(f"┃ {option.flag[2:]}", option.help)
+            await user.sees(f"{option.flag[2:]} ┃", option.help)
             reached.add(option.name)
         assert reached == set(OPTIONS)
 
@@ -85,7 +85,7 @@ async def test_one_rules_default_can_be_chosen_under_another():
         assert await applied(user) == {"rule": "winnow", "tie": "mistake"}
 
 
-def test_a_datasets_degree_does_not_replace_the_kernels():
+def test_a_datasets_degree_does_not_replace_the_kernels_degree():
     settings = Settings.of(Rule(kernel="poly")).with_transform(XOR.preprocessor)
     assert (settings.rule.degree, settings.data.degree) == (2, 1)
 

@@ -1,7 +1,7 @@
 """Lines and curves as characters. Only this module knows plotext."""
 
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import plotext
@@ -9,16 +9,6 @@ from numpy.typing import NDArray
 
 from perceptron_tui.data.features import Ints
 from perceptron_tui.plot.geometry import Stroke
-
-_INSIDE = 1e-6
-
-
-class Drawn(NamedTuple):
-    """The cells that a stroke passes through, counted from the bottom left."""
-
-    lines: Ints
-    columns: Ints
-    chars: NDArray[np.str_]
 
 
 @cache
@@ -34,11 +24,13 @@ def _bare_figure() -> Any:
 
 
 @lru_cache(64)
-def draw(stroke: Stroke, width: int, height: int, marker: str = "braille") -> Drawn:
-    """plotext's figure is global, so call this from the UI thread only.
+def draw(
+    stroke: Stroke, width: int, height: int, marker: str = "braille"
+) -> tuple[Ints, Ints, NDArray[np.str_]]:
+    """Return the lines, the columns and the characters of the cells that a stroke passes through.
 
-    It is given cell numbers and nothing outside the grid: it raises on equal, huge or infinite
-    limits, and is slow on what it must clip.
+    plotext's figure is global, so call this from the UI thread only. plotext gets no point outside
+    the grid, since it clips slowly and fails on huge numbers.
     """
     figure = _bare_figure()
     figure.clear.data()
@@ -47,11 +39,10 @@ def draw(stroke: Stroke, width: int, height: int, marker: str = "braille") -> Dr
     figure.ruler("y").lim(0, height)
     for path in stroke:
         if path.xs:
-            xs = np.clip(path.xs, _INSIDE, width - _INSIDE).tolist()
-            ys = np.clip(path.ys, _INSIDE, height - _INSIDE).tolist()
-            signal = figure.signal(xs, ys, marker=marker)
+            xs, ys = np.clip(path.xs, 1e-6, width - 1e-6), np.clip(path.ys, 1e-6, height - 1e-6)
+            signal = figure.signal(xs.tolist(), ys.tolist(), marker=marker)
             figure.draw(signal.lines() if path.joined else signal)
     text = figure.build().string(colorless=True).replace("\n", "")
-    chars = np.frombuffer(text.encode("utf-32-le"), "<U1").reshape(height, width)[::-1]
+    chars = np.array(list(text)).reshape(height, width)[::-1]
     lines, columns = np.nonzero(chars != " ")
-    return Drawn(lines, columns, chars[lines, columns])
+    return lines, columns, chars[lines, columns]

@@ -6,27 +6,24 @@ import shlex
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Input
 
 from perceptron_tui.data.random_points import RandomPoints
 from perceptron_tui.errors import PerceptronError
-from perceptron_tui.experiment.request import Data, Request
+from perceptron_tui.experiment.request import Request
 from perceptron_tui.experiment.saved import first_request, recent, resuming
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.readers.examples import EXAMPLES, example_at, example_source
 from perceptron_tui.readers.source import Source
 from perceptron_tui.text import counted
-from perceptron_tui.tui.dialogs.basic import Dialog, field
-from perceptron_tui.tui.widgets.choices import Choices, Entry
+from perceptron_tui.tui.dialogs.basic import Choices, Dialog, Entry, field
 
 _RECENT_SHOWN = 4
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:\\|\\\\").match
-_OTHER_NAMES = {"plane": "draw"}
 # These only decide the order of the list. A file's format is found from its contents.
 _DATA_ENDINGS = {
     *(".csv", ".tsv", ".txt", ".data", ".dat", ".arff", ".libsvm", ".svm", ".json", ".jsonl"),
@@ -35,128 +32,108 @@ _DATA_ENDINGS = {
 
 
 class Picker(Dialog[None]):
-    """Stays open until a file has loaded, so that a bad one can show its error here."""
+    """It stays open until a file has loaded, so that a bad file's error can be shown here."""
 
     BINDINGS = [
-        Binding("up", "move('cursor_up')", show=False),
-        Binding("down", "move('cursor_down')", show=False),
-        Binding("pageup", "move('page_up')", show=False),
-        Binding("pagedown", "move('page_down')", show=False),
+        ("up", "browse('move(-1)')"),
+        ("down", "browse('move(1)')"),
+        ("pageup", "browse('page(-1)')"),
+        ("pagedown", "browse('page(1)')"),
     ]
-    large = True
 
     def __init__(
         self, settings: Settings, opener: Callable[[Request], None], error: str = ""
     ) -> None:
         super().__init__("Open", "Up/Down select  Enter open  Esc close")
         self._settings, self._open, self._first_error = settings, opener, error
-        self._folder = Path()
+        self._folder, self._has_browsed = Path(), False
         self._recent = [saved for saved in recent() if not saved.path or os.path.exists(saved.path)]
-        self._listings: dict[Path, list[str]] = {}
+        self._names_in = cache(_names_in)
         self._choices = Choices()
         self._choices.can_focus = False
-        self._entry = Input(
-            placeholder="type a path, or part of a name", select_on_focus=False, compact=True
-        )
-        self._browsed = False
+        hint = "type a path, or part of a name"
+        self._entry = Input(placeholder=hint, select_on_focus=False, compact=True)
 
     def body(self) -> Iterable[Widget]:
-        yield field("Path: ", self._entry)
-        yield self.error
-        yield self._choices
-
-    def on_mount(self) -> None:
         self.show_error(self._first_error)
-        self._list("")
+        self.on_input_changed()
+        return field("Path: ", self._entry), self.error, self._choices
 
-    def on_input_changed(self, message: Input.Changed) -> None:
-        self._list(message.value)
-
-    def _list(self, typed: str) -> None:
-        head, part = os.path.split(path_meant(typed, self._folder))
+    def on_input_changed(self) -> None:
+        head, part = os.path.split(path_meant(self._entry.value, self._folder))
         folder, part = self._folder / head, part.casefold()
-        recents: list[Entry] = []
-        examples: list[Entry] = []
-        if not head and self._folder == Path():
-            recents = [
-                Entry(
-                    Path(saved.data.name).name, partial(self._resume, saved), note=_described(saved)
-                )
-                for place, saved in enumerate(self._recent)
-                if part in Path(saved.data.name).name.casefold()
-                and (part or place < _RECENT_SHOWN or saved.holds_work)
-            ]
-            examples = [
-                Entry(f"{name:11}", partial(self._start, example_source(name)), note=it.description)
-                for name, it in EXAMPLES.items()
-                if name.startswith(part) or _OTHER_NAMES.get(name, name).startswith(part)
-            ]
-            if "random".startswith(part):
-                start = partial(self._start, RandomPoints.parse("100x2"))
-                examples.append(
-                    Entry(f"{'random':11}", start, note="100 random points in two classes")
-                )
         files = [
-            Entry(name, partial(self._go, folder, name))
-            for name in self._names(folder)
+            Entry(name, partial(self._go, folder / name))
+            for name in self._names_in(folder)
             if part in name.casefold() and (name[0] != "." or name == "../" or part[:1] == ".")
         ]
-        sections = {"Examples": examples, f"In {os.path.abspath(folder)}": files}
-        # A typed name means the file as it is, not as it was left.
-        sections = sections | {"Recent": recents} if part else {"Recent": recents} | sections
-        self._choices.show(
-            [e for title, found in sections.items() if found for e in [Entry(title), *found]]
-        )
-        self._browsed = False
+        sections = [(f"In {os.path.abspath(folder)}", files)]
+        if not head and self._folder == Path():
+            sections.insert(0, ("Examples", self._examples(part)))
+            # A typed name means the file as it is, and not as the user left it.
+            sections.insert(2 if part else 0, ("Recent", self._recent_files(part)))
+        self._choices.fill([e for name, found in sections if found for e in [Entry(name), *found]])
+        self._has_browsed = False
 
-    def _names(self, folder: Path) -> list[str]:
-        if folder not in self._listings:
-            try:
-                with os.scandir(folder) as entries:
-                    names = [entry.name + ("/" if _is_folder(entry) else "") for entry in entries]
-            except (OSError, ValueError):
-                return []
-            names.sort(key=_listing_order)
-            self._listings[folder] = ["../", *names]
-        return self._listings[folder]
+    def _recent_files(self, part: str) -> list[Entry]:
+        return [
+            Entry(name, partial(self._resume, saved), _described(saved))
+            for age, saved in enumerate(self._recent)
+            if part in (name := Path(saved.data.name).name).casefold()
+            and (part or age < _RECENT_SHOWN or saved.holds_work)
+        ]
 
-    async def action_move(self, way: str) -> None:
-        self._browsed = True
-        await self._choices.run_action(way)
+    def _examples(self, part: str) -> list[Entry]:
+        notes = {name: example.description for name, example in EXAMPLES.items()}
+        notes["random"] = "100 random points in two classes"
+        return [
+            Entry(f"{name:11}", partial(self._start_example, name), note)
+            for name, note in notes.items()
+            if name.startswith(part) or (name == "plane" and "draw".startswith(part))
+        ]
 
-    def on_input_submitted(self, message: Input.Submitted) -> None:
-        typed = path_meant(message.value, self._folder)
+    async def action_browse(self, action: str) -> None:
+        self._has_browsed = True
+        await self._choices.run_action(action)
+
+    def on_input_submitted(self) -> None:
+        typed = path_meant(self._entry.value, self._folder)
         exists = typed and os.path.exists(self._folder / typed)
-        if self._choices.highlighted is not None and (self._browsed or not exists):
-            self._choices.action_select()
+        if self._choices.cursor is not None and (self._has_browsed or not exists):
+            self._choices.action_pick()
         elif typed:
-            self._go(self._folder, typed)
+            self._go(self._folder / typed)
 
-    def on_choices_picked(self, message: Choices.Picked) -> None:
-        message.action()
-
-    def _go(self, folder: Path, name: str) -> None:
-        path = folder / name
+    def _go(self, path: Path) -> None:
+        self._entry.select_all()
         if not os.path.isdir(path):
             try:
-                self._start(Source.file(str(path)))
+                self._open(first_request(Source.file(str(path)), self._settings))
             except PerceptronError as error:
-                self._entry.select_all()
                 self.show_error(str(error))
-        elif self._names(path):
+        elif self._names_in(path):
             self._folder = Path() if path.samefile(".") else path.resolve()
             self._entry.value = ""
             self.show_error("")
-            self._list("")
+            self.on_input_changed()
         else:
             self.show_error(f"{path} cannot be listed. Check its permissions.")
 
-    def _start(self, source: Data) -> None:
+    def _start_example(self, name: str) -> None:
         self._entry.select_all()
-        self._open(first_request(source, self._settings))
+        data = RandomPoints.parse("100x2") if name == "random" else example_source(name)
+        self._open(first_request(data, self._settings))
 
     def _resume(self, saved: Request) -> None:
         self._open(resuming(saved, Settings()))
+
+
+def _names_in(folder: Path) -> list[str]:
+    """List a folder, if that can be done. The names of the folders in it end with a slash."""
+    with suppress(ValueError):  # The path has a null character.
+        for _, folders, files in os.walk(folder):
+            return ["../", *sorted([*files, *(f"{name}/" for name in folders)], key=_listing_order)]
+    return []
 
 
 def _listing_order(name: str) -> tuple[bool, bool, str]:
@@ -191,10 +168,3 @@ def path_meant(typed: str, folder: Path) -> str:
             if len(words := shlex.split(typed)) == 1:
                 bare = words[0]
     return os.path.expanduser(bare)
-
-
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    try:
-        return entry.is_dir()
-    except OSError:
-        return False

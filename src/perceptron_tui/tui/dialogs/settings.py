@@ -1,75 +1,79 @@
-"""Changing the data and rule options, in a form made from their declarations."""
+"""Changing the data and rule options, in a form that is made from their declarations."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
-from textual import events, on
-from textual.binding import Binding
+from textual import events
 from textual.containers import Grid, Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Checkbox, Input, Select, Static
+from textual.widgets import Static
 
 from perceptron_tui.engine.limits import default_max_epochs
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.settings import OPTIONS, Settings, default_among
-from perceptron_tui.tui.dialogs.basic import Dialog
-from perceptron_tui.tui.dialogs.fields import ChoiceField, Field, FlagField, field_for
+from perceptron_tui.options import ON, Option
+from perceptron_tui.tui.dialogs.basic import Dialog, TextField
 from perceptron_tui.tui.text import content, safe
 
 _COLUMNS = {"Rule": ("rule", "limits"), "Data": ("data", "test")}
 # --steady shows as the options that it stands for, and has a key of its own.
-_FIELDS = [option for option in OPTIONS.values() if option.name != "steady"]
-_KEYS = "Up/Down move  Enter apply  Esc cancel"
+_OPTIONS = [option for option in OPTIONS.values() if option.name != "steady"]
 
 
-def _shown_default(texts: dict[str, str], name: str) -> str:
-    if name == "threshold" and not default_among(texts, name):
-        return "feature count"
-    if name == "max_epochs":
-        return str(default_max_epochs(texts.get("order")))
-    return default_among(texts, name)
+class Field(TextField):
+    """One option. While it is empty, it shows the default faintly."""
 
+    _typed = ""
 
-class Names(Static):
-    """The names beside a column of fields. One widget opens sooner than one for each."""
+    def __init__(self, dialog: Widget, option: Option, texts: dict[str, str]) -> None:
+        super().__init__(dialog, texts.get(option.name, ""))
+        self.option, self.choices = option, option.choices if option.metavar else (ON,)
+        self.show_default(texts)
 
-    def __init__(self, fields: Sequence[Field]) -> None:
-        super().__init__()
-        self._fields = fields
-        self.styles.row_span = len(fields)
-        self.mark(None)
+    def show_default(self, texts: dict[str, str]) -> None:
+        name, unset = self.option.name, self.option.unset if self.option.metavar else "no"
+        limit = default_max_epochs(texts.get("order"))
+        special = {"threshold": "feature count", "max_epochs": str(limit)}
+        self.placeholder = default_among(texts, name) or special.get(name, unset)
 
-    def mark(self, current: Widget | None) -> None:
-        lines = (
-            Content.styled(f"┃ {field.option.flag[2:]}", "bold $accent")
-            if field is current
-            else Content(f"  {field.option.flag[2:]}")
-            for field in self._fields
-        )
-        self.update(Content("\n").join(lines), layout=False)
-
-    def on_click(self, event: events.Click) -> None:
-        self._fields[event.y].focus()
+    def on_key(self, event: events.Key) -> None:
+        """Left, Right and Space step through the choices, and typing the start of one picks it."""
+        if not self.choices:
+            return
+        choices = [*dict.fromkeys([*self.choices, self.placeholder])]
+        chosen, typed, self._typed = self.value or self.placeholder, self._typed, ""
+        if event.key in ("left", "right", "space"):
+            index = choices.index(chosen) if chosen in choices else 0
+            chosen = choices[(index + (-1 if event.key == "left" else 1)) % len(choices)]
+        elif event.key in ("delete", "backspace"):
+            chosen = self.placeholder
+        elif event.is_printable and (letter := event.character):
+            starts = (typed + letter.lower(), letter.lower())
+            found = (
+                (each, start) for start in starts for each in choices if each.startswith(start)
+            )
+            chosen, self._typed = next(found, (chosen, ""))
+        else:
+            return
+        self.value = "" if chosen == self.placeholder else chosen
+        event.stop().prevent_default()
 
 
 class Fold(Static, can_focus=True):
     """The line that shows and hides the rare options."""
 
-    BINDINGS = [Binding("enter,space,left,right", "screen.fold", show=False)]
+    BINDINGS = [("enter,space,left,right", "screen.fold")]
 
     async def on_click(self) -> None:
         await self.run_action("screen.fold")
 
 
 class SettingsDialog(Dialog[None]):
-    """Stays open until the new settings have worked."""
+    """It stays open until the new settings have worked."""
 
     AUTO_FOCUS = ""
-    BINDINGS = [
-        Binding("enter", "apply", show=False),
-        Binding("up,shift+tab", "move(-1)", show=False),
-        Binding("down,tab", "move(1)", show=False),
-    ]
+    BINDINGS = [("up,shift+tab", "move(-1)"), ("down,tab", "move(1)")]
 
     def __init__(
         self,
@@ -78,128 +82,84 @@ class SettingsDialog(Dialog[None]):
         apply: Callable[[Settings], None],
         start_at: str,
     ) -> None:
-        super().__init__("Settings", _KEYS)
-        self._first, self._file, self._apply = settings.texts, file, apply
-        self._start, self._start_at = settings.rule.start, start_at
-        self._fields: list[Field] = []
-        self._described: dict[str, str] | None = None
-        self._fold, self._form = Fold(), Vertical(id="form")
-        self._rare: Widget | None = None
-        self._help, self._command = Static(id="help"), Static(id="command")
+        super().__init__("Settings", "Up/Down move  Enter apply  Esc cancel")
+        self._settings, self._file, self._apply, self._start_at = settings, file, apply, start_at
+        self._fields: dict[str, Field] = {}
+        self._fold, self._help, self._command = Fold(), Static(id="help"), Static(id="command")
 
     def body(self) -> Iterable[Widget]:
-        self._form.compose_add_child(self._columns(common=True))
-        self._form.compose_add_child(self._fold)
-        self._show_fold(unfolded=False)
-        self._show_command()
+        self._form = Vertical(self._columns(common=True), self._fold, id="form")
         return self._form, self._help, self._command, self.error
 
     def on_mount(self) -> None:
-        self.set_focus(next(f for f in self._fields if f.option.name == self._start_at))
+        self.set_focus(self._fields[self._start_at])
+        self.on_input_changed()
 
     def _columns(self, common: bool) -> Widget:
         columns, texts = [], self._texts
         for title, groups in _COLUMNS.items():
-            fields = [
-                field_for(
-                    self, option, texts.get(option.name, ""), _shown_default(texts, option.name)
-                )
-                for option in _FIELDS
-                if option.group in groups and option.common == common
-            ]
-            self._fields += fields
-            columns.append(Grid(Names(fields), *fields))
+            cells: list[Widget] = []
+            for option in _OPTIONS:
+                if option.group in groups and option.common == common:
+                    self._fields[option.name] = Field(self, option, texts)
+                    cells += [Static(option.flag[2:]), self._fields[option.name]]
+            columns.append(Grid(*cells))
             columns[-1].border_title = title
-        return Horizontal(*columns, classes="columns")
+        return Horizontal(*columns, classes="columns" if common else "columns rare")
 
     @property
     def _texts(self) -> dict[str, str]:
-        texts = self._first | {field.option.name: field.text for field in self._fields}
-        return {
-            name: text
-            for name, text in texts.items()
-            if text not in ("", default_among(texts, name))
-        }
+        """The options that differ from their defaults."""
+        texts = self._settings.texts | {name: field.text for name, field in self._fields.items()}
+        return {name: t for name, t in texts.items() if t not in ("", default_among(texts, name))}
 
-    def _show_fold(self, unfolded: bool) -> None:
-        # Those that are set come first, so that none is in force unseen.
-        texts = self._texts
-        rare = [option for option in _FIELDS if not option.common]
-        given = "".join(f"{o.flag[2:]} {texts[o.name]}, " for o in rare if o.name in texts)
-        others = ", ".join(o.flag[2:] for o in rare if o.name not in texts)
-        if unfolded:
-            self._fold.update(Content.styled("▼ More", "bold"))
-        else:
-            self._fold.update(
-                Content.assemble(("▶ More  ", "bold"), safe(self, given), (others, "dim"))
-            )
-
-    def action_move(self, places: int) -> None:
+    def action_move(self, step: int) -> None:
         # Textual's own order goes by place on the screen, which fields just unfolded still lack.
-        stops: list[Widget] = [field for field in self._fields if field.option.common]
+        stops: list[Widget] = [field for field in self._fields.values() if field.option.common]
         stops.append(self._fold)
         if self.has_class("-unfolded"):
-            stops += [field for field in self._fields if not field.option.common]
-        around = self.focused.ancestors_with_self if self.focused else []
-        here = next((n for n, stop in enumerate(stops) if stop in around), 0)
-        self.set_focus(stops[(here + places) % len(stops)])
+            stops += [field for field in self._fields.values() if not field.option.common]
+        here = stops.index(self.focused) if self.focused in stops else 0
+        self.set_focus(stops[(here + step) % len(stops)])
 
     async def action_fold(self) -> None:
-        if self._rare is None:  # Mounting is slow, so it waits until they are wanted.
-            self._rare = self._columns(common=False)
-            await self._form.mount(self._rare)
-        else:
-            self._rare.display = not self._rare.display
-        self._show_fold(unfolded=self._rare.display)
-        self.set_class(self._rare.display, "-unfolded")
+        if len(self._fields) < len(_OPTIONS):  # Mounting is slow, so it waits until now.
+            await self._form.mount(self._columns(common=False))
+        self.toggle_class("-unfolded")
+        self.on_input_changed()
         self.call_after_refresh(self._form.scroll_to_widget, self._fold, top=True, animate=False)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        for names in self.query(Names):
-            names.mark(event.widget)
-        if isinstance(event.widget, Fold):
-            self._help.update("Options that are needed less often.")
-            self.show_keys("Up/Down move  Enter show or hide  Esc cancel")
-        elif isinstance(event.widget, Field):
-            option = event.widget.option
-            if option.common:
-                self.call_after_refresh(self._show_headings, event.widget)
-            self._help.update(
-                Content.assemble((option.flag, "bold"), f": {option.help}"), layout=False
-            )
-            picks = isinstance(event.widget, ChoiceField | FlagField)
-            self.show_keys(f"Space change  {_KEYS}" if picks else _KEYS)
+        name, text = "More", "Enter shows or hides the options that are needed less often."
+        if isinstance(field := event.widget, Field):
+            name, text = field.option.flag, field.option.help
+            if field.choices:
+                text += f" Left and Right choose: {', '.join(field.option.choices or (ON, 'no'))}."
+        self._help.update(Content.assemble((name, "bold"), f": {text}"), layout=False)
 
-    def _show_headings(self, field: Field) -> None:
-        if field.virtual_region.y == 0:
-            self._form.scroll_home(animate=False)
-
-    @on(Input.Changed)
-    @on(Select.Changed)
-    @on(Checkbox.Changed)
-    def _show_command(self) -> None:
-        if self._texts == self._described:  # Fields also report the values they are mounted with.
-            return
-        self._described = texts = self._texts
-        for field in self._fields:
-            if not isinstance(field, FlagField):
-                field.show_default(_shown_default(texts, field.option.name))
+    def on_input_changed(self) -> None:
+        """Bring up to date all that depends on the options."""
+        texts, rare = self._texts, [option for option in _OPTIONS if not option.common]
+        for field in self._fields.values():
+            field.show_default(texts)
+        # The rare options that are set come first, so that none is in force without being seen.
+        given = "".join(f"{o.flag[2:]} {texts[o.name]}, " for o in rare if o.name in texts)
+        others = ", ".join(o.flag[2:] for o in rare if o.name not in texts)
+        folded = Content.assemble(("▶ More  ", "bold"), safe(self, given), (others, "dim"))
+        unfolded = Content.styled("▼ More", "bold")
+        self._fold.update(unfolded if self.has_class("-unfolded") else folded, layout=False)
         self.show_error("")
-        try:
-            line = Settings.parse(self._texts, self._start).command_line(self._file)
-        except PerceptronError:  # Half-typed; Enter will say what is wrong.
-            return
-        self._command.update(content(self, f"$ {line}"), layout=False)
+        with suppress(
+            PerceptronError
+        ):  # The value is half typed, and Enter will say what is wrong.
+            line = Settings.parse(texts, self._settings.rule.start).command_line(self._file)
+            self._command.update(content(self, f"$ {line}"), layout=False)
 
-    @on(Input.Submitted)
-    def action_apply(self) -> None:
-        self._show_command()  # A change still on its way here must not wipe the error.
+    def on_input_submitted(self) -> None:
         try:
-            settings = Settings.parse(self._texts, self._start)
+            self._apply(Settings.parse(self._texts, self._settings.rule.start))
         except PerceptronError as error:
             self.show_error(str(error))
-        else:
-            self._apply(settings)
 
     def show_error(self, message: str) -> None:
         super().show_error(message)

@@ -1,36 +1,16 @@
-"""Drawing with 7-bit characters only."""
+"""Characters as a terminal shows them: in cells, and in 7-bit ASCII where nothing else will do."""
 
 import unicodedata
 from functools import lru_cache
 
-from rich.cells import get_character_cell_size
+from rich.cells import cell_len
 from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
 
-from perceptron_tui.text import printable
-
-_LOOKS_LIKE = {
-    "*": "×●•",
-    "+": "◆",
-    "~": "…≈",
-    ".": "·",
-    "-": "−–—",
-    "=": "━╸╺",
-    "#": "█▉▊▋▌",
-    "|": "▍▎▏",
-    "<": "←◀",
-    ">": "→▶",
-    "^": "↑▲",
-    "v": "↓▼",
-    "/": "↗↙",
-    "\\": "↖↘",
-    "a": "α",
-    "t": "τ",
-    " ": "\N{BRAILLE PATTERN BLANK}",
-}
-_PLAIN = {char: plain for plain, chars in _LOOKS_LIKE.items() for char in chars}
-_OUR_SIGNS = {ord(sign): _PLAIN[sign] for sign in "×≈ατ→"}
+_STAND_INS = dict(
+    zip("×●•◆…≈·−–—━╸╺█▉▊▋▌▍▎▏←◀→▶↑▲↓▼ατ\u2800", "***+~~.---===#####|||<<>>^^vvat ", strict=True)
+)
 
 
 class AsciiFilter(LineFilter):
@@ -41,24 +21,28 @@ class AsciiFilter(LineFilter):
 
 
 def to_ascii(text: str) -> str:
-    """The same cells in ASCII. This is for what Textual draws; users' text goes through `shown`."""
+    """Return the same cells in ASCII. Users' own text has been escaped before it gets here."""
     return text if text.isascii() else "".join(map(_stand_in, text))
 
 
 @lru_cache(1024)
 def _stand_in(char: str) -> str:
-    if char.isascii() or char in _PLAIN:
-        return _PLAIN.get(char, char)
+    if char.isascii() or char in _STAND_INS:
+        return _STAND_INS.get(char, char)
     name = unicodedata.name(char, "")
     if name.startswith("BOX DRAWINGS"):
         return "+" if " AND " in name or "ARC" in name else "|" if "VERTICAL" in name else "-"
-    if name.startswith("BRAILLE"):
-        return "."
-    if "BLOCK" in name:
-        return " "
-    return "?" * get_character_cell_size(char)
+    return "." if name.startswith("BRAILLE") else " " if "BLOCK" in name else "?" * cell_len(char)
 
 
-def shown(text: str, ascii_only: bool) -> str:
-    """Text that may hold a user's own, with whatever cannot be shown visibly escaped."""
-    return printable(text.translate(_OUR_SIGNS) if ascii_only else text, ascii_only)
+def split_into_cells(text: str) -> list[str]:
+    """Return each cell's character with its accents. A wide character's second cell is empty."""
+    if text.isascii():
+        return list(text)
+    cells: list[str] = []
+    for char in text:
+        if width := cell_len(char):
+            cells += [char, ""][:width]
+        elif cells:
+            cells[-1 if cells[-1] else -2] += char
+    return cells

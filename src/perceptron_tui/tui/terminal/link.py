@@ -9,16 +9,21 @@ import asyncio
 import re
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
 
-from rich.cells import get_character_cell_size
+from rich.cells import cell_len
 from textual._ansi_sequences import SYNC_END, SYNC_START
 
-from perceptron_tui.tui.terminal.pen import PLAIN, Pen, pens, switch
+from perceptron_tui.tui.terminal.glyphs import split_into_cells
 
 FRAME_START = re.compile(r"\x1b\[\d+;\d+H")
 _TOKEN = re.compile(r"\x1b\[(\d+);(\d+)H|\x1b\[([\d;]*)m|([^\x00-\x1f\x7f-\x9f]+)")
-_NARROW = re.compile(r"[ -~×·…−≈ατ←-↙●◆▲▶▼◀\u2500-\u259f\u2800-\u28ff]*").fullmatch
+_CODE = re.compile(r"([34]8;5;\d+|[34]8;2;\d+;\d+;\d+|[349]\d|10\d)|(\d+)")
+# The code that ends bold, dim, italic, underline and reverse.
+_ENDS = {"1": "22", "2": "22", "3": "23", "4": "24", "7": "27"}
 _QUERY = "\x1b[6n"
 
 # Bytes that may be unanswered before frames are held back: 50 ms at 30 kB/s.
@@ -28,119 +33,120 @@ _BYTES_PER_SECOND = 20_000
 _BURST_SECONDS = 0.1
 _REPLY_TIMEOUT = 5.0
 _QUERIES_TO_TRY = 3
-# Erasing cells and then moving over them costs this many bytes.
-_ERASE_COST = 10
 
-Cell = tuple[str, Pen]
-"""A character and its style. The right half of a wide character is empty."""
-_BLANK: Cell = (" ", PLAIN)
+
+class Pen(NamedTuple):
+    """A style, as the terminal's codes for its parts. 39 and 49 are its own two colours."""
+
+    attributes: tuple[str, ...] = ()
+    foreground: str = "39"
+    background: str = "49"
+
+    @property
+    def marks_spaces(self) -> bool:
+        """Whether it underlines, reverses or strikes, which can be seen even on a space."""
+        return any(code not in "123" for code in self.attributes)
+
+
+_PLAIN = Pen()
+_BLANK = " ", _PLAIN
+
+
+@lru_cache(1024)
+def _pens(codes: str) -> tuple[Pen, Pen]:
+    """Return the pen that these codes choose, and the part of it that shows on a space."""
+    found = _CODE.findall(codes)
+    pen = Pen(tuple(attribute for _, attribute in found if attribute not in ("", "0")))
+    for colour in filter(None, (colour for colour, _ in found)):
+        pen = pen._replace(**{"foreground" if colour[0] in "39" else "background": colour})
+    return pen, pen if pen.marks_spaces else Pen(background=pen.background)
+
+
+@lru_cache(4096)
+def _switch(held: Pen, wanted: Pen, for_space: bool) -> tuple[str, Pen]:
+    """Return what to write before a cell, which may be nothing, and the pen that is then held."""
+    if for_space and not (held.marks_spaces or wanted.marks_spaces):
+        wanted = held._replace(background=wanted.background)
+    ends = {_ENDS.get(code, "0") for code in held.attributes if code not in wanted.attributes}
+    if wanted == _PLAIN != held or "0" in ends:
+        held, ends = _PLAIN, {"0"}
+    kept = [code for code in held.attributes if _ENDS.get(code) not in ends]
+    codes = [*sorted(ends), *(code for code in wanted.attributes if code not in kept)]
+    codes += [new for old, new in zip(held[1:], wanted[1:], strict=True) if new != old]
+    return f"\x1b[{';'.join(codes)}m" if codes else "", wanted
 
 
 class Canvas:
-    """What the screen should show, what it does show, and the text that closes the difference."""
+    """What the screen should show, what it does show, and the text that closes the difference.
+
+    A cell is a character and its pen. The right half of a wide character is empty.
+    """
 
     def __init__(self, width: int, height: int) -> None:
-        self._pen = PLAIN
-        self._wanted: list[list[Cell]] = []
+        self._wanted: list[list[tuple[str, Pen]]] = []
+        self._pen = _PLAIN
         self.resize(width, height)
 
     def resize(self, width: int, height: int) -> None:
-        """Also forgets what is shown, since terminals move text about when they are resized."""
-        old = self._wanted + [[]] * height
-        self._wanted = [(line + [_BLANK] * width)[:width] for line in old[:height]]
-        self._shown = [[_BLANK] * width for _ in range(height)]
-        self._width, self._cleared = width, False
+        """The screen is also cleared, since terminals move text about when they are resized."""
+        blank = [_BLANK] * width
+        self._wanted = [(line + blank)[:width] for line in (self._wanted + [[]] * height)[:height]]
+        self._shown, self._clear = [blank] * height, "\x1b[m\x1b[2J"
         self.dirty = set(range(height))
 
     def draw(self, frame: str) -> None:
         """Take a frame from Textual. Only positions, styles and printable text get through."""
         line = column = 0
-        style = on_space = PLAIN
+        pen = on_space = _PLAIN
         for row, start, codes, text in _TOKEN.findall(frame):
             if row:
                 line, column = int(row) - 1, int(start) - 1
             elif not text:
-                style, on_space = pens(codes)
-            elif line < len(self._wanted):
-                space = " ", on_space
-                chars = text if _NARROW(text) else _halves(text)
-                cells = [space if char == " " else (char, style) for char in chars]
-                self._put(line, column, cells)
-                column += len(cells)
-
-    def _put(self, line: int, column: int, cells: list[Cell]) -> None:
-        wanted, end = self._wanted[line], min(self._width, column + len(cells))
-        if column >= end:
-            return
-        # Covering half of a wide character removes the other half.
-        if column and not wanted[column][0]:
-            wanted[column - 1] = " ", wanted[column][1]
-        if end < self._width and not wanted[end][0]:
-            wanted[end] = " ", wanted[end][1]
-        wanted[column:end] = cells[: end - column]
-        self.dirty.add(line)
+                pen, on_space = _pens(codes)
+            elif line < len(self._wanted) and column < len(wanted := self._wanted[line]):
+                chars = split_into_cells(text)[: len(wanted) - column]
+                end = column + len(chars)
+                # Covering half of a wide character removes the other half.
+                for half, other in ((column, column - 1), (end, end)):
+                    if 0 < half < len(wanted) and not wanted[half][0]:
+                        wanted[other] = " ", wanted[half][1]
+                wanted[column:end] = [(char, on_space if char == " " else pen) for char in chars]
+                self.dirty.add(line)
+                column = end
 
     def changes(self, lines: Iterable[int]) -> str:
-        """What to write to bring these lines up to date."""
-        out = [] if self._cleared else ["\x1b[m\x1b[2J"]
-        self._cleared = True
+        """Return what to write to bring these lines up to date."""
+        out, self._clear = [self._clear], ""
         for line in sorted(self.dirty.intersection(lines)):
             self.dirty.remove(line)
-            if self._wanted[line] != self._shown[line]:
-                self._mend(line, out)
-                self._shown[line] = self._wanted[line].copy()
-        out.append(self._take(PLAIN, for_space=False))
-        return "".join(out)
+            out += self._mend(line)
+            self._shown[line] = self._wanted[line].copy()
+        return "".join(out) + self._written("", _PLAIN)
 
-    def _mend(self, line: int, out: list[str]) -> None:
-        wanted, shown = self._wanted[line], self._shown[line]
-        changed = [column for column, cell in enumerate(wanted) if cell != shown[column]]
-        cursor, done = -1, 0
-        for column in changed:
-            if column < done:
+    def _mend(self, line: int) -> Iterator[str]:
+        wanted, shown, cursor = self._wanted[line], self._shown[line], -1
+        for column in [column for column, cell in enumerate(wanted) if cell != shown[column]]:
+            if column < cursor:
                 continue
             start = column if wanted[column][0] else column - 1
             if cursor < 0:
-                out.append(f"\x1b[{line + 1};{start + 1}H")
-            elif start > cursor:
-                out.append(self._cross(wanted[cursor:start]))
-            char, pen = wanted[start]
-            if pen != self._pen:
-                out.append(self._take(pen, for_space=char == " "))
-            # Only plain cells are erased: GNU screen, for one, does not erase in colour.
-            done = start
-            while done < self._width and wanted[done] == _BLANK:
-                done += 1
-            if done - start > _ERASE_COST and shown[start:done].count(_BLANK) < done - start - 4:
-                out.append(f"\x1b[{done - start}X")
-                cursor = start
-                continue
-            out.append(char)
-            is_wide = start + 1 < self._width and not wanted[start + 1][0]
-            cursor = done = start + (2 if is_wide else 1)
+                yield f"\x1b[{line + 1};{start + 1}H"
+            elif start - cursor < 4 and {*wanted[cursor:start]} <= {_BLANK}:
+                yield "".join(self._written(*cell) for cell in wanted[cursor:start])
+            else:
+                yield f"\x1b[{start - cursor}C"
+            # Only plain cells are erased, since GNU screen does not erase in colour.
+            blanks = len([*takewhile(_BLANK.__eq__, wanted[start:])])
+            if blanks - shown[start : start + blanks].count(_BLANK) > 10:
+                yield f"{self._written('', _PLAIN)}\x1b[{blanks}X\x1b[{blanks}C"
+                cursor = start + blanks
+            else:
+                yield self._written(*wanted[start])
+                cursor = start + cell_len(wanted[start][0])
 
-    def _take(self, pen: Pen, for_space: bool) -> str:
-        codes, self._pen = switch(self._pen, pen, for_space)
-        return codes
-
-    def _cross(self, cells: list[Cell]) -> str:
-        """Move over cells that are right already, or write them again if that is shorter."""
-        move = f"\x1b[{len(cells)}C" if len(cells) > 1 else "\x1b[C"
-        if len(cells) >= len(move) or any(switch(self._pen, p, c == " ")[0] for c, p in cells):
-            return move
-        again = "".join(char for char, _ in cells)
-        return again if len(again.encode()) < len(move) else move
-
-
-def _halves(text: str) -> list[str]:
-    chars: list[str] = []
-    for char in text:
-        size = get_character_cell_size(char)
-        if size:
-            chars += [char, ""][:size]
-        elif chars:
-            chars[-1 if chars[-1] else -2] += char
-    return chars
+    def _written(self, char: str, pen: Pen) -> str:
+        codes, self._pen = _switch(self._pen, pen, char == " ")
+        return codes + char
 
 
 class Link:

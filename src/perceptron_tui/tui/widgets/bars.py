@@ -3,27 +3,25 @@
 from collections.abc import Mapping
 from pathlib import PurePath
 
-from rich.cells import cell_len
+from rich.text import Text
 from textual import events
+from textual.widget import Widget
 
 from perceptron_tui.session.messages import Message
 from perceptron_tui.text import counted
-from perceptron_tui.tui.text import StyledLine, as_many_as_fit, fit, safe, wrapped
+from perceptron_tui.tui.text import StyledLine, as_many_as_fit, fit, safe, width_of, wrapped
 from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG, WRONG_MARK
-from perceptron_tui.tui.widgets.lines import Lines, Pane
+from perceptron_tui.tui.widgets.lines import Pane
 
 _STATE_STYLES = {"running": ACCENT, "converged": POSITIVE, "paused": PLAIN, "finished": PLAIN}
 _TONES = {"plain": PLAIN, "stop": BOLD, "error": WRONG}
 _THE_REST = " (i shows all)"
-_MAIN_BUTTONS = ("Back", "Step", "Run", "Reset")
 
 
 class StatusLine(Pane):
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        if (frame := self.frame) is None:
-            return []
-        snapshot, wrong = frame.snapshot, frame.snapshot.kept.wrong_count
-        state = "running" if frame.running else snapshot.state
+        frame, snapshot = self.frame, self.frame.snapshot
+        state, wrong = "running" if frame.running else snapshot.state, snapshot.kept.wrong_count
         title = frame.workspace.request.title_at(snapshot.position.update)
         name = safe(self, PurePath(frame.followed.name).name if frame.followed else title)
         parts: list[StyledLine] = [
@@ -35,8 +33,7 @@ class StatusLine(Pane):
             parts.append([("epoch ", DIM), (str(snapshot.epoch), PLAIN)])
         count = (str(wrong), WRONG_MARK if wrong else POSITIVE)
         long = [count, (f" of {len(snapshot.dataset)} wrong{snapshot.whose}", PLAIN)]
-        room = width - sum(2 + cell_len("".join(text for text, _ in part)) for part in parts)
-        fits = sum(len(text) for text, _ in long) <= room
+        fits = width_of(long) + sum(2 + width_of(part) for part in parts) <= width
         return [as_many_as_fit([*parts, long if fits else [count, (" wrong", PLAIN)]], width)]
 
 
@@ -44,23 +41,21 @@ class RunFacts(Pane):
     """What else is true of this run, to the right of the tabs."""
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        if (frame := self.frame) is None:
-            return []
-        error, workspace = frame.snapshot.test_error, frame.workspace
-        counts = {"edit": len(workspace.request.edits), "breakpoint": frame.breakpoints}
-        facts = [] if error is None else [f"test error {error:.1%}"]
-        if (cutoff := frame.snapshot.cutoff) is not None:
-            facts.insert(0, f"cutoff {float(cutoff):.4g}")
+        snapshot, workspace = self.frame.snapshot, self.frame.workspace
+        counts = {"edit": len(workspace.request.edits), "breakpoint": self.frame.breakpoints}
+        facts = [] if snapshot.cutoff is None else [f"cutoff {float(snapshot.cutoff):.4g}"]
+        if snapshot.test_error is not None:
+            facts.append(f"test error {snapshot.test_error:.1%}")
         facts += [counted(count, noun) for noun, count in counts.items() if count]
         if skipped := workspace.dataset.skipped:
             facts.append(f"{counted(skipped, 'row')} skipped")
-        if not frame.snapshot.exact:
+        if not snapshot.exact:
             facts.append("rounded arithmetic")
         line = as_many_as_fit(([(fact, PLAIN)] for fact in facts), width - 1)
-        return [[(" " * (width - 1 - sum(len(text) for text, _ in line)), PLAIN), *line]]
+        return [[(" " * (width - 1 - width_of(line)), PLAIN), *line]]
 
 
-class MessageBar(Lines):
+class MessageBar(Widget):
     """One message. It always has two lines, so that a message never moves the panes."""
 
     _message = Message("")
@@ -68,15 +63,14 @@ class MessageBar(Lines):
     def show(self, message: Message) -> None:
         if message != self._message:
             self._message = message
-            self.redraw()
+            self.refresh()
 
-    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        lines = wrapped(self, self._message.text, width - 2)
+    def render(self) -> Text:
+        width = self.size.width - 2
+        lines = wrapped(self, self._message.text, width)
         if len(lines) > 2:
-            lines[1:] = [
-                safe(self, fit(" ".join(lines[1:]), width - 2 - len(_THE_REST))) + _THE_REST
-            ]
-        return [[(f" {line}", _TONES[self._message.tone])] for line in lines]
+            lines[1:] = [fit(" ".join(lines[1:]), width - len(_THE_REST)) + _THE_REST]
+        return Text("\n".join(f" {line}" for line in lines), _TONES[self._message.tone])
 
 
 class Controls(Pane):
@@ -89,13 +83,13 @@ class Controls(Pane):
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         labels = {name: name for name in self._keys}
-        labels["Run"] = "Pause" if self.frame and self.frame.running else "Run  "
+        labels["Run"] = "Pause" if self.frame.running else "Run  "
         for spare in ("Save", "Run to end"):
             if sum(len(label) + 4 for label in labels.values()) - 2 > width:
                 del labels[spare]
         line, self._name_at = [], []
         for name, label in labels.items():
-            style = CURSOR if name in _MAIN_BUTTONS else PLAIN
+            style = CURSOR if name in ("Back", "Step", "Run", "Reset") else PLAIN
             key = (ACCENT if style is PLAIN else style) + BOLD
             gap = " " if name in ("Open", "Reset") else "  "
             line += [(gap, PLAIN), (self._keys[name], key), (f" {label}", style)]

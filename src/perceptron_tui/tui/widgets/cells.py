@@ -1,131 +1,84 @@
-"""A picture as cells, each with a character, an ink and a tint of its own."""
+"""A picture as cells, each with a character, a style and a tint of its own."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from rich.cells import cell_len
 from rich.style import Style
+from textual.dom import DOMNode
 
-from perceptron_tui.data.features import Ints, Mask
-from perceptron_tui.plot.geometry import Axis, Stroke
-from perceptron_tui.tui.text import StyledLine
+from perceptron_tui.data.features import Mask
+from perceptron_tui.plot.geometry import Stroke
+from perceptron_tui.tui.terminal.glyphs import split_into_cells
+from perceptron_tui.tui.text import StyledLine, beside, is_ascii_only
 from perceptron_tui.tui.theme import DIM, PLAIN
 
 
 class Cells:
-    """Lines count from the bottom."""
+    """The arrays are indexed by line and column, and lines count from the bottom."""
 
-    def __init__(self, width: int, height: int, ascii_only: bool) -> None:
-        self.width, self.height, self._ascii_only = width, height, ascii_only
-        self._chars = np.full((height, width), " ")
-        self._inks = np.zeros((height, width), np.int16)
-        self._styles = [PLAIN]
+    def __init__(self, node: DOMNode, width: int, height: int) -> None:
+        self.width, self.height, self._ascii_only = width, height, is_ascii_only(node)
+        self.chars = np.full((height, width), " ", object)
+        self.styles = np.full((height, width), PLAIN, object)
+        self.tints = np.full((height, width), PLAIN, object)
 
-    def put(self, lines: Any, columns: Any, chars: Any, style: Style) -> None:
-        self._chars[lines, columns], self._inks[lines, columns] = chars, len(self._styles)
-        self._styles.append(style)
-
-    def fill(self, where: Mask, char: str, style: Style) -> None:
-        lines, columns = np.nonzero(where)
-        self.put(lines, columns, char, style)
+    def put(self, where: Any, chars: Any, style: Style) -> None:
+        self.chars[where], self.styles[where] = chars, style
 
     def write(self, line: int, column: int, text: str, style: Style) -> None:
-        """Narrow characters only. What does not fit is left out."""
-        text, column = text[max(0, -column) : max(0, self.width - column)], max(0, column)
-        if text and 0 <= line < self.height:
-            self.put(line, slice(column, column + len(text)), list(text), style)
+        """What does not fit is left out."""
+        for index, char in enumerate(split_into_cells(text), column):
+            if 0 <= line < self.height and 0 <= index < self.width:
+                self.put((line, index), char, style)
 
-    def label(self, where: Mask, text: str, style: Style) -> None:
-        """Write in the free room nearest to the middle of an area, if it has any."""
-        free, span = where & (self._chars == " "), len(text) + 2
-        if span > self.width:
-            return
-        lines, columns = np.nonzero(sliding_window_view(free, span, axis=1).all(axis=2))
-        if len(lines):
-            line, column = np.argwhere(where).mean(axis=0)
-            best = np.hypot(2 * (lines - line), columns + span / 2 - column).argmin()
-            self.write(lines[best], columns[best] + 1, text, style)
+    def write_near(self, point: Sequence[float], text: str, style: Style, within: Mask) -> None:
+        """Write in the empty cells of an area that are nearest to a line and a column."""
+        if (length := cell_len(text)) <= self.width:
+            windows = sliding_window_view(within & (self.chars == " "), length, axis=1)
+            lines, columns = np.nonzero(windows.all(axis=2))
+            aside = np.maximum(0, abs(columns + length / 2 - point[1]) - length / 2)
+            if len(lines):
+                best = np.hypot(2 * (lines + 0.5 - point[0]), aside).argmin()
+                self.write(lines[best], columns[best], text, style)
 
-    def write_near(self, line: float, column: float, text: str, style: Style) -> None:
-        """Write in the free room nearest to a point, if there is any close by."""
-        if len(text) > self.width:
-            return
-        free = sliding_window_view(self._chars == " ", len(text), axis=1).all(axis=2)
-        lines, columns = np.nonzero(free)
-        aside = np.maximum(0, np.maximum(columns - column, column - columns - len(text)))
-        distances = np.hypot(2 * (lines + 0.5 - line), aside)
-        if len(lines) and distances.min() < 5:
-            self.write(lines[distances.argmin()], columns[distances.argmin()], text, style)
-
-    def stroke(self, stroke: Stroke, style: Style, plain: str, every: int = 1) -> None:
-        """In braille, or in `plain` where only ASCII will do. `every` thins it."""
+    def stroke(self, stroke: Stroke, style: Style, plain: str) -> None:
+        """Draw in braille, or with the character `plain` where only ASCII will do."""
         if stroke:
-            from perceptron_tui.tui.charts import draw
+            from perceptron_tui.tui.charts import draw  # plotext is slow to import.
 
             marker = plain if self._ascii_only else "braille"
             lines, columns, chars = draw(stroke, self.width, self.height, marker)
-            self.put(lines[::every], columns[::every], chars[::every], style)
+            self.put((lines, columns), chars, style)
 
-    def lines(self, tints: Sequence[Style] = (), regions: Ints | None = None) -> list[StyledLine]:
-        """Top first. `regions` picks each cell's tint, or none with -1."""
-        solid = np.array([bool(style.reverse or style.underline) for style in self._styles])[
-            self._inks
-        ]
-        # A space looks the same in any ink, so it takes its neighbour's and breaks no run.
-        own = np.where(self._chars != " ", np.arange(self.width), 0)
-        np.maximum.accumulate(own, axis=1, out=own)
-        inks = np.take_along_axis(np.where(solid, 0, self._inks), own, axis=1)
-        inks = np.where(solid, self._inks, inks)
-        papers = [*tints, PLAIN]
-        paper = np.full(inks.shape, len(tints))
-        if tints and regions is not None:
-            paper = np.where(regions < 0, paper, regions % len(tints))
-        keys = inks * len(papers) + paper
-        styles = {
-            key: _on(self._styles[key // len(papers)], papers[key % len(papers)])
-            for key in np.unique(keys).tolist()
-        }
-        lines, columns = np.nonzero(np.diff(keys, axis=1, prepend=-1))
-        ends = np.append(columns[1:], 0)
-        ends[ends == 0] = self.width
-        texts = self._chars.view(f"U{self.width}").ravel().tolist()
-        result: list[list[tuple[str, Style]]] = [[] for _ in texts]
-        runs = (each.tolist() for each in (lines, columns, ends, keys[lines, columns]))
-        for line, start, end, key in zip(*runs, strict=True):
-            result[line].append((texts[line][start:end], styles[key]))
-        return list(result[::-1])
+    def lines(
+        self, labels: Mapping[int, StyledLine], gutter: int, ticks: Mapping[int, str]
+    ) -> list[StyledLine]:
+        """Return the picture, top first, with labels in a gutter to its left and ticks below it."""
+        below = ""
+        for column, text in ticks.items():
+            start = max(0, gutter + min(column - len(text) // 2, self.width - len(text)))
+            if start > len(below) or not below:
+                below = below.ljust(start) + text
+        order = range(self.height)[::-1]
+        lines = beside([labels.get(y, ()) for y in order], [*map(self._runs, order)], gutter)
+        return [*lines, [(below, DIM)]]
+
+    def _runs(self, line: int) -> StyledLine:
+        """Join neighbours that look alike, since Textual's time goes by the number of pieces."""
+        texts, styles, look, hides_spaces = list[str](), list[Style](), (None, None), False
+        cells = (each[line].tolist() for each in (self.chars, self.styles, self.tints))
+        for char, style, tint in zip(*cells, strict=True):
+            if tint is look[1] and (style is look[0] or (char == " " and hides_spaces)):
+                texts[-1] += char
+            else:
+                look, hides_spaces = (style, tint), not (style.reverse or style.underline)
+                texts.append(char)
+                styles.append(style + tint)
+        return list(zip(texts, styles, strict=True))
 
 
-@lru_cache(512)
-def _on(ink: Style, paper: Style) -> Style:
-    return ink + paper
-
-
-def tick_line(x: Axis, ticks: dict[int, str], gutter: int) -> StyledLine:
-    """Return the numbers that go below a picture which begins `gutter` cells from the left."""
-    line = ""
-    for cell, text in ticks.items():
-        start = max(0, min(gutter + cell - len(text) // 2, gutter + x.cells - len(text)))
-        if start > len(line) or not line:
-            line = line.ljust(start) + text
-    return [(line, DIM)]
-
-
-def numbered(lines: Sequence[StyledLine], ticks: dict[int, str], gutter: int) -> list[StyledLine]:
-    """Return the lines with the vertical axis's numbers to their left."""
-    return [
-        [(f"{ticks.get(len(lines) - 1 - index, ''):>{gutter - 1}} ", DIM), *line]
-        for index, line in enumerate(lines)
-    ]
-
-
-def starting_with(start: StyledLine, line: StyledLine) -> StyledLine:
-    """Cover the start of a line of cells with text, which may have wide characters."""
-    covered, result = sum(cell_len(text) for text, _ in start), list(start)
-    for text, style in line:
-        result.append((text[max(0, covered) :], style))
-        covered -= len(text)
-    return result
+def tick_labels(ticks: Mapping[int, str], gutter: int) -> dict[int, StyledLine]:
+    return {line: [(text.rjust(gutter - 1), DIM)] for line, text in ticks.items()}

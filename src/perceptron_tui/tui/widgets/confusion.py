@@ -2,137 +2,110 @@
 
 from dataclasses import dataclass
 
+from rich.style import Style
 from textual import events
 from textual.message import Message
 
-from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell
 from perceptron_tui.tui.text import StyledLine, safe
 from perceptron_tui.tui.theme import BOLD, CURSOR, DIM, PLAIN, POSITIVE, WRONG_MARK
 from perceptron_tui.tui.widgets.samples import cell_text, class_names
-from perceptron_tui.tui.widgets.table import Row, ScrollingTable
-
-_LABEL, _RECALL, _SET = len(" precision"), len(" recall"), len(" training")
+from perceptron_tui.tui.widgets.table import Column, Table
 
 
-class ConfusionPane(ScrollingTable):
-    """A matrix has a line for each actual class, and then one for the precision."""
+class ConfusionPane(Table):
+    """Each matrix has a line for each actual class, and then one for the precision."""
 
-    header_lines = 2
-    _pointed = Cell()
-    _class_count = 0
+    fixed_lines = 2
+    _class_count = 1
 
     @dataclass
     class Pointed(Message):
         cell: Cell
         chosen: bool = False
 
-    def show(self, frame: Frame) -> None:
-        before, moved = self.frame, frame.shown.pointed != self._pointed
-        self.frame, self._pointed = frame, frame.shown.pointed
-        if before is None or before.workspace is not frame.workspace:
-            self._class_count = len(frame.snapshot.dataset.classes)
-            self.frozen = len(frame.snapshot.sets)  # With test rows, a column names each matrix.
-            self.set_columns(self.frozen + self._class_count + 1)
-        if moved:
-            self.reveal(self.cursor)
-        title, search = f"Confusion matrix{frame.snapshot.whose}", frame.shown.search
-        self.set_title(
-            [(f'Confusion matrix of "{safe(self, search.text)}"' if search else title, BOLD)]
-        )
-        self.redraw()
-
-    def on_resize(self) -> None:
-        self.forget_widths()
-
-    @property
-    def count(self) -> int:
-        return self.frozen * (self._class_count + 1)
-
-    @property
-    def cursor(self) -> int:
-        return self._pointed.held_out * (self._class_count + 1) + self._pointed.actual
-
-    def _point(self, cell: Cell, chosen: bool = False) -> None:
-        self._pointed = cell
-        self.reveal(self.cursor + (cell.actual == self._class_count - 1))
-        self.reveal(self.cursor)
-        self.post_message(self.Pointed(cell, chosen))
-
-    def action_move(self, rows: int) -> None:
-        classes, cell = self._class_count, self._pointed
-        line = max(0, min(self.frozen * classes - 1, cell.held_out * classes + cell.actual + rows))
-        self._point(Cell(line >= classes, line % classes, cell.predicted))
+    def action_move(self, lines: int) -> None:
+        classes, (is_test, actual, predicted) = self._class_count, self.frame.shown.pointed
+        line = max(0, min(self.frozen * classes - 1, is_test * classes + actual + lines))
+        self.post_message(self.Pointed(Cell(line >= classes, line % classes, predicted)))
 
     def action_sideways(self, columns: int) -> None:
-        predicted = max(0, min(self._class_count - 1, self._pointed.predicted + columns))
-        self._point(self._pointed._replace(predicted=predicted))
+        cell = self.frame.shown.pointed
+        predicted = max(0, min(self._class_count - 1, cell.predicted + columns))
+        self.post_message(self.Pointed(cell._replace(predicted=predicted)))
 
     def on_click(self, event: events.Click) -> None:
         event.prevent_default()
         offset = event.get_content_offset(self)
-        if offset and (line := self.top + offset.y - self.header_lines) in self.window():
+        if offset and (row := self.top + offset.y - self.fixed_lines) in self.rows_in_view():
             column = next((column for column, end in self.edges.items() if offset.x < end), 0)
-            matrix, actual = divmod(line, self._class_count + 1)
+            matrix, actual = divmod(row, self._class_count + 1)
             if actual < self._class_count and 0 <= column - self.frozen < self._class_count:
-                self._point(Cell(bool(matrix), actual, column - self.frozen), chosen=True)
-
-    def heading(self, column: int) -> str:
-        assert self.frame
-        room = self.size.width - 2 - _LABEL - _RECALL - _SET * (self.frozen - 1)
-        names = class_names(
-            self, self.frame.snapshot.dataset, max(4, room // self._class_count - 1)
-        )
-        return [*["rows", "actual"][-self.frozen :], *names, "recall"][column]
-
-    def summary(self) -> str:
-        assert self.frame
-        snapshot, cell = self.frame.snapshot, self._pointed
-        count = self.frame.confusions[cell.held_out].counts[cell.actual, cell.predicted]
-        return cell_text(self, snapshot.dataset, cell, int(count))
+                cell = Cell(bool(matrix), actual, column - self.frozen)
+                self.post_message(self.Pointed(cell, chosen=True))
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        if self.frame is None:
-            return []
-        predicted = self._pointed.predicted
-        wanted = (
-            self.frozen + predicted + (predicted == self._class_count - 1)
-        )  # Recall comes last.
-        self._scrolled = min(self._scrolled, predicted)
-        lines = super().compose_lines(width, height)
-        while wanted not in self.edges and self._scrolled < predicted:
-            self._scrolled += 1
-            lines = super().compose_lines(width, height)
+        snapshot, cell, search = (
+            self.frame.snapshot,
+            self.frame.shown.pointed,
+            self.frame.shown.search,
+        )
+        whose = f' of "{safe(self, search.text)}"' if search else snapshot.whose
+        self.set_title(f"Confusion matrix{whose}")
+        classes = self._class_count = len(snapshot.dataset.classes)
+        self.frozen = len(snapshot.sets)  # With test rows, one more column names each matrix.
+        self.row_count = self.frozen * (classes + 1)
+        if (row := cell.held_out * (classes + 1) + cell.actual) != self.cursor:
+            self.cursor = row
+            self.reveal(row + (cell.actual == classes - 1))  # The precision follows the last class.
+            self.reveal(row)
+        count, marks = self.frozen + classes + 1, [(" ", PLAIN)] * len(self.rows_in_view())
+        wanted = self.frozen + cell.predicted + (cell.predicted == classes - 1)
+        for scrolled in range(min(self.scrolled, cell.predicted), cell.predicted + 1):
+            self.scrolled = scrolled
+            lines = self.lay_out(count, self._column, marks, self.summary())
+            if wanted in self.edges:
+                break
         left = self.edges[self.frozen - 1]
-        right = max(end for column, end in self.edges.items() if column < self.columns - 1)
+        right = max(end for column, end in self.edges.items() if column < count - 1)
         return [[(" " * left + " predicted".center(right - left), DIM)], *lines]
 
-    def rows(self, places: range, columns: list[int]) -> list[Row]:
-        assert self.frame
-        snapshot, rows = self.frame.snapshot, []
-        names = class_names(self, snapshot.dataset, _LABEL)
-        for place in places:
-            matrix, actual = divmod(place, self._class_count + 1)
-            confusion = self.frame.confusions[matrix]
-            title = ("training", "test")[matrix] if not actual or place == places.start else ""
-            cells = [(title, BOLD)] if snapshot.tested else []
-            if actual == self._class_count:
-                shares = [(_percent(share), PLAIN) for share in confusion.precision]
-                cells += [("precision", DIM), *shares, ("", PLAIN)]
-            else:
-                cells.append((names[actual], PLAIN))
-                for predicted, count in enumerate(confusion.counts[actual].tolist()):
-                    style = POSITIVE if actual == predicted else WRONG_MARK if count else DIM
-                    pointed = self._pointed == (matrix, actual, predicted)
-                    cells.append((str(count), style + CURSOR if pointed else style))
-                cells.append((_percent(confusion.recall[actual]), PLAIN))
-            texts, styles = zip(*(cells[column] for column in columns), strict=True)
-            rows.append(Row(texts, PLAIN, cell_styles=styles))
-        return rows
+    def summary(self) -> str:
+        cell = self.frame.shown.pointed
+        count = self.frame.confusions[cell.held_out].counts[cell.actual, cell.predicted]
+        return cell_text(self, self.frame.snapshot.dataset, cell, int(count))
+
+    def _column(self, index: int) -> Column:
+        data, predicted = self.frame.snapshot.dataset, index - self.frozen
+        rows = [divmod(row, self._class_count + 1) for row in self.rows_in_view()]
+        if predicted == -2:
+            sets = [("training", "test")[matrix] for matrix, _ in rows]
+            cells = ["" if name in sets[:y] else name for y, name in enumerate(sets)]
+            return Column("rows", cells, styles=[BOLD] * len(rows))
+        if predicted == -1:
+            names = [*class_names(self, data, 10), "precision"]
+            styles = [DIM if actual == self._class_count else PLAIN for _, actual in rows]
+            return Column("actual", [names[actual] for _, actual in rows], styles=styles)
+        if predicted == self._class_count:
+            recalls = [[*map(_percent, each.recall), ""] for each in self.frame.confusions]
+            return Column("recall", [recalls[matrix][actual] for matrix, actual in rows])
+        room = self.size.width - len("   precision recall") - len(" training") * (self.frozen - 1)
+        name = class_names(self, data, max(4, room // self._class_count - 1))[predicted]
+        texts, looks = zip(*(self._cell(*row, predicted) for row in rows), strict=True)
+        return Column(name, texts, styles=looks)
+
+    def _cell(self, matrix: int, actual: int, predicted: int) -> tuple[str, Style]:
+        confusion = self.frame.confusions[matrix]
+        if actual == self._class_count:
+            return _percent(confusion.precision[predicted]), PLAIN
+        count = confusion.counts[actual, predicted]
+        style = POSITIVE if actual == predicted else WRONG_MARK if count else DIM
+        is_pointed = self.frame.shown.pointed == (matrix, actual, predicted)
+        return str(count), style + CURSOR if is_pointed else style
 
 
 def _percent(share: float | None) -> str:
-    """Only all is 100%, and only none is 0%."""
+    """Only all of the rows are 100%, and only none of them is 0%."""
     if share is None:
         return "-"
     return f"{share if share in (0, 1) else min(0.99, max(0.01, share)):.0%}"

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from rich.cells import cell_len, set_cell_size
-from textual.binding import Binding
 
 from perceptron_tui.explain.details import ScoreHistory, Subject
 from perceptron_tui.explain.numbers import Notation
@@ -19,7 +18,7 @@ from perceptron_tui.explain.score import ScoreSum, Term
 from perceptron_tui.model.base import Standing
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.text import clipped, counted, listed
-from perceptron_tui.tui.text import StyledLine, fit, fit_name, safe
+from perceptron_tui.tui.text import StyledLine, beside, fit, fit_name, safe, width_of
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
 from perceptron_tui.tui.widgets.pixels import gallery, legend
 from perceptron_tui.tui.widgets.reading import ReadingPane
@@ -27,83 +26,71 @@ from perceptron_tui.tui.widgets.samples import SampleSelected, class_names
 from perceptron_tui.tui.widgets.series import Series, chart
 
 _MOST_TERMS = 20
-_MOST_REASONS = 3
 
 
 class DetailsPane(ReadingPane):
-    BINDINGS = [Binding("up", "next(-1)", show=False), Binding("down", "next(1)", show=False)]
+    BINDINGS = [("up", "next(-1)"), ("down", "next(1)")]
 
     def action_next(self, rows: int) -> None:
         """Go on to another row of the list."""
-        if self.frame and (chosen := self.frame.chosen_place) is not None:
+        if (chosen := self.frame.chosen_place) is not None:
             rank = self.frame.ranking.rank(chosen)
-            place = 0 if rank is None else max(0, rank + rows)
-            for following in self.frame.ranking.window(place, place + 1):
+            rank = 0 if rank is None else max(0, rank + rows)
+            for following in self.frame.ranking.window(rank, rank + 1):
                 self.post_message(SampleSelected(following))
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        frame = self.frame
-        if frame is None or (index := frame.chosen) is None:
-            self.set_title([("Details", BOLD)])
-            return self.page(list(self.paragraph("Select a row to see its details.")), height, "")
-        snapshot, (judged, model) = frame.snapshot, frame.explained
-        data, is_test = judged.dataset, judged is snapshot.tested
+        frame, snapshot = self.frame, self.frame.snapshot
+        if (index := frame.chosen) is None:
+            self.set_title("Details")
+            return self.page(self.paragraph("Select a row to see its details."))
+        judged, model = frame.explained
+        data, is_test, history = judged.dataset, judged.held_out, frame.score_history
         name = f"{'Test row t' if is_test else 'Row '}{data.rows[index]}"
-        self.set_title(
-            [(name, BOLD), (f" at update {snapshot.position.update:,}{snapshot.whose}", PLAIN)]
-        )
-        sums = ScoreSum(
-            data, snapshot.rule, index, model, Notation(snapshot.exact), snapshot.dataset
-        )
-        terms = sums.contributions(_MOST_TERMS)
-        predicted = int(judged.scores.predicted[index])
-        lines = [
-            *self.paragraph(_outcome(sums, predicted, is_test)),
-            *self._reasons(sums, terms, predicted),
-        ]
-        lines += self._row(frame, sums, height)
-        history = frame.score_history
-        if is_test or (history and history.index != index):
-            history = None
-        lines += self.paragraph(_past(frame, sums, history))
+        when = f" at update {snapshot.position.update:,}{snapshot.whose}"
+        self.set_title([(name, BOLD), (when, PLAIN)])
+        notation, predicted = Notation(snapshot.exact), int(judged.scores.predicted[index])
+        sums = ScoreSum(data, snapshot.rule, index, model, notation, snapshot.dataset)
+        terms, side = sums.contributions(_MOST_TERMS), picture_side(snapshot.dataset)
+        history = history if history and history.index == index and not is_test else None
+        # Pictures stand beside the words, where even the smallest pane shows them whole.
+        pictures = self._pictures(sums, side) if side else []
+        room = width - max(map(width_of, pictures), default=-1) - 1
+        lines = self.paragraph(_outcome(sums, predicted, is_test), width=room)
+        lines += self._reasons(sums, terms, predicted, room)
+        if cells := own_text(data, index) if side else file_row(data, index):
+            lines += self.paragraph(cells, ACCENT, room)
+        lines += self.paragraph(_past(frame, sums, history), width=room)
+        lines = beside(lines, pictures, room)
         if any(term.weight for term in terms):
             lines += [[], *self._contributions(sums, terms)]
-        lines += self._related_rows(frame, Subject(data, index, sums.other))
-        if history:
-            lines += [[], *self._chart(sums, history)]
-        return self.page(lines, height, "")
+        lines += self._related_rows(Subject(data, index, sums.other))
+        return self.page([*lines, [], *self._chart(sums, history)] if history else lines)
 
-    def _reasons(self, sums: ScoreSum, terms: list[Term], predicted: int) -> Iterator[StyledLine]:
-        """The largest contributions on each side. The predicted class is first."""
-        sides = (
-            [(sums.own, 1), (sums.other, -1)] if sums.dataset.is_multiclass else [(1, 1), (0, -1)]
-        )
-        for code, sign in sorted(sides, key=lambda side: side[0] != predicted):
-            favouring = [term for term in terms if term.in_words and sign * term.contribution > 0]
-            favouring.sort(key=lambda term: -abs(term.contribution))
+    def _reasons(
+        self, sums: ScoreSum, terms: list[Term], predicted: int, width: int
+    ) -> list[StyledLine]:
+        """Name the largest contributions on each side. The predicted class comes first."""
+        sides = {sums.own: 1, sums.other: -1} if sums.dataset.is_multiclass else {1: 1, 0: -1}
+        named = sorted((t for t in terms if t.in_words), key=lambda term: -abs(term.contribution))
+        lines = []
+        for code in sorted(sides, key=lambda code: code != predicted):
+            favouring = [term for term in named if sides[code] * term.contribution > 0][:3]
             reasons = [
-                f"{clipped(term.in_words, 30)} ({_number(abs(term.contribution))})"
-                for term in favouring[:_MOST_REASONS]
+                f"{clipped(t.in_words, 30)} ({_number(abs(t.contribution))})" for t in favouring
             ]
-            # Two lines for each side leave the outcome in view in the smallest pane.
-            for count in range(len(reasons), 0, -1):
-                text = f"Points for class {sums.class_name(code)}: {', '.join(reasons[:count])}"
-                lines = list(self.paragraph(text, PLAIN if code != predicted else BOLD))
-                if len(lines) <= 2 or count == 1:
-                    yield from lines
-                    break
+            if reasons:
+                text = f"Points for class {sums.class_name(code)}: {', '.join(reasons)}"
+                lines += self.paragraph(text, BOLD if code == predicted else PLAIN, width)
+        return lines
 
-    def _row(self, frame: Frame, sums: ScoreSum, height: int) -> list[StyledLine]:
-        data, side = sums.dataset, picture_side(frame.snapshot.dataset)
-        cells = file_row(data, sums.index) if side is None else own_text(data, sums.index)
-        lines = list(self.paragraph(cells, ACCENT)) if cells else []
-        if side is None:
-            return lines
+    def _pictures(self, sums: ScoreSum, side: int) -> list[StyledLine]:
+        data, room = sums.dataset, self.size.width // 2
         pictures = [("the row", data.columns.row(sums.index))]
         if sums.rule.kernel or len(sums.slopes) != side**2:
-            return [*lines, *gallery(self, pictures, side, height)]
+            return gallery(self, pictures, side, room)
         pictures.append(("contributions", sums.slopes * data.features.row(sums.index)))
-        return [*lines, *gallery(self, pictures, side, height), *self.paragraph(legend(self), DIM)]
+        return [*gallery(self, pictures, side, room), *self.paragraph(legend(self), DIM, room)]
 
     def _contributions(self, sums: ScoreSum, terms: list[Term]) -> Iterator[StyledLine]:
         if sums.dataset.is_multiclass:
@@ -129,8 +116,8 @@ class DetailsPane(ReadingPane):
                 DIM,
             )
 
-    def _related_rows(self, frame: Frame, subject: Subject) -> Iterator[StyledLine]:
-        data, found = frame.snapshot.dataset, frame.related_rows
+    def _related_rows(self, subject: Subject) -> Iterator[StyledLine]:
+        data, found = self.frame.snapshot.dataset, self.frame.related_rows
         if found is None or found.subject != subject:
             yield from [[], *self.paragraph("Looking at the other rows...", DIM)]
             return
@@ -146,8 +133,7 @@ class DetailsPane(ReadingPane):
             for index, amount in rows:
                 start = f" row {data.rows[index]}, class {names[data.codes[index]]}: "
                 start += f"{_number(amount, sign)}  "
-                describe = own_text if picture_side(data) else used_cells
-                cells = describe(frame.workspace.dataset, index)
+                cells = own_text(data, index) if picture_side(data) else used_cells(data, index)
                 room = max(1, self.size.width - cell_len(start) - 1)
                 yield [(start, PLAIN), (fit(safe(self, cells), room), DIM)]
 
@@ -163,18 +149,17 @@ class DetailsPane(ReadingPane):
 
 
 def _number(number: Fraction | float, sign: str = "") -> str:
-    """About four digits."""
+    """Write a number with about four digits."""
     value = float(number)
     return f"{value:{sign}{',.0f' if 1e3 <= abs(value) < 1e9 else '.4g'}}" if value else "0"
 
 
 def _outcome(sums: ScoreSum, predicted: int, is_test: bool) -> str:
-    """The row's class, the prediction and the score."""
+    """Say the row's class, the prediction and the score."""
     text = f"Its class is {sums.class_name(sums.own)}, {'and' if predicted == sums.own else 'but'} "
     text += f"the model predicts {sums.class_name(predicted)}. "
     whose = "The last voter's" if sums.rule.keep == "vote" else "Its"
-    text += f"{whose} {sums.noun} is "
-    text += _number(sums.score)
+    text += f"{whose} {sums.noun} is {_number(sums.score)}"
     if not is_test and sums.standing in (Standing.ON_THE_LINE, Standing.INSIDE_THE_MARGIN):
         return f"{text}: {sums.verdict()}."
     threshold = sums.rule.threshold
@@ -182,7 +167,7 @@ def _outcome(sums: ScoreSum, predicted: int, is_test: bool) -> str:
 
 
 def _past(frame: Frame, sums: ScoreSum, history: ScoreHistory | None) -> str:
-    """Where the row comes from, and what has happened to it in training."""
+    """Say where the row comes from, and what has happened to it in training."""
     data, parts = sums.dataset, []
     if has_separate_ids(data) and (name := data.id_of(sums.row)):
         parts.append(f"Its id is {name}.")

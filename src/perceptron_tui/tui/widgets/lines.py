@@ -1,48 +1,64 @@
-"""The base of every widget here: it holds finished lines, and costs only what it shows."""
+"""The base of every widget here: a pane that composes its own lines of styled text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
 
-from rich.cells import cell_len
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.content import Content
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.tui.text import StyledLine
-from perceptron_tui.tui.theme import PLAIN
+from perceptron_tui.tui.text import StyledLine, wrapped
+from perceptron_tui.tui.theme import BOLD, PLAIN
 
 
-def _title(text: str | StyledLine) -> Content:
-    return Content(text) if isinstance(text, str) else Content.from_rich_text(Text.assemble(*text))
+class Pane(Widget):
+    """A subclass draws `self.frame` in `compose_lines`. Only lines that change are repainted."""
 
+    frame: Frame
+    has_content = False
+    lines: Sequence[StyledLine] = ()
+    _title: StyledLine = ()
+    _subtitle: StyledLine = ()
 
-class Lines(Widget):
-    ALLOW_SELECT = False
-    _base = PLAIN
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self.lines: Sequence[StyledLine] = []
-        self._titles: tuple[str | StyledLine, str | StyledLine] = "", ""
+    @dataclass
+    class Pressed(Message):
+        pane: "Pane"
 
     def compose_lines(self, width: int, height: int) -> Sequence[StyledLine]:
         raise NotImplementedError
 
+    def show(self, frame: Frame) -> None:
+        self.frame, self.has_content = frame, True
+        self.redraw()
+
     def redraw(self) -> None:
-        width, height = self.size
-        lines = self.compose_lines(width, height) if self.display and width > 0 else []
-        changed = [y for y, (old, new) in enumerate(zip_longest(self.lines, lines)) if old != new]
-        self.lines = lines
-        if changed:
-            self.refresh(*(Region(0, y, width, 1) for y in changed))
+        (width, height), before = self.size, self.lines
+        is_seen = self.has_content and self.display and width
+        self.lines = self.compose_lines(width, height) if is_seen else []
+        pairs = enumerate(zip_longest(before, self.lines))
+        if changed := [Region(0, y, width, 1) for y, (old, new) in pairs if old != new]:
+            self.refresh(*changed)
+
+    def set_title(self, title: str | StyledLine) -> None:
+        line = [(title, BOLD)] if isinstance(title, str) else title
+        if line != self._title:  # Setting a title repaints the whole pane.
+            self._title, self.border_title = line, Text.assemble(*line)
+
+    def set_subtitle(self, subtitle: str | StyledLine) -> None:
+        line = [(subtitle, PLAIN)] if isinstance(subtitle, str) else subtitle
+        if line != self._subtitle:
+            self._subtitle, self.border_subtitle = line, Text.assemble(*line)
+
+    def paragraph(self, text: str, style: Style = PLAIN, width: int = 0) -> list[StyledLine]:
+        lines = wrapped(self, text, (width or self.size.width) - 2)
+        return [[(f" {line}", style)] for line in lines]
 
     def on_resize(self) -> None:
         self.redraw()
@@ -50,40 +66,56 @@ class Lines(Widget):
     def on_show(self) -> None:
         self.redraw()
 
-    def set_subtitle(self, text: str | StyledLine) -> None:
-        if text != self._titles[1]:
-            self._titles = self._titles[0], text
-            self.border_subtitle = _title(text)
-
-    def set_title(self, text: str | StyledLine) -> None:
-        if text != self._titles[0]:
-            self._titles = text, self._titles[1]
-            self.border_title = _title(text)
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        self._base = self.rich_style  # Slow to work out, so not for every line.
-        return super().render_lines(crop)
-
-    def render_line(self, y: int) -> Strip:
-        base = self._base
-        line = self.lines[y] if y < len(self.lines) else ()
-        length = cell_len("".join([text for text, _ in line]))
-        strip = Strip([Segment(text, base + style) for text, style in line], length)
-        return strip.adjust_cell_length(self.size.width, base)
-
-
-class Pane(Lines):
-    """Lines that show a frame."""
-
-    frame: Frame | None = None
-
-    @dataclass
-    class Pressed(Message):
-        pane: "Pane"
-
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.post_message(self.Pressed(self))
 
-    def show(self, frame: Frame) -> None:
-        self.frame = frame
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style  # This is too slow to work out for every line.
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        line = self.lines[y] if y < len(self.lines) else ()
+        strip = Strip([Segment(text, self._base + style) for text, style in line])
+        return strip.adjust_cell_length(self.size.width, self._base)
+
+
+class Scroller(Pane, can_focus=True):
+    """A pane that shows part of a long list, from the line at `top`."""
+
+    DEFAULT_CLASSES = "pane"
+    BINDINGS = [
+        ("up", "move(-1)"),
+        ("down", "move(1)"),
+        ("pageup", "page(-1)"),
+        ("pagedown", "page(1)"),
+        ("home", f"move({-(10**12)})"),
+        ("end", f"move({10**12})"),
+    ]
+    top = 0
+    fixed_lines = 0
+    """How many of the pane's lines do not scroll."""
+
+    @property
+    def page_size(self) -> int:
+        return max(1, self.size.height - self.fixed_lines)
+
+    def window(self, count: int, height: int) -> range:
+        """Return which of `count` lines are in view."""
+        self.top = max(0, min(self.top, count - height))
+        return range(self.top, min(count, self.top + height))
+
+    def scroll_lines(self, lines: int) -> None:
+        self.top += lines
         self.redraw()
+
+    def action_move(self, lines: int) -> None:
+        self.scroll_lines(lines)
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * self.page_size)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_lines(3)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_lines(-3)

@@ -6,23 +6,20 @@ from math import ceil
 import numpy as np
 from rich.cells import cell_len
 from textual import events
-from textual.binding import Binding
 from textual.message import Message
 
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.plot.geometry import X_TICK_SPACING, Y_TICK_SPACING, Grid
-from perceptron_tui.plot.lanes import Lane
 from perceptron_tui.plot.views import Other, Picture
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.shown import OtherRun
 from perceptron_tui.session.snapshot import Snapshot
-from perceptron_tui.tui.inks import inks, marker
-from perceptron_tui.tui.text import StyledLine, fit, safe
-from perceptron_tui.tui.theme import BOLD, DIM, PLAIN
-from perceptron_tui.tui.widgets.cells import Cells, numbered, starting_with, tick_line
+from perceptron_tui.tui.text import StyledLine, fit, flush_right, safe
+from perceptron_tui.tui.theme import BOLD, DIM, inks, marker
+from perceptron_tui.tui.widgets.cells import tick_labels
 from perceptron_tui.tui.widgets.lines import Pane
 from perceptron_tui.tui.widgets.samples import SampleSelected, class_names
-from perceptron_tui.tui.widgets.scatter import legend, paint
+from perceptron_tui.tui.widgets.scatter import Scatter
 
 _DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
 Point = tuple[float, float]
@@ -31,7 +28,7 @@ Point = tuple[float, float]
 class Plot(Pane, can_focus=True):
     DEFAULT_CLASSES = "pane"
     BINDINGS = [
-        Binding(modifier + key, f"{action}{direction}", show=False)
+        (modifier + key, f"{action}{direction}")
         for key, direction in _DIRECTIONS.items()
         for modifier, action in (("", "towards"), ("shift+", "push"))
     ]
@@ -62,107 +59,83 @@ class Plot(Pane, can_focus=True):
         index: int
 
     _drawn: tuple[object, Picture] | None = None
-    _gutter, _heading = 3, 0
+    _gutter, _heading = 1, 0
     """The columns to the left of the picture, and the lines above it."""
-    _dragged: tuple[int, tuple[int, int]] | None = None
+    _dragged: tuple[int, Grid, tuple[int, int]] | None = None
+
+    def show(self, frame: Frame) -> None:
+        before = self.frame if self.has_content else frame
+        if (before.views, before.shown.views) != (frame.views, frame.shown.views):
+            self._gutter = 1
+        super().show(frame)
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        frame = self.frame
-        if frame is None or width < 16 or height < 4:
+        if width < 16 or height < 4:
             return []
-        in_lanes = frame.shown.views[0].kind == "distance"
-        return (self._lanes if in_lanes else self._plane)(frame, width, height)
-
-    def _plane(self, frame: Frame, width: int, height: int) -> list[StyledLine]:
+        if self.frame.shown.views[0].kind == "distance":
+            return self._lanes(width, height)
         self._heading = 0
         while True:  # The room for the numbers depends on the picture, and that on the room.
-            picture = self._picture(frame, (width - self._gutter, height - 1))
-            x, y = picture.grid.x, picture.grid.y
-            ticks = {} if picture.lanes else y.ticks(Y_TICK_SPACING)
+            picture = self._picture((width - self._gutter, height - 1))
+            ticks = {} if picture.lanes else picture.grid.y.ticks(Y_TICK_SPACING)
             ticks = {line: text for line, text in ticks.items() if len(text) < width // 3}
             needed = 1 + max(map(len, ticks.values()), default=0)
             if needed <= self._gutter <= width // 3 + 1:
                 break
             self._gutter = needed
-        lines = numbered(self._painted(frame, picture), ticks, self._gutter)
-        return [*lines, tick_line(x, x.ticks(X_TICK_SPACING), self._gutter)]
+        labels, x_ticks = tick_labels(ticks, self._gutter), picture.grid.x.ticks(X_TICK_SPACING)
+        return self._painted(picture).lines(labels, self._gutter, x_ticks)
 
-    def _lanes(self, frame: Frame, width: int, height: int) -> list[StyledLine]:
-        data = frame.snapshot.dataset
+    def _lanes(self, width: int, height: int) -> list[StyledLine]:
+        data, colours = self.frame.snapshot.dataset, inks(self)
         # The heading, and then the ticks, give up their lines if every class then gets its own.
         spare = height - len(data.classes)
-        self._heading, has_ticks = int(spare not in (0, 1)), spare != 0
-        height -= self._heading + has_ticks
+        self._heading = int(spare not in (0, 1))
+        lanes_height, names = height - self._heading - (spare != 0), class_names(self, data, width)
         # Long names go above their lanes if there are lines for that, and others to the left.
-        names = class_names(self, data, width)
-        above = height >= 2 * len(names) and max(map(cell_len, names)) > width // 5
-        if len(names) > height:
-            self._gutter = min(
-                width // 2, ceil(len(names) / height) * (max(map(cell_len, names)) + 3)
-            )
-        elif above:
-            self._gutter = 0
-        else:
+        above = lanes_height >= 2 * len(names) and max(map(cell_len, names)) > width // 5
+        sharing = ceil(len(names) / lanes_height)
+        if sharing > 1:  # Marks tell the classes of a lane apart. Names follow if there is room.
+            names = [f"{marker(code)} {name} " for code, name in enumerate(names)]
+            if sharing * max(map(cell_len, names)) >= width // 2:
+                names = [name[0] for name in names]
+        elif not above:
             names = class_names(self, data, width // 3)
-            self._gutter = max(map(cell_len, names)) + 1
+        self._gutter = 0 if above else min(width // 2, sharing * max(map(cell_len, names)) + 1)
 
-        picture = self._picture(frame, (width - self._gutter, height), above)
-        lines, x = self._painted(frame, picture), picture.grid.x
-        lines = [[(" " * self._gutter, PLAIN), *line] for line in lines]
+        picture = self._picture((width - self._gutter, lanes_height), above)
+        cells, x, labels = self._painted(picture), picture.grid.x, {}
         for lane in picture.lanes:
-            index = height - 1 - lane.top
-            lines[index] = starting_with(
-                self._name_of(lane, names, len(names) > height), lines[index]
-            )
-        if self._heading:
-            lines.insert(0, self._sides(frame, int(x.place(0)) + self._gutter, width))
-        if has_ticks:
-            lines.append(tick_line(x, x.ticks(X_TICK_SPACING), self._gutter))
-        return lines
+            spans = [(names[code], colours.of_class(code) + BOLD) for code in lane.classes]
+            if above:
+                cells.write(lane.top, 0, *spans[0])
+            else:
+                labels[lane.top] = spans[: self._gutter]
+        heading = [self._sides(int(x.place(0)) + self._gutter, width)] * self._heading
+        return [*heading, *cells.lines(labels, self._gutter, x.ticks(X_TICK_SPACING))][:height]
 
-    def _name_of(self, lane: Lane, names: list[str], shared: bool) -> StyledLine:
-        """Where classes share a lane, each name follows its class's mark."""
-        colours, room = inks(self), self._gutter // len(lane.classes)
-        if not shared:
-            return [(names[lane.classes[0]], colours.of_class(lane.classes[0]) + BOLD)]
-        texts = {code: f"{marker(code)} {names[code]}" for code in lane.classes}
-        return [
-            (fit(text, room - 1) + " " if room > 3 else text[0][:room], colours.of_class(code))
-            for code, text in texts.items()
-        ]
-
-    def _sides(self, frame: Frame, zero: int, width: int) -> StyledLine:
+    def _sides(self, zero: int, width: int) -> StyledLine:
         """Say what it means for a row to be on each side of the boundary."""
         if not 2 < zero < width - 3:
             return []
-        data, rooms = frame.snapshot.dataset, (zero - 1, width - zero - 2)
-        words = ["wrong", "right"]
+        data, words = self.frame.snapshot.dataset, ["wrong", "right"]
         if not data.is_multiclass:
-            for code, room in enumerate(rooms):
+            for code, room in enumerate((zero - 1, width - zero - 2)):
                 name = class_names(self, data, room)[code]
                 words[code] = longer if cell_len(longer := f"predicts {name}") <= room else name
-        return [(" " * (zero - 1 - cell_len(words[0])) + " ┊ ".join(words), DIM)]
+        return [(f"{flush_right(words[0], zero - 1)} ┊ {words[1]}", DIM)]
 
-    def _painted(self, frame: Frame, picture: Picture) -> list[StyledLine]:
-        """Return the picture's lines, and put its title and legend in the border."""
-        grid, colours, room = picture.grid, inks(self), self.size.width - 4
-        cells = Cells(grid.x.cells, grid.y.cells, getattr(self.app, "ascii_only", False))
-        crowded, whose = paint(cells, frame, picture, colours), frame.snapshot.whose
-        self.set_title([(fit(safe(self, picture.title), room - len(whose)) + whose, BOLD)])
-        self.set_subtitle(legend(self, frame, picture, crowded, room))
-        return cells.lines(colours.tints, picture.regions)
+    def _painted(self, picture: Picture) -> Scatter:
+        """Paint the picture, and put its title and its legend in the border."""
+        cells, whose = Scatter(self, self.frame, picture), self.frame.snapshot.whose
+        self.set_title(fit(safe(self, picture.title), self.size.width - 4 - len(whose)) + whose)
+        self.set_subtitle(cells.legend(self.size.width - 4, bool(self._heading)))
+        return cells
 
-    def show(self, frame: Frame) -> None:
-        before = self.frame
-        if before is None or (before.views, before.shown.views) != (frame.views, frame.shown.views):
-            self._gutter = 1
-        super().show(frame)
-
-    def _picture(self, frame: Frame, size: tuple[int, int], names_above: bool = False) -> Picture:
-        snapshot, shown, view = frame.snapshot, frame.shown, frame.shown.views[0]
-        through = frame.chosen_place or 0
+    def _picture(self, size: tuple[int, int], names_above: bool = False) -> Picture:
+        frame, snapshot, view = self.frame, self.frame.snapshot, self.frame.shown.views[0]
+        through, other_run = frame.chosen_place or 0, frame.shown.other_run or OtherRun()
         sliced = view.kind == "plane" and snapshot.dataset.columns.count > 2
-        other_run = shown.other_run or OtherRun()
         key = snapshot, view, size, names_above, sliced and through, other_run
         if self._drawn and self._drawn[0] == key:
             return self._drawn[1]
@@ -181,31 +154,27 @@ class Plot(Pane, can_focus=True):
         self._drawn = key, picture
         return picture
 
-    @property
-    def _grid(self) -> Grid | None:
-        return self._drawn[1].grid if self._drawn else None
+    def _training_rows(self, grid: Grid, cell: tuple[int, int]) -> list[int]:
+        """Return the training rows in a cell. The pen cannot take hold of a test row."""
+        return [
+            row for row in grid.rows_in(*cell).tolist() if row < len(self.frame.snapshot.dataset)
+        ]
 
-    def _training_rows(self, grid: Grid, cell: tuple[int, int]) -> Ints:
-        """The pen takes hold of no others."""
-        assert self.frame
-        places = grid.rows_in(*cell)
-        return places[places < len(self.frame.snapshot.dataset)]
-
-    def _select(self, indices: Ints) -> None:
-        """A wrong row before a right one. Choosing the same cell again goes on to its next row."""
-        if self.frame and len(indices):
-            ordered = indices[np.argsort(~self.frame.snapshot.wrong[indices], kind="stable")]
-            here = np.flatnonzero(ordered == self.frame.selected_place)
-            place = (here[0] + 1) % len(ordered) if len(here) else 0
-            self.post_message(SampleSelected(int(ordered[place])))
+    def _select(self, rows: Ints) -> None:
+        """Select a misclassified row first. Choosing the same cell again selects its next row."""
+        if ordered := rows[np.argsort(~self.frame.snapshot.wrong[rows], kind="stable")].tolist():
+            selected = self.frame.selected_place
+            following = ordered.index(selected) + 1 if selected in ordered else 0
+            self.post_message(SampleSelected(ordered[following % len(ordered)]))
 
     def action_towards(self, across: int, up: int) -> None:
         """Move the pen, or else the selection."""
-        if not (self.frame and (grid := self._grid)):
+        if not self._drawn:
             return
+        grid = self._drawn[1].grid
         if pen := self.frame.shown.pen:
             cell = _beside(grid, pen, across, up)
-            under = next(iter(self._training_rows(grid, cell).tolist()), None)
+            under = min(self._training_rows(grid, cell), default=None)
             self.post_message(self.PenMoved(_point(grid, cell), under))
         elif (selected := self.frame.selected_place) is not None:
             self._select(grid.next_towards(selected, across, up))
@@ -214,40 +183,37 @@ class Plot(Pane, can_focus=True):
 
     def action_push(self, across: int, up: int) -> None:
         """Move the point under the pen, or else the view."""
-        if not (self.frame and (grid := self._grid)):
+        if not self._drawn:
             return
-        pen, selected = self.frame.shown.pen, self.frame.shown.selected
-        if pen and selected is not None and not self.frame.selected_held_out:
+        grid, pen, row = self._drawn[1].grid, self.frame.shown.pen, self.frame.shown.selected
+        if pen and row is not None and not self.frame.selected_held_out:
             x, y = _point(grid, _beside(grid, pen, across, up))
-            self.post_message(
-                self.PointMoved((x if across else pen[0], y if up else pen[1]), selected)
-            )
+            self.post_message(self.PointMoved((x, pen[1]) if across else (pen[0], y), row))
         else:
             self.post_message(self.Panned(across, up))
 
-    def _cell_at(self, event: events.MouseEvent) -> tuple[int, int] | None:
-        offset, grid = event.get_content_offset(self), self._grid
-        if offset is None or grid is None:
-            return None
-        column, line = offset.x - self._gutter, grid.y.cells - 1 + self._heading - offset.y
+    def _cell_at(self, grid: Grid, event: events.MouseEvent) -> tuple[int, int] | None:
+        x, y = event.get_content_offset(self) or (-1, -1)
+        column, line = x - self._gutter, grid.y.cells - 1 + self._heading - y
         return (column, line) if column >= 0 and 0 <= line < grid.y.cells else None
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        cell, grid, self._dragged = self._cell_at(event), self._grid, None
-        if not (self.frame and cell and grid):
+        self._dragged = None
+        if not (self._drawn and (cell := self._cell_at(grid := self._drawn[1].grid, event))):
             return
         if not self.frame.shown.pen:
             self._select(grid.nearest(*cell))
-        elif len(under := self._training_rows(grid, cell)):
-            self._dragged = int(under[-1]), cell
-            self.post_message(self.PenMoved(_point(grid, cell), int(under[-1])))
+        elif under := self._training_rows(grid, cell):
+            self._dragged = under[-1], grid, cell
+            self.post_message(self.PenMoved(_point(grid, cell), under[-1]))
         else:
             self.post_message(self.PointAdded(_point(grid, cell), int(event.button == 1)))
 
     def on_mouse_up(self, event: events.MouseUp) -> None:
-        cell, grid, dragged, self._dragged = self._cell_at(event), self._grid, self._dragged, None
-        if cell and grid and dragged and cell != dragged[1]:
-            self.post_message(self.PointMoved(_point(grid, cell), dragged[0]))
+        if self._dragged:
+            (row, grid, start), self._dragged = self._dragged, None
+            if (cell := self._cell_at(grid, event)) and cell != start:
+                self.post_message(self.PointMoved(_point(grid, cell), row))
 
     def on_mouse_scroll_up(self) -> None:
         self.post_message(self.Zoomed(1.25))

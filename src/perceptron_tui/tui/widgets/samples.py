@@ -20,18 +20,15 @@ from perceptron_tui.model.base import Classifier, Standing
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell
-from perceptron_tui.session.shown import SORTS, ViewState
+from perceptron_tui.session.shown import SORTS
 from perceptron_tui.session.snapshot import Evaluation, Snapshot
 from perceptron_tui.text import counted
 from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
-from perceptron_tui.tui.widgets.table import Row, ScrollingTable
+from perceptron_tui.tui.widgets.table import Column, Table
 
-PROSE_WIDTH = 240
-_NAME_WIDTH = 20
 _FEW_COLUMNS = 12
 """With more of the user's columns than this, the score comes before them, so that it is seen."""
-_Found = list[tuple[Evaluation[Classifier], int]]
 
 
 @dataclass
@@ -39,171 +36,80 @@ class SampleSelected(Message):
     place: int
 
 
-class SampleList(ScrollingTable):
+class SampleList(Table):
     frozen = 3
+    _listed: object = None
     _selected: int | None = None
 
     def show(self, frame: Frame) -> None:
-        before, data, shown = self.frame, frame.snapshot.dataset, frame.shown
-        moved = frame.selected_place != self._selected
-        self.frame, self._selected = frame, frame.selected_place
-        if before is None or before.workspace is not frame.workspace:
-            self._before, self._after = _headings(frame.snapshot)
-            self._own = 1 if lists_its_cells(data) else len(data.fields)
-            self.set_columns(len(self._before) + self._own + len(self._after))
-            moved = True
-        elif _order(before.shown) != _order(shown):
-            self.top, moved = 0, True
-        if moved:
+        shown, selected = frame.shown, frame.selected_place
+        listed = frame.snapshot.dataset, shown.wrong_only, shown.sort, shown.cell, shown.search
+        if not self.has_content or self.frame.snapshot.dataset is not frame.snapshot.dataset:
+            self._contents, self.scrolled = _contents(frame.snapshot), 0
+        if listed != self._listed:
+            self._listed, self._selected, self.top = listed, None, 0
+        self.row_count = len(frame.ranking)
+        self.cursor = None if selected is None else frame.ranking.rank(selected)
+        if selected != self._selected and self.cursor is not None:
             self.reveal(self.cursor)
-        self.redraw()
-
-    def _content(self, column: int) -> str | int:
-        """What a column holds: one of the list's own headings, or the index of a user's column."""
-        index = column - len(self._before)
-        if index < 0:
-            return self._before[column]
-        return index if index < self._own else self._after[index - self._own]
-
-    def heading(self, column: int) -> str:
-        assert self.frame
-        data, content = self.frame.snapshot.dataset, self._content(column)
-        if content == "text":
-            content = text_name(data) or content
-        elif isinstance(content, int):
-            content = (
-                "features other than 0" if lists_its_cells(data) else data.fields[content].name
-            )
-        return fit(safe(self, content), 2 * _NAME_WIDTH)
-
-    def is_prose(self, column: int) -> bool:
-        assert self.frame
-        data, content = self.frame.snapshot.dataset, self._content(column)
-        if isinstance(content, int):
-            return lists_its_cells(data) or data.fields[content].kind == "words"
-        return content in ("id", "text")
-
-    @property
-    def count(self) -> int:
-        return len(self.frame.ranking) if self.frame else 0
-
-    @property
-    def cursor(self) -> int | None:
-        if self.frame is None or self._selected is None:
-            return None
-        return self.frame.ranking.rank(self._selected)
-
-    def choose(self, place: int) -> None:
-        assert self.frame
-        self.reveal(place)
-        self._selected = self.frame.ranking.window(place, place + 1)[0]
-        self.post_message(SampleSelected(self._selected))
-
-    def on_resize(self) -> None:
-        self.forget_widths()
+        self._selected = selected
+        super().show(frame)
 
     def on_show(self) -> None:
-        self.reveal(self.cursor)
+        self.reveal(self.cursor or self.top)
+
+    def choose(self, row: int) -> None:
+        self.cursor = row
+        self.post_message(SampleSelected(self.frame.ranking.window(row, row + 1)[0]))
+
+    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
+        frame, window, contents = self.frame, self.rows_in_view(), self._contents
+        rows = [frame.snapshot.at(each) for each in frame.ranking.window(window.start, window.stop)]
+        marks = []
+        for row, (each, index) in zip(window, rows, strict=True):
+            flag = "" if each.held_out else frame.shown.flag_of(index)
+            marks.append(self.mark(row, flag, WRONG_MARK if each.wrong[index] else PLAIN))
+        lines = self.lay_out(
+            len(contents), lambda index: self._column(contents[index], rows), marks, self.summary()
+        )
+        why = "matches" if frame.shown.cell or frame.shown.search else "is misclassified"
+        return lines if rows else [*lines, *self.paragraph(f"No row {why}.")]
+
+    def _column(self, content: str | int, rows: list[tuple[Evaluation[Classifier], int]]) -> Column:
+        snapshot, data = self.frame.snapshot, self.frame.snapshot.dataset
+        if isinstance(content, int):
+            cells, field = [each.dataset.cell(i, content) for each, i in rows], data.fields[content]
+            return Column(field.name, cells, field.kind == "words")
+        if content in ("score", "margin", "α"):
+            numbers = column_of([_number(snapshot, content, *row) for row in rows], exact=False)
+            return Column(numbers.heading(content), numbers.texts)
+        names = class_names(self, data, 12)
+        cells = [_text(snapshot, names, content, *row) for row in rows]
+        heading = (text_name(data) or content) if content == "text" else content
+        return Column(heading, cells, content in ("id", "text", "features other than 0"))
 
     def summary(self) -> str:
-        assert self.frame
         shown, snapshot = self.frame.shown, self.frame.snapshot
-        text = counted(self.count, "row")
+        text = counted(self.row_count, "row")
         if shown.cell:
-            text = cell_text(self, snapshot.dataset, shown.cell, self.count)
-        elif not shown.search:
-            counts = [
-                each.wrong_count if shown.wrong_only else len(each.wrong) for each in snapshot.sets
-            ]
-            if snapshot.tested:
-                text = ", ".join(map(counted, counts, ("training row", "test row")))
+            text = cell_text(self, snapshot.dataset, shown.cell, self.row_count)
+        elif snapshot.tested and not shown.search:
+            counts = [s.wrong_count if shown.wrong_only else len(s.wrong) for s in snapshot.sets]
+            text = ", ".join(map(counted, counts, ("training row", "test row")))
         if shown.wrong_only and not shown.cell:
             # With a margin, the list also holds rows that are predicted correctly.
             inside = " or inside the margin" if snapshot.rule.margin else ""
             text = f"Misclassified{inside}: {text}"
         if shown.search:
-            text += f' found by "{fit(safe(self, shown.search.text), _NAME_WIDTH)}"'
-            wrong, rows = (
-                sum(getattr(c, name) for c in self.frame.confusions) for name in ("wrong", "rows")
-            )
-            if rows:
+            text += f' found by "{fit(safe(self, shown.search.text), 20)}"'
+            wrong = sum(each.wrong for each in self.frame.confusions)
+            if rows := sum(each.rows for each in self.frame.confusions):
                 text += f"; {wrong:,} of {rows:,} wrong ({wrong / rows:.0%})"
         return text + ("" if shown.sort == SORTS[0] else f", by {shown.sort}") + snapshot.whose
 
-    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        lines = super().compose_lines(width, height)
-        if self.count or not (lines and self.frame):
-            return lines
-        why = "matches" if self.frame.shown.cell or self.frame.shown.search else "is misclassified"
-        return [*lines, [(f" No row {why}.", PLAIN)]]
 
-    def rows(self, places: range, columns: list[int]) -> list[Row]:
-        assert self.frame
-        snapshot, listed = self.frame.snapshot, self.frame.ranking.window(places.start, places.stop)
-        found = [snapshot.at(place) for place in listed]
-        cells = [self._cells(snapshot, column, found) for column in columns]
-        rows = []
-        for place, (judged, index), *row in zip(listed, found, *cells, strict=True):
-            chosen = place == self._selected
-            flag = "" if judged.held_out else self.frame.shown.flag_of(index)
-            style = WRONG_MARK if judged.wrong[index] else PLAIN
-            rows.append(Row(row, style, flag or (">" if chosen else " "), chosen))
-        return rows
-
-    def _cells(self, snapshot: Snapshot, column: int, rows: _Found) -> list[str]:
-        data, content = snapshot.dataset, self._content(column)
-        if isinstance(content, str) and (numbers := _numbers(snapshot, content, rows)):
-            return self.cells(column, column_of(numbers, exact=False))
-        names, width = class_names(self, data, 12), _NAME_WIDTH
-        match content:
-            case "row":
-                texts = [row_name(each, i) for each, i in rows]
-            case "class":
-                texts = [names[each.dataset.codes[i]] for each, i in rows]
-            case "predicted":
-                # A tie counts as a mistake in training, even if it is broken the right way.
-                ties = [each.standing(i) == Standing.ON_THE_LINE for each, i in rows]
-                texts = [
-                    names[each.scores.predicted[i]] + (" (tie)" if tie else "")
-                    for (each, i), tie in zip(rows, ties, strict=True)
-                ]
-            case "best other class":
-                texts = [names[each.best_others[i]] for each, i in rows]
-            case "result":
-                texts = [_result(data, each.standing(i)) for each, i in rows]
-            case "updates":
-                texts = ["-" if each.held_out else f"{snapshot.caused[i]:,}" for each, i in rows]
-            case "text":
-                texts, width = [own_text(each.dataset, i) for each, i in rows], PROSE_WIDTH
-            case int() if lists_its_cells(data):
-                texts, width = [cells_text(each.dataset, i) for each, i in rows], PROSE_WIDTH
-            case int():
-                texts = [each.dataset.cell(i, content) for each, i in rows]
-                width = PROSE_WIDTH if self.is_prose(column) else width
-            case _:
-                texts = [_id(each.dataset, i) for each, i in rows]
-        return [fit(safe(self, text), width) for text in texts]
-
-
-def _numbers(snapshot: Snapshot, heading: str, rows: _Found) -> list[Fraction]:
-    """The numbers under a heading, if it is one that has numbers."""
-    if heading == "α" and isinstance(model := snapshot.now.line, Dual):
-        return [Fraction(0) if each.held_out else model.alphas.parameter(i + 1) for each, i in rows]
-    if heading not in ("score", "margin"):
-        return []
-    scores = [each.scores.tidy(slice(i, i + 1))[0] for each, i in rows]
-    if heading == "score":
-        return [Fraction(score) for score in scores]
-    margins = [Fraction(each.margins[i]) for each, i in rows]
-    return list(map(without_noise, margins, map(abs, scores)))
-
-
-def _result(data: Dataset, standing: Standing) -> str:
-    return "tie" if data.is_multiclass and standing == Standing.ON_THE_LINE else standing.words
-
-
-def _headings(snapshot: Snapshot) -> tuple[list[str], list[str]]:
-    """The headings that come before the user's own columns, and those that come after them."""
+def _contents(snapshot: Snapshot) -> list[str | int]:
+    """Return what each column holds: a heading of the list's own, or the index of a field."""
     data, before = snapshot.dataset, ["row", "class", "predicted"]
     after = ["margin" if data.is_multiclass else "score"]
     if lists_its_cells(data) or len(data.fields) > _FEW_COLUMNS:
@@ -214,33 +120,58 @@ def _headings(snapshot: Snapshot) -> tuple[list[str], list[str]]:
     if text_name(data):
         before.append("text")
     if has_separate_ids(data) and len(data):
-        # A name helps a person to know the row. A number adds little to the row's own.
-        (after if _id(data, 0).isdecimal() else before).append("id")
-    return before, after
+        # A name helps a person to know the row. A number adds little to the row's own number.
+        (after if data.id_of(int(data.rows[0])).isdecimal() else before).append("id")
+    own = ["features other than 0"] if lists_its_cells(data) else range(len(data.fields))
+    return [*before, *own, *after]
+
+
+def _number(snapshot: Snapshot, heading: str, rows: Evaluation[Classifier], index: int) -> Fraction:
+    if heading == "α" and isinstance(model := snapshot.now.line, Dual):
+        return Fraction(0) if rows.held_out else model.alphas.parameter(index + 1)
+    score = rows.scores.tidy(slice(index, index + 1))[0]
+    if heading == "margin":
+        return without_noise(Fraction(rows.margins[index]), abs(score))
+    return Fraction(score)
+
+
+def _text(
+    snapshot: Snapshot, names: list[str], heading: str, rows: Evaluation[Classifier], index: int
+) -> str:
+    data = rows.dataset
+    match heading:
+        case "row":
+            return row_name(rows, index)
+        case "class":
+            return names[int(data.codes[index])]
+        case "predicted":  # A tie is a mistake in training, even if it is broken the right way.
+            is_tie = rows.standing(index) == Standing.ON_THE_LINE
+            return names[int(rows.scores.predicted[index])] + (" (tie)" if is_tie else "")
+        case "best other class":
+            return names[int(rows.best_others[index])]
+        case "result":
+            result = rows.standing(index)
+            return "tie" if data.is_multiclass and result == Standing.ON_THE_LINE else result.words
+        case "updates":
+            return "-" if rows.held_out else f"{snapshot.caused[index]:,}"
+        case "id":
+            return fit(data.id_of(int(data.rows[index])), 20)
+    return (own_text if heading == "text" else cells_text)(data, index)
 
 
 def row_name(judged: Evaluation[Classifier], index: int) -> str:
-    """A test row is marked, since a test file's numbers can be training rows' too."""
-    row = judged.dataset.rows[index]
-    return f"t{row}" if judged.held_out else str(row)
+    """A test row's name begins with t, since a training row may have the same number."""
+    return f"{'t' if judged.held_out else ''}{judged.dataset.rows[index]}"
 
 
 def cell_text(node: DOMNode, data: Dataset, cell: Cell, count: int) -> str:
-    """What a cell of the confusion matrix counts."""
+    """Say what a cell of the confusion matrix counts."""
     names, rows = class_names(node, data, 10), "test row" if cell.held_out else "row"
     return f"{names[cell.actual]} predicted as {names[cell.predicted]}: {counted(count, rows)}"
 
 
-def _id(data: Dataset, index: int) -> str:
-    return data.id_of(int(data.rows[index]))
-
-
-def _order(shown: ViewState) -> object:
-    return shown.wrong_only, shown.sort, shown.cell, shown.search
-
-
 def class_names(node: DOMNode, data: Dataset, width: int) -> list[str]:
-    """Cut to a width. What all begin with, as the Iris- of Iris-setosa, goes first."""
+    """Cut the names to a width. A start that they share, as in Iris-setosa, is dropped first."""
     names = [safe(node, name) for name in data.classes]
     shared = re.match(r"(.*[-_ ]).+(\n\1.+)+\Z", "\n".join(names))
     too_long = any(fit(name, width) != name for name in names)

@@ -1,209 +1,137 @@
 """A table of any length and width, of which only the visible cells are ever made."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 from textual import events
-from textual.binding import Binding
 
-from perceptron_tui.explain.numbers import ROUNDED, Aligned
-from perceptron_tui.tui.text import StyledLine, fit, safe
-from perceptron_tui.tui.theme import CURSOR, DIM
-from perceptron_tui.tui.widgets.lines import Pane
+from perceptron_tui.explain.numbers import ROUNDED
+from perceptron_tui.tui.text import StyledLine, fit, flush_right, safe
+from perceptron_tui.tui.theme import CURSOR, DIM, PLAIN
+from perceptron_tui.tui.widgets.lines import Scroller
 
-_FAR = 2**62
-_LEAST_PROSE = 10
+_WIDEST_CELL, _WIDEST_HEADING, _NARROWEST_PROSE = 20, 40, 10
 
 
-class Row(NamedTuple):
+class Column(NamedTuple):
+    heading: str
     cells: Sequence[str]
-    style: Style
-    mark: str = " "
-    is_cursor: bool = False
-    cell_styles: Sequence[Style] = ()
-    """A style for each cell, if they differ."""
+    """One for each row in view."""
+    is_prose: bool = False
+    """Prose is aligned to the left, and is cut to the room that the columns before it leave."""
+    styles: Sequence[Style] = ()
+    """A style for each cell, in place of its row's style."""
 
 
-class Scroller(Pane, can_focus=True):
-    """A window on `count` rows, with a cursor that the subclass owns."""
+class Table(Scroller):
+    """A subclass's `compose_lines` describes the rows in view, and passes them to `lay_out`."""
 
     BINDINGS = [
-        Binding("up", "move(-1)", show=False),
-        Binding("down", "move(1)", show=False),
-        Binding("pageup", "page(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False),
-        Binding("home", f"move({-_FAR})", show=False),
-        Binding("end", f"move({_FAR})", show=False),
+        ("left", "sideways(-1)"),
+        ("right", "sideways(1)"),
+        ("shift+left", "sideways(-20)"),
+        ("shift+right", "sideways(20)"),
     ]
-    header_lines = 0
-    top = 0
-    _spare = 0
-    """How many empty lines there may be below the last row."""
+    fixed_lines = 1
+    row_count = 0
+    cursor: int | None = None
+    frozen = 1
+    """How many columns stay in place while the others scroll sideways."""
+    scrolled = 0
+    has_more_columns = False
+    _spare_lines = 0
 
-    @property
-    def count(self) -> int:
-        raise NotImplementedError
+    def __init__(self) -> None:
+        super().__init__()
+        self.widths: dict[tuple[int, str], int] = {}
+        """By index and heading. Columns only ever widen, so that a step does not make them jump."""
+        self.edges: dict[int, int] = {}
+        """Where each visible column ends, by its index."""
 
-    @property
-    def cursor(self) -> int | None:
-        raise NotImplementedError
+    def rows_in_view(self) -> range:
+        window = self.window(self.row_count + self._spare_lines, self.page_size)
+        return range(window.start, min(window.stop, self.row_count))
 
-    def choose(self, place: int) -> None:
-        """The user has moved the cursor here."""
-        raise NotImplementedError
-
-    @property
-    def page(self) -> int:
-        return max(1, self.size.height - self.header_lines)
-
-    def window(self) -> range:
-        self.top = max(0, min(self.top, self.count - self.page + self._spare))
-        return range(self.top, min(self.count, self.top + self.page))
-
-    def reveal(self, place: int | None) -> None:
-        if place is None:
-            return
-        if place == self.top + self.page == self.count - 1:
+    def reveal(self, row: int) -> None:
+        page = self.page_size
+        if row == self.top + page == self.row_count - 1:
             # A table that grows moves up by several lines, so that most steps rewrite only two.
-            self._spare = self.page // 4
-            self.top += 1 + self._spare
-        elif self.top - 1 <= place <= self.top + self.page:
-            self.top = min(place, max(self.top, place - self.page + 1))
+            self._spare_lines = page // 4
+            self.top += 1 + self._spare_lines
+        elif self.top - 1 <= row <= self.top + page:
+            self.top = min(row, max(self.top, row - page + 1))
         else:
-            self.top, self._spare = max(0, place - self.page // 2), 0
+            self.top, self._spare_lines = max(0, row - page // 2), 0
 
-    def action_move(self, rows: int) -> None:
-        if self.count:
-            cursor = self.cursor
-            start = self.top - (rows > 0) if cursor is None else cursor
-            self.choose(max(0, min(self.count - 1, start + rows)))
+    def choose(self, row: int) -> None:
+        """Act on the user's choice of a row."""
+        self.cursor = row
+        self.reveal(row)
+        self.redraw()
 
-    def action_page(self, pages: int) -> None:
-        self.action_move(pages * self.page)
+    def action_move(self, lines: int) -> None:
+        if self.row_count:
+            start = self.top - (lines > 0) if self.cursor is None else self.cursor
+            self.choose(max(0, min(self.row_count - 1, start + lines)))
+
+    def action_sideways(self, columns: int) -> None:
+        if columns < 0 or self.has_more_columns:
+            self.scrolled = max(0, self.scrolled + columns)
+            self.redraw()
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and self.header_lines <= offset.y < self.header_lines + len(self.window()):
-            self.choose(self.top + offset.y - self.header_lines)
+        if offset and (row := self.top + offset.y - 1) in self.rows_in_view():
+            self.choose(row)
 
-    def on_mouse_scroll_down(self) -> None:
-        self.top += 3
-        self.redraw()
+    def on_resize(self) -> None:
+        self.widths = {}
 
-    def on_mouse_scroll_up(self) -> None:
-        self.top -= 3
-        self.redraw()
+    def mark(self, row: int, sign: str = "", style: Style = PLAIN) -> tuple[str, Style]:
+        """Return the character that goes before a row, and the row's style."""
+        return (sign or ">", style + CURSOR) if row == self.cursor else (sign or " ", style)
 
-
-class ScrollingTable(Scroller):
-    """Its first `frozen` columns stay while the others scroll sideways."""
-
-    BINDINGS = [
-        Binding("left", "sideways(-1)", show=False),
-        Binding("right", "sideways(1)", show=False),
-        Binding("shift+left", "sideways(-20)", show=False),
-        Binding("shift+right", "sideways(20)", show=False),
-    ]
-    header_lines = 1
-    frozen = 1
-    least_width = 3
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(classes="pane", **options)
-        self.columns = 0
-        self.rounded: set[int] = set()
-        self._scrolled = 0
-        self._widths: dict[int, int] = {}
-        self._more = False
-        self.edges: dict[int, int] = {}
-        """Where each visible column ends."""
-
-    def set_columns(self, count: int) -> None:
-        self.columns, self.top, self._scrolled, self._widths = count, 0, 0, {}
-
-    def forget_widths(self) -> None:
-        """For when the columns come to hold something else."""
-        self._widths = {}
-
-    def heading(self, column: int) -> str:
-        raise NotImplementedError
-
-    def is_prose(self, column: int) -> bool:
-        """Prose is set flush left, and is cut to whatever room the columns before it leave."""
-        return False
-
-    def rows(self, places: range, columns: list[int]) -> list[Row]:
-        raise NotImplementedError
-
-    def summary(self) -> str:
-        return ""
-
-    def action_sideways(self, columns: int) -> None:
-        if columns < 0 or self._more:
-            self._scrolled = max(0, min(self.columns - self.frozen - 1, self._scrolled + columns))
-            self.redraw()
-
-    def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        if not self.columns:
-            return []
-        columns, room = [], width
-        for column in chain(range(self.frozen), range(self.frozen + self._scrolled, self.columns)):
-            columns.append(column)
-            # Columns only ever widen, so that stepping does not make them jump about.
-            room -= (
-                self._widths.setdefault(
-                    column, max(self.least_width, cell_len(self.heading(column)))
-                )
-                + 1
-            )
-            if room < 0:
+    def lay_out(
+        self,
+        count: int,
+        column_at: Callable[[int], Column],
+        marks: Sequence[tuple[str, Style]],
+        summary: str = "",
+    ) -> list[StyledLine]:
+        """Return a line of headings and a line for each mark, with as many columns as fit."""
+        self.scrolled = max(0, min(self.scrolled, count - self.frozen - 1))
+        columns, widths, room = list[Column](), dict[tuple[int, str], int](), self.size.width - 1
+        for index in chain(range(self.frozen), range(self.frozen + self.scrolled, count)):
+            heading, cells, is_prose, styles = column_at(index)
+            key, longest = (index, heading.lstrip(ROUNDED)), 240 if is_prose else _WIDEST_CELL
+            texts = [fit(safe(self, heading), _WIDEST_HEADING)]
+            texts += [fit(safe(self, cell), longest) for cell in cells]
+            width = max(self.widths.get(key, 4), 1 + max(map(cell_len, texts)))
+            width = min(width, max(room, _NARROWEST_PROSE)) if is_prose else width
+            if width > room and len(columns) > self.frozen:
                 break
-        self.rounded.clear()
-        rows = self.rows(self.window(), columns)
-        headings = [
-            safe(self, ROUNDED) + self.heading(c) if c in self.rounded else self.heading(c)
-            for c in columns
-        ]
-        for place, column in enumerate(columns):
-            cells = [headings[place], *(row.cells[place] for row in rows)]
-            self._widths[column] = max(self._widths[column], *map(cell_len, cells))
-        widths = [self._widths[column] + 1 for column in columns]
-        while len(widths) > self.frozen + 1 and sum(widths) >= width:
-            left = width - 1 - sum(widths[:-1])
-            if self.is_prose(columns[len(widths) - 1]) and left >= _LEAST_PROSE:
-                widths[-1] = left
-            else:
-                widths.pop()
-        if self.is_prose(columns[len(widths) - 1]):
-            widths[-1] = min(widths[-1], max(_LEAST_PROSE, width - 1 - sum(widths[:-1])))
-        self._more = columns[len(widths) - 1] < self.columns - 1
-        spare = min(3, max(0, width - 1 - sum(widths)) // len(widths))
-        widths = [widths[0], *(each + spare for each in widths[1:])]
-        self.edges = dict(zip(columns, (1 + end for end in accumulate(widths)), strict=False))
-        hint = ("< " if self._scrolled else "") + "more" + (" >" if self._more else "")
-        hint = "" if hint == "more" else f"  {hint}"
-        self.set_subtitle((fit(self.summary(), width - 4 - len(hint)) + hint).strip())
+            columns.append(Column(heading, texts, is_prose, styles and [DIM, *styles]))
+            widths[key], room = width, room - width
+        gap = min(3, max(0, room) // len(columns))
+        sizes = [width + gap * bool(index) for (index, _), width in widths.items()]
+        self.widths = widths
+        self.edges = {i: 1 + end for (i, _), end in zip(widths, accumulate(sizes), strict=True)}
+        self.has_more_columns = count - 1 not in self.edges
+        hint = f"  {'< ' * bool(self.scrolled)}more{' >' * self.has_more_columns}"
+        hint = hint if self.scrolled or self.has_more_columns else ""
+        self.set_subtitle((fit(summary, self.size.width - 4 - len(hint)) + hint).strip())
+        return [self._line(y, *mark, columns, sizes) for y, mark in enumerate([(" ", DIM), *marks])]
 
-        def placed(column: int, size: int, cell: str) -> str:
-            if self.is_prose(column):
-                return set_cell_size(fit(f" {cell}", size), size)
-            return " " * (size - cell_len(cell)) + cell
-
-        def line(row: Row) -> StyledLine:
-            style = row.style + CURSOR if row.is_cursor else row.style
-            texts = list(map(placed, columns, widths, row.cells))
-            if row.cell_styles:
-                return [(row.mark, style), *zip(texts, row.cell_styles, strict=False)]
-            text = row.mark + "".join(texts)
-            return [(text + " " * (width - cell_len(text)), style)]
-
-        return [line(row) for row in (Row(headings, DIM), *rows)]
-
-    def cells(self, column: int, numbers: Aligned) -> list[str]:
-        """If a column's numbers are rounded, its heading says so."""
-        if numbers.rounded:
-            self.rounded.add(column)
-        return numbers.texts
+    def _line(
+        self, y: int, sign: str, style: Style, columns: list[Column], sizes: list[int]
+    ) -> StyledLine:
+        line = [(sign, style)]
+        for (_, texts, is_prose, styles), size in zip(columns, sizes, strict=True):
+            text = flush_right(texts[y], size)
+            if is_prose:
+                text = set_cell_size(fit(f" {texts[y]}", size), size)
+            line.append((text, styles[y] if styles else style))
+        return [*line, (" " * (self.size.width - 1 - sum(sizes)), style)]
