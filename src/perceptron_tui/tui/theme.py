@@ -1,7 +1,6 @@
 """The app's theme, its text styles and its plots' colours. No meaning rests on colour alone."""
 
 from functools import cache
-from string import ascii_letters
 from typing import NamedTuple
 
 from rich.style import Style
@@ -45,7 +44,6 @@ TERMINAL = Theme(
 )
 """The default theme, which uses the terminal's own colours."""
 
-_MARKERS = "o+x*#@%&=$" + "".join(letter for letter in ascii_letters if letter not in "oxwSCOX")
 # Each class has a colour, and a tint for its side of the boundary. Among 256 colours the only faint
 # dark ones are greys, so each tint also has a stand-in from that palette.
 _DARK = (
@@ -77,10 +75,6 @@ class Inks(NamedTuple):
 
     def of_class(self, code: int) -> Style:
         return self.classes[code % len(self.classes)]
-
-
-def marker(code: int) -> str:
-    return _MARKERS[code % len(_MARKERS)]
 
 
 def is_light(node: DOMNode) -> bool:

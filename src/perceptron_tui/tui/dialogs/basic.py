@@ -45,7 +45,11 @@ class Dialog(ModalScreen[Value | None]):
         self.box.border_subtitle = Content("  ").join(
             Content.assemble((key, "bold $accent"), " ", does) for key, _, does in pairs
         )
+        self.on_resize()
         yield self.box
+
+    def on_resize(self) -> None:
+        self.box.styles.max_height = max(1, self.app.size.height - 1)  # The top line stays in view.
 
     def show_error(self, message: str) -> None:
         self.error.update(content(self, message))

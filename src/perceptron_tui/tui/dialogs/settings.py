@@ -49,11 +49,9 @@ class Field(TextField):
         elif event.key in ("delete", "backspace"):
             chosen = self.placeholder
         elif event.is_printable and (letter := event.character):
-            starts = (typed + letter.lower(), letter.lower())
-            found = (
-                (each, start) for start in starts for each in choices if each.startswith(start)
-            )
-            chosen, self._typed = next(found, (chosen, ""))
+            for start in (letter.lower(), typed + letter.lower()):  # The longer start wins.
+                if found := [choice for choice in choices if choice.startswith(start)]:
+                    chosen, self._typed = found[0], start
         else:
             return
         self.value = "" if chosen == self.placeholder else chosen

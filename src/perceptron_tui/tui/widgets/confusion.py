@@ -45,12 +45,8 @@ class ConfusionPane(Table):
                 self.post_message(self.Pointed(cell, chosen=True))
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        snapshot, cell, search = (
-            self.frame.snapshot,
-            self.frame.shown.pointed,
-            self.frame.shown.search,
-        )
-        whose = f' of "{safe(self, search.text)}"' if search else snapshot.whose
+        snapshot, shown, cell = self.frame.snapshot, self.frame.shown, self.frame.shown.pointed
+        whose = f' of "{safe(self, shown.search.text)}"' if shown.search else snapshot.whose
         self.set_title(f"Confusion matrix{whose}")
         classes = self._class_count = len(snapshot.dataset.classes)
         self.frozen = len(snapshot.sets)  # With test rows, one more column names each matrix.
@@ -78,7 +74,7 @@ class ConfusionPane(Table):
     def _column(self, index: int) -> Column:
         data, predicted = self.frame.snapshot.dataset, index - self.frozen
         rows = [divmod(row, self._class_count + 1) for row in self.rows_in_view()]
-        if predicted == -2:
+        if predicted == -2:  # Each matrix is named on its first line in view.
             sets = [("training", "test")[matrix] for matrix, _ in rows]
             cells = ["" if name in sets[:y] else name for y, name in enumerate(sets)]
             return Column("rows", cells, styles=[BOLD] * len(rows))

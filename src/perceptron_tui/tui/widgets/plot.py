@@ -15,11 +15,11 @@ from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.shown import OtherRun
 from perceptron_tui.session.snapshot import Snapshot
 from perceptron_tui.tui.text import StyledLine, fit, flush_right, safe
-from perceptron_tui.tui.theme import BOLD, DIM, inks, marker
+from perceptron_tui.tui.theme import BOLD, DIM, inks
 from perceptron_tui.tui.widgets.cells import tick_labels
 from perceptron_tui.tui.widgets.lines import Pane
 from perceptron_tui.tui.widgets.samples import SampleSelected, class_names
-from perceptron_tui.tui.widgets.scatter import Scatter
+from perceptron_tui.tui.widgets.scatter import Scatter, marker
 
 _DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
 Point = tuple[float, float]
@@ -156,9 +156,8 @@ class Plot(Pane, can_focus=True):
 
     def _training_rows(self, grid: Grid, cell: tuple[int, int]) -> list[int]:
         """Return the training rows in a cell. The pen cannot take hold of a test row."""
-        return [
-            row for row in grid.rows_in(*cell).tolist() if row < len(self.frame.snapshot.dataset)
-        ]
+        count = len(self.frame.snapshot.dataset)
+        return [row for row in grid.rows_in(*cell).tolist() if row < count]
 
     def _select(self, rows: Ints) -> None:
         """Select a misclassified row first. Choosing the same cell again selects its next row."""

@@ -56,7 +56,8 @@ class SampleList(Table):
         super().show(frame)
 
     def on_show(self) -> None:
-        self.reveal(self.cursor or self.top)
+        if self.cursor is not None:
+            self.reveal(self.cursor)
 
     def choose(self, row: int) -> None:
         self.cursor = row

@@ -1,5 +1,7 @@
 """What the plot's marks look like, and its legend."""
 
+from string import ascii_letters
+
 import numpy as np
 from rich.style import Style
 from textual.widget import Widget
@@ -13,20 +15,11 @@ from perceptron_tui.plot.views import Picture
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.shown import CONFLICT, SUSPECT
 from perceptron_tui.tui.text import StyledLine, as_many_as_fit, fit, is_ascii_only
-from perceptron_tui.tui.theme import (
-    ACCENT,
-    BOLD,
-    CURSOR,
-    DIM,
-    OTHER_RUN,
-    PLAIN,
-    POSITIVE,
-    inks,
-    marker,
-)
+from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, OTHER_RUN, PLAIN, POSITIVE, inks
 from perceptron_tui.tui.widgets.cells import Cells
 from perceptron_tui.tui.widgets.samples import class_names
 
+_MARKERS = "o+x*#@%&=$" + "".join(letter for letter in ascii_letters if letter not in "oxwSCOX")
 _SUPPORT = Style(underline=True, bold=True)
 _TEST = Style(underline=True, italic=True)
 _NAME = Style(italic=True, dim=True)
@@ -53,6 +46,10 @@ _OTHER_LINES = {
     "yours": ("yours", OTHER_RUN + BOLD, "~", "⠒⠒"),
     "right": ("correct", POSITIVE, "=", "⠒⠒"),
 }
+
+
+def marker(code: int) -> str:
+    return _MARKERS[code % len(_MARKERS)]
 
 
 class Scatter(Cells):
@@ -129,11 +126,8 @@ class Scatter(Cells):
 
     def _mark_the_rows(self) -> Mask:
         """Return the cells that hold a row."""
-        grid, wrong, shown = (
-            self._picture.grid,
-            self._wrong,
-            self._kinds[PLAIN] | (_TEST in self._kinds),
-        )
+        grid, wrong = self._picture.grid, self._wrong
+        shown = self._kinds[PLAIN] | (_TEST in self._kinds)
         counts, wrong_counts = grid.counts(shown), grid.counts(shown & wrong)
         occupied, mixed = np.count_nonzero(counts), (wrong_counts > 0) & (wrong_counts < counts)
         self._is_crowded = counts.sum() > 4 * occupied and 4 * np.count_nonzero(mixed) > occupied
@@ -142,17 +136,15 @@ class Scatter(Cells):
             for style, rows in self._kinds.items():
                 classes = np.where(allowed, grid.classes(rows & chosen), -1)
                 for code in np.unique(classes[classes >= 0]).tolist():
-                    self.put(
-                        classes == code, marker(code), self._inks.of_class(code) + style + look
-                    )
+                    ink = self._inks.of_class(code) + style + look
+                    self.put(classes == code, marker(code), ink)
         return counts > 0
 
     def _mark_the_chosen_rows(self) -> None:
         grid, frame, shown = self._picture.grid, self._frame, self._frame.shown
         chosen = [(frame.snapshot.current, "[ ]"), (frame.selected_place, "( )")]
-        marked = [
-            (i, pair, cell) for i, pair in chosen if i is not None and (cell := grid.cell_of(i))
-        ]
+        cells = [(row, pair, grid.cell_of(row)) for row, pair in chosen if row is not None]
+        marked = [(row, pair, cell) for row, pair, cell in cells if cell]
         for _, brackets, (column, line) in marked:
             self.write(line, column - 1, brackets, self._inks.line + BOLD)
         if shown.pen and shown.selected is None:
@@ -186,9 +178,8 @@ class Scatter(Cells):
         meanings = {SUSPECT: "in the way", CONFLICT: "can't all be right"}
         if width < len("S in the way  C can't all be right"):
             meanings = {SUSPECT: "remove", CONFLICT: "conflict"}
-        first += [
-            (mark, ACCENT + BOLD, meanings[mark]) for mark in [*self._frame.shown.flags][::-1]
-        ]
+        for mark in reversed([*self._frame.shown.flags]):
+            first.append((mark, ACCENT + BOLD, meanings[mark]))
         if "zero" not in strokes:  # Lanes carry their classes' names.
             names = class_names(self._pane, snapshot.dataset, max(4, (width - 15) // 2))
             codes = [1, 0] if len(names) == 2 else range(len(names))  # The positive class is first.

@@ -39,13 +39,8 @@ class UpdateTable(Table):
     def show(self, frame: Frame) -> None:
         snapshot = frame.snapshot
         if self.has_content and self.frame.snapshot.dataset is not snapshot.dataset:
-            self.top, self.scrolled, self.widths, self._window, self._squeeze = (
-                0,
-                0,
-                {},
-                Window(),
-                0,
-            )
+            self.top = self.scrolled = self._squeeze = 0
+            self.widths, self._window = {}, Window()
         self.cursor = snapshot.position.update * snapshot.table.lines_each
         self.row_count = snapshot.furthest.update * snapshot.table.lines_each + 1
         super().show(frame)
@@ -55,9 +50,8 @@ class UpdateTable(Table):
 
     def action_move(self, lines: int) -> None:
         """An arrow moves by one update, however many lines that takes."""
-        super().action_move(
-            lines * self.frame.snapshot.table.lines_each if abs(lines) == 1 else lines
-        )
+        each = self.frame.snapshot.table.lines_each
+        super().action_move(lines * each if abs(lines) == 1 else lines)
 
     def choose(self, row: int) -> None:
         table = self.frame.snapshot.table
@@ -90,7 +84,8 @@ class UpdateTable(Table):
         snapshot, table, rows = self.frame.snapshot, self.frame.snapshot.table, self.rows_in_view()
         here, updates = snapshot.position.update, [table.update_of(row) for row in rows]
         classes = class_names(self, snapshot.dataset, 6 if self._squeeze > 1 else 12)
-        classes = [set_cell_size(name, max(map(cell_len, classes))) for name in classes]
+        longest = max(map(cell_len, classes))
+        classes = [set_cell_size(name, longest) for name in classes]
         labels = [table.labels(row, classes) for row in rows]
         dropped = {"epoch"} if self._squeeze or table.is_recorded else set()
         if self._squeeze and snapshot.dataset.is_multiclass:
@@ -109,12 +104,9 @@ class UpdateTable(Table):
             cells = dict(zip(known, numbers.texts, strict=False))
             return Column(numbers.heading(fit_name(name, 20)), [cells.get(row, "") for row in rows])
 
-        marks = [
-            (">" if each[0] else " ", CURSOR)
-            if update == here
-            else (" ", DIM if update > here else PLAIN)
-            for update, each in zip(updates, labels, strict=True)
-        ]
+        marks = [(" ", DIM if update > here else PLAIN) for update in updates]
+        for y in (y for y, update in enumerate(updates) if update == here):
+            marks[y] = ">" if labels[y][0] else " ", CURSOR
         lines = self.lay_out(bias_column + table.size, column, marks)
         places = [index - bias_column for index in self.edges if index >= len(kept)]
         # A snapshot holds only the cells near the view, so the runner must know where that is.

@@ -69,11 +69,8 @@ class WeightList(Table):
 
     def _table(self, vectors: Sequence[Linear], dual: Dual | None) -> list[StyledLine]:
         """The bias comes first, and then the weights that separate the classes most."""
-        snapshot, data, (width, height) = (
-            self.frame.snapshot,
-            self.frame.snapshot.dataset,
-            self.size,
-        )
+        snapshot, (width, height) = self.frame.snapshot, self.size
+        data = snapshot.dataset
         is_gram = bool(dual) and len(data) <= _MOST_GRAM_ROWS
         floats = np.array([vector.floats for vector in vectors])
         sizes = np.ptp(floats, axis=0) if len(floats) > 1 else np.abs(floats[0])
