@@ -27,7 +27,7 @@ def cells(path):
         "{0 1,1 2} % {5}\n{0 3, 1 4, 2 'no'}",
     ],
 )
-def test_comments_quotes_and_separators(write, rows):
+def test_rows_may_have_comments_either_quote_and_any_of_wekas_separators(write, rows):
     assert cells(write(arff(rows))) == [["a", "b", "k"], ["1", "2", "yes"], ["3", "4", "no"]]
 
 

@@ -33,7 +33,7 @@ def column_file(write, cells):
     return write("a,b,label\n" + "".join(rows))
 
 
-def test_categories_and_gaps_become_named_features(write):
+def test_categories_and_missing_values_become_named_features(write):
     data = load(write(PEOPLE), missing="fill")
     assert (data.columns.names, data.columns.rows().tolist()) == (NAMES, FILLED)
     assert data.notices == ("Filled 1 missing value with the median, in column 2 (age).",)

@@ -214,10 +214,12 @@ def test_damaged_bytes_give_a_dataset_or_our_own_error(write, spelling, damage):
         ("1 1:1 4000000000:1\n-1 1:2\n", "over the limit"),
         ("1 1:1 1:2\n-1 1:2\n", "line 1: index 1 comes twice"),
         ("1 1:1\n-1 1:2\n1 2:x\n", "line 3: '2:x'"),
+        (("1," * 50_000 + "1\n") * 2, "50,000 features are over the limit"),
         (bytes(range(256)) * 9, "binary"),
         (gzipped(CLEAN.encode())[:-9], "cannot be unpacked"),
         (b"PK\x03\x04 and no more", "cannot be read as a workbook"),
     ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
 )
 def test_a_bad_file_gets_one_message_with_its_name_and_the_cause(write, content, cause):
     with pytest.raises(PerceptronError, match=f"data.csv.*{cause}"):
@@ -248,7 +250,7 @@ def test_a_far_cell_in_a_workbook_is_refused_before_memory_is_taken(write):
         load(write(rewritten(workbook(data=ROWS), b'r="C4"', b'r="XFD1048576"')))
 
 
-def test_sheet_and_decimal_options(write):
+def test_the_sheet_and_the_decimal_mark_can_be_given(write):
     path = write(workbook(one=ROWS, two=[[1.234, "5,5", 1], [2.5, "6,5", 0]]))
     assert contents(load(path, sheet="TWO")) == ([[1.234, 5.5], [2.5, 6.5]], [1, -1])
     with pytest.raises(PerceptronError, match="one of: one, two"):

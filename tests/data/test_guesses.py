@@ -59,14 +59,14 @@ def test_names_that_seldom_repeat_are_not_classes(saved):
     assert offered(saved({"mpg": SIZE, "origin": ROWS % 3, "name": cars})) == [2]
 
 
-def test_text_first_and_whole_numbers_last_are_rivals_without_a_header(saved):
+def test_text_first_and_whole_numbers_last_are_both_offered_without_a_header(saved):
     columns = {"sex": SEX, "size": SIZE, "rings": ROWS * 7 % 23}
     assert offered(saved(columns, header=False)) == [1, 3]
     assert load(saved(columns)).positive == "male"
 
 
 @pytest.mark.parametrize("last", ["smoker", "class"])
-def test_a_likely_name_is_a_rival_wherever_it_stands(saved, last):
+def test_a_likely_name_is_offered_wherever_it_stands(saved, last):
     assert set(offered(saved({"size": SIZE, "Churn": FLAG, last: OTHER_FLAG}))) == {2, 3}
 
 

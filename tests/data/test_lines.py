@@ -122,7 +122,7 @@ def test_spaced_thousands_beside_a_tab_are_one_number_where_a_line_shows_it():
     assert table_of("cost\ty\n1 200\t1\n3 100\t0\n").columns[0].numbers.tolist() == [1200, 3100]
 
 
-def test_numbers_taken_for_a_header_are_told():
+def test_numbers_that_are_taken_for_a_header_get_a_note():
     table = table_of("0,1,2\n" + "\n".join(ROWS))
     assert table.height == 6
     assert "Line 1 was read as column names" in table.notes[0]
@@ -224,6 +224,21 @@ def test_a_separator_that_splits_every_line_alike_beats_more_numbers(separator):
     assert cells_of(table_of("\n".join(lines))) == rows
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
+@pytest.mark.parametrize("first", ["{} High St", "2024-03-0{} 12:00", "Line {}"])
+def test_spaces_do_not_cut_text_that_has_numbers_in_it(separator, first):
+    rows = [[first.format(n), f"{n}.5", f"class {n % 2}"] for n in range(1, 7)]
+    assert cells_of(table_of("\n".join(map(separator.join, rows)))) == rows
+
+
+def test_a_first_row_with_a_missing_number_is_no_title_even_without_a_header():
+    assert table_of("Q,,yes\n" + "C,5,no\nQ,7,yes\n" * 3).height == 7
+
+
+def test_counts_that_are_slightly_wrong_above_one_feature_get_a_note():
+    assert "--format counts" in table_of("5 1\n1 -1\n2 -1\n4 1\n6 1\n").notes[0]
+
+
 @pytest.mark.parametrize("code", ["00037", "12345678901234567891", "123456789012345678901234"])
 @pytest.mark.parametrize("gap", ["7", ""])
 @pytest.mark.parametrize("place", [1, 500])
@@ -239,6 +254,7 @@ def test_a_code_keeps_its_spelling_wherever_it_first_appears(code, gap, place):
         ("sky,wind\nsun,weak\n", ["wind", "Sky"], [["sun", "weak"]]),
         ("sun,weak\n", ["", ""], [["sun", "weak"]]),
         ("2 3\n", ["", ""], [["2", "3"]]),
+        ("2 1\n3 1\n4 -1\n", ["", ""], [["2", "1"], ["3", "1"], ["4", "-1"]]),
         ("1.5\n", ["a"], [["1.5"]]),
         ("3,7\n1,2\n", ["3", "7"], [["1", "2"]]),
         (

@@ -142,15 +142,6 @@ def cells(path, **options):
     ]
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(content, name="data"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_one_table_in_every_format_gives_the_same_run(write, seed):
     random = np.random.default_rng(seed)

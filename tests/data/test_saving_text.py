@@ -103,6 +103,7 @@ def test_new_text_is_guarded_and_quoted_and_old_text_is_left(text, written):
         ("a,k\r\n1,1\r\n2,\r\n\x1a", {1: {1: 0.0}}, "a,k\r\n1,1\r\n2,0\r\n\x1a"),
         ("```\n1,2,1\n3,4,0\n```\n", {2: {0: 5.0}}, "```\n1,2,1\n3,4,0\n5,,\n```\n"),
         ("1,2,1\r\r\n3,4,0\r\r\n", {1: {0: 5.0}}, "1,2,1\r\r\n5,4,0\r\r\n"),
+        ("1,2,1,\n3,4,0,\n5,6,1\n", {2: {1: 7.0, 3: "x"}}, "1,2,1,\n3,4,0,\n5,7,1,x\n"),
         ("a;k\n1,5;1\n2;0\n", {1: {0: 1.234}}, "a;k\n1,5;1\n1,2340;0\n"),
         ('a,k\n"1,5",1\n2,0\n', {1: {0: 0.5}}, 'a,k\n"1,5",1\n"0,5",0\n'),
         ("1 1:2 3:4\n-1 2:1\n", {0: {2: 5.0}, 1: {1: 6.0}}, "1 1:2 2:5 3:4\n-1 1:6 2:1\n"),
@@ -115,7 +116,7 @@ def test_new_text_is_guarded_and_quoted_and_old_text_is_left(text, written):
         ),
     ],
 )
-def test_awkward_places(before, changes, after):
+def test_edits_land_rightly_beside_odd_line_ends_decimal_commas_and_counts(before, changes, after):
     assert saved(before.encode(), changes) == after.encode()
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pytest
 
+from perceptron_tui import PerceptronError
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.readers.formats import read_table
 from perceptron_tui.readers.source import Source
@@ -64,6 +65,12 @@ def test_standard_input_knows_the_file_it_was_redirected_from(tmp_path, monkeypa
     with os.fdopen(reading_end) as pipe:
         monkeypatch.setattr(sys, "stdin", pipe)
         assert Source.at("-").origin_path is None
+
+
+def test_a_wrong_encoding_is_named_however_late_the_bad_byte_comes(write):
+    path = write((ROWS * 1000 + "1,2,café\n").encode("cp1252"))
+    with pytest.raises(PerceptronError, match=r"not valid utf-8 text.*--encoding"):
+        read_table(Source.at(path), DataOptions(encoding="utf-8"))
 
 
 def test_plain_text_is_called_utf_8(write):

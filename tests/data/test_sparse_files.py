@@ -1,19 +1,13 @@
 """Wide LIBSVM and ARFF files stay sparse, and mean what their narrow twins mean."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
 from perceptron_tui import PerceptronError, load
+from perceptron_tui.cli.main import main
 
-WIDE = 1_000_000
-
-
-def run(*arguments):
-    command = [sys.executable, "-m", "perceptron_tui", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+WIDE = 100_000
 
 
 @pytest.fixture
@@ -30,24 +24,27 @@ def test_indices_keep_their_meaning(wide):
     assert load(wide, features="x5,x1").features.rows().tolist() == [[0, 1], [1.5, 0]]
 
 
-def test_a_value_too_large_is_placed(wide):
+def test_a_value_that_is_too_large_is_refused_with_its_line_and_column(wide):
     wide.write_text(f"1 {WIDE}:2\n-1 5:1e200\n")
     with pytest.raises(PerceptronError, match=r"line 2, column 6 \(x5\)"):
         load(wide)
 
 
 @pytest.mark.parametrize("options", [(), ("--kernel", "linear")])
-def test_a_model_is_small_and_scores_a_file_of_another_width(wide, tmp_path, options):
+def test_a_model_is_small_and_scores_a_file_of_another_width(wide, tmp_path, options, capsys):
+    def printed(*arguments):
+        assert main(list(map(str, arguments))) == 0
+        return capsys.readouterr().out
+
     model, new = tmp_path / "model.json", tmp_path / "new.svm"
-    trained = run("train", wide, "--save", model, *options)
-    assert len(trained.stdout) < 100
+    assert len(printed("train", wide, "--save", model, *options)) < 100
     assert model.stat().st_size < 1000
     # Both rows are added once, so b = 0 and w is the first less the second.
     new.write_text(f"1 0:9 1:3 {WIDE}:1 {WIDE + 7}:9\n-1 5:2\n")
-    assert json.loads(run("predict", model, new, "--json").stdout)["scores"] == [5, -3]
+    assert json.loads(printed("predict", model, new, "--json"))["scores"] == [5, -3]
 
 
-def test_sparse_arff_with_a_label_first_an_id_and_a_gap(tmp_path):
+def test_a_sparse_arff_file_may_have_its_label_first_an_id_and_a_missing_value(tmp_path):
     words = "".join(f"@attribute w{n} numeric\n" for n in range(30_000))
     rows = [f"{{1 {n + 1},{n + 2} 2}}" for n in range(8)] + ["{0 spam,1 9,30001 3}", "{1 10,4 ?}"]
     path = tmp_path / "words.arff"

@@ -81,6 +81,18 @@ def test_a_calculated_formula_gives_its_result(tmp_path, result, asks):
     assert load(path, sheet="sums").columns.rows()[:, 1].tolist() == [result] * 3
 
 
+def test_an_ods_sheet_of_billions_of_cells_is_refused(tmp_path):
+    book, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="a")
+    for repeats in (1, 1_000_000):
+        row = table.TableRow(numberrowsrepeated=repeats)
+        row.addElement(table.TableCell(numbercolumnsrepeated=16_000, valuetype="float", value=1))
+        sheet.addElement(row)
+    book.spreadsheet.addElement(sheet)
+    book.save(tmp_path / "book.ods")
+    with pytest.raises(PerceptronError, match="too large"):
+        load(tmp_path / "book.ods")
+
+
 def test_an_ods_formula_without_a_value_is_refused(tmp_path):
     book, sheet, row = (
         opendocument.OpenDocumentSpreadsheet(),

@@ -17,7 +17,7 @@ from perceptron_tui.data.limits import check_sparse
 from perceptron_tui.data.table import Column, Table
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.readers.lines import Cells, LineKinds, Patch, write_edits
-from perceptron_tui.readers.rows import find_rows
+from perceptron_tui.readers.rows import Syntax, find_rows
 from perceptron_tui.readers.source import InputFile
 from perceptron_tui.text import clipped, counted, plain_number
 from perceptron_tui.writing import is_formula
@@ -26,6 +26,7 @@ _START = re.compile(r"(?:\s++|%.*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
 # A comment, a quoted value, a bare value, or one mark: a comma, a brace or an unclosed quote.
 _TOKEN = re.compile(r"""%.*|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,{}%'"][^\s,{}%]*|\S""")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-3]?[0-7]{1,2}|[abfnrtv])|\\(.)")
+_SYNTAX = Syntax(",", "'", [b"{", b"}", b"%", b'"', b"\\", b"\t"])
 _STYLE = NumberStyle(certain=True)
 
 
@@ -68,17 +69,15 @@ def read(file: InputFile) -> Table:
         return [cells.get(index, attribute.zero) for index, attribute in enumerate(attributes)]
 
     if is_sparse and len(labels) == 1 and words in ([], labels):
-        table, total = _read_sparse(file, attributes, first_line, labels[0]), len(file.lines)
+        table = _read_sparse(file, attributes, first_line, labels[0])
+        table.line_kinds = LineKinds(file, len(file.lines), table.lines)
     else:
-        rows, total, _ = find_rows(file, first_line, width, cells_at, ",", "'", '{}%"\\\t')
+        rows, kinds = find_rows(file, first_line, width, cells_at, _SYNTAX)
         frame = rows.frame(dtype=dict.fromkeys(words, "category"), na_values=["?"], quotechar="'")
         columns = [each.column(file, frame[c], rows.lines) for c, each in enumerate(attributes)]
         label = width - 1 if attributes[-1].declared and not named else None
-        table = Table(file.name, columns, rows.lines, label=label)
-    kinds = LineKinds(file, total, table.lines)
-    return replace(
-        table, format="ARFF", decimal="point", layout=(".arff", _write), line_kinds=kinds
-    )
+        table = Table(file.name, columns, rows.lines, label=label, line_kinds=kinds)
+    return replace(table, format="ARFF", decimal="point", layout=(".arff", _write))
 
 
 def _read_sparse(file: InputFile, attributes: list[_Attribute], first: int, label: int) -> Table:

@@ -17,7 +17,7 @@ from perceptron_tui.data.frames import column_of, table_of_frame
 from perceptron_tui.data.table import Table, no_rows
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.readers.source import InputFile
-from perceptron_tui.readers.typed import Origin, declare, origins, read_by_library
+from perceptron_tui.readers.typed import Origin, declare, kept_rows, origins, read_by_library
 from perceptron_tui.text import plain_number
 
 _KINDS = {b"PAR1\x15": "Parquet", b"ARROW1\0\0": "Feather", b"\xff\xff\xff\xff": "Arrow"}
@@ -81,7 +81,12 @@ def _stored(file: InputFile) -> Any:
     pa.array(pd.arrays.IntervalArray.from_breaks([0, 1]))
     stream, options = pa.BufferReader(file.data), ipc.IpcReadOptions(use_threads=False)
     if _kind(file) == "Parquet":
-        batches = parquet.ParquetFile(stream).iter_batches(use_threads=False)
+        reader = parquet.ParquetFile(stream)
+        # A column of lists holds more values than rows.
+        groups = map(reader.metadata.row_group, range(reader.num_row_groups))
+        cells = sum(g.column(c).num_values for g in groups for c in range(g.num_columns))
+        limits.check_cells(file.name, cells - reader.metadata.num_rows)
+        batches = reader.iter_batches(use_threads=False)
     elif _kind(file) == "Feather":
         reader = ipc.open_file(stream, options=options)
         batches = map(reader.get_batch, range(reader.num_record_batches))
@@ -129,23 +134,21 @@ def _write(columns: list[Origin], file: InputFile, table: Table) -> Iterator[byt
 
     original = _stored(file)
     stored = _with_range_stored(original)
-    height = max(table.height, max(table.changes, default=0) + 1)
     lengths = {field: index[0] + 1 for field, index in columns if index}
     edits: dict[int, Edits] = defaultdict(dict)
     for row, cells in table.changes.items():
         for column, value in (cells or {}).items():
             field, index = columns[column]
             edits[field][row * lengths.get(field, 1) + sum(index)] = value
-    kept = np.arange(height) < table.height
-    kept[list(table.changes)] = [cells is not None for cells in table.changes.values()]
-    if height == table.height and kept.all() and original.num_columns not in edits:
+    kept = kept_rows(table)
+    if len(kept) == table.height and kept.all() and original.num_columns not in edits:
         stored = original  # A range still describes the index.
 
     arrays, fields = [], []
     for number, field in enumerate(stored.schema):
         array = stored[number].combine_chunks()
         try:
-            array = _edited(array, edits[number], kept, lengths.get(number))
+            array = _edited(array, edits[number], kept, lengths.get(number, 0))
         except (pa.ArrowException, OverflowError) as error:
             raise PerceptronError(
                 f"The edits do not fit the column '{field.name}', which holds {field.type}. "
@@ -164,7 +167,7 @@ def _write(columns: list[Origin], file: InputFile, table: Table) -> Iterator[byt
     yield _encoded(file, edited if about == _about(edited) else _with_about(edited, about))
 
 
-def _edited(array: Any, edits: Edits, kept: Any, length: int | None = None) -> Any:
+def _edited(array: Any, edits: Edits, kept: Any, length: int = 0) -> Any:
     """A column with its edits, and with only the `kept` rows. `length` is that of its lists."""
     import pyarrow as pa
 

@@ -52,6 +52,8 @@ def _guess(file: InputFile) -> tuple[bool, bool]:
         is_one_row = len(cells) == 3 or len(cells) - len(file.expected) in (0, 1)
         return not is_one_row and all(is_number(c) or is_missing(c) for c in cells[:999]), False
     widths = [len(line) for line in lines]
+    if set(widths) == {len(file.expected)} != {1}:  # These are rows to predict, with no labels.
+        return False, False
     is_table = len(set(widths)) == 1 and widths[0] > 1
     below_counts = widths[1:] if widths[0] == 2 else widths[2:] if widths[:2] == [1, 1] else []
     labels = {NumberStyle().number(cell) for cell in cells[1 + width :: width][:999]}

@@ -17,8 +17,8 @@ from perceptron_tui.data.table import Table
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.readers import counts
 from perceptron_tui.readers.header import Records, find_top, holds_names, number_columns
-from perceptron_tui.readers.lines import Cells, LineKinds, Patch, bare_cell, write_edits
-from perceptron_tui.readers.rows import find_rows
+from perceptron_tui.readers.lines import Cells, Patch, bare_cell, write_edits
+from perceptron_tui.readers.rows import Syntax, find_rows
 from perceptron_tui.readers.source import InputFile
 from perceptron_tui.text import counted
 from perceptron_tui.writing import is_formula
@@ -208,19 +208,12 @@ def read(file: InputFile) -> Table:
             )
         return cells and [*cells, ""][:width]
 
-    rows, total, continued = find_rows(file, top.first_line, width, cells_at, separator, '"', "#`")
-    table = Table(name, rows.columns(names, style, sample), rows.lines, decimal=style.settled)
-    top.check_counts(name, table.height, real_width)
-    header = {*records, top.first_line - 1} if commented else records
-    table.line_kinds = LineKinds(
-        file,
-        total,
-        rows.lines,
-        header=[line for line in header if line < top.first_line],
-        titles=top.titles,
-        counts=top.counts,
-        continued=continued,
-    )
+    syntax = Syntax(separator, '"', [b"\n#", b" #", b"\t#", b"`"])
+    header = [top.first_line - 1] if commented else [n for n in records if n < top.first_line]
+    above = {"header": header, "titles": top.titles, "counts": list(top.counts)}
+    rows, kinds = find_rows(file, top.first_line, width, cells_at, syntax, **above)
+    top.check_counts(name, len(rows.lines), real_width)
+    table = Table(name, rows.columns(names, style, sample), rows.lines, line_kinds=kinds)
     ending = {"\t": ".tsv", " ": ".txt"}.get(separator, ".csv")
     table.layout = ending, partial(_write, dialect, min(top.counts, default=None))
     if len(top.declared) == 2 and separator == " " and not table.has_header:
@@ -228,7 +221,7 @@ def read(file: InputFile) -> Table:
     else:
         table.format = f"{_SEPARATORS.get(separator, repr(separator))}-separated"
         table.format += ", decimal commas" * (style.mark == ",") + ", header" * table.has_header
-    table.notes = top.notes + counts.notes(file)
+    table.decimal, table.notes = style.settled, top.notes + counts.notes(file)
     if style.mark == "," and separator == " " and not file.decimal:
         table.notes.insert(0, "Commas were read as decimal marks, and spaces as separators.")
     return table

@@ -29,24 +29,17 @@ EXAMPLES = {
     "digits": Example("digits.csv", "Handwritten digits: ten classes, 64 pixels"),
     "plane": Example("plane.csv", "An empty plane: draw your own points"),
 }
+# A wheel carries the folder inside the package, and a checkout has it at the top.
+_PACKAGE = Path(__file__).resolve().parents[1]
+_FOLDER = (_PACKAGE if (_PACKAGE / "sample_data").is_dir() else _PACKAGE.parents[1]) / "sample_data"
 
 
 def example_at(path: Path | None) -> str | None:
     """The name of the example that this file is, if it is one."""
-    return next((name for name in EXAMPLES if path == example_path(name)), None)
+    return next((name for name, each in EXAMPLES.items() if path == _FOLDER / each.file), None)
 
 
 def example_source(name: str) -> Source:
-    path = example_path(name)
-    return Source(path.name, path)
-
-
-def example_path(name: str) -> Path:
     if name not in EXAMPLES:
         raise PerceptronError(f"There is no example '{name}'. Choose from {', '.join(EXAMPLES)}.")
-    package = Path(__file__).resolve().parents[1]
-    # A wheel carries the folder inside the package; a checkout has it at the top.
-    folder = package / "sample_data"
-    if not folder.is_dir():
-        folder = package.parents[1] / "sample_data"
-    return folder / EXAMPLES[name].file
+    return Source(EXAMPLES[name].file, _FOLDER / EXAMPLES[name].file)

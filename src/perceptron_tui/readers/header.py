@@ -81,18 +81,9 @@ def find_top(
     else:
         end = named[0] if named else _first_of_words(name, records, whole, expected)
 
-    headings: list[int] = []  # The header, its units, and titles that are as wide.
+    headings = _headings(whole, min(end, lines[-1] - 1), numeric)
     # If the training file had no header, a few rows of words prove none.
-    if numeric or not expected or any(expected):
-        for line, cells in whole.items():
-            # Under a full header, `<5,<3,1` is a faulty row, which must not pass for units.
-            has_header = any(len(_filled(whole[above])) == width for above in headings)
-            is_faulty = has_header and any(resembles_number(cells[c]) for c in numeric)
-            if line > end or line == lines[-1]:
-                break
-            if not is_faulty and _is_unlike(cells, rows, numeric):
-                headings.append(line)
-    if named and named[0] not in headings:
+    if not set(named) <= set(headings) or (expected and not any(expected) and not numeric):
         headings = named
 
     for first in lines[lines.index(headings[-1]) + 1 :] if headings else lines:
@@ -138,6 +129,18 @@ def _first_of_words(name: str, records: Records, whole: Records, expected: Seque
     return list(whole)[top]
 
 
+def _headings(whole: Records, end: int, numeric: list[int]) -> list[int]:
+    """The lines up to `end` that could name the columns: the header, units, and titles as wide."""
+    found, has_header = [], False
+    for line, cells in whole.items():
+        # Under a full header, `<5,<3,1` is a faulty row, which must not pass for units.
+        is_faulty = has_header and any(resembles_number(cells[column]) for column in numeric)
+        if line <= end and not is_faulty and _is_unlike(cells, list(whole.values()), numeric):
+            found.append(line)
+            has_header |= len(_filled(cells)) == len(cells)
+    return found
+
+
 def _is_unlike(cells: list[str], rows: list[list[str]], numeric: list[int]) -> bool:
     """Whether a line has words where the rows have numbers, and text that they do not repeat."""
     # pandas leaves its index unnamed, and that may be the only column of numbers.
@@ -163,7 +166,7 @@ def _could_be_row(cells: list[str], width: int, is_first: bool) -> bool:
         if (is_first and is_padded) or (len(cells) != width and (is_first or len(filled) == 1)):
             return False
     if len(cells) == width and len(filled) > 1:
-        return any(is_number(cell) or is_missing(cell) for cell in [cells[0], *filled])
+        return any(is_number(cell) or is_missing(cell) for cell in cells)
     return 2 * sum(map(is_number, filled)) > len(filled)
 
 

@@ -22,7 +22,7 @@ from perceptron_tui.data.table import Table, no_rows
 from perceptron_tui.errors import Choice, PerceptronError, Question
 from perceptron_tui.readers.arrays import LABEL_NAME, arrays_table, wanted_arrays
 from perceptron_tui.readers.source import InputFile
-from perceptron_tui.readers.typed import declare, origins, table_of_columns
+from perceptron_tui.readers.typed import declare, kept_rows, origins, table_of_columns
 from perceptron_tui.text import clipped, counted, plain_number
 
 # A text table's first heading may be in brackets too: [mm], or [1].
@@ -294,11 +294,9 @@ def _write(columns: list[Field], skipped: int, file: InputFile, table: Table) ->
     # Numbers are held as the bytes that spell them, so that none is rounded or changes its type.
     spelled = dict.fromkeys(("parse_float", "parse_int", "parse_constant"), str.encode)
     values, _, texts = _parse(file, json.JSONDecoder(**spelled))  # type: ignore[arg-type]
-    changes, schema = table.changes, _schema(values[0])
-    height = max(table.height, max(changes, default=0) + 1)
-    keys = {
-        path: _add_rows(_at(values, path), skipped, height - table.height) for path in dict(columns)
-    }
+    changes, schema, kept = table.changes, _schema(values[0]), kept_rows(table)
+    added = len(kept) - table.height
+    keys = {path: _add_rows(_at(values, path), skipped, added) for path in dict(columns)}
     for column, (path, within) in enumerate(columns):
         container = _at(values, path)
         edits = {row: cells[column] for row, cells in changes.items() if cells and column in cells}
@@ -308,11 +306,9 @@ def _write(columns: list[Field], skipped: int, file: InputFile, table: Table) ->
         for row, cell in edits.items():
             _put(container, (keys[path][row], *within), _like(example, cell))
         if field := column < table.width and schema.get(table.heading(column)):
-            rows = [container[keys[path][row]] for row in changes if changes[row] is not None]
+            rows = [container[keys[path][row]] for row in changes if kept[row]]
             _widen(field, _cells(rows, within))
 
-    removed = {row for row, cells in changes.items() if cells is None}
-    removed |= set(range(table.height, height)) - set(changes)
     line_end = b"\r\n" if b"\r\n" in file.start else b"\n"
     indent = orjson.OPT_INDENT_2 if "\n" in texts[0] else 0
 
@@ -322,12 +318,12 @@ def _write(columns: list[Field], skipped: int, file: InputFile, table: Table) ->
         except orjson.JSONEncodeError as error:
             raise PerceptronError(f"{file.name} cannot be written as JSON: {error}.") from error
 
-    if () in keys:
+    if () in keys:  # In JSON Lines, the top-level values are the rows.
         for row, value in enumerate(values, -skipped):
-            if row not in removed:
+            if row < 0 or kept[row]:
                 yield written(value) if row in changes else texts[row + skipped].encode() + line_end
     else:
-        for path, row in product(keys, sorted(removed, reverse=True)):
+        for path, row in product(keys, np.flatnonzero(~kept)[::-1]):
             del _at(values, path)[keys[path][row]]
         yield written(values[0])
 

@@ -48,9 +48,9 @@ def read(file: InputFile) -> Table:
         check_sparse(name, 1, stored := stored + text.count(":"))
     starts, numbers = np.cumsum(sizes), np.concatenate(pieces)
     del pieces
-    label_places = 2 * starts[:-1] + np.arange(len(lines))
-    labels = Column("label", numbers[label_places])
-    indices, values = np.delete(numbers, label_places).reshape(-1, 2).T
+    label_indices = 2 * starts[:-1] + np.arange(len(lines))
+    labels = Column("label", numbers[label_indices])
+    indices, values = np.delete(numbers, label_indices).reshape(-1, 2).T
     first = int(indices.min(initial=1))
     count = int(min(indices.max(initial=1), 1e18)) + 1 - first
     check_sparse(name, count, len(values))

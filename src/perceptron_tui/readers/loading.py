@@ -1,11 +1,12 @@
 """From files to rows: the training file, a second file read like it, and a table saved again."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import fields, replace
-from functools import partial
 from typing import Any
+
+import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import slices
@@ -17,6 +18,7 @@ from perceptron_tui.data.table import Table
 from perceptron_tui.errors import PerceptronError, Progress
 from perceptron_tui.readers.formats import edited_file, read_table
 from perceptron_tui.readers.source import Source
+from perceptron_tui.readers.typed import kept_rows
 from perceptron_tui.writing import csv_text, is_formula
 
 
@@ -43,31 +45,25 @@ def read_new_rows(
     source: Source, fitted: Preprocessor, options: DataOptions, progress: Progress
 ) -> NewRows:
     """The rows of a file that a saved model is to classify."""
-    find = partial(match_columns, fitted, others={})
-    match = _read_and_match(source, fitted, options, progress, find)
+    match = match_columns(fitted, _read_like(fitted, source, options, progress), others={})
     return NewRows.of(fitted, match, accept_unknown=options.missing == "fill")
 
 
 def read_test_rows(name: str, training: Dataset, progress: Progress) -> Dataset:
     """Read a --test file, with the training file's reading options only where it needs them."""
     fitted, given = training.preprocessor, training.options
-    read = partial(
-        _read_and_match,
-        Source.file(name),
-        fitted,
-        progress=progress,
-        find=partial(match_to, training),
-    )
+
+    def read(options: DataOptions) -> Match:
+        return match_to(training, _read_like(fitted, Source.file(name), options, progress))
+
     alike = DataOptions(separator=given.separator, encoding=given.encoding, sheet=given.sheet)
-    match = None
-    if alike != DataOptions():
+    for options in dict.fromkeys([DataOptions(), alike, replace(alike, separator=None)]):
         with suppress(PerceptronError):
-            own = read(options=DataOptions())
-            match = None if _is_a_guess(own.table, training) else own
-        for options in alike, replace(alike, separator=None):
-            with suppress(PerceptronError):
-                match = match or read(options=options)
-    match = match or read(options=DataOptions())
+            match = read(options)
+            if options != DataOptions() or not _is_a_guess(match.table, training):
+                break
+    else:
+        match = read(DataOptions())
     return NewRows.of(fitted, match, given.missing == "fill").as_test_rows(training)
 
 
@@ -79,23 +75,12 @@ def _is_a_guess(test: Table, training: Dataset) -> bool:
     return bool(training.options.sheet) and training.table.fingerprint != test.fingerprint
 
 
-def _read_and_match(
-    source: Source,
-    fitted: Preprocessor,
-    options: DataOptions,
-    progress: Progress,
-    find: Callable[[Table], Match],
-) -> Match:
+def _read_like(
+    fitted: Preprocessor, source: Source, options: DataOptions, progress: Progress
+) -> Table:
+    """Read a second file, expecting the training file's headings and decimal mark."""
     expected = [field.heading for field in fitted.fields[:1000]]
-    try:
-        return find(read_table(source, options, progress, fitted.decimal, expected))
-    except PerceptronError:
-        # With no labels to tell them apart, a few rows of small numbers can look like counts.
-        if options.format is None:
-            with suppress(PerceptronError):
-                options = replace(options, format="table")
-                return find(read_table(source, options, progress, fitted.decimal, expected))
-        raise
+    return read_table(source, options, progress, fitted.decimal, expected)
 
 
 def edited_table(
@@ -119,11 +104,7 @@ def _as_csv(table: Table, progress: Progress) -> Iterator[str]:
         # An index that pandas wrote has no name, and is known by that.
         unnamed = table.has_header and table.label != 0 and not table.heading(0)
         yield csv_text([guarded("" if unnamed and not c else table.name_of(c) for c in columns)])
-    height = max([table.height, *(index + 1 for index in table.changes)])
-    for part in slices(height, table.width):
-        progress(part.start / height)
-        yield csv_text(
-            guarded(table.cell(index, column) for column in columns)
-            for index in range(part.start, part.stop)
-            if table.changes.get(index, {} if index < table.height else None) is not None
-        )
+    rows = np.flatnonzero(kept_rows(table)).tolist()
+    for part in slices(len(rows), table.width):
+        progress(part.start / len(rows))
+        yield csv_text(guarded(table.cell(row, column) for column in columns) for row in rows[part])

@@ -7,10 +7,10 @@ The reader splits the other lines itself, and they are written again in a plain 
 import io
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,10 +20,18 @@ from perceptron_tui.data.frames import column_of
 from perceptron_tui.data.limits import check_shape
 from perceptron_tui.data.table import Column, no_rows
 from perceptron_tui.errors import PerceptronError
+from perceptron_tui.readers.lines import LineKinds
 from perceptron_tui.readers.source import InputFile
 
 # As numbers these would lose their leading zeros or last digits, which matters in an id.
 _CODE = re.compile(r"0\d+|\d{16,}")
+
+
+class Syntax(NamedTuple):
+    separator: str
+    quote: str
+    special: Sequence[bytes]
+    """What pandas must not see, such as the start of a comment."""
 
 
 @dataclass
@@ -108,17 +116,17 @@ def find_rows(
     first_line: int,
     width: int,
     cells_at: Callable[[int], list[str]],
-    separator: str,
-    quote: str,
-    special: str,
-) -> tuple[Rows, int, list[int]]:
-    """The rows from `first_line` on, the number of lines, and the lines that continue a row.
+    syntax: Syntax,
+    **above: Iterable[int],
+) -> tuple[Rows, LineKinds]:
+    """The rows from `first_line` on, and the kind of every line. `above` gives some at the top.
 
-    `cells_at` splits the row that begins on a line, and gives no cells for a comment or a blank
-    line. It is asked about each line that has a `special` character or is not plainly one row.
+    `cells_at` is asked about each line that is not plainly one row. It splits the row that begins
+    there, and gives no cells for a comment or a blank line.
     """
+    separator, quote, _ = syntax
     utf8 = file.as_utf8()
-    is_row = np.concatenate([_plain(b, width, separator, quote, special) for b in utf8.blocks()])
+    is_row = np.concatenate([_plain(block, width, syntax) for block in utf8.blocks()])
     is_row[: first_line - 1] = False
     unusual = (np.flatnonzero(~is_row[first_line - 1 :]) + first_line).tolist()
     rewritten: dict[int, str] = {}
@@ -145,11 +153,12 @@ def find_rows(
     if is_open or any(file.lines[line - 1] for line in unusual):
         text = "\n".join([rewritten.get(line) or file.lines[line - 1] for line in lines.tolist()])
         rows = Rows(file.holding(text.encode(errors="replace")), separator, width, lines)
-    return rows, len(is_row), continued[1:]
+    return rows, LineKinds(file, len(is_row), lines, continued=continued[1:], **above)
 
 
-def _plain(block: bytes, width: int, separator: str, quote: str, special: str) -> Mask:
-    """Which lines have `width` cells, close their quotes, and have nothing `special`."""
+def _plain(block: bytes, width: int, syntax: Syntax) -> Mask:
+    """Which lines have `width` cells, close their quotes, and have nothing special."""
+    separator, quote, special = syntax
     codes = np.frombuffer(block, np.uint8)
     starts = np.append(0, np.flatnonzero(codes[:-1] == ord("\n")) + 1)
     ends = np.append(starts[1:], len(codes))
@@ -158,16 +167,17 @@ def _plain(block: bytes, width: int, separator: str, quote: str, special: str) -
     else:
         counted, wanted = codes == ord(separator), width - 1
     # A short line that begins with no cell may be a blank row.
-    starts_blank = np.isin(codes[starts], list(f"{separator}{quote} \t\r\n".encode()))
+    firsts = codes[starts]
+    starts_blank = (firsts <= ord(" ")) | (firsts == ord(separator)) | (firsts == ord(quote))
     unusual = starts_blank & (ends - starts <= 3 * width + 1)
     if ord(quote) in block:  # Only what is outside quotes counts, and each line starts outside.
         is_quote = codes == ord(quote)
         unusual |= (unclosed := np.logical_xor.reduceat(is_quote, starts))
         is_quote[ends[unclosed] - 1] ^= True
         counted &= np.logical_xor.accumulate(is_quote) == is_quote
-    for mark in special.encode():
-        if mark in block:
-            unusual |= np.logical_or.reduceat(codes == mark, starts)
+    for mark in special:
+        if mark[-1] in block and mark in b"\n" + block:
+            unusual |= np.logical_or.reduceat(codes == mark[-1], starts)
     # Counting in bytes is quicker. If a count wraps round, pandas refuses the long row.
     counts = np.add.reduceat(counted.view(np.uint8), starts, dtype="u1" if width < 128 else "i4")
     return np.asarray(~unusual & (counts == wanted))

@@ -143,7 +143,7 @@ class InputFile:
         import chardet
 
         # Rows of numbers would drown a few accents, so chardet sees only the words that have some.
-        # It knows UTF-16 by its zeros.
+        # For UTF-16 it needs the zeros.
         words = re.split(rb'[\0- ,;"]+', re.sub(_UNIT, b"", self._not_ascii))
         sample = b" ".join(word for word in words if not word.isascii())
         found = chardet.detect(
@@ -201,7 +201,7 @@ class InputFile:
         """The tidied text as pandas takes it, which allows CRLF. Usually it is this file itself."""
         if self.encoding.lower() in ("utf-8", "utf-8-sig") and not self._has_controls:
             texts = (block.decode("utf-8-sig", "replace") for block in self.blocks())
-            if not self._not_ascii or all(_tidied(text) == text for text in texts):
+            if not self._not_ascii or all(_tidied(t) == t and "\ufffd" not in t for t in texts):
                 return self
         return self.holding(b"".join(text.encode(errors="replace") for text in self.text_blocks()))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from perceptron_tui.data.features import Mask
 from perceptron_tui.data.frames import table_of_frame
 from perceptron_tui.data.table import MatrixColumns, Table
 from perceptron_tui.errors import Cancelled, PerceptronError
@@ -66,6 +67,13 @@ def with_labels(table: Table, labels: Table) -> Table:
         return replace(table, columns=replace(table.columns, labels=column))
     column = replace(column, name=(column.name or "label") if table.has_header else "")
     return replace(table, columns=[*table.columns, column], label=table.width)
+
+
+def kept_rows(table: Table) -> Mask:
+    """For each row, old or new, whether the table's changes keep it."""
+    kept = np.arange(max(table.height, max(table.changes, default=0) + 1)) < table.height
+    kept[list(table.changes)] = [cells is not None for cells in table.changes.values()]
+    return kept
 
 
 def origins(table: Table, fields: Iterable[Any]) -> list[Origin]:
