@@ -201,6 +201,11 @@ def test_one_given_option_does_not_make_a_full_trace_untraced(rule):
     assert found.report[-1].endswith("it is right.")
 
 
-def test_an_early_stop_says_where_the_right_run_ends():
-    report = check(AND, "\n".join(FIRST_EIGHT)).report
-    assert "The right run ends after 18 updates." in report
+@pytest.mark.parametrize("given", [(), ASSIGNED])
+@pytest.mark.parametrize("text", ["\n".join(FIRST_EIGHT), "-2 1 2"], ids=["updates", "final"])
+def test_an_early_stop_shows_the_next_update_and_the_right_end(text, given):
+    report = " ".join(check(AND, text, given=given).report)
+    assert "8 updates" in report
+    assert "Row 3 has x = (0, 1) and y = -1, and its score is 0." in report
+    assert "The right run ends after 18 updates, at (-4, 2, 3)." in report
+    assert "not reset in each epoch" in report

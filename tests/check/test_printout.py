@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from perceptron_tui import Dataset, PerceptronError, Rule
-from perceptron_tui.check import printout
 from perceptron_tui.check.printout import read_printout
 from perceptron_tui.check.verdict import check_trace
 from perceptron_tui.engine.limits import Limits
@@ -29,9 +28,9 @@ def updates(data, rate=1.0, start=0.0):
 
 
 def best(data, lines):
-    return read_printout(
-        Source("t.txt", data="\n".join(lines).encode()), Problem(data, Rule())
-    ).readings[0]
+    return read_printout(Source("t.txt", data="\n".join(lines).encode()), Problem(data, Rule()))[0][
+        0
+    ]
 
 
 def assert_reads(printed, states):
@@ -162,7 +161,6 @@ def test_a_long_trace_is_read_in_blocks_with_the_same_result(style, monkeypatch)
     lines = [STYLES[style](n, None, w) for n, w in enumerate(states) for _ in range(2)]
     whole = best(WIDE, lines)
     monkeypatch.setattr("perceptron_tui.readers.source._BLOCK", 700)
-    monkeypatch.setattr(printout, "_MOST_CELLS", 100)
     pieces = best(WIDE, lines)
     assert_reads(pieces, states)
     assert (pieces.lines.tolist(), pieces.times_last_printed) == (whole.lines.tolist(), 2)

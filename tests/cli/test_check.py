@@ -24,9 +24,9 @@ def test_a_folder_gets_a_line_for_each_trace_and_a_count(run, folder):
     lines = ran.out.splitlines()
     assert (ran.status, len(lines)) == (2, 5)
     assert lines[0] == f"{folder / 'a.txt'}: match through 18 updates."
-    assert lines[1].endswith("b.txt: stopped_early (early_stop) after 8 updates, with row 3 wrong.")
+    assert lines[1].endswith("b.txt: stopped early after 8 updates, with row 3 wrong.")
     assert "c.txt: error. It has no line with 2 weights." in lines[2]
-    assert lines[4] == "4 traces: 1 match, 1 match_with_options, 1 stopped_early, 1 error."
+    assert lines[4] == "4 traces: 1 match, 1 match with other options, 1 stopped early, 1 error."
 
 
 def test_a_folder_with_one_trace_is_still_a_list(run, folder):

@@ -37,7 +37,7 @@ async def test_a_folder_gets_a_line_for_each_trace(tmp_path, monkeypatch):
     (tmp_path / "t" / "b.txt").write_text("\n".join(FIRST_EIGHT))
     async with opened("and") as user:
         await user.types("k", "t", "<enter>")
-        await user.sees("[b]a.txt: match", "b.txt: stopped_early", "2 traces: 1 match, 1 stopped")
+        await user.sees("[b]a.txt: match", "b.txt: stopped early", "2 traces: 1 match, 1 stopped")
         screen = "\n".join(user.lines)
         assert screen.index("2 traces") < screen.index("b.txt: stop") < screen.index("a.txt: match")
 

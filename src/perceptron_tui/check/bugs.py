@@ -1,7 +1,8 @@
 """Programs as people write them: the right one, the right one in floats, and the common bugs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,9 @@ class Variant:
     step: Callable[[Numbers, Numbers, Numbers], Numbers] = lambda y, score, wrong: y * wrong
     """How many times the row is added, before the rate."""
     bias_rate: Callable[[float, int], float] = lambda rate, features: rate
-    store: Callable[[Floats, Floats], Floats] = lambda w, change: w + change
+    store: Callable[[Floats, Floats], Floats] = np.add
+    spares_bias: bool = False
+    """Whether the bias is stored correctly, on a line of its own."""
     tie: str = ""
     skips: int | None = None
     """The index of a row that it never visits."""
@@ -35,14 +38,9 @@ class Variant:
     carries: str = ""
     """Whether scores go on adding up through an "epoch" or through the "run"."""
 
-    @property
-    def needs_order(self) -> bool:
-        """Whether it cannot be seen in one update alone."""
-        return self.skips is not None or self.resets or bool(self.carries)
-
 
 class Imitation:
-    """A variant with the options of a problem that has two classes."""
+    """A variant with the options of a problem."""
 
     def __init__(self, problem: Problem, variant: Variant) -> None:
         rule, features = problem.rule, problem.dataset.features
@@ -56,49 +54,36 @@ class Imitation:
     def step(self, y: Numbers, score: Numbers) -> Numbers:
         if self._is_adaline:
             return y - score
-        gap = y * (score - self._threshold) - self._margin
+        excess = y * (score - self._threshold) - self._margin
         ties = {"mistake": True, "positive": y < 0, "negative": y > 0, "never": False}
-        return self.variant.step(y, score, (gap < 0) | ((gap == 0) & ties[self._tie]))
+        return self.variant.step(y, score, (excess < 0) | ((excess == 0) & ties[self._tie]))
 
     def after(self, w: Floats, x: Floats, step: Numbers) -> Floats:
-        return self.variant.store(w, self.rates * step * x)
+        change = self.rates * step * x
+        stored = self.variant.store(w, change)
+        if self.variant.spares_bias:
+            stored[..., 0] = w[0] + change[..., 0]
+        return stored
 
 
-def _keeping_the_bias(
-    store: Callable[[Floats, Floats], Floats],
-) -> Callable[[Floats, Floats], Floats]:
-    """For a bug in the weights' line, where the bias has a right line of its own."""
-
-    def stored(w: Floats, change: Floats) -> Floats:
-        result = store(w, change).copy()
-        result[..., 0] = w[0] + change[..., 0]
-        return result
-
-    return stored
+def _cut(number: Numbers) -> Numbers:
+    return np.trunc(_without_noise(number))
 
 
-def _overwritten(w: Floats, change: Floats) -> Floats:
-    return change
+def _sum_in_an_int(w: Floats, x: Floats) -> Numbers:
+    return reduce(lambda total, term: _cut(total + term), w * x, 0.0)
 
 
-def _truncated(w: Floats, change: Floats) -> Floats:
-    return np.trunc(np.round(w + change, 10))
-
-
-def _truncated_sum(w: Floats, x: Floats) -> Numbers:
-    total = 0.0
-    for term in (w * x).T:
-        total = np.trunc(_without_noise(total + term))
-    return total
-
-
-ROUNDING = "rounding_at_a_tie"
-_IN_FLOATS = "Floating point moves a score that is exactly on the line a little to one side."
+RIGHT = Variant()
+ROUNDING = Variant(
+    "rounding_at_a_tie",
+    "Floating point moves a score that is exactly on the line a little to one side.",
+)
 FLOATS = [
-    Variant(ROUNDING, _IN_FLOATS, score=lambda w, x: (x * w)[1:].cumsum()[-1] + w[0]),
-    Variant(ROUNDING, _IN_FLOATS, score=lambda w, x: (x * w).cumsum()[-1]),
-    Variant(ROUNDING, _IN_FLOATS, score=lambda w, x: x[1:] @ w[1:] + w[0]),
-    Variant(ROUNDING, _IN_FLOATS, score=lambda w, x: x @ w),
+    replace(ROUNDING, score=lambda w, x: (x * w)[1:].cumsum()[-1] + w[0]),
+    replace(ROUNDING, score=lambda w, x: (x * w).cumsum()[-1]),
+    replace(ROUNDING, score=lambda w, x: x[1:] @ w[1:] + w[0]),
+    replace(ROUNDING, score=lambda w, x: x @ w),
 ]
 """The right rule, with the score added up in the usual orders."""
 
@@ -113,78 +98,48 @@ OTHER_TIES = [
 ]
 """These are bugs only where --tie was given."""
 
-_ZERO_ONE = (
-    "Only positive rows move the weights. This rule needs the labels -1 and +1, not 0 and 1."
-)
-_OVERWRITES = (
-    "The update replaces the weights instead of adding to them. Look for = in place of +=."
-)
+_ZERO_ONE = "Only positive rows move the weights. Use the labels -1 and +1, not 0 and 1."
+_OVERWRITES = "The update replaces the weights. Look for = in place of +=."
 _INTEGERS = "The weights are cut to whole numbers. Start them as floats, such as 0.0."
 _WHOLE_SCORE = "The score is cut to a whole number before it is tested. Keep it in a float."
 _CARRIED = "Each row's score is added to the one before. Set the sum to zero for every row."
+_STRICT = "A score of exactly 0 never causes an update. Look for y * score < 0, and use <= 0."
+_REVERSED = "The update subtracts y * x where it should add it."
+_STILL_BIAS = "The bias never moves. Add rate * y to it in each update, or give --bias none."
+_BIAS_IN_LOOP = "The bias moves once for each feature. Update it outside the loop over the weights."
+_BIAS_SIGN = "The bias moves the wrong way: it is added in the score, but its update is subtracted."
+_BIAS_RATE = "The bias moves by y, while the weights move by rate * y * x. Give it the rate too."
+_HALF_STEP = "The step is y - sign(score), and sign(0) is 0, so a row on the line gets half a step."
+_RIGHT_ROWS = "It updates on rows that are already right. Update only when y * score <= 0."
+_NO_BIAS = "The bias is updated, but it is left out of the score. Add it to w · x."
+_RESETS = "The weights go back to the start in each epoch. Set them once, before the loop."
 
-BUGS = [
-    Variant(
-        "strict_inequality",
-        "A score of exactly 0 never causes an update. Look for y * score < 0, and use <= 0.",
-        tie="never",
-    ),
+STEP_BUGS = [
+    Variant("strict_inequality", _STRICT, tie="never"),
     Variant("zero_one_labels", _ZERO_ONE, step=lambda y, score, wrong: (y > 0) * wrong * 1.0),
     Variant("zero_one_labels", _ZERO_ONE, step=lambda y, score, wrong: (y > 0) * 1.0),
-    Variant(
-        "reversed_sign",
-        "The update subtracts y * x where it should add it.",
-        step=lambda y, score, wrong: -y * wrong,
-    ),
-    Variant(
-        "bias_never_updated",
-        "The bias never moves. Add rate * y to it in each update, or give --bias none.",
-        bias_rate=lambda rate, features: 0,
-    ),
-    Variant(
-        "bias_once_per_feature",
-        "The bias moves once for each feature. Take its update out of the loop over the weights.",
-        bias_rate=lambda rate, features: rate * features,
-    ),
-    Variant(
-        "bias_sign",
-        "The bias moves the wrong way: it is added in the score, but its update is subtracted.",
-        bias_rate=lambda rate, features: -rate,
-    ),
-    Variant(
-        "bias_without_rate",
-        "The bias moves by y, while the weights move by rate * y * x. Give it the rate too.",
-        bias_rate=lambda rate, features: 1,
-    ),
-    Variant(
-        "updates_right_rows",
-        "It updates on rows that are already right. Update only when y * score <= 0.",
-        step=lambda y, score, wrong: y,
-    ),
-    Variant("overwrites_weights", _OVERWRITES, store=_keeping_the_bias(_overwritten)),
-    Variant("overwrites_weights", _OVERWRITES, store=_overwritten),
-    Variant("integer_weights", _INTEGERS, store=_keeping_the_bias(_truncated)),
-    Variant("integer_weights", _INTEGERS, store=_truncated),
-    Variant(
-        "sign_of_zero",
-        "The step is y - sign(score), and sign(0) is 0, so a row on the line gets half a step.",
-        step=lambda y, score, wrong: y - np.sign(score),
-    ),
-    Variant(
-        "bias_not_scored",
-        "The bias is updated, but it is left out of the score. Add it to w · x.",
-        score=lambda w, x: _without_noise(x[..., 1:] @ w[1:]),
-    ),
+    Variant("reversed_sign", _REVERSED, step=lambda y, score, wrong: -y * wrong),
+    Variant("bias_never_updated", _STILL_BIAS, bias_rate=lambda rate, features: 0),
+    Variant("bias_once_per_feature", _BIAS_IN_LOOP, bias_rate=lambda rate, count: rate * count),
+    Variant("bias_sign", _BIAS_SIGN, bias_rate=lambda rate, features: -rate),
+    Variant("bias_without_rate", _BIAS_RATE, bias_rate=lambda rate, features: 1),
+    Variant("overwrites_weights", _OVERWRITES, store=lambda w, step: step, spares_bias=True),
+    Variant("overwrites_weights", _OVERWRITES, store=lambda w, step: step),
+    Variant("integer_weights", _INTEGERS, store=lambda w, step: _cut(w + step), spares_bias=True),
+    Variant("integer_weights", _INTEGERS, store=lambda w, step: _cut(w + step)),
+    Variant("sign_of_zero", _HALF_STEP, step=lambda y, score, wrong: y - np.sign(score)),
+]
+"""These show in each update, so they can be found in any order of the rows."""
+BUGS = [
+    *STEP_BUGS,
+    Variant("updates_right_rows", _RIGHT_ROWS, step=lambda y, score, wrong: y),
+    Variant("bias_not_scored", _NO_BIAS, score=lambda w, x: _without_noise(x[1:] @ w[1:])),
     Variant("skips_a_row", "It never visits the first row. Check the loop.", skips=0),
     Variant("skips_a_row", "It never visits the last row. Check the loop.", skips=-1),
-    Variant(
-        "reset_each_epoch",
-        "The weights go back to the start in each epoch. Set them once, before the loop.",
-        resets=True,
-    ),
+    Variant("reset_each_epoch", _RESETS, resets=True),
     Variant("score_not_reset", _CARRIED, carries="run"),
     Variant("score_not_reset", _CARRIED, carries="epoch"),
-    Variant("integer_score", _WHOLE_SCORE, score=lambda w, x: np.trunc(_without_noise(x @ w))),
-    Variant("integer_score", _WHOLE_SCORE, score=_truncated_sum),
+    Variant("integer_score", _WHOLE_SCORE, score=lambda w, x: _cut(x @ w)),
+    Variant("integer_score", _WHOLE_SCORE, score=_sum_in_an_int),
 ]
 """One is named only if it reproduces a whole run."""

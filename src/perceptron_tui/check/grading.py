@@ -3,18 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from perceptron_tui.check.outcome import VERDICTS, Check
-from perceptron_tui.check.program import is_program
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.text import counted
 
 
-@dataclass(frozen=True)
-class Graded:
+class Graded(NamedTuple):
     name: str
     check: Check | None
     error: str = ""
@@ -37,25 +34,16 @@ def is_folder(name: str) -> bool:
 
 
 def traces_in(folder: str, inputs: Iterable[Path]) -> list[str]:
-    """Its files by name, but for hidden ones and the run's own inputs."""
+    """The folder's files in order, except hidden ones and the run's own inputs."""
     own = {path.resolve() for path in inputs}
     try:
-        names = [
-            os.path.join(folder, path.name)
-            for path in sorted(Path(os.path.expanduser(folder)).iterdir())
-            if path.is_file() and not path.name.startswith(".") and path.resolve() not in own
-        ]
+        paths = sorted(filter(Path.is_file, Path(os.path.expanduser(folder)).iterdir()))
     except OSError as error:
         raise PerceptronError(f"{folder} cannot be read: {str(error.strerror).lower()}.") from error
+    names = [p.name for p in paths if not p.name.startswith(".") and p.resolve() not in own]
     if not names:
         raise PerceptronError(f"{folder} has no traces directly in it. Choose another folder.")
-    return names
-
-
-def programs_in(folder: str) -> list[str]:
-    if names := [name for name in traces_in(folder, []) if is_program(name)]:
-        return names
-    raise PerceptronError(f"{folder} has no .py or .ipynb file directly in it.")
+    return [os.path.join(folder, name) for name in names]
 
 
 def grade(names: Iterable[str], check: Callable[[str], Check]) -> Iterator[Graded]:
@@ -68,12 +56,13 @@ def grade(names: Iterable[str], check: Callable[[str], Check]) -> Iterator[Grade
 
 
 def overview(graded: Sequence[Graded]) -> list[str]:
-    """Of one folder: the count, then the traces that fail, then the rest."""
+    """The count of a folder's verdicts, then the traces that fail, then the rest."""
     ordered = sorted(graded, key=lambda each: bool(each.check and each.check.matches))
     return [tally(graded), *(f"{os.path.basename(each.name)}: {each.summary}" for each in ordered)]
 
 
 def tally(graded: Sequence[Graded]) -> str:
     counts = Counter(each.check.verdict if each.check else "error" for each in graded)
-    parts = [f"{counts[name]:,} {name}" for name in (*VERDICTS, "error") if counts[name]]
+    kinds = VERDICTS | {"error": "error"}
+    parts = [f"{counts[name]:,} {words}" for name, words in kinds.items() if counts[name]]
     return f"{counted(len(graded), 'trace')}: {', '.join(parts)}."

@@ -47,9 +47,7 @@ def record(program: Program, progress: Progress = unwatched, in_a_copy: bool = F
                 shutil.copytree(path.parent, copy, ignore=hidden, ignore_dangling_symlinks=True)
                 path = copy / path.name
             task = {"path": str(path), "text": text, "output": str(output)}
-            weights = _names(program.weights)
-            limits = {"seconds": program.seconds, "weights": weights}
-            job.write_text(json.dumps({**task, **limits, "arguments": program.arguments}))
+            job.write_text(json.dumps(vars(program) | task))
             # Beside the copy of the recorder there is no module of ours to hide one of Python's.
             recorder = shutil.copy(Path(__file__).with_name("recorder.py"), scratch)
             child = subprocess.Popen(
@@ -81,10 +79,6 @@ def record(program: Program, progress: Progress = unwatched, in_a_copy: bool = F
                 f"{name} ended with status {child.returncode} and left no recording. Check that "
                 f"it runs by itself under {python}, which must be Python 3.8 or later."
             ) from error
-
-
-def _names(weights: str) -> list[str]:
-    return [name.strip() for name in weights.split(",")]
 
 
 def _text_of(path: Path, name: str) -> str:

@@ -18,6 +18,7 @@ import threading
 import time
 import traceback
 import types
+from collections import Counter
 from collections.abc import Callable, Iterator
 from importlib.machinery import SourceFileLoader
 from importlib.util import decode_source
@@ -29,6 +30,8 @@ MOST_STARTS = 200  # A variable that is started afresh more often is a score, no
 MOST_SNAPSHOTS = 12
 MOST_ROWS = 20_000
 MOST_QUESTIONS = 10_000
+SUMS = ast.Add, ast.Sub, ast.Call
+QUIETED = {"matplotlib": ["use"], "matplotlib.pyplot": ["show", "pause", "waitforbuttonpress"]}
 _sleep = time.sleep
 
 
@@ -43,6 +46,17 @@ def numbers(value: Any) -> list[float]:
     if isinstance(value, (str, bytes)):
         raise TypeError
     return [float(value)]
+
+
+def table_of(value: Any) -> list[list[float]]:
+    """A value's rows of numbers, or nothing if it is no table or is too large."""
+    with contextlib.suppress(Exception):
+        value = [value] if isinstance(value, (int, float)) else value
+        if len(value) <= MOST_ROWS and getattr(value, "size", 0) <= MOST_NUMBERS:
+            rows = value.to_numpy() if hasattr(value, "to_numpy") else value
+            table = list(map(numbers, rows.items() if isinstance(rows, dict) else rows))
+            return table if len(set(map(len, table))) == 1 else []
+    return []
 
 
 def name_of(node: ast.AST) -> str:
@@ -69,14 +83,43 @@ def statement(text: str, at: ast.AST) -> Any:
     return made
 
 
+def role_of(node: Any, name: str, scope: ast.AST, is_in_a_loop: bool) -> str:
+    """Whether an assignment "counts", "adds" to a variable, "overwrites" it, or does neither."""
+    step, is_augmented = node.value, isinstance(node, ast.AugAssign)
+    if is_augmented or name in names_in(step):
+        if not (holds(node.op, ast.Add, ast.Sub) if is_augmented else holds(step, *SUMS)):
+            return ""
+        if not is_augmented and isinstance(step, ast.BinOp) and isinstance(step.op, ast.Add):
+            step = step.right
+        is_size = holds(step, ast.Pow, ast.NotEq, ast.Eq) or names_in(step) & {"abs", "np.abs"}
+        subtracts = is_augmented and isinstance(node.op, ast.Sub)
+        return "counts" if (is_size or isinstance(step, ast.Constant)) and not subtracts else "adds"
+    copied = name_of(step)  # As in: new = w + x, and then w = new.
+    for other in ast.walk(scope) if copied else ():
+        is_built = isinstance(other, ast.Call) and name_of(other.func) == f"{copied}.append"
+        is_set = isinstance(other, ast.Assign) and name_of(other.targets[0]) == copied
+        if (is_built or is_set) and name in names_in(other):
+            return "adds"
+    is_product = holds(step, ast.Mult) and not holds(step, ast.Call, ast.List)
+    return "overwrites" if is_in_a_loop and is_product else ""
+
+
+def counters_of(loop: ast.For | ast.While) -> set[str]:
+    """The variables with which a loop counts."""
+    if isinstance(loop, ast.While):
+        return names_in(getattr(loop.test, "left", loop.test)) - {"self"}
+    first = getattr(loop.target, "elts", [loop.target])[0]
+    return {name_of(first)} if names_in(loop.iter) & {"range", "enumerate"} else set()
+
+
 class Instrumenter(ast.NodeTransformer):
     def __init__(self, recorder: Recorder, file: str) -> None:
         self.recorder, self.file = recorder, file
         self.scopes: list[Any] = []
-        self.loops: list[tuple[int, Any]] = []
+        self.loops: dict[int, Any] = {}
 
     def visit_scope(self, node: Any) -> Any:
-        outer, self.loops = self.loops, []
+        outer, self.loops = self.loops, {}
         self.scopes.append(node)
         self.generic_visit(node)
         self.scopes.pop()
@@ -85,87 +128,46 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit_loop(self, node: Any) -> Any:
         loop = next(self.recorder.clock)
-        self.recorder.assigned[loop] = {
-            name_of(part)
-            for part in ast.walk(node)
-            if isinstance(getattr(part, "ctx", None), ast.Store)
-        }
-        self.loops.append((loop, node))
+        stored = (p for p in ast.walk(node) if isinstance(getattr(p, "ctx", None), ast.Store))
+        self.recorder.assigned[loop], self.loops[loop] = set(map(name_of, stored)), node
         self.generic_visit(node)
-        self.loops.pop()
+        del self.loops[loop]
         node.body.insert(0, statement(f"__recorder__.turn({loop})", node))
         wrapper = statement(f"with __recorder__.loop({loop}): pass", node)
         wrapper.body = [node]
         return wrapper
 
     def visit_assignment(self, node: Any) -> Any:
-        first = node.targets[0] if isinstance(node, ast.Assign) else node.target
-        before, after = [], []
+        first, lines = node.targets[0] if isinstance(node, ast.Assign) else node.target, [node]
         for target in getattr(first, "elts", [first]):
             name = name_of(target)
-            if role := name and self.role(node, name):
-                site = self.add_site(node, target, role)
-                before.append(statement(f"__recorder__.before({site}, lambda: {name})", node))
-                after.append(statement(f"__recorder__.after({site}, lambda: {name})", node))
-        return [*before, node, *after]
+            if role := name and role_of(node, name, self.scopes[-1], bool(self.loops)):
+                call = f"({self.add_site(node, target, role)}, lambda: {name})"
+                lines.insert(0, statement(f"__recorder__.before{call}", node))
+                lines.append(statement(f"__recorder__.after{call}", node))
+        return lines
 
     visit_Module = visit_ClassDef = visit_FunctionDef = visit_scope
     visit_For = visit_While = visit_loop
     visit_Assign = visit_AugAssign = visit_assignment
 
-    def role(self, node: Any, name: str) -> str:
-        """Whether an assignment adds to a variable, overwrites it in a loop, or does neither."""
-        used = names_in(node.value)
-        if isinstance(node, ast.AugAssign):
-            return "adds" if isinstance(node.op, (ast.Add, ast.Sub)) else ""
-        if name in used:
-            return "adds" if holds(node.value, ast.Add, ast.Sub, ast.Call) else ""
-        if copied := name_of(node.value):  # As in: new = w + x, and then w = new.
-            for other in ast.walk(self.scopes[-1]):
-                is_built = isinstance(other, ast.Call) and name_of(other.func) == f"{copied}.append"
-                is_set = isinstance(other, ast.Assign) and name_of(other.targets[0]) == copied
-                if (is_built or is_set) and name in names_in(other):
-                    return "adds"
-        is_product = holds(node.value, ast.Mult) and not holds(node.value, ast.Call, ast.List)
-        return "overwrites" if self.loops and is_product else ""
-
     def add_site(self, node: Any, target: Any, role: str) -> int:
-        name, scope = name_of(target), self.scopes[-1]
-        is_global = any(
-            isinstance(part, ast.Global) and name in part.names for part in ast.walk(scope)
-        )
-        if "." in name and len(self.scopes) > 2:
-            scope = self.scopes[-2]
-        indices, part_loops = names_in(target) - {name}, []
-        for loop, around in self.loops:
-            counter = around.test if isinstance(around, ast.While) else around.target
-            if isinstance(around, ast.While):
-                is_index = bool(names_in(getattr(counter, "left", counter)) & indices - {"self"})
-            else:
-                is_counted = names_in(around.iter) & {"range", "enumerate"}
-                is_index = (
-                    bool(is_counted) and name_of(getattr(counter, "elts", [counter])[0]) in indices
-                )
-            part_loops += [loop] * is_index
-        step = node.value
-        if isinstance(node, ast.Assign) and isinstance(step, ast.BinOp):
-            step = step.right if isinstance(step.op, ast.Add) else step
-        only_grows = not isinstance(getattr(node, "op", None), ast.Sub) and (
-            isinstance(step, ast.Constant)
-            or holds(step, ast.Pow, ast.NotEq, ast.Eq)
-            or bool(names_in(step) & {"abs", "np.abs"})
-        )
-        self.recorder.sites.append(
-            {
-                "name": name,
-                "variable": f"{self.file}:{0 if is_global else getattr(scope, 'lineno', 0)}:{name}",
-                "file": self.file,
-                "line": node.lineno,
-                "role": "counts" if only_grows and role == "adds" else role,
-                "part_loops": part_loops,
-                "nearby": sorted(names_in(self.loops[0][1] if self.loops else node)),
-            }
-        )
+        name, indices = name_of(target), names_in(target) - {name_of(target)}
+        scope = self.scopes[-2 if "." in name and len(self.scopes) > 2 else -1]
+        is_global = any(isinstance(n, ast.Global) and name in n.names for n in ast.walk(scope))
+        site = {
+            "name": name,
+            "variable": f"{self.file}:{0 if is_global else getattr(scope, 'lineno', 0)}:{name}",
+            "file": self.file,
+            "line": node.lineno,
+            "role": role,
+            "part_loops": [n for n, loop in self.loops.items() if counters_of(loop) & indices],
+            "nearby": sorted(names_in(next(iter(self.loops.values()), node))),
+        }
+        self.recorder.sites.append(site)
+        # A bias may be raised by 1 on one line and lowered on another. A count only ever grows.
+        if role != "counts" or name in self.recorder.named:
+            self.recorder.watched.add(site["variable"])
         return len(self.recorder.sites) - 1
 
 
@@ -173,92 +175,68 @@ class Recorder:
     def __init__(self, output: str, named: list[str]) -> None:
         self.output, self.named = output, named
         self.sources: dict[str, list[str]] = {}
-        self.sites: list[dict[str, Any]] = []
-        self.variables: dict[str, dict[str, Any]] = {}
+        self.sites: list[dict[str, Any]] = []  # The assignments that look like updates.
+        self.watched: set[str] = set()
+        self.changes: dict[str, list[dict[str, Any]]] = {}
+        self.starts: Counter[str] = Counter()
         self.assigned: dict[int, set[str]] = {}  # The variables that each loop sets.
-        self.clock = itertools.count()
         self.turns: dict[int, int] = {}  # When each loop that is running began its present turn.
-        self.failure: tuple[BaseException | None, list[int]] = (None, [])
         self.old: dict[int, list[float]] = {}
-        self.ignored: set[str] = set()
-        self.questions = 0
+        self.clock, self.questions = itertools.count(), 0
         self.lock, self.process = threading.RLock(), os.getpid()
 
-    def compile(self, text: str, file: str) -> types.CodeType:
+    def compile(self, text: str, file: str) -> Any:
         self.sources[file] = text.split("\n")
         tree = Instrumenter(self, file).visit(ast.parse(text, file))
-        # A bias may be raised by 1 on one line and lowered on another. A count only ever grows.
-        for variable in {site["variable"] for site in self.sites if site["file"] == file}:
-            sites = [site for site in self.sites if site["variable"] == variable]
-            if all(s["role"] == "counts" and s["name"] not in self.named for s in sites):
-                self.ignored.add(variable)
-        code: types.CodeType = compile(tree, file, "exec", dont_inherit=True)
-        return code
+        return compile(tree, file, "exec", dont_inherit=True)
 
     @contextlib.contextmanager
     def loop(self, loop: int) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            if error is not self.failure[0]:
-                self.failure = (error, list(self.turns.values()))
-            raise
-        finally:
-            self.turns.pop(loop, None)
+        """After an exception the turn is left standing, to show where the program crashed."""
+        yield
+        self.turns.pop(loop, None)
 
     def turn(self, loop: int) -> None:
         self.turns[loop] = next(self.clock)
 
     def before(self, site: int, read: Callable[[], Any]) -> None:
-        self.old.pop(site, None)
-        if self.sites[site]["variable"] not in self.ignored:
+        self.old[site], key = [], self.sites[site]["variable"]
+        if key in self.watched:
             try:
                 self.old[site] = numbers(read())
             except (NameError, AttributeError):  # It has no value yet.
                 pass
             except Exception:
-                self.ignored.add(self.sites[site]["variable"])
+                self.watched.discard(key)
 
     def after(self, site: int, read: Callable[[], Any]) -> None:
-        old, key = self.old.get(site), self.sites[site]["variable"]
-        try:
-            new = old and numbers(read())
-        except Exception:
-            return
-        if not old or not new or len(old) != len(new):
-            return
-        with self.lock:
-            variable = self.variables.setdefault(key, {"changes": [], "starts": 0, "last": None})
+        old, key = self.old[site], self.sites[site]["variable"]
+        with contextlib.suppress(Exception), self.lock:
+            if not old or len(new := numbers(read())) != len(old):
+                return
+            changes = self.changes.setdefault(key, [])
+            last = changes[-1]["after"] if changes else None
             change = {"site": site, "after": new, "turns": list(self.turns.items())}
-            if old != variable["last"] and repr(old) != repr(variable["last"]):  # NaN != NaN.
-                variable["starts"] += 1
+            if old != last and repr(old) != repr(last):  # NaN != NaN.
+                self.starts[key] += 1
                 change["start"] = old
-                if variable["starts"] <= MOST_SNAPSHOTS:
-                    change["seen"] = self.snapshot()
+                change["seen"] = list(self.snapshot()) if self.starts[key] <= MOST_SNAPSHOTS else []
             elif old == new:
                 return
-            variable["last"] = new
-            variable["changes"].append({**change, "time": next(self.clock)})
-            count = len(variable["changes"])
-            is_full = count >= MOST_CHANGES or count * len(new) >= MOST_NUMBERS
-            is_scratch = variable["starts"] > MOST_STARTS or (
-                is_full and self.sites[site]["role"] == "overwrites"
-            )
+            changes.append({**change, "time": next(self.clock)})
+            is_full = len(changes) >= MOST_CHANGES or len(changes) * len(new) >= MOST_NUMBERS
+            is_scratch = is_full and self.sites[site]["role"] == "overwrites"
+            is_scratch |= self.starts[key] > MOST_STARTS
             if is_scratch and self.sites[site]["name"] not in self.named:
-                self.ignored.add(key)
-                del self.variables[key]
+                self.watched.discard(key)
+                del self.changes[key]
             elif is_full:
                 self.finish("stopped")
 
-    def snapshot(self) -> list[dict[str, Any]]:
+    def snapshot(self) -> Iterator[dict[str, Any]]:
         """The numbers and tables that the running functions can see, from the innermost out."""
-        frames = [
-            f
-            for f, _ in traceback.walk_stack(sys._getframe())
-            if f.f_code.co_filename in self.sources
-        ]
-        seen = []
-        for depth, frame in enumerate(frames):
+        stack = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+        for depth, frame in enumerate(f for f in stack if f.f_code.co_filename in self.sources):
             values = dict(frame.f_locals)
             for name, value in list(values.items()):
                 with contextlib.suppress(Exception):
@@ -267,18 +245,9 @@ class Recorder:
                             {f"{name}.{k}": v for k, v in vars(value).items() if k[0] != "_"}
                         )
             for name, value in values.items():
-                with contextlib.suppress(Exception):
-                    if isinstance(value, (int, float)):
-                        value = [value]
-                    if len(value) <= MOST_ROWS and getattr(value, "size", 0) <= MOST_NUMBERS:
-                        rows = value.to_numpy() if hasattr(value, "to_numpy") else value
-                        table = list(map(numbers, rows.items() if isinstance(rows, dict) else rows))
-                        if len(set(map(len, table))) == 1:
-                            varies = any(name in self.assigned[loop] for loop in self.turns)
-                            seen.append(
-                                {"name": name, "depth": depth, "rows": table, "varies": varies}
-                            )
-        return seen
+                if rows := table_of(value):
+                    varies = any(name in self.assigned[loop] for loop in self.turns)
+                    yield {"name": name, "depth": depth, "rows": rows, "varies": varies}
 
     def input(self, _prompt: object = "") -> str:
         self.questions += 1
@@ -286,12 +255,12 @@ class Recorder:
             self.finish("stopped")
         return ""
 
-    def finish(self, ending: str, error: str = "", turns: list[int] | None = None) -> None:
+    def finish(self, ending: str, error: str = "") -> None:
         """Write the recording, and wait to be ended along with every process that was started."""
         with self.lock:
             if os.getpid() == self.process:
-                found = {name: getattr(self, name) for name in ("sources", "sites", "variables")}
-                turns = turns or list(self.turns.values())
+                found = {name: getattr(self, name) for name in ("sources", "sites", "changes")}
+                turns = [] if ending == "finished" else list(self.turns.values())
                 with open(self.output + ".part", "w", encoding="utf-8") as file:
                     file.write(json.dumps(dict(found, ending=ending, error=error, turns=turns)))
                 os.replace(self.output + ".part", self.output)
@@ -301,10 +270,6 @@ class Recorder:
     def watch_imports(self, folder: str) -> None:
         """Record the program's own modules too, and keep plots from waiting for anyone."""
         get_code, exec_module = SourceFileLoader.get_code, SourceFileLoader.exec_module
-        quieted = {
-            "matplotlib": ["use"],
-            "matplotlib.pyplot": ["show", "pause", "waitforbuttonpress"],
-        }
 
         def recorded_code(loader: Any, name: str) -> Any:
             if loader.path.startswith(os.path.join(folder, name.split(".")[0])):
@@ -313,7 +278,7 @@ class Recorder:
 
         def quiet_module(loader: Any, module: Any) -> None:
             exec_module(loader, module)
-            for name in quieted.get(module.__name__, []):
+            for name in QUIETED.get(module.__name__, []):
                 setattr(module, name, lambda *_, **__: None)
 
         SourceFileLoader.get_code = recorded_code  # type: ignore[method-assign, assignment]
@@ -325,26 +290,23 @@ class Recorder:
         try:
             exec(self.compile(text, path), vars(main))
         except BaseException as error:
-            if not (isinstance(error, SystemExit) and not error.code):
+            # Our empty answer to input() is not the program's fault.
+            if self.questions and isinstance(error, ValueError):
+                self.finish("stopped", "It asked for input, and there is no keyboard.")
+            if not isinstance(error, SystemExit) or error.code:
                 message = traceback.format_exception_only(type(error), error)[-1].strip()
-                for frame in reversed(traceback.extract_tb(error.__traceback__)):
-                    if frame.filename in self.sources:
-                        message += f" ({os.path.basename(frame.filename)}, line {frame.lineno})"
-                        break
-                turns = self.failure[1] if error is self.failure[0] else []
-                # Our empty answer to input() is not the program's fault.
-                if self.questions and isinstance(error, ValueError):
-                    self.finish("stopped", "It asked for input, and there is no keyboard.", turns)
-                self.finish("crashed", message, turns)
+                frames = traceback.extract_tb(error.__traceback__)
+                for frame in [each for each in frames if each.filename in self.sources][-1:]:
+                    message += f" ({os.path.basename(frame.filename)}, line {frame.lineno})"
+                self.finish("crashed", message)
         self.finish("finished")
 
 
-def main() -> None:
-    with open(sys.argv[1], encoding="utf-8") as file:
-        job = json.load(file)
-    recorder = Recorder(job["output"], job["weights"])
-    sys.argv = [job["path"], *job["arguments"]]
-    sys.path[0] = os.path.dirname(job["path"])
+if __name__ == "__main__":
+    with open(sys.argv[1], encoding="utf-8") as job_file:
+        job = json.load(job_file)
+    recorder = Recorder(job["output"], [name.strip() for name in job["weights"].split(",")])
+    sys.argv, sys.path[0] = [job["path"], *job["arguments"]], os.path.dirname(job["path"])
     vars(builtins).update(__recorder__=recorder, input=recorder.input)
     if job["path"].lower().endswith(".ipynb"):
         vars(builtins).update(display=print)
@@ -352,7 +314,3 @@ def main() -> None:
     recorder.watch_imports(sys.path[0])
     threading.Timer(job["seconds"], recorder.finish, ["stopped"]).start()
     recorder.run(job["text"], job["path"])
-
-
-if __name__ == "__main__":
-    main()

@@ -1,110 +1,91 @@
 """Finding the weights, the updates and the data in what the recorder wrote down."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from perceptron_tui.check.steps import inputs_of, likeness_to_updates
 from perceptron_tui.check.user_run import UserRun
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats
 from perceptron_tui.errors import Choice, PerceptronError, Question
 
-_STEPS_TRIED = 40
 _BIAS_NAME = re.compile(r"(.*\.)?_?(b|bias|w_?0)_?", re.IGNORECASE)
+Entry = dict[str, Any]
 
 
-@dataclass(frozen=True, eq=False)
 class _Variable:
-    name: str
-    changes: list[dict[str, Any]]
-    size: int
-    starts: int
-    """How many times it was set afresh, as weights are before each run."""
-    adds: bool
-    """Whether it is ever worked out from its own value."""
+    def __init__(self, changes: list[Entry], all_sites: list[Entry]) -> None:
+        sites = [all_sites[change["site"]] for change in changes]
+        self.name, self.changes, self.size = sites[0]["name"], changes, len(changes[0]["after"])
+        self.starts = sum("start" in change for change in changes)
+        """How many times it was set afresh, as weights are before each run."""
+        self.adds = any(site["role"] != "overwrites" for site in sites)
+        self.part_loops = {loop for site in sites for loop in site["part_loops"]}
+        """The loops that go through its numbers one by one, within a single update."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Trail:
+class _Trail(NamedTuple):
     """One run of some variables, before it is known which number is the bias."""
 
-    variables: Sequence[_Variable]
-    values: Floats
-    lines: list[list[int]]
-    site: dict[str, Any]
-    seen: list[dict[str, Any]]
+    run: UserRun
+    seen: list[Entry]
     """The program's other variables at the start."""
-    is_cut_short: bool
+    nearby: list[str]
+    """The names that the training loop uses."""
 
 
 class Recording:
-    def __init__(self, path: Path, found: dict[str, Any], weights: str = "") -> None:
+    def __init__(self, path: Path, found: Entry, weights: str = "") -> None:
         self.name, self._found, self._weights = path.name, found, weights
-        self._sites = found["sites"]
         self.source: tuple[str, ...] = tuple(next(iter(found["sources"].values())))
-        self._variables = []
-        for variable in found["variables"].values():
-            changes = variable["changes"]
-            sites = [self._sites[change["site"]] for change in changes]
-            adds = any(site["role"] != "overwrites" for site in sites)
-            size = len(changes[0]["after"])
-            self._variables.append(
-                _Variable(sites[0]["name"], changes, size, variable["starts"], adds)
-            )
+        self._variables = [_Variable(each, found["sites"]) for each in found["changes"].values()]
 
     def runs(self, dataset: Dataset | None, weights: str = "") -> list[UserRun]:
         """Each time that the program trained weights of the right size for the data."""
         dataset = self.dataset(weights) if dataset is None else dataset
-        rows, weights = _dense(dataset), weights or self._weights
+        inputs, weights = inputs_of(dataset), weights or self._weights
         vectors = len(dataset.classes) if dataset.is_multiclass else 1
-        groups, fitting = self._groups(weights), []
+        groups, found = self._groups(weights), []
         for group in groups:
-            trails = self._trails(group)
-            found = [(t, run) for t in trails if (run := self._run(t, rows, vectors, weights))]
-            if found:
-                fitting.append(found)
-        if not fitting:
-            raise self._no_weights(groups, f" that fit data with {rows.shape[1]} features")
-        likely = [f for f in fitting if max(_row_share(run.weights, rows) for _, run in f) > 0.5]
-        is_plain = len(fitting) == 1 and fitting[0][0][1].has_bias
-        if not (likely or is_plain or weights):
-            names = dict.fromkeys(",".join(found[0][1].weights_from) for found in fitting)
-            raise Question(
-                f"Which variables of {self.name} are the weights?",
-                f"Give {' or '.join(f'--weights {name}' for name in names)}.",
-                [Choice(name, {"weights": name}) for name in names],
-                [],
-            )
-        # A function and its caller may each have a variable for the same weights.
-        distinct: dict[bytes, tuple[_Trail, UserRun]] = {}
-        for trail, run in (pair for found in likely or fitting for pair in found):
-            distinct.setdefault(run.weights[[0, -1]].tobytes(), (trail, run))
-        labelled = np.column_stack([rows, dataset.codes]).tolist()
-        on_this_data = [
-            run
-            for trail, run in distinct.values()
-            if any(sorted(table.tolist()) == sorted(labelled) for table in _data(trail).values())
+            in_order = bool(weights) and len(group) > 1
+            runs = [(t, _bias_first(t, inputs, vectors, in_order)) for t in self._trails(group)]
+            found += filter(None, [[(trail, run) for trail, run in runs if run]])
+        if not found:
+            raise self._no_weights(groups, f" that fit data with {dataset.features.count} features")
+        likely = [
+            runs for runs in found if any(likeness_to_updates(run, inputs) for _, run in runs)
         ]
-        return [*on_this_data, *(run for _, run in distinct.values() if run not in on_this_data)]
+        if not (likely or weights or (len(found) == 1 and found[0][0][1].has_bias)):
+            names = dict.fromkeys(",".join(runs[0][1].weights_from) for runs in found)
+            way_out = f"Give {' or '.join(f'--weights {name}' for name in names)}."
+            choices = [Choice(name, {"weights": name}) for name in names]
+            raise Question(f"Which variables of {self.name} are the weights?", way_out, choices, [])
+        labelled = _sorted_rows(np.column_stack([inputs[:, 1:], dataset.codes]))
+        pairs = [pair for runs in likely or found for pair in runs]
+        pairs.sort(key=lambda pair: labelled not in map(_sorted_rows, _data(pair[0]).values()))
+        # A function and its caller may each have a variable for the same weights.
+        distinct: dict[bytes, UserRun] = {}
+        for _, run in pairs:
+            distinct.setdefault(run.weights[[0, -1]].tobytes(), run)
+        return list(distinct.values())
 
     def dataset(self, weights: str = "") -> Dataset:
         """The rows that the first run was trained on."""
         groups = self._groups(weights or self._weights)
-        found = [(t, _data(t)) for group in groups for t in self._trails(group)[:1]]
-        if not found:
+        if not (trails := [trail for group in groups for trail in self._trails(group)[:1]]):
             raise self._no_weights(groups)
-        found = [(trail, tables) for trail, tables in found if tables]
-        if not found:
+        if not (found := [(trail, tables) for trail in trails if (tables := _data(trail))]):
             raise PerceptronError(
                 f"No table of rows in two classes was found among the variables of {self.name}. "
                 "Name the data's FILE, or give --example NAME."
             )
-        _, tables = max(found, key=lambda f: max(_fit(f[0], t) for t in f[1].values()) > 0.5)
+        _, tables = max(found, key=lambda pair: any(_fit(pair[0], t) for t in pair[1].values()))
         if len(tables) > 1:
             raise PerceptronError(
                 f"The data of {self.name} could be {', or '.join(tables)}. Name the data's FILE."
@@ -134,154 +115,121 @@ class Recording:
             return [[named[name] for name in names]]
         vectors = [v for v in self._variables if v.size > 1 and v.adds]
         scalars = [v for v in self._variables if v.size == 1 and v.adds]
-        # A sum of gradients is set afresh more often than the weights that it is added to.
-        vectors = [
-            v for v in vectors if v.starts <= min(o.starts for o in vectors if o.size == v.size) + 3
-        ]
 
         def with_scalars(leader: _Variable) -> list[_Variable]:
-            beside = [v for v in scalars if v is not leader and self._is_beside(v, leader)]
-            return [*beside, leader]
+            """Those that are first assigned in one of its turns, and are kept just as long."""
+            turns = {_moment(change, leader.part_loops) for change in leader.changes}
+            others = [v for v in scalars if v is not leader and v.starts <= leader.starts]
+            return [v for v in others if _moment(v.changes[0], leader.part_loops) in turns] + [
+                leader
+            ]
 
-        groups = [with_scalars(vector) for vector in vectors]
+        # A sum of gradients is set afresh more often than the weights that it is added to.
+        kept = [
+            v for v in vectors if all(v.starts <= o.starts + 3 for o in vectors if o.size == v.size)
+        ]
+        groups = [with_scalars(vector) for vector in kept]
         for scalar in sorted(scalars, key=lambda variable: variable.starts):
             if not any(scalar in group for group in groups) and len(with_scalars(scalar)) > 1:
                 groups.append(sorted(with_scalars(scalar), key=lambda v: (len(v.name), v.name)))
         return groups or [with_scalars(v) for v in self._variables if v.size > 1]
 
-    def _is_beside(self, scalar: _Variable, leader: _Variable) -> bool:
-        """Whether it is first assigned in the same turn of a loop, and is kept just as long."""
-        parts = self._part_loops([leader])
-        first, other = (_moment(variable.changes[0], parts) for variable in (scalar, leader))
-        turns = {_moment(change, parts) for change in leader.changes}
-        return scalar.starts <= leader.starts and (first == other or first in turns)
-
-    def _part_loops(self, group: Sequence[_Variable]) -> set[int]:
-        """The loops that go through the weights one by one, within a single update."""
-        sites = {change["site"] for variable in group for change in variable.changes}
-        return {loop for site in sites for loop in self._sites[site]["part_loops"]}
-
     def _trails(self, group: list[_Variable]) -> list[_Trail]:
-        parts = self._part_loops(group)
-        changes = [(change, place) for place, v in enumerate(group) for change in v.changes]
-        updates: list[list[tuple[dict[str, Any], int]]] = []
-        moment = None
-        written: set[tuple[int, str]] = set()
-        for change, place in sorted(changes, key=lambda pair: pair[0]["time"]):
-            write = (change["site"], repr(change["turns"]))
-            if _moment(change, parts) != moment or write in written:
-                updates.append([])
-                moment, written = _moment(change, parts), set()
-            written.add(write)
-            updates[-1].append((change, place))
-        # The program may have ended in the middle of an update.
-        running = set(self._found["turns"])
-        is_cut_short = bool(moment and running & set(moment))
-        if moment and running >= set(moment):
-            updates.pop()
-
-        starts = [n for n, update in enumerate(updates) if any("start" in c for c, _ in update)]
+        """Setting any of the variables afresh starts another run."""
+        updates, is_cut_short = _updates(group, set(self._found["turns"]))
+        sites, names = self._found["sites"], tuple(variable.name for variable in group)
+        firsts = [n for n, update in enumerate(updates) if any("start" in c for c, _ in update)]
         now, trails = [variable.changes[0]["start"] for variable in group], []
-        for first, last in pairwise([*starts, len(updates)]):
-            for change, place in reversed(updates[first]):
-                now[place] = change.get("start", now[place])
-            lines = [[0] * len(values) for values in now]
-            states, line_rows = [np.concatenate(now)], [np.concatenate(lines).tolist()]
+        for first, last in pairwise([*firsts, len(updates)]):
+            for change, index in reversed(updates[first]):
+                now[index] = change.get("start", now[index])
+            lines = [np.zeros(len(values), int) for values in now]
+            states = [(np.concatenate(now), np.concatenate(lines))]
             for update in updates[first:last]:
-                for change, place in update:
-                    line = self._sites[change["site"]]["line"]
-                    moves = zip(now[place], change["after"], lines[place], strict=False)
-                    lines[place] = [
-                        line if old != new or not was else was for old, new, was in moves
-                    ]
-                    now[place] = change["after"]
-                if not np.array_equal(state := np.concatenate(now), states[-1]):
-                    states.append(state)
-                    line_rows.append(np.concatenate(lines).tolist())
+                for change, index in update:
+                    moved = np.not_equal(now[index], change["after"]) | (lines[index] == 0)
+                    lines[index][moved] = sites[change["site"]]["line"]
+                    now[index] = change["after"]
+                if not np.array_equal(np.concatenate(now), states[-1][0]):
+                    states.append((np.concatenate(now), np.concatenate(lines)))
             opening = next(change for change, _ in updates[first] if "start" in change)
-            site, seen = self._sites[opening["site"]], opening.get("seen", [])
-            if len({len(state) for state in states}) == 1 and len(states) > 1:
-                cut = is_cut_short and last == len(updates)
-                trails.append(_Trail(group, np.array(states), line_rows, site, seen, cut))
-        return trails
-
-    def _run(self, trail: _Trail, rows: Floats, vectors: int, named: str) -> UserRun | None:
-        """The trail with the bias first, if it has the right size for the rows."""
-        values, lines, width = trail.values, np.array(trail.lines), rows.shape[1]
-        names = [variable.name for variable in trail.variables]
-        has_bias = values.shape[1] == vectors * (width + 1)
-        places = np.arange(values.shape[1])
-        if values.shape[1] == vectors * width:
-            fixed = [each for each in trail.seen if _BIAS_NAME.fullmatch(each["name"])]
-            bias = next(
-                (
-                    e["rows"][0][0]
-                    for e in fixed
-                    if np.size(e["rows"]) == 1 and e["name"] not in names
-                ),
-                0,
-            )
-            values = np.insert(values, places[::width], bias, axis=1)
-            lines = np.insert(lines, places[::width], 0, axis=1)
-            has_bias = bool(bias)
-        elif not has_bias:
-            return None
-        elif len(names) == 1 or not named:
-            # The bias is whichever number makes the most steps multiples of rows.
-            one_each = len(names) == len(places)
-            firsts = (
-                sorted(places, key=lambda p: not _BIAS_NAME.fullmatch(names[p]))
-                if one_each
-                else [0, width]
-            )
-            if len(names) > 1 and not one_each:
-                firsts = [0]
-            orders = [np.array([first, *np.delete(places[: width + 1], first)]) for first in firsts]
-            order = max(orders, key=lambda order: _row_share(values[:, order], rows))
-            names = [names[place] for place in order] if one_each else names
-            order = np.concatenate([order + n * (width + 1) for n in range(vectors)])
-            values, lines = values[:, order], lines[:, order]
-        ending = self._found["ending"]
-        return UserRun(
-            values,
-            lines,
-            tuple(names),
-            has_bias,
-            recorded=True,
-            ending="finished" if ending == "stopped" and not trail.is_cut_short else ending,
-            error=self._found["error"] if ending == "crashed" else "",
-            source=tuple(self._found["sources"][trail.site["file"]]),
-        )
+            site, ending = sites[opening["site"]], self._found["ending"]
+            if ending == "stopped" and not (is_cut_short and last == len(updates)):
+                ending = "finished"
+            error = self._found["error"] if ending == "crashed" else ""
+            source = tuple(self._found["sources"][site["file"]])
+            weights, changed_on = map(np.array, zip(*states, strict=True))
+            run = UserRun(weights, changed_on, names, True, True, ending, error, source)
+            trails.append(_Trail(run, opening["seen"], site["nearby"]))
+        return [trail for trail in trails if len(trail.run.weights) > 1]
 
 
-def _moment(change: dict[str, Any], part_loops: set[int]) -> tuple[int, ...]:
+def _moment(change: Entry, part_loops: set[int]) -> tuple[int, ...]:
     return tuple(turn for loop, turn in change["turns"] if loop not in part_loops)
 
 
-def _dense(dataset: Dataset) -> Floats:
-    values: Any = dataset.features.values
-    return np.asarray(values.toarray() if hasattr(values, "toarray") else values, float)
+def _updates(
+    group: list[_Variable], running: set[int]
+) -> tuple[list[list[tuple[Entry, int]]], bool]:
+    """Each update's changes, with their variables' indices, and whether training was under way."""
+    part_loops = {loop for variable in group for loop in variable.part_loops}
+    changes = [(change, index) for index, v in enumerate(group) for change in v.changes]
+    updates: list[list[tuple[Entry, int]]] = []
+    moment, written = None, set[tuple[int, str]]()
+    for change, index in sorted(changes, key=lambda pair: pair[0]["time"]):
+        write = change["site"], repr(change["turns"])
+        if _moment(change, part_loops) != moment or write in written:
+            updates.append([])
+            moment, written = _moment(change, part_loops), set()
+        written.add(write)
+        updates[-1].append((change, index))
+    if moment and running >= set(moment):  # The program ended in the middle of an update.
+        updates.pop()
+    return updates, bool(moment and running & set(moment))
 
 
-def _row_share(weights: Floats, rows: Floats) -> float:
-    """The share of the first steps that are multiples of a row. The bias, if any, comes first."""
-    width = rows.shape[1]
-    with np.errstate(all="ignore"):
-        steps = np.diff(weights[: _STEPS_TRIED + 1, : width + 1], axis=0)
-        if steps.shape[1] > width and steps[:, 0].any():
-            rows = np.insert(rows, 0, 1, axis=1)
-        steps = steps[:, -rows.shape[1] :]
-        lengths = np.outer(np.linalg.norm(steps, axis=1), np.linalg.norm(rows, axis=1))
-        return float((np.abs(steps @ rows.T) / lengths > 1 - 1e-9).any(axis=1).mean())
+def _bias_first(trail: _Trail, inputs: Floats, vectors: int, in_order: bool) -> UserRun | None:
+    """The trail's run, if it has the right size for the inputs."""
+    run, size = trail.run, inputs.shape[1]
+    names, count = run.weights_from, run.weights.shape[1]
+    if count == vectors * (size - 1):  # There is no bias, or one that never changes.
+        named = (
+            e for e in trail.seen if _BIAS_NAME.fullmatch(e["name"]) and e["name"] not in names
+        )
+        bias = next((each["rows"][0][0] for each in named if np.size(each["rows"]) == 1), 0)
+        at = np.arange(0, count, size - 1)
+        weights, lines = np.insert(run.weights, at, bias, 1), np.insert(run.lines, at, 0, 1)
+        return replace(run, weights=weights, lines=lines, has_bias=bool(bias))
+    if count != vectors * size:
+        return None
+    # The bias is whichever number makes the most steps multiples of rows.
+    biases = [0, size - 1] if len(names) == 1 else [0]
+    if len(names) == count == size and not in_order:
+        biases = sorted(range(size), key=lambda index: not _BIAS_NAME.fullmatch(names[index]))
+    runs = []
+    for bias in biases:
+        columns = np.arange(count).reshape(vectors, size)
+        order = np.column_stack([columns[:, bias], np.delete(columns, bias, axis=1)]).ravel()
+        labels = tuple(names[index] for index in order) if len(names) == count else names
+        runs.append(
+            replace(
+                run, weights=run.weights[:, order], lines=run.lines[:, order], weights_from=labels
+            )
+        )
+    return max(runs, key=lambda run: likeness_to_updates(run, inputs))
 
 
 def _fit(trail: _Trail, table: Floats) -> float:
-    """How well the steps follow a table's rows, wherever the bias is."""
-    rows, values = table[:, :-1], trail.values
-    readings = [values, np.roll(values, 1, axis=1)]
-    if values.shape[1] > rows.shape[1] > 1:  # Any single number is a multiple of any other.
-        readings += [values[:, 1:], values[:, :-1]]
-    return max(_row_share(reading, rows) for reading in readings)
+    """How well the steps follow a table's rows."""
+    inputs = np.insert(table[:, :-1], 0, 1, axis=1)
+    run = _bias_first(trail, inputs, 1, in_order=False)
+    if run and not np.ptp(run.weights[:, 0]):
+        run = replace(run, has_bias=False)  # A bias that stands still says nothing of the rows.
+    return likeness_to_updates(run, inputs) if run else 0
+
+
+def _sorted_rows(table: Floats) -> bytes:
+    return table[np.lexsort(table.T)].tobytes()
 
 
 def _data(trail: _Trail) -> dict[str, Floats]:
@@ -289,43 +237,45 @@ def _data(trail: _Trail) -> dict[str, Floats]:
 
     Those that the training loop names come first, and then those of the nearest function.
     """
-    ranked: dict[bytes, tuple[tuple[float, ...], str, Floats]] = {}
+    found = []
     for sources, rows, labels in _labelled_tables(trail):
-        is_ones = (np.abs(rows) == 1).all(axis=0) & (rows == rows[0]).all(axis=0)
-        rows = rows[:, ~is_ones]
-        if rows.shape[1] and trail.values.shape[1] - rows.shape[1] in (0, 1):
+        rows = rows[:, ~((rows == 1).all(axis=0) | (rows == -1).all(axis=0))]  # The bias's input.
+        if rows.shape[1] and trail.run.weights.shape[1] - rows.shape[1] in (0, 1):
             table = np.column_stack([rows, labels == labels.max()])
-            rank: tuple[float, ...] = (
-                -fit if (fit := _fit(trail, table)) > 0.5 else 0,
-                sum(each["name"] not in trail.site["nearby"] for each in sources) / len(sources),
+            rank = (
+                -_fit(trail, table),
+                sum(each["name"] not in trail.nearby for each in sources) / len(sources),
                 max(each["depth"] for each in sources),
                 any(each["varies"] for each in sources),
             )
-            entry = (rank, " with ".join(each["name"] for each in sources), table)
-            key = table[np.lexsort(table.T)].tobytes()
-            ranked[key] = min(ranked.get(key, entry), entry, key=lambda each: each[0])
-    best = min((rank for rank, _, _ in ranked.values()), default=None)
-    return {name: table for rank, name, table in ranked.values() if rank == best}
+            found.append((rank, " with ".join(each["name"] for each in sources), table))
+    best = min((rank for rank, _, _ in found), default=None)
+    return dict(
+        {_sorted_rows(t): (name, t) for rank, name, t in found[::-1] if rank == best}.values()
+    )
 
 
-def _labelled_tables(trail: _Trail) -> Iterator[tuple[list[dict[str, Any]], Floats, Floats]]:
-    own = {variable.name for variable in trail.variables}
-    tables = [(each, np.array(each["rows"])) for each in trail.seen if each["name"] not in own]
+def _labelled_tables(trail: _Trail) -> Iterator[tuple[list[Entry], Floats, Floats]]:
+    """The variables that may make up the data, with its features and its labels."""
+    tables = [
+        (e, np.array(e["rows"])) for e in trail.seen if e["name"] not in trail.run.weights_from
+    ]
     tables = [(each, table) for each, table in tables if table.size and np.isfinite(table).all()]
+    lists = sorted((pair for pair in tables if pair[1].shape[1] == 1), key=lambda p: p[0]["name"])
     for each, table in tables:
         ends = [end for end in (-1, 0) if len(np.unique(table[:, end])) == 2]
+        beside = [(other, column) for other, column in lists if len(column) == len(table)]
         if table.shape[1] == 1 and ends:  # The labels, beside a list for each feature.
-            lists = [
-                other
-                for other, column in sorted(tables, key=lambda pair: pair[0]["name"])
-                if column.shape == table.shape and other is not each and not other["varies"]
-                if other["depth"] == each["depth"]
+            features = [
+                o
+                for o, _ in beside
+                if o is not each and o["depth"] == each["depth"] and not o["varies"]
             ]
-            if len(lists) > 1:
-                yield [*lists, each], np.hstack([other["rows"] for other in lists]), table[:, 0]
-        if table.shape[1] > 1 and ends:
+            if len(features) > 1:
+                yield [*features, each], np.hstack([o["rows"] for o in features]), table[:, 0]
+        elif ends:
             yield [each], np.delete(table, ends[0], axis=1), table[:, ends[0]]
-        if table.shape[1] > 1 or (not ends and each["name"] in trail.site["nearby"]):
-            for other, labels in tables:
-                if labels.shape == (len(table), 1) and len(np.unique(labels)) == 2:
+        if table.shape[1] > 1 or (not ends and each["name"] in trail.nearby):
+            for other, labels in beside:
+                if len(np.unique(labels)) == 2:
                     yield [each, other], table, labels[:, 0]

@@ -1,37 +1,50 @@
 """Replaying a run, right or with a bug, and the one comparison of it with the user's."""
 
+from array import array
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import groupby, islice, takewhile
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from perceptron_tui.check.bugs import Imitation, Variant
+from perceptron_tui.check.bugs import RIGHT, Imitation, Variant
 from perceptron_tui.check.user_run import UserRun
-from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.data.features import Floats
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.engine.trainer import Trainer
-from perceptron_tui.errors import Progress
+from perceptron_tui.errors import Progress, unwatched
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.model.multiclass import MulticlassLinear
 
 Shows = Literal["updates", "epochs", "final"]
+MOST_UPDATES_TO_INFER = 20_000
 _MOST_IMITATED_VISITS = 100_000
+
+
+class Update(NamedTuple):
+    weights: Floats
+    row: int
+    epoch: int
+    number: int
+    is_extra: bool = False
+    """Whether it comes after a cycle or a limit, past which the user's program may go on."""
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One reading of the user's numbers, and the options to judge it by."""
+    """The user's run, and one set of options to judge it by."""
 
     run: UserRun
     problem: Problem
-    changes: dict[str, str]
+    limits: Limits
+    progress: Progress = unwatched
+    changes: dict[str, str] = field(default_factory=dict)
     """The options that were inferred."""
-    negated: bool = False
-    """Whether the user's bias is minus ours. `run` has our sign."""
 
     @cached_property
     def start(self) -> Floats:
@@ -42,15 +55,66 @@ class Trial:
         """The index of their first state after the start."""
         return int(self.run.recorded or self.agrees(self.start, 0))
 
+    @property
+    def steps(self) -> int:
+        return len(self.run.weights) - self.first
+
     def tolerance(self, states: int | slice) -> Floats:
         """A start that was read from a rounded line passes its error on to every state."""
-        inherited = self.run.rounding(0) if "start" in self.changes else 0
-        return self.run.tolerance(states) + inherited
+        return self.run.tolerance(states) + (self.run.rounding(0) if "start" in self.changes else 0)
 
-    def agrees(self, ours: Floats, states: int | slice) -> np.ndarray:
-        return np.asarray(
-            (np.abs(ours - self.run.weights[states]) <= self.tolerance(states)).all(axis=-1)
-        )
+    def agrees(self, ours: Floats, state: int) -> bool:
+        return bool((np.abs(ours - self.run.weights[state]) <= self.tolerance(state)).all())
+
+    def replay(self, variant: Variant = RIGHT, shows: Shows = "updates") -> Iterator[Update]:
+        """Every update, or only the last of each epoch, or only the last of all."""
+        updates = self._right_updates() if variant is RIGHT else self._imitated_updates(variant)
+        if shows == "updates":
+            yield from updates
+        elif shows == "epochs":
+            yield from (deque(epoch, 1)[0] for _, epoch in groupby(updates, lambda u: u.epoch))
+        else:  # A long run is followed to its end only under the given options.
+            most = MOST_UPDATES_TO_INFER if self.changes or self.run.conversion else None
+            most = most if variant is RIGHT else 300
+            last = deque(islice(takewhile(lambda update: not update.is_extra, updates), most), 1)
+            yield from (update for update in last if update.number != most)
+
+    def _right_updates(self) -> Iterator[Update]:
+        problem = self.problem
+        trainer, wanted, stop = Trainer(problem, self.limits), 4, np.inf
+        while True:
+            chunk = trainer.advance(wanted)  # It makes no update while the loop is being compiled.
+            stop = min(stop, chunk.stop.updates) if chunk.stop else stop
+            weights = problem.units.floats(problem.replay(chunk.before, chunk.log)[1:])
+            numbers = np.arange(chunk.first, chunk.updates) + 1
+            facts = chunk.log.indices, chunk.log.visits // problem.rows, numbers, numbers > stop
+            yield from map(Update, weights, *(each.tolist() for each in facts))
+            if chunk.stop and (chunk.stop.final or chunk.updates >= self.limits.update_limit):
+                return
+            wanted = min(2 * wanted, 1 + 2**17 // len(chunk.weights))
+            self.progress(0)
+
+    def _imitated_updates(self, variant: Variant) -> Iterator[Update]:
+        problem, program, rows = self.problem, Imitation(self.problem, variant), self.problem.rows
+        skipped = None if variant.skips is None else variant.skips % rows
+        w, carried, made = self.start, 0.0, 0
+        most_epochs = self.limits.epoch_limit(problem.rule.order)
+        for epoch in range(min(most_epochs, 1 + _MOST_IMITATED_VISITS // rows)):
+            w = self.start if variant.resets else w
+            carried, old_w, old_made = carried if variant.carries == "run" else 0.0, w, made
+            for visit in range(epoch * rows, (epoch + 1) * rows):
+                if (i := problem.order.index_at(visit)) == skipped:
+                    continue
+                x = np.append(1.0, problem.dataset.features.row(i))
+                score = variant.score(w, x) + carried
+                carried = round(score, 10) if variant.carries else 0.0
+                step = program.step(float(problem.dataset.labels[i]), score)
+                if step and ((after := program.after(w, x, step)) != w).any():
+                    w, made = after, made + 1
+                    yield Update(w, i, epoch, made)
+            # A program that stands still from epoch to epoch would never reach another line.
+            if made == old_made or ((w == old_w).all() and made > 2 * len(self.run.weights) + rows):
+                return
 
 
 @dataclass(eq=False)
@@ -64,145 +128,43 @@ class Fit:
     before: Floats
     """The weights where the agreement ends."""
     matched: int = 0
-    rows: list[Ints] = field(default_factory=list)
-    """In pieces, the row of each of their updates that it explains."""
+    """How many updates that took."""
+    variant: Variant = RIGHT
+    any_order: bool = False
+    rows: "array[int]" = field(default_factory=lambda: array("i"))
+    """The row of each of their updates that it explains."""
     after: Floats | None = None
     """The weights that should come next, or None if the run is over."""
     row: int = -1
     """The row of that next update."""
     far_enough: bool = False
     """Whether it has reached a stop of the run, such as a cycle or a limit."""
-    any_order: bool = False
-    variant: Variant | None = None
 
     @property
     def complete(self) -> bool:
         return self.used == len(self.trial.run.weights)
 
 
-class Updates(NamedTuple):
-    """Some updates of a replay, one after another."""
-
-    weights: Floats
-    rows: Ints
-    epochs: Ints
-    numbers: Ints
-    stop: int | None = None
-    """The number of updates at the run's first stop, once that is known."""
-
-
-def right_updates(problem: Problem, limits: Limits, progress: Progress) -> Iterator[Updates]:
-    """The engine's run. It goes on past a cycle or a limit, as the user's program may."""
-    trainer, wanted, stop = Trainer(problem, limits), 4, None
-    while True:
-        chunk = trainer.advance(wanted)  # It makes no progress while the loop is being compiled.
-        if chunk.stop and stop is None:
-            stop = chunk.stop.updates
-        log = chunk.log
-        yield Updates(
-            problem.units.floats(problem.replay(chunk.before, log)[1:]),
-            log.indices.copy(),
-            log.visits // problem.rows,
-            np.arange(chunk.first, chunk.updates) + 1,
-            stop,
-        )
-        if chunk.stop and (chunk.stop.final or chunk.updates >= limits.update_limit):
-            return
-        wanted = min(2 * wanted, 1 + 2**20 // len(chunk.weights))
-        progress(0)
-
-
-def imitated_updates(trial: Trial, limits: Limits, variant: Variant) -> Iterator[Updates]:
-    """The run of a program that differs from the rule as the variant says."""
-    problem, program = trial.problem, Imitation(trial.problem, variant)
-    features, labels = problem.dataset.features, problem.dataset.labels
-    skipped = None if variant.skips is None else variant.skips % problem.rows
-    w, carried, made, visits = trial.start, 0.0, 0, 0
-    for epoch in range(limits.epoch_limit(problem.rule.order)):
-        w = trial.start if variant.resets else w
-        carried, at_its_start = carried if variant.carries == "run" else 0.0, w
-        changed = False
-        for visit in range(epoch * problem.rows, (epoch + 1) * problem.rows):
-            if (i := problem.order.index_at(visit)) == skipped:
-                continue
-            x = np.append(1.0, features.row(i))
-            score = variant.score(w, x) + carried
-            carried = round(score, 10) if variant.carries else 0.0
-            if (step := program.step(float(labels[i]), score)) and (
-                (after := program.after(w, x, step)) != w
-            ).any():
-                w, made, changed = after, made + 1, True
-                yield Updates(w[None], np.array([i]), np.array([epoch]), np.array([made]))
-        visits += problem.rows
-        if not changed or visits > _MOST_IMITATED_VISITS:
-            return
-        # A program that stands still from epoch to epoch would never reach another line.
-        if (w == at_its_start).all() and made > 2 * len(trial.run.weights) + problem.rows:
-            return
-
-
-def epoch_ends(replay: Iterator[Updates]) -> Iterator[Updates]:
-    """Only the last update of each epoch."""
-    held = None
-    for part in replay:
-        whole = part if held is None else _joined(held, part)
-        yield _some(whole, np.flatnonzero(np.diff(whole.epochs)))
-        held = _some(whole, slice(-1, None))
-    if held is not None:
-        yield held
-
-
-def final_update(replay: Iterator[Updates], most: float) -> Iterator[Updates]:
-    """Only the update at the first stop, if that comes within so many."""
-    last = None
-    for part in replay:
-        if len(part.numbers):
-            last = _some(part, slice(-1, None))
-            if last.numbers[0] > most:
-                return
-        if part.stop is not None:
-            break
-    if last is not None:
-        yield last._replace(stop=int(last.numbers[0]))
-
-
-def _joined(first: Updates, second: Updates) -> Updates:
-    weights = np.concatenate([first.weights, second.weights])
-    rows, epochs, numbers = map(np.concatenate, zip(first[1:4], second[1:4], strict=True))
-    return Updates(weights, rows, epochs, numbers, second.stop)
-
-
-def _some(part: Updates, which: Ints | slice) -> Updates:
-    weights, rows, epochs, numbers, stop = part
-    return Updates(weights[which], rows[which], epochs[which], numbers[which], stop)
-
-
-def compare(trial: Trial, replay: Iterator[Updates], shows: Shows) -> Fit:
-    """Follow their states and the replay's together, until they differ or either ends."""
-    fit, total = Fit(trial, shows, trial.first, trial.start), len(trial.run.weights)
-    for part in replay:
-        done, used_before = 0, fit.used
-        while done < len(part.weights):
-            ours = part.weights[done : done + min(total - fit.used, 4096)]
-            agreed = trial.agrees(ours, slice(fit.used, fit.used + len(ours)))
-            count = len(ours) if agreed.all() else int(agreed.argmin())
-            if count:
-                fit.rows.append(part.rows[done : done + count])
-                fit.used += count
-            elif fit.used and trial.agrees(part.weights[done], fit.used - 1) and not fit.far_enough:
-                count = 1  # This update is too small to show in their numbers.
-            elif not fit.used and (part.weights[done] == fit.before).all():
-                count = 1
-            else:
-                fit.after, fit.row = part.weights[done], int(part.rows[done])
+def compare(trial: Trial, shows: Shows, variant: Variant = RIGHT) -> Fit:
+    """Follow their states and a replay's together, until they differ or either ends."""
+    fit = Fit(trial, shows, trial.first, trial.start, variant=variant)
+    parts = (slice(at, at + 200) for at in range(trial.first, len(trial.run.weights), 200))
+    states = (s for p in parts for s in zip(trial.run.weights[p], trial.tolerance(p), strict=True))
+    state, unseen = next(states, None), 0
+    previous = trial.run.weights[0] if fit.used else trial.start, trial.tolerance(0) * fit.used
+    for update in trial.replay(variant, shows):
+        if state and (np.abs(update.weights - state[0]) <= state[1]).all():
+            fit.rows.append(update.row)
+            fit.used, previous, state, unseen = fit.used + 1, state, next(states, None), 0
+        else:
+            # An update may be too small to show in their numbers, but a cycle of such never ends.
+            is_small = (np.abs(update.weights - previous[0]) <= previous[1]).all()
+            unseen += update.is_extra
+            if not is_small or unseen > (100 if state else 0):
+                fit.after, fit.row = update.weights, update.row
+                fit.far_enough = fit.complete and update.is_extra
                 return fit
-            done += count
-            fit.before, fit.matched = part.weights[done - 1], int(part.numbers[done - 1])
-            fit.far_enough = fit.complete and part.stop is not None and fit.matched >= part.stop
-        if fit.complete and part.stop is not None and fit.matched >= part.stop:
-            fit.far_enough = True
-        elif part.stop is not None and fit.used == used_before and fit.matched > part.stop + 100:
-            return fit  # The replay cycles on one of their states, and will never reach the next.
+        fit.before, fit.matched = update.weights, update.number
     fit.far_enough = fit.matched > 0 or shows != "final"
     return fit
 
@@ -211,12 +173,12 @@ def model_of(problem: Problem, weights: Floats) -> Linear | MulticlassLinear:
     """From finite weights, taken as the decimals that they stand for."""
     size = np.abs(weights).max()
     numbers = [Fraction(f"{w:.14g}" if abs(w) > 1e-14 * size else 0) for w in weights.tolist()]
-    line = Linear.of(numbers, problem.rule.criterion)
-    return MulticlassLinear(line, problem.units.vectors) if problem.dataset.is_multiclass else line
+    flat = Linear.of(numbers, problem.rule.criterion)
+    return MulticlassLinear(flat, problem.units.vectors) if problem.dataset.is_multiclass else flat
 
 
 def wrong_rows(problem: Problem, weights: Floats) -> list[int]:
-    """The numbers of the rows that these weights get wrong."""
+    """The numbers of the rows that these weights misclassify."""
     dataset = problem.dataset
     if not np.isfinite(weights).all():
         return list(dataset.rows.tolist())

@@ -4,14 +4,14 @@ A statement's shape is its text with # for each number. Statements of one shape 
 """
 
 import re
-from collections import defaultdict
+from array import array
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from perceptron_tui.data.features import Floats, Ints
+from perceptron_tui.data.features import Floats
+from perceptron_tui.engine.problem import Problem
 from perceptron_tui.errors import PerceptronError
 
 BIAS = re.compile(r"(?i)\b(b|b0|bias(es)?|offset|intercept_?|thresh(old)?)\b")
@@ -25,108 +25,125 @@ LISTS = re.compile(r"(?i)\b(x\d*|inputs?|samples?|labels|predictions|residuals|d
 """Words for several numbers that are not weights."""
 
 _LONGEST_BLOCK = 12_000_000
+_MOST_SHAPES = 20_000
 _PADDING = re.compile(r"(?<=[\[(]) | (?=[\]),;])")
 _ONLY_NUMBERS = re.compile(r"[\[\](){}#,;| ]*")
 _ARRAY_GOES_ON = re.compile(r"[\[\s#,\]]*#(.*\].*|[\s,]*)")
 _MATRIX_ROW = re.compile(r"^(?:array\()?\[?(\[#[#, ]+\])[\]),]*$")
 _NAME_AND_VALUE = re.compile(r"(?:[^\W\d]\w* ?[:=]? ?# ?)+")
 
-NUMBER = re.compile(
+_NUMBER = re.compile(
     r"((?:[-+]|(?<![\w.]))(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+|/[1-9]\d*)?"
     r"|-?\b(?:nan|NaN|inf|Inf|Infinity)\b)"
 )
 # Full-width forms are at a fixed distance from ASCII. Word processors put in the other minuses.
-_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | dict.fromkeys(
-    (0x2212, 0x2013), ord("-")
-)
+_TO_ASCII = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)} | {0x2212: "-", 0x2013: "-"}
 _TRAILING_MINUS = re.compile(r"(?<![^\s,;=:|\[(])(\d+\.?\d*|\.\d+)-(?![^\s,;|\])])")
-_ENDS_IN_MINUS = re.compile(r"-(?<=[\d.]-)")
+_ENDS_IN_MINUS = re.compile(r"-(?<=[\d.]-)")  # This is far quicker to search for.
 _SCALAR_TYPE = re.compile(r"(?:np|numpy)\.\w+\(([^()\[\]]*)\)")
 _ARRAY_TYPE = re.compile(r",\s?dtype=[\w.]+")
 _SUBSCRIPT = re.compile(r"[\[(](?<=\w.)(\d+)[\])](?= *[:=])")
 # Only between spaces or semicolons: in -1,0,0 or (1,2) the commas separate.
 _DECIMAL_COMMA = re.compile(r"(?<![^\s;=])(-?\d+),(\d+)(?![^\s;])")
-_R_VECTOR = re.compile(r"^ *\[1\] .*(?:\n *\[\d+\] .*)*", re.M)
+_R_VECTOR = re.compile(r"^ *\[1\] .*(?:\n *\[(?!1\])\d+\] .*)*", re.M)
 _R_MATRIX_INDEX = re.compile(r"\[(?:\d+,|,\d+)\]")
 _MATLAB_FACTOR = re.compile(r"^ *1\.0+(e[-+]\d+) \*$((?:\n(?:[-\d. ]*| *Columns? .*)$)+)", re.M)
-_MATLAB_COLUMNS = r" *Columns? \d+(?: (?:through|and) \d+)?:?\n+(.*)"
-_MATLAB_WRAPPED = re.compile(
-    rf"^(?= *Columns 1 )(?:{_MATLAB_COLUMNS}\n+(?= *Column))+{_MATLAB_COLUMNS}", re.M
-)
+_MATLAB_WRAPPED = re.compile(r"^ *Columns 1 .*\n+.*(?:\n+ *Columns? (?!1 ).*\n+.*)+", re.M)
+_COLUMN_LABEL = re.compile(r"^ *(\[\d+\]|Columns? .*)", re.M)
+
+Statement = tuple[int, str, list[str]]
+"""The number of its first line, its shape, and its numbers as they were written."""
 
 
-class Table(NamedTuple):
+class Table:
     """The statements of one shape."""
 
-    values: Floats
-    lines: Ints
-    precision: Floats
-    """Two rows: the most decimal places in each column, and the most significant digits."""
+    def __init__(self, shape: str) -> None:
+        self.shape, self.lines, self._numbers = shape, array("i"), array("d")
+        self._some_texts: list[str] = []
+
+    def add(self, line: int, cells: list[str]) -> None:
+        if len(self.lines) < 40 or len(self.lines) % 97 == 0:
+            self._some_texts.append(" ".join(cells))
+        self.lines.append(line)
+        self._numbers.extend([_quotient(cell) if "/" in cell else float(cell) for cell in cells])
+
+    @property
+    def values(self) -> Floats:
+        return np.frombuffer(self._numbers).reshape(len(self.lines), -1)
+
+    @cached_property
+    def precision(self) -> Floats:
+        """Two rows: the most decimal places in each column, and the most significant digits."""
+        texts = self._some_texts[:: -(1 + len(self._some_texts) * self.shape.count("#") // 20_000)]
+        return np.array([list(map(_precision, text.split())) for text in texts], float).max(0).T
 
 
-class _Statement(NamedTuple):
-    line: int
-    shape: str
-    first: int
-    """The index of its first number among those of the block."""
-    heading: str
+def read_tables(name: str, blocks: Iterator[str], problem: Problem) -> list[Table]:
+    """The statements that have enough numbers to be the weights."""
+    width, vectors = problem.dataset.features.count, problem.units.vectors
+    tables: dict[str, Table] = {}
+    statements = _statements(_plain_lines(name, blocks, width), width, vectors)
+    for line, shape, cells in _classes_joined(statements, width, vectors):
+        if len(cells) < width * vectors:
+            continue
+        if vectors == 1 and shape.endswith(("]", ",", ")")):
+            shape = _MATRIX_ROW.sub(r"\1", shape)  # The first and last rows have more brackets.
+        table = tables[shape] = tables.get(shape) or Table(shape)
+        table.add(line, cells)
+        # A program may print its data first, in lines that look just like those of the weights.
+        if len(table.lines) == problem.rows > 2 and len(cells) <= 2 * width:
+            rows = problem.dataset.features.rows()
+            if np.allclose(table.values[:, :width], rows, rtol=5e-3, atol=1e-4):
+                del tables[shape]
+        if len(tables) > _MOST_SHAPES:
+            raise PerceptronError(
+                f"{name} is past the limit of {_MOST_SHAPES:,} differently worded lines. "
+                "Keep only those with the weights."
+            )
+    return list(tables.values())
 
 
-def read_tables(
-    name: str, blocks: Iterator[str], width: int, vectors: int
-) -> Iterator[dict[str, Table]]:
-    """For each block of the text, the statements with enough numbers to be the weights."""
-    rest, heading, first_line = "", "", 1
-    block = next(blocks, None)
-    while block:
-        if len(rest) + len(block) > _LONGEST_BLOCK:
+def _plain_lines(name: str, blocks: Iterator[str], width: int) -> Iterator[str]:
+    rest = ""
+    for block in blocks:
+        if len(block) > _LONGEST_BLOCK:
             raise PerceptronError(
                 f"{name} has a line of more than 10 MB. Print each update on its own line."
             )
-        text, block = rest + block, next(blocks, None)
-        parts = NUMBER.split(_plain(text, width))
-        found = list(_statements("#".join(parts[::2]), first_line, heading, width, vectors))
-        if vectors > 1:
-            found = list(_with_classes_joined(found, width, vectors))
-        first_line, rest = first_line + text.count("\n"), ""
-        if block and found:
-            # The last statements may go on in the next block, so they are read again with it.
-            found, unfinished = found[:-vectors], found[-vectors:][0]
-            kept = first_line - unfinished.line + 1
-            rest = "\n".join(text.rsplit("\n", kept)[-kept:])
-            first_line, heading = unfinished.line, unfinished.heading
-        yield _tables(found, parts[1::2], width * vectors, vectors)
+        # MATLAB's or R's last vector may go on in the next block, so it waits for that block.
+        end = block.rfind("\n", 0, max(0, block.rfind("=\n"), block.rfind("[1] "))) + 1
+        text, rest = rest + block[: end or None], block[end:] if end else ""
+        yield from _plain(text, width).removesuffix("\n").split("\n")
+    yield from _plain(rest, width).split("\n")
 
 
-def _statements(
-    text: str, first_line: int, heading: str, width: int, vectors: int
-) -> Iterator[_Statement]:
+def _statements(lines: Iterator[str], width: int, vectors: int) -> Iterator[Statement]:
     """A line such as "w =" is a heading: it names the bare numbers below it."""
-    held, index, apart = None, 0, True
-    for number, line in enumerate(text.split("\n"), first_line):
-        shape, count, bare = _shape(line)
-        if not count:
+    first, held, cells, heading, apart = 0, "", list[str](), "", True
+    for number, line in enumerate(lines, 1):
+        parts = _NUMBER.split(line)
+        shape, is_bare = _shape("#".join(parts[::2]))
+        if len(parts) == 1:
             if shape:
                 heading = shape[-40:] + " " if shape.endswith((":", "=")) else ""
             apart = True
             continue
-        heading = heading if bare else ""
-        if held and (joined := _joined(held.shape, heading, shape, apart, width, vectors)):
-            held = held._replace(shape=joined)
+        heading = heading if is_bare else ""
+        if held and (joined := _joined(held, heading, shape, apart, width, vectors)):
+            held, cells = joined, cells + parts[1::2]
         else:
-            if held:
-                yield held
-            held = _Statement(number, heading + shape, index, heading)
-        index, apart = index + count, False
-    if held:
-        yield held
+            yield first, held, cells
+            first, held, cells = number, heading + shape, parts[1::2]
+        apart = False
+    yield first, held, cells
 
 
 @lru_cache(1024)
-def _shape(line: str) -> tuple[str, int, bool]:
-    """The shape, how many numbers it has, and whether it has no words."""
+def _shape(line: str) -> tuple[str, bool]:
+    """The line without its padding, and whether it has no words."""
     shape = _PADDING.sub("", " ".join(line.split()))
-    return shape, shape.count("#"), bool(_ONLY_NUMBERS.fullmatch(shape))
+    return shape, bool(_ONLY_NUMBERS.fullmatch(shape))
 
 
 @lru_cache(256)
@@ -158,42 +175,19 @@ def _is_bias_of(bias: str, weights: str, width: int, vectors: int) -> bool:
     return bool(unnamed) and count == width * vectors > 1
 
 
-def _with_classes_joined(found: list[_Statement], width: int, vectors: int) -> Iterator[_Statement]:
+def _classes_joined(found: Iterator[Statement], width: int, vectors: int) -> Iterator[Statement]:
     """Join the statements that have one class's vector each."""
-    index = 0
-    while index < len(found):
-        shapes = [statement.shape for statement in found[index : index + vectors]]
-        counts = {shape.count("#") for shape in shapes}
-        joins = (
-            len(shapes) == vectors and len(counts) == 1 and width <= min(counts) < width * vectors
-        )
-        yield found[index]._replace(shape=" ".join(shapes)) if joins else found[index]
-        index += vectors if joins else 1
-
-
-def _tables(
-    found: list[_Statement], cells: list[str], least: int, vectors: int
-) -> dict[str, Table]:
-    by_shape: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for line, shape, first, _ in found:
-        by_shape[_as_matrix_row(shape) if vectors == 1 else shape].append((line, first))
-    values = np.array([float(cell) if "/" not in cell else _quotient(cell) for cell in cells])
-    tables = {}
-    for shape, statements in by_shape.items():
-        if (count := shape.count("#")) >= least:
-            lines, firsts = np.array(statements).T
-            # Late lines have the most digits, and early ones may be the data.
-            late = firsts[len(firsts) // 2 :] if len(firsts) > 40 else firsts
-            some = late[:: -(1 + len(late) * count // 5000)]
-            precision = np.max([list(map(_precision, cells[at : at + count])) for at in some], 0)
-            tables[shape] = Table(values[firsts[:, None] + np.arange(count)], lines, precision.T)
-    return tables
-
-
-@lru_cache(1024)
-def _as_matrix_row(shape: str) -> str:
-    """A matrix's first and last rows get the shape of the others."""
-    return _MATRIX_ROW.sub(r"\1", shape)
+    held: list[Statement] = []
+    for statement in found:
+        if not width <= len(statement[2]) < width * vectors:
+            held = []
+            yield statement
+            continue
+        held = [*(each for each in held if len(each[2]) == len(statement[2])), statement]
+        if len(held) == vectors:
+            lines, shapes, cells = zip(*held, strict=True)
+            yield lines[0], " ".join(shapes), [cell for part in cells for cell in part]
+            held = []
 
 
 def _precision(cell: str) -> tuple[int, int]:
@@ -212,46 +206,25 @@ def _quotient(cell: str) -> float:
 
 def _plain(text: str, width: int) -> str:
     """Undo what NumPy, MATLAB, R and locales put around numbers. Lines keep their places."""
-    if not text.isascii():
-        text = text.translate(_TO_ASCII)
+    text = text.translate(_TO_ASCII)
     if _ENDS_IN_MINUS.search(text):
         text = _TRAILING_MINUS.sub(r"-\1", text)
     text = _ARRAY_TYPE.sub("", _SCALAR_TYPE.sub(r"\1", text.replace("#", "")))
     text = _SUBSCRIPT.sub(r"\1", text)
     if any(len(_DECIMAL_COMMA.findall(line)) > 1 for line in text[:10_000].split("\n")):
         text = _DECIMAL_COMMA.sub(r"\1.\2", text)
-    if " *\n" in text:
-        text = _MATLAB_FACTOR.sub(_scaled, text)
+    if " *\n" in text:  # MATLAB prints a common factor above a matrix.
+        text = _MATLAB_FACTOR.sub(lambda m: re.sub(r"\d\.\d+", rf"\g<0>{m[1]}", m[2]), text)
     if "Columns 1 " in text:
-        text = _MATLAB_WRAPPED.sub(lambda m: _one_line(re.findall(_MATLAB_COLUMNS, m[0]), m), text)
-    if "[1] " in text:
-        text = _R_VECTOR.sub(lambda match: _r_vectors(match, width), text)
-    if "[1,]" in text:
-        text = _R_MATRIX_INDEX.sub("", text)
-    return text
+        text = _MATLAB_WRAPPED.sub(_unwrapped, text)
+    # A [2] shows that the [1] is a counter. With one feature, "[1] 0" is a weight and a bias.
+    if "[1] " in text and "[2] " not in text:
+        text = _R_VECTOR.sub(
+            lambda m: m[0] if len(m[0].split()) == 2 * width == 2 else _unwrapped(m), text
+        )
+    return _R_MATRIX_INDEX.sub("", text)
 
 
-def _one_line(parts: list[str], match: re.Match[str]) -> str:
-    return " ".join(parts) + "\n" * match[0].count("\n")
-
-
-def _scaled(match: re.Match[str]) -> str:
-    """MATLAB prints a common factor above a matrix."""
-    return re.sub(r"\d\.\d+", rf"\g<0>{match[1]}", match[2])
-
-
-def _r_vectors(match: re.Match[str], width: int) -> str:
-    """R begins each line with the place of its first number. A counter in brackets stays."""
-    lines: list[str] = []
-    start = count = 0
-    for line in match[0].split("\n"):
-        place, _, rest = line.lstrip(" [").partition("]")
-        if place == "1":
-            start, count = len(lines), 0
-        elif place != str(count + 1):
-            return match[0]
-        lines.append("")
-        lines[start] += rest
-        count += len(NUMBER.findall(rest))
-    # With one feature, "[1] 0" is more likely a weight and a bias.
-    return match[0] if width == count == 1 else "\n".join(lines)
+def _unwrapped(vector: re.Match[str]) -> str:
+    """MATLAB and R break a long vector into lines, and label each with its first column."""
+    return _COLUMN_LABEL.sub("", vector[0]).replace("\n", " ") + "\n" * vector[0].count("\n")

@@ -1,7 +1,6 @@
 """The weights that a user's own program went through, whether it printed them or was recorded."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -27,29 +26,22 @@ class UserRun:
     """What it crashed with."""
     source: tuple[str, ...] = ()
     """The lines of a recorded program."""
-    places: Floats | None = None
+    places: Floats | float = np.inf
     """For each column, the decimal places that it was rounded to, or inf if it was not."""
-    digits: Floats | None = None
+    digits: Floats | float = np.inf
     """The same for significant digits."""
     times_last_printed: int = 1
-    """How many times in a row the last weights were printed."""
+    conversion: str = ""
+    """A sentence on how the user's numbers were turned into these, if they were."""
 
     def rounding(self, states: int | slice) -> Floats:
         """How far printing may have moved each number of these states."""
-        sizes = np.abs(self.weights[states])
-        if self.places is None or self.digits is None:
-            return np.zeros_like(sizes)
-        exponents = np.floor(np.log10(sizes + 1e-300)) + 1 - self.digits
+        exponents = np.floor(np.log10(np.abs(self.weights[states]) + 1e-300)) + 1 - self.digits
         return np.asarray(0.5 * 10 ** np.maximum(-self.places, exponents))
 
     def tolerance(self, states: int | slice) -> Floats:
         """The rounding, and the error that floating point gathers, even with 32 bits."""
-        share, least = self._float_error
-        size = np.abs(self.weights[states]).max(axis=-1, keepdims=True)
-        error = self.rounding(states) + share * np.maximum(size, least)
+        early = np.where(np.isfinite(self.weights[:20]), self.weights[:20], 0)
+        size = np.abs(self.weights[states]).max(-1, keepdims=True, initial=np.abs(early[:3]).max())
+        error = self.rounding(states) + size * (2e-6 if (early % 1).any() else 1e-12)
         return np.where(np.isfinite(error), error, 0.0)
-
-    @cached_property
-    def _float_error(self) -> tuple[float, float]:
-        early = np.nan_to_num(self.weights[:20], posinf=0, neginf=0)
-        return 2e-6 if (early % 1).any() else 1e-12, float(np.abs(early[:3]).max())

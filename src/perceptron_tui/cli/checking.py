@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -100,7 +99,8 @@ def check(
         given = open_data(file, example, settings) if file or example else None
         return _check_programs(program, given, settings, as_json)
     workspace = open_data(file, example, settings)
-    check_followable(workspace.problem)
+    problem, weights = workspace.problem, running["weights"] or ""
+    check_followable(problem)
 
     def checked(name: str) -> "Check":
         if is_program(name):
@@ -108,14 +108,8 @@ def check(
                 f"{name} is a program, not what one printed. To run it, give --run {name}."
             )
         with ProgressLine() as line:
-            return check_trace(
-                workspace.problem,
-                settings.limits,
-                Source.at(name),
-                lambda _: line.show("checking the trace"),
-                settings.given,
-                running["weights"] or "",
-            )
+            trace, watch = Source.at(name), lambda _: line.show("checking the trace")
+            return check_trace(problem, settings.limits, trace, watch, settings.given, weights)
 
     if len(traces) == 1 and not is_folder(traces[0]):
         return _print_one(checked(traces[0]), as_json)
@@ -128,8 +122,8 @@ def check(
 def _check_programs(
     program: "Program", given: "Workspace | None", settings: Settings, as_json: bool
 ) -> int:
-    from perceptron_tui.check.grading import is_folder, programs_in
-    from perceptron_tui.check.program import record
+    from perceptron_tui.check.grading import is_folder, traces_in
+    from perceptron_tui.check.program import is_program, record
     from perceptron_tui.check.verdict import check_runs
 
     def judged(recording: "Recording") -> "Check":
@@ -142,21 +136,23 @@ def _check_programs(
             recording = record(program, lambda _: line.show(f"running {program.path.name}"))
         return _print_one(judged(recording), as_json)
 
-    names, abandoned = programs_in(str(program.path)), Event()
+    if not (names := list(filter(is_program, traces_in(str(program.path), [])))):
+        raise PerceptronError(f"{program.path} has no .py or .ipynb file directly in it.")
+    pool, abandoned = ThreadPoolExecutor(max(2, os.cpu_count() or 1)), Event()
+
+    def recorded(name: str) -> "Recording":
+        return record(replace(program, path=Path(name)), watch, in_a_copy=True)
 
     def watch(_share: float) -> None:
         if abandoned.is_set():
             raise Cancelled
 
-    with ExitStack() as cleanup:
-        pool = ThreadPoolExecutor(max(2, os.cpu_count() or 1))
-        cleanup.callback(pool.shutdown, cancel_futures=True)
-        cleanup.callback(abandoned.set)
-        jobs = {
-            name: pool.submit(record, replace(program, path=Path(name)), watch, in_a_copy=True)
-            for name in names
-        }
+    try:
+        jobs = {name: pool.submit(recorded, name) for name in names}
         return _print_many(names, lambda name: judged(jobs.pop(name).result()), as_json)
+    finally:
+        abandoned.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def _print_one(found: "Check", as_json: bool) -> int:
