@@ -138,7 +138,7 @@ class Conventions:
         """The rates that the size of their steps suggests."""
         if "rate" in self.fixed or not trial.steps:
             return []
-        estimates = []
+        estimates: list[tuple[float, float]] = []
         for ours, theirs, error in self._steps_to_compare(trial):
             rows, factors = multiples(ours, theirs, error)
             errors = error.max() / np.abs(ours[rows[:2]]).max(axis=1)

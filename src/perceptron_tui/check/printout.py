@@ -135,7 +135,7 @@ def _named_columns(weights: str, problem: Problem) -> Ints:
             "in a line, counted from 1 and bias first, as in 2,3,4. Leave out a bias that is not "
             "printed."
         )
-    columns = np.array(places, int).reshape(vectors, -1) - 1
+    columns: Ints = np.array(places, int).reshape(vectors, -1) - 1
     return np.insert(columns, 0, _NONE, axis=1) if columns.shape[1] == width else columns
 
 

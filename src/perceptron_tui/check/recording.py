@@ -51,7 +51,7 @@ class Recording:
         dataset = self.dataset(weights) if dataset is None else dataset
         inputs, weights = inputs_of(dataset), weights or self._weights
         vectors = len(dataset.classes) if dataset.is_multiclass else 1
-        groups, found = self._groups(weights), []
+        groups, found = self._groups(weights), list[list[tuple[_Trail, UserRun]]]()
         for group in groups:
             in_order = bool(weights) and len(group) > 1
             runs = [(t, _bias_first(t, inputs, vectors, in_order)) for t in self._trails(group)]

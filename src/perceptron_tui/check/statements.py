@@ -76,7 +76,7 @@ class Table:
     def precision(self) -> Floats:
         """Two rows: the most decimal places in each column, and the most significant digits."""
         texts = self._some_texts[:: -(1 + len(self._some_texts) * self.shape.count("#") // 20_000)]
-        return np.array([list(map(_precision, text.split())) for text in texts], float).max(0).T
+        return np.transpose(np.max([list(map(_precision, text.split())) for text in texts], axis=0))
 
 
 def read_tables(name: str, blocks: Iterator[str], problem: Problem) -> list[Table]:

@@ -90,12 +90,12 @@ def follow_steps(trial: Trial, inputs: Floats, variant: Variant = RIGHT) -> Fit:
         if is_fixed and not trial.problem.dataset.is_multiclass:
             # One column rules out most rows, which saves scoring them.
             rows = rows[np.abs(fit.before[-1] + last_steps - theirs[fit.used, -1]) <= error[-1]]
-        rows, results = updates(rows, -1)
+        wrong, results = updates(rows, -1)
         misses = np.abs(results - theirs[fit.used])
         if not len(agreeing := np.flatnonzero((misses <= error).all(axis=1))):
             break
         best = agreeing[misses[agreeing].sum(axis=1).argmin()]
-        fit.rows.append(rows[best])
+        fit.rows.append(wrong[best])
         fit.before, fit.used, fit.matched = results[best].copy(), fit.used + 1, fit.matched + 1
         trial.progress(fit.used / len(theirs))
     if variant is RIGHT:

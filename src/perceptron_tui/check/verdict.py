@@ -38,9 +38,12 @@ def check_trace(
     readings, doubt, notes = read_printout(trace, problem, progress, weights)
     checks = []
     for run in readings:
-        checks.append(Search(Trial(run, problem, limits, progress), given).verdict())
-        if checks[-1].verdict == "match":
-            return checks[-1].with_notes(notes)
+        checks.append(check := Search(Trial(run, problem, limits, progress), given).verdict())
+        if check.verdict == "match":
+            return check.with_notes(notes)
+        explained = len(run.weights) if check.bugs else min(len(run.weights), check.matched)
+        if explained > 2 * ENOUGH_STEPS:  # So many steps do not fit the wrong columns by chance.
+            break
     borne_out = [check for check in checks if _is_borne_out(check)]
     if doubt and not (borne_out and isinstance(doubt, Question)):
         raise doubt
