@@ -42,7 +42,8 @@ def find_label(table: Table, columns: list[int]) -> int:
         return named[0]
     ends = [c for c in (columns[0], columns[-1]) if table.heading(c).casefold() in _OUTPUT_NAMES]
     likely = likely or [c for c in ends if _classes(table, c)]
-    found, one_hot = None if named else _by_values(table, columns, likely), _one_hot(table, columns)
+    found = None if named else _by_values(table, columns, likely)
+    one_hot = _one_hot(table, columns)
     if found is not None and (likely == [found] if likely else found not in one_hot):
         return found
     raise _ask_for_label(table, columns, named + likely, one_hot)

@@ -235,10 +235,10 @@ class NewRows:
 
 def _usable(fitted: Preprocessor, match: Match) -> Mask:
     if fitted.is_plain:
-        return usable_rows(match.table, match.features, None)
+        return usable_rows(match.table, match.features)
     pairs = zip(match.features, fitted.fields, strict=True)
     fills = {column: field.fill for column, field in pairs if field.kind == "number"}
-    return usable_rows(match.table, list(fills), None, fill=None not in fills.values())
+    return usable_rows(match.table, list(fills), fill=None not in fills.values())
 
 
 def _unknown_cells(

@@ -16,7 +16,13 @@ from perceptron_tui.text import clipped, counted, listed, rows_text
 
 def rows_to_use(table: Table, roles: Roles, missing: str) -> Mask:
     """The rows to train on. `missing` is the option of that name."""
-    usable = usable_rows(table, roles.numbers, roles.label, fill=missing == "fill")
+    usable = usable_rows(table, roles.numbers, fill=missing == "fill")
+    labels = table.columns[roles.label]
+    # With only two values, such as 1 and "other", a label may well mix a number and a word.
+    if labels.texts and not (labels.declared or labels.is_text) and len(labels.distinct) > 2:
+        _check_numbers(table, roles.label)
+    table.check_size(roles.label)
+    usable &= ~labels.missing
     if missing == "ask" and _too_many(~usable):
         raise _ask_about_missing(table, roles, usable)
     if not usable.any():
@@ -26,40 +32,26 @@ def rows_to_use(table: Table, roles: Roles, missing: str) -> Mask:
     return usable
 
 
-def usable_rows(
-    table: Table, number_columns: Sequence[int], label: int | None, fill: bool = False
-) -> Mask:
-    """The rows that have a label and, unless they are to be filled, all of these numbers.
-
-    A word among the numbers is an error.
-    """
-    for column in () if table.in_matrix(number_columns) else number_columns:
+def usable_rows(table: Table, columns: Sequence[int], fill: bool = False) -> Mask:
+    """The rows that have a number in each of these columns, or can be given one by filling."""
+    for column in () if table.in_matrix(columns) else columns:
         _check_numbers(table, column)
-    usable = ~table.incomplete(number_columns)
+    usable = ~table.incomplete(columns)
     if fill and not usable.all():
-        check_shape(table.name, table.height, len(number_columns))  # Filling writes out the zeros.
+        check_shape(table.name, table.height, len(columns))  # Filling writes out the zeros.
         usable[:] = True
-    if label is not None:
-        labels = table.columns[label]
-        # With only two values, such as 1 and "other", a label may well mix a number and a word.
-        if labels.texts and not (labels.declared or labels.is_text) and len(labels.distinct) > 2:
-            _check_numbers(table, label)
-        table.check_size(label)
-        usable &= ~labels.missing
     return usable
 
 
 def unused_parts(table: Table, roles: Roles, usable: Mask) -> list[str]:
     """Notices of the columns that were left out, the rows skipped and the values filled in."""
     notices = []
-    unasked = {c: why for c, why in roles.left_out.items() if why != "not chosen"}
-    if unasked:
+    if unasked := {c: why for c, why in roles.left_out.items() if why != "not chosen"}:
         columns = (f"{table.title(column)} as {why}" for column, why in unasked.items())
         notices.append(f"Left out {listed(columns, len(unasked), 12)}.")
     if rows := (np.flatnonzero(~usable) + 1).tolist():
-        notices.append(
-            f"Skipped {counted(len(rows), 'row')} with a missing value ({rows_text(rows, 5)})."
-        )
+        count = counted(len(rows), "row")
+        notices.append(f"Skipped {count} with a missing value ({rows_text(rows, 5)}).")
     if (table.incomplete(roles.numbers) & usable).any():
         counts = _count_missing(table, roles.numbers, usable)
         total = counted(sum(counts.values()), "missing value")
