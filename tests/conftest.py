@@ -7,6 +7,7 @@ from platformdirs import user_state_path
 from tests import STATE_VARIABLE
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The workers already use every core.
+os.environ["MPLBACKEND"] = "agg"  # No test opens a window.
 
 settings.register_profile(
     "seeded",
