@@ -212,3 +212,21 @@ def test_real_decimals_agree_with_fractions(name):
 def test_a_transform_keeps_the_one_before():
     both = XOR.transformed(degree=2).transformed(standardize=True).features
     assert both.values.std(axis=0).tolist() == pytest.approx([1] * 5)
+
+
+@pytest.mark.parametrize("places", [3, 11, 14])
+def test_the_average_is_exact_however_many_digits_the_rows_have(places):
+    random = np.random.default_rng(places)
+    cells = random.integers(-(10**places), 10**places, (20, 3)).tolist()
+    X = [[Fraction(cell, 10**places) for cell in row] for row in cells]
+    case = Case(X, [1, -1] * 10, Rule(keep="average"))
+    model = fit(case.dataset, case.rule, epochs=5).line
+    expected = reference.kept_weights(*case, list(reference.visits(*case, 5)))
+    assert (model.bias, *model.weights) == expected
+
+
+@pytest.mark.parametrize("bias", [-1, 0, 1])
+def test_a_model_of_only_a_bias_is_exact_on_any_rows(bias):
+    data = Dataset.from_arrays([[1 / 3], [2 / 3]], [-1, 1])
+    model = Linear.of([Fraction(bias), Fraction(0)], Rule(threshold=1).criterion)
+    assert model.scores(data.features).wrong(data.codes).tolist() == [bias == 1, True]

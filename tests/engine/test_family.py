@@ -49,7 +49,7 @@ def near(weights):
 
 @both_loops
 @given(case=plain_cases, rate=rates)
-def test_batch(use_loop, kind, case, rate):
+def test_the_batch_rule_sums_each_epochs_wrong_rows(use_loop, kind, case, rate):
     use_loop(kind)
     weights, trail = zeros(case), []
     for _ in range(EPOCHS):
@@ -62,7 +62,7 @@ def test_batch(use_loop, kind, case, rate):
 
 @both_loops
 @given(case=plain_cases, cap=st.sampled_from([None, Fraction(1, 10)]))
-def test_passive_aggressive(use_loop, kind, case, cap):
+def test_passive_aggressive_takes_the_smallest_step_up_to_its_cap(use_loop, kind, case, cap):
     use_loop(kind)
     weights = zeros(case)
     for x, y in visits(case):
@@ -73,7 +73,7 @@ def test_passive_aggressive(use_loop, kind, case, cap):
 
 @both_loops
 @given(case=plain_cases)
-def test_adaline(use_loop, kind, case):
+def test_adaline_moves_each_score_towards_its_label(use_loop, kind, case):
     use_loop(kind)
     weights = zeros(case)
     for x, y in visits(case):
@@ -83,7 +83,7 @@ def test_adaline(use_loop, kind, case):
 
 @both_loops
 @given(case=plain_cases)
-def test_batch_adaline(use_loop, kind, case):
+def test_batch_adaline_sums_each_epochs_errors(use_loop, kind, case):
     use_loop(kind)
     weights = zeros(case)
     for _ in range(EPOCHS):
@@ -103,7 +103,7 @@ def test_batch_adaline_that_diverges_suggests_a_rate_that_does_not():
 
 @both_loops
 @given(case=plain_cases)
-def test_winnow(use_loop, kind, case):
+def test_winnow_multiplies_the_active_weights(use_loop, kind, case):
     use_loop(kind)
     case = case._replace(X=[[int(v > 0) for v in x] for x in case.X])
     weights, trail = (0, *[Fraction(1)] * len(case.X[0])), []
@@ -119,7 +119,7 @@ def test_winnow(use_loop, kind, case):
 
 @both_loops
 @given(case=plain_cases, rate=rates, degree=st.sampled_from([None, 2, 3]))
-def test_the_dual_form(use_loop, kind, case, rate, degree):
+def test_the_dual_form_counts_each_rows_updates(use_loop, kind, case, rate, degree):
     use_loop(kind)
 
     def kernel(x, z):
@@ -137,7 +137,7 @@ def test_the_dual_form(use_loop, kind, case, rate, degree):
 
 
 @pytest.mark.parametrize("room", [10**9, 2000])
-def test_rbf_whether_or_not_the_gram_rows_fit(monkeypatch, room):
+def test_rbf_is_right_whether_or_not_the_gram_rows_fit(monkeypatch, room):
     monkeypatch.setattr(kernels, "_GRAM_BYTES", room)
     random = np.random.default_rng(0)
     X, y = random.normal(size=(40, 2)), random.choice([-1, 1], 40)
@@ -159,7 +159,9 @@ def test_rbf_whether_or_not_the_gram_rows_fit(monkeypatch, room):
     tie=st.sampled_from(["mistake", "positive", "negative"]),
     margin=st.sampled_from([0, 1]),
 )
-def test_many_classes(use_loop, kind, case, seed, rate, tie, margin):
+def test_many_classes_move_the_own_and_the_best_other_vector(
+    use_loop, kind, case, seed, rate, tie, margin
+):
     use_loop(kind)
     X = [*case.X, case.X[0][::-1]]
     codes = [0, 1, 2, *np.random.default_rng(seed).integers(0, 3, len(X) - 3).tolist()]
@@ -167,11 +169,11 @@ def test_many_classes(use_loop, kind, case, seed, rate, tie, margin):
     favoured = [2, 1, 0] if tie == "positive" else [0, 1, 2]
     for x, own in list(zip(X, codes, strict=True)) * EPOCHS:
         scores = [score_of(vector, x) for vector in vectors]
-        rival = max((k for k in favoured if k != own), key=scores.__getitem__)
-        lead, loses_ties = scores[own] - scores[rival], favoured.index(rival) < favoured.index(own)
-        if lead < margin or (lead == margin and (tie == "mistake" or loses_ties)):
+        other = max((k for k in favoured if k != own), key=scores.__getitem__)
+        gap, loses_ties = scores[own] - scores[other], favoured.index(other) < favoured.index(own)
+        if gap < margin or (gap == margin and (tie == "mistake" or loses_ties)):
             vectors[own] = added(vectors[own], x, rate)
-            vectors[rival] = added(vectors[rival], x, -rate)
+            vectors[other] = added(vectors[other], x, -rate)
             trail.append(floats(vectors))
     data = Dataset.from_arrays(np.array(X, float), codes)
     updates = train(data, Rule(rate=rate, tie=tie, margin=margin), epochs=EPOCHS)
@@ -189,7 +191,7 @@ def test_balanced_steps_stay_exact(case):
 
 
 @pytest.mark.parametrize("by", ["epoch", "update", "visit"])
-def test_decay(by):
+def test_the_rate_decays_by_epoch_update_or_visit(by):
     random = np.random.default_rng(1)
     X, y = random.normal(size=(30, 3)).round(3), random.choice([-1, 1], 30)
     weights, updates = (0,) * 4, 0
@@ -202,7 +204,7 @@ def test_decay(by):
 
 
 @given(case=plain_cases)
-def test_the_vote(case):
+def test_the_weights_after_each_visit_cast_one_vote(case):
     weights, votes = zeros(case), np.zeros(len(case.X))
     for x, y in visits(case):
         if y * score_of(weights, x) <= 0:
@@ -267,7 +269,9 @@ def test_the_unasked_gram_form_is_the_same_run(monkeypatch, use_loop, rows, stop
         (2, {"order": "random-wrong"}),
     ],
 )
-def test_going_back_equals_replaying(classes, options):
+@both_loops
+def test_going_back_gives_the_weights_that_stepping_gave(use_loop, kind, classes, options):
+    use_loop(kind)
     random = np.random.default_rng(0)
     data = Dataset.from_arrays(random.integers(0, 2, (40, 5)), random.integers(0, classes, 40))
     problem, limits = Problem(data, Rule(**options)), Limits(epochs=20)

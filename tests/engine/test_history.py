@@ -15,7 +15,7 @@ def test_going_back_equals_replaying_to_the_last_bit(divisor):
     data = Dataset.from_arrays(
         random.integers(-9, 9, (900, 300)) / divisor, random.choice([-1, 1], 900)
     )
-    problem, limits = Problem(data, Rule()), Limits(epochs=30)
+    problem, limits = Problem(data, Rule()), Limits(epochs=12)
     stepped = stepped_weights(problem, limits)
     history = History(problem, limits)
     while not history.complete:

@@ -38,7 +38,7 @@ def both(classes, divisor):
         (2, 1, {"kernel": "poly"}),
     ],
 )
-def test_the_run_is_the_same(use_loop, kind, classes, divisor, options):
+def test_sparse_rows_give_the_same_run_as_dense_ones(use_loop, kind, classes, divisor, options):
     use_loop(kind)
     (dense, sparse), rule = both(classes, divisor), Rule(**options)
     assert list(train(sparse, rule, epochs=5)) == list(train(dense, rule, epochs=5))

@@ -28,21 +28,25 @@ OPTIONS = {
 
 
 @st.composite
-def problems(draw):
+def problems(draw, rule):
     """Rows of 0 and 1 suit every rule, and are often all zeros or exactly on the line."""
-    width, classes = draw(st.integers(1, 3)), draw(st.sampled_from([2, 2, 2, 3]))
+    refused = {*rule.refuses, *([] if rule.kernels else ["kernel"]), "cap"} - {*rule.own_options}
+    width = draw(st.integers(1, 3))
+    classes = draw(st.sampled_from([2, 2, 2, 3])) if rule.many_classes else 2
     row = st.lists(st.integers(0, 1), min_size=width, max_size=width)
     X = draw(st.lists(row, min_size=classes, max_size=5))
     y = [*range(classes), *(draw(st.integers(0, classes - 1)) for _ in X[classes:])]
-    names = draw(st.lists(st.sampled_from(sorted(OPTIONS)), max_size=4, unique=True))
+    names = draw(
+        st.lists(st.sampled_from(sorted(OPTIONS.keys() - refused)), max_size=4, unique=True)
+    )
     return X, y, {name: draw(st.sampled_from(OPTIONS[name])) for name in names}
 
 
 @pytest.mark.parametrize("rule", RULES)
 @settings(max_examples=150)
-@given(problem=problems())
-def test_a_converged_run_predicts_every_row_rightly(rule, problem):
-    X, y, options = problem
+@given(data=st.data())
+def test_a_converged_run_predicts_every_row_rightly(rule, data):
+    X, y, options = data.draw(problems(RULES[rule]))
     try:
         result = fit(Dataset.from_arrays(X, y), Rule(rule=rule, **options), max_epochs=30)
     except PerceptronError:

@@ -186,7 +186,7 @@ class Loop:
         self._update_work = len(dataset) // 8 if gram else 1
         cells = 8 if gram else dataset.features.size // max(1, len(dataset)) * units.vectors
         self._routine = self._routine_for(self._X, cells)
-        self._routine.spend(self._rows)
+        self._routine.spend(2 * self._rows)  # Nearly every run takes two epochs or more.
         self._gram_form: tuple[GramForm, Routine] | None = None
 
     def _routine_for(self, X: Any, cells: int) -> Routine:

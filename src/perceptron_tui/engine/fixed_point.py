@@ -45,7 +45,7 @@ class FixedPoint:
         step, farthest = lcm(*(n.denominator for n in counts)), max(map(abs, counts))
         top_rate, widest = max(self.rates), max(1, int(moves.max(initial=0)))
         whole = whole and all(each % 1 == 0 for each in self.rates)
-        fits = step * max(widest * int(top_rate), farthest) < EXACT_RANGE
+        fits = step * max(Fraction(widest * int(top_rate)), farthest) < EXACT_RANGE
         self.exact = whole and fits and not isinstance(rule.start, FloatWeights)
         self.settles = fixed and not gram
         """Whether a margin near its limit is settled exactly. Otherwise the floats decide."""

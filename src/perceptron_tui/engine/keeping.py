@@ -1,4 +1,4 @@
-"""Ways to get a classifier from a run: its last weights, the pocket's, the average or a vote."""
+"""The ways to get a model from a run: the final, pocket, averaged and voted models."""
 
 from collections.abc import Callable
 from operator import sub
@@ -17,7 +17,7 @@ from perceptron_tui.text import counted
 
 
 class Last:
-    """The weights as they stand."""
+    """Keeps the weights as they stand. The other ways build on its methods."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
@@ -34,11 +34,11 @@ class Last:
         """The position is back at the start."""
 
     def classifier(self, update: int, visit: int, weights: Floats) -> Classifier:
-        """What is kept at the position, where the loop has these weights."""
+        """The model at this position, where the loop has these weights."""
         return self._problem.classifier(weights)
 
     def title(self, update: int) -> str:
-        """What to call it, unless it is just the running weights."""
+        """The model's name on the screen. The running weights have none."""
         return ""
 
 
@@ -117,14 +117,14 @@ class Average(Last):
         self._fold()
         if not problem.units.exact:
             return problem.classifier(weights - self._missing / visits)
-        return problem.classifier(
-            floats_if_exact(as_integers(weights) * visits - self._missing), visits
-        )
+        total = as_integers(weights) * visits - self._missing
+        return problem.classifier(floats_if_exact(total), visits)
 
     def title(self, update: int) -> str:
         return "Average"
 
     def _fold(self) -> None:
+        """Move what has been gathered row by row into the total."""
         if len(indices := np.flatnonzero(self._by_row)):
             self._add(Log(indices, indices, np.ones(len(indices))), self._by_row[indices])
             self._by_row[indices] = self._pending = 0

@@ -9,15 +9,15 @@ from perceptron_tui.data.features import Floats, Ints
 
 
 class Log(NamedTuple):
-    """Visits are numbered from 0 through the run: visit v is place v % rows of epoch v // rows."""
+    """Visits are numbered from 0 through the whole run, so visit v is in epoch v // rows."""
 
     visits: Ints
     indices: Ints
-    """The row that caused each update; -1 where the update is an epoch's sum."""
+    """The row that caused each update, or -1 where the update is an epoch's sum."""
     steps: NDArray[Any]
-    """How many times the row was added; a factor; or how many rows the sum holds."""
+    """How many times the row was added, or Winnow's factor, or how many rows a sum holds."""
     best_others: Ints = np.empty(0, np.int16)
-    """With many classes, the one that the row was taken from."""
+    """With many classes, the class whose weights the row was subtracted from."""
     sums: Floats = np.empty((0, 0))
     """Where an update is an epoch's sum, that sum."""
 
@@ -25,8 +25,5 @@ class Log(NamedTuple):
     def size(self) -> int:
         return len(self.visits)
 
-    def part(self, places: slice) -> "Log":
-        visits, indices, steps, best_others, sums = self
-        return Log(
-            visits[places], indices[places], steps[places], best_others[places], sums[places]
-        )
+    def part(self, updates: slice) -> "Log":
+        return Log._make([column[updates] for column in self])

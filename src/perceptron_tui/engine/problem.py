@@ -9,18 +9,11 @@ from numpy.typing import NDArray
 
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints, Mask, slices
-from perceptron_tui.engine import compiling
+from perceptron_tui.engine import compiling, matrices
 from perceptron_tui.engine.fast_forward import Loop
 from perceptron_tui.engine.fixed_point import FixedPoint
 from perceptron_tui.engine.log import Log
-from perceptron_tui.engine.matrices import (
-    Alphas,
-    Dense,
-    Multiclass,
-    Multiplying,
-    Sparse,
-    repeat_updates,
-)
+from perceptron_tui.engine.matrices import Alphas, Dense, Multiclass, Multiplying, Sparse
 from perceptron_tui.engine.order import Order
 from perceptron_tui.model.base import Judgement
 from perceptron_tui.model.dual import Dual
@@ -30,7 +23,7 @@ from perceptron_tui.model.multiclass import MulticlassLinear
 from perceptron_tui.rules.options import Rule
 
 Weights = Linear | MulticlassLinear | Dual
-"""What the loop's weights can be."""
+"""The kinds of model that the loop's weights can stand for."""
 
 
 class Problem:
@@ -42,12 +35,8 @@ class Problem:
         rule, features = self.rule, dataset.features
         self.features = features if self.update_rule.fixed_steps else features.as_floats()
         """The features as the loop reads them."""
-        self.gram = None
-        if rule.kernel:
-            offset, gamma = rule.offset or Fraction(0), float(rule.gamma or 0)
-            self.gram = GramRows(
-                Kernel(rule.kernel, rule.degree or 1, offset, gamma), self.features
-            )
+        shape = rule.degree or 1, rule.offset or Fraction(0), float(rule.gamma or 0)
+        self.gram = GramRows(Kernel(rule.kernel, *shape), self.features) if rule.kernel else None
         self.units = FixedPoint(dataset, self.features, rule, self.gram)
         self.order = Order(dataset, rule, self.features.stored)
         self.rows, self.width = len(dataset), len(self.units.start) - 1
@@ -156,21 +145,23 @@ class Problem:
             X = Multiplying(X)
         log = log._replace(indices=log.indices.astype(np.int32), steps=log.steps.astype(float))
         work = (0 if self.gram else self.row_cells // self.units.vectors) + len(columns) + 6
-        compiling.call(repeat_updates, log.size * work, X, weights, log, best_other, columns, trail)
+        arguments = X, weights, log, best_other, columns, trail
+        compiling.call(matrices.repeat_updates, log.size * work, *arguments)
         return weights
 
     def total(self, log: Log, times: Ints) -> Floats:
         """The sum of updates that add rows, with each one counted so many times."""
         steps, units = log.steps * times.astype(float), self.units
-        if self.gram or self.features.is_sparse:
+        if units.exact or self.gram or self.features.is_sparse:
             return self.advance(np.zeros(self.width + 1), log._replace(steps=steps))
+        # Floats are summed by NumPy, so a short run needs no compiling to be averaged.
         totals = np.zeros((units.vectors, len(units.inputs)))
         for code, total in enumerate(totals):
             signs = self.matrix.signs(log, [code])[:, 0] if units.vectors > 1 else np.ones(log.size)
             indices, signed = log.indices[signs != 0], (steps * signs)[signs != 0]
             for part in slices(len(indices), len(total)):
                 total[1:] += signed[part] @ self.features.stored.take(indices[part], axis=0)
-            total[0], total[1:] = signed.sum() * units.bias_step, total[1:] * units.step
+            total[0] = signed.sum() * units.bias_step
         return totals.ravel()
 
     def epoch_steps(self, weights: Floats) -> tuple[Ints, Floats]:

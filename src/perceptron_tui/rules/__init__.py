@@ -1,1 +1,1 @@
-"""One short file for each learning rule: its maths and nothing else."""
+"""One short file for each learning rule: its update, and the terms that explain it."""
