@@ -271,6 +271,7 @@ def test_the_size_limit_holds_after_unpacking(write, monkeypatch):
         zipped({"a.csv": text}),
         saved(np.savez_compressed, zeros),
         saved(savemat, {"X": zeros}, do_compression=True),
+        saved(savemat, {"data": {"X": zeros}}, do_compression=True),
         saved(frame.to_parquet),
         saved(frame.to_feather),
     ):

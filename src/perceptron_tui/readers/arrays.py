@@ -7,7 +7,9 @@ named lists is read in the same way.
 import io
 import math
 import re
+import struct
 import zipfile
+import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -26,6 +28,8 @@ Arrays = dict[str, Any]
 
 LABEL_NAME = re.compile(r"(?i)y|labels?|targets?|class(es)?").fullmatch
 _WEIGHTS_NAME = re.compile(r"(?i)(.*\.)?(w|theta|beta)[\d_]*|.*(weight|start|init).*").fullmatch
+_BYTE_ORDERS = {b"\0\x01IM": "<", b"\x01\0MI": ">"}
+_COMPRESSED = 15
 _HEADER_NAMES = ("columns", "feature_names", "header", "headers")
 _NOT_LABELS = (*_HEADER_NAMES, "index", "target_names", "class_names", "index_names")
 
@@ -35,7 +39,7 @@ def recognises(file: InputFile) -> bool:
 
 
 def _kind(file: InputFile) -> str | None:
-    if file.start[124:128] in (b"\0\x01IM", b"\x01\0MI"):
+    if file.start[124:128] in _BYTE_ORDERS:
         return "MATLAB"
     with file.source.open() as stream:
         if {name[-4:] for name in zip_members(stream)} == {".npy"}:
@@ -83,7 +87,7 @@ def _numpy_arrays(file: InputFile) -> Arrays:
 
 def _matlab_arrays(file: InputFile) -> Arrays:
     """The arrays by name. A struct's fields are named as in MATLAB: data.X."""
-    from scipy.io import loadmat, whosmat
+    from scipy.io import loadmat
 
     def fields(struct: Arrays, prefix: str) -> Iterator[tuple[str, Any]]:
         for name, value in struct.items():
@@ -92,9 +96,21 @@ def _matlab_arrays(file: InputFile) -> Arrays:
             elif not name.startswith("__") and hasattr(value, "shape"):
                 yield prefix + name, value
 
-    shapes = [shape for _, shape, kind in whosmat(io.BytesIO(file.data)) if kind != "sparse"]
-    check_bytes(file.name, 8 * sum(map(math.prod, shapes)))
+    check_bytes(file.name, _unpacked_size(io.BytesIO(file.data), _BYTE_ORDERS[file.start[124:128]]))
     return dict(fields(loadmat(io.BytesIO(file.data), simplify_cells=True, spmatrix=False), ""))
+
+
+def _unpacked_size(stream: IO[bytes], byte_order: str) -> int:
+    """Each MATLAB variable begins with its kind and size. A compressed one does so again inside."""
+    total, tag = 0, struct.Struct(f"{byte_order}II")
+    stream.seek(128)
+    while start := stream.read(8):
+        kind, size = tag.unpack(start)
+        content = stream.read(size)
+        if kind == _COMPRESSED:
+            _, size = tag.unpack(zlib.decompressobj().decompress(content, 8))
+        total += size
+    return total
 
 
 def _row_texts(arrays: Arrays, height: int) -> Column | None:

@@ -148,7 +148,9 @@ class InputFile:
         sample = b" ".join(word for word in words if not word.isascii())
         found = chardet.detect(
             self.start if b"\0" in self.start else sample,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            # On a few letters, rare encodings would win by chance.
+            encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+            exclude_encodings=[f"iso8859-{part}" for part in (3, 4, 10, 14, 16)],
             prefer_superset=True,
             empty_input_encoding="cp1252",
         )
