@@ -116,7 +116,7 @@ def choose_classes(table: Table, classes: Classes, options: DataOptions) -> Clas
     """Follow --classes, --positive and --negative, and ask if the classes look like a mistake."""
     names = classes.names
     if len(names) == 1:
-        if class_key(names[0]) not in ((0, 1), (0, -1)) or names[0].isalpha():
+        if class_key(names[0]) not in ((0, 1), (0, -1)) or names[0].isalpha() or options.classes:
             raise PerceptronError(
                 f"{table.name}: every row is of the class '{clipped(names[0])}', and a perceptron "
                 "needs two. Add rows of another class, or choose another column with --label."

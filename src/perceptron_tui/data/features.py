@@ -291,7 +291,13 @@ def slices(rows: int, columns: int, cells: int = 2**16) -> Iterator[slice]:
 
 
 def largest_by_column(values: Floats) -> Floats:
-    return np.asarray(np.abs(values).max(axis=0, initial=0))
+    """The largest magnitude in each column, found without a copy of the whole matrix."""
+    largest = np.zeros(values.shape[1])
+    for part in slices(*values.shape):
+        # Over narrow rows, NumPy is many times as quick if each column lies together in memory.
+        sizes = np.abs(values[part], order="F" if len(largest) < 64 else "C")
+        np.maximum(largest, sizes.max(axis=0), out=largest)
+    return largest
 
 
 def _to_integers(matrix: Any, largest: float) -> tuple[Any, int]:

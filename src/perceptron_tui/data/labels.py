@@ -1,4 +1,4 @@
-"""Finding the label's column, or asking for it. docs/files.md lists the same rules."""
+"""Finding the label's column, or asking for it. The manual lists the same rules."""
 
 import re
 
