@@ -39,9 +39,7 @@ def flip_row_2(terminal):
 
 
 @pytest.mark.parametrize("kind", CALLS)
-def test_edits_outlive_a_hang_up_or_a_signal_and_are_returned_once(
-    kind, path, state_folder
-):
+def test_edits_outlive_a_hang_up_or_a_signal_and_are_returned_once(kind, path, state_folder):
     with script(kind, path) as terminal:
         flip_row_2(terminal)
         if kind == "arrays":

@@ -5,7 +5,7 @@ from tests.tui.driving import opened
 
 
 @pytest.mark.parametrize("rate", [1, 2])
-async def test_both_lines_show_only_at_the_update_where_they_part(write, rate):
+async def test_both_lines_show_only_at_the_update_where_they_first_differ(write, rate):
     # AND's first four updates, and then a fifth with its two weights swapped.
     weights = [(-1, 0, 0), (0, 1, 1), (-1, 1, 1), (-2, 0, 1), (-1, 2, 1)]
     trace = write("".join(f"{b * rate} {w1 * rate} {w2 * rate}\n" for b, w1, w2 in weights))

@@ -94,7 +94,7 @@ async def test_reload_reads_an_outside_edit(write):
         await user.sees("line 2: 2 cells", "3 wrong")
 
 
-async def test_the_diagnosis_marks_and_leaves_out_the_suspects():
+async def test_the_diagnosis_marks_and_leaves_out_the_rows_in_the_way():
     async with opened("noisy", size=(120, 40)) as user:
         await user.types("d")
         await user.sees(
@@ -164,7 +164,7 @@ async def test_the_selected_row_stays_in_view_after_an_edit():
         await user.sees("> 42")
 
 
-async def test_a_bracket_never_hides_a_suspect(write):
+async def test_a_bracket_never_hides_a_mark_of_the_diagnosis(write):
     rows = "0,0,0 0,4,0 1,2,0 29,0,1 29,4,1 31,0,1 31,4,1 30,2,0 31,2,1"
     async with opened(write(rows.replace(" ", "\n")), (80, 50), epochs="1") as user:
         await user.types("ed")

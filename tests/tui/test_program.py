@@ -63,7 +63,7 @@ async def test_one_key_goes_to_the_first_wrong_update():
 
 async def test_a_trace_is_followed_line_by_line():
     Path("out.txt").write_text("\n".join([*FIRST_EIGHT[:5], "6 9 9 9"]))
-    async with opened("and", trace="out.txt") as user:
+    async with opened("and", trace="out.txt", max_epochs="10") as user:
         await user.types("j")
         await user.sees("Its output", ">6 6 9 9 9", "yours 9 9 9", "correct -2 0 2")
         await user.types("S")

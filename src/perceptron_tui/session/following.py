@@ -1,4 +1,4 @@
-"""Following a user's own run, so that the app can step through it like one of ours."""
+"""Following a user's own run, so that the app can step through it like any other."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -71,7 +71,7 @@ def follow(workspace: Workspace, progress: Progress) -> Followed:
 
 
 class RecordedProblem(Problem):
-    """Its updates are looked up, not worked out. Each has an epoch to itself."""
+    """A problem whose updates are looked up in a recording. Each has an epoch to itself."""
 
     is_recorded = True
 
@@ -80,7 +80,7 @@ class RecordedProblem(Problem):
         # A run that blows up is followed for as long as its scores can be worked out.
         weights = weights[np.logical_and.accumulate((np.abs(weights) < _LARGEST_WEIGHT).all(1))]
         if not len(weights):
-            raise PerceptronError("The first weights are not finite numbers, so there is no line.")
+            raise PerceptronError("The first weights are not finite numbers, so there is no model.")
         places = _decimal_places(weights)
         units: dict[str, Any] = {"start": FloatWeights(weights[0])}
         if places is not None:
