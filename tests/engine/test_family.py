@@ -294,3 +294,14 @@ def test_a_random_wrong_row_gets_ten_thousand_epochs():
     xor = Dataset.from_arrays([[0, 0], [1, 0], [0, 1], [1, 1]], [-1, 1, 1, -1])
     result = fit(xor, Rule(order="random-wrong"))
     assert (result.stop, result.updates) == ("limit", 10_000)
+
+
+def test_a_kernel_with_large_values_averages_each_alpha_over_the_visits():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(30, 3)).round(3), [1, -1] * 15
+    data, mean = Dataset.from_arrays(X, y), np.zeros(30)
+    for update in train(data, Rule(kernel="poly"), epochs=EPOCHS):
+        visit = (update.epoch - 1) * 30 + update.row - 1
+        mean[update.row - 1] += 1 - visit / (30 * EPOCHS)
+    result = fit(data, Rule(kernel="poly", keep="average"), epochs=EPOCHS)
+    assert list(result.alphas) == near(mean)

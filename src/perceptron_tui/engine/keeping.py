@@ -148,8 +148,6 @@ class Average(Last):
     def _add_each(self, before: Floats, log: Log, times: Ints) -> None:
         """The same, but slowly, from the change that each update makes to these weights."""
         moves = np.diff(self._problem.replay(before, log), axis=0)
-        if self._problem.gram:  # As released. After `_fold`, it gives negative rows too large an α.
-            moves[:, 1:] = np.abs(moves[:, 1:])
         exact = self._problem.units.exact
         self._missing += as_integers(times) @ as_integers(moves) if exact else times @ moves
 
