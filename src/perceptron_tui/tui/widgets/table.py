@@ -42,7 +42,7 @@ class Table(Scroller):
     """How many columns stay in place while the others scroll sideways."""
     scrolled = 0
     has_more_columns = False
-    _spare_lines = 0
+    _is_growing = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -52,19 +52,19 @@ class Table(Scroller):
         """Where each visible column ends, by its index."""
 
     def rows_in_view(self) -> range:
-        window = self.window(self.row_count + self._spare_lines, self.page_size)
+        spare = self.page_size // 4 if self._is_growing else 0
+        window = self.window(self.row_count + spare, self.page_size)
         return range(window.start, min(window.stop, self.row_count))
 
     def reveal(self, row: int) -> None:
         page = self.page_size
         if row == self.top + page == self.row_count - 1:
             # A table that grows moves up by several lines, so that most steps rewrite only two.
-            self._spare_lines = page // 4
-            self.top += 1 + self._spare_lines
+            self.top, self._is_growing = self.top + 1 + page // 4, True
         elif self.top - 1 <= row <= self.top + page:
             self.top = min(row, max(self.top, row - page + 1))
         else:
-            self.top, self._spare_lines = max(0, row - page // 2), 0
+            self.top, self._is_growing = max(0, row - page // 2), False
 
     def choose(self, row: int) -> None:
         """Act on the user's choice of a row."""

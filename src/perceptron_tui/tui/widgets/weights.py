@@ -114,7 +114,7 @@ class WeightList(Table):
         names = class_names(self, data, max(7, min(12, width)))
         if not is_dual and all(name.lstrip("+-").isdecimal() for name in names):
             names = [f"class {name}" for name in names]  # Or it would look like a second weight.
-        longest, largest = max(map(cell_len, names)), np.abs(weights[1:]).max() or 1
+        longest, largest = max(map(cell_len, names)), np.abs(weights[1:]).max(initial=0) or 1
         cells, styles = [], []
         for index in indices:
             code = int(data.codes[index - 1] if is_dual and index else weights[index] > 0)
