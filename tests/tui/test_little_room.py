@@ -34,7 +34,8 @@ async def test_a_hidden_dialog_takes_no_keys_until_it_has_room_again():
     async with opened("and") as user:
         await user.types("w")
         await user.resizes(80, 12)
-        await user.sees("Too small")
+        await user.sees(gone="The table of updates")
+        assert user.app.screen_stack[0].query_one("#too-small").display
         await user.types("<pagedown>", "<down>", "3", "<enter>", "<enter>", "<escape>")
         await user.resizes(80, 24)
         await user.sees("> 1. The table of updates")
