@@ -105,7 +105,7 @@ def test_the_app_looks_cell_for_cell_as_it_does_without_the_link(write, theme):
 
 @pytest.mark.parametrize(("size", "most"), [((80, 24), 2000), ((120, 40), 4000)])
 @pytest.mark.parametrize("width", [2, 20])
-def test_a_step_writes_little_and_idling_nothing(write, size, most, width):
+def test_a_step_writes_only_a_few_kilobytes(write, size, most, width):
     X, y, _ = clouds(1000, width, flipped=0.05)
     path = write("\n".join(",".join(map(str, [*x, label])) for x, label in zip(X, y, strict=True)))
     with Terminal([*APP, path], size, {"COLORTERM": "truecolor"}) as terminal:
@@ -121,9 +121,16 @@ def test_a_step_writes_little_and_idling_nothing(write, size, most, width):
             terminal.settle(0.03)
             sizes.append(len(terminal.received) - before)
         assert median(sizes) <= most
+
+
+def test_an_idle_app_writes_nothing_and_does_next_to_no_work():
+    with Terminal([*APP, "--example", "and"]) as terminal:
+        terminal.sees("update 0")
+        terminal.send("s")
+        terminal.sees("update 1")
         terminal.send("g")
         terminal.sees("Which update")
-        terminal.settle(0.5)
+        terminal.settle(1)
         before, cpu = len(terminal.received), terminal.cpu_seconds
         terminal.watch(1)
         assert (len(terminal.received), terminal.cpu_seconds) == (

@@ -29,7 +29,8 @@ async def test_points_are_drawn_on_the_empty_plane_moved_deleted_undone_and_resu
         assert points(user) == [([0, 0], 1), ([x, y], -1)]
 
 
-async def test_the_mouse_adds_and_drags_points_and_they_are_saved_into_the_table(write, tmp_path):
+async def test_points_added_and_dragged_by_mouse_are_saved(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     async with opened(write("id,a,b,y\np,0,0,no\nq,9,9,yes\n"), size=(120, 40)) as user:
         await user.types("D")
         await user.pilot.click("Plot", offset=(20, 5), button=3)
@@ -41,7 +42,7 @@ async def test_the_mouse_adds_and_drags_points_and_they_are_saved_into_the_table
         await user.sees("2 edits")
         (x, y), _ = points(user)[2]
         assert y < 4.5 < x
-        await user.types("w1", str(tmp_path / "new.csv"), "<enter>")
+        await user.types("w1", "new.csv", "<enter>")
         await user.sees("Saved")
     again = load(tmp_path / "new.csv")
     assert (again.columns.values.tolist(), again.labels[2]) == ([[0, 0], [9, 9], [x, y]], -1)

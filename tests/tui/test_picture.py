@@ -11,18 +11,15 @@ from tests.tui.driving import opened
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-def test_the_menu_saves_the_main_screen_with_names_as_text(write, tmp_path):
-    target = tmp_path / "slide.svg"
-
-    async def save():
-        async with opened(write("<b>&,y,kind\n0,0,a\n1,1,b\n"), size=(120, 40)) as user:
-            await user.types("w")
-            await user.sees("or a picture of the screen")
-            assert "apicture" not in re.sub("<.*?>", "", screen_picture(user.app))
-            await user.types("41", "<ctrl+u>", str(target), "<enter>")
-            await user.sees("Saved")
-
-    asyncio.run(save())
+async def test_the_menu_saves_the_main_screen_with_names_as_text(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    target = tmp_path / "a.svg"
+    async with opened(write("<b>&,y,kind\n0,0,a\n1,1,b\n"), size=(120, 40)) as user:
+        await user.types("w")
+        await user.sees("or a picture of the screen")
+        assert "apicture" not in re.sub(r"<.*?>|\s", "", screen_picture(user.app))
+        await user.types("41", "<ctrl+u>", target.name, "<enter>")
+        await user.sees("Saved")
     picture = target.read_text(encoding="utf-8")
     letters = "".join(span.text for span in ElementTree.fromstring(picture).iter(f"{SVG}tspan"))
     assert "<b>&" in letters and "update0" in letters
@@ -47,8 +44,9 @@ def test_letters_dots_and_tints_lie_on_one_grid():
     ]
 
 
-async def test_the_menu_saves_a_figure_in_the_format_of_its_ending(tmp_path):
+async def test_the_menu_saves_a_figure_in_the_format_of_its_ending(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     async with opened("and") as user:
-        await user.types("sssw42", "<ctrl+u>", str(tmp_path / "and.pdf"), "<enter>")
+        await user.types("sssw42", "<ctrl+u>", "and.pdf", "<enter>")
         await user.sees("Saved")
     assert (tmp_path / "and.pdf").read_bytes().startswith(b"%PDF")

@@ -14,7 +14,8 @@ class Timeline(Pane):
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         snapshot, end = self.frame.snapshot, self.frame.end
         self._last = end.updates if end else snapshot.furthest.update
-        label = f" {self._last} updates {'in all' if end else 'so far'} ".ljust(20)
+        noun = "update" if self._last == 1 else "updates"
+        label = f" {self._last} {noun} {'in all' if end else 'so far'} ".ljust(20)
         self._length = max(2, width - len(" 0 ") - len(label))
         here = self._cell_of(snapshot.position.update)
         cells = [("━", ACCENT)] * here + [("─", DIM)] * (self._length - here)
