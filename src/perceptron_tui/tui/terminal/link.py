@@ -21,6 +21,7 @@ from perceptron_tui.tui.terminal.glyphs import split_into_cells
 
 FRAME_START = re.compile(r"\x1b\[\d+;\d+H")
 _TOKEN = re.compile(r"\x1b\[(\d+);(\d+)H|\x1b\[([\d;]*)m|([^\x00-\x1f\x7f-\x9f]+)")
+# A code is a colour, or else an attribute such as bold.
 _CODE = re.compile(r"([34]8;5;\d+|[34]8;2;\d+;\d+;\d+|[349]\d|10\d)|(\d+)")
 # The code that ends bold, dim, italic, underline and reverse.
 _ENDS = {"1": "22", "2": "22", "3": "23", "4": "24", "7": "27"}
@@ -45,7 +46,7 @@ class Pen(NamedTuple):
     @property
     def marks_spaces(self) -> bool:
         """Whether it underlines, reverses or strikes, which can be seen even on a space."""
-        return any(code not in "123" for code in self.attributes)
+        return any(code not in ("1", "2", "3") for code in self.attributes)
 
 
 _PLAIN = Pen()
@@ -55,10 +56,14 @@ _BLANK = " ", _PLAIN
 @lru_cache(1024)
 def _pens(codes: str) -> tuple[Pen, Pen]:
     """Return the pen that these codes choose, and the part of it that shows on a space."""
-    found = _CODE.findall(codes)
-    pen = Pen(tuple(attribute for _, attribute in found if attribute not in ("", "0")))
-    for colour in filter(None, (colour for colour, _ in found)):
-        pen = pen._replace(**{"foreground" if colour[0] in "39" else "background": colour})
+    pen = _PLAIN
+    for colour, attribute in _CODE.findall(codes):
+        if colour.startswith(("3", "9")):
+            pen = pen._replace(foreground=colour)
+        elif colour:
+            pen = pen._replace(background=colour)
+        elif attribute != "0":
+            pen = pen._replace(attributes=(*pen.attributes, attribute))
     return pen, pen if pen.marks_spaces else Pen(background=pen.background)
 
 
@@ -68,7 +73,7 @@ def _switch(held: Pen, wanted: Pen, for_space: bool) -> tuple[str, Pen]:
     if for_space and not (held.marks_spaces or wanted.marks_spaces):
         wanted = held._replace(background=wanted.background)
     ends = {_ENDS.get(code, "0") for code in held.attributes if code not in wanted.attributes}
-    if wanted == _PLAIN != held or "0" in ends:
+    if "0" in ends or (wanted == _PLAIN and held != _PLAIN):  # 0 resets the whole pen.
         held, ends = _PLAIN, {"0"}
     kept = [code for code in held.attributes if _ENDS.get(code) not in ends]
     codes = [*sorted(ends), *(code for code in wanted.attributes if code not in kept)]

@@ -46,7 +46,7 @@ class Plot(Pane, can_focus=True):
     class PenMoved(Message):
         point: Point
         index: int | None
-        """The row under it."""
+        """The row under the pen, if there is one."""
 
     @dataclass
     class PointAdded(Message):
