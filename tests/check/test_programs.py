@@ -5,8 +5,11 @@ import time
 
 import pytest
 
-from perceptron_tui import Dataset
+from perceptron_tui import Dataset, Rule
 from perceptron_tui.check.program import Program, record
+from perceptron_tui.check.verdict import check_runs
+from perceptron_tui.engine.limits import Limits
+from perceptron_tui.engine.problem import Problem
 from perceptron_tui.errors import PerceptronError, Question
 
 DATA = "X = [[0, 0], [1, 0], [0, 1], [1, 1]]\nY = [-1, -1, -1, 1]\n"
@@ -75,6 +78,20 @@ def test_features_are_not_taken_for_labels_when_there_is_no_bias(recorded):
     found = recorded(DATA + trainer(LOOP.replace("b += y", "")) + "train(X, Y)")
     assert found.dataset().labels.tolist() == [-1, -1, -1, 1]
     assert not found.runs(None)[0].has_bias
+
+
+def test_adaline_on_targets_of_0_and_1_is_right(recorded):
+    text = """
+w, b = [0, 0], 0
+for epoch in range(5):
+    for x, y in zip(X, [0, 0, 0, 1]):
+        error = y - (w[0] * x[0] + w[1] * x[1] + b)
+        w = [v + 0.125 * error * u for v, u in zip(w, x)]
+        b += 0.125 * error
+"""
+    found = check_runs(Problem(AND, Rule()), Limits(), recorded(DATA + text).runs(AND))
+    assert (found.verdict, found.changes["rule"]) == ("match_with_options", "adaline")
+    assert "targets are 0 and 1" in found.report[1]
 
 
 def test_doubtful_weights_are_asked_about(recorded):

@@ -233,7 +233,7 @@ class Recorder:
             elif is_full:
                 self.finish("stopped")
 
-    def snapshot(self) -> Iterator[dict[str, Any]]:
+    def snapshot(self) -> Iterator[tuple[str, list[list[float]], int, bool]]:
         """The numbers and tables that the running functions can see, from the innermost out."""
         stack = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
         for depth, frame in enumerate(f for f in stack if f.f_code.co_filename in self.sources):
@@ -246,8 +246,7 @@ class Recorder:
                         )
             for name, value in values.items():
                 if rows := table_of(value):
-                    varies = any(name in self.assigned[loop] for loop in self.turns)
-                    yield {"name": name, "depth": depth, "rows": rows, "varies": varies}
+                    yield name, rows, depth, any(name in self.assigned[n] for n in self.turns)
 
     def input(self, _prompt: object = "") -> str:
         self.questions += 1

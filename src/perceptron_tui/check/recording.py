@@ -15,8 +15,10 @@ from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats
 from perceptron_tui.errors import Choice, PerceptronError, Question
 
-_BIAS_NAME = re.compile(r"(.*\.)?_?(b|bias|w_?0)_?", re.IGNORECASE)
+_BIAS = re.compile(r"(.*\.)?_?(b|bias|w_?0)_?", re.IGNORECASE)
 Entry = dict[str, Any]
+_Update = list[tuple[Entry, int]]
+"""The changes of one update, each with its variable's index."""
 
 
 class _Variable:
@@ -30,14 +32,23 @@ class _Variable:
         """The loops that go through its numbers one by one, within a single update."""
 
 
+class _Seen(NamedTuple):
+    """A number or a table that the program had when training began."""
+
+    name: str
+    rows: Floats
+    depth: int
+    """How many calls away from the update it is."""
+    varies: bool
+    is_nearby: bool
+    """Whether the training loop names it."""
+
+
 class _Trail(NamedTuple):
     """One run of some variables, before it is known which number is the bias."""
 
     run: UserRun
-    seen: list[Entry]
-    """The program's other variables at the start."""
-    nearby: list[str]
-    """The names that the training loop uses."""
+    seen: list[_Seen]
 
 
 class Recording:
@@ -51,27 +62,23 @@ class Recording:
         dataset = self.dataset(weights) if dataset is None else dataset
         inputs, weights = inputs_of(dataset), weights or self._weights
         vectors = len(dataset.classes) if dataset.is_multiclass else 1
-        groups, found = self._groups(weights), list[list[tuple[_Trail, UserRun]]]()
-        for group in groups:
-            in_order = bool(weights) and len(group) > 1
-            runs = [(t, _bias_first(t, inputs, vectors, in_order)) for t in self._trails(group)]
-            found += filter(None, [[(trail, run) for trail, run in runs if run]])
+        groups = self._groups(weights)
+        trails = [trail for group in groups for trail in self._trails(group)]
+        found = {run: t for t in trails if (run := _bias_first(t, inputs, vectors, bool(weights)))}
         if not found:
             raise self._no_weights(groups, f" that fit data with {dataset.features.count} features")
-        likely = [
-            runs for runs in found if any(likeness_to_updates(run, inputs) for _, run in runs)
-        ]
-        if not (likely or weights or (len(found) == 1 and found[0][0][1].has_bias)):
-            names = dict.fromkeys(",".join(runs[0][1].weights_from) for runs in found)
+        names = dict.fromkeys(",".join(run.weights_from) for run in found)
+        likely = {run.weights_from for run in found if likeness_to_updates(run, inputs)}
+        if not (likely or weights or (len(names) == 1 and all(run.has_bias for run in found))):
             way_out = f"Give {' or '.join(f'--weights {name}' for name in names)}."
             choices = [Choice(name, {"weights": name}) for name in names]
             raise Question(f"Which variables of {self.name} are the weights?", way_out, choices, [])
+        runs = [run for run in found if run.weights_from in likely or not likely]
         labelled = _sorted_rows(np.column_stack([inputs[:, 1:], dataset.codes]))
-        pairs = [pair for runs in likely or found for pair in runs]
-        pairs.sort(key=lambda pair: labelled not in map(_sorted_rows, _data(pair[0]).values()))
+        runs.sort(key=lambda run: labelled not in map(_sorted_rows, _data(found[run]).values()))
         # A function and its caller may each have a variable for the same weights.
         distinct: dict[bytes, UserRun] = {}
-        for _, run in pairs:
+        for run in runs:
             distinct.setdefault(run.weights[[0, -1]].tobytes(), run)
         return list(distinct.values())
 
@@ -119,16 +126,12 @@ class Recording:
         def with_scalars(leader: _Variable) -> list[_Variable]:
             """Those that are first assigned in one of its turns, and are kept just as long."""
             turns = {_moment(change, leader.part_loops) for change in leader.changes}
-            others = [v for v in scalars if v is not leader and v.starts <= leader.starts]
-            return [v for v in others if _moment(v.changes[0], leader.part_loops) in turns] + [
-                leader
-            ]
+            kept = (v for v in scalars if v is not leader and v.starts <= leader.starts)
+            return [*(v for v in kept if _moment(v.changes[0], leader.part_loops) in turns), leader]
 
         # A sum of gradients is set afresh more often than the weights that it is added to.
-        kept = [
-            v for v in vectors if all(v.starts <= o.starts + 3 for o in vectors if o.size == v.size)
-        ]
-        groups = [with_scalars(vector) for vector in kept]
+        fewest = {v.size: v.starts for v in sorted(vectors, key=lambda v: -v.starts)}
+        groups = [with_scalars(v) for v in vectors if v.starts <= fewest[v.size] + 3]
         for scalar in sorted(scalars, key=lambda variable: variable.starts):
             if not any(scalar in group for group in groups) and len(with_scalars(scalar)) > 1:
                 groups.append(sorted(with_scalars(scalar), key=lambda v: (len(v.name), v.name)))
@@ -152,29 +155,34 @@ class Recording:
                     now[index] = change["after"]
                 if not np.array_equal(np.concatenate(now), states[-1][0]):
                     states.append((np.concatenate(now), np.concatenate(lines)))
-            opening = next(change for change, _ in updates[first] if "start" in change)
-            site, ending = sites[opening["site"]], self._found["ending"]
-            if ending == "stopped" and not (is_cut_short and last == len(updates)):
-                ending = "finished"
-            error = self._found["error"] if ending == "crashed" else ""
-            source = tuple(self._found["sources"][site["file"]])
             weights, changed_on = map(np.array, zip(*states, strict=True))
-            run = UserRun(weights, changed_on, names, True, True, ending, error, source)
-            trails.append(_Trail(run, opening["seen"], site["nearby"]))
+            run = UserRun(weights, changed_on, names, recorded=True)
+            opening = next(change for change, _ in updates[first] if "start" in change)
+            trails.append(self._trail(run, opening, is_cut_short and last == len(updates)))
         return [trail for trail in trails if len(trail.run.weights) > 1]
+
+    def _trail(self, run: UserRun, opening: Entry, is_cut_short: bool) -> _Trail:
+        site, ending = self._found["sites"][opening["site"]], self._found["ending"]
+        run = replace(run, source=tuple(self._found["sources"][site["file"]]))
+        if ending == "crashed" or is_cut_short:
+            run = replace(run, ending=ending, error=self._found["error"] * (ending == "crashed"))
+        seen = [
+            _Seen(name, np.array(rows), depth, varies, name in site["nearby"])
+            for name, rows, depth, varies in opening["seen"]
+            if name not in run.weights_from and np.size(rows) and np.isfinite(rows).all()
+        ]
+        return _Trail(run, seen)
 
 
 def _moment(change: Entry, part_loops: set[int]) -> tuple[int, ...]:
     return tuple(turn for loop, turn in change["turns"] if loop not in part_loops)
 
 
-def _updates(
-    group: list[_Variable], running: set[int]
-) -> tuple[list[list[tuple[Entry, int]]], bool]:
-    """Each update's changes, with their variables' indices, and whether training was under way."""
+def _updates(group: list[_Variable], running: set[int]) -> tuple[list[_Update], bool]:
+    """The updates, and whether training was still under way when the program ended."""
     part_loops = {loop for variable in group for loop in variable.part_loops}
     changes = [(change, index) for index, v in enumerate(group) for change in v.changes]
-    updates: list[list[tuple[Entry, int]]] = []
+    updates: list[_Update] = []
     moment, written = None, set[tuple[int, str]]()
     for change, index in sorted(changes, key=lambda pair: pair[0]["time"]):
         write = change["site"], repr(change["turns"])
@@ -188,41 +196,35 @@ def _updates(
     return updates, bool(moment and running & set(moment))
 
 
-def _bias_first(trail: _Trail, inputs: Floats, vectors: int, in_order: bool) -> UserRun | None:
+def _bias_first(trail: _Trail, inputs: Floats, vectors: int, is_named: bool) -> UserRun | None:
     """The trail's run, if it has the right size for the inputs."""
     run, size = trail.run, inputs.shape[1]
     names, count = run.weights_from, run.weights.shape[1]
     if count == vectors * (size - 1):  # There is no bias, or one that never changes.
-        named = (
-            e for e in trail.seen if _BIAS_NAME.fullmatch(e["name"]) and e["name"] not in names
-        )
-        bias = next((each["rows"][0][0] for each in named if np.size(each["rows"]) == 1), 0)
-        at = np.arange(0, count, size - 1)
+        fixed = (s.rows.item() for s in trail.seen if s.rows.size == 1 and _BIAS.fullmatch(s.name))
+        bias, at = next(fixed, 0), np.arange(0, count, size - 1)
         weights, lines = np.insert(run.weights, at, bias, 1), np.insert(run.lines, at, 0, 1)
         return replace(run, weights=weights, lines=lines, has_bias=bool(bias))
     if count != vectors * size:
         return None
-    # The bias is whichever number makes the most steps multiples of rows.
-    biases = [0, size - 1] if len(names) == 1 else [0]
-    if len(names) == count == size and not in_order:
-        biases = sorted(range(size), key=lambda index: not _BIAS_NAME.fullmatch(names[index]))
-    runs = []
-    for bias in biases:
+
+    def with_bias_at(index: int) -> UserRun:
         columns = np.arange(count).reshape(vectors, size)
-        order = np.column_stack([columns[:, bias], np.delete(columns, bias, axis=1)]).ravel()
-        labels = tuple(names[index] for index in order) if len(names) == count else names
-        runs.append(
-            replace(
-                run, weights=run.weights[:, order], lines=run.lines[:, order], weights_from=labels
-            )
-        )
-    return max(runs, key=lambda run: likeness_to_updates(run, inputs))
+        order = np.column_stack([columns[:, index], np.delete(columns, index, axis=1)]).ravel()
+        moved = replace(run, weights=run.weights[:, order], lines=run.lines[:, order])
+        return replace(moved, weights_from=tuple(names[i] for i in order)) if is_apart else moved
+
+    # The bias is whichever number makes the most steps multiples of rows.
+    is_apart, indices = len(names) == count, [0, size - 1] if len(names) == 1 else [0]
+    if is_apart and not is_named:
+        indices = sorted(range(size), key=lambda index: not _BIAS.fullmatch(names[index]))
+    return max(map(with_bias_at, indices), key=lambda run: likeness_to_updates(run, inputs))
 
 
 def _fit(trail: _Trail, table: Floats) -> float:
     """How well the steps follow a table's rows."""
     inputs = np.insert(table[:, :-1], 0, 1, axis=1)
-    run = _bias_first(trail, inputs, 1, in_order=False)
+    run = _bias_first(trail, inputs, 1, is_named=False)
     if run and not np.ptp(run.weights[:, 0]):
         run = replace(run, has_bias=False)  # A bias that stands still says nothing of the rows.
     return likeness_to_updates(run, inputs) if run else 0
@@ -238,44 +240,37 @@ def _data(trail: _Trail) -> dict[str, Floats]:
     Those that the training loop names come first, and then those of the nearest function.
     """
     found = []
-    for sources, rows, labels in _labelled_tables(trail):
+    for sources, rows, labels in _labelled_tables(trail.seen):
         rows = rows[:, ~((rows == 1).all(axis=0) | (rows == -1).all(axis=0))]  # The bias's input.
         if rows.shape[1] and trail.run.weights.shape[1] - rows.shape[1] in (0, 1):
             table = np.column_stack([rows, labels == labels.max()])
             rank = (
                 -_fit(trail, table),
-                sum(each["name"] not in trail.nearby for each in sources) / len(sources),
-                max(each["depth"] for each in sources),
-                any(each["varies"] for each in sources),
+                np.mean([not each.is_nearby for each in sources]),
+                max(each.depth for each in sources),
+                any(each.varies for each in sources),
             )
-            found.append((rank, " with ".join(each["name"] for each in sources), table))
-    best = min((rank for rank, _, _ in found), default=None)
-    return dict(
-        {_sorted_rows(t): (name, t) for rank, name, t in found[::-1] if rank == best}.values()
-    )
+            found.append((rank, " with ".join(each.name for each in sources), table))
+    found.sort(key=lambda each: each[0])
+    best: dict[bytes, tuple[str, Floats]] = {}
+    for rank, name, table in found:
+        if rank == found[0][0]:
+            best.setdefault(_sorted_rows(table), (name, table))
+    return dict(best.values())
 
 
-def _labelled_tables(trail: _Trail) -> Iterator[tuple[list[Entry], Floats, Floats]]:
+def _labelled_tables(seen: list[_Seen]) -> Iterator[tuple[list[_Seen], Floats, Floats]]:
     """The variables that may make up the data, with its features and its labels."""
-    tables = [
-        (e, np.array(e["rows"])) for e in trail.seen if e["name"] not in trail.run.weights_from
-    ]
-    tables = [(each, table) for each, table in tables if table.size and np.isfinite(table).all()]
-    lists = sorted((pair for pair in tables if pair[1].shape[1] == 1), key=lambda p: p[0]["name"])
-    for each, table in tables:
+    for each in seen:
+        table, is_a_list = each.rows, each.rows.shape[1] == 1
         ends = [end for end in (-1, 0) if len(np.unique(table[:, end])) == 2]
-        beside = [(other, column) for other, column in lists if len(column) == len(table)]
-        if table.shape[1] == 1 and ends:  # The labels, beside a list for each feature.
-            features = [
-                o
-                for o, _ in beside
-                if o is not each and o["depth"] == each["depth"] and not o["varies"]
-            ]
+        lists = [s for s in seen if s.rows.shape == (len(table), 1) and s is not each]
+        if is_a_list and ends:  # The labels, beside a list for each feature.
+            features = sorted(s for s in lists if s.depth == each.depth and not s.varies)
             if len(features) > 1:
-                yield [*features, each], np.hstack([o["rows"] for o in features]), table[:, 0]
+                yield [*features, each], np.hstack([s.rows for s in features]), table[:, 0]
         elif ends:
             yield [each], np.delete(table, ends[0], axis=1), table[:, ends[0]]
-        if table.shape[1] > 1 or (not ends and each["name"] in trail.nearby):
-            for other, labels in beside:
-                if len(np.unique(labels)) == 2:
-                    yield [each, other], table, labels[:, 0]
+        if not is_a_list or (each.is_nearby and not ends):
+            labels = (s for s in lists if len(np.unique(s.rows)) == 2)
+            yield from (([each, s], table, s.rows[:, 0]) for s in labels)
