@@ -131,7 +131,7 @@ def test_a_wrong_number_is_located():
         ({"sign": -1}, "reversed_sign"),
     ],
 )
-def test_slips_are_named(data, form, program, slip):
+def test_bugs_are_named(data, form, program, slip):
     states = list(student(data, visits=True, **program))[:200]
     found = check(data, [FORMS[form](n, w) for n, w in enumerate(states, 1)])
     assert (found.matches, found.slip, found.changes) == (False, slip, {})

@@ -1,6 +1,7 @@
 """Right programs that are easy to accuse, and wrong ones that are easy to excuse."""
 
 import re
+from fractions import Fraction
 
 import pytest
 
@@ -27,6 +28,14 @@ def test_a_shuffle_printed_once_an_epoch_is_scored_and_not_accused(seed):
     assert (found.verdict, found.wrong_rows, found.slip) == ("untraced", [], None)
     assert "after every update" in found.report[0]
     assert not check(data, text, given=ASSIGNED).matches
+
+
+def test_a_bug_that_fits_the_wrong_columns_does_not_beat_a_match():
+    rows, labels = [[0, 0], [0, 1], [1, 0], [1, 1]], [-1, 1, 1, 1]
+    states = program(rows, labels, Fraction(1, 10), "mistake")
+    text = "\n".join(str([*w[1:], w[0]]) for w in states)
+    found = check(Dataset.from_arrays(rows, labels), text)
+    assert (found.matches, found.run.weights_from) == (True, ("3", "1", "2"))
 
 
 ROWS = [[0.13, 0.21], [0.34, 1.27], [1.46, 0.18], [1.12, 1.39]]

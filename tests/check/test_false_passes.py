@@ -96,10 +96,10 @@ def test_final_weights_of_another_tie_say_where_the_default_run_stands(text):
         (GATE, (1, -1, 2), None),
         (GATE, (2, 1, -3), lambda y, score: (score > 0) != (y > 0)),
         (FAR, (0.5, 1, 3), None),  # The first wrong row is the sixth.
-        (FAR, (2, 2.75, 2.25), None),  # From its first line, a slip would print the rest.
+        (FAR, (2, 2.75, 2.25), None),  # From its first line, a bug would print the rest.
     ],
 )
-def test_an_unprinted_start_is_not_taken_for_another_order_or_a_slip(rows, start, wrong):
+def test_an_unprinted_start_is_not_taken_for_another_order_or_a_bug(rows, start, wrong):
     found = check(dataset(rows), printed(rows, style="named", start=start, wrong=wrong))
     assert found.verdict == "match_with_options"
     assert found.changes["start"] == ",".join(map(str, start))

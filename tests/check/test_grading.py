@@ -1,4 +1,4 @@
-"""Programs as students write them, across conventions, slips and ways to print."""
+"""Programs as students write them, across conventions, bugs and ways to print."""
 
 import random
 from fractions import Fraction
@@ -14,7 +14,7 @@ from perceptron_tui.readers.source import Source
 from tests.support import AND, FIRST_EIGHT
 
 ASSIGNED = ("rate", "start", "tie", "order", "rule", "bias", "threshold")
-SLIPS = [
+BUGS = [
     *("reversed_sign", "zero_one_labels", "bias_never_updated", "bias_once_per_feature"),
     *("bias_sign", "bias_without_rate", "bias_not_scored", "skips_a_row", "reset_each_epoch"),
     *("score_not_reset", "sign_of_zero", "integer_score"),
@@ -97,8 +97,8 @@ def test_no_correct_program_is_accused(seed):
         assert (found.matches, found.slip) == (True, None), found.report
 
 
-@pytest.mark.parametrize("slip", SLIPS)
-def test_no_slip_passes_or_is_misnamed(slip):
+@pytest.mark.parametrize("slip", BUGS)
+def test_no_bug_passes_or_is_misnamed(slip):
     named = []
     for seed in range(100, 105):
         data, task, printout, _ = assignment(seed)
@@ -122,7 +122,7 @@ def test_many_classes_are_followed(order):
     assert (found.matches, found.matched, found.changes["rate"]) == (True, len(updates), "2")
 
 
-def test_both_lines_are_given_where_they_part():
+def test_both_models_are_given_where_they_first_differ():
     parting = check(AND, "\n".join([*FIRST_EIGHT[:5], "6 -2 0 3", *FIRST_EIGHT[6:]])).parting
     assert parting.update == 6
     assert (parting.theirs.floats.tolist(), parting.ours.floats.tolist()) == (
@@ -168,7 +168,7 @@ def test_no_rate_is_invented_to_pass_one_coarse_line():
     assert found.verdict == "untraced"
 
 
-def test_final_weights_that_another_tie_makes_right_name_no_slip():
+def test_final_weights_that_another_tie_makes_right_name_no_bug():
     found = check(AND, "w = [1, 1] b = -1")
     assert (found.matches, found.slip) == (False, None)
     assert "Under --tie negative no row is wrong" in " ".join(found.report)

@@ -85,9 +85,7 @@ class Conventions:
             return base
         rule = self._given.problem.rule
         usual = defaults_under(rule.rule, rule.kernel)
-        kept = {
-            name: value for name, value in vars(rule).items() if usual.get(name, value) != value
-        }
+        kept = {name: now for name, now in vars(rule).items() if usual.get(name, now) != now}
         changes = {name: changes[name] for name in ("rule", *vars(rule)) if name in changes}
         try:
             problem = Problem(base.problem.dataset, Rule(**kept | changes))

@@ -3,8 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,7 +25,8 @@ _NONE = -1
 """The column of a bias that is not printed."""
 
 
-class _Reading(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Reading:
     table: Table
     columns: Ints
     """A row for each class: the column of its bias, and then those of its weights."""
@@ -66,11 +66,8 @@ def read_printout(
         return runs, refusal, []
     if end := _end_of_first_run(run := runs[0], problem):
         first = replace(run, weights=run.weights[:end], lines=run.lines[:end], times_last_printed=1)
-        return (
-            [first],
-            None,
-            [f"Another run begins on line {run.lines[end, 0]}. It was not checked."],
-        )
+        note = f"Another run begins on line {run.lines[end, 0]}. It was not checked."
+        return [first], None, [note]
     if weights or any(best.evidence):
         return runs, None, []
     shapes = {",".join(r.weights_from): c.table.shape for r, c in zip(runs, chosen, strict=True)}
@@ -95,34 +92,33 @@ def _ranked(tables: list[Table], problem: Problem, weights: str) -> list[_Readin
         roles, groups = _roles(table.shape)
         sample = table.values[:_SAMPLED_LINES]
         for columns in [named] if weights else _layouts(roles, sample, data, problem):
-            run, shown = _run(table, columns, _SAMPLED_LINES), columns[columns != _NONE]
+            run, own = _run(table, columns, _SAMPLED_LINES), groups[columns[columns != _NONE]]
             likeness = likeness_to_updates(run, inputs) if len(run.weights) > 3 else 0
-            fills = bool(np.isin(groups, groups[shown]).sum() == len(shown))
+            fills = bool(np.isin(groups, own).sum() == len(own))
             if len(columns) == 1:  # The weights are in one pair of brackets, or each has its own.
-                fills &= np.ptp(groups[columns[0, 1:]]) == 0 or len(set(groups[shown])) == len(
-                    shown
-                )
+                fills &= len(set(groups[columns[0, 1:]])) == 1 or len(set(own)) == len(own)
             evidence = likeness, roles[columns[-1, -1]] == "weight", fills
             readings.append(_Reading(table, columns, evidence))
 
     def rank(reading: _Reading) -> tuple[object, ...]:
-        (table, columns, evidence), count = reading, len(reading.table.lines)
+        table, columns, count = reading.table, reading.columns, len(reading.table.lines)
         is_start, has_bias = count == 1 and bool(_START.search(table.shape)), columns.min() >= 0
-        return not is_start, evidence, has_bias, count, table.lines[-1], columns[-1, -1]
+        return not is_start, reading.evidence, has_bias, count, table.lines[-1], columns[-1, -1]
 
     return sorted(readings, key=rank, reverse=True)
 
 
 def _likeliest(ranked: list[_Reading]) -> list[_Reading]:
     """The best reading, and a few that its evidence does not rule out."""
-    best, longest = ranked[0], max((each.table for each in ranked), key=lambda t: len(t.lines))
+    best, last = ranked[0], ranked[0].table.shape.count("#") - 1
     alike = [each for each in ranked if each.evidence >= best.evidence]
     alike = [each for each in alike if each.table is best.table or not best.evidence[0]]
     alike = ([each for each in alike if not _START.search(each.table.shape)] or alike)[:4]
-    # A table of bare numbers most often ends with the weights, even if no step is one row.
-    last = -1 if longest.shape.strip("#, ") else longest.shape.count("#") - 1
-    endings = [each for each in ranked if each.table is longest and each.columns.max() == last]
-    return alike + [each for each in endings if not any(each is other for other in alike)]
+    if len(best.table.lines) == 1 and best.table.shape.strip("#, "):
+        return alike
+    # A table most often ends with the weights, even if no step is one row.
+    endings = [each for each in ranked if each.table is best.table and each.columns.max() == last]
+    return list(dict.fromkeys(alike + endings))
 
 
 def _named_columns(weights: str, problem: Problem) -> Ints:
@@ -239,7 +235,7 @@ def _run(table: Table, columns: Ints, most_lines: int | None = None) -> UserRun:
 def _with_its_start(reading: _Reading, ranked: list[_Reading]) -> UserRun:
     """The start is often printed in other words, before the rest."""
     run = _run(reading.table, reading.columns)
-    for table, columns, _ in ranked:
+    for table, columns in ((each.table, each.columns) for each in ranked):
         alike = (np.argsort(columns, None) == np.argsort(reading.columns, None)).all()
         if alike and _START.search(table.shape) and table.lines[-1] < run.lines[0, 0]:
             start = _run(table, columns)

@@ -241,9 +241,8 @@ class Recorder:
             for name, value in list(values.items()):
                 with contextlib.suppress(Exception):
                     if not callable(value) and not isinstance(value, types.ModuleType):
-                        values.update(
-                            {f"{name}.{k}": v for k, v in vars(value).items() if k[0] != "_"}
-                        )
+                        public = (pair for pair in vars(value).items() if pair[0][0] != "_")
+                        values.update((f"{name}.{key}", each) for key, each in public)
             for name, value in values.items():
                 if rows := table_of(value):
                     yield name, rows, depth, any(name in self.assigned[n] for n in self.turns)

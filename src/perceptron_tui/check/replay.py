@@ -102,9 +102,8 @@ class Trial:
         for epoch in range(min(most_epochs, 1 + _MOST_IMITATED_VISITS // rows)):
             w = self.start if variant.resets else w
             carried, old_w, old_made = carried if variant.carries == "run" else 0.0, w, made
-            for visit in range(epoch * rows, (epoch + 1) * rows):
-                if (i := problem.order.index_at(visit)) == skipped:
-                    continue
+            order = problem.order.indices(np.arange(rows) + epoch * rows)
+            for i in order[order != skipped].tolist():
                 x = np.append(1.0, problem.dataset.features.row(i))
                 score = variant.score(w, x) + carried
                 carried = round(score, 10) if variant.carries else 0.0

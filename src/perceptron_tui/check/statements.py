@@ -218,10 +218,9 @@ def _plain(text: str, width: int) -> str:
     if "Columns 1 " in text:
         text = _MATLAB_WRAPPED.sub(_unwrapped, text)
     # A [2] shows that the [1] is a counter. With one feature, "[1] 0" is a weight and a bias.
-    if "[1] " in text and "[2] " not in text:
-        text = _R_VECTOR.sub(
-            lambda m: m[0] if len(m[0].split()) == 2 * width == 2 else _unwrapped(m), text
-        )
+    is_r = "[1] " in text and "[2] " not in text
+    if is_r and (width > 1 or re.search(r"\[1\] +\S+ +\S", text)):
+        text = _R_VECTOR.sub(_unwrapped, text)
     return _R_MATRIX_INDEX.sub("", text)
 
 

@@ -41,8 +41,9 @@ def check_trace(
         checks.append(check := Search(Trial(run, problem, limits, progress), given).verdict())
         if check.verdict == "match":
             return check.with_notes(notes)
-        explained = len(run.weights) if check.bugs else min(len(run.weights), check.matched)
-        if explained > 2 * ENOUGH_STEPS:  # So many steps do not fit the wrong columns by chance.
+        # The wrong columns may fit by chance, but not through many different weights.
+        explained = run.weights[:200][: None if check.bugs else check.matched]
+        if len(np.unique(explained, axis=0)) > (2 * ENOUGH_STEPS if check.matches else 50):
             break
     borne_out = [check for check in checks if _is_borne_out(check)]
     if doubt and not (borne_out and isinstance(doubt, Question)):
