@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from perceptron_tui.check.bugs import EARLY_STOP, ROUNDING, Variant
-from perceptron_tui.check.replay import Fit, model_of, wrong_rows
-from perceptron_tui.check.user_run import UserRun
+from perceptron_tui.check.replay import Fit, UserRun, model_of, wrong_rows
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.model.base import Classifier

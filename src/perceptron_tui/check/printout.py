@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from perceptron_tui.check.replay import wrong_rows
+from perceptron_tui.check.replay import UserRun, wrong_rows
 from perceptron_tui.check.statements import BIAS, COUNTS, LISTS, WEIGHTS, Table, read_tables
 from perceptron_tui.check.steps import inputs_of, likeness_to_updates
-from perceptron_tui.check.user_run import UserRun
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.errors import Choice, PerceptronError, Progress, Question, unwatched

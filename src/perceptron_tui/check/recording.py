@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from perceptron_tui.check.replay import UserRun
 from perceptron_tui.check.steps import inputs_of, likeness_to_updates
-from perceptron_tui.check.user_run import UserRun
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats
 from perceptron_tui.errors import Choice, PerceptronError, Question

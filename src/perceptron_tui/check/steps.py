@@ -5,8 +5,7 @@ from collections import Counter
 import numpy as np
 
 from perceptron_tui.check.bugs import RIGHT, Imitation, Variant
-from perceptron_tui.check.replay import Fit, Trial
-from perceptron_tui.check.user_run import UserRun
+from perceptron_tui.check.replay import Fit, Trial, UserRun
 from perceptron_tui.data.dataset import Dataset
 from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.engine.problem import Problem

@@ -7,9 +7,8 @@ import numpy as np
 from perceptron_tui.check.bugs import EARLY_STOP
 from perceptron_tui.check.outcome import Check
 from perceptron_tui.check.printout import read_printout
-from perceptron_tui.check.replay import Trial
+from perceptron_tui.check.replay import Trial, UserRun
 from perceptron_tui.check.search import ENOUGH_STEPS, Search
-from perceptron_tui.check.user_run import UserRun
 from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.errors import PerceptronError, Progress, Question, unwatched
