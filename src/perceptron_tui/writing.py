@@ -16,6 +16,7 @@ from perceptron_tui.errors import PerceptronError
 from perceptron_tui.text import printable
 
 _NUMBER = re.compile(r"[-+]?[\d.,' ]*\d[.,]?([eE][-+]?\d+)?%?")
+_MAY_BE_FORMULA = re.compile(r"(?m)^ *([=+@]|-(?!\d+(\.\d+)?$))")
 
 
 def escape_formula(text: str) -> str:
@@ -26,6 +27,13 @@ def escape_formula(text: str) -> str:
     """
     text = printable(text)
     return "'" + text if is_formula(text) else text
+
+
+def escape_column(texts: list[str]) -> list[str]:
+    """The same for a column of cells. Nearly every column needs no change, which is seen at once."""
+    if "".join(texts).isprintable() and not _MAY_BE_FORMULA.search("\n".join(texts)):
+        return texts
+    return list(map(escape_formula, texts))
 
 
 def is_formula(text: str) -> bool:

@@ -4,8 +4,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.metrics import confusion_matrix
 
+from perceptron_tui.writing import escape_column, escape_formula
 from tests.support import RARE_CLASS, clouds, sample
 
 NOISY = "--example", "noisy"
@@ -128,3 +131,8 @@ def test_an_output_replaces_only_its_own_kind(run, tmp_path, option, other):
     written = out.read_bytes()
     assert run("train", *NOISY, other, out).status == 2
     assert out.read_bytes() == written
+
+
+@given(st.lists(st.text("=+-@ 1.e\t\n\u00a0a", max_size=4), max_size=4))
+def test_a_column_is_escaped_as_each_of_its_cells_is(cells):
+    assert escape_column(cells) == [escape_formula(cell) for cell in cells]

@@ -16,7 +16,7 @@ from perceptron_tui.model.base import Scores
 from perceptron_tui.model.file import Model
 from perceptron_tui.options import split_names
 from perceptron_tui.text import counted
-from perceptron_tui.writing import csv_text, escape_formula
+from perceptron_tui.writing import csv_text, escape_column, escape_formula
 
 
 def columns_named(table: Table, text: str | None) -> Sequence[int]:
@@ -52,7 +52,7 @@ class Prediction(NamedTuple):
         for part in slices(len(scores), 1 + len(columns)):
             indices, predicted = self.rows.indices[part], classes[self.scores.predicted[part]]
             texts = comma_separated(scores[part, None], [Fraction(1)], exact=False).split()
-            cells = ([escape_formula(table.cell(i, c)) for i in indices.tolist()] for c in columns)
+            cells = (escape_column(table.cells(indices, column)) for column in columns)
             yield csv_text(zip((indices + 1).tolist(), texts, predicted, *cells, strict=True))
 
     def _tally(self) -> tuple[int, int]:

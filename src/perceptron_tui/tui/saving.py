@@ -61,10 +61,10 @@ async def _save_rows(control: Controller) -> None:
     listed[ranking.window(0, len(ranking))] = True
 
     def pieces(_: Path, progress: Progress) -> Iterator[str]:
-        lines = mistakes_as_csv(control.workspace, snapshot.kept.line, snapshot.caused, listed)
-        for written, line in enumerate(lines):
-            progress(written / (1 + len(ranking)))
-            yield line
+        lines = 0
+        for text in mistakes_as_csv(control.workspace, snapshot.kept.line, snapshot.caused, listed):
+            progress((lines := lines + text.count("\n")) / (1 + len(ranking)))
+            yield text
 
     await _save(control, "-rows.csv", pieces)
 
