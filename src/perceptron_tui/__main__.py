@@ -1,5 +1,6 @@
 """The process that runs the command line."""
 
+import gc
 import os
 import signal
 import sys
@@ -9,6 +10,8 @@ from typing import NoReturn
 def run() -> NoReturn:
     # On a busy machine, BLAS's threads wait for each other: small products took 20 times as long.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Python looks for garbage every 700 objects, which takes an eighth of a short command's time.
+    gc.set_threshold(50_000)
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # So that `train | head` ends quietly.
     # Files and pipes get UTF-8 everywhere. Windows would give them a code page that loses letters.

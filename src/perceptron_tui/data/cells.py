@@ -3,9 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -79,10 +80,15 @@ class NumberStyle:
         """The mark as --decimal names it, if it is certain."""
         return ("comma" if self.mark == "," else "point") if self.certain else None
 
+    def numbers(self, cells: Sequence[str]) -> Floats:
+        """Each cell's value, or NaN. A look at how it begins settles most text quickly."""
+        values = np.full(len(cells), np.nan)
+        for index in compress(count(), map(_BEGINS_A_NUMBER.match, cells)):
+            values[index] = self.number(cells[index])
+        return values
+
     def number(self, cell: str) -> float:
         """The cell's value, or NaN."""
-        if not _BEGINS_A_NUMBER.match(cell):  # This settles most text quickly.
-            return math.nan
         readings = _readings(cell)
         values = set(readings.values())
         if len(values) == 1:

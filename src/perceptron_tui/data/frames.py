@@ -31,8 +31,10 @@ def column_of(
         size = cells.dtype.itemsize if kind == "f" else 8
         return Column(name, cells.to_numpy(f"f{size}", na_value=np.nan))
     codes, distinct = cells.factorize()
-    decoded = (c.decode(errors="replace") if isinstance(c, bytes) else c for c in distinct.tolist())
-    texts = [str(cell).strip() for cell in decoded]
+    texts = [
+        (cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)).strip()
+        for cell in distinct.tolist()
+    ]
     if not missing.isdisjoint(texts):
         present = np.array([text not in missing for text in texts] + [False])
         codes = np.where(present, present.cumsum() - 1, -1)[codes]

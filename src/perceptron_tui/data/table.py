@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -51,7 +52,7 @@ class Column:
 
     @cached_property
     def _text_numbers(self) -> Floats:
-        return np.array([self.style.number(text) for text in self.texts or ()], np.float64)
+        return self.style.numbers(self.texts or ())
 
     @cached_property
     def words(self) -> Mask:
@@ -95,11 +96,11 @@ class Column:
         """The different numbers in the column, and the different words in lower case."""
         if self.texts is None:
             return set(np.unique(self.values[np.isfinite(self.values)]).tolist())
-        return {
-            text.casefold() if math.isnan(number) else number
-            for text, number in zip(self.texts, self._text_numbers.tolist(), strict=True)
-            if self.is_text or text != "None"
-        }
+        is_word = np.isnan(self._text_numbers)
+        words: set[float | str] = set(map(str.casefold, compress(self.texts, is_word.tolist())))
+        if not self.is_text:
+            words.discard("none")
+        return words.union(self._text_numbers[~is_word].tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,6 +211,15 @@ class Table:
         if edited is not None:
             return edited if isinstance(edited, str) else str(plain_number(edited))
         return self.columns[column].cell(index) if index < self.height else ""
+
+    def cells(self, indices: Ints, column: int) -> list[str]:
+        """The same for many rows. Each different value is written out only once."""
+        if self.changes:
+            return [self.cell(index, column) for index in indices.tolist()]
+        source = self.columns[column]
+        _, firsts, which = np.unique(source.values[indices], return_index=True, return_inverse=True)
+        texts = [source.cell(index) for index in indices[firsts].tolist()]
+        return list(np.array(texts, object)[which])
 
     def in_matrix(self, columns: Sequence[int]) -> bool:
         """Whether these columns lie in one matrix of numbers, and so can be handled at once."""

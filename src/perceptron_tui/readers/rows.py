@@ -74,7 +74,8 @@ class Rows:
         """The rows as Columns. The `sample` of first rows shows which of them are text."""
         decimal = style.mark if style.mark != self.separator else "\0"
         options = {"decimal": decimal, "na_values": sorted(MISSING)}
-        is_plain = re.compile(rf"(?!(?:{_CODE.pattern})$)[-+\d{style.mark}eE ]*").fullmatch
+        number = rf" *[-+]?[\d{style.mark}]*(?:[eE][-+]?\d+)? *"
+        is_plain = re.compile(rf"(?!(?:{_CODE.pattern})$){number}").fullmatch
         by_column = enumerate(zip(*(row for row in sample if len(row) == self.width), strict=True))
         texts = {c: "str" for c, cells in by_column if not all(map(is_plain, set(cells) - MISSING))}
         frame = self.frame(dtype=texts or None, **options)
