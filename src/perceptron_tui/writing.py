@@ -30,7 +30,7 @@ def escape_formula(text: str) -> str:
 
 
 def escape_column(texts: list[str]) -> list[str]:
-    """The same for a column of cells. Nearly every column needs no change, which is seen at once."""
+    """The same for a column of cells. One search shows that most columns need no change."""
     if "".join(texts).isprintable() and not _MAY_BE_FORMULA.search("\n".join(texts)):
         return texts
     return list(map(escape_formula, texts))

@@ -144,6 +144,8 @@ def test_rounding_at_a_tie_is_named():
         "rounding_at_a_tie",
         {"rate": "0.1"},
     )
+    # The program stops after 8 updates, where the exact run goes on to 18.
+    assert found.report[-1] == "The exact run first differs at update 9."
 
 
 def test_a_cycle_that_is_followed_far_enough_matches():

@@ -23,6 +23,7 @@ VERDICTS = {
 }
 """Each verdict's name in the JSON, and its words in a list of traces."""
 _MOST_SHOWN = 12
+_LIKELY_BUG = "The likely bug:"
 
 
 class Difference(NamedTuple):
@@ -67,6 +68,12 @@ class Check:
     def update(self) -> int:
         """The update worth looking at."""
         return self.matched + (self.verdict == "diverges")
+
+    @property
+    def headline(self) -> str:
+        """The verdict in words, with the bug if one is named."""
+        first, *rest = self.report
+        return " ".join([first, *(line for line in rest if line.startswith(_LIKELY_BUG))])
 
     @property
     def summary(self) -> str:
@@ -141,7 +148,7 @@ def checked(verdict: str, fit: Fit, *bugs: Variant) -> Check:
             difference = Difference(fit.matched + 1, *models)
     report += ["The bug may be any of these:"] if len(advice) > 1 else []
     is_named = len(advice) == 1 and ROUNDING.name not in advice
-    report += [f"The likely bug: {text}" if is_named else text for text in advice.values()]
+    report += [f"{_LIKELY_BUG} {text}" if is_named else text for text in advice.values()]
     rows = np.full(trial.steps, -1, np.int32)
     if fit.shows == "updates":
         rows[: len(known)] = known

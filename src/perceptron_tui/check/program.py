@@ -44,7 +44,13 @@ def record(program: Program, progress: Progress = unwatched, in_a_copy: bool = F
             if in_a_copy:
                 hidden = shutil.ignore_patterns(".*", "__pycache__", "venv", Path(scratch).name)
                 copy = Path(scratch, "copy")
-                shutil.copytree(path.parent, copy, ignore=hidden, ignore_dangling_symlinks=True)
+                shutil.copytree(
+                    path.parent,
+                    copy,
+                    ignore=hidden,
+                    copy_function=shutil.copy,
+                    ignore_dangling_symlinks=True,
+                )
                 path = copy / path.name
             task = {"path": str(path), "text": text, "output": str(output)}
             job.write_text(json.dumps(vars(program) | task))

@@ -172,6 +172,9 @@ class Search:
             return checked("stopped_early", fit)
         verdict = "match_with_options" if fit.trial.changes else "match"
         check = checked("match_in_another_order" if fit.any_order else verdict, fit, fit.variant)
+        if fit.variant is not bugs.RIGHT:
+            exact = compare(fit.trial, fit.shows)
+            return check.with_notes([_where_rounding_matters(exact)])
         # Final weights that another convention ends on may also be a run that stopped early.
         is_doubtful = fit.shows == "final" and fit.trial.changes.keys() - {"keep"}
         if is_doubtful and (wrong := wrong_rows(self._problem, self._run.weights[-1])):
@@ -249,6 +252,13 @@ def _comparisons(trial: Trial, variant: bugs.Variant = bugs.RIGHT) -> Iterator[F
     yield compare(trial, "updates", variant)
     if not trial.run.recorded:
         yield compare(trial, "final" if trial.steps == 1 else "epochs", variant)
+
+
+def _where_rounding_matters(exact: Fit) -> str:
+    if exact.shows == "updates":
+        return f"The exact run first differs at update {exact.matched + 1}."
+    end = Run(exact.trial.problem, exact.trial.limits).finish(exact.trial.progress)
+    return f"The exact run differs, and makes {end.updates} updates."
 
 
 def _ignores_the_bias(trial: Trial) -> bool:

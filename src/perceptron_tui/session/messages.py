@@ -44,7 +44,7 @@ def message_for(frame: Frame) -> Message:
         reasons = "; ".join(breakpoint.words for breakpoint in snapshot.fired)
         return Message(f"Breakpoint at update {snapshot.position.update}: {reasons}.", "stop")
     if frame.followed:
-        return Message(frame.followed.check.report[0].removesuffix(":"), "stop")
+        return Message(frame.followed.check.headline, "stop")
     if snapshot.stop and not frame.running:
         return Message(_at_the_stop(snapshot, snapshot.stop, frame.shown.page).strip(), "stop")
     if frame.running and rule.keep in ("best", "vote") and rows >= _MANY_ROWS:
