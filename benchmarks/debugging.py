@@ -8,7 +8,7 @@ from perceptron_tui.engine.limits import Limits
 from perceptron_tui.engine.problem import Problem
 from perceptron_tui.experiment.request import Breakpoint
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.snapshot import take_snapshot
+from perceptron_tui.session.snapshot import Snapshot
 from tests.support import clouds
 
 
@@ -39,9 +39,9 @@ def history():
     )
     session = long_run(10**7)
     targets = np.random.default_rng(0).integers(0, 10**7, 30).tolist()
-    take_snapshot(session)
+    Snapshot(session)
     worst = max(
-        seconds(lambda u=u: (list(session.go_to(u)), take_snapshot(session))) for u in [0, *targets]
+        seconds(lambda u=u: (list(session.go_to(u)), Snapshot(session))) for u in [0, *targets]
     )
     yield "The slowest of 31 jumps among them", judged(ms(worst), worst < 0.05), "50 ms"
     for features in (2, 20):

@@ -123,9 +123,9 @@ def test_many_classes_are_followed(order):
 
 
 def test_both_models_are_given_where_they_first_differ():
-    parting = check(AND, "\n".join([*FIRST_EIGHT[:5], "6 -2 0 3", *FIRST_EIGHT[6:]])).parting
-    assert parting.update == 6
-    assert (parting.theirs.floats.tolist(), parting.ours.floats.tolist()) == (
+    difference = check(AND, "\n".join([*FIRST_EIGHT[:5], "6 -2 0 3", *FIRST_EIGHT[6:]])).difference
+    assert difference.update == 6
+    assert (difference.theirs.floats.tolist(), difference.ours.floats.tolist()) == (
         [-2, 0, 3],
         [-2, 0, 2],
     )

@@ -12,7 +12,7 @@ from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.experiment.workspace import open_workspace
 from perceptron_tui.readers.source import Source
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.snapshot import take_snapshot
+from perceptron_tui.session.snapshot import Snapshot
 from tests import reference
 from tests.reference import cases
 from tests.support import FIRST_EIGHT, SHARED, sample
@@ -90,7 +90,7 @@ def test_predict_agrees_with_the_app_row_for_row(run, write, tmp_path, case, deg
     session = Session(problem, options.limits)
     list(session.run())
     predicted = [int(row[2]) for row in run("predict", model, path).rows[1:]]
-    codes = take_snapshot(session).kept.scores.predicted
+    codes = Snapshot(session).kept.scores.predicted
     assert predicted == [int(problem.dataset.classes[code]) for code in codes]
     if degree == "1" and not standardize:
         kept = reference.kept_weights(*case, list(reference.visits(*case, 3)))

@@ -12,7 +12,7 @@ from perceptron_tui.engine.problem import Problem
 from perceptron_tui.explain.details import Subject, influences, related_rows
 from perceptron_tui.explain.rows import picture_side
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.snapshot import take_snapshot
+from perceptron_tui.session.snapshot import Snapshot
 
 X = np.random.default_rng(0).normal(size=(40, 3)).round(2)
 
@@ -34,7 +34,7 @@ def test_the_influences_add_up_to_a_test_rows_margin(classes, options, keep):
     session = Session(Problem(data, Rule(keep=keep, **options)), Limits(), test)
     for _ in session.go_to(25) or ():
         pass
-    snapshot = take_snapshot(session)
+    snapshot = Snapshot(session)
     assert snapshot.position.update == 25
     for index in range(3):
         subject = Subject(test, index, int(snapshot.tested.best_others[index]))

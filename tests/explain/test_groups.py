@@ -17,7 +17,7 @@ from perceptron_tui.explain.terms import numbers_in
 from perceptron_tui.readers.source import Source
 from perceptron_tui.session.listing import ranking_of, search_rows
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.snapshot import take_snapshot
+from perceptron_tui.session.snapshot import Snapshot
 
 CITIES = ["Paris, Texas", 'The "Hub"', "<none>", "Oslo"]
 PLANTED = {
@@ -115,9 +115,9 @@ def test_terms_about_the_model_follow_it(tmp_path):
     frame = pd.DataFrame({"x": [2, -3, 1, -1], "label": ["yes", "no", "yes", "no"]})
     workspace = opened(tmp_path / "t.csv", frame)
     session = Session(workspace.problem, Limits(epochs=3))
-    before = take_snapshot(session)
+    before = Snapshot(session)
     list(session.step())  # The first row makes the score 2x + 1.
-    after = take_snapshot(session)
+    after = Snapshot(session)
     for text, places in ("score>3", [0]), ("score>=3", [0, 2]), ("predicted=yes,x<2", [2]):
         search = search_rows(workspace, text)
         assert np.flatnonzero(search.found_in(after)).tolist() == places

@@ -15,7 +15,7 @@ from perceptron_tui.explain.numbers import Notation
 from perceptron_tui.explain.screen import explain_visit
 from perceptron_tui.rules.table import RULES
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.snapshot import take_snapshot
+from perceptron_tui.session.snapshot import Snapshot
 
 SOURCE = Path(perceptron_tui.__file__).parent
 RULE_MODULES = {f"perceptron_tui.rules.{name.replace('-', '_')}" for name in RULES}
@@ -48,7 +48,7 @@ def visits(data, count, **options):
     session = Session(Problem(data, Rule(**options)), Limits(epochs=3))
     for _ in range(count):
         list(session.visit() or ())
-        yield take_snapshot(session)
+        yield Snapshot(session)
 
 
 def on_screen(snapshot, width):

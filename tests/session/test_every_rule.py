@@ -47,7 +47,7 @@ def fires(point, before, after):
         "turns_right": after.now.wrong[index] < before.now.wrong[index],
         "at_most": after.now.wrong_count <= point.number,
         "on_the_line": any(
-            before.now.line.judge(before.dataset, cause).score == before.rule.threshold
+            before.now.model.judge(before.dataset, cause).score == before.rule.threshold
             for cause in causes
         ),
     }[point.kind]

@@ -64,15 +64,16 @@ def test_any_keys_show_what_fractions_give_at_that_visit(case, keys):
         snapshot, seen = Snapshot(session), run[:done]
         weights = seen[-1].weights if seen else reference.start_of(case.rule, len(case.X[0]))
         caused = Counter(visit.index for visit in seen if visit.updated)
-        assert (snapshot.now.line.bias, *snapshot.now.line.weights) == weights
+        assert (snapshot.now.model.bias, *snapshot.now.model.weights) == weights
         assert np.flatnonzero(snapshot.now.wrong).tolist() == reference.wrong_rows(*case, weights)
         assert snapshot.caused.tolist() == [caused[index] for index in range(len(case.X))]
         if seen:
             assert (snapshot.current, snapshot.updated) == (seen[-1].index, seen[-1].updated)
             assert snapshot.epoch == seen[-1].epoch
-            assert (snapshot.kept.line.bias, *snapshot.kept.line.weights) == reference.kept_weights(
-                *case, seen
-            )
+            assert (
+                snapshot.kept.model.bias,
+                *snapshot.kept.model.weights,
+            ) == reference.kept_weights(*case, seen)
 
 
 @settings(max_examples=300)

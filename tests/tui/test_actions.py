@@ -4,7 +4,7 @@ from tests.tui.driving import opened
 
 
 def weights(frame):
-    line = frame.snapshot.now.line
+    line = frame.snapshot.now.model
     return line.bias, *line.weights
 
 

@@ -34,7 +34,7 @@ async def test_the_test_rows_are_audited_selected_and_edited(write):
         assert {6, 51} <= set(user.debugger.workspace.test.rows)
         await user.types("A")
         await user.sees("2 of 60 rows", "? t6 c a", "? t51 a c", gone="left out")
-        first = user.debugger.shown.walk.row
+        first = user.debugger.shown.audit_cursor.row
         await user.types("<enter>")
         await user.sees(f"Test row t{first} ")
         await user.types("<escape>", "=")
@@ -59,9 +59,9 @@ async def test_a_small_screen_has_the_cursors_row_in_full(write):
         await user.types("A")
         await user.sees("2 flagged", "Nearest training rows")
         await user.types("<down>")
-        await user.sees("size 5" if user.debugger.shown.walk.row == 6 else "size 250")
+        await user.sees("size 5" if user.debugger.shown.audit_cursor.row == 6 else "size 250")
         await user.types("<end>")
-        walk = user.debugger.shown.walk
+        walk = user.debugger.shown.audit_cursor
         await user.sees(f" {walk.row} {walk.audit.suggested[-1]} {walk.audit.suggested[-1]} ")
 
 

@@ -51,7 +51,7 @@ async def test_points_added_and_dragged_by_mouse_are_saved(write, tmp_path, monk
 async def test_the_previous_run_stays_in_view_until_it_is_dismissed():
     async with opened("and", size=(120, 40)) as user:
         other_run = (await user.does("Run to end", "Leave out", "Step")).shown.other_run
-        assert (other_run.line.line.weights, other_run.curve.points[-1].update) == ((2, 3), 18)
+        assert (other_run.previous.line.weights, other_run.curve.points[-1].update) == ((2, 3), 18)
         await user.sees("⠂⠂ previous run", "the previous run is dotted")
         await user.types("<escape>")
         await user.sees(gone="previous")

@@ -38,7 +38,7 @@ async def test_the_cutoff_moves_the_predictions_but_not_the_weights(write):
         await user.sees("finds 3 of 3; 1 false alarm")
         await user.types("m")
         await user.sees("Misclassified: 1 row", "Row 3 at update 0")
-        assert user.debugger.snapshot.now.line.weights == (1,)
+        assert user.debugger.snapshot.now.model.weights == (1,)
 
 
 async def test_leaks_are_looked_for_once_and_only_when_they_would_be_shown(write, monkeypatch):

@@ -96,7 +96,7 @@ async def test_a_relabelled_run_of_many_classes_resumes():
         await user.sees("relabelled row 1")
         await user.types("sss")
         await user.sees("update 3")
-        left = user.debugger.snapshot.now.line.flat.floats.tolist()
+        left = user.debugger.snapshot.now.model.flat.floats.tolist()
     async with opened("clouds", resume=True, ready="update 3") as user:
         await user.sees("1 edit", "τ")
-        assert user.debugger.snapshot.now.line.flat.floats.tolist() == left
+        assert user.debugger.snapshot.now.model.flat.floats.tolist() == left

@@ -23,7 +23,7 @@ async def test_one_key_on_overlapping_classes_lists_an_averaged_models_mistakes(
         await user.sees("finished", "wrong (average)")
         frame = user.debugger.frame
         assert (frame.shown.page, frame.snapshot.rule.keep) == ("Samples", "average")
-        model, features = frame.snapshot.kept.line, frame.snapshot.dataset.features
+        model, features = frame.snapshot.kept.model, frame.snapshot.dataset.features
         scores = [model.bias + model.weights[0] * features.row(x)[0] for x, _ in rows]
         mistakes = [x + 1 for x, yes in rows if (scores[x] > 0) != yes]
         assert 9 <= len(mistakes) <= 12  # The nine exceptions, and little else.

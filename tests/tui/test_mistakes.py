@@ -30,7 +30,7 @@ def files(tmp_path):
 
 def listed(frame):
     found = map(frame.snapshot.at, frame.ranking.window(0, 1000))
-    return [(judged.held_out, int(judged.dataset.rows[index])) for judged, index in found]
+    return [(judged.is_test, int(judged.dataset.rows[index])) for judged, index in found]
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -40,17 +40,17 @@ async def test_the_rows_listed_as_wrong_are_the_mistakes_of_predict(files, run, 
     model = files[0].with_name("model.json")
     run("train", files[0], "--keep", keep, "--epochs", 3, "--standardize", "--save", model)
     expected = []
-    for held_out, (path, rows) in enumerate(zip(files, tables, strict=True)):
+    for is_test, (path, rows) in enumerate(zip(files, tables, strict=True)):
         guesses = csv.DictReader(run("predict", model, path).out.splitlines())
         pairs = enumerate(zip(rows, guesses, strict=True), 1)
-        expected += [(held_out, n) for n, (row, said) in pairs if row["label"] != said["predicted"]]
+        expected += [(is_test, n) for n, (row, said) in pairs if row["label"] != said["predicted"]]
     options = {"keep": keep, "epochs": "3", "standardize": "yes", "test": str(files[1])}
     async with opened(files[0], size=(120, 40), **options) as user:
         await user.does("Epoch", "View")
         frame = await user.does("Run to end", "Misclassified")
         assert listed(frame) == expected
         last = user.debugger.session.curve.up_to(*frame.snapshot.position).points[-1]
-        tested = sum(held_out for held_out, _ in expected)
+        tested = sum(is_test for is_test, _ in expected)
         assert (last.wrong, last.test_errors) == (len(expected) - tested, tested)
 
 
@@ -69,14 +69,14 @@ async def test_a_cell_of_the_matrix_lists_its_rows(tmp_path):
         await user.sees("Rows of a --test file cannot be edited")
         await user.types("/", "t2", "<enter>")
         frame = user.debugger.frame
-        assert (frame.chosen, frame.selected_held_out) == (1, True)
+        assert (frame.chosen_in_its_set, frame.chosen_is_test) == (1, True)
 
 
 async def test_the_search_reads_values_as_the_file_has_them(files):
     tables = table(files[0], 60, 2, 1), table(files[1], 30, 2, 2)
     expected = [
-        (held_out, number)
-        for held_out, rows in enumerate(tables)
+        (is_test, number)
+        for is_test, rows in enumerate(tables)
         for number, row in enumerate(rows, 1)
         if float(row["x"]) > 1 and row["colour"] == "blue" and row["label"] == "c1"
     ]
@@ -129,8 +129,8 @@ async def test_a_test_row_stays_selected_through_an_edit(files):
         row = int(user.debugger.workspace.test.rows[3])
         await user.types("/", str(row), "<enter>")
         frame = await user.does("Flip")
-        assert frame.selected_held_out
-        assert frame.snapshot.test.rows[frame.chosen] == row
+        assert frame.chosen_is_test
+        assert frame.snapshot.test.rows[frame.chosen_in_its_set] == row
 
 
 async def test_one_key_leads_from_a_first_run_to_the_mistakes_on_test_rows(files):
@@ -143,7 +143,7 @@ async def test_one_key_leads_from_a_first_run_to_the_mistakes_on_test_rows(files
         await user.types("!")
         await user.sees("On the test rows", "test error", gone="Press ! to test")
         frame = await user.does("Misclassified")
-        assert frame.selected_held_out
+        assert frame.chosen_is_test
 
 
 async def test_a_note_in_the_plot_hides_no_row():

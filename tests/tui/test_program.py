@@ -27,7 +27,7 @@ def in_a_folder(tmp_path, monkeypatch):
 
 
 def weights(user):
-    model = user.debugger.snapshot.now.line
+    model = user.debugger.snapshot.now.model
     return model.bias, *model.weights
 
 

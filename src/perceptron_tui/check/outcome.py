@@ -52,7 +52,7 @@ class Check:
     each_update: bool
     """False if the run's rows are epochs or final weights."""
     any_order: bool
-    parting: Difference | None = None
+    difference: Difference | None = None
     source_line: int | None = None
     """The line that printed or changed the first wrong number."""
 

@@ -30,10 +30,6 @@ class Program:
     arguments: tuple[str, ...] = ()
 
 
-def is_program(name: str | Path) -> bool:
-    return Path(name).suffix.lower() in (".py", ".ipynb")
-
-
 def record(program: Program, progress: Progress = unwatched, in_a_copy: bool = False) -> Recording:
     """Run the program here, or in a copy of its folder, with no keyboard and no screen."""
     path, name = program.path.expanduser().absolute(), str(program.path)

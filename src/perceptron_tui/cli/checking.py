@@ -11,10 +11,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from perceptron_tui.cli.console import ProgressLine, inform, print_json, print_lines
-from perceptron_tui.cli.opening import open_data, open_request
-from perceptron_tui.cli.options import Command, Example, GroupedHelp, shared_options
+from perceptron_tui.cli.options import (
+    Command,
+    Example,
+    GroupedHelp,
+    open_data,
+    open_request,
+    shared_options,
+)
 from perceptron_tui.errors import Cancelled, PerceptronError
-from perceptron_tui.experiment.request import Request
+from perceptron_tui.experiment.request import Request, is_program
 from perceptron_tui.experiment.settings import OPTIONS, Settings
 from perceptron_tui.readers.source import Source
 
@@ -80,7 +86,6 @@ def check(
     An option that you give is never inferred. Several traces, or a folder, get a line each.
     """
     from perceptron_tui.check.grading import is_folder, traces_in
-    from perceptron_tui.check.program import is_program
     from perceptron_tui.check.verdict import check_followable, check_trace
 
     program, traces = program_of(**running), files if example else files[1:]
@@ -123,7 +128,7 @@ def _check_programs(
     program: "Program", given: "Workspace | None", settings: Settings, as_json: bool
 ) -> int:
     from perceptron_tui.check.grading import is_folder, traces_in
-    from perceptron_tui.check.program import is_program, record
+    from perceptron_tui.check.program import record
     from perceptron_tui.check.verdict import check_runs
 
     def judged(recording: "Recording") -> "Check":

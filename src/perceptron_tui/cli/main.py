@@ -17,13 +17,16 @@ import click
 
 from perceptron_tui.cli.checking import RunsPrograms, check, program_of, program_options
 from perceptron_tui.cli.console import inform, print_json, print_lines, task
-from perceptron_tui.cli.opening import data_of, open_data, open_request, source_of
 from perceptron_tui.cli.options import (
     Command,
     Example,
     GroupedHelp,
+    data_of,
     help_all_option,
+    open_data,
+    open_request,
     shared_options,
+    source_of,
 )
 from perceptron_tui.data.options import DATA_OPTIONS
 from perceptron_tui.data.random_points import RandomPoints
@@ -297,7 +300,6 @@ def diagnose(
 def audit(file: str | None, example: Example, settings: Settings, json: bool, csv: bool) -> int:
     """Rank the rows by how doubtful their labels are."""
     from perceptron_tui.auditing import findings
-    from perceptron_tui.session.walk import cells_of
 
     _check_formats(json=json, csv=csv)
     used = _data_options(example) - {"degree", "standardize", "unscaled"}
@@ -313,7 +315,7 @@ def audit(file: str | None, example: Example, settings: Settings, json: bool, cs
     else:
         inform(workspace.summary)
         width = shutil.get_terminal_size().columns
-        print_lines(findings.report(found, partial(cells_of, workspace), width))
+        print_lines(findings.report(found, workspace.cells_of, width))
     return 0
 
 

@@ -258,23 +258,23 @@ class Dataset:
         # NumPy promises that this generator never changes, so saved work keeps its split.
         shuffled = np.random.RandomState(seed).permutation(len(self))
         by_class = shuffled[np.argsort(self.codes[shuffled], kind="stable")]
-        held = np.zeros(len(self), bool)
+        is_test = np.zeros(len(self), bool)
         for members in np.split(by_class, np.cumsum(np.bincount(self.codes))):
             nearest = int(len(members) * share + Fraction(1, 2))
-            held[members[: min(nearest, len(members) - 1)]] = True
-        if len(self) and not held.any():
+            is_test[members[: min(nearest, len(members) - 1)]] = True
+        if len(self) and not is_test.any():
             raise PerceptronError(
                 f"--split {float(share):g} takes no test row from the {len(self):,} rows: each "
                 "class keeps one to train on. Give a larger fraction, or more rows."
             )
         before, table, roles = self.preprocessor, self.table, self.roles
         if before.is_plain:
-            return self, self.rows[held]
-        training, fill = self.rows[~held] - 1, self.options.missing == "fill"
+            return self, self.rows[is_test]
+        training, fill = self.rows[~is_test] - 1, self.options.missing == "fill"
         fitted = Preprocessor.fit(table, roles, before.classes, before.file_classes, training, fill)
         columns = fitted.encode(table, roles.features, self.rows - 1)
         whole = replace(self, preprocessor=fitted, columns=columns, features=columns)
-        return whole, self.rows[held]
+        return whole, self.rows[is_test]
 
     def edited(self, changes: Changes) -> "Dataset":
         """These rows with the user's edits, before --degree and --standardize.

@@ -222,6 +222,19 @@ class Features:
         starts = near.indptr[:-1] if self.is_sparse else np.arange(0, near.size, self.count)
         return Fraction(int(np.add.reduceat(cells * cells, starts).max()), self.scale**2)
 
+    def row_hashes(self) -> Ints:
+        """A number for each row. Equal rows get equal numbers, whether dense or sparse."""
+        factors = np.random.default_rng(0).integers(1, 2**63, self.count, np.uint64) * 2 + 1
+        hashes = np.empty(len(self), np.uint64)
+        for part in slices(len(self), self.terms):
+            rows = self.values[part]
+            bits = ((rows.data if self.is_sparse else rows) + 0.0).view(np.uint64)
+            bits ^= bits >> np.uint64(32)
+            if self.is_sparse:
+                bits = type(rows)((bits, rows.indices, rows.indptr), rows.shape)
+            hashes[part] = bits @ factors
+        return hashes
+
     def constant_name(self) -> str | None:
         """The first feature that has one value in every row, other than 0."""
         columns, values = self.cells(0)

@@ -46,7 +46,7 @@ class RandomPoints:
         return f"random {self.shape}"
 
     @property
-    def held_rows(self) -> Ints:
+    def test_rows(self) -> Ints:
         return np.arange(self.rows + 1, self.rows + _TEST_ROWS + 1)
 
     def drawn(self, seed: int, largest: int | None = None) -> Dataset:

@@ -122,7 +122,7 @@ class Decider:
         """Groups of rows with the same features, by whether they also have the same class."""
         columns = self._dataset.columns
         # Sorting a hash puts equal rows side by side, and finds the few worth comparing in full.
-        hashes = _hashes(columns)
+        hashes = columns.row_hashes()
         order = np.argsort(hashes, kind="stable")
         alike, same_as_next = np.flatnonzero(np.diff(hashes[order]) == 0), np.zeros(len(order))
         for part in slices(len(alike), columns.terms):
@@ -174,19 +174,6 @@ class Decider:
         indices = self._dataset.rows.searchsorted(self.identical[False][0])
         codes = self._dataset.codes[indices]
         return indices[[0, int((codes != codes[0]).argmax())]]
-
-
-def _hashes(columns: Features) -> Ints:
-    factors = np.random.default_rng(0).integers(1, 2**63, columns.count, np.uint64) * 2 + 1
-    hashes = np.empty(len(columns), np.uint64)
-    for part in slices(len(columns), columns.terms):
-        rows = columns.values[part]
-        bits = ((rows.data if columns.is_sparse else rows) + 0.0).view(np.uint64)
-        bits ^= bits >> np.uint64(32)
-        if columns.is_sparse:
-            bits = type(rows)((bits, rows.indices, rows.indptr), rows.shape)
-        hashes[part] = bits @ factors
-    return hashes
 
 
 def _kesler(data: Dataset, has_bias: bool) -> Dataset:

@@ -108,8 +108,8 @@ class FixedPoint:
         vectors = weights.reshape(-1, len(self.inputs))
         return in_units(vectors, self.bias, self.weight).reshape(weights.shape)
 
-    def of_place(self, place: int) -> Fraction:
-        return self.weight if place % len(self.inputs) else self.bias
+    def of_weight(self, index: int) -> Fraction:
+        return self.weight if index % len(self.inputs) else self.bias
 
 
 def _class_rates(dataset: Dataset, rule: Rule, whole: bool) -> tuple[Fraction, list[float]]:

@@ -23,8 +23,8 @@ class Listed(NamedTuple):
     orders: Ints
     restarts: bool
 
-    def row(self, epoch: int, place: int) -> Any:
-        return self.orders[np.uint64(epoch & (len(self.orders) - 1)), np.uint64(place)]
+    def row(self, epoch: int, turn: int) -> Any:
+        return self.orders[np.uint64(epoch & (len(self.orders) - 1)), np.uint64(turn)]
 
 
 class Prefetching(NamedTuple):
@@ -34,10 +34,10 @@ class Prefetching(NamedTuple):
     restarts: bool
     cells: Matrix
 
-    def row(self, epoch: int, place: int) -> Any:
-        soon = min(place + 2 + 512 // self.cells.shape[1], self.listed.orders.shape[1] - 1)
+    def row(self, epoch: int, turn: int) -> Any:
+        soon = min(turn + 2 + 512 // self.cells.shape[1], self.listed.orders.shape[1] - 1)
         prefetch(self.cells, self.listed.row(epoch, soon))
-        return self.listed.row(epoch, place)
+        return self.listed.row(epoch, turn)
 
 
 def prefetch(cells: Matrix, row: int) -> None:
@@ -158,14 +158,14 @@ def shuffle(orders: Ints, draws: Ints, seed: int, first_epoch: int) -> None:
     """
     for epoch in range(len(orders)):
         order, key = orders[epoch], mix(mix(seed + 0x9E3779B9) + first_epoch + epoch)
-        for place in range(len(draws)):
-            draws[place] = mix(mix(place) ^ key) * (place + 1) >> 32
-        for place in range(len(order)):
-            order[place] = order[draws[place]]
-            order[draws[place]] = place
-        for place in range(len(order), len(draws)):
-            if draws[place] < len(order):
-                order[draws[place]] = place
+        for turn in range(len(draws)):
+            draws[turn] = mix(mix(turn) ^ key) * (turn + 1) >> 32
+        for turn in range(len(order)):
+            order[turn] = order[draws[turn]]
+            order[draws[turn]] = turn
+        for turn in range(len(order), len(draws)):
+            if draws[turn] < len(order):
+                order[draws[turn]] = turn
 
 
 def mix(bits: int) -> int:

@@ -29,20 +29,20 @@ def train(
     for epoch in range(first_epoch, span.end_epoch):
         updates_before, end = updates, min(rows, start + visits_left)
 
-        for place in range(start, end):
-            i = order.row(epoch, place)
+        for turn in range(start, end):
+            i = order.row(epoch, turn)
             step = rule(w, X, i, float(labels[i]), rate.at(i, epoch, updates), test, *own)
             if step:
                 updates += 1
-                yield epoch * rows + place, i, step
+                yield epoch * rows + turn, i, step
                 if order.restarts:
                     break
 
-        visits_left, start = visits_left - (place + 1 - start), 0
+        visits_left, start = visits_left - (turn + 1 - start), 0
         # An epoch with no update has converged, and one that ends on earlier weights is a cycle.
         if updates == updates_before or same(w, span.cycle_checkpoint) or not visits_left:
             break
-    return epoch * rows + place + 1
+    return epoch * rows + turn + 1
 
 
 class Span(NamedTuple):

@@ -38,6 +38,7 @@ class Breakpoint:
     number: int = 0
     """A row, or the count for `at_most`."""
     held_out: bool = False
+    """Whether it is a test row. Saved state stores the field under this name."""
 
     @property
     def words(self) -> str:
@@ -50,6 +51,10 @@ class Position(NamedTuple):
 
     update: int = 0
     visit: int = 0
+
+
+def is_program(name: str | Path) -> bool:
+    return Path(name).suffix.lower() in (".py", ".ipynb")
 
 
 def new_key() -> str:
@@ -108,7 +113,7 @@ class Request:
     @property
     def is_a_program(self) -> bool:
         """Whether the file is Python, so that its data can be had only by running it."""
-        return self.path is not None and self.path.suffix.lower() in (".py", ".ipynb")
+        return self.path is not None and is_program(self.path)
 
     @property
     def from_debug(self) -> bool:

@@ -18,6 +18,7 @@ from perceptron_tui.experiment.edits import Edit, cell_changes, checksum, withou
 from perceptron_tui.experiment.migration import as_it_was_read, migrated_edits
 from perceptron_tui.experiment.request import ROW_KINDS, Position, Request, Resolved, new_key
 from perceptron_tui.experiment.settings import Settings, steady_rule
+from perceptron_tui.explain.rows import file_row
 from perceptron_tui.options import ON
 from perceptron_tui.readers.examples import example_at
 from perceptron_tui.readers.formats import read_table
@@ -92,6 +93,14 @@ class Workspace:
         """The number for a row that is added."""
         return 1 + max([self.whole.table.height, *(max(edit.rows) for edit in self.request.edits)])
 
+    def cells_of(self, row: int) -> str:
+        """A row's cells as text, by which its label can be judged. One left out has none."""
+        if self.whole.find(row) is not None:
+            for data in filter(None, [self.dataset, self.test]):
+                if (index := data.find(row)) is not None:
+                    return file_row(data, index)
+        return ""
+
     def stamped(self, edit: Edit) -> Edit:
         """The edit with a checksum of its rows, to notice later if they have changed."""
         if isinstance(self.request.data, RandomPoints):
@@ -102,7 +111,7 @@ class Workspace:
         """The file's usual ending, and the user's table with nothing changed but their edits."""
         dataset, data = self.whole, self.request.data
         if isinstance(data, RandomPoints):  # Its test rows would come back as rows to train on.
-            changes = {**dataset.table.changes, **dict.fromkeys((data.held_rows - 1).tolist())}
+            changes = {**dataset.table.changes, **dict.fromkeys((data.test_rows - 1).tolist())}
             dataset = replace(dataset, table=replace(dataset.table, changes=changes))
         source = data if isinstance(data, Source) and self.from_a_file else None
         return edited_table(dataset, source, progress)
@@ -114,15 +123,15 @@ def open_workspace(request: Request, progress: Progress = unwatched) -> Workspac
     settings = request.settings
     test_rows: Ints = np.empty(0, np.int64)
     if isinstance(request.data, RandomPoints):
-        test_rows = request.data.held_rows
+        test_rows = request.data.test_rows
     elif settings.split:  # Before the edits, so that they move no row in or out.
         data, test_rows = data.hold_out(settings.split, settings.rule.seed)
     whole = training = data.edited(cell_changes(data.table, request.edits))
     test = None
-    if (held := np.isin(whole.rows, test_rows)).any():
-        if held.all():
+    if (is_test := np.isin(whole.rows, test_rows)).any():
+        if is_test.all():
             raise PerceptronError("That would leave no row to train on.")
-        training, test = whole.part(~held), replace(whole.part(held), notices=())
+        training, test = whole.part(~is_test), replace(whole.part(is_test), notices=())
     if settings.steady:  # From here on it is replaced by the options that it stands for.
         options = steady_options(settings, training, isinstance(request.data, Source))
         words = " ".join(Settings(options).arguments) or "the options that you already gave"

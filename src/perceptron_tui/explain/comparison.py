@@ -27,7 +27,7 @@ class Comparison(NamedTuple):
     before: str
     now: str
     difference: str
-    line_before: Classifier
+    model_before: Classifier
     """The model at the end of the previous run."""
 
     def report(self) -> list[str]:

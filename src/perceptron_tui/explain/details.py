@@ -52,10 +52,10 @@ class RowTracker:
         limit = units.limits[int(self._code > 0)]
         wrong = margins < limit - error
         reached = first  # Where rounding could decide, the row is judged exactly.
-        for place in np.flatnonzero(wrong != (margins <= limit + error)).tolist():
-            weights = problem.advance(weights, history.log(reached, first + place))
-            reached = first + place
-            wrong[place] = problem.is_wrong(self._index, weights)
+        for index in np.flatnonzero(wrong != (margins <= limit + error)).tolist():
+            weights = problem.advance(weights, history.log(reached, first + index))
+            reached = first + index
+            wrong[index] = problem.is_wrong(self._index, weights)
         return scores * float(units.score), wrong
 
     def _scores(self, weights: Floats, log: Log) -> Floats:
@@ -102,9 +102,9 @@ def score_history(
         scores, wrong = tracker.follow(first, last)
         # A score can swing many times between two marks, which a sample of it would hide.
         starts = np.append(0, marks[(marks >= first) & (marks < last)] + 1 - first)
-        places = marks.searchsorted(first + starts)
-        np.minimum.at(lowest, places, np.minimum.reduceat(scores, starts))
-        np.maximum.at(highest, places, np.maximum.reduceat(scores, starts))
+        indices = marks.searchsorted(first + starts)
+        np.minimum.at(lowest, indices, np.minimum.reduceat(scores, starts))
+        np.maximum.at(highest, indices, np.maximum.reduceat(scores, starts))
         breaks = np.flatnonzero(wrong[1:] > wrong[:-1])
         mends = np.flatnonzero(wrong[1:] < wrong[:-1])
         times += len(breaks)

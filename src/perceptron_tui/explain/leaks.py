@@ -3,7 +3,7 @@
 import numpy as np
 
 from perceptron_tui.data.dataset import Dataset
-from perceptron_tui.data.features import Features, Floats, Ints, slices
+from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.explain.terms import categories_in, numbers_in, varying_fields
 from perceptron_tui.text import clipped, listed
 
@@ -14,29 +14,12 @@ _BINS_PER_CLASS = 200
 
 def duplicates(training: Dataset, test: Dataset) -> int:
     """How many test rows have the same features as a training row."""
-    known, wanted = _hashes(training.columns), _hashes(test.columns)
+    known, wanted = training.columns.row_hashes(), test.columns.row_hashes()
     order = known.argsort()
     matches = order[np.minimum(known[order].searchsorted(wanted), len(known) - 1)]
     likely = np.flatnonzero(known[matches] == wanted)
     differences = training.columns.values[matches[likely]] != test.columns.values[likely]
     return int(np.count_nonzero(differences.sum(axis=1) == 0))
-
-
-def _hashes(features: Features) -> Ints:
-    """A number for each row. Zeros add nothing, so dense and sparse rows agree."""
-
-    def mixed(values: Floats, columns: Ints) -> Ints:
-        bits = (values.astype(np.float64) + 0.0).view(np.uint64)  # Adding 0 turns -0 into 0.
-        for factor in (2 * columns.astype(np.uint64) + 1, np.uint64(1)):
-            bits = (bits ^ (bits >> 32)) * np.uint64(0x9E3779B97F4A7C15) * factor
-        return bits
-
-    values = features.values
-    if features.is_sparse:
-        sums = np.append(np.uint64(0), np.cumsum(mixed(values.data, values.indices)))
-        return np.asarray(np.diff(sums[values.indptr]))
-    columns, parts = np.arange(features.count), slices(*values.shape)
-    return np.concatenate([mixed(values[part], columns).sum(axis=1) for part in parts])
 
 
 def leaking_columns(training: Dataset, test: Dataset) -> list[str]:

@@ -68,12 +68,12 @@ def categories_in(data: Dataset, at: int) -> Ints:
     """Each row's index among a category's values, or -1 if training never saw its value."""
     field, column = data.fields[at], data.roles.features[at]
     flags = data.columns.values[:, field.start : field.places.stop]
-    places = np.asarray(flags @ np.arange(1.0, len(field.places) + 1)).astype(np.int32)
+    indices = np.asarray(flags @ np.arange(1.0, len(field.places) + 1)).astype(np.int32)
     if len(field.places) == len(field.values):
-        return places - 1
+        return indices - 1
     # Of two values, the first has no feature, so it looks the same as a value never seen.
     unknown = field.unknown(data.table.columns[column], np.arange(data.table.height))
-    return np.where(_as_edited(data, column, unknown, blank=False), -1, places)
+    return np.where(_as_edited(data, column, unknown, blank=False), -1, indices)
 
 
 def varying_fields(data: Dataset, share: float) -> list[int]:

@@ -26,9 +26,9 @@ _SCORE = 3
 """The column that holds the score of a visit."""
 
 
-def parameter_name(problem: Problem, place: int, as_weight: bool = True) -> str:
+def parameter_name(problem: Problem, index: int, as_weight: bool = True) -> str:
     """The heading of the loop's weight at this index. With `as_weight`, that of x1 is w1."""
-    data, (code, at) = problem.dataset, divmod(place, len(problem.units.inputs))
+    data, (code, at) = problem.dataset, divmod(index, len(problem.units.inputs))
     if not at:
         name = "b"
     elif problem.gram:
@@ -58,11 +58,11 @@ class Trace:
         self._problem, self._style, self._visits = problem, style, visits
         rule, size, self._next_visit = problem.rule, len(problem.units.inputs), 0
         self._shown = [at for at in range(problem.width + 1) if at % size or rule.has_bias]
-        self._units = list(map(problem.units.of_place, self._shown))
+        self._units = list(map(problem.units.of_weight, self._shown))
         self._peaks = np.abs(problem.units.start)
         """The largest size of each weight so far, which bounds its rounding error."""
         if problem.update_rule.sums_an_epoch:
-            units = [float(problem.units.of_place(at)) for at in range(size)]
+            units = [float(problem.units.of_weight(at)) for at in range(size)]
             self._peaks = np.maximum(self._peaks, summed_sizes(problem) / units)
         self._rounds = not rule.update_rule.fixed_steps or rule.decay or rule.balance or rule.kernel
         row = "rows" if rule.update_rule.sums_an_epoch else "row"

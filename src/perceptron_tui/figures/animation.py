@@ -142,5 +142,5 @@ def _weights_text(model: Classifier) -> str:
     count, bias = len(line.counts) - 1, f"b = {short_text(line.bias, 7)}"
     if isinstance(model, Dual) and count > 6:
         return f"{bias}, and α is above 0 for {counted(len(model.support), 'row')}"
-    numbers = (short_text(line.parameter(place), 7) for place in range(1, count + 1))
+    numbers = (short_text(line.parameter(index), 7) for index in range(1, count + 1))
     return f"{bias}, {name} = ({listed(numbers, count, 6)})"

@@ -117,7 +117,7 @@ def telling_pair(columns: Features) -> tuple[int, int]:
         spans = np.ptp(sample, axis=0)
         # The file's order will do, unless it begins as an image's corner, where nothing varies.
         merits, measures = spans > 0 if spans[:2].all() else spans, measures & (spans > 0)
-    places = np.union1d([0, 1], np.flatnonzero(merits))
-    order = np.lexsort((-merits[places].astype(float), ~measures[places]))
-    first, second = places[order[:2]].tolist()
+    indices = np.union1d([0, 1], np.flatnonzero(merits))
+    order = np.lexsort((-merits[indices].astype(float), ~measures[indices]))
+    first, second = indices[order[:2]].tolist()
     return first, second

@@ -48,7 +48,7 @@ class Followed(NamedTuple):
 
     @property
     def first_wrong(self) -> int | None:
-        return self.check.parting.update if self.check.parting else None
+        return self.check.difference.update if self.check.difference else None
 
 
 def follow(workspace: Workspace, progress: Progress) -> Followed:
@@ -87,7 +87,7 @@ class RecordedProblem(Problem):
             units = {"rate": Fraction(1, 10**places)}
         test = {"tie": rule.tie, "threshold": rule.threshold, "margin": rule.margin}
         super().__init__(dataset, Rule(order="restart", **units, **test))
-        self.counts = weights / [float(self.units.of_place(i)) for i in range(weights.shape[1])]
+        self.counts = weights / [float(self.units.of_weight(i)) for i in range(weights.shape[1])]
         if self.units.exact:
             self.counts = np.rint(self.counts)
         self.units.start, updates = self.counts[0], len(weights) - 1

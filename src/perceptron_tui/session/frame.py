@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from perceptron_tui.engine.problem import Weights
-from perceptron_tui.engine.stopping import Stop
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.explain.curve import Curve
 from perceptron_tui.explain.details import RelatedRows, ScoreHistory
@@ -17,8 +16,8 @@ from perceptron_tui.model.base import Classifier
 from perceptron_tui.plot.views import Other, Views, views_of
 from perceptron_tui.session.following import Followed
 from perceptron_tui.session.listing import ranking_of
-from perceptron_tui.session.shown import SORTS, OtherRun, ViewState
 from perceptron_tui.session.snapshot import Evaluation, Snapshot
+from perceptron_tui.session.view_state import SORTS, OtherRun, ViewState
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,16 +34,12 @@ class Frame:
     related_rows: RelatedRows | None = None
 
     @property
-    def end(self) -> Stop | None:
-        return self.snapshot.end
-
-    @property
     def ranking(self) -> Ranking:
         shown = self.shown
         return ranking_of(self.snapshot, shown.wrong_only, shown.sort, shown.cell, shown.search)
 
     @cached_property
-    def selected_place(self) -> int | None:
+    def selected_index(self) -> int | None:
         """The list starts on its first row. Among mistakes, the test rows say most."""
         shown, snapshot = self.shown, self.snapshot
         if shown.selected is not None or shown.page != "Samples":
@@ -54,24 +49,24 @@ class Frame:
         return next(iter(self.ranking.window(start, start + 1)), None)
 
     @property
-    def chosen_place(self) -> int | None:
+    def chosen_index(self) -> int | None:
         """The row that a key acts on: the selected one, or else the one just visited."""
-        return self.snapshot.current if self.selected_place is None else self.selected_place
+        return self.snapshot.current if self.selected_index is None else self.selected_index
 
     @property
-    def chosen(self) -> int | None:
+    def chosen_in_its_set(self) -> int | None:
         """The chosen row's index in its own set."""
-        return None if self.chosen_place is None else self.snapshot.at(self.chosen_place)[1]
+        return None if self.chosen_index is None else self.snapshot.at(self.chosen_index)[1]
 
     @property
-    def selected_held_out(self) -> bool:
-        return self.snapshot.at(self.chosen_place or 0)[0].held_out
+    def chosen_is_test(self) -> bool:
+        return self.snapshot.at(self.chosen_index or 0)[0].is_test
 
     @property
     def explained(self) -> tuple[Evaluation[Classifier], Weights]:
         """The chosen row's set, and the weights whose sums explain its score."""
-        rows, _ = self.snapshot.at(self.chosen_place or 0)
-        return rows, rows.line if isinstance(rows.line, Weights) else self.snapshot.now.line
+        rows, _ = self.snapshot.at(self.chosen_index or 0)
+        return rows, rows.model if isinstance(rows.model, Weights) else self.snapshot.now.model
 
     @cached_property
     def confusions(self) -> list[Confusion]:
@@ -92,7 +87,7 @@ def carried_over(before: Frame, new: Workspace) -> ViewState:
     changes: dict[str, Any] = {"cell": None, "search": None, "flags": {}}
     if shown.selected is not None:
         rows, index = snapshot.at(shown.selected)
-        data, start = (new.test, len(new.dataset)) if rows.held_out else (new.dataset, 0)
+        data, start = (new.test, len(new.dataset)) if rows.is_test else (new.dataset, 0)
         found = data.find(int(rows.dataset.rows[index])) if data else None
         changes["selected"] = None if found is None else start + found
     if new.dataset.is_multiclass and shown.lower == "Cutoff":
@@ -100,10 +95,12 @@ def carried_over(before: Frame, new: Workspace) -> ViewState:
     if shown.page == "Program" and not new.request.program:
         changes["page"] = "Training"
     if _audited(old) != _audited(new):
-        changes |= {"walk": None, "page": "Samples"} if shown.page == "Audit" else {"walk": None}
+        changes["audit_cursor"] = None
+        if shown.page == "Audit":
+            changes["page"] = "Samples"
     if old.dataset.columns.names != new.dataset.columns.names:
         return shown.changed(**changes, views=views_of(new.dataset), pen=None, other_run=None)
-    previous = OtherRun(Other(old.dataset, snapshot.kept.line), before.curve)
+    previous = OtherRun(Other(old.dataset, snapshot.kept.model), before.curve)
     return shown.changed(**changes, other_run=previous if snapshot.position.update else OtherRun())
 
 

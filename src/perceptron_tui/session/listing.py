@@ -29,7 +29,7 @@ _SIGNS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 class Cell(NamedTuple):
     """A cell of a confusion matrix."""
 
-    held_out: bool = False
+    is_test: bool = False
     actual: int = 0
     predicted: int = 0
 
@@ -38,19 +38,19 @@ class Cell(NamedTuple):
 class Search:
     text: str
     found: Mask
-    """By place, the rows that meet the terms that do not depend on the model."""
+    """By index, the rows that meet the terms that do not depend on the model."""
     about_the_model: Sequence[Callable[[Scores], Mask]]
 
     def found_in(self, snapshot: Snapshot) -> Mask:
-        """By place, the rows that meet every term under the snapshot's kept model."""
+        """By index, the rows that meet every term under the snapshot's kept model."""
         found = self.found
         for meets in self.about_the_model:
             found = found & np.concatenate([meets(each.scores) for each in snapshot.sets])
         return found
 
 
-def place_named(workspace: Workspace, name: str) -> int | None:
-    """The place of a row such as 12 or t12. A number in both sets means the training row."""
+def index_named(workspace: Workspace, name: str) -> int | None:
+    """The index of a row such as 12 or t12. A number in both sets means the training row."""
     if not (match := re.fullmatch(r"(t?)(\d{1,18})", name.casefold())):
         return None
     if not match[1] and (index := workspace.dataset.find(int(match[2]))) is not None:
@@ -63,7 +63,7 @@ def place_named(workspace: Workspace, name: str) -> int | None:
 def ranking_of(
     snapshot: Snapshot, wrong_only: bool, sort: str, cell: Cell | None, search: Search | None
 ) -> Ranking:
-    """The listed places. The lowest margins come first, or the rows that caused most updates."""
+    """The listed indices. The lowest margins come first, or the rows that caused most updates."""
     sets, keys = snapshot.sets, None
     if sort == "score":
         keys = np.concatenate([each.margins for each in sets])
@@ -76,7 +76,7 @@ def ranking_of(
         in_cell = [
             (each.dataset.codes == cell.actual)
             & (each.scores.predicted == cell.predicted)
-            & (each.held_out == cell.held_out)
+            & (each.is_test == cell.is_test)
             for each in sets
         ]
         filters.append(np.concatenate(in_cell))

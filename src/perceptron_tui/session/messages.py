@@ -106,7 +106,7 @@ def what_changed(before: Workspace, after: Workspace) -> str:
 
 def _kept_model(snapshot: Snapshot) -> str:
     """The pocket's or the average's weights, if they are few. The Results page shows any."""
-    model, count = snapshot.kept.line, snapshot.dataset.features.count
+    model, count = snapshot.kept.model, snapshot.dataset.features.count
     if not (snapshot.kept_title and snapshot.position.visit):
         return ""
     if not isinstance(model, Linear) or count > _FEW_WEIGHTS:

@@ -19,22 +19,22 @@ from perceptron_tui.model.base import Classifier, Standing
 from perceptron_tui.session.session import Session
 from perceptron_tui.text import short_text
 
-Line = TypeVar("Line", bound=Classifier, covariant=True)
+Model = TypeVar("Model", bound=Classifier, covariant=True)
 _NEARBY_LINES, _NEARBY_WEIGHTS = 150, 100
 _MANY_FEATURES = 30
 _WHOSE = {"best": " (pocket)", "average": " (average)", "vote": " (vote)"}
 
 
-class Evaluation(Generic[Line]):
+class Evaluation(Generic[Model]):
     """A classifier, and how some rows fare under it."""
 
     def __init__(
-        self, line: Line, dataset: Dataset, held_out: bool = False, cut: bool = False
+        self, model: Model, dataset: Dataset, is_test: bool = False, cut: bool = False
     ) -> None:
         """`cut` says that the model has a cutoff of the user's, which training knows nothing of."""
-        self.line, self.dataset, self.held_out = line, dataset, held_out
-        self.scores = line.scores(dataset.features)
-        if held_out or cut:  # No rule updates on these rows, so only a prediction can be wrong.
+        self.model, self.dataset, self.is_test = model, dataset, is_test
+        self.scores = model.scores(dataset.features)
+        if is_test or cut:  # No rule updates on these rows, so only a prediction can be wrong.
             self.wrong: Mask = self.scores.predicted != dataset.codes
         else:
             self.wrong = self.scores.wrong(dataset.codes)
@@ -57,7 +57,7 @@ class Evaluation(Generic[Line]):
             return Standing.RIGHT
         if self.dataset.is_multiclass:
             return Standing.when_wrong(Fraction(self.margins[index]))
-        side = int(self.scores.sides(self.line.criterion.threshold)[index])
+        side = int(self.scores.sides(self.model.criterion.threshold)[index])
         return Standing.when_wrong(side * int(self.dataset.labels[index]))
 
 
@@ -72,7 +72,7 @@ class Window(NamedTuple):
 class Snapshot:
     """It is made in the session's thread and never changes, so the screen can safely read it.
 
-    Rows are found by their place, which counts through the training rows and then the test rows.
+    Rows are found by one index, which counts through the training rows and then the test rows.
     """
 
     def __init__(self, session: Session, window: Window | None = None) -> None:
@@ -112,31 +112,30 @@ class Snapshot:
         if self.kept_title:
             self.kept = Evaluation(history.kept.classifier(update, visit, trail[-1]), self.dataset)
         if stop and stop not in session.advice:
-            session.advice[stop] = session.advise(stop, self.kept.line)
-        self.cutoff = session.cutoff_for(self.kept.line)
+            session.advice[stop] = session.advise(stop, self.kept.model)
+        self.cutoff = session.cutoff_for(self.kept.model)
         self.advice = session.advice[stop] if stop and self.cutoff is None else None
         if self.cutoff is not None:
-            self.kept = Evaluation(with_cutoff(self.kept.line, self.cutoff), self.dataset, cut=True)
-        self.tested = Evaluation(self.kept.line, self.test, held_out=True) if self.test else None
+            self.kept = Evaluation(
+                with_cutoff(self.kept.model, self.cutoff), self.dataset, cut=True
+            )
+        self.tested = Evaluation(self.kept.model, self.test, is_test=True) if self.test else None
         self.sets = [self.kept, self.tested] if self.tested else [self.kept]
 
-    def at(self, place: int) -> tuple[Evaluation[Classifier], int]:
+    def at(self, index: int) -> tuple[Evaluation[Classifier], int]:
         """A row's set, and its index there."""
-        if self.tested and place >= len(self.dataset):
-            return self.tested, place - len(self.dataset)
-        return self.kept, place
+        if self.tested and index >= len(self.dataset):
+            return self.tested, index - len(self.dataset)
+        return self.kept, index
 
     @cached_property
     def wrong(self) -> Mask:
-        """By place, the rows that the kept model misclassifies."""
+        """By index, the rows that the kept model misclassifies."""
         return np.concatenate([each.wrong for each in self.sets])
 
     @property
     def test_error(self) -> float | None:
         return self.tested.wrong_count / len(self.tested.dataset) if self.tested else None
-
-
-take_snapshot = Snapshot
 
 
 class UpdateRows:
@@ -162,9 +161,9 @@ class UpdateRows:
         """The weights that the columns show, where they are not all the weights in order."""
         self._index = self.moved or range(len(problem.units.inputs))
         self.size = len(self._index)
-        self.places = range(self.size)[max(0, window.first_weight - 30) :][:_NEARBY_WEIGHTS]
-        """Which of the weights' columns, with the bias at place 0."""
-        self._weights = np.array([self._index[place] for place in self.places], np.int64)
+        self.columns = range(self.size)[max(0, window.first_weight - 30) :][:_NEARBY_WEIGHTS]
+        """Which of the weights' columns, with the bias at index 0."""
+        self._weights = np.array([self._index[index] for index in self.columns], np.int64)
         self.last_exact, self._log = history.last_exact, history.log(first, last)
         self._counts = self._two_vectors(history) if self._multiclass else self._one_vector(history)
         if problem.gram:
@@ -194,21 +193,21 @@ class UpdateRows:
         more = ["class"] if self._multiclass else ["its α"] if self._problem.gram else []
         return ["#", "epoch", "row", *more]
 
-    def weight_name(self, place: int) -> str:
+    def weight_name(self, index: int) -> str:
         """A feature that is called b is put in quotes, since b is the bias."""
-        place, problem = self._index[place], self._problem
-        if not place or problem.gram:
-            return parameter_name(problem, place) if place else "b"
-        name = problem.dataset.features.weight_name(place - 1)
+        index, problem = self._index[index], self._problem
+        if not index or problem.gram:
+            return parameter_name(problem, index) if index else "b"
+        name = problem.dataset.features.weight_name(index - 1)
         return '"b"' if name == "b" else name
 
     def update_of(self, line: int) -> int:
         return -(-line // self.lines_each)
 
-    def weight(self, line: int, place: int) -> Fraction:
+    def weight(self, line: int, index: int) -> Fraction:
         start = self.updates.start * self.lines_each
-        count = self._counts[line - start, place - self.places.start]
-        weight = Fraction(count) * self._problem.units.of_place(place)
+        count = self._counts[line - start, index - self.columns.start]
+        weight = Fraction(count) * self._problem.units.of_weight(index)
         if self.update_of(line) <= self.last_exact:
             return weight
         largest = np.abs(self._counts[line - start]).max() * float(self._problem.units.weight)

@@ -14,7 +14,7 @@ from perceptron_tui.experiment.advice import REMEDIES
 from perceptron_tui.experiment.columns import ColumnChoice
 from perceptron_tui.experiment.request import ROW_KINDS, WORDING, Breakpoint, Kind, new_key
 from perceptron_tui.experiment.settings import Settings
-from perceptron_tui.session.listing import place_named
+from perceptron_tui.session.listing import index_named
 from perceptron_tui.session.messages import offer, what_changed
 from perceptron_tui.session.session import Session
 from perceptron_tui.text import clipped, counted, listed
@@ -74,16 +74,16 @@ async def change_breakpoints(control: Controller) -> None:
 
 async def _ask_for_breakpoint(control: Controller, kind: Kind) -> Breakpoint:
     def on_row(name: str) -> Breakpoint:
-        if (place := place_named(control.workspace, name)) is None:
+        if (overall_index := index_named(control.workspace, name)) is None:
             raise PerceptronError("No row in use has that number. A test row's is as in t12.")
-        rows, index = control.snapshot.at(place)
-        if rows.held_out and kind == "causes":
+        rows, index = control.snapshot.at(overall_index)
+        if rows.is_test and kind == "causes":
             raise PerceptronError("This is a test row, so it never causes an update.")
-        return Breakpoint(kind, int(rows.dataset.rows[index]), rows.held_out)
+        return Breakpoint(kind, int(rows.dataset.rows[index]), rows.is_test)
 
-    title, place = f"Stop when {WORDING[kind].format('N')}", control.frame.chosen_place
+    title, overall_index = f"Stop when {WORDING[kind].format('N')}", control.frame.chosen_index
     if kind in ROW_KINDS:
-        row = "" if place is None else row_name(*control.snapshot.at(place))
+        row = "" if overall_index is None else row_name(*control.snapshot.at(overall_index))
         return await control.ask(Prompt(title, "Which row?", on_row, row))
     if kind == "at_most":
         return Breakpoint(kind, await control.ask(Prompt(title, "How many?", whole_number)))

@@ -12,6 +12,7 @@ from textual import events
 from textual.actions import SkipAction
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding
+from textual.command import CommandPalette
 from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.screen import Screen
@@ -23,7 +24,6 @@ from perceptron_tui.errors import Cancelled, PerceptronError
 from perceptron_tui.experiment.request import Request
 from perceptron_tui.experiment.saved import Autosave
 from perceptron_tui.experiment.settings import Settings
-from perceptron_tui.tui.dialogs.palette import Palette
 from perceptron_tui.tui.dialogs.picker import Picker
 from perceptron_tui.tui.terminal.glyphs import AsciiFilter
 from perceptron_tui.tui.terminal.typeahead import Typeahead
@@ -37,6 +37,14 @@ if TYPE_CHECKING:
 _ASCII = AsciiFilter()
 _LEAST_WIDTH, _LEAST_HEIGHT = 60, 18
 _TOO_SMALL = f"Too small.\nIt needs {_LEAST_WIDTH}x{_LEAST_HEIGHT}.\nq quits."
+
+
+class Palette(CommandPalette):
+    def on_click(self, event: events.Click) -> None:
+        # A resize can overtake a click and leave it off the screen. Textual's own handler, which
+        # runs after this one, would then raise NoWidget.
+        if not self.size.contains_point(event.screen_offset):
+            event.prevent_default()
 
 
 class PerceptronApp(App[None]):

@@ -22,8 +22,8 @@ from perceptron_tui.session.listing import Cell
 from perceptron_tui.session.messages import Message, message_for
 from perceptron_tui.session.runner import SLOW, Move, OpenRun
 from perceptron_tui.session.session import Session
-from perceptron_tui.session.shown import ViewState
 from perceptron_tui.session.snapshot import Snapshot
+from perceptron_tui.session.view_state import ViewState
 from perceptron_tui.tui.work import TOO_LITTLE_MEMORY, Tasks, Value, Work, in_thread
 
 Action = Callable[["Controller"], object]
@@ -67,10 +67,10 @@ class Controller:
             self.workspace, self.views, self.followed, self.snapshot, self.shown, running, points
         )
 
-    def chosen_place(self) -> int:
-        if (place := self.frame.chosen_place) is None:
+    def chosen_index(self) -> int:
+        if (index := self.frame.chosen_index) is None:
             raise PerceptronError("Select a row first. Press a to list them all.")
-        return place
+        return index
 
     def act(self, action: Action) -> None:
         async def acting() -> None:
@@ -175,14 +175,14 @@ class Controller:
         self.shown = self.shown.changed(page="Training", pane="Plot", views=views)
         self.put_the_pen(pen, self.shown.selected)
 
-    def put_the_pen(self, point: tuple[float, float], place: int | None) -> None:
+    def put_the_pen(self, point: tuple[float, float], index: int | None) -> None:
         """On a training row, the pen takes that row's own coordinates."""
-        if place is not None and place < len(self.dataset):
-            row, (across, up) = self.dataset.columns.row(place), self.shown.views[0].pair
+        if index is not None and index < len(self.dataset):
+            row, (across, up) = self.dataset.columns.row(index), self.shown.views[0].pair
             point = float(row[across]), float(row[up or 0])
         else:
-            place = None
-        self.shown = self.shown.changed(pen=point, selected=place)
+            index = None
+        self.shown = self.shown.changed(pen=point, selected=index)
 
     def again(self, **changes: Any) -> Request:
         """A request for the same file from update 0, with some changes."""
@@ -216,7 +216,7 @@ class Controller:
             self.returned_edits = self.exported_edits = request.edits
         # A fitted model opens on its mistakes.
         page = "Program" if self.followed else "Samples" if request.model_settings else "Training"
-        shown["pointed"] = Cell(held_out=bool(self.workspace.test))  # Test rows say the most.
+        shown["pointed"] = Cell(is_test=bool(self.workspace.test))  # Test rows say the most.
         self.shown = ViewState(views_of(self.dataset), page)._replace(**shown)
         if self.followed:
             self.shown = self.shown.beside_the_correct_run(self.followed.check)
@@ -254,8 +254,8 @@ class Controller:
         sentences = [news, *endings[::-1], difference] if news else [difference, *endings[::-1]]
         self._news = Message(" ".join(sentences))
         # A run that was changed at its start leaves the boundary that it would have ended on.
-        if (other_run := self.shown.other_run) and other_run.line is None:
-            other_run = other_run._replace(line=Other(before.dataset, comparison.line_before))
+        if (other_run := self.shown.other_run) and other_run.previous is None:
+            other_run = other_run._replace(previous=Other(before.dataset, comparison.model_before))
         self.show(other_run=other_run)
 
     def _failed(self, session: Session, error: Exception) -> None:

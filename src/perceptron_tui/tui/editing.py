@@ -34,8 +34,8 @@ async def undo(control: Controller) -> None:
 
 def _row_to_edit(control: Controller) -> tuple[Dataset, int, int]:
     """The chosen row's set, its index there, and its number."""
-    rows, index = control.snapshot.at(control.chosen_place())
-    if rows.held_out and not control.workspace.request.seeds_data:
+    rows, index = control.snapshot.at(control.chosen_index())
+    if rows.is_test and not control.workspace.request.seeds_data:
         raise PerceptronError("Rows of a --test file cannot be edited. Those of --split can.")
     return rows.dataset, index, int(rows.dataset.rows[index])
 

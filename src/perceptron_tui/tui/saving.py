@@ -61,8 +61,8 @@ async def _save_rows(control: Controller) -> None:
     listed[ranking.window(0, len(ranking))] = True
 
     def pieces(_: Path, progress: Progress) -> Iterator[str]:
-        lines = 0
-        for text in mistakes_as_csv(control.workspace, snapshot.kept.line, snapshot.caused, listed):
+        lines, model = 0, snapshot.kept.model
+        for text in mistakes_as_csv(control.workspace, model, snapshot.caused, listed):
             progress((lines := lines + text.count("\n")) / (1 + len(ranking)))
             yield text
 
@@ -70,7 +70,7 @@ async def _save_rows(control: Controller) -> None:
 
 
 async def _save_model(control: Controller) -> None:
-    model = Model(control.dataset.preprocessor, control.snapshot.kept.line)
+    model = Model(control.dataset.preprocessor, control.snapshot.kept.model)
     await _save(control, "-model.json", lambda *_: [model.as_text()])
 
 

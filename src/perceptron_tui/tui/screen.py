@@ -23,8 +23,7 @@ from perceptron_tui.tui.pages.page import Page, TrainingPage, link, tabs
 from perceptron_tui.tui.pages.program import ProgramPage
 from perceptron_tui.tui.pages.results import ResultsPage
 from perceptron_tui.tui.pages.samples import AuditPage, SamplesPage
-from perceptron_tui.tui.widgets.bars import Controls, MessageBar, RunFacts, StatusLine
-from perceptron_tui.tui.widgets.timeline import Timeline
+from perceptron_tui.tui.widgets.bars import Controls, MessageBar, RunFacts, StatusLine, Timeline
 from perceptron_tui.tui.widgets.updates import UpdateChosen
 
 _PAGES = TrainingPage, SamplesPage, AuditPage, ResultsPage, DiagnosisPage, ProgramPage

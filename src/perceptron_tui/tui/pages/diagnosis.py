@@ -9,12 +9,12 @@ from perceptron_tui.errors import PerceptronError, Progress
 from perceptron_tui.experiment.edits import Edit
 from perceptron_tui.experiment.workspace import Workspace
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.shown import CONFLICT, SUSPECT
+from perceptron_tui.session.view_state import CONFLICT, SUSPECT
 from perceptron_tui.tui.controller import Action, Controller
 from perceptron_tui.tui.editing import edit
 from perceptron_tui.tui.pages.page import Page
+from perceptron_tui.tui.widgets.lines import TextPane
 from perceptron_tui.tui.widgets.plot import Plot
-from perceptron_tui.tui.widgets.reading import TextPane
 from perceptron_tui.tui.work import in_thread
 
 if TYPE_CHECKING:

@@ -98,7 +98,7 @@ class Page(Widget):
                 self.control.show(pane=name)
 
     def on_sample_selected(self, message: SampleSelected) -> None:
-        self.control.show(selected=message.place)
+        self.control.show(selected=message.index)
 
     def on_plot_zoomed(self, message: Plot.Zoomed) -> None:
         editing.reframe(self.control, message.factor)

@@ -15,8 +15,8 @@ from perceptron_tui.tui.dialogs.basic import Prompt, Report
 from perceptron_tui.tui.pages.page import Page
 from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import BOLD, CURSOR, DIM, PLAIN, WRONG
+from perceptron_tui.tui.widgets.lines import ReadingPane
 from perceptron_tui.tui.widgets.plot import Plot
-from perceptron_tui.tui.widgets.reading import ReadingPane
 from perceptron_tui.tui.widgets.update import UpdatePanel
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ async def _report(control: Controller, found: "Check") -> None:
     """Show the verdict on a trace, and then go to the update that it is about."""
     what = f"{'use these options and ' if found.changes else ''}go to update {found.update}"
     await control.ask(Report("Your program", found.report, enter=what))
-    update = found.parting.update if found.parting else found.update
+    update = found.difference.update if found.difference else found.update
     if found.changes or control.followed:
         request = control.again(position=Position(update, 0), program=None)
         await control.open(request.answered(found.changes))

@@ -89,7 +89,7 @@ def _list_the_cell(control: Controller) -> None:
 
 
 def _check_trained(control: Controller) -> None:
-    if not control.snapshot.position.update and why_no_boundary(control.snapshot.kept.line):
+    if not control.snapshot.position.update and why_no_boundary(control.snapshot.kept.model):
         raise PerceptronError("Nothing is trained yet. Press c or ! to train a model.")
 
 
@@ -133,7 +133,7 @@ async def _ask_for_recall(control: Controller) -> None:
 def set_cutoff(control: Controller, recall: Fraction | None = None) -> None:
     """Use the cutoff that gives this recall now, or with no recall, no cutoff."""
     wanted = replace(control.workspace.settings, cutoff=None, recall=recall)
-    cutoff = chosen_cutoff(wanted, control.snapshot.kept.line, control.dataset)
+    cutoff = chosen_cutoff(wanted, control.snapshot.kept.model, control.dataset)
     control.session.cutoff_for = lambda model: cutoff
     control.forget_news()
     control.runner.move()

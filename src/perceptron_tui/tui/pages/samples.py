@@ -9,9 +9,8 @@ from perceptron_tui.errors import PerceptronError
 from perceptron_tui.experiment.edits import Edit
 from perceptron_tui.explain.details import Subject, related_rows, score_history
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.listing import place_named, search_rows
-from perceptron_tui.session.shown import SORTS
-from perceptron_tui.session.walk import AuditCursor
+from perceptron_tui.session.listing import index_named, search_rows
+from perceptron_tui.session.view_state import SORTS, AuditCursor
 from perceptron_tui.tui import actions, editing
 from perceptron_tui.tui.controller import Action, Controller
 from perceptron_tui.tui.dialogs.basic import Prompt
@@ -59,12 +58,12 @@ class SamplesPage(Page):
             self._listed, self.panes["List"].border_title = key, tabs(_LISTS, _LISTS[key])
         history, position = self.control.session.history, frame.snapshot.position
         scores = related = None
-        if "Details" in visible and (index := frame.chosen) is not None:
+        if "Details" in visible and (index := frame.chosen_in_its_set) is not None:
             rows, model = frame.explained
             subject = Subject(rows.dataset, index, model.judge(rows.dataset, index).best_other)
             work = partial(related_rows, history, subject, position)
             related = self.control.follow("related rows", (subject, position), work)
-            if not rows.held_out:
+            if not rows.is_test:
                 trace = partial(score_history, history, index, position.update, _HISTORY_POINTS)
                 scores = self.control.follow("score history", (index, position.update), trace)
         self._last_broken = scores.last_broken if scores else None
@@ -75,17 +74,17 @@ def _open_or_close_details(control: Controller) -> None:
     if control.shown.filled and control.shown.pane == "Details":
         control.show(pane="List", filled=False)
     else:
-        control.show(selected=control.chosen_place(), pane="Details", filled=True)
+        control.show(selected=control.chosen_index(), pane="Details", filled=True)
 
 
 def show_details(control: Controller) -> None:
     """Turn to the row that is selected in the plot, or was just visited."""
-    _go_to_row(control, control.chosen_place(), pane="Details", filled=True)
+    _go_to_row(control, control.chosen_index(), pane="Details", filled=True)
 
 
-def _go_to_row(control: Controller, place: int, **changes: Any) -> None:
-    is_listed = control.frame.ranking.rank(place) is not None
-    control.show(page="Samples", selected=place, **changes, **({} if is_listed else UNFILTERED))
+def _go_to_row(control: Controller, index: int, **changes: Any) -> None:
+    is_listed = control.frame.ranking.rank(index) is not None
+    control.show(page="Samples", selected=index, **changes, **({} if is_listed else UNFILTERED))
 
 
 def list_rows(control: Controller, **changes: Any) -> None:
@@ -107,14 +106,14 @@ async def find(control: Controller) -> None:
     if not (text := await control.ask(Prompt("Find rows", question, str, before))):
         return list_rows(control, search=None)
     found = await control.wait_for("Searching", partial(search_rows, control.workspace, text))
-    place, matching = place_named(control.workspace, text), found.found_in(control.snapshot)
-    if place is not None and matching.sum() == 1:
-        return _go_to_row(control, place, pane="List", filled=False)
+    index, matching = index_named(control.workspace, text), found.found_in(control.snapshot)
+    if index is not None and matching.sum() == 1:
+        return _go_to_row(control, index, pane="List", filled=False)
     # From another page, or if no misclassified row matches, the user means all the rows.
     among_wrong = shown.page == "Samples" and (matching & control.snapshot.wrong).any()
     list_rows(control, search=found, wrong_only=bool(shown.wrong_only and among_wrong))
-    if place is not None and control.frame.ranking.rank(place) is not None:
-        control.show(selected=place)
+    if index is not None and control.frame.ranking.rank(index) is not None:
+        control.show(selected=index)
     return None
 
 
@@ -135,22 +134,22 @@ class AuditPage(SamplesPage):
         }
 
     def on_audit_pane_moved(self, message: AuditPane.Moved) -> None:
-        _move_to(self.control, message.walk)
+        _move_to(self.control, message.audit_cursor)
 
 
-def _move_to(control: Controller, walk: AuditCursor) -> None:
+def _move_to(control: Controller, cursor: AuditCursor) -> None:
     # A row that is left out is not selected, though a test file may have a row of its number.
-    in_use = control.workspace.whole.find(walk.row) is not None
-    place = place_named(control.workspace, str(walk.row)) if in_use else None
-    control.show(page="Audit", walk=walk, selected=place)
+    in_use = control.workspace.whole.find(cursor.row) is not None
+    index = index_named(control.workspace, str(cursor.row)) if in_use else None
+    control.show(page="Audit", audit_cursor=cursor, selected=index)
 
 
 async def open_audit(control: Controller, again: bool = False) -> None:
     """An audit that was under way goes on where it was."""
     from perceptron_tui.auditing.findings import audit, verdict
 
-    if control.shown.walk and not again:
-        _move_to(control, control.shown.walk)
+    if control.shown.audit_cursor and not again:
+        _move_to(control, control.shown.audit_cursor)
     else:
         data, title = control.workspace.whole, "Looking for doubtful labels"
         found = await control.wait_for(title, lambda progress: audit(data, progress=progress))
@@ -160,19 +159,19 @@ async def open_audit(control: Controller, again: bool = False) -> None:
 
 def _at_the_cursor(control: Controller) -> AuditCursor:
     """Select the audit's row again, in case another one has been selected in the plot."""
-    walk = control.shown.walk
-    assert walk
-    _move_to(control, walk)
+    cursor = control.shown.audit_cursor
+    assert cursor
+    _move_to(control, cursor)
     if control.shown.selected is None:
-        raise PerceptronError(f"Row {walk.row} is left out. Press z to undo the last edit.")
-    return walk
+        raise PerceptronError(f"Row {cursor.row} is left out. Press z to undo the last edit.")
+    return cursor
 
 
 async def _accept(control: Controller) -> None:
-    walk = _at_the_cursor(control)
-    suggested = control.dataset.classes.index(walk.audit.suggested[walk.place])
+    cursor = _at_the_cursor(control)
+    suggested = control.dataset.classes.index(cursor.audit.suggested[cursor.rank])
     change = await editing.relabelling(control, only=suggested)
-    _move_to(control, walk.at(walk.place + 1))
+    _move_to(control, cursor.at(cursor.rank + 1))
     await editing.edit(control, change)
 
 
@@ -182,6 +181,6 @@ async def _relabel(control: Controller) -> None:
 
 
 async def _leave_out(control: Controller) -> None:
-    walk = _at_the_cursor(control)
-    _move_to(control, walk.at(walk.place + 1))
-    await editing.edit(control, Edit("leave_out", (walk.row,)))
+    cursor = _at_the_cursor(control)
+    _move_to(control, cursor.at(cursor.rank + 1))
+    await editing.edit(control, Edit("leave_out", (cursor.row,)))

@@ -6,7 +6,7 @@ from textual.message import Message
 
 from perceptron_tui.explain.rows import has_separate_ids
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.walk import AuditCursor, cells_of
+from perceptron_tui.session.view_state import AuditCursor
 from perceptron_tui.tui.text import StyledLine, fit
 from perceptron_tui.tui.theme import DIM
 from perceptron_tui.tui.widgets.samples import class_names
@@ -16,24 +16,24 @@ from perceptron_tui.tui.widgets.table import Column, Table
 class AuditPane(Table):
     @dataclass
     class Moved(Message):
-        walk: AuditCursor
+        audit_cursor: AuditCursor
 
     def show(self, frame: Frame) -> None:
-        walk = frame.shown.walk
-        self.row_count = len(walk.audit.rows) if walk else 0
-        if walk and walk.place != self.cursor:
-            self.cursor = walk.place
-            self.reveal(walk.place)
+        cursor = frame.shown.audit_cursor
+        self.row_count = len(cursor.audit.rows) if cursor else 0
+        if cursor and cursor.rank != self.cursor:
+            self.cursor = cursor.rank
+            self.reveal(cursor.rank)
         super().show(frame)
 
     def choose(self, row: int) -> None:
-        if walk := self.frame.shown.walk:
-            self.post_message(self.Moved(walk.at(row)))
+        if cursor := self.frame.shown.audit_cursor:
+            self.post_message(self.Moved(cursor.at(row)))
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
-        if (walk := self.frame.shown.walk) is None:
+        if (cursor := self.frame.shown.audit_cursor) is None:
             return []
-        audit, workspace, window = walk.audit, self.frame.workspace, self.rows_in_view()
+        audit, workspace, window = cursor.audit, self.frame.workspace, self.rows_in_view()
         data, rows = workspace.whole, audit.rows[window.start : window.stop]
         names, numbers, classes, marks = class_names(self, data, 12), [], [], []
         for rank, row in zip(window, rows, strict=True):
@@ -51,7 +51,7 @@ class AuditPane(Table):
             Column("suggested", [names[audit.suggested_codes[rank]] for rank in window]),
             # A higher number means a less believable label, so "label score" would mislead.
             Column("suspicion", [f"{audit.doubts[rank]:.2f}" for rank in window]),
-            Column("values", [cells_of(workspace, row) for row in rows], is_prose=True),
+            Column("values", [workspace.cells_of(row) for row in rows], is_prose=True),
         ]
         if has_separate_ids(audit.dataset):
             columns.insert(-1, Column("id", [fit(audit.dataset.id_of(row), 14) for row in rows]))

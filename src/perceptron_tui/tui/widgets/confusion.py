@@ -51,7 +51,7 @@ class ConfusionPane(Table):
         classes = self._class_count = len(snapshot.dataset.classes)
         self.frozen = len(snapshot.sets)  # With test rows, one more column names each matrix.
         self.row_count = self.frozen * (classes + 1)
-        if (row := cell.held_out * (classes + 1) + cell.actual) != self.cursor:
+        if (row := cell.is_test * (classes + 1) + cell.actual) != self.cursor:
             self.cursor = row
             self.reveal(row + (cell.actual == classes - 1))  # The precision follows the last class.
             self.reveal(row)
@@ -68,7 +68,7 @@ class ConfusionPane(Table):
 
     def summary(self) -> str:
         cell = self.frame.shown.pointed
-        count = self.frame.confusions[cell.held_out].counts[cell.actual, cell.predicted]
+        count = self.frame.confusions[cell.is_test].counts[cell.actual, cell.predicted]
         return cell_text(self, self.frame.snapshot.dataset, cell, int(count))
 
     def _column(self, index: int) -> Column:

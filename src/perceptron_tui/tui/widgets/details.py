@@ -20,8 +20,8 @@ from perceptron_tui.session.frame import Frame
 from perceptron_tui.text import clipped, counted, listed
 from perceptron_tui.tui.text import StyledLine, beside, fit, fit_name, safe, width_of
 from perceptron_tui.tui.theme import ACCENT, BOLD, DIM, PLAIN
+from perceptron_tui.tui.widgets.lines import ReadingPane
 from perceptron_tui.tui.widgets.pixels import gallery, legend
-from perceptron_tui.tui.widgets.reading import ReadingPane
 from perceptron_tui.tui.widgets.samples import SampleSelected, class_names
 from perceptron_tui.tui.widgets.series import Series, chart
 
@@ -33,7 +33,7 @@ class DetailsPane(ReadingPane):
 
     def action_next(self, rows: int) -> None:
         """Go on to another row of the list."""
-        if (chosen := self.frame.chosen_place) is not None:
+        if (chosen := self.frame.chosen_index) is not None:
             rank = self.frame.ranking.rank(chosen)
             rank = 0 if rank is None else max(0, rank + rows)
             for following in self.frame.ranking.window(rank, rank + 1):
@@ -41,11 +41,11 @@ class DetailsPane(ReadingPane):
 
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         frame, snapshot = self.frame, self.frame.snapshot
-        if (index := frame.chosen) is None:
+        if (index := frame.chosen_in_its_set) is None:
             self.set_title("Details")
             return self.page(self.paragraph("Select a row to see its details."))
         judged, model = frame.explained
-        data, is_test, history = judged.dataset, judged.held_out, frame.score_history
+        data, is_test, history = judged.dataset, judged.is_test, frame.score_history
         name = f"{'Test row t' if is_test else 'Row '}{data.rows[index]}"
         when = f" at update {snapshot.position.update:,}{snapshot.whose}"
         self.set_title([(name, BOLD), (when, PLAIN)])
@@ -173,7 +173,7 @@ def _past(frame: Frame, sums: ScoreSum, history: ScoreHistory | None) -> str:
         parts.append(f"Its id is {name}.")
     if line := data.line_of(sums.row):
         parts.append(f"It is on line {line} of the file.")
-    if frame.selected_held_out:
+    if frame.chosen_is_test:
         return " ".join([*parts, "It is never trained on."])
     verb = "been in" if sums.rule.update_rule.sums_an_epoch else "caused"
     parts.append(f"It has {verb} {counted(int(frame.snapshot.caused[sums.index]), 'update')}.")

@@ -20,7 +20,7 @@ class GroupsPane(Table):
         self.set_title("Groups that fail")
         rows, self.row_count = self.frame.snapshot.sets[-1], len(self.groups or ())
         share = rows.confusion.wrong / max(1, len(rows.dataset))
-        summary = f"{share:.0%} of all {'test' if rows.held_out else 'training'} rows are wrong"
+        summary = f"{share:.0%} of all {'test' if rows.is_test else 'training'} rows are wrong"
         if not self.groups:
             self.set_subtitle(summary)
             none = "No group is wrong more often than chance can explain."

@@ -12,8 +12,8 @@ from perceptron_tui.data.features import Floats, Ints
 from perceptron_tui.plot.geometry import X_TICK_SPACING, Y_TICK_SPACING, Grid
 from perceptron_tui.plot.views import Other, Picture
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.shown import OtherRun
 from perceptron_tui.session.snapshot import Snapshot
+from perceptron_tui.session.view_state import OtherRun
 from perceptron_tui.tui.text import StyledLine, fit, flush_right, safe
 from perceptron_tui.tui.theme import BOLD, DIM, inks
 from perceptron_tui.tui.widgets.cells import tick_labels
@@ -134,22 +134,22 @@ class Plot(Pane, can_focus=True):
 
     def _picture(self, size: tuple[int, int], names_above: bool = False) -> Picture:
         frame, snapshot, view = self.frame, self.frame.snapshot, self.frame.shown.views[0]
-        through, other_run = frame.chosen_place or 0, frame.shown.other_run or OtherRun()
+        through, other_run = frame.chosen_index or 0, frame.shown.other_run or OtherRun()
         sliced = view.kind == "plane" and snapshot.dataset.columns.count > 2
         key = snapshot, view, size, names_above, sliced and through, other_run
         if self._drawn and self._drawn[0] == key:
             return self._drawn[1]
-        line, data = snapshot.kept.line, snapshot.dataset
+        line, data = snapshot.kept.model, snapshot.dataset
         if view.kind == "distance":
             picture = frame.views.distance(view, size, line, _across(snapshot), names_above)
         else:
-            others = {"previous": other_run.line} if other_run.line else {}
+            others = {"previous": other_run.previous} if other_run.previous else {}
             if snapshot.visit and snapshot.updated:
                 others["before"] = Other(data, snapshot.visit.before)
             if (fork := other_run.fork) and fork.update == snapshot.position.update:
                 others |= {"yours": Other(data, fork.yours), "right": Other(data, fork.right)}
             elif snapshot.kept_title:
-                others["running"] = Other(data, snapshot.now.line)
+                others["running"] = Other(data, snapshot.now.model)
             picture = frame.views.plane(view, size, line, others, through)
         self._drawn = key, picture
         return picture
@@ -162,7 +162,7 @@ class Plot(Pane, can_focus=True):
     def _select(self, rows: Ints) -> None:
         """Select a misclassified row first. Choosing the same cell again selects its next row."""
         if ordered := rows[np.argsort(~self.frame.snapshot.wrong[rows], kind="stable")].tolist():
-            selected = self.frame.selected_place
+            selected = self.frame.selected_index
             following = ordered.index(selected) + 1 if selected in ordered else 0
             self.post_message(SampleSelected(ordered[following % len(ordered)]))
 
@@ -175,7 +175,7 @@ class Plot(Pane, can_focus=True):
             cell = _beside(grid, pen, across, up)
             under = min(self._training_rows(grid, cell), default=None)
             self.post_message(self.PenMoved(_point(grid, cell), under))
-        elif (selected := self.frame.selected_place) is not None:
+        elif (selected := self.frame.selected_index) is not None:
             self._select(grid.next_towards(selected, across, up))
         elif len(grid.cells):
             self.post_message(SampleSelected(self.frame.snapshot.current or 0))
@@ -185,7 +185,7 @@ class Plot(Pane, can_focus=True):
         if not self._drawn:
             return
         grid, pen, row = self._drawn[1].grid, self.frame.shown.pen, self.frame.shown.selected
-        if pen and row is not None and not self.frame.selected_held_out:
+        if pen and row is not None and not self.frame.chosen_is_test:
             x, y = _point(grid, _beside(grid, pen, across, up))
             self.post_message(self.PointMoved((x, pen[1]) if across else (pen[0], y), row))
         else:
@@ -226,7 +226,7 @@ def _across(snapshot: Snapshot) -> Floats:
     if snapshot.dataset.is_multiclass:
         return np.concatenate([each.margins for each in snapshot.sets])
     scores = np.concatenate([each.scores.values for each in snapshot.sets])
-    return scores - float(snapshot.kept.line.criterion.threshold)
+    return scores - float(snapshot.kept.model.criterion.threshold)
 
 
 def _point(grid: Grid, cell: tuple[int, int]) -> Point:

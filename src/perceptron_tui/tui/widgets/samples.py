@@ -20,8 +20,8 @@ from perceptron_tui.model.base import Classifier, Standing
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.session.frame import Frame
 from perceptron_tui.session.listing import Cell
-from perceptron_tui.session.shown import SORTS
 from perceptron_tui.session.snapshot import Evaluation, Snapshot
+from perceptron_tui.session.view_state import SORTS
 from perceptron_tui.text import counted
 from perceptron_tui.tui.text import StyledLine, fit, safe
 from perceptron_tui.tui.theme import PLAIN, WRONG_MARK
@@ -33,7 +33,7 @@ _FEW_COLUMNS = 12
 
 @dataclass
 class SampleSelected(Message):
-    place: int
+    index: int
 
 
 class SampleList(Table):
@@ -42,7 +42,7 @@ class SampleList(Table):
     _selected: int | None = None
 
     def show(self, frame: Frame) -> None:
-        shown, selected = frame.shown, frame.selected_place
+        shown, selected = frame.shown, frame.selected_index
         listed = frame.snapshot.dataset, shown.wrong_only, shown.sort, shown.cell, shown.search
         if not self.has_content or self.frame.snapshot.dataset is not frame.snapshot.dataset:
             self._contents, self.scrolled = _contents(frame.snapshot), 0
@@ -68,7 +68,7 @@ class SampleList(Table):
         rows = [frame.snapshot.at(each) for each in frame.ranking.window(window.start, window.stop)]
         marks = []
         for row, (each, index) in zip(window, rows, strict=True):
-            flag = "" if each.held_out else frame.shown.flag_of(index)
+            flag = "" if each.is_test else frame.shown.flag_of(index)
             marks.append(self.mark(row, flag, WRONG_MARK if each.wrong[index] else PLAIN))
         lines = self.lay_out(
             len(contents), lambda index: self._column(contents[index], rows), marks, self.summary()
@@ -128,8 +128,8 @@ def _contents(snapshot: Snapshot) -> list[str | int]:
 
 
 def _number(snapshot: Snapshot, heading: str, rows: Evaluation[Classifier], index: int) -> Fraction:
-    if heading == "α" and isinstance(model := snapshot.now.line, Dual):
-        return Fraction(0) if rows.held_out else model.alphas.parameter(index + 1)
+    if heading == "α" and isinstance(model := snapshot.now.model, Dual):
+        return Fraction(0) if rows.is_test else model.alphas.parameter(index + 1)
     score = rows.scores.tidy(slice(index, index + 1))[0]
     if heading == "margin":
         return without_noise(Fraction(rows.margins[index]), abs(score))
@@ -154,7 +154,7 @@ def _text(
             result = rows.standing(index)
             return "tie" if data.is_multiclass and result == Standing.ON_THE_LINE else result.words
         case "updates":
-            return "-" if rows.held_out else f"{snapshot.caused[index]:,}"
+            return "-" if rows.is_test else f"{snapshot.caused[index]:,}"
         case "id":
             return fit(data.id_of(int(data.rows[index])), 20)
     return (own_text if heading == "text" else cells_text)(data, index)
@@ -162,12 +162,12 @@ def _text(
 
 def row_name(judged: Evaluation[Classifier], index: int) -> str:
     """A test row's name begins with t, since a training row may have the same number."""
-    return f"{'t' if judged.held_out else ''}{judged.dataset.rows[index]}"
+    return f"{'t' if judged.is_test else ''}{judged.dataset.rows[index]}"
 
 
 def cell_text(node: DOMNode, data: Dataset, cell: Cell, count: int) -> str:
     """Say what a cell of the confusion matrix counts."""
-    names, rows = class_names(node, data, 10), "test row" if cell.held_out else "row"
+    names, rows = class_names(node, data, 10), "test row" if cell.is_test else "row"
     return f"{names[cell.actual]} predicted as {names[cell.predicted]}: {counted(count, rows)}"
 
 

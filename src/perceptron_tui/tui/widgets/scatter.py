@@ -13,7 +13,7 @@ from perceptron_tui.plot.boundary import flat_weights, why_no_boundary
 from perceptron_tui.plot.geometry import Stroke, dashed
 from perceptron_tui.plot.views import Picture
 from perceptron_tui.session.frame import Frame
-from perceptron_tui.session.shown import CONFLICT, SUSPECT
+from perceptron_tui.session.view_state import CONFLICT, SUSPECT
 from perceptron_tui.tui.text import StyledLine, as_many_as_fit, fit, is_ascii_only
 from perceptron_tui.tui.theme import ACCENT, BOLD, CURSOR, DIM, OTHER_RUN, PLAIN, POSITIVE, inks
 from perceptron_tui.tui.widgets.cells import Cells
@@ -58,8 +58,8 @@ class Scatter(Cells):
     def __init__(self, pane: Widget, frame: Frame, picture: Picture) -> None:
         super().__init__(pane, picture.grid.x.cells, picture.grid.y.cells)
         self._pane, self._frame, self._picture, self._inks = pane, frame, picture, inks(pane)
-        snapshot, model = frame.snapshot, frame.snapshot.now.line
-        self._wrong = snapshot.wrong & (not why_no_boundary(snapshot.kept.line))
+        snapshot, model = frame.snapshot, frame.snapshot.now.model
+        self._wrong = snapshot.wrong & (not why_no_boundary(snapshot.kept.model))
         training = np.arange(len(self._wrong)) < len(snapshot.dataset)
         self._kinds = {PLAIN: training}
         """The rows that are drawn in each style."""
@@ -113,7 +113,7 @@ class Scatter(Cells):
         """Return the arrows that are in view, each with its name and its style."""
         strokes, snapshot, change = self._picture.strokes, self._frame.snapshot, "change"
         if "change" in strokes and snapshot.visit and (index := snapshot.current) is not None:
-            new, old = flat_weights(snapshot.now.line), flat_weights(snapshot.visit.before)
+            new, old = flat_weights(snapshot.now.model), flat_weights(snapshot.visit.before)
             row = snapshot.dataset.labels[index] * snapshot.dataset.columns.row(index)
             if new is not None and old is not None and np.allclose(new - old, row, atol=0):
                 change = "y·x"
@@ -142,7 +142,7 @@ class Scatter(Cells):
 
     def _mark_the_chosen_rows(self) -> None:
         grid, frame, shown = self._picture.grid, self._frame, self._frame.shown
-        chosen = [(frame.snapshot.current, "[ ]"), (frame.selected_place, "( )")]
+        chosen = [(frame.snapshot.current, "[ ]"), (frame.selected_index, "( )")]
         cells = [(row, pair, grid.cell_of(row)) for row, pair in chosen if row is not None]
         marked = [(row, pair, cell) for row, pair, cell in cells if cell]
         for _, brackets, (column, line) in marked:

@@ -58,8 +58,8 @@ class UpdatePanel(Pane):
         states["yours" if update else "start"] = check.run.weights[update]
         verdict = "is correct" if update <= check.matched else "was not judged"
         styles = [DIM, PLAIN, BOLD]
-        if check.parting and update == followed.first_wrong:
-            ours = check.parting.ours
+        if check.difference and update == followed.first_wrong:
+            ours = check.difference.ours
             assert isinstance(ours, Linear | MulticlassLinear)
             states["correct"] = (ours.flat if isinstance(ours, MulticlassLinear) else ours).floats
             verdict, styles = "is the first wrong one", [DIM, PLAIN, WRONG_MARK, POSITIVE]

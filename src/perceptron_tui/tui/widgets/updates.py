@@ -61,7 +61,7 @@ class UpdateTable(Table):
     def compose_lines(self, width: int, height: int) -> list[StyledLine]:
         self.set_title("Updates")
         snapshot, table = self.frame.snapshot, self.frame.snapshot.table
-        names = [table.weight_name(place) for place in range(min(table.size, _MOST_NUMBERED))]
+        names = [table.weight_name(index) for index in range(min(table.size, _MOST_NUMBERED))]
         # A key cannot name many weights, nor columns that change with each update, as words do.
         few = table.size <= _MOST_NUMBERED and not (table.moved or snapshot.rule.kernel)
         numbered = bool(self._squeeze) and few and max(map(cell_len, names)) > _SHORT_NAME
@@ -70,14 +70,14 @@ class UpdateTable(Table):
             self._revealed = state
             self.reveal(max(0, self.cursor + 1 - table.lines_each))
             self.reveal(self.cursor)
-        lines, places = self._table(numbered)
+        lines, indices = self._table(numbered)
         if self.has_more_columns and self._squeeze < 2:
             self._squeeze, self.widths = self._squeeze + 1, {}
             return self.compose_lines(width, height)
         if not numbered:
             return lines
         lines += [[]] * (height - _KEY_LINES - len(lines))
-        return lines + self._key([(f" w{place} ", names[place]) for place in places if place])
+        return lines + self._key([(f" w{index} ", names[index]) for index in indices if index])
 
     def _table(self, numbered: bool) -> tuple[list[StyledLine], list[int]]:
         """Return the lines, and the indices of the weights that are in view."""
@@ -97,9 +97,15 @@ class UpdateTable(Table):
         def column(index: int) -> Column:
             if index < len(kept):
                 return Column(table.headings[kept[index]], [each[kept[index]] for each in labels])
-            place = index - bias_column
-            name = f"w{place}" if numbered and place else safe(self, table.weight_name(place))
-            weights = [table.weight(row, place) for row in known if place in table.places]
+            weight_index = index - bias_column
+            name = (
+                f"w{weight_index}"
+                if numbered and weight_index
+                else safe(self, table.weight_name(weight_index))
+            )
+            weights = [
+                table.weight(row, weight_index) for row in known if weight_index in table.columns
+            ]
             numbers = column_of(weights, exact=updates[-1] <= table.last_exact)
             cells = dict(zip(known, numbers.texts, strict=False))
             return Column(numbers.heading(fit_name(name, 20)), [cells.get(row, "") for row in rows])
@@ -108,13 +114,13 @@ class UpdateTable(Table):
         for y in (y for y, update in enumerate(updates) if update == here):
             marks[y] = ">" if labels[y][0] else " ", CURSOR
         lines = self.lay_out(bias_column + table.size, column, marks)
-        places = [index - bias_column for index in self.edges if index >= len(kept)]
+        indices = [index - bias_column for index in self.edges if index >= len(kept)]
         # A snapshot holds only the cells near the view, so the runner must know where that is.
-        window = Window(None if here in updates else updates[0], min(places, default=0) // 20 * 20)
+        window = Window(None if here in updates else updates[0], min(indices, default=0) // 20 * 20)
         if window != self._window:
             self._window = window
             self.post_message(self.Scrolled(window))
-        return lines, places
+        return lines, indices
 
     def _key(self, pairs: list[tuple[str, str]]) -> list[StyledLine]:
         """Return the lines that give the name of each numbered weight."""

@@ -46,7 +46,7 @@ class WeightList(Table):
         snapshot, data = self.frame.snapshot, self.frame.snapshot.dataset
         self.set_title(f"Weights{snapshot.whose}")
         is_vote = snapshot.rule.keep == "vote"
-        model = snapshot.now.line if is_vote else snapshot.kept.line
+        model = snapshot.now.model if is_vote else snapshot.kept.model
         notes = ["These are the last voter's weights."] if is_vote else []
         assert isinstance(model, Linear | MulticlassLinear | Dual)
         dual = model if isinstance(model, Dual) else None

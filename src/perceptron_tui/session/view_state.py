@@ -8,9 +8,9 @@ from perceptron_tui.explain.curve import Curve
 from perceptron_tui.model.base import Classifier
 from perceptron_tui.plot.views import Other, View
 from perceptron_tui.session.listing import Cell, Search
-from perceptron_tui.session.walk import AuditCursor
 
 if TYPE_CHECKING:
+    from perceptron_tui.auditing.findings import Audit
     from perceptron_tui.check.outcome import Check
 
 SORTS = ("row", "score", "updates")
@@ -28,9 +28,23 @@ class Fork(NamedTuple):
 class OtherRun(NamedTuple):
     """What there is to see of the previous run, or of the user's own."""
 
-    line: Other | None = None
+    previous: Other | None = None
     curve: Curve | None = None
     fork: Fork | None = None
+
+
+class AuditCursor(NamedTuple):
+    """A cursor in the list of doubtful labels."""
+
+    audit: "Audit"
+    rank: int = 0
+
+    def at(self, rank: int) -> "AuditCursor":
+        return AuditCursor(self.audit, min(rank, len(self.audit.rows) - 1))
+
+    @property
+    def row(self) -> int:
+        return self.audit.rows[self.rank]
 
 
 class ViewState(NamedTuple):
@@ -44,7 +58,7 @@ class ViewState(NamedTuple):
     lower: str = "Curve"
     """The pane below the confusion matrix."""
     selected: int | None = None
-    """The place of a row, counting through the training rows and then the test rows."""
+    """The index of a row, counting through the training rows and then the test rows."""
     flags: Mapping[str, Mask] = {}
     """The rows that the diagnosis marks with each letter. A later letter covers an earlier one."""
     wrong_only: bool = True
@@ -54,7 +68,7 @@ class ViewState(NamedTuple):
     pointed: Cell = Cell()
     """The cursor in the confusion matrix."""
     sort: str = SORTS[0]
-    walk: AuditCursor | None = None
+    audit_cursor: AuditCursor | None = None
     other_run: OtherRun | None = None
     pen: tuple[float, float] | None = None
     """Where the next point goes, while the user is drawing."""
@@ -67,9 +81,9 @@ class ViewState(NamedTuple):
     def beside_the_correct_run(self, check: "Check") -> "ViewState":
         """Plot two features, with the user's boundary and the correct one where they differ."""
         views = tuple(sorted(self.views, key=lambda view: view.kind != "plane"))
-        if (parting := check.parting) is None:
+        if (difference := check.difference) is None:
             return self._replace(views=views)
-        fork = Fork(parting.update, parting.theirs, parting.ours)
+        fork = Fork(difference.update, difference.theirs, difference.ours)
         return self._replace(views=views, other_run=OtherRun(fork=fork))
 
     def flag_of(self, index: int) -> str:
