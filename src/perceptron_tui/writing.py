@@ -49,6 +49,10 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return buffer.getvalue()
 
 
+def is_among(path: Path, files: Iterable[os.stat_result]) -> bool:
+    return any(os.path.samestat(path.stat(), file) for file in files)
+
+
 class OutputKind(NamedTuple):
     """A kind of file that a command writes, and how such a file begins."""
 
@@ -69,7 +73,7 @@ class Output:
     """
 
     path: Path
-    inputs: Sequence[Path]
+    inputs: Sequence[os.stat_result]
     kind: OutputKind | None = None
     confirmed: bool = False
 
@@ -82,7 +86,7 @@ class Output:
             raise PerceptronError(
                 f"{path}: there is no folder {path.parent}. Choose another place."
             )
-        if any(os.path.exists(source) and path.samefile(source) for source in self.inputs):
+        if is_among(path, self.inputs):
             raise PerceptronError(f"{path} is an input, and is never written. Choose another name.")
         if not path.is_file():
             raise PerceptronError(f"{path} is not an ordinary file. Choose another name.")

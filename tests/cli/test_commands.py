@@ -234,7 +234,7 @@ def test_the_input_is_never_written(run, write):
 )
 def test_users_text_sends_no_control_sequence(run, write, command):
     path = write(
-        "\x1b[2Jlen [cm],=id_,花\n1.5,a,\x1b]0;x\x07\n2.5,a,\x9b1m\n0.5,a,\x9b1m\n", "\x1b[31m.csv"
+        "\x1b[2Jlen [cm],=id_,花\n1.5,a,\x1b]0;x\x07\n2.5,a,\x9b1m\n0.5,a,\x9b1m\n", "\x9b31m.csv"
     )
     ran = run(*command.split(), path)
     assert (ran.out + ran.err).replace("\n", "").isprintable()

@@ -164,6 +164,6 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(write, tmp_path):
     with pytest.raises(PerceptronError, match="No space"):
         write_whole(path, pieces())
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
-    (tmp_path / "link").symlink_to(path)
+    (tmp_path / "link").hardlink_to(path)
     with pytest.raises(PerceptronError, match="is an input"):
-        Output(tmp_path / "link", [path], confirmed=True).write(["new"])
+        Output(tmp_path / "link", [path.stat()], confirmed=True).write(["new"])

@@ -277,7 +277,7 @@ def test_loading_can_be_cancelled(write):
         read_table(Source.at(write(CLEAN)), DataOptions(), cancel)
 
 
-MANIFEST = json.loads(real("manifest.json").read_text()) if SHARED.is_dir() else []
+MANIFEST = json.loads(real("manifest.json").read_bytes()) if SHARED.is_dir() else []
 
 
 @pytest.mark.parametrize("entry", MANIFEST, ids=lambda entry: entry["file"])

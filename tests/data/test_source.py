@@ -1,5 +1,4 @@
 import io
-import os
 import sys
 import zipfile
 
@@ -11,6 +10,7 @@ from perceptron_tui import PerceptronError
 from perceptron_tui.data.options import DataOptions
 from perceptron_tui.readers.formats import read_table
 from perceptron_tui.readers.source import Source
+from perceptron_tui.writing import is_among
 
 ROWS = "".join(f"{row}.5,{row % 7},{row % 2}\n" for row in range(40))
 
@@ -53,20 +53,12 @@ def test_colour_codes_are_dropped(write, name):
     assert table(write(text)).preview() == [[name, "b", "label"], ["2", "1", "1"], ["3", "4", "0"]]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not tell the file's name.")
-def test_standard_input_knows_the_file_it_was_redirected_from(tmp_path, monkeypatch):
-    path = tmp_path / "rows.csv"
-    path.write_text("1,0\n2,1\n")
+def test_standard_input_knows_the_file_it_was_redirected_from(write, monkeypatch):
+    path, other = write("1,0\n2,1\n"), write("1,0\n2,1\n", "other.csv")
     with path.open() as file:
         monkeypatch.setattr(sys, "stdin", file)
-        source = Source.at("-")
-    assert (source.path, source.origin_path) == (None, path.resolve())
-
-    reading_end, writing_end = os.pipe()
-    os.close(writing_end)
-    with os.fdopen(reading_end) as pipe:
-        monkeypatch.setattr(sys, "stdin", pipe)
-        assert Source.at("-").origin_path is None
+        origin = [Source.at("-").redirected_from]
+    assert (is_among(path, origin), is_among(other, origin)) == (True, False)
 
 
 def test_a_wrong_encoding_is_named_however_late_the_bad_byte_comes(write):

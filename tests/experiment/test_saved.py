@@ -17,6 +17,7 @@ from perceptron_tui.experiment.saved import (
 from perceptron_tui.experiment.settings import Settings
 from perceptron_tui.experiment.workspace import open_workspace
 from perceptron_tui.readers.source import Source
+from tests import STATE_VARIABLE
 from tests.support import ROOT, relabel, saved_text, set_cell
 
 FILES = ROOT / "tests/cases/files"
@@ -179,7 +180,7 @@ def test_a_damaged_record_is_passed_over(path, state_folder, damage):
 
 def test_a_home_that_cannot_be_written_is_no_error(write, monkeypatch):
     path = write("\n".join(ROWS))
-    monkeypatch.setenv("XDG_STATE_HOME", str(path / "below a file"))
+    monkeypatch.setenv(STATE_VARIABLE, str(path / "below a file"))
     assert leave(opened(path, resume=True), position=(1, 1)) is False
 
 

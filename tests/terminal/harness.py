@@ -1,18 +1,21 @@
 """A program on a real pseudo-terminal, seen through a terminal emulator and a link of any speed."""
 
-import fcntl
 import os
 import re
 import select
 import struct
 import subprocess
 import sys
-import termios
 import time
 from collections import deque
 from contextlib import suppress
 
 import pyte
+import pytest
+
+if sys.platform != "win32":
+    import fcntl
+    import termios
 
 APP = [sys.executable, "-m", "perceptron_tui"]
 # pyte would print part of these private sequences, which real terminals act on or ignore.
@@ -24,6 +27,8 @@ _PACKET = 300
 class Terminal:
     def __init__(self, command, size=(80, 24), env=None, bytes_per_second=None, answers=True):
         """With `bytes_per_second` the link buffers without limit, as sshd nearly does."""
+        if sys.platform == "win32":
+            pytest.skip("This needs a Unix terminal.")
         self.screen = pyte.Screen(*size)
         self._emulator = pyte.ByteStream(self.screen)
         if answers:

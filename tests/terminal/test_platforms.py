@@ -60,6 +60,7 @@ def test_every_drawn_glyph_has_a_stand_in():
     assert to_ascii("⠁⣿\u2800━●◆█▉▏←→↑↓−≈ατ╭─│") == ".. =*+##|<>^v-~at+-|"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="A file stands in for the console.")
 def test_on_windows_piped_data_takes_the_keyboard_from_the_console(tmp_path):
     (tmp_path / "CONIN$").write_text("keys")
     code = (
@@ -73,7 +74,7 @@ def test_on_windows_piped_data_takes_the_keyboard_from_the_console(tmp_path):
     assert done.stdout.split() == [b"b'keys'", b"b'data'"]
 
 
-NO_SIGPIPE = "import signal; del signal.SIGPIPE\n"
+NO_SIGPIPE = "import signal; vars(signal).pop('SIGPIPE', None)\n"
 AS_ON_WINDOWS = """
 import errno, io, sys
 class Pipe(io.FileIO):

@@ -199,9 +199,11 @@ def test_a_terminal_too_small_is_told_so():
 
 
 def test_train_into_head_ends_quietly():
-    command = f"{SHELL_APP} train {shlex.join(ENDLESS)} | head -1"
-    ran = subprocess.run(command, shell=True, capture_output=True, text=True, timeout=60)
-    assert (len(ran.stdout.splitlines()), ran.stderr) == (1, "")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*APP, "train", *ENDLESS], **pipes) as process:
+        assert process.stdout.readline().startswith(b"1 ")
+        process.stdout.close()
+        assert process.stderr.read() == b""
 
 
 def test_a_long_train_shows_progress_and_ctrl_c_gives_the_weights_so_far():

@@ -125,10 +125,10 @@ def escaped(path):
     return "".join(f"\\{letter}" if letter in " '()" else letter for letter in str(path))
 
 
-@pytest.mark.skipif(os.name != "posix", reason="a POSIX shell's quoting")
-@pytest.mark.parametrize(
-    "dragged", [str, escaped, Path.as_uri, '"{}"'.format, lambda path: shlex.quote(str(path))]
-)
+UNIX_QUOTING = [escaped, lambda path: shlex.quote(str(path))] if os.name == "posix" else []
+
+
+@pytest.mark.parametrize("dragged", [str, Path.as_uri, '"{}"'.format, *UNIX_QUOTING])
 async def test_a_dragged_path_opens(write, dragged):
     path = write("0 0 -1\n1 1 1\n", "it's é (2).txt")
     async with opened() as user:

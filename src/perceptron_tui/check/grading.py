@@ -33,14 +33,13 @@ def is_folder(name: str) -> bool:
     return name != "-" and os.path.isdir(os.path.expanduser(name))
 
 
-def traces_in(folder: str, inputs: Iterable[Path]) -> list[str]:
+def traces_in(folder: str, inputs: Sequence[os.stat_result]) -> list[str]:
     """The folder's files in order, except hidden ones and the run's own inputs."""
-    own = {path.resolve() for path in inputs}
     try:
         paths = sorted(filter(Path.is_file, Path(os.path.expanduser(folder)).iterdir()))
     except OSError as error:
         raise PerceptronError(f"{folder} cannot be read: {str(error.strerror).lower()}.") from error
-    names = [p.name for p in paths if not p.name.startswith(".") and p.resolve() not in own]
+    names = [p.name for p in paths if not p.name.startswith(".") and not is_among(p, inputs)]
     if not names:
         raise PerceptronError(f"{folder} has no traces directly in it. Choose another folder.")
     return [os.path.join(folder, name) for name in names]

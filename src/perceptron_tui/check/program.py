@@ -1,5 +1,6 @@
 """Running a user's script or notebook in a process of its own, under the recorder."""
 
+import ctypes
 import json
 import os
 import re
@@ -9,7 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.util import decode_source
 from pathlib import Path
@@ -63,7 +65,7 @@ def record(program: Program, progress: Progress = unwatched, in_a_copy: bool = F
             )
         except OSError as error:
             raise PerceptronError(f"{name} could not be started: {error}.") from error
-        try:
+        with _ending(child):
             started = time.monotonic()
             while not output.exists() and child.poll() is None:
                 if (spent := time.monotonic() - started) > program.seconds + _SECONDS_TO_WRITE:
@@ -72,8 +74,6 @@ def record(program: Program, progress: Progress = unwatched, in_a_copy: bool = F
                     )
                 progress(min(spent / program.seconds, 1))
                 time.sleep(0.02)
-        finally:
-            _end(child)
         try:
             return Recording(program.path, json.loads(output.read_bytes()), program.weights)
         except (OSError, ValueError, LookupError, TypeError) as error:
@@ -106,11 +106,21 @@ def _interpreter(given: str | None) -> str:
     raise PerceptronError(f"--python {given} was not found. Give the path of a Python interpreter.")
 
 
-def _end(child: "subprocess.Popen[bytes]") -> None:
-    """End the program and the processes that it started."""
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
-    child.wait()
+@contextmanager
+def _ending(child: "subprocess.Popen[bytes]") -> Iterator[None]:
+    """Afterwards, end the program and the processes that it started."""
+    if sys.platform == "win32":  # Windows has jobs in place of process groups.
+        windows = ctypes.windll.kernel32
+        job = windows.CreateJobObjectW(None, None)
+        windows.AssignProcessToJobObject(job, int(child._handle))
+    try:
+        yield
+    finally:
+        if sys.platform == "win32":
+            windows.TerminateJobObject(job, 1)
+            windows.CloseHandle(job)
+        else:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+        child.kill()
+        child.wait()

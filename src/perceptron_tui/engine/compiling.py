@@ -1,5 +1,6 @@
 """Choosing between a plain function and the same function compiled."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
@@ -52,6 +53,8 @@ class Routine:
             return _compiled[self._key]
 
     def _compile(self) -> Any:
+        # To colour its messages, numba swaps sys.stdout, which another thread may be writing to.
+        os.environ.setdefault("NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING", "1")
         from perceptron_tui.engine.native import compiled
 
         return compiled(self._function, self._example, self._loose)

@@ -1,8 +1,8 @@
 """Opening a Request: reading its data, applying its edits and setting aside the test rows."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -65,11 +65,11 @@ class Workspace:
         return [*self.request.notices, *self.dataset.notices, *self.notices]
 
     @property
-    def inputs(self) -> list[Path]:
-        """The files that must never be written."""
-        data = self.request.data
-        paths = [data.path, data.origin_path] if isinstance(data, Source) else []
-        return [path for path in (*paths, *self.settings.files.values()) if path]
+    def inputs(self) -> list[os.stat_result]:
+        """The files that must never be written, under whatever name."""
+        paths, data = [self.request.path, *self.settings.files.values()], self.request.data
+        piped = [data.redirected_from] if isinstance(data, Source) and data.redirected_from else []
+        return piped + [path.stat() for path in paths if path and os.path.exists(path)]
 
     @property
     def summary(self) -> str:

@@ -50,16 +50,18 @@ class Source:
     name: str
     path: Path | None = None
     data: bytes = field(default=b"", repr=False)
-    origin_path: Path | None = None
-    """The ordinary file that standard input was redirected from, which must not be written over."""
+    redirected_from: os.stat_result | None = None
+    """What standard input was reading. If that is a file, it must not be written over."""
 
     @staticmethod
     def at(place: str | os.PathLike[str]) -> "Source":
         """A file or a pipe by its path, or standard input for -."""
         name = os.fspath(place)
         if name == "-":
-            data = _read_all("standard input", sys.stdin.buffer)
-            return Source("standard input", data=data, origin_path=_file_behind(sys.stdin.buffer))
+            data, origin = _read_all("standard input", sys.stdin.buffer), None
+            with suppress(OSError):  # A notebook's input is no file.
+                origin = os.fstat(sys.stdin.fileno())
+            return Source("standard input", data=data, redirected_from=origin)
         if os.path.isdir(name) or os.path.isfile(name) or not os.path.exists(name):
             return Source.file(name)
         with _file_errors(name), open(name, "rb") as pipe:
@@ -266,20 +268,6 @@ def _read_all(name: str, stream: IO[bytes]) -> bytes:
         kept.write(block)
         limits.check_bytes(name, kept.tell())
     return kept.getvalue()
-
-
-def _file_behind(stream: IO[bytes]) -> Path | None:
-    """The ordinary file that the stream reads, if the system can tell."""
-    with suppress(OSError):
-        if sys.platform == "darwin":
-            import fcntl
-
-            name = os.fsdecode(fcntl.fcntl(stream, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
-        else:
-            name = os.readlink(f"/proc/self/fd/{stream.fileno()}")
-        if os.path.isfile(name):
-            return Path(name)
-    return None
 
 
 @contextmanager

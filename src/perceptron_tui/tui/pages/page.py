@@ -79,10 +79,11 @@ class Page(Widget):
         self.display, self.workspace, frame = True, frame.workspace, self.completed(frame, visible)
         for name, pane in self.panes.items():
             pane.display = name in visible
-            if self.is_mounted:
+        if self.is_mounted:
+            if self.screen.focused is not self.panes[front]:
+                self.screen.set_focus(self.panes[front], scroll_visible=False)
+            for pane in self.panes.values():
                 pane.show(frame)
-        if self.is_mounted and self.screen.focused is not self.panes[front]:
-            self.screen.set_focus(self.panes[front], scroll_visible=False)
 
     def hide(self) -> None:
         self.display = False

@@ -125,7 +125,7 @@ class ReadingPane(Scroller):
     def page(self, lines: Sequence[StyledLine]) -> list[StyledLine]:
         """Return the lines in view, and say in the bottom border if there are more."""
         window = self.window(len(lines), self.size.height)
-        more = "Page Down for more" if self.has_focus else "more below"
+        more = "Page Down for more" if self.screen.focused is self else "more below"
         self.set_subtitle(more if window.stop < len(lines) else "")
         return [lines[index] for index in window]
 
