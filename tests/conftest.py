@@ -1,4 +1,5 @@
 import os
+import threading
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -19,13 +20,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def state_folder_between_tests(tmp_path_factory):
+    os.environ[STATE_VARIABLE] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(autouse=True)
 def state_folder(tmp_path, monkeypatch):
     """Keep every test, and each process that it starts, away from the user's own saved state."""
     monkeypatch.setenv(STATE_VARIABLE, str(tmp_path / "state"))
     folder = user_state_path("perceptron-tui", appauthor=False)
     assert folder.is_relative_to(tmp_path), "This platformdirs is too old to move the state folder."
-    return folder
+    yield folder
+    for thread in threading.enumerate():  # A late autosave must not land in another folder.
+        if isinstance(thread, threading.Timer) and thread.interval:
+            thread.cancel()
 
 
 @pytest.fixture

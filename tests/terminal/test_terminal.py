@@ -90,10 +90,10 @@ def test_two_copies_start_whatever_the_state_folder_holds(state_folder, write, t
 
 
 def test_a_files_escape_sequences_never_reach_the_terminal(write):
-    path = write("len [cm],[/],y\n0,1,\x1b]0;title\x07\n1,0,花\n", "a\x1b[2Jb.csv")
+    path = write("len [cm],[/],y\n0,1,\x1b]0;title\x07\n1,0,花\n", "a\x9b2Jb.csv")
     for command in ([*APP, path], [*APP, "inspect", path]):
         with Terminal(command, (120, 40)) as terminal:
-            for text in ("a\\x1b[2Jb.csv", "\\x1b]0;title", "len [cm]", "[/]"):
+            for text in ("a\\x9b2Jb.csv", "\\x1b]0;title", "len [cm]", "[/]"):
                 terminal.sees(text)
             assert b"\x1b]0;title" not in terminal.received
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from perceptron_tui.check.outcome import VERDICTS, Check
 from perceptron_tui.errors import PerceptronError
 from perceptron_tui.text import counted
+from perceptron_tui.writing import is_among
 
 
 class Graded(NamedTuple):
