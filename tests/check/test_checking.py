@@ -236,3 +236,22 @@ def test_a_replay_waits_for_the_compiler(monkeypatch):
     monkeypatch.setattr(Routine, "choose", lambda self: choose(self) if next(calls) % 2 else None)
     found = check(AND, bare(student(AND)))
     assert (found.verdict, found.matched) == ("match", 18)
+
+
+def test_rounding_is_preferred_to_a_start_of_its_own():
+    lines = [" ".join(f"{x:g}" for x in w.round(9) + 0.0) for w in student(AND, rate=0.1)]
+    found = check(AND, lines)
+    assert (found.slip, found.changes, found.matched) == ("rounding_at_a_tie", {"rate": "0.1"}, 8)
+
+
+def by_epoch(**options):
+    states = list(student(AND, visits=True, **options))[3:40:4]
+    return [f"Epoch {n} w = {w[1:]} b = {w[0]}" for n, w in enumerate(states, 1)]
+
+
+def test_a_right_program_with_an_unprinted_start_is_not_called_wrong_from_its_epochs():
+    assert check(AND, by_epoch(rate=0.5, start=[0.2, 0.3, -0.1])).verdict != "diverges"
+
+
+def test_a_bug_is_named_from_epochs_that_look_like_single_updates():
+    assert check(AND, by_epoch(bias=-1)).slip == "bias_sign"

@@ -150,3 +150,13 @@ for i in range(4):
 """
     with pytest.raises(PerceptronError, match="could be"):
         recorded(text).dataset()
+
+
+def test_labels_of_0_and_1_are_not_taken_for_an_early_stop_under_another_tie(recorded):
+    runs = recorded(DATA.replace("-1", "0") + trainer() + "train(X, Y)").runs(AND)
+    assert check_runs(Problem(AND, Rule()), Limits(), runs).slip == "zero_one_labels"
+
+
+def test_an_update_that_never_happens_is_pointed_out(recorded):
+    with pytest.raises(PerceptronError, match=r"Line 15 never changed anything.* use <= 0"):
+        recorded(DATA + trainer().replace("<= 0", "< 0") + "train(X, Y)").runs(AND)

@@ -89,8 +89,8 @@ FLOATS = [
 
 EARLY_STOP = Variant(
     "early_stop",
-    "Stop only after a whole epoch with no update. A run ends too soon if it has too few epochs, "
-    "or if its count of right rows is not reset in each epoch.",
+    "It stops before a whole epoch has passed with no update. It may have too few epochs, or a "
+    "count of right rows that is not reset in each epoch.",
 )
 OTHER_TIES = [
     Variant("tie", f"A score exactly on the line is treated as under --tie {tie}.", tie=tie)

@@ -101,7 +101,11 @@ class Check:
                 f"{rows_text(wrong)} wrong. Print every update to tell which yours is."
             )
             details = ["If it follows the default rule, it should have gone on."]
-            details += [*_arithmetic(early), *right_end(early), EARLY_STOP.advice]
+            details += [
+                *_arithmetic(early),
+                *right_end(early, "By the default rule, training"),
+                EARLY_STOP.advice,
+            ]
         return replace(self, report=[f"{self.report[0]} {note}", *self.report[1:], *details])
 
     def as_json(self) -> dict[str, Any]:
@@ -188,7 +192,8 @@ def _headline(verdict: str, fit: Fit, wrong: list[int]) -> str:
         )
     if verdict == "diverges":
         if fit.shows == "epochs":
-            return f"It first differs from the right run{options} in the epoch after {updates}."
+            when = f"the epoch after {updates}" if fit.matched else "its first epoch"
+            return f"It first differs from the right run{options} in {when}."
         earlier = f" The {updates} before it {'are' if fit.matched > 1 else 'is'} right."
         return f"Update {fit.matched + 1} is wrong{options}." + earlier * bool(fit.matched)
     right = {
@@ -201,7 +206,8 @@ def _headline(verdict: str, fit: Fit, wrong: list[int]) -> str:
     if fit.any_order and fit.matched:
         right += ", with the rows in an order of its own"
     if verdict == "stopped_early" and fit.trial.run.ending != "crashed":
-        return f"{right}, but it stops early{f': {still}' if still else ''}."
+        right += ", but" if fit.matched else ", and"
+        return f"{right} it stops early{f': {still}' if still else ''}."
     return f"{right}." + (f" At its end, {still}." if still else "")
 
 
@@ -223,13 +229,13 @@ def _what_was_read(fit: Fit) -> str:
     return text
 
 
-def right_end(fit: Fit) -> list[str]:
+def right_end(fit: Fit, name: str = "The right run") -> list[str]:
     """Where the right run ends, if it is short."""
     short = replace(fit.trial, limits=Limits(max_epochs=100, max_updates=10_000))
     for end in [] if fit.any_order else short.replay(shows="final"):
         if not wrong_rows(short.problem, end.weights):
             updates = counted(end.number, "update")
-            return [f"The right run ends after {updates}, at {_vector(end.weights)}."]
+            return [f"{name} ends after {updates}, at {_vector(end.weights)}."]
     return []
 
 

@@ -89,8 +89,8 @@ class Recording:
             raise self._no_weights(groups)
         if not (found := [(trail, tables) for trail in trails if (tables := _data(trail))]):
             raise PerceptronError(
-                f"No table of rows in two classes was found among the variables of {self.name}. "
-                "Name the data's FILE, or give --example NAME."
+                f"No table of up to 20,000 rows in two classes was found among the variables of "
+                f"{self.name}. Name the data's FILE, or give --example NAME."
             )
         _, tables = max(found, key=lambda pair: any(_fit(pair[0], t) for t in pair[1].values()))
         if len(tables) > 1:
@@ -110,6 +110,14 @@ class Recording:
         changed = f"These variables changed: {names}. Name them with --weights, bias first."
         if not names:
             changed = "It must call its own training loop, and finish an update within --seconds."
+        updates = (site for site in self._found["sites"] if site["role"] == "adds")
+        if idle := [
+            site["line"] for site in updates if site["variable"] not in self._found["changes"]
+        ]:
+            changed += (
+                f" Line {idle[0]} never changed anything. If the weights start at 0, a test such "
+                "as y * score < 0 is never true: use <= 0."
+            )
         return PerceptronError(f"{self.name} updated no weights{which}. {changed} {error}".strip())
 
     def _groups(self, weights: str) -> list[list[_Variable]]:

@@ -57,7 +57,8 @@ class Search:
         # A program that prints its last weights for over an epoch has not simply stopped.
         for fit in so_far if self._run.times_last_printed <= self._problem.rows else []:
             if not (fit.any_order or fit.trial.run.conversion):
-                return self._unfinished(fit)
+                bug = self._bug_that_assumes_less(fit)
+                return self._with_bug(bug) if bug else self._unfinished(fit)
         # Right updates in another order are explained by a bug only if it stops there too.
         shuffled = any(fit.any_order for fit in so_far)
         if bug := next((bug for bug in self._bugs() if bug.far_enough or not shuffled), None):
@@ -68,17 +69,15 @@ class Search:
         given = self._given
         if not self._run.recorded or given.agrees(given.start, 0):
             yield from _comparisons(given)
-        for trial in self._conventions.common():
-            self._common.append(trial)
-            yield from [] if trial is given else _comparisons(trial)
-        for trial in self._conventions.unprinted_starts():
-            fits = list(_comparisons(trial))
-            if fits[0].used > 1:  # Its first line fits by design, so that is no evidence.
-                self._common.append(trial)
-                yield from fits
-        if (self._run.weights[:20] * 1024 % 1).any():  # Halves and quarters are never rounded.
-            for trial, variant in product(self._imitable(), bugs.FLOATS):
-                yield from _comparisons(trial, variant)
+        common = list(self._conventions.common())
+        # A start of its own explains much by chance, so even rounding is tried before that.
+        yield from self._exactly_or_in_floats([t for t in common if "start" not in t.changes])
+        yield from self._exactly_or_in_floats([t for t in common if "start" in t.changes])
+        # The first line fits an unprinted start by design, so it is no evidence.
+        unprinted = self._conventions.unprinted_starts()
+        yield from self._exactly_or_in_floats(
+            [trial for trial in unprinted if compare(trial, "updates").used > 1]
+        )
         for trial in self._conventions.rare():
             yield from _comparisons(trial)
             if "rule" in trial.changes or trial.changes.get("bias") == "none":
@@ -88,6 +87,14 @@ class Search:
         if len(self._run.weights) == 1:
             yield from self._kept_models()
 
+    def _exactly_or_in_floats(self, trials: list[Trial]) -> Iterator[Fit]:
+        self._common += trials
+        for trial in trials:
+            yield from [] if trial is self._given else _comparisons(trial)
+        if (self._run.weights[:20] * 1024 % 1).any():  # Halves and quarters are never rounded.
+            for trial, variant in product(self._imitable(trials), bugs.FLOATS):
+                yield from _comparisons(trial, variant)
+
     @cached_property
     def _inputs(self) -> Floats:
         return inputs_of(self._problem.dataset)
@@ -96,12 +103,12 @@ class Search:
     def _separable(self) -> bool | None:
         return Diagnosis(self._problem.dataset, self._problem.rule, _SECONDS_TO_DIAGNOSE).separable
 
-    def _imitable(self) -> list[Trial]:
+    def _imitable(self, trials: list[Trial]) -> list[Trial]:
         problem = self._problem
         plain = problem.update_rule.textbook and not problem.dataset.is_multiclass
         if problem.rule.order in ("restart", "random-wrong") or not can_follow_steps(problem):
             return []
-        return [trial for trial in self._common if plain and not trial.run.conversion]
+        return [trial for trial in trials if plain and not trial.run.conversion]
 
     def _in_any_order(self, trial: Trial) -> Iterator[Fit]:
         # With few lines, a start and a rate of their own would explain anything.
@@ -143,24 +150,31 @@ class Search:
         is_enough = self._run.ending == "crashed" or trial.steps >= (ENOUGH_STEPS if assumes else 1)
         return is_enough and not _ignores_the_bias(trial)
 
+    def _bug_that_assumes_less(self, early: Fit) -> Fit | None:
+        """A bug that makes the same run and ends there too, with fewer inferred options."""
+        inferred = early.trial.changes.keys()
+        found = (bug for bug in self._bugs() if bug.trial.changes.keys() < inferred)
+        return next((bug for bug in found if bug.far_enough), None) if inferred else None
+
     def _bugs(self) -> Iterator[Fit]:
-        """The bugs that reproduce the whole run: in the given order, and then in any."""
+        """The bugs that reproduce the whole run: in the given order, in any, and by epochs."""
         run, ties = self._run, bugs.OTHER_TIES if "tie" in self._fixed else []
-        trials = [trial for trial in self._imitable() if "threshold" not in trial.changes]
+        trials = [t for t in self._imitable(self._common) if "threshold" not in t.changes]
         for trial, bug in product(trials, [*bugs.BUGS, *ties]):
             # One line of weights proves no bug, unless it shows that they never moved.
             is_one_line = trial.steps == 1 and run.times_last_printed == 1
             assumes = trial.steps < 2 and trial.changes.keys() - {"rate"}
             if not run.recorded and (is_one_line or assumes):
                 continue
-            fits = _comparisons(trial, bug)
-            if (fit := next(fits)).complete and (fit.far_enough or trial.steps > 1):
+            fit = compare(trial, "updates", bug)
+            if fit.complete and (fit.far_enough or trial.steps > 1):
                 yield fit
-            elif trial.steps >= ENOUGH_STEPS and not self._shows_updates:
-                yield from (fit for fit in fits if fit.complete)
         if "order" not in self._fixed and len(run.weights) > ENOUGH_STEPS:
             fits = (follow_steps(t, self._inputs, bug) for t in trials for bug in bugs.STEP_BUGS)
             yield from (fit for fit in fits if fit.complete)
+        for trial, bug in [] if run.recorded else product(trials, [*bugs.BUGS, *ties]):
+            if trial.steps >= ENOUGH_STEPS and (fit := compare(trial, "epochs", bug)).complete:
+                yield fit
 
     @cached_property
     def _shows_updates(self) -> bool:
@@ -216,7 +230,9 @@ class Search:
         fits = [fit for fit in tried if fit.shows != "final" and fit.variant is bugs.RIGHT]
         fits = [fit for fit in fits if not fit.complete] or fits
         fit = max(fits, key=_steps_beyond_chance, default=compare(self._given, "updates"))
-        is_seen = fit.used - fit.trial.first >= ENOUGH_STEPS
+        # From a start that is itself rounded, a whole epoch may go another way at a tie.
+        is_guess = fit.shows == "epochs" and "start" in fit.trial.changes
+        is_seen = fit.used - fit.trial.first >= ENOUGH_STEPS and not is_guess
         is_seen |= fit.shows == "updates" and self._shows_updates
         is_ordered = "order" in self._fixed or self._problem.update_rule.sums_an_epoch
         if is_seen or (is_ordered and fit.trial.steps > 1):
