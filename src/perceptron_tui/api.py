@@ -157,20 +157,29 @@ def fit(
     >>> result.stop, result.updates, result.bias, result.weights
     ('converged', 18, -0.4, (0.2, 0.3))
     """
-    limits = {"epochs": epochs, "max_epochs": max_epochs, "max_updates": max_updates}
-    run, test_rows = _start(dataset, rule, split, test, steady, **limits)
+    limits = Limits(epochs=epochs, max_epochs=max_epochs, max_updates=max_updates)
+    run, test_rows = _start(dataset, rule, limits, split, test, steady)
     return _result(run, run.finish(), test_rows)
 
 
 def train(
-    dataset: Dataset, rule: Rule | None = None, **options: Any
+    dataset: Dataset,
+    rule: Rule | None = None,
+    *,
+    epochs: int | None = None,
+    max_epochs: int | None = None,
+    max_updates: int | None = None,
+    split: float | None = None,
+    test: File | None = None,
+    steady: bool = False,
 ) -> Generator[Update, None, Result]:
     """Yield each update in turn. It takes the options of `fit`, and returns what `fit` would.
 
     >>> next(train(Dataset.from_arrays([[3, 3], [1, 1]], [1, -1])))
     Update(number=1, epoch=1, row=1, bias=1, weights=(3, 3))
     """
-    run, test_rows = _start(dataset, rule, **options)
+    limits = Limits(epochs=epochs, max_epochs=max_epochs, max_updates=max_updates)
+    run, test_rows = _start(dataset, rule, limits, split, test, steady)
     yield from run.updates()
     return _result(run, run.result(), test_rows)
 
@@ -178,13 +187,13 @@ def train(
 def _start(
     dataset: Dataset,
     rule: Rule | None,
-    split: float | None = None,
-    test: File | None = None,
-    steady: bool = False,
-    **given_limits: int | None,
+    limits: Limits,
+    split: float | None,
+    test: File | None,
+    steady: bool,
 ) -> tuple[Run, Dataset | None]:
     """Return the run, and its test rows if it has any."""
-    rule, limits = _TEXTBOOK if rule is None else rule, Limits(**given_limits)
+    rule = _TEXTBOOK if rule is None else rule
     if not (isinstance(dataset, Dataset) and isinstance(rule, Rule)):
         raise TypeError(
             "fit and train take a Dataset and a Rule. For arrays, write "

@@ -254,7 +254,7 @@ def test_public_files_have_their_known_margins():
     assert diagnose(load(real("sonar.csv"))).margin == pytest.approx(1.07931e-3, rel=1e-5)
     wdbc = diagnose(load(real("wdbc.data")))
     assert wdbc.margin == pytest.approx(4.13707e-5, rel=1e-5)
-    assert "It may be slow" in " ".join(paragraphs(wdbc))
+    assert "The limit is high" in " ".join(paragraphs(wdbc))
     assert wdbc.standardized_bound < wdbc.bound / 1e6
     assert diagnose(load(real("ionosphere.csv"))).separable is False
 

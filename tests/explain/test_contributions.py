@@ -7,7 +7,7 @@ import pytest
 
 from perceptron_tui import Dataset, Rule
 from perceptron_tui.explain.numbers import Notation
-from perceptron_tui.explain.score import Baseline, ScoreSum
+from perceptron_tui.explain.score import CategoryReference, ScoreSum
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.model.multiclass import MulticlassLinear
 
@@ -38,11 +38,11 @@ def contributions(data, model, index, count=10):
 
 def test_weights_are_restated_against_the_most_common_values():
     data = dataset()
-    baseline = Baseline(data)
-    model = baseline.restated(model_of(data))
-    assert baseline.values == ["sex=male", "port=S"]
-    assert {baseline.name(index): model.parameter(index) for index in range(6)} == {
-        "(baseline)": 10 - 7 + 3,
+    reference = CategoryReference(data)
+    model = reference.restated(model_of(data))
+    assert reference.values == ["sex=male", "port=S"]
+    assert {reference.name(index): model.parameter(index) for index in range(6)} == {
+        "(adjusted bias)": 10 - 7 + 3,
         "b": 2,
         "sex=female": 7,
         "port=C": 2,
@@ -53,9 +53,9 @@ def test_weights_are_restated_against_the_most_common_values():
 
 def test_only_a_less_common_value_contributes():
     data = dataset()
-    assert contributions(data, model_of(data), 1) == {"(baseline)": 6, "b": 4}
+    assert contributions(data, model_of(data), 1) == {"(adjusted bias)": 6, "b": 4}
     assert contributions(data, model_of(data), 3) == {
-        "(baseline)": 6,
+        "(adjusted bias)": 6,
         "b": 8,
         "sex=female": 7,
         "port=Q": -2,

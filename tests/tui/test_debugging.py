@@ -113,7 +113,7 @@ async def test_the_diagnosis_marks_and_leaves_out_the_rows_in_the_way():
 async def test_the_diagnosis_counts_the_updates_of_a_run_that_goes_on_behind_it():
     async with opened("and", size=(120, 60)) as user:
         await user.types("+++rd")
-        await user.sees("at most 51 updates", "It has made 18 so far")
+        await user.sees("at most 51 updates", "This run has made 18")
 
 
 async def test_settings_restart_the_run_and_say_how_it_differs():

@@ -33,7 +33,7 @@ async def test_the_details_and_the_sum_name_the_users_values_and_skip_zeros(writ
         await user.sees("Sex=male Port=C Deck before")
         await user.types("<enter>")
         await user.sees("Age 80, Sex=male, Port=C, Deck 1", "Sex=male -1 1 -1")
-        await user.sees("(baseline) -2 1 -2", "(Sex=female, Port=C)", gone="Port=S 0")
+        await user.sees("(adjusted bias) -2 1 -2", "(Sex=female, Port=C)", gone="Port=S 0")
 
 
 async def test_standardizing_does_not_hide_the_users_number(write):

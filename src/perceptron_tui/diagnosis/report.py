@@ -49,7 +49,7 @@ def _verdict(found: Diagnosis) -> str:
         boundary += " through the origin"
     converges = rule.update_rule.converges
     if found.separable:
-        end = "so training will converge" if converges else "but this rule may not find it"
+        end = "so training converges" if converges else "but this rule may not find it"
         return f"Separable: a {boundary} gets every row right, {end}."
     if rule.has_bias or rule.tie == "mistake":
         end = "help" if converges else "get them all right"
@@ -87,7 +87,7 @@ def _about_the_bias(found: Diagnosis) -> Iterator[str]:
     elif found.separable and found.needs_bias:
         yield "The model needs the bias: no line through the origin separates these rows."
     elif found.separable and found.needs_bias is False:
-        yield "The model does not need a bias."
+        yield "A line through the origin separates the rows too, so the model does not need a bias."
     elif found.needs_bias:
         advice = f": use {found.remedy}" if found.remedy else ", but this rule has no bias"
         yield f"A line with a bias does separate the rows{advice}."
@@ -119,9 +119,9 @@ def _about_the_bound(found: Diagnosis, updates: int | None) -> Iterator[str]:
         return
     said = f"Training needs at most {_amount(found.bound)} updates."
     if updates is not None:
-        said += f" It has made {updates:,} so far."
+        said += f" This run has made {updates:,}."
     if found.bound > _LONG_WAIT:
-        said += " It may be slow, because the classes are very close for the size of the values."
+        said += " The limit is high because the classes are very close for the size of the values."
     yield said
     scaled = found.standardized_bound
     if scaled and int(found.bound) / max(1, int(scaled)) > _LEAST_GAIN:

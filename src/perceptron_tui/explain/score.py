@@ -27,7 +27,7 @@ def vectors_of(weights: Weights) -> list[Linear]:
     return [weights.alphas if isinstance(weights, Dual) else weights]
 
 
-class Baseline:
+class CategoryReference:
     """Restates weights so that each category's are measured against its most common value.
 
     Every row has one of a category's values, so only the differences between their weights mean
@@ -58,7 +58,7 @@ class Baseline:
     def name(self, index: int) -> str:
         """The name of a parameter. The bias is first, in brackets to tell it from any feature."""
         if not index:
-            return "(baseline)" if self.categories else "(bias)"
+            return "(adjusted bias)" if self.categories else "(bias)"
         return self._opposites.get(index - 1) or self._names[index - 1]
 
     def restated(self, model: Linear) -> Linear:
@@ -72,7 +72,7 @@ class Baseline:
         return Linear(counts, bias, model.weight_unit, model.criterion)
 
 
-baseline_of = lru_cache(1)(Baseline)
+reference_of = lru_cache(1)(CategoryReference)
 
 
 class Term(NamedTuple):
@@ -164,7 +164,7 @@ class ScoreSum:
     @property
     def common_values(self) -> list[str]:
         """The categories' most common values, whose weights `contributions` adds to the bias."""
-        return [] if self.rule.kernel else baseline_of(self._training).values
+        return [] if self.rule.kernel else reference_of(self._training).values
 
     def contributions(self, count: int) -> list[Term]:
         """The bias and the `count` largest terms, and then the rest as one. They sum to the score.
@@ -172,7 +172,7 @@ class ScoreSum:
         A category counts as one term, which is measured against its most common value.
         """
         data, one, ranked = self.dataset, Fraction(1), self.largest_terms(self.terms)
-        categories = [] if self.rule.kernel else baseline_of(self._training).categories
+        categories = [] if self.rule.kernel else reference_of(self._training).categories
         bias, terms = self.bias, []
         for at, features, common in categories:
             usual = Fraction(0) if common is None else self.weight(common)
@@ -188,7 +188,7 @@ class ScoreSum:
             terms.append(Term(name, self.weight(term), self.value(term), words))
         terms = sorted(terms, key=lambda term: -abs(term.contribution))[:count]
         if self.rule.has_bias or categories:
-            name = "baseline" if categories else "bias"
+            name = "adjusted bias" if categories else "bias"
             terms.insert(0, Term(f"({name})", self.tidy(bias), one, f"the {name}"))
         if left > 0:
             rest = self.tidy(self.score - sum(term.contribution for term in terms))

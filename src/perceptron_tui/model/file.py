@@ -82,7 +82,7 @@ class _Vote(Struct, omit_defaults=True):
 
 
 class _File(Struct):
-    """docs/commands.md explains the fields. Those with defaults are not in version 1."""
+    """docs/reference/json.md explains the fields. Those with defaults are not in version 1."""
 
     positive: _Name | None
     negative: _Name | None

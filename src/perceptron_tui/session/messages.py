@@ -76,7 +76,7 @@ def _at_the_stop(snapshot: Snapshot, stop: Stop, page: str) -> str:
     if stop.limit == "--max-epochs" and snapshot.now.wrong_count and snapshot.can_go_on:
         why = (
             f"Not converged after {counted(stop.epochs, 'epoch')}. "
-            "Press c to continue, or d to see whether it can converge."
+            "Press c to continue, t to raise the limit, or d to see whether it can converge."
         )
     elif snapshot.now.wrong_count and stop.reason in ("cycle", "limit"):
         return f"{why} Press d to see why."

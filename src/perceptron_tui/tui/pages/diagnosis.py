@@ -69,7 +69,7 @@ class DiagnosisPage(Page):
             return found
 
         def tick(share: float) -> None:
-            self._verdict.paragraphs = [*said, f"Working... {share:.0%} of its time is used."]
+            self._verdict.paragraphs = [*said, f"Working... ({share:.0%} of the time limit)"]
             self._verdict.redraw()
 
         try:

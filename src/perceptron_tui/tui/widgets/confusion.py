@@ -52,6 +52,8 @@ class ConfusionPane(Table):
         self.frozen = len(snapshot.sets)  # With test rows, one more column names each matrix.
         self.row_count = self.frozen * (classes + 1)
         if (row := cell.is_test * (classes + 1) + cell.actual) != self.cursor:
+            if self.cursor is None:  # The matrix that it opens on gets the whole pane.
+                self.top = row - cell.actual
             self.cursor = row
             self.reveal(row + (cell.actual == classes - 1))  # The precision follows the last class.
             self.reveal(row)

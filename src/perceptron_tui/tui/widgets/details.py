@@ -90,7 +90,10 @@ class DetailsPane(ReadingPane):
         if sums.rule.kernel or len(sums.slopes) != side**2:
             return gallery(self, pictures, side, room)
         pictures.append(("contributions", sums.slopes * data.features.row(sums.index)))
-        return [*gallery(self, pictures, side, room), *self.paragraph(legend(self), DIM, room)]
+        key = (
+            f"{legend(self)}; + is for {sums.class_name(sums.own if data.is_multiclass else 1, 8)}"
+        )
+        return [*gallery(self, pictures, side, room), *self.paragraph(key, DIM, room)]
 
     def _contributions(self, sums: ScoreSum, terms: list[Term]) -> Iterator[StyledLine]:
         if sums.dataset.is_multiclass:
@@ -111,7 +114,7 @@ class DetailsPane(ReadingPane):
         if values := sums.common_values:
             common = listed(map(clipped, values), len(values))
             yield from self.paragraph(
-                f"The baseline includes each category's most common value ({common}). "
+                f"The adjusted bias includes each category's most common value ({common}). "
                 "Any other value is compared with that one.",
                 DIM,
             )

@@ -9,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from perceptron_tui.data.features import Floats
 from perceptron_tui.explain.numbers import column_of
 from perceptron_tui.explain.rows import Ranking, picture_side
-from perceptron_tui.explain.score import baseline_of
+from perceptron_tui.explain.score import reference_of
 from perceptron_tui.model.dual import Dual
 from perceptron_tui.model.linear import Linear
 from perceptron_tui.model.multiclass import MulticlassLinear
@@ -60,8 +60,8 @@ class WeightList(Table):
             pictures = [(name, each.floats[1:]) for name, each in zip(names, vectors, strict=True)]
             lines = gallery(self, pictures, side, width)
             return [lines[index] for index in self.window(len(lines), height)]
-        if not dual and (baseline := baseline_of(data)).categories:
-            vectors = [baseline.restated(vector) for vector in vectors]
+        if not dual and (reference := reference_of(data)).categories:
+            vectors = [reference.restated(vector) for vector in vectors]
             notes.append("Each category is compared with its most common value.")
         above = self.paragraph(" ".join(notes), DIM) if notes else []
         self.fixed_lines, self.widths = 1 + len(above), {}
@@ -85,7 +85,7 @@ class WeightList(Table):
             headings = ["row", "α", "class", *(f"K{row}" for row in (data.rows if is_gram else ()))]
         else:
             longest = max(_SHORTEST_NAME, width // (3 if data.is_multiclass else 2) - 2)
-            names = [fit_name(safe(self, baseline_of(data).name(i)), longest) for i in indices]
+            names = [fit_name(safe(self, reference_of(data).name(i)), longest) for i in indices]
             each = max(6, min(12, (width - _SHORTEST_NAME - 2) // len(vectors) - 1))
             classes = class_names(self, data, each)
             headings = ["feature", *(classes if data.is_multiclass else ["weight", "favours"])]
