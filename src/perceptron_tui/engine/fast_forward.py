@@ -186,8 +186,12 @@ class Loop:
         self._update_work = len(dataset) // 8 if gram else 1
         cells = 8 if gram else dataset.features.size // max(1, len(dataset)) * units.vectors
         self._routine = self._routine_for(self._X, cells)
-        self._routine.spend(2 * self._rows)  # Nearly every run takes two epochs or more.
         self._gram_form: tuple[GramForm, Routine] | None = None
+        self.expect(2)  # Nearly every run takes two epochs or more.
+
+    def expect(self, epochs: int) -> None:
+        """If this much work is coming, it may be quicker to compile the loop at once."""
+        self._routine.spend(epochs * self._rows)
 
     def _routine_for(self, X: Any, cells: int) -> Routine:
         order = self._order.for_the_loop(np.empty((1, 1), np.uint32))

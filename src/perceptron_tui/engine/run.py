@@ -92,6 +92,8 @@ class Run(Trainer):
     def __init__(self, problem: Problem, limits: Limits) -> None:
         super().__init__(problem, limits)
         self._kept = keeper(problem)
+        if limits.epochs:  # Many more may be asked for than a run takes to converge.
+            self._loop.expect(min(limits.epochs, 10))
 
     def advance(self, wanted: int = 1) -> UpdateChunk:
         chunk = super().advance(min(wanted, self._kept.most))
