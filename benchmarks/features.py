@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import best_of, ms, seconds
-from benchmarks.screen import ROOMY, Terminal
+from benchmarks.screen import ROOMY, Terminal, first_frame
 from perceptron_tui import Dataset, Rule, audit, diagnose, fit, load, train
 from perceptron_tui.sklearn import PerceptronClassifier
 from tests.terminal.harness import APP
@@ -119,7 +119,7 @@ KEYS = (
     ("Flip a label", "a", "f"),
     ("Undo", "", "z"),
 )
-IDLE = re.compile(r"\A(?!.*(running|Esc cancels|\.\.\.))", re.DOTALL)
+IDLE = re.compile(r"\A(?!.*(running|Esc to cancel|Working|Looking |Comparing))", re.DOTALL)
 
 
 def key_times(rows):
@@ -131,11 +131,7 @@ def key_times(rows):
                 terminal.send(each)
                 terminal.settle(0.3)
             began = time.perf_counter()
-            terminal.send(key)
-            while terminal.arrived_at < began:
-                assert time.perf_counter() < began + 30, f"{key!r} changed nothing"
-                terminal.watch(0.002)
-            first = terminal.arrived_at - began
+            first = first_frame(terminal, key)
             terminal.settle(1)
             terminal.sees(IDLE, timeout=120)
             terminal.settle(1)

@@ -32,6 +32,17 @@ def _answer(terminal, keys, wanted=None, quiet=0.1):
     return (shown or terminal.arrived_at) - began, len(terminal.received) - size
 
 
+def first_frame(terminal, key):
+    """Seconds until the end of the first frame that answers a key."""
+    began = time.perf_counter()
+    terminal.send(key)
+    while terminal.arrived_at < began:
+        assert time.perf_counter() < began + 30, f"{key!r} changed nothing"
+        terminal.watch(0.002)
+    terminal.settle(0.005)
+    return terminal.arrived_at - began
+
+
 def _steps(terminal, count):
     found = []
     for update in range(1, count + 1):
@@ -116,11 +127,11 @@ def large():
             ("Sort all by updates", "a", "y", "by updates"),
             ("Step with that list showing", "", "s", "update 1000001"),
             ("Change the view", "1v", "\r", None),
-            ("Open a row's details", "2", "\r", "contribution"),
-            ("Close it with Esc", "", "\x1b", re.compile(r"\A(?!.*contribution)", re.DOTALL)),
+            ("Open a row's details", "2", "\r", re.compile(r"\A(?!.*Doubtful labels)", re.DOTALL)),
+            ("Close it with Esc", "", "\x1b", "Doubtful labels"),
         ):
             _answer(terminal, before, quiet=0.5)
-            taken = _answer(terminal, key, wanted, quiet=0.5)[0]
+            taken = _answer(terminal, key, wanted)[0] if wanted else first_frame(terminal, key)
             assert taken > 0, f"{name}: the screen showed the answer before the key was pressed"
             yield name, judged(ms(taken), taken < 0.1), "100 ms"
         _answer(terminal, "g10000000\r", "update 10000000", quiet=1)
