@@ -9,6 +9,8 @@ from tests import STATE_VARIABLE
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The workers already use every core.
 os.environ["MPLBACKEND"] = "agg"  # No test opens a window.
+# Collecting the examples imports numba before the engine can ask it to leave sys.stdout alone.
+os.environ["NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING"] = "1"
 
 settings.register_profile(
     "seeded",
