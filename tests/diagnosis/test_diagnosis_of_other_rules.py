@@ -37,7 +37,7 @@ def test_the_linear_kernel_keeps_the_bound():
 def test_other_rules_get_no_bound(name, promised):
     found = diagnose(AND, Rule(rule=name))
     assert (found.separable, found.bound) == (True, None)
-    assert ("will converge" in said(found)) == promised
+    assert ("training converges" in said(found)) == promised
 
 
 @pytest.mark.parametrize(
