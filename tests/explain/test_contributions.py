@@ -74,7 +74,7 @@ def test_among_many_classes_they_add_up_to_the_margin():
     data = dataset(labels=(0, 1, 2, 1, 2))
     vectors = [[1, 0, 4, 2, 0, -3], [0, 1, -5, 0, 2, 1], [2, -1, 3, 1, 1, 6]]
     numbers = [Fraction(number) for vector in vectors for number in vector]
-    model = MulticlassLinear.of(numbers, 3, RULE.criterion)
+    model = MulticlassLinear(Linear.of(numbers, RULE.criterion), 3)
     for index, own in enumerate(data.codes.tolist()):
         scores = [vector[0] + data.features.row(index) @ vector[1:] for vector in vectors]
         margin = scores.pop(own) - max(scores)

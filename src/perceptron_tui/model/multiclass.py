@@ -1,6 +1,5 @@
 """A vector of weights for each of many classes. The highest score wins."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -21,10 +20,6 @@ class MulticlassLinear(Classifier):
     @property
     def criterion(self) -> Criterion:  # type: ignore[override]
         return self.flat.criterion
-
-    @staticmethod
-    def of(numbers: Sequence[Fraction], classes: int, criterion: Criterion) -> "MulticlassLinear":
-        return MulticlassLinear(Linear.of(numbers, criterion), classes)
 
     @cached_property
     def vectors(self) -> list[Linear]:
