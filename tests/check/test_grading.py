@@ -207,5 +207,6 @@ def test_an_early_stop_shows_the_next_update_and_the_right_end(text, given):
     report = " ".join(check(AND, text, given=given).report)
     assert "8 updates" in report
     assert "Row 3 has x = (0, 1) and y = -1, and its score is 0." in report
-    assert "ends after 18 updates, at (-4, 2, 3)." in report
+    run = "By the default rule, training" if (text, given) == ("-2 1 2", ()) else "The right run"
+    assert f"{run} ends after 18 updates, at (-4, 2, 3)." in report
     assert "not reset in each epoch" in report

@@ -47,7 +47,7 @@ async def test_a_rows_details_lead_to_the_update_that_broke_the_row():
             "Row 3 at update 6", "line 4 of the file", "2 times, last at update 5, by row 4"
         )
         await user.types("g")
-        await user.sees("5 last made this row wrong")  # The dialog wraps just before this.
+        await user.sees("the end. Update", "5 last made this row wrong")  # It wraps there.
         await user.types("<enter>")
         await user.sees("update 5 epoch 2")
 
